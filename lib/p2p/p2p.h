@@ -1,0 +1,38 @@
+/* Sends and receives for the library's own use. Arguments are not checked, and there is no MPI_PROC_NULL here. */
+#ifndef LIB_P2P_P2P_H
+#define LIB_P2P_P2P_H
+
+#include "lib/p2p/request.h"
+
+enum send_mode {
+    SEND_STANDARD,
+    SEND_SYNCHRONOUS,
+    SEND_BUFFERED,
+};
+
+static inline struct route route_to(const struct comm *comm, enum plane plane, int rank, int tag)
+{
+    return (struct route){comm->peers[rank], {comm_context_at(comm, rank) + plane, comm->rank, tag}};
+}
+
+static inline struct envelope pattern_from(const struct comm *comm, enum plane plane, int rank, int tag)
+{
+    return (struct envelope){comm->context + plane, rank, tag};
+}
+
+/* Sends a whole small message at once, with no request, or does nothing and returns false. */
+bool send_at_once(const struct route *route, const struct cursor *cursor);
+
+/* These two start an operation on an active request, which may complete before they return. The caller keeps the
+ * cursor's datatype alive until it does. A message longer than the receive gives MPI_ERR_TRUNCATE in the request. */
+void send_start(struct request *request, const struct route *route, const struct cursor *cursor, enum send_mode mode);
+void receive_start(struct request *request, struct envelope pattern, const struct cursor *cursor);
+
+/* These two block, and return an error code. `status` may be MPI_STATUS_IGNORE. */
+int send_and_wait(const struct route *route, const struct cursor *cursor, enum send_mode mode);
+int receive_and_wait(struct envelope pattern, const struct cursor *cursor, MPI_Status *status);
+
+/* Delivers what is in a communicator's or session's attached buffer, and detaches it. `*buffer` may be NULL. */
+void bsend_buffer_close(struct bsend_buffer **buffer);
+
+#endif

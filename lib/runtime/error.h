@@ -1,0 +1,50 @@
+/* Error codes. Functions in lib/ return MPI_SUCCESS or a code made here, and CALL() hands it to the error handler. */
+#ifndef LIB_RUNTIME_ERROR_H
+#define LIB_RUNTIME_ERROR_H
+
+#include "support/compiler.h"
+
+#include <mpi.h>
+
+/* Makes a code of this class whose MPI_Error_string is the current call's name and the text. The text names the
+ * argument and its value, and what to change: "dest is 5, but the communicator has 2 ranks". */
+PRINTF(2) COLD int error_format(int error_class, const char *format, ...);
+
+/* The same, for a failure that is found later than the call that it belongs to. */
+PRINTF(3) COLD int error_format_in(const char *call_name, int error_class, const char *format, ...);
+
+/* Tells compilers and analysers that a new code is never MPI_SUCCESS. */
+static inline int error_nonzero(int code)
+{
+    if (code == MPI_SUCCESS)
+        __builtin_unreachable();
+    return code;
+}
+
+#define ERROR(...) error_nonzero(error_format(__VA_ARGS__))
+#define ERROR_NO_MEMORY() ERROR(MPI_ERR_NO_MEM, "out of memory")
+
+/* Returns from the enclosing function if `expression` gives an error code. */
+#define TRY(expression)                                                                                                \
+    do {                                                                                                               \
+        int tried_ = (expression);                                                                                     \
+        if (UNLIKELY(tried_ != MPI_SUCCESS))                                                                           \
+            return tried_;                                                                                             \
+    } while (0)
+
+static inline int check_pointer(const void *pointer, const char *argument)
+{
+    return LIKELY(pointer) ? MPI_SUCCESS : ERROR(MPI_ERR_ARG, "%s is NULL", argument);
+}
+
+static inline int check_count(MPI_Count count, const char *argument)
+{
+    return LIKELY(count >= 0) ? MPI_SUCCESS : ERROR(MPI_ERR_COUNT, "%s is %lld", argument, (long long)count);
+}
+
+int error_class_of(int code);
+
+/* Writes what MPI_Error_string gives for `code`. */
+void error_describe(int code, char text[MPI_MAX_ERROR_STRING]);
+
+#endif

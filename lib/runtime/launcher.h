@@ -1,0 +1,34 @@
+/* The client of whatever started this process: a launcher that speaks PMI-1, or nothing, which makes a job of one.
+ * Functions that return int give an error code. */
+#ifndef LIB_RUNTIME_LAUNCHER_H
+#define LIB_RUNTIME_LAUNCHER_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+struct launch {
+    uint64_t job; /* the same in all the job's processes, and different between jobs */
+    uint32_t rank, size;
+    int application_number, universe_size;
+    uint32_t local_rank, local_size;
+    const uint32_t *local_ranks; /* the ranks on this node, ascending; valid until launcher_close() */
+};
+
+/* May be called again after launcher_close(), where the launcher allows; the keys of the earlier use are then gone. */
+int launcher_open(struct launch *launch);
+
+/* Publishes up to MINIMPI_ADDRESS_MAX bytes under this rank and `key`, for others to read after the next fence. */
+int launcher_put(const char *key, const void *value, size_t size);
+
+/* Waits, asleep, until every process of the job has called it. */
+int launcher_fence(void);
+
+int launcher_get(uint32_t rank, const char *key, void *value, size_t capacity, size_t *size);
+
+/* Tells the launcher that this process has finished with MPI. */
+void launcher_close(void);
+
+/* Ends the job with this status. It works at any time, also before launcher_open(). */
+_Noreturn void launcher_abort(int status);
+
+#endif

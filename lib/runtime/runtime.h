@@ -1,0 +1,33 @@
+/* The state that MPI_Init and every session share. It does not depend on MPI_COMM_WORLD existing. */
+#ifndef LIB_RUNTIME_RUNTIME_H
+#define LIB_RUNTIME_RUNTIME_H
+
+#include "support/compiler.h"
+
+#include <pthread.h>
+#include <stdbool.h>
+
+enum world_state { WORLD_NOT_STARTED, WORLD_RUNNING, WORLD_FINALIZED };
+
+struct runtime {
+    _Atomic enum world_state world; /* atomic, since MPI_Initialized takes no lock */
+    int thread_level;               /* as given to MPI_Init_thread */
+    pthread_t main_thread;
+    int rank, size; /* in the job */
+    int application_number, universe_size;
+};
+
+extern INTERNAL struct runtime runtime;
+
+enum runtime_user { RUNTIME_WORLD, RUNTIME_SESSION };
+
+/* Brings the runtime up for its first user, which waits for the job's other processes. Returns an error code. */
+int runtime_acquire(enum runtime_user user);
+
+/* The last user delivers what is still queued, prints the reports and stops the engine. */
+void runtime_release(enum runtime_user user);
+
+/* Flushes the standard streams and ends the whole job with this status. */
+_Noreturn void runtime_abort(int status);
+
+#endif

@@ -1,0 +1,56 @@
+/* The ordered channel to each peer: frames go out through the transport or wait in the peer's one backlog, and come in
+ * through the handler of their kind. */
+#ifndef PROGRESS_CHANNEL_H
+#define PROGRESS_CHANNEL_H
+
+#include "progress/peer.h"
+
+/* The first byte of every header. Each chapter of lib/ numbers its own kinds from its base. */
+enum { FRAME_KINDS_P2P = 0, FRAME_KINDS_WINDOW = 16, FRAME_KINDS = 48 };
+
+/* Runs inside the transport's poll, in an application thread or the engine. It must consume the frame, may send, and
+ * must not wait, release the lock or call the user: progress_schedule() is for work that does. Header and payload are
+ * valid only during the call. */
+typedef void frame_handler(struct peer *peer, const void *header, const void *payload, size_t size);
+
+/* Frames of this kind with a header of another size are refused. */
+void channel_handle(unsigned kind, size_t header_size, frame_handler *handler);
+
+/* For a frame that no correct peer sends: ends the job. */
+COLD _Noreturn void channel_refuse(const struct peer *peer, const char *what);
+
+/* Something that has frames to send, usually a member of a larger struct. `resume` sends as many as it can with
+ * channel_emit(), under the rules for handlers. It returns false if it must be called again. After it has returned true
+ * the channel does not touch the outgoing, so `resume` may free it or queue it again. */
+struct outgoing {
+    struct list link;
+    bool (*resume)(struct outgoing *outgoing, struct peer *peer);
+};
+
+/* Resumes `outgoing` after all that was queued before it: at once, if nothing was. */
+void channel_queue(struct peer *peer, struct outgoing *outgoing);
+
+/* The same for long transfers that other frames may overtake. These keep their order among themselves, and start in
+ * the next poll. `resume` should return after a few hundred KiB. */
+void channel_queue_bulk(struct peer *peer, struct outgoing *outgoing);
+
+/* Sends a header and a small payload in order, keeping a copy if they have to wait. Never drops them. */
+void channel_post(struct peer *peer, const void *header, size_t header_size, const void *payload, size_t size);
+
+/* Says that the frames sent or queued so far ask for an answer. If we come to wait and the peer's application is not
+ * there to give one, its engine is woken. */
+void channel_await(struct peer *peer);
+
+/* Whether nothing is waiting to be sent to any peer. */
+bool channel_is_flushed(void);
+
+/* Only for an outgoing's `resume`: sends one frame now. */
+enum minimpi_result channel_emit(struct peer *peer, const struct minimpi_frame *frame);
+
+/* The fast path: sends one frame if the peer is connected, nothing is queued before it and there is room. */
+static inline bool channel_try(struct peer *peer, const struct minimpi_frame *frame)
+{
+    return LIKELY(peer->send) && peer->send(peer->endpoint, frame) != MINIMPI_RETRY;
+}
+
+#endif

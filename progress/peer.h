@@ -1,0 +1,73 @@
+/* Peers: the processes that this one can talk to, itself included. A peer is (job, rank). */
+#ifndef PROGRESS_PEER_H
+#define PROGRESS_PEER_H
+
+#include "support/compiler.h"
+#include "support/list.h"
+
+#include <minimpi/transport.h>
+
+/* A peer's address is its identity in this process, and stays valid while the runtime is up. Peers start as untouched
+ * zeros: the members below mean nothing before peer_connect(). */
+struct peer {
+    enum minimpi_result (*send)(void *endpoint, const struct minimpi_frame *frame); /* NULL unless the way is clear */
+    void *endpoint;
+    const struct minimpi_transport *transport; /* NULL until connected */
+    uint32_t payload_max;
+    struct list backlog; /* struct outgoing, which must leave in this order */
+    struct list bulk;    /* struct outgoing, served when the backlog is empty */
+    struct list blocked; /* link: among the peers with a backlog or bulk */
+    struct list awaited; /* link: among the peers that may need urging */
+
+    /* The point-to-point protocol's state for this pair. */
+    struct {
+        struct request *receive;     /* where the rest of the eager message that is arriving goes: here, */
+        struct unexpected *message;  /* or here */
+        uint32_t missing;            /* bytes of it */
+        uint32_t offers;             /* our rendezvous sends to it that are not finished */
+        bool is_throttling;          /* it has asked us to send only envelopes */
+        struct peer *next_throttled; /* not NULL if we have asked the same of it */
+    } p2p;
+};
+
+struct job {
+    uint64_t id;
+    uint32_t size;
+    struct peer *peers; /* by rank */
+    struct job *next;
+};
+
+extern INTERNAL struct job *own_job;
+extern INTERNAL struct peer *own_peer;
+
+/* The name means the same in every process. */
+struct minimpi_name peer_name(const struct peer *peer);
+
+/* Returns NULL for a process of an unknown job. */
+struct peer *peer_find(struct minimpi_name name);
+
+/* Whether it runs on this node. This does not connect to it. */
+bool peer_is_local(const struct peer *peer);
+
+/* A peer that cannot be reached ends the job. */
+void peer_connect_slowly(struct peer *peer);
+
+static inline void peer_connect(struct peer *peer)
+{
+    if (UNLIKELY(!peer->transport))
+        peer_connect_slowly(peer);
+}
+
+/* A hint that a connected peer is polling now, so that it would answer a frame at once. */
+static inline bool peer_is_attending(const struct peer *peer)
+{
+    return peer->transport->is_attending && peer->transport->is_attending(peer->endpoint);
+}
+
+/* Zeroed, reserved, page-aligned memory that local peers can map once it is exposed. NULL if there is none. */
+void *peer_memory_allocate(size_t size);
+
+/* Returns false, and does nothing, for an address that did not come from peer_memory_allocate(). */
+bool peer_memory_release(void *address);
+
+#endif

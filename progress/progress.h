@@ -1,0 +1,52 @@
+/* Polling, deferred work and the one waiting loop. Everything here is called with the lock held. */
+#ifndef PROGRESS_PROGRESS_H
+#define PROGRESS_PROGRESS_H
+
+#include "support/clock.h"
+#include "support/compiler.h"
+#include "support/list.h"
+
+/* Work that a handler must not do itself. A task runs once, at the end of a poll. It may release the lock, for
+ * instance around a user callback, but must not wait. */
+struct task {
+    struct list link; /* empty while the task is not scheduled */
+    void (*run)(struct task *task);
+    bool needs_application; /* the engine leaves it for an application thread */
+};
+
+static inline void task_init(struct task *task, void (*run)(struct task *task))
+{
+    list_init(&task->link);
+    task->run = run;
+    task->needs_application = false;
+}
+
+/* Does nothing if the task is scheduled already. */
+void progress_schedule(struct task *task);
+
+/* Takes the frames that have arrived, sends what is queued and runs tasks, without blocking. Returns whether anything
+ * happened. Other threads may take the lock meanwhile. */
+bool progress_poll(void);
+
+/* The same, for calls such as MPI_Test that an application repeats instead of waiting: when nothing happens it also
+ * urges the peers that owe an answer, and gives way on a crowded core. */
+void progress_test(void);
+
+/* Polls until `done` is true: it spins, then yields, then sleeps, and lets other threads in throughout. `done` must be
+ * cheap, since it is asked after every poll, and may be asked by any thread that holds the lock. Only a frame, a task
+ * or another thread of this process ends a sleep: a condition on memory that a peer writes needs a frame as well.
+ * Returns false if the deadline, a clock_now() value or NEVER, came first. */
+bool progress_wait_until(bool (*done)(void *argument), void *argument, uint64_t deadline);
+
+static inline void progress_wait(bool (*done)(void *argument), void *argument)
+{
+    if (!done(argument))
+        progress_wait_until(done, argument, NEVER);
+}
+
+/* Operations that must advance even if the application never calls again, such as a large send or a nonblocking
+ * collective. While there are any, the engine takes over when the application stays away. */
+void progress_work_begin(void);
+void progress_work_end(void);
+
+#endif

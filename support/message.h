@@ -1,0 +1,20 @@
+/* Lines for the user, on standard error. */
+#ifndef SUPPORT_MESSAGE_H
+#define SUPPORT_MESSAGE_H
+
+#include "support/compiler.h"
+
+/* From now on lines name this rank. */
+void message_set_rank(int rank);
+
+/* Prints "minimpi: rank N: TEXT\n" in one write, so that the lines of different ranks do not mix. Control characters in
+ * the text are shown as '?'. */
+PRINTF(1) COLD void message_print(const char *format, ...);
+
+/* Registers how message_fatal() ends the job. Without it only this process exits. */
+void message_on_fatal(void (*end_job)(int status));
+
+/* For a failure that no call can return: prints the line and ends the job. */
+PRINTF(1) COLD _Noreturn void message_fatal(const char *format, ...);
+
+#endif

@@ -1,0 +1,35 @@
+/* The MINIMPI_ environment variables. One table in settings.c describes them all. */
+#ifndef SUPPORT_SETTINGS_H
+#define SUPPORT_SETTINGS_H
+
+#include "support/compiler.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum bsend_policy { BSEND_WAIT, BSEND_FAIL };
+enum report_level { REPORT_NONE, REPORT_LEAKS, REPORT_ALL };
+
+struct settings {
+    uint64_t bsend; /* enum bsend_policy */
+    uint64_t unexpected_limit;
+    uint64_t report; /* enum report_level */
+};
+
+extern INTERNAL struct settings settings;
+
+/* Fills `settings` from the environment. On a bad value it returns false and says in `problem` what is allowed. */
+bool settings_load(char *problem, size_t problem_size);
+
+/* Prints a line for each MINIMPI_ variable that is no setting, with the nearest name that is one. */
+void settings_warn_unknown(void);
+
+struct setting_description {
+    const char *name, *default_value, *meaning;
+    char value[256];
+};
+
+/* Describes the setting at `index` as last loaded. Returns false past the last one. */
+bool settings_describe(size_t index, struct setting_description *description);
+
+#endif
