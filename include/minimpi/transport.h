@@ -1,0 +1,163 @@
+/* The contract between minimpi and a transport: something that moves frames of bytes, in order, between two processes.
+ * A transport knows nothing of tags, communicators, datatypes or windows.
+ *
+ * Threads. The library makes one call into a transport at a time, but not always from the same thread. A transport
+ * delivers and completes only from inside poll(), and the host may call anything but poll() and close() from there.
+ *
+ * Failures. Functions that return int give 0, or an errno value after describing the cause through host->explain(). */
+#ifndef MINIMPI_TRANSPORT_H
+#define MINIMPI_TRANSPORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <sys/uio.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+enum {
+    MINIMPI_TRANSPORT_VERSION = 1,
+    MINIMPI_HEADER_MAX = 56,    /* bytes in a frame's header */
+    MINIMPI_PAYLOAD_MIN = 4096, /* every transport takes a payload of at least this size */
+    MINIMPI_ADDRESS_MAX = 2048,
+    MINIMPI_KEY_MAX = 256,
+    MINIMPI_COPY_PIECES = 256,
+};
+
+enum minimpi_result {
+    MINIMPI_DONE,   /* finished: the caller may reuse all that it passed */
+    MINIMPI_POSTED, /* started: the data stays in use until poll() calls the completion */
+    MINIMPI_RETRY,  /* nothing happened, for lack of room: try again after poll() */
+    MINIMPI_FAILED, /* copy() only: send the data in frames instead */
+};
+
+/* A process: its job, and its rank in that job. */
+struct minimpi_name {
+    uint64_t job;
+    uint32_t rank;
+};
+
+/* The caller's own memory, valid until `call` has run. One completion may serve several operations. */
+struct minimpi_completion {
+    void (*call)(struct minimpi_completion *completion, int error);
+};
+
+struct minimpi_frame {
+    const void *header;
+    uint32_t header_size; /* a multiple of 8, from 8 to MINIMPI_HEADER_MAX */
+    uint32_t size;        /* of the payload, at most the port's payload_max */
+    /* The payload. If `pack` is set, `data` is only its argument: the transport calls it exactly once to write the
+     * whole payload, unless it answers MINIMPI_RETRY. */
+    const void *data;
+    void (*pack)(void *data, void *payload, size_t size);
+    struct minimpi_completion *completion; /* NULL forbids the answer MINIMPI_POSTED */
+};
+
+/* What the library offers to a transport. */
+struct minimpi_host {
+    struct minimpi_name self;
+    uint32_t job_size;
+    uint32_t local_size, local_rank; /* among the job's processes on this node */
+    const uint32_t *local_ranks;     /* their ranks in the job, ascending */
+
+    /* Announces the endpoint of a process that sent first. Returns the `peer` that deliver() takes, or NULL if the name
+     * is unknown. connect() is not called for that process afterwards. */
+    void *(*accept)(struct minimpi_name name, void *endpoint);
+    /* Hands over a frame. Header and payload are aligned to 8 bytes, and valid only during the call. */
+    void (*deliver)(void *peer, const void *header, size_t header_size, const void *payload, size_t size);
+    /* Says why the current call is about to fail. */
+    void (*explain)(const char *format, ...);
+    /* For a failure that no call can return: prints the cause and ends the job. It does not return. */
+    void (*fail)(const char *format, ...);
+};
+
+/* What open() and join() fill in. */
+struct minimpi_port {
+    uint32_t payload_max;
+    int descriptor;        /* becomes readable after arm() when poll() has work, or a send that said retry may work */
+    int urgent_descriptor; /* a datagram socket that becomes readable when a peer calls urge(); the library reads it */
+    /* NULL, or a word that the library keeps non-zero while it is sure to poll soon, for peers to see. */
+    uint32_t *attending;
+    size_t address_size;
+    unsigned char address[MINIMPI_ADDRESS_MAX]; /* what other processes need to reach this one */
+};
+
+/* A region of a peer's memory, as attach() opened it. */
+struct minimpi_remote {
+    void *mapped;      /* the region in this address space if load and store reach it, or NULL */
+    uint64_t state[3]; /* the transport's own */
+};
+
+struct minimpi_span {
+    uint64_t offset, size;
+};
+
+/* A copy between local pieces and pieces of a remote region, with the same number of bytes on both sides. */
+struct minimpi_copy {
+    bool write; /* to the remote region; otherwise from it */
+    const struct iovec *local;
+    size_t local_count; /* at most MINIMPI_COPY_PIECES, like remote_count */
+    const struct minimpi_span *remote;
+    size_t remote_count;
+    struct minimpi_completion *completion;
+};
+
+/* Access to a peer's memory without its help. Whatever fails here, the library does with frames instead. */
+struct minimpi_memory {
+    /* Optional: zeroed, reserved, page-aligned memory that peers can map. NULL if there is none. */
+    void *(*allocate)(size_t size);
+    /* Returns false, and does nothing, for an address that did not come from allocate(). */
+    bool (*release)(void *address);
+
+    /* Describes a region in a key of at most MINIMPI_KEY_MAX bytes, which serves all peers until conceal(). Returns the
+     * key's size, or 0 if the region cannot be exposed. */
+    size_t (*expose)(void *address, size_t size, void *key, void **exposure);
+    void (*conceal)(void *exposure);
+
+    /* Opens `size` bytes by the key that the peer made. Returns false if this process cannot reach them. */
+    bool (*attach)(void *endpoint, const void *key, size_t key_size, size_t size, struct minimpi_remote *remote);
+    void (*detach)(void *endpoint, struct minimpi_remote *remote);
+
+    /* A finished write is visible at the peer before any frame that is sent afterwards. */
+    enum minimpi_result (*copy)(void *endpoint, const struct minimpi_remote *remote, const struct minimpi_copy *copy);
+};
+
+struct minimpi_transport {
+    uint32_t version; /* MINIMPI_TRANSPORT_VERSION */
+    const char *name;
+
+    /* `host` and `port` stay valid until close(). */
+    int (*open)(const struct minimpi_host *host, struct minimpi_port *port);
+    /* Optional. Called by all the job's processes on a node once each has opened, with the address of the first. */
+    int (*join)(const void *address, size_t address_size);
+    void (*close)(void);
+
+    /* Makes the endpoint for a process, without waiting for it. Frames from it are delivered with `peer`. */
+    int (*connect)(struct minimpi_name name, const void *address, size_t address_size, void *peer, void **endpoint);
+
+    /* Frames to one endpoint are delivered once each, in the order in which they were accepted. */
+    enum minimpi_result (*send)(void *endpoint, const struct minimpi_frame *frame);
+    /* Delivers frames and calls completions, a bounded number of each, without blocking. Returns how many. */
+    unsigned (*poll)(void);
+
+    /* Prepares to sleep on the port's descriptor. Returns false if there is work already. Until disarm(), which follows
+     * either way, other calls may be made, arm() among them, and the descriptor must still become readable. */
+    bool (*arm)(void);
+    void (*disarm)(void);
+
+    /* Optional. Makes sure that the peer takes the frames sent so far even if its application is busy elsewhere, by way
+     * of its urgent_descriptor. An attending peer is left alone unless `insist` is set. Returns false if it was. */
+    bool (*urge)(void *endpoint, bool insist);
+    /* Optional. Whether the peer is attending at this moment: a hint that a frame would be answered at once. */
+    bool (*is_attending)(void *endpoint);
+
+    const struct minimpi_memory *memory; /* NULL if there are only frames */
+};
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
