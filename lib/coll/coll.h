@@ -1,0 +1,35 @@
+/* Collectives for the library's own use. Arguments are not checked, sizes and offsets are in bytes, and each function
+ * returns an error code. On an intercommunicator they mean what the standard's do: data goes to the other group. */
+#ifndef LIB_COLL_COLL_H
+#define LIB_COLL_COLL_H
+
+#include "lib/p2p/request.h"
+
+int coll_barrier(struct comm *comm);
+
+/* On an intercommunicator `root` is MPI_ROOT, MPI_PROC_NULL or a rank of the other group. */
+int coll_bcast(struct comm *comm, void *buffer, size_t size, int root);
+
+/* `size` is that of one rank's block. In these and in coll_allreduce(), `send` may be MPI_IN_PLACE. */
+int coll_allgather(struct comm *comm, const void *send, void *receive, size_t size);
+int coll_allgatherv(struct comm *comm, const void *send, size_t send_size, void *receive, const MPI_Count sizes[],
+                    const MPI_Aint offsets[]);
+int coll_alltoall(struct comm *comm, const void *send, void *receive, size_t size);
+int coll_alltoallv(struct comm *comm, const void *send, const MPI_Count send_sizes[], const MPI_Aint send_offsets[],
+                   void *receive, const MPI_Count receive_sizes[], const MPI_Aint receive_offsets[]);
+
+int coll_allreduce(struct comm *comm, const int *send, int *receive, int count, MPI_Op op);
+
+/* The last step of a nonblocking collective. It runs once, perhaps before the collective's call returns and perhaps on
+ * the engine thread, with the lock held; it must not wait or call the user. `error` is the collective's, and what it
+ * returns becomes the request's. */
+typedef int coll_completion(void *argument, int error);
+
+/* Starts coll_allgather(), and gives the user a request for it. If this fails, `completion` is not called. */
+int coll_iallgather(struct comm *comm, const void *send, void *receive, size_t size, coll_completion *completion,
+                    void *argument, MPI_Request *request);
+
+/* Frees the scratch memory that is kept between calls. For the runtime's last user. */
+void coll_stop(void);
+
+#endif
