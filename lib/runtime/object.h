@@ -33,6 +33,7 @@ struct object {
     int references;                /* the user's handles and the library's own uses; the object is destroyed at zero */
     int handles;                   /* the user's alone; at zero the handle counts as freed */
     struct errhandler *errhandler; /* a reference, in communicators, windows and sessions; otherwise NULL */
+    struct attribute *attributes;  /* newest first, in communicators, datatypes and windows; otherwise NULL */
 };
 
 extern INTERNAL struct id_table object_tables[OBJECT_KINDS];

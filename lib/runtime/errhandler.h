@@ -1,0 +1,41 @@
+/* Error handlers. A communicator, window or session keeps its own in `object.errhandler`, where NULL stands for
+ * MPI_ERRORS_ARE_FATAL by default. So a new object needs no call here but to inherit, and its destructor releases. */
+#ifndef LIB_RUNTIME_ERRHANDLER_H
+#define LIB_RUNTIME_ERRHANDLER_H
+
+#include "lib/runtime/error.h"
+#include "lib/runtime/object.h"
+
+/* Finds a handler that suits objects of `kind`, for calls that take one as an argument. It takes no reference. */
+int errhandler_find(MPI_Errhandler handle, enum object_kind kind, struct errhandler **handler);
+
+/* These accept NULL. The first returns its argument. */
+struct errhandler *errhandler_retain(struct errhandler *handler);
+void errhandler_release(struct errhandler *handler);
+
+static inline void errhandler_attach(struct object *object, struct errhandler *handler)
+{
+    struct errhandler *old = object->errhandler;
+
+    object->errhandler = errhandler_retain(handler);
+    errhandler_release(old);
+}
+
+static inline void errhandler_inherit(struct object *child, const struct object *parent)
+{
+    errhandler_attach(child, parent->errhandler);
+}
+
+/* Where an error goes. It stays valid when the object is freed. */
+struct error_target {
+    void *handle;               /* what a user's function is given; NULL while there is no target */
+    struct errhandler *handler; /* a reference */
+};
+
+/* The target for a communicator, window, session or file handle, and that of MPI_COMM_SELF for any other value. */
+struct error_target errhandler_target(const void *handle);
+
+/* Runs the handler and releases it. A fatal one prints `cause`; the user's gets `code`, with the lock released. */
+void errhandler_invoke(struct error_target target, int code, int cause);
+
+#endif

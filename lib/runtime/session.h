@@ -1,0 +1,25 @@
+/* Sessions. Each is one user of the runtime. A group or communicator that derives from one holds a reference, so the
+ * structure outlives MPI_Session_finalize, which calls comm_stop_session(). */
+#ifndef LIB_RUNTIME_SESSION_H
+#define LIB_RUNTIME_SESSION_H
+
+#include "lib/runtime/error.h"
+#include "lib/runtime/object.h"
+
+struct session {
+    struct object object; /* `handles` is zero once it is finalized */
+    struct info *hints;   /* those in use */
+    struct bsend_buffer *bsend_buffer;
+};
+
+static inline int session_find(MPI_Session handle, const char *argument, struct session **session)
+{
+    *session = object_find(handle, OBJECT_SESSION);
+    return *session ? MPI_SUCCESS : error_nonzero(object_reject(handle, OBJECT_SESSION, argument));
+}
+
+/* These accept NULL, which stands for the world model. The first returns its argument. */
+struct session *session_retain(struct session *session);
+void session_release(struct session *session);
+
+#endif
