@@ -2,8 +2,33 @@
 #ifndef LIB_DATATYPE_DATATYPE_H
 #define LIB_DATATYPE_DATATYPE_H
 
+#include "lib/datatype/layout.h"
 #include "lib/runtime/error.h"
 #include "lib/runtime/object.h"
+
+/* The standard's groups of predefined types, which decide the operations that apply. */
+enum element_kind {
+    ELEMENT_PACKED,
+    ELEMENT_SIGNED, /* the C integers */
+    ELEMENT_UNSIGNED,
+    ELEMENT_FORTRAN_INTEGER, /* signed */
+    ELEMENT_MULTI_LANGUAGE,  /* MPI_AINT, MPI_COUNT and MPI_OFFSET; signed */
+    ELEMENT_FLOATING,
+    ELEMENT_COMPLEX,
+    ELEMENT_LOGICAL,
+    ELEMENT_BYTE,
+    ELEMENT_CHARACTER, /* MPI_CHAR, MPI_WCHAR and MPI_CHARACTER */
+    ELEMENT_PAIR
+};
+
+/* What a predefined type holds. */
+struct element_format {
+    enum element_kind kind;
+    uint8_t width;        /* the bytes of one number: half of a complex one, or the value of a pair */
+    bool is_long_double;  /* other floating numbers are IEEE binary16, 32, 64 or 128, as wide as `width` says */
+    uint8_t index_offset; /* of a pair's index in memory; when packed, it follows the value at once */
+    struct datatype *value, *index; /* the members of a pair */
+};
 
 struct datatype {
     struct object object;
@@ -13,7 +38,20 @@ struct datatype {
     bool is_committed;
     bool is_contiguous; /* any number of items is one run of bytes in memory, from the true lower bound */
     bool is_predefined;
-    struct datatype *element; /* the one predefined type that it is made of, itself if predefined; NULL for a mix */
+    struct datatype *element;     /* the one predefined type that it is made of, itself if predefined; NULL for a mix */
+    struct element_format format; /* in predefined types only: read it through `element` */
+
+    /* The rest is private to lib/datatype/. */
+    struct loop item;       /* where the bytes of one item are */
+    struct loop items;      /* the same for any number of items, an extent apart */
+    int64_t basic_count;    /* the entries of the type map, in which a pair is two */
+    int64_t external_size;  /* in external32 */
+    int16_t depth;          /* of nested constructors */
+    uint8_t alignment;      /* the strictest in the type map */
+    bool has_sticky_bounds; /* set by MPI_Type_create_resized, or inherited */
+    bool owns_name;
+    const char *name;      /* NULL if it has none */
+    struct recipe *recipe; /* the constructor's arguments; NULL in named and deserialised types */
 };
 
 enum { FIRST_PREDEFINED_DATATYPE = 0x200, PREDEFINED_DATATYPES = 0x100 };
@@ -35,6 +73,21 @@ static inline int datatype_find(MPI_Datatype handle, const char *argument, struc
     return LIKELY(*type) ? MPI_SUCCESS : error_nonzero(object_reject(handle, OBJECT_DATATYPE, argument));
 }
 
+/* The same, and the type must be committed. */
+int datatype_find_committed(MPI_Datatype handle, const char *argument, struct datatype **type);
+
+/* For messages: the type's name, or "a derived datatype". */
+const char *datatype_name(const struct datatype *type);
+
+/* Describes a type's layout, bounds and element for another process, in bytes that the caller frees. Their number is
+ * proportional to the constructors' arguments. Returns an error code. */
+int datatype_serialize(const struct datatype *type, void **bytes, size_t *size);
+
+/* Makes a committed type for cursors, with no handle and one reference, or retains a predefined one. The bytes are not
+ * trusted: malformed ones give MPI_ERR_TYPE, and the size and true bounds are worked out from the layout itself. */
+int datatype_deserialize(const void *bytes, size_t size, struct datatype **type);
+
+/* Never calls the user, so it may run in the engine or in a frame handler. */
 void datatype_destroy(struct datatype *type);
 
 /* Predefined types are counted too, and never reach zero. */
