@@ -1,7 +1,8 @@
 /* Communicators, as the other chapters see them.
  *
  * Each process chooses the context on which it receives, so a message carries the context of its destination. Contexts
- * are even: point-to-point messages use the context itself, and collectives the odd number after it. */
+ * are multiples of four: point-to-point messages use the context itself and collectives the number after it, and
+ * context.h says what the other two are for. */
 #ifndef LIB_COMM_COMM_H
 #define LIB_COMM_COMM_H
 
@@ -24,6 +25,11 @@ struct comm {
     struct session *session; /* NULL in the world model */
     struct bsend_buffer *bsend_buffer;
     struct topology *topology;
+    struct info *hints;
+    char *name;         /* the user's; may be NULL */
+    const char *origin; /* what messages call it while it has no name */
+    struct list link;   /* among the communicators that own a context */
+    bool is_pending;    /* MPI_Comm_idup has given out the handle, and has not completed */
 };
 
 /* MPI_COMM_WORLD and MPI_COMM_SELF; NULL outside MPI_Init and MPI_Finalize. */
@@ -32,6 +38,15 @@ extern INTERNAL struct comm *predefined_comms[2];
 /* Make and destroy those two. The first runs the moment the runtime is up, and sends nothing. */
 int comm_start_world(void);
 void comm_stop_world(void);
+
+/* The first step of MPI_Finalize: runs the delete functions of MPI_COMM_SELF's attributes, then MPI_COMM_WORLD's. */
+int comm_delete_world_attributes(void);
+
+/* Frees the communicators and groups that the user left in a session, or with NULL in the world model. */
+void comm_stop_session(struct session *session);
+
+/* The error for a handle that comm_lookup() did not find. */
+COLD int comm_reject(MPI_Comm handle, const char *argument);
 
 /* Returns NULL for a bad handle. */
 static inline struct comm *comm_lookup(MPI_Comm handle)
@@ -44,13 +59,22 @@ static inline struct comm *comm_lookup(MPI_Comm handle)
 static inline int comm_find(MPI_Comm handle, const char *argument, struct comm **comm)
 {
     *comm = comm_lookup(handle);
-    return LIKELY(*comm) ? MPI_SUCCESS : error_nonzero(object_reject(handle, OBJECT_COMM, argument));
+    return LIKELY(*comm) ? MPI_SUCCESS : error_nonzero(comm_reject(handle, argument));
 }
 
 static inline bool comm_is_inter(const struct comm *comm)
 {
     return comm->local != NULL;
 }
+
+static inline bool comm_is_predefined(const struct comm *comm)
+{
+    return comm->object.handle == MPI_COMM_WORLD || comm->object.handle == MPI_COMM_SELF;
+}
+
+/* As comm_find(), for calls that take only one of the two kinds. */
+int comm_find_intra(MPI_Comm handle, const char *argument, struct comm **comm);
+int comm_find_inter(MPI_Comm handle, const char *argument, struct comm **comm);
 
 /* The context on which `rank` receives. */
 static inline uint32_t comm_context_at(const struct comm *comm, int rank)
@@ -61,9 +85,24 @@ static inline uint32_t comm_context_at(const struct comm *comm, int rank)
 /* The user's name for it, or a description, for messages. Never empty. */
 const char *comm_describe(const struct comm *comm);
 
-/* Collective: a private communicator over the same groups, with no handle, attributes or topology. */
+/* Makes a communicator with a context, no groups yet and one reference, or returns NULL without memory. It has a
+ * handle, which the user does not hold yet. `origin` is a literal such as "a communicator from MPI_Comm_split". */
+struct comm *comm_new(const char *origin);
+
+/* Gives a new communicator its groups, which it retains. They are the same one for an intracommunicator. */
+int comm_set_groups(struct comm *comm, struct group *group, struct group *remote);
+
+/* Records the context of one rank of `remote`. Call it for each rank in turn, starting with 0. */
+int comm_set_context_at(struct comm *comm, int rank, uint32_t context);
+
+/* Delivers what is in the attached buffer and takes back the user's handle. */
+void comm_close(struct comm *comm);
+
+/* Collective: a private communicator over the same groups, with no attributes or topology. The user has
+ * no handle to it. */
 int comm_clone(struct comm *comm, struct comm **clone);
 
+/* Never waits or calls the user, so the last reference may be released anywhere. */
 void comm_destroy(struct comm *comm);
 
 static inline void comm_retain(struct comm *comm)

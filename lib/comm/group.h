@@ -12,18 +12,41 @@ struct group {
     int rank;                /* of this process, or MPI_UNDEFINED */
     struct session *session; /* that it derives from; NULL in the world model */
     struct peer **members;
+    int *index; /* a hash table of ranks plus one, made by the first group_rank_of() that needs it */
 };
+
+/* Returns a group with room for `capacity` members and none yet, or NULL without memory. It has one reference, and the
+ * user has no handle to it. */
+struct group *group_new(struct session *session, int capacity);
+
+/* For a new group. */
+static inline void group_append(struct group *group, struct peer *peer)
+{
+    if (peer == own_peer)
+        group->rank = group->size;
+    group->members[group->size++] = peer;
+}
+
+/* Turns the caller's reference into a handle of the user's. Any group without members gives MPI_GROUP_EMPTY. */
+MPI_Group group_give(struct group *group);
 
 int group_find(MPI_Group handle, const char *argument, struct group **group);
 
 /* Returns MPI_UNDEFINED for a peer that is no member. */
 int group_rank_of(struct group *group, const struct peer *peer);
 
-void group_retain(struct group *group);
+/* Returns MPI_IDENT, MPI_SIMILAR or MPI_UNEQUAL. */
+int group_compare(const struct group *first, struct group *second);
+
+/* The first returns its argument, and the second accepts NULL. */
+struct group *group_retain(struct group *group);
 void group_release(struct group *group);
 
 /* Makes the user's handle to the whole job, or to this process alone. */
 int group_of_job(struct session *session, MPI_Group *handle);
 int group_of_self(struct session *session, MPI_Group *handle);
+
+/* Takes back the user's handles to the groups of a session, or with NULL of the world model. */
+void group_stop_session(const struct session *session);
 
 #endif

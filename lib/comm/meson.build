@@ -1,0 +1,6 @@
+library_sources += files(
+  'comm.c',
+  'group.c',
+  'query.c',
+  'topology.c',
+)

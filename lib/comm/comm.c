@@ -1,0 +1,209 @@
+/* The life of a communicator, and the two predefined ones. */
+#include "lib/comm/comm.h"
+
+#include "lib/comm/context.h"
+#include "lib/comm/topology.h"
+#include "lib/p2p/p2p.h"
+#include "lib/runtime/attribute.h"
+#include "lib/runtime/errhandler.h"
+#include "lib/runtime/info.h"
+#include "lib/runtime/session.h"
+
+#include <stdlib.h>
+
+struct comm *predefined_comms[2];
+
+static struct context_ring context_ring = {CONTEXT_FIRST, LIST_EMPTY(context_ring.owners)};
+
+/* Without a handle or a context of its own. */
+static struct comm *allocate(const char *origin)
+{
+    struct comm *comm = calloc(1, sizeof *comm);
+
+    if (comm) {
+        comm->object.references = 1;
+        comm->origin = origin;
+        list_init(&comm->link);
+    }
+    return comm;
+}
+
+struct comm *comm_new(const char *origin)
+{
+    struct comm *comm = allocate(origin);
+
+    if (!comm || object_register(&comm->object, OBJECT_COMM) != MPI_SUCCESS) {
+        free(comm);
+        return NULL;
+    }
+    comm->object.handles = 0;
+    context_claim(&context_ring, comm);
+    return comm;
+}
+
+static void retain_groups(struct comm *comm, struct group *group, struct group *remote)
+{
+    comm->group = group_retain(group);
+    comm->remote = group_retain(remote);
+    comm->rank = group->rank;
+    comm->size = group->size;
+    comm->remote_size = remote->size;
+    comm->peers = remote->members;
+    comm->session = session_retain(group->session);
+}
+
+int comm_set_groups(struct comm *comm, struct group *group, struct group *remote)
+{
+    retain_groups(comm, group, remote);
+    if (remote == group)
+        return MPI_SUCCESS;
+    comm->local = allocate("the local group of an intercommunicator");
+    if (!comm->local)
+        return ERROR_NO_MEMORY();
+    comm->local->context = comm->context + CONTEXT_OF_LOCAL;
+    retain_groups(comm->local, group, group);
+    return MPI_SUCCESS;
+}
+
+int comm_set_context_at(struct comm *comm, int rank, uint32_t context)
+{
+    if (rank == 0)
+        comm->common_context = context;
+    if (!comm->contexts) {
+        if (context == comm->common_context)
+            return MPI_SUCCESS;
+        comm->contexts = malloc((size_t)comm->remote_size * sizeof *comm->contexts);
+        if (!comm->contexts)
+            return ERROR_NO_MEMORY();
+        for (int earlier = 0; earlier < rank; earlier++)
+            comm->contexts[earlier] = comm->common_context;
+    }
+    comm->contexts[rank] = context;
+    return MPI_SUCCESS;
+}
+
+static void free_one(struct comm *comm)
+{
+    if ((uintptr_t)comm->object.handle >= PREDEFINED_HANDLES)
+        object_unregister(&comm->object);
+    list_remove(&comm->link);
+    attribute_discard_all(&comm->object);
+    errhandler_release(comm->object.errhandler);
+    topology_release(comm->topology);
+    group_release(comm->group);
+    group_release(comm->remote);
+    session_release(comm->session);
+    info_destroy(comm->hints);
+    free(comm->contexts);
+    free(comm->name);
+    free(comm);
+}
+
+void comm_destroy(struct comm *comm)
+{
+    if (comm->local && --comm->local->object.references == 0)
+        free_one(comm->local);
+    free_one(comm);
+}
+
+void comm_close(struct comm *comm)
+{
+    comm->object.handles = 0;
+    bsend_buffer_close(&comm->bsend_buffer);
+    comm_release(comm);
+}
+
+const char *comm_describe(const struct comm *comm)
+{
+    return comm->name && comm->name[0] ? comm->name : comm->origin;
+}
+
+int comm_reject(MPI_Comm handle, const char *argument)
+{
+    const struct comm *comm = id_table_find(&object_tables[OBJECT_COMM], id_of_handle(handle, OBJECT_COMM));
+
+    if (comm && comm->is_pending)
+        return ERROR(MPI_ERR_COMM, "%s comes from an MPI_Comm_idup that is not complete: wait for its request first",
+                     argument);
+    return object_reject(handle, OBJECT_COMM, argument);
+}
+
+int comm_find_intra(MPI_Comm handle, const char *argument, struct comm **comm)
+{
+    TRY(comm_find(handle, argument, comm));
+    if (comm_is_inter(*comm))
+        return ERROR(MPI_ERR_COMM, "%s is %s, but must be an intracommunicator", argument, comm_describe(*comm));
+    return MPI_SUCCESS;
+}
+
+int comm_find_inter(MPI_Comm handle, const char *argument, struct comm **comm)
+{
+    TRY(comm_find(handle, argument, comm));
+    if (!comm_is_inter(*comm))
+        return ERROR(MPI_ERR_COMM, "%s is %s, but must be an intercommunicator", argument, comm_describe(*comm));
+    return MPI_SUCCESS;
+}
+
+static int start_predefined(MPI_Comm handle, const char *name, uint32_t context,
+                            int (*make_group)(struct session *session, MPI_Group *handle))
+{
+    MPI_Group group_handle;
+    struct group *group;
+
+    TRY(make_group(NULL, &group_handle));
+    TRY(group_find(group_handle, "group", &group));
+    group->object.handles = 0;
+
+    struct comm *comm = allocate(name);
+    if (comm) {
+        comm->object.handle = handle;
+        comm->object.handles = 1;
+        comm->context = comm->common_context = context;
+        retain_groups(comm, group, group);
+    }
+    group_release(group);
+    predefined_comms[handle == MPI_COMM_SELF] = comm;
+    return comm ? MPI_SUCCESS : ERROR_NO_MEMORY();
+}
+
+int comm_start_world(void)
+{
+    int error = start_predefined(MPI_COMM_WORLD, "MPI_COMM_WORLD", CONTEXT_WORLD, group_of_job);
+
+    if (error == MPI_SUCCESS)
+        error = start_predefined(MPI_COMM_SELF, "MPI_COMM_SELF", CONTEXT_SELF, group_of_self);
+    if (error != MPI_SUCCESS)
+        comm_stop_world();
+    return error;
+}
+
+int comm_delete_world_attributes(void)
+{
+    int error = attribute_delete_all(&comm_lookup(MPI_COMM_SELF)->object);
+    int world_error = attribute_delete_all(&comm_lookup(MPI_COMM_WORLD)->object);
+
+    return error != MPI_SUCCESS ? error : world_error;
+}
+
+void comm_stop_session(struct session *session)
+{
+    const struct id_table *table = &object_tables[OBJECT_COMM];
+
+    for (uint32_t index = 0; index < table->size; index++) {
+        struct comm *comm = id_table_at(table, index);
+
+        if (comm && comm->session == session && comm->object.handles > 0)
+            comm_close(comm);
+    }
+    group_stop_session(session);
+}
+
+void comm_stop_world(void)
+{
+    comm_stop_session(NULL);
+    for (size_t index = 0; index < COUNT_OF(predefined_comms); index++) {
+        if (predefined_comms[index])
+            comm_close(predefined_comms[index]);
+        predefined_comms[index] = NULL;
+    }
+}

@@ -1,0 +1,155 @@
+/* The life of a group, and finding a peer in one. */
+#include "lib/comm/group.h"
+
+#include "lib/runtime/session.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Below this size a scan is as quick as an index. */
+enum { INDEXED_SIZE = 16 };
+
+static struct group empty_group = {
+    .object = {.handle = MPI_GROUP_EMPTY, .references = 1, .handles = 1},
+    .rank = MPI_UNDEFINED,
+};
+
+struct group *group_new(struct session *session, int capacity)
+{
+    struct group *group = malloc(sizeof *group + (size_t)capacity * sizeof(struct peer *));
+
+    if (!group || object_register(&group->object, OBJECT_GROUP) != MPI_SUCCESS) {
+        free(group);
+        return NULL;
+    }
+    group->object.handles = 0;
+    group->size = 0;
+    group->rank = MPI_UNDEFINED;
+    group->session = session_retain(session);
+    group->members = (struct peer **)(group + 1);
+    group->index = NULL;
+    return group;
+}
+
+struct group *group_retain(struct group *group)
+{
+    group->object.references++;
+    return group;
+}
+
+void group_release(struct group *group)
+{
+    if (!group || --group->object.references > 0)
+        return;
+    object_unregister(&group->object);
+    session_release(group->session);
+    free(group->index);
+    free(group);
+}
+
+MPI_Group group_give(struct group *group)
+{
+    if (group->size == 0) {
+        group_release(group);
+        return MPI_GROUP_EMPTY;
+    }
+    group->object.handles++;
+    return group->object.handle;
+}
+
+int group_find(MPI_Group handle, const char *argument, struct group **group)
+{
+    *group = handle == MPI_GROUP_EMPTY ? &empty_group : object_find(handle, OBJECT_GROUP);
+    return *group ? MPI_SUCCESS : error_nonzero(object_reject(handle, OBJECT_GROUP, argument));
+}
+
+static int give_run_of_peers(struct session *session, struct peer *first, int size, MPI_Group *handle)
+{
+    struct group *group = group_new(session, size);
+
+    if (!group)
+        return ERROR_NO_MEMORY();
+    for (int rank = 0; rank < size; rank++)
+        group_append(group, &first[rank]);
+    *handle = group_give(group);
+    return MPI_SUCCESS;
+}
+
+int group_of_job(struct session *session, MPI_Group *handle)
+{
+    return give_run_of_peers(session, own_job->peers, (int)own_job->size, handle);
+}
+
+int group_of_self(struct session *session, MPI_Group *handle)
+{
+    return give_run_of_peers(session, own_peer, 1, handle);
+}
+
+void group_stop_session(const struct session *session)
+{
+    const struct id_table *table = &object_tables[OBJECT_GROUP];
+
+    for (uint32_t index = 0; index < table->size; index++) {
+        struct group *group = id_table_at(table, index);
+
+        if (!group || group->session != session || group->object.handles == 0)
+            continue;
+        group->object.references -= group->object.handles - 1;
+        group->object.handles = 0;
+        group_release(group);
+    }
+}
+
+/* The index has two slots for each member. Returns the peer's slot, or the empty one where it would be. */
+static int *index_slot(const struct group *group, const struct peer *peer)
+{
+    uint64_t slots = 2 * (uint64_t)group->size;
+    uint64_t slot = ((uintptr_t)peer / sizeof *peer * UINT64_C(0x9E3779B97F4A7C15) >> 32) * slots >> 32;
+
+    while (group->index[slot] && group->members[group->index[slot] - 1] != peer)
+        slot = slot + 1 < slots ? slot + 1 : 0;
+    return &group->index[slot];
+}
+
+static bool make_index(struct group *group)
+{
+    group->index = calloc(2 * (size_t)group->size, sizeof *group->index);
+    if (!group->index)
+        return false;
+    for (int rank = 0; rank < group->size; rank++)
+        *index_slot(group, group->members[rank]) = rank + 1;
+    return true;
+}
+
+int group_rank_of(struct group *group, const struct peer *peer)
+{
+    if (group->size == 0)
+        return MPI_UNDEFINED;
+
+    /* Most groups are a run of their job's ranks, and need no index for their own members. */
+    uintptr_t guess = ((uintptr_t)peer - (uintptr_t)group->members[0]) / sizeof *peer;
+    if (guess < (uintptr_t)group->size && group->members[guess] == peer)
+        return (int)guess;
+
+    if (group->size >= INDEXED_SIZE && (group->index || make_index(group))) {
+        int entry = *index_slot(group, peer);
+
+        return entry ? entry - 1 : MPI_UNDEFINED;
+    }
+    for (int rank = 0; rank < group->size; rank++)
+        if (group->members[rank] == peer)
+            return rank;
+    return MPI_UNDEFINED;
+}
+
+int group_compare(const struct group *first, struct group *second)
+{
+    if (first->size != second->size)
+        return MPI_UNEQUAL;
+    if (first == second || memcmp(first->members, second->members, (size_t)first->size * sizeof(struct peer *)) == 0)
+        return MPI_IDENT;
+    for (int rank = 0; rank < first->size; rank++)
+        if (group_rank_of(second, first->members[rank]) == MPI_UNDEFINED)
+            return MPI_UNEQUAL;
+    return MPI_SIMILAR;
+}

@@ -1,0 +1,64 @@
+/* What the three kinds of topology have in common. */
+#include "lib/comm/topology.h"
+
+#include "lib/runtime/call.h"
+
+#include <stdlib.h>
+
+struct topology *topology_new(int kind, size_t storage)
+{
+    struct topology *topology = calloc(1, sizeof *topology + storage * sizeof(int));
+
+    if (topology) {
+        topology->references = 1;
+        topology->kind = kind;
+    }
+    return topology;
+}
+
+struct topology *topology_retain(struct topology *topology)
+{
+    if (topology)
+        topology->references++;
+    return topology;
+}
+
+void topology_release(struct topology *topology)
+{
+    if (topology && --topology->references == 0)
+        free(topology);
+}
+
+static const char *describe_kind(int kind)
+{
+    return kind == MPI_CART ? "Cartesian" : kind == MPI_GRAPH ? "graph" : "distributed graph";
+}
+
+int topology_find(MPI_Comm handle, int kind, struct comm **comm)
+{
+    TRY(comm_find(handle, "comm", comm));
+    const struct topology *topology = (*comm)->topology;
+
+    if (!topology)
+        return ERROR(MPI_ERR_TOPOLOGY, "comm is %s, which has no %s topology", comm_describe(*comm),
+                     describe_kind(kind));
+    if (topology->kind != kind)
+        return ERROR(MPI_ERR_TOPOLOGY, "comm is %s, which has a %s topology and not a %s one", comm_describe(*comm),
+                     describe_kind(topology->kind), describe_kind(kind));
+    return MPI_SUCCESS;
+}
+
+static int get_kind(MPI_Comm handle, int *status)
+{
+    struct comm *comm;
+
+    TRY(comm_find(handle, "comm", &comm));
+    TRY(check_pointer(status, "status"));
+    *status = comm->topology ? comm->topology->kind : MPI_UNDEFINED;
+    return MPI_SUCCESS;
+}
+
+API(MPI_Topo_test, MPI_Comm comm, int *status)
+{
+    return CALL(comm, get_kind(comm, status));
+}
