@@ -27,9 +27,8 @@ struct block_list {
     struct loop *loops; /* otherwise */
     int height;         /* the lists on the longest path down from this one, itself included */
 
-    /* Scratch for the traversals that free and serialise, neither of which recurses. */
-    struct block_list *next;
-    int64_t visited, number;
+    struct block_list *next_dead; /* while it waits to be freed */
+    size_t number;                /* not 0 while it is being serialised */
 };
 
 /* A list this short is copied a block at a time for many items, and not an item at a time. */

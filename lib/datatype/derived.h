@@ -1,0 +1,78 @@
+/* What the files of this chapter share: how a derived type is made, and the record of its constructor. */
+#ifndef LIB_DATATYPE_DERIVED_H
+#define LIB_DATATYPE_DERIVED_H
+
+#include "lib/datatype/datatype.h"
+
+enum { NESTING_LIMIT = 2048 };
+
+/* An argument's C type decides the array in which MPI_Type_get_contents returns it. */
+enum number_kind { INTEGER, ADDRESS, LARGE_COUNT, NUMBER_KINDS };
+
+/* A constructor's argument, or an array of them, in any of its variants. */
+struct numbers {
+    enum number_kind kind;
+    const void *values;
+};
+
+#define INTEGERS(pointer) ((struct numbers){INTEGER, (const int *){pointer}})
+#define ADDRESSES(pointer) ((struct numbers){ADDRESS, (const MPI_Aint *){pointer}})
+#define LARGE_COUNTS(pointer) ((struct numbers){LARGE_COUNT, (const MPI_Count *){pointer}})
+
+static inline int64_t number_at(struct numbers numbers, int64_t index)
+{
+    if (numbers.kind == INTEGER)
+        return ((const int *)numbers.values)[index];
+    if (numbers.kind == ADDRESS)
+        return ((const MPI_Aint *)numbers.values)[index];
+    return ((const MPI_Count *)numbers.values)[index];
+}
+
+struct argument {
+    struct numbers numbers;
+    int64_t count;
+};
+
+/* A constructor's arguments. They also give the type's signature: in a struct, the block lengths of `types` in turn;
+ * in any other type, `types[0]` over and over. */
+struct recipe {
+    int combiner;
+    int64_t counts[NUMBER_KINDS], type_count;
+    void *numbers[NUMBER_KINDS];
+    struct datatype **types; /* references */
+    struct datatype *next_dead;
+};
+
+/* A type with one reference, no handle and no bytes; NULL if memory is short. */
+struct datatype *datatype_allocate(void);
+
+/* Works out the size and the bounds that follow from `item`. Returns an error code. */
+int datatype_complete(struct datatype *type);
+
+/* Starts a type whose constructor was given these numbers and types, which it checks. `types_name` is the argument's.
+ * Returns an error code. */
+int derived_begin(int combiner, const struct argument *arguments, size_t argument_count, const MPI_Datatype *types,
+                  int64_t type_count, const char *types_name, struct datatype **type);
+
+/* Completes the type and hands it to the user, or destroys it if `error` says that building it failed. */
+int derived_finish(struct datatype *type, int error, MPI_Datatype *newtype);
+
+/* Gives a type the bounds of MPI_Type_create_resized. */
+int derived_set_bounds(struct datatype *type, int64_t lower_bound, int64_t extent);
+
+/* How many times in a row `recipe->types[index]` occurs in the signature of one item. The type is not empty. */
+int64_t derived_repeats(const struct datatype *type, int64_t index);
+
+static inline bool combiner_is_fortran(int combiner)
+{
+    return combiner == MPI_COMBINER_F90_INTEGER || combiner == MPI_COMBINER_F90_REAL ||
+           combiner == MPI_COMBINER_F90_COMPLEX;
+}
+
+/* Whether the standard counts the type as predefined, so that the user never frees it. */
+static inline bool datatype_is_permanent(const struct datatype *type)
+{
+    return type->is_predefined || combiner_is_fortran(type->recipe->combiner);
+}
+
+#endif

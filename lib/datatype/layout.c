@@ -1,0 +1,346 @@
+/* Builds layouts in their simplest form: adjacent runs are merged, nested loops are collapsed where their strides
+ * allow, and blocks at regular offsets become a loop. */
+#include "lib/datatype/layout.h"
+
+#include "lib/runtime/error.h"
+
+#include <stdlib.h>
+
+enum {
+    UNROLL_LIMIT = 8, /* a block of no more runs than this is replaced by them, which saves a level */
+    SPLIT_LIMIT = 4,  /* uneven runs are cut to one size if that multiplies their number by no more than this... */
+    SPLIT_SIZE = 32   /* ...and the size is so small that a mispredicted branch costs more than the copies */
+};
+
+int layout_overflow(void)
+{
+    return ERROR(MPI_ERR_ARG, "the size or a bound of the datatype overflows 64 bits");
+}
+
+struct loop loop_retain(struct loop loop)
+{
+    if (loop.body)
+        loop.body->references++;
+    return loop;
+}
+
+static void drop_list(struct block_list *list, struct block_list **dead)
+{
+    if (list && --list->references == 0) {
+        list->next_dead = *dead;
+        *dead = list;
+    }
+}
+
+void loop_release(struct loop *loop)
+{
+    struct block_list *dead = NULL;
+
+    drop_list(loop->body, &dead);
+    *loop = (struct loop){0};
+    while (dead) {
+        struct block_list *list = dead;
+
+        dead = list->next_dead;
+        for (int64_t i = 0; list->loops && i < list->count; i++)
+            drop_list(list->loops[i].body, &dead);
+        free(list);
+    }
+}
+
+bool loop_bounds(const struct loop *loop, int64_t *low, int64_t *high)
+{
+    int64_t reach, span;
+
+    *low = loop->body ? loop->body->low : 0;
+    *high = loop->body ? loop->body->high : loop->item_size;
+    return !__builtin_mul_overflow(loop->count - 1, loop->stride, &reach) &&
+           !__builtin_add_overflow(*low, MIN(reach, 0), low) && !__builtin_add_overflow(*high, MAX(reach, 0), high) &&
+           !__builtin_add_overflow(*low, loop->offset, low) && !__builtin_add_overflow(*high, loop->offset, high) &&
+           !__builtin_sub_overflow(*high, *low, &span);
+}
+
+static void builder_clear(struct layout_builder *builder)
+{
+    for (int64_t i = 0; i < builder->count; i++)
+        loop_release(&builder->blocks[i]);
+    free(builder->blocks);
+    *builder = (struct layout_builder){0};
+}
+
+static int account_for(struct layout_builder *builder, const struct loop *block)
+{
+    int64_t low, high, span;
+
+    if (!loop_bounds(block, &low, &high))
+        return layout_overflow();
+    builder->low = builder->count ? MIN(builder->low, low) : low;
+    builder->high = builder->count ? MAX(builder->high, high) : high;
+    if (__builtin_sub_overflow(builder->high, builder->low, &span) ||
+        __builtin_add_overflow(builder->size, loop_size(block), &builder->size))
+        return layout_overflow();
+    return MPI_SUCCESS;
+}
+
+/* The builder takes a reference of its own. */
+static int append(struct layout_builder *builder, struct loop block)
+{
+    TRY(account_for(builder, &block));
+    if (builder->count) {
+        struct loop *last = &builder->blocks[builder->count - 1];
+
+        if (loop_is_run(last) && loop_is_run(&block) && last->offset + last->item_size == block.offset) {
+            last->item_size += block.item_size;
+            return MPI_SUCCESS;
+        }
+    }
+    if (builder->count == builder->capacity) {
+        int64_t capacity = MAX(2 * builder->capacity, 8);
+        struct loop *blocks = reallocarray(builder->blocks, (size_t)capacity, sizeof *blocks);
+
+        if (!blocks)
+            return ERROR_NO_MEMORY();
+        builder->blocks = blocks;
+        builder->capacity = capacity;
+    }
+    builder->blocks[builder->count++] = loop_retain(block);
+    return MPI_SUCCESS;
+}
+
+static bool is_worth_unrolling(const struct loop *loop)
+{
+    if (loop_is_run(loop) || loop->count > UNROLL_LIMIT)
+        return false;
+    return !loop->body || (!loop->body->loops && loop->count * loop->body->count <= UNROLL_LIMIT);
+}
+
+static int append_unrolled(struct layout_builder *builder, const struct loop *loop)
+{
+    if (!is_worth_unrolling(loop))
+        return append(builder, *loop);
+    for (int64_t item = 0; item < loop->count; item++) {
+        for (int64_t i = 0; i < (loop->body ? loop->body->count : 1); i++) {
+            struct loop run = loop->body ? list_block(loop->body, i) : loop_of_run(0, loop->item_size);
+
+            run.offset += loop->offset + item * loop->stride;
+            TRY(append(builder, run));
+        }
+    }
+    return MPI_SUCCESS;
+}
+
+static int unroll_small_blocks(struct layout_builder *builder)
+{
+    struct layout_builder unrolled = {0};
+    int error = MPI_SUCCESS;
+    bool has_any = false;
+
+    for (int64_t i = 0; !has_any && i < builder->count; i++)
+        has_any = is_worth_unrolling(&builder->blocks[i]);
+    if (!has_any)
+        return MPI_SUCCESS;
+    for (int64_t i = 0; !error && i < builder->count; i++)
+        error = append_unrolled(&unrolled, &builder->blocks[i]);
+    builder_clear(builder);
+    *builder = unrolled;
+    return error;
+}
+
+static int64_t greatest_common_divisor(int64_t a, int64_t b)
+{
+    while (b) {
+        int64_t rest = a % b;
+
+        a = b;
+        b = rest;
+    }
+    return a;
+}
+
+/* The one size that all the builder's runs have or are worth cutting to, or 0. */
+static int64_t common_run_size(const struct layout_builder *builder)
+{
+    int64_t unit = builder->blocks[0].item_size;
+
+    for (int64_t i = 1; i < builder->count; i++)
+        if (builder->blocks[i].item_size != unit)
+            unit = greatest_common_divisor(builder->blocks[i].item_size, unit);
+
+    int64_t pieces = builder->size / unit;
+    bool is_worth_cutting = builder->count > SHORT_LIST && unit <= SPLIT_SIZE && pieces <= SPLIT_LIMIT * builder->count;
+
+    return pieces == builder->count || is_worth_cutting ? unit : 0;
+}
+
+static bool has_only_runs(const struct layout_builder *builder)
+{
+    for (int64_t i = 0; i < builder->count; i++)
+        if (!loop_is_run(&builder->blocks[i]))
+            return false;
+    return true;
+}
+
+/* One allocation holds the list and its arrays. */
+static struct block_list *allocate_list(const struct layout_builder *builder)
+{
+    bool is_runs = has_only_runs(builder);
+    int64_t run_size = is_runs ? common_run_size(builder) : 0;
+    size_t count = (size_t)(run_size ? builder->size / run_size : builder->count);
+    size_t start_count = run_size ? 0 : count + 1;
+    struct block_list *list = malloc(sizeof *list + start_count * sizeof(int64_t) +
+                                     count * (is_runs ? sizeof(int64_t) : sizeof(struct loop)));
+
+    if (!list)
+        return NULL;
+
+    int64_t *starts = (int64_t *)(list + 1), *blocks = starts + start_count;
+
+    *list = (struct block_list){.references = 1,
+                                .count = (int64_t)count,
+                                .run_size = run_size,
+                                .starts = run_size ? NULL : starts,
+                                .offsets = is_runs ? blocks : NULL,
+                                .loops = is_runs ? NULL : (struct loop *)blocks,
+                                .height = 1};
+    return list;
+}
+
+static void fill_list(struct block_list *list, const struct layout_builder *builder, int64_t origin)
+{
+    int64_t start = 0, piece = 0;
+
+    list->low = builder->low - origin;
+    list->high = builder->high - origin;
+    for (int64_t i = 0; i < builder->count; i++) {
+        struct loop block = builder->blocks[i];
+
+        block.offset -= origin;
+        if (list->run_size) {
+            for (int64_t done = 0; done < block.item_size; done += list->run_size)
+                list->offsets[piece++] = block.offset + done;
+            continue;
+        }
+        if (list->loops)
+            list->loops[i] = loop_retain(block);
+        else
+            list->offsets[i] = block.offset;
+        if (block.body)
+            list->height = MAX(list->height, block.body->height + 1);
+        list->starts[i] = start;
+        start += loop_size(&block);
+        list->starts[i + 1] = start;
+    }
+}
+
+/* Makes a loop of one item, whose body is the builder's blocks. */
+static int make_list(const struct layout_builder *builder, struct loop *loop)
+{
+    struct block_list *list = allocate_list(builder);
+    int64_t origin = builder->blocks[0].offset;
+
+    if (!list)
+        return ERROR_NO_MEMORY();
+    fill_list(list, builder, origin);
+    *loop = (struct loop){.offset = origin, .count = 1, .item_size = builder->size, .body = list};
+    return MPI_SUCCESS;
+}
+
+/* Turns a loop into the one item of a new loop. */
+static int enclose(struct loop *loop)
+{
+    struct layout_builder builder = {0};
+    int error = append_unrolled(&builder, loop);
+
+    loop_release(loop);
+    if (!error)
+        error = make_list(&builder, loop);
+    builder_clear(&builder);
+    return error;
+}
+
+/* Gives the loop a stride at which it can be repeated just by raising its count. */
+static int prepare_to_repeat(struct loop *loop, int64_t stride)
+{
+    int64_t period;
+
+    if (loop->count > 1 && (__builtin_mul_overflow(loop->count, loop->stride, &period) || period != stride))
+        TRY(enclose(loop));
+    if (loop->count == 1)
+        loop->stride = stride;
+    return MPI_SUCCESS;
+}
+
+int loop_repeat(struct loop *loop, int64_t offset, int64_t count, int64_t stride)
+{
+    int64_t size, low, high;
+
+    if (count == 0 || loop->count == 0) {
+        loop_release(loop);
+        return MPI_SUCCESS;
+    }
+    if (__builtin_mul_overflow(loop_size(loop), count, &size))
+        return layout_overflow();
+    if (count > 1) {
+        TRY(prepare_to_repeat(loop, stride));
+        loop->count *= count;
+        if (!loop->body && loop->stride == loop->item_size)
+            *loop = loop_of_run(loop->offset, size);
+    }
+    if (__builtin_add_overflow(loop->offset, offset, &loop->offset) || !loop_bounds(loop, &low, &high))
+        return layout_overflow();
+    return MPI_SUCCESS;
+}
+
+int loop_repeat_endlessly(struct loop *loop, int64_t stride)
+{
+    if (loop->count == 0)
+        return MPI_SUCCESS;
+    TRY(prepare_to_repeat(loop, stride));
+    loop->count = INT64_MAX;
+    return MPI_SUCCESS;
+}
+
+int builder_add(struct layout_builder *builder, const struct loop *loop, int64_t offset, int64_t count, int64_t stride)
+{
+    struct loop block = loop_retain(*loop);
+    int error = loop_repeat(&block, offset, count, stride);
+
+    if (!error && block.count)
+        error = append(builder, block);
+    loop_release(&block);
+    return error;
+}
+
+/* Whether the blocks differ only in their offsets, and those by the same step. */
+static bool is_regular(const struct layout_builder *builder)
+{
+    const struct loop *blocks = builder->blocks;
+
+    for (int64_t i = 1; i < builder->count; i++)
+        if (blocks[i].count != blocks[0].count || blocks[i].stride != blocks[0].stride ||
+            blocks[i].item_size != blocks[0].item_size || blocks[i].body != blocks[0].body ||
+            blocks[i].offset - blocks[i - 1].offset != blocks[1].offset - blocks[0].offset)
+            return false;
+    return true;
+}
+
+static int simplify(struct layout_builder *builder, struct loop *loop)
+{
+    if (builder->count == 0)
+        return MPI_SUCCESS;
+    if (!is_regular(builder))
+        TRY(unroll_small_blocks(builder));
+    if (!is_regular(builder))
+        return make_list(builder, loop);
+    *loop = loop_retain(builder->blocks[0]);
+    return loop_repeat(loop, 0, builder->count, builder->count > 1 ? builder->blocks[1].offset - loop->offset : 0);
+}
+
+int builder_finish(struct layout_builder *builder, int error, struct loop *loop)
+{
+    *loop = (struct loop){0};
+    if (!error)
+        error = simplify(builder, loop);
+    builder_clear(builder);
+    return error;
+}
