@@ -26,16 +26,23 @@ static inline void errhandler_inherit(struct object *child, const struct object 
     errhandler_attach(child, parent->errhandler);
 }
 
-/* Where an error goes. It stays valid when the object is freed. */
+/* Any of the standard's four handler functions. It is converted back to its own type before it is called. */
+typedef void errhandler_function(void);
+
+/* Where an error goes. It is a copy, so it stays valid when the object and its handler are freed. */
 struct error_target {
-    void *handle;               /* what a user's function is given; NULL while there is no target */
-    struct errhandler *handler; /* a reference */
+    void *handle; /* what the user's function is given */
+    enum object_kind kind;
+    errhandler_function *function; /* NULL for a predefined handler */
+    bool is_fatal;
 };
+
+struct error_target errhandler_target_of(const struct object *object);
 
 /* The target for a communicator, window, session or file handle, and that of MPI_COMM_SELF for any other value. */
 struct error_target errhandler_target(const void *handle);
 
-/* Runs the handler and releases it. A fatal one prints `cause`; the user's gets `code`, with the lock released. */
+/* A fatal handler prints `cause` and ends the job. The user's is given `code`, with the lock released. */
 void errhandler_invoke(struct error_target target, int code, int cause);
 
 #endif

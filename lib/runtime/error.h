@@ -42,9 +42,13 @@ static inline int check_count(MPI_Count count, const char *argument)
     return LIKELY(count >= 0) ? MPI_SUCCESS : ERROR(MPI_ERR_COUNT, "%s is %lld", argument, (long long)count);
 }
 
+/* Gives MPI_ERR_UNKNOWN for a number that is no code. */
 int error_class_of(int code);
 
 /* Writes what MPI_Error_string gives for `code`. */
 void error_describe(int code, char text[MPI_MAX_ERROR_STRING]);
+
+/* Prints the line for `code` and ends the job. */
+COLD _Noreturn void error_abort(int code);
 
 #endif

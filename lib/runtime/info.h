@@ -18,6 +18,7 @@ bool info_get_switch(const struct info *info, const char *key, bool fallback);
 
 /* Sets a key in an object of the library's own, which has no handle. It makes the object if `*info` is NULL. */
 int info_set(struct info **info, const char *key, const char *value);
+int info_set_number(struct info **info, const char *key, long long value);
 
 /* Sets in `*info` those of the `keys` that `source` has. The list ends with NULL; without one it sets them all. */
 int info_merge(struct info **info, const struct info *source, const char *const *keys);
@@ -30,5 +31,8 @@ void info_destroy(struct info *info);
 
 /* Gives the user a new object that is a copy of `source`. The caller has checked `handle`. */
 int info_hand_out(const struct info *source, MPI_Info *handle);
+
+/* Ends the making of an object that was filled with the result `error`: it becomes the user's, or is destroyed. */
+int info_give(struct info *info, int error, MPI_Info *handle);
 
 #endif

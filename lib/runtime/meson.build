@@ -1,3 +1,15 @@
 library_sources += files(
+  'attribute.c',
+  'call.c',
+  'convert.c',
+  'environment.c',
+  'errhandler.c',
+  'error.c',
+  'error_class.c',
+  'info.c',
   'object.c',
+  'query.c',
+  'session.c',
+  'tool.c',
+  'unsupported.c',
 )

@@ -22,6 +22,7 @@ static const struct kind {
     [OBJECT_MESSAGE] = {"a message", "MPI_MESSAGE_NULL", MPI_ERR_REQUEST, 0x128, 0x12a},
     [OBJECT_REQUEST] = {"a request", "MPI_REQUEST_NULL", MPI_ERR_REQUEST, 0x180, 0x181},
     [OBJECT_KEYVAL] = {"an attribute key", "MPI_KEYVAL_INVALID", MPI_ERR_KEYVAL, 0, 0},
+    [OBJECT_FILE] = {"a file", "MPI_FILE_NULL", MPI_ERR_FILE, 0x118, 0x119},
 };
 
 /* Returns 0 for a value that was never a handle. */
@@ -35,6 +36,11 @@ static unsigned kind_of(uintptr_t value)
         if (value >= kinds[kind].null && value < kinds[kind].predefined_end)
             return kind;
     return 0;
+}
+
+const char *object_noun(enum object_kind kind)
+{
+    return kinds[kind].noun;
 }
 
 int object_register(struct object *object, enum object_kind kind)

@@ -23,6 +23,7 @@ enum object_kind {
     OBJECT_MESSAGE,
     OBJECT_REQUEST,
     OBJECT_KEYVAL,
+    OBJECT_FILE,
     OBJECT_KINDS
 };
 
@@ -47,6 +48,9 @@ void object_unregister(struct object *object);
 /* The error for a handle that was not found. It names `argument`, and says whether the handle is null, freed or of
  * another kind. */
 COLD int object_reject(const void *handle, enum object_kind kind, const char *argument);
+
+/* Such as "a communicator". */
+const char *object_noun(enum object_kind kind);
 
 static inline void *handle_of_id(uint64_t id, enum object_kind kind)
 {

@@ -1,0 +1,70 @@
+/* Handles and statuses as integers. A handle's integer is its low half, for the standard ABI and for Fortran alike. */
+#include "lib/p2p/request.h"
+
+#include <string.h>
+
+_Static_assert(sizeof(MPI_Status) == MPI_F_STATUS_SIZE * sizeof(MPI_Fint), "a status is the same in both languages");
+
+static void *request_from_int(int value)
+{
+    void *low_half = (void *)(uintptr_t)(uint32_t)value;
+    const struct pool_item *item = pool_at(&request_pool, (uint32_t)id_of_handle(low_half, OBJECT_REQUEST));
+
+    return item && item->generation ? handle_of_id(pool_id(item), OBJECT_REQUEST) : low_half;
+}
+
+/* A number that names nothing gives a handle that every call rejects. */
+static void *handle_from_int(int value, enum object_kind kind)
+{
+    if (kind == OBJECT_FILE || (value >= 0 && value < PREDEFINED_HANDLES))
+        return (void *)(uintptr_t)(uint32_t)value;
+    lock_acquire();
+    void *handle = kind == OBJECT_REQUEST ? request_from_int(value) : object_handle_from_int(value, kind);
+    lock_release();
+    return handle;
+}
+
+#define CONVERSION(to_int, from_int, type, kind)                                                                       \
+    API(to_int, type handle)                                                                                           \
+    {                                                                                                                  \
+        return (int)(uintptr_t)handle;                                                                                 \
+    }                                                                                                                  \
+    TWIN(from_int);                                                                                                    \
+    type P##from_int(int value)                                                                                        \
+    {                                                                                                                  \
+        return handle_from_int(value, kind);                                                                           \
+    }
+
+#define CONVERSIONS(prefix, type, kind)                                                                                \
+    CONVERSION(prefix##_toint, prefix##_fromint, type, kind)                                                           \
+    CONVERSION(prefix##_c2f, prefix##_f2c, type, kind)
+
+CONVERSIONS(MPI_Comm, MPI_Comm, OBJECT_COMM)
+CONVERSIONS(MPI_Errhandler, MPI_Errhandler, OBJECT_ERRHANDLER)
+CONVERSIONS(MPI_File, MPI_File, OBJECT_FILE)
+CONVERSIONS(MPI_Group, MPI_Group, OBJECT_GROUP)
+CONVERSIONS(MPI_Info, MPI_Info, OBJECT_INFO)
+CONVERSIONS(MPI_Message, MPI_Message, OBJECT_MESSAGE)
+CONVERSIONS(MPI_Op, MPI_Op, OBJECT_OP)
+CONVERSIONS(MPI_Request, MPI_Request, OBJECT_REQUEST)
+CONVERSIONS(MPI_Session, MPI_Session, OBJECT_SESSION)
+CONVERSIONS(MPI_Type, MPI_Datatype, OBJECT_DATATYPE)
+CONVERSIONS(MPI_Win, MPI_Win, OBJECT_WINDOW)
+
+static int copy_status(void *to, const char *to_argument, const void *from, const char *from_argument)
+{
+    TRY(check_pointer(from, from_argument));
+    TRY(check_pointer(to, to_argument));
+    memmove(to, from, sizeof(MPI_Status));
+    return MPI_SUCCESS;
+}
+
+API(MPI_Status_c2f, const MPI_Status *c_status, MPI_Fint *f_status)
+{
+    return CALL_ANY_TIME(NULL, copy_status(f_status, "f_status", c_status, "c_status"));
+}
+
+API(MPI_Status_f2c, const MPI_Fint *f_status, MPI_Status *c_status)
+{
+    return CALL_ANY_TIME(NULL, copy_status(c_status, "c_status", f_status, "f_status"));
+}

@@ -1,0 +1,123 @@
+#include "lib/runtime/environment.h"
+
+#include "lib/runtime/call.h"
+#include "lib/runtime/runtime.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+/* A command and its arguments, each ended by a zero byte, and cut where the text is full. */
+struct command_line {
+    char text[2 * MPI_MAX_INFO_VAL];
+    size_t size;
+};
+
+const char *thread_level_name(int level)
+{
+    switch (level) {
+    case MPI_THREAD_SINGLE:
+        return "MPI_THREAD_SINGLE";
+    case MPI_THREAD_FUNNELED:
+        return "MPI_THREAD_FUNNELED";
+    case MPI_THREAD_SERIALIZED:
+        return "MPI_THREAD_SERIALIZED";
+    case MPI_THREAD_MULTIPLE:
+        return "MPI_THREAD_MULTIPLE";
+    default:
+        return NULL;
+    }
+}
+
+/* A value that is too long is cut, so that a buffer of MPI_MAX_INFO_VAL bytes holds it. */
+static int set_cut(struct info **info, const char *key, const char *value)
+{
+    char cut[MPI_MAX_INFO_VAL];
+
+    snprintf(cut, sizeof cut, "%.*s", (int)sizeof cut - 1, value);
+    return info_set(info, key, cut);
+}
+
+static void read_command_line(struct command_line *line)
+{
+    FILE *file = fopen("/proc/self/cmdline", "re");
+
+    if (!file)
+        return;
+    line->size = fread(line->text, 1, sizeof line->text - 1, file);
+    fclose(file);
+}
+
+static void append_word(struct command_line *line, const char *word)
+{
+    size_t size = MIN(strlen(word) + 1, sizeof line->text - 1 - line->size);
+
+    memcpy(line->text + line->size, word, size);
+    line->size += size;
+}
+
+static int describe_command(struct info **info, int argc, char *const *argv)
+{
+    struct command_line line = {0};
+
+    if (argc == 0 || !argv)
+        read_command_line(&line);
+    for (int i = 0; argv && i < argc && argv[i]; i++)
+        append_word(&line, argv[i]);
+    if (line.size == 0)
+        return MPI_SUCCESS;
+    TRY(set_cut(info, "command", line.text));
+
+    size_t first = strlen(line.text) + 1;
+    for (size_t i = first; i + 1 < line.size; i++)
+        if (line.text[i] == '\0')
+            line.text[i] = ' ';
+    return first < line.size ? set_cut(info, "argv", line.text + first) : MPI_SUCCESS;
+}
+
+int environment_describe_process(struct info **info, int argc, char *const *argv)
+{
+    char directory[MPI_MAX_INFO_VAL];
+    struct utsname system;
+
+    TRY(describe_command(info, argc, argv));
+    if (uname(&system) == 0) {
+        TRY(info_set(info, "host", system.nodename));
+        TRY(info_set(info, "arch", system.machine));
+    }
+    if (getcwd(directory, sizeof directory))
+        TRY(info_set(info, "wdir", directory));
+    TRY(info_set(info, "mpi_initial_errhandler", "mpi_errors_are_fatal"));
+    return info_set(info, MEMORY_KINDS_KEY, MEMORY_KINDS);
+}
+
+int environment_describe_job(struct info **info)
+{
+    const char *level = thread_level_name(runtime.thread_level);
+
+    if (runtime.size > 0 && !info_get(*info, "maxprocs"))
+        TRY(info_set_number(info, "maxprocs", runtime.size));
+    if (runtime.world != WORLD_NOT_STARTED && level && !info_get(*info, "thread_level"))
+        TRY(info_set(info, "thread_level", level));
+    return MPI_SUCCESS;
+}
+
+static int create_environment(int argc, char *const *argv, MPI_Info *handle)
+{
+    struct info *info = NULL;
+
+    if (argc < 0)
+        return ERROR(MPI_ERR_ARG, "argc is %d", argc);
+    TRY(check_pointer(handle, "info"));
+
+    int error = environment_describe_process(&info, argc, argv);
+    if (error == MPI_SUCCESS)
+        error = environment_describe_job(&info);
+    return info_give(info, error, handle);
+}
+
+API(MPI_Info_create_env, int argc, char *argv[], MPI_Info *info)
+{
+    return CALL_ANY_TIME(NULL, create_environment(argc, argv, info));
+}

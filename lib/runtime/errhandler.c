@@ -1,0 +1,270 @@
+#include "lib/runtime/errhandler.h"
+
+#include "lib/runtime/call.h"
+#include "lib/runtime/lookup.h"
+
+#include <stdlib.h>
+
+struct errhandler {
+    struct object object;
+    enum object_kind kind;         /* of the objects that it suits */
+    errhandler_function *function; /* NULL in the predefined ones, which suit every kind and are not counted */
+};
+
+static struct errhandler errors_are_fatal = {.object.handle = MPI_ERRORS_ARE_FATAL};
+static struct errhandler errors_abort = {.object.handle = MPI_ERRORS_ABORT};
+static struct errhandler errors_return = {.object.handle = MPI_ERRORS_RETURN};
+
+/* There are no files, but MPI_FILE_NULL has a handler, which hears of every call to MPI-IO. */
+static struct object null_file = {.handle = MPI_FILE_NULL, .errhandler = &errors_return};
+
+static int find_any_handler(MPI_Errhandler handle, struct errhandler **handler)
+{
+    if (handle == MPI_ERRORS_ARE_FATAL)
+        *handler = &errors_are_fatal;
+    else if (handle == MPI_ERRORS_ABORT)
+        *handler = &errors_abort;
+    else if (handle == MPI_ERRORS_RETURN)
+        *handler = &errors_return;
+    else
+        *handler = object_find(handle, OBJECT_ERRHANDLER);
+    return *handler ? MPI_SUCCESS : error_nonzero(object_reject(handle, OBJECT_ERRHANDLER, "errhandler"));
+}
+
+int errhandler_find(MPI_Errhandler handle, enum object_kind kind, struct errhandler **handler)
+{
+    TRY(find_any_handler(handle, handler));
+    if ((*handler)->function && (*handler)->kind != kind)
+        return ERROR(MPI_ERR_ERRHANDLER, "errhandler was created for %s, and not for %s", object_noun((*handler)->kind),
+                     object_noun(kind));
+    return MPI_SUCCESS;
+}
+
+struct errhandler *errhandler_retain(struct errhandler *handler)
+{
+    if (handler && handler->function)
+        handler->object.references++;
+    return handler;
+}
+
+void errhandler_release(struct errhandler *handler)
+{
+    if (!handler || !handler->function || --handler->object.references > 0)
+        return;
+    object_unregister(&handler->object);
+    free(handler);
+}
+
+struct error_target errhandler_target_of(const struct object *object)
+{
+    const struct errhandler *handler = object->errhandler ? object->errhandler : &errors_are_fatal;
+
+    return (struct error_target){.handle = object->handle,
+                                 .kind = handler->kind,
+                                 .function = handler->function,
+                                 .is_fatal = !handler->function && handler != &errors_return};
+}
+
+/* Before MPI 4.0 these errors went to MPI_COMM_WORLD, and many programs set a handler on that alone. */
+static struct error_target target_without_object(void)
+{
+    const struct object *self = object_lookup(MPI_COMM_SELF, OBJECT_COMM);
+    const struct object *world = object_lookup(MPI_COMM_WORLD, OBJECT_COMM);
+
+    if (self && self->errhandler)
+        return errhandler_target_of(self);
+    return world ? errhandler_target_of(world) : (struct error_target){.is_fatal = true};
+}
+
+struct error_target errhandler_target(const void *handle)
+{
+    static const enum object_kind owners[] = {OBJECT_COMM, OBJECT_WINDOW, OBJECT_SESSION};
+
+    if (handle == MPI_FILE_NULL && call_is_allowed)
+        return errhandler_target_of(&null_file);
+    for (size_t i = 0; i < COUNT_OF(owners); i++) {
+        const struct object *object = object_lookup(handle, owners[i]);
+
+        if (object)
+            return errhandler_target_of(object);
+    }
+    return target_without_object();
+}
+
+void errhandler_invoke(struct error_target target, int code, int cause)
+{
+    if (target.is_fatal)
+        error_abort(cause);
+    if (!target.function)
+        return;
+
+    struct call call = call_suspend();
+    if (target.kind == OBJECT_COMM)
+        ((MPI_Comm_errhandler_function *)target.function)(&(MPI_Comm){target.handle}, &code);
+    else if (target.kind == OBJECT_WINDOW)
+        ((MPI_Win_errhandler_function *)target.function)(&(MPI_Win){target.handle}, &code);
+    else if (target.kind == OBJECT_SESSION)
+        ((MPI_Session_errhandler_function *)target.function)(&(MPI_Session){target.handle}, &code);
+    else
+        ((MPI_File_errhandler_function *)target.function)(&(MPI_File){target.handle}, &code);
+    call_resume(call);
+}
+
+static int find_owner(enum object_kind kind, const void *handle, struct object **owner)
+{
+    if (kind != OBJECT_FILE)
+        return object_find_argument(handle, kind, owner);
+    *owner = &null_file;
+    return handle == MPI_FILE_NULL ? MPI_SUCCESS : error_nonzero(object_reject(handle, kind, "file"));
+}
+
+static int create_handler(enum object_kind kind, errhandler_function *function, MPI_Errhandler *handle)
+{
+    if (!function)
+        return ERROR(MPI_ERR_ARG, "the handler function is NULL");
+    TRY(check_pointer(handle, "errhandler"));
+
+    struct errhandler *handler = malloc(sizeof *handler);
+    if (!handler)
+        return ERROR_NO_MEMORY();
+    int error = object_register(&handler->object, OBJECT_ERRHANDLER);
+    if (error != MPI_SUCCESS) {
+        free(handler);
+        return error;
+    }
+    handler->kind = kind;
+    handler->function = function;
+    *handle = handler->object.handle;
+    return MPI_SUCCESS;
+}
+
+static int free_handler(MPI_Errhandler *handle)
+{
+    struct errhandler *handler;
+
+    TRY(check_pointer(handle, "errhandler"));
+    TRY(find_any_handler(*handle, &handler));
+    if (handler->function)
+        handler->object.handles--;
+    errhandler_release(handler);
+    *handle = MPI_ERRHANDLER_NULL;
+    return MPI_SUCCESS;
+}
+
+static int set_handler(enum object_kind kind, const void *owner_handle, MPI_Errhandler handle)
+{
+    struct object *owner;
+    struct errhandler *handler;
+
+    TRY(find_owner(kind, owner_handle, &owner));
+    TRY(errhandler_find(handle, kind, &handler));
+    errhandler_attach(owner, handler);
+    return MPI_SUCCESS;
+}
+
+static int get_handler(enum object_kind kind, const void *owner_handle, MPI_Errhandler *handle)
+{
+    struct object *owner;
+
+    TRY(find_owner(kind, owner_handle, &owner));
+    TRY(check_pointer(handle, "errhandler"));
+
+    struct errhandler *handler = owner->errhandler ? owner->errhandler : &errors_are_fatal;
+    *handle = handler->function ? object_hand_out(&handler->object) : handler->object.handle;
+    return MPI_SUCCESS;
+}
+
+static int call_handler(enum object_kind kind, const void *owner_handle, int code)
+{
+    struct object *owner;
+
+    TRY(find_owner(kind, owner_handle, &owner));
+    errhandler_invoke(errhandler_target_of(owner), code, code);
+    return MPI_SUCCESS;
+}
+
+API(MPI_Errhandler_free, MPI_Errhandler *errhandler)
+{
+    return CALL_ANY_TIME(NULL, free_handler(errhandler));
+}
+
+API(MPI_Comm_create_errhandler, MPI_Comm_errhandler_function *comm_errhandler_fn, MPI_Errhandler *errhandler)
+{
+    return CALL(NULL, create_handler(OBJECT_COMM, (errhandler_function *)comm_errhandler_fn, errhandler));
+}
+
+API(MPI_Comm_set_errhandler, MPI_Comm comm, MPI_Errhandler errhandler)
+{
+    return CALL(comm, set_handler(OBJECT_COMM, comm, errhandler));
+}
+
+API(MPI_Comm_get_errhandler, MPI_Comm comm, MPI_Errhandler *errhandler)
+{
+    return CALL(comm, get_handler(OBJECT_COMM, comm, errhandler));
+}
+
+API(MPI_Comm_call_errhandler, MPI_Comm comm, int errorcode)
+{
+    return CALL(comm, call_handler(OBJECT_COMM, comm, errorcode));
+}
+
+API(MPI_Win_create_errhandler, MPI_Win_errhandler_function *win_errhandler_fn, MPI_Errhandler *errhandler)
+{
+    return CALL(NULL, create_handler(OBJECT_WINDOW, (errhandler_function *)win_errhandler_fn, errhandler));
+}
+
+API(MPI_Win_set_errhandler, MPI_Win win, MPI_Errhandler errhandler)
+{
+    return CALL(win, set_handler(OBJECT_WINDOW, win, errhandler));
+}
+
+API(MPI_Win_get_errhandler, MPI_Win win, MPI_Errhandler *errhandler)
+{
+    return CALL(win, get_handler(OBJECT_WINDOW, win, errhandler));
+}
+
+API(MPI_Win_call_errhandler, MPI_Win win, int errorcode)
+{
+    return CALL(win, call_handler(OBJECT_WINDOW, win, errorcode));
+}
+
+API(MPI_Session_create_errhandler, MPI_Session_errhandler_function *session_errhandler_fn, MPI_Errhandler *errhandler)
+{
+    return CALL_ANY_TIME(NULL,
+                         create_handler(OBJECT_SESSION, (errhandler_function *)session_errhandler_fn, errhandler));
+}
+
+API(MPI_Session_set_errhandler, MPI_Session session, MPI_Errhandler errhandler)
+{
+    return CALL(session, set_handler(OBJECT_SESSION, session, errhandler));
+}
+
+API(MPI_Session_get_errhandler, MPI_Session session, MPI_Errhandler *errhandler)
+{
+    return CALL(session, get_handler(OBJECT_SESSION, session, errhandler));
+}
+
+API(MPI_Session_call_errhandler, MPI_Session session, int errorcode)
+{
+    return CALL_ANY_TIME(session, call_handler(OBJECT_SESSION, session, errorcode));
+}
+
+API(MPI_File_create_errhandler, MPI_File_errhandler_function *file_errhandler_fn, MPI_Errhandler *errhandler)
+{
+    return CALL(NULL, create_handler(OBJECT_FILE, (errhandler_function *)file_errhandler_fn, errhandler));
+}
+
+API(MPI_File_set_errhandler, MPI_File file, MPI_Errhandler errhandler)
+{
+    return CALL(MPI_FILE_NULL, set_handler(OBJECT_FILE, file, errhandler));
+}
+
+API(MPI_File_get_errhandler, MPI_File file, MPI_Errhandler *errhandler)
+{
+    return CALL(MPI_FILE_NULL, get_handler(OBJECT_FILE, file, errhandler));
+}
+
+API(MPI_File_call_errhandler, MPI_File fh, int errorcode)
+{
+    return CALL(MPI_FILE_NULL, call_handler(OBJECT_FILE, fh, errorcode));
+}

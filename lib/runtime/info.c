@@ -1,0 +1,364 @@
+#include "lib/runtime/info.h"
+
+#include "lib/runtime/call.h"
+#include "lib/runtime/environment.h"
+#include "lib/runtime/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+struct pair {
+    char *key; /* one allocation, which holds the value too */
+    const char *value;
+};
+
+struct info {
+    struct object object; /* zeros in one of the library's own */
+    struct pair *pairs;
+    int count, capacity;
+};
+
+/* MPI_INFO_ENV. It is filled when it is used, and again once the runtime knows more. */
+static struct info *environment;
+
+static struct pair *find_pair(const struct info *info, const char *key)
+{
+    for (int i = 0; info && i < info->count; i++)
+        if (strcmp(info->pairs[i].key, key) == 0)
+            return &info->pairs[i];
+    return NULL;
+}
+
+const char *info_get(const struct info *info, const char *key)
+{
+    const struct pair *pair = find_pair(info, key);
+
+    return pair ? pair->value : NULL;
+}
+
+bool info_get_switch(const struct info *info, const char *key, bool fallback)
+{
+    const char *value = info_get(info, key);
+
+    return value && strcasecmp(value, fallback ? "false" : "true") == 0 ? !fallback : fallback;
+}
+
+static int ensure_exists(struct info **info)
+{
+    if (!*info)
+        *info = calloc(1, sizeof **info);
+    return *info ? MPI_SUCCESS : ERROR_NO_MEMORY();
+}
+
+static int make_room(struct info *info)
+{
+    if (info->count < info->capacity)
+        return MPI_SUCCESS;
+
+    int capacity = MAX(4, 2 * info->capacity);
+    struct pair *pairs = realloc(info->pairs, (size_t)capacity * sizeof *pairs);
+    if (!pairs)
+        return ERROR_NO_MEMORY();
+    info->pairs = pairs;
+    info->capacity = capacity;
+    return MPI_SUCCESS;
+}
+
+int info_set(struct info **info, const char *key, const char *value)
+{
+    size_t key_size = strlen(key) + 1, value_size = strlen(value) + 1;
+
+    TRY(ensure_exists(info));
+    TRY(make_room(*info));
+
+    char *text = malloc(key_size + value_size);
+    if (!text)
+        return ERROR_NO_MEMORY();
+    memcpy(text, key, key_size);
+    memcpy(text + key_size, value, value_size);
+
+    struct pair *pair = find_pair(*info, key);
+    if (pair)
+        free(pair->key);
+    else
+        pair = &(*info)->pairs[(*info)->count++];
+    *pair = (struct pair){text, text + key_size};
+    return MPI_SUCCESS;
+}
+
+int info_set_number(struct info **info, const char *key, long long value)
+{
+    char text[24];
+
+    snprintf(text, sizeof text, "%lld", value);
+    return info_set(info, key, text);
+}
+
+static bool is_listed(const char *key, const char *const *keys)
+{
+    while (*keys && strcmp(*keys, key) != 0)
+        keys++;
+    return *keys != NULL;
+}
+
+int info_merge(struct info **info, const struct info *source, const char *const *keys)
+{
+    for (int i = 0; source && i < source->count; i++)
+        if (!keys || is_listed(source->pairs[i].key, keys))
+            TRY(info_set(info, source->pairs[i].key, source->pairs[i].value));
+    return MPI_SUCCESS;
+}
+
+int info_dup(const struct info *source, struct info **copy)
+{
+    *copy = NULL;
+    int error = info_merge(copy, source, NULL);
+
+    if (error != MPI_SUCCESS) {
+        info_destroy(*copy);
+        *copy = NULL;
+    }
+    return error;
+}
+
+void info_destroy(struct info *info)
+{
+    if (!info)
+        return;
+    for (int i = 0; i < info->count; i++)
+        free(info->pairs[i].key);
+    free(info->pairs);
+    free(info);
+}
+
+int info_give(struct info *info, int error, MPI_Info *handle)
+{
+    if (error == MPI_SUCCESS)
+        error = ensure_exists(&info);
+    if (error == MPI_SUCCESS)
+        error = object_register(&info->object, OBJECT_INFO);
+    if (error == MPI_SUCCESS)
+        *handle = info->object.handle;
+    else
+        info_destroy(info);
+    return error;
+}
+
+int info_hand_out(const struct info *source, MPI_Info *handle)
+{
+    struct info *copy;
+    int error = info_dup(source, &copy);
+
+    return info_give(copy, error, handle);
+}
+
+static int find_object(MPI_Info handle, const char *argument, struct info **info)
+{
+    if (handle == MPI_INFO_ENV) {
+        if (!environment)
+            TRY(environment_describe_process(&environment, 0, NULL));
+        TRY(environment_describe_job(&environment));
+        *info = environment;
+        return MPI_SUCCESS;
+    }
+    *info = object_find(handle, OBJECT_INFO);
+    return *info ? MPI_SUCCESS : error_nonzero(object_reject(handle, OBJECT_INFO, argument));
+}
+
+int info_find(MPI_Info handle, const char *argument, const struct info **info)
+{
+    struct info *found = NULL;
+
+    if (handle != MPI_INFO_NULL)
+        TRY(find_object(handle, argument, &found));
+    *info = found;
+    return MPI_SUCCESS;
+}
+
+static int find_with_key(MPI_Info handle, const char *key, struct info **info)
+{
+    TRY(find_object(handle, "info", info));
+    if (!key || !*key)
+        return ERROR(MPI_ERR_INFO_KEY, "key is %s", key ? "empty" : "NULL");
+    if (strlen(key) >= MPI_MAX_INFO_KEY)
+        return ERROR(MPI_ERR_INFO_KEY, "key \"%.32s...\" has %zu characters, and the limit is %d", key, strlen(key),
+                     MPI_MAX_INFO_KEY - 1);
+    return MPI_SUCCESS;
+}
+
+static int create(MPI_Info *handle)
+{
+    TRY(check_pointer(handle, "info"));
+    return info_hand_out(NULL, handle);
+}
+
+static int duplicate(MPI_Info handle, MPI_Info *new_handle)
+{
+    struct info *info;
+
+    TRY(find_object(handle, "info", &info));
+    TRY(check_pointer(new_handle, "newinfo"));
+    return info_hand_out(info, new_handle);
+}
+
+static int free_handle(MPI_Info *handle)
+{
+    struct info *info;
+
+    TRY(check_pointer(handle, "info"));
+    if (*handle == MPI_INFO_ENV)
+        return ERROR(MPI_ERR_INFO, "info is MPI_INFO_ENV, which cannot be freed");
+    TRY(find_object(*handle, "info", &info));
+    object_unregister(&info->object);
+    info_destroy(info);
+    *handle = MPI_INFO_NULL;
+    return MPI_SUCCESS;
+}
+
+static int set_key(MPI_Info handle, const char *key, const char *value)
+{
+    struct info *info;
+
+    TRY(find_with_key(handle, key, &info));
+    if (!value)
+        return ERROR(MPI_ERR_INFO_VALUE, "value is NULL");
+    if (strlen(value) > MPI_MAX_INFO_VAL)
+        return ERROR(MPI_ERR_INFO_VALUE, "value has %zu characters, and the limit is %d", strlen(value),
+                     MPI_MAX_INFO_VAL);
+    return info_set(&info, key, value);
+}
+
+static int delete_key(MPI_Info handle, const char *key)
+{
+    struct info *info;
+
+    TRY(find_with_key(handle, key, &info));
+
+    struct pair *pair = find_pair(info, key);
+    if (!pair)
+        return ERROR(MPI_ERR_INFO_NOKEY, "key is \"%s\", which is not set", key);
+    free(pair->key);
+    info->count--;
+    memmove(pair, pair + 1, (size_t)(info->pairs + info->count - pair) * sizeof *pair);
+    return MPI_SUCCESS;
+}
+
+/* What the three ways to read a key share. `*text` is NULL if it is not set. */
+static int read_key(MPI_Info handle, const char *key, int *flag, const char **text)
+{
+    struct info *info;
+
+    TRY(find_with_key(handle, key, &info));
+    TRY(check_pointer(flag, "flag"));
+    *text = info_get(info, key);
+    *flag = *text != NULL;
+    return MPI_SUCCESS;
+}
+
+static int get_value(MPI_Info handle, const char *key, int limit, char *value, int *flag)
+{
+    const char *text;
+
+    TRY(read_key(handle, key, flag, &text));
+    if (limit < 0)
+        return ERROR(MPI_ERR_ARG, "valuelen is %d", limit);
+    TRY(check_pointer(value, "value"));
+    if (text)
+        text_copy(value, text, (size_t)limit);
+    return MPI_SUCCESS;
+}
+
+static int get_string(MPI_Info handle, const char *key, int *size, char *value, int *flag)
+{
+    const char *text;
+
+    TRY(read_key(handle, key, flag, &text));
+    TRY(text_check_buffer(value, "value", size, "buflen"));
+    if (text)
+        text_hand_out(text, value, size);
+    return MPI_SUCCESS;
+}
+
+static int get_length(MPI_Info handle, const char *key, int *length, int *flag)
+{
+    const char *text;
+
+    TRY(read_key(handle, key, flag, &text));
+    TRY(check_pointer(length, "valuelen"));
+    if (text)
+        *length = (int)strlen(text);
+    return MPI_SUCCESS;
+}
+
+static int count_keys(MPI_Info handle, int *count)
+{
+    struct info *info;
+
+    TRY(find_object(handle, "info", &info));
+    TRY(check_pointer(count, "nkeys"));
+    *count = info->count;
+    return MPI_SUCCESS;
+}
+
+static int get_key(MPI_Info handle, int n, char *key)
+{
+    struct info *info;
+
+    TRY(find_object(handle, "info", &info));
+    if (n < 0 || n >= info->count)
+        return ERROR(MPI_ERR_ARG, "n is %d, but the info object has %d keys", n, info->count);
+    TRY(check_pointer(key, "key"));
+    text_copy(key, info->pairs[n].key, MPI_MAX_INFO_KEY - 1);
+    return MPI_SUCCESS;
+}
+
+API(MPI_Info_create, MPI_Info *info)
+{
+    return CALL_ANY_TIME(NULL, create(info));
+}
+
+API(MPI_Info_dup, MPI_Info info, MPI_Info *newinfo)
+{
+    return CALL_ANY_TIME(NULL, duplicate(info, newinfo));
+}
+
+API(MPI_Info_free, MPI_Info *info)
+{
+    return CALL_ANY_TIME(NULL, free_handle(info));
+}
+
+API(MPI_Info_set, MPI_Info info, const char *key, const char *value)
+{
+    return CALL_ANY_TIME(NULL, set_key(info, key, value));
+}
+
+API(MPI_Info_delete, MPI_Info info, const char *key)
+{
+    return CALL_ANY_TIME(NULL, delete_key(info, key));
+}
+
+API(MPI_Info_get, MPI_Info info, const char *key, int valuelen, char *value, int *flag)
+{
+    return CALL_ANY_TIME(NULL, get_value(info, key, valuelen, value, flag));
+}
+
+API(MPI_Info_get_string, MPI_Info info, const char *key, int *buflen, char *value, int *flag)
+{
+    return CALL_ANY_TIME(NULL, get_string(info, key, buflen, value, flag));
+}
+
+API(MPI_Info_get_valuelen, MPI_Info info, const char *key, int *valuelen, int *flag)
+{
+    return CALL_ANY_TIME(NULL, get_length(info, key, valuelen, flag));
+}
+
+API(MPI_Info_get_nkeys, MPI_Info info, int *nkeys)
+{
+    return CALL_ANY_TIME(NULL, count_keys(info, nkeys));
+}
+
+API(MPI_Info_get_nthkey, MPI_Info info, int n, char *key)
+{
+    return CALL_ANY_TIME(NULL, get_key(info, n, key));
+}

@@ -1,0 +1,145 @@
+/* Questions about the library, its ABI, the machine and the time. */
+#include "lib/runtime/call.h"
+#include "lib/runtime/info.h"
+#include "lib/runtime/text.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <sys/utsname.h>
+#include <time.h>
+
+static int give_version(int major, int minor, int *major_place, int *minor_place)
+{
+    TRY(check_pointer(major_place, "the argument for the version"));
+    TRY(check_pointer(minor_place, "the argument for the subversion"));
+    *major_place = major;
+    *minor_place = minor;
+    return MPI_SUCCESS;
+}
+
+static int get_library_version(char *version, int *length)
+{
+    TRY(check_pointer(version, "version"));
+    TRY(check_pointer(length, "resultlen"));
+    *length = snprintf(version, MPI_MAX_LIBRARY_VERSION_STRING, "minimpi %s (MPI %d.%d, standard ABI %d.%d)",
+                       MINIMPI_VERSION, MPI_VERSION, MPI_SUBVERSION, MPI_ABI_VERSION, MPI_ABI_SUBVERSION);
+    return MPI_SUCCESS;
+}
+
+static int get_processor_name(char *name, int *length)
+{
+    struct utsname system;
+
+    TRY(check_pointer(name, "name"));
+    TRY(check_pointer(length, "resultlen"));
+    if (uname(&system) != 0)
+        return ERROR(MPI_ERR_OTHER, "cannot read the host's name: %s", strerror(errno));
+    *length = snprintf(name, MPI_MAX_PROCESSOR_NAME, "%s", system.nodename);
+    return MPI_SUCCESS;
+}
+
+static int describe_abi(struct info **info)
+{
+    TRY(info_set_number(info, "mpi_aint_size", sizeof(MPI_Aint)));
+    TRY(info_set_number(info, "mpi_count_size", sizeof(MPI_Count)));
+    return info_set_number(info, "mpi_offset_size", sizeof(MPI_Offset));
+}
+
+static int give_description(int (*describe)(struct info **), MPI_Info *handle, const char *argument)
+{
+    struct info *info = NULL;
+
+    TRY(check_pointer(handle, argument));
+    int error = describe(&info);
+    return info_give(info, error, handle);
+}
+
+/* These two tell that no Fortran compiler has been described to the library. */
+static int get_fortran_info(MPI_Info *info)
+{
+    TRY(check_pointer(info, "info"));
+    *info = MPI_INFO_NULL;
+    return MPI_SUCCESS;
+}
+
+static int get_fortran_booleans(int *is_set)
+{
+    TRY(check_pointer(is_set, "is_set"));
+    *is_set = false;
+    return MPI_SUCCESS;
+}
+
+static int get_parent(MPI_Comm *parent)
+{
+    TRY(check_pointer(parent, "parent"));
+    *parent = MPI_COMM_NULL;
+    return MPI_SUCCESS;
+}
+
+static double read_seconds(int (*read)(clockid_t, struct timespec *))
+{
+    struct timespec time;
+
+    read(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+API(MPI_Get_version, int *version, int *subversion)
+{
+    return CALL_ANY_TIME(NULL, give_version(MPI_VERSION, MPI_SUBVERSION, version, subversion));
+}
+
+API(MPI_Get_library_version, char *version, int *resultlen)
+{
+    return CALL_ANY_TIME(NULL, get_library_version(version, resultlen));
+}
+
+API(MPI_Get_processor_name, char *name, int *resultlen)
+{
+    return CALL_ANY_TIME(NULL, get_processor_name(name, resultlen));
+}
+
+API(MPI_Abi_get_version, int *abi_major, int *abi_minor)
+{
+    return CALL_ANY_TIME(NULL, give_version(MPI_ABI_VERSION, MPI_ABI_SUBVERSION, abi_major, abi_minor));
+}
+
+API(MPI_Abi_get_info, MPI_Info *info)
+{
+    return CALL_ANY_TIME(NULL, give_description(describe_abi, info, "info"));
+}
+
+API(MPI_Abi_get_fortran_info, MPI_Info *info)
+{
+    return CALL_ANY_TIME(NULL, get_fortran_info(info));
+}
+
+API(MPI_Abi_get_fortran_booleans, int logical_size, void *logical_true, void *logical_false, int *is_set)
+{
+    (void)logical_size, (void)logical_true, (void)logical_false;
+    return CALL_ANY_TIME(NULL, get_fortran_booleans(is_set));
+}
+
+API(MPI_Comm_get_parent, MPI_Comm *parent)
+{
+    return CALL(NULL, get_parent(parent));
+}
+
+/* It exists for a profiling library to replace. */
+API(MPI_Pcontrol, const int level, ...)
+{
+    (void)level;
+    return MPI_SUCCESS;
+}
+
+TWIN(MPI_Wtime);
+double PMPI_Wtime(void)
+{
+    return read_seconds(clock_gettime);
+}
+
+TWIN(MPI_Wtick);
+double PMPI_Wtick(void)
+{
+    return read_seconds(clock_getres);
+}

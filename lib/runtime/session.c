@@ -1,0 +1,236 @@
+#include "lib/runtime/session.h"
+
+#include "lib/p2p/p2p.h"
+#include "lib/runtime/environment.h"
+#include "lib/runtime/errhandler.h"
+#include "lib/runtime/runtime.h"
+#include "lib/runtime/text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <strings.h>
+
+enum process_set { SET_WORLD, SET_SELF, PROCESS_SETS };
+
+static const char *const set_names[PROCESS_SETS] = {"mpi://WORLD", "mpi://SELF"};
+
+struct session *session_retain(struct session *session)
+{
+    if (session)
+        session->object.references++;
+    return session;
+}
+
+void session_release(struct session *session)
+{
+    if (!session || --session->object.references > 0)
+        return;
+    errhandler_release(session->object.errhandler);
+    info_destroy(session->hints);
+    object_unregister(&session->object);
+    free(session);
+}
+
+/* Every level costs the same, so the session gets the one that it asks for, and otherwise the highest. */
+static int choose_thread_level(struct session *session, const char *wanted)
+{
+    static const int levels[] = {MPI_THREAD_MULTIPLE, MPI_THREAD_SERIALIZED, MPI_THREAD_FUNNELED, MPI_THREAD_SINGLE};
+
+    for (size_t i = 0; i < COUNT_OF(levels); i++)
+        if (!wanted || strcasecmp(wanted, thread_level_name(levels[i])) == 0)
+            return info_set(&session->hints, "thread_level", thread_level_name(levels[i]));
+    return ERROR(MPI_ERR_INFO_VALUE,
+                 "thread_level is \"%s\"; use MPI_THREAD_SINGLE, MPI_THREAD_FUNNELED, MPI_THREAD_SERIALIZED or "
+                 "MPI_THREAD_MULTIPLE",
+                 wanted);
+}
+
+static bool list_has(const char *list, const char *item)
+{
+    size_t length = strlen(item);
+
+    for (const char *at = list; (at = strstr(at, item)); at++)
+        if ((at == list || at[-1] == ',') && (at[length] == ',' || at[length] == '\0'))
+            return true;
+    return false;
+}
+
+/* The standard has a supported kind reported in the form in which it was asked for. */
+static int choose_memory_kinds(struct session *session, const char *wanted)
+{
+    static const char *const restricted[] = {"mpi:alloc_mem", "mpi:win_allocate", "mpi:win_allocate_shared"};
+    char kinds[128] = MEMORY_KINDS;
+
+    for (size_t i = 0; wanted && i < COUNT_OF(restricted); i++)
+        if (list_has(wanted, restricted[i]))
+            snprintf(kinds + strlen(kinds), sizeof kinds - strlen(kinds), ",%s", restricted[i]);
+    return info_set(&session->hints, MEMORY_KINDS_KEY, kinds);
+}
+
+static int start_session(struct session *session, MPI_Info info_handle)
+{
+    const struct info *info;
+
+    TRY(info_find(info_handle, "info", &info));
+    TRY(choose_thread_level(session, info_get(info, "thread_level")));
+    TRY(choose_memory_kinds(session, info_get(info, MEMORY_KINDS_KEY)));
+    return runtime_acquire(RUNTIME_SESSION);
+}
+
+static int create_session(MPI_Info info, struct errhandler *handler, MPI_Session *handle)
+{
+    TRY(check_pointer(handle, "session"));
+    *handle = MPI_SESSION_NULL;
+
+    struct session *session = calloc(1, sizeof *session);
+    if (!session)
+        return ERROR_NO_MEMORY();
+    int error = object_register(&session->object, OBJECT_SESSION);
+    if (error != MPI_SUCCESS) {
+        free(session);
+        return error;
+    }
+    errhandler_attach(&session->object, handler);
+    error = start_session(session, info);
+    if (error == MPI_SUCCESS)
+        *handle = session->object.handle;
+    else
+        session_release(session);
+    return error;
+}
+
+/* Its errors go to the handler that the session would have had. */
+static int init_session(MPI_Info info, MPI_Errhandler errhandler, MPI_Session *handle)
+{
+    struct object unborn = {.handle = MPI_SESSION_NULL};
+    struct errhandler *handler;
+
+    TRY(errhandler_find(errhandler, OBJECT_SESSION, &handler));
+    errhandler_attach(&unborn, handler);
+    int error = create_session(info, handler, handle);
+    if (error != MPI_SUCCESS)
+        call_blame(&unborn);
+    errhandler_attach(&unborn, NULL);
+    return error;
+}
+
+static int finalize_session(MPI_Session *handle)
+{
+    struct session *session;
+
+    TRY(check_pointer(handle, "session"));
+    TRY(session_find(*handle, "session", &session));
+    session->object.handles = 0;
+    bsend_buffer_close(&session->bsend_buffer);
+    comm_stop_session(session);
+    session_release(session);
+    runtime_release(RUNTIME_SESSION);
+    *handle = MPI_SESSION_NULL;
+    return MPI_SUCCESS;
+}
+
+static int get_hints(MPI_Session handle, MPI_Info *info)
+{
+    struct session *session;
+
+    TRY(session_find(handle, "session", &session));
+    TRY(check_pointer(info, "info_used"));
+    return info_hand_out(session->hints, info);
+}
+
+static int check_query(MPI_Session handle, MPI_Info info_handle)
+{
+    struct session *session;
+    const struct info *info;
+
+    TRY(session_find(handle, "session", &session));
+    return info_find(info_handle, "info", &info);
+}
+
+static int count_sets(MPI_Session handle, MPI_Info info, int *count)
+{
+    TRY(check_query(handle, info));
+    TRY(check_pointer(count, "npset_names"));
+    *count = PROCESS_SETS;
+    return MPI_SUCCESS;
+}
+
+static int get_set_name(MPI_Session handle, MPI_Info info, int n, int *size, char *name)
+{
+    TRY(check_query(handle, info));
+    if (n < 0 || n >= PROCESS_SETS)
+        return ERROR(MPI_ERR_ARG, "n is %d, but the session has %d process sets", n, PROCESS_SETS);
+    TRY(text_check_buffer(name, "pset_name", size, "pset_len"));
+    text_hand_out(set_names[n], name, size);
+    return MPI_SUCCESS;
+}
+
+static int find_set(const char *name, enum process_set *set)
+{
+    TRY(check_pointer(name, "pset_name"));
+    for (*set = 0; *set < PROCESS_SETS; ++*set)
+        if (strcasecmp(name, set_names[*set]) == 0)
+            return MPI_SUCCESS;
+    return ERROR(MPI_ERR_ARG, "pset_name is \"%.128s\", but the process sets are %s and %s", name, set_names[SET_WORLD],
+                 set_names[SET_SELF]);
+}
+
+static int describe_set(MPI_Session handle, const char *name, MPI_Info *info_handle)
+{
+    struct session *session;
+    struct info *info = NULL;
+    enum process_set set;
+
+    TRY(session_find(handle, "session", &session));
+    TRY(find_set(name, &set));
+    TRY(check_pointer(info_handle, "info"));
+    int error = info_set_number(&info, "mpi_size", set == SET_WORLD ? runtime.size : 1);
+    return info_give(info, error, info_handle);
+}
+
+static int group_of_set(MPI_Session handle, const char *name, MPI_Group *group)
+{
+    struct session *session;
+    enum process_set set;
+
+    TRY(session_find(handle, "session", &session));
+    TRY(check_pointer(group, "newgroup"));
+    *group = MPI_GROUP_NULL;
+    TRY(find_set(name, &set));
+    return set == SET_WORLD ? group_of_job(session, group) : group_of_self(session, group);
+}
+
+API(MPI_Session_init, MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session)
+{
+    return CALL_ANY_TIME(NULL, init_session(info, errhandler, session));
+}
+
+API(MPI_Session_finalize, MPI_Session *session)
+{
+    return CALL_ANY_TIME(NULL, finalize_session(session));
+}
+
+API(MPI_Session_get_info, MPI_Session session, MPI_Info *info_used)
+{
+    return CALL(session, get_hints(session, info_used));
+}
+
+API(MPI_Session_get_num_psets, MPI_Session session, MPI_Info info, int *npset_names)
+{
+    return CALL(session, count_sets(session, info, npset_names));
+}
+
+API(MPI_Session_get_nth_pset, MPI_Session session, MPI_Info info, int n, int *pset_len, char *pset_name)
+{
+    return CALL(session, get_set_name(session, info, n, pset_len, pset_name));
+}
+
+API(MPI_Session_get_pset_info, MPI_Session session, const char *pset_name, MPI_Info *info)
+{
+    return CALL(session, describe_set(session, pset_name, info));
+}
+
+API(MPI_Group_from_session_pset, MPI_Session session, const char *pset_name, MPI_Group *newgroup)
+{
+    return CALL(session, group_of_set(session, pset_name, newgroup));
+}

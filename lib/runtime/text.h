@@ -1,0 +1,36 @@
+/* Strings that go to the user. */
+#ifndef LIB_RUNTIME_TEXT_H
+#define LIB_RUNTIME_TEXT_H
+
+#include "lib/runtime/error.h"
+
+#include <string.h>
+
+/* Writes at most `limit` characters, and a terminator after them. */
+static inline void text_copy(char *buffer, const char *text, size_t limit)
+{
+    size_t length = strnlen(text, limit);
+
+    memcpy(buffer, text, length);
+    buffer[length] = '\0';
+}
+
+/* Checks a buffer whose size is an argument too. With a size of zero the user only asks what size it takes. */
+static inline int text_check_buffer(const char *buffer, const char *argument, const int *size,
+                                    const char *size_argument)
+{
+    TRY(check_pointer(size, size_argument));
+    if (*size < 0)
+        return ERROR(MPI_ERR_ARG, "%s is %d", size_argument, *size);
+    return *size > 0 ? check_pointer(buffer, argument) : MPI_SUCCESS;
+}
+
+/* Writes what fits into such a buffer, and sets `*size` to what the whole text takes, with its terminator. */
+static inline void text_hand_out(const char *text, char *buffer, int *size)
+{
+    if (*size > 0)
+        text_copy(buffer, text, (size_t)*size - 1);
+    *size = (int)strlen(text) + 1;
+}
+
+#endif
