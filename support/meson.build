@@ -1,1 +1,9 @@
-support_sources += files('id_table.c', 'keyed_queue.c', 'message.c', 'pool.c')
+support_sources += files(
+  'hardware.c',
+  'id_table.c',
+  'keyed_queue.c',
+  'message.c',
+  'pmi_wire.c',
+  'pool.c',
+  'process.c',
+)

@@ -1,0 +1,57 @@
+/* Chooses the client that fits how this process was started. */
+#include "lib/runtime/launcher_client.h"
+
+#include "lib/runtime/error.h"
+
+#include <unistd.h>
+
+/* In the order of asking. The last one takes any process. */
+static const struct launcher_client *const clients[] = {&pmi_client, &alone_client};
+
+static const struct launcher_client *client; /* NULL while closed */
+
+int launcher_open(struct launch *launch)
+{
+    for (size_t i = 0; !client && i < COUNT_OF(clients); i++) {
+        bool joined = false;
+
+        TRY(clients[i]->open(launch, &joined));
+        if (joined)
+            client = clients[i];
+    }
+    return MPI_SUCCESS;
+}
+
+int launcher_put(const char *key, const void *value, size_t size)
+{
+    return client->put(key, value, size);
+}
+
+int launcher_fence(void)
+{
+    return client->fence();
+}
+
+int launcher_get(uint32_t rank, const char *key, void *value, size_t capacity, size_t *size)
+{
+    return client->get(rank, key, value, capacity, size);
+}
+
+void launcher_close(void)
+{
+    if (client)
+        client->close();
+    client = NULL;
+}
+
+void launcher_abort(int status)
+{
+    struct launch launch;
+
+    /* Only eight bits of a status survive, and a failure must not turn into success. */
+    if (status != 0 && (status & 0xff) == 0)
+        status = 1;
+    if (client || launcher_open(&launch) == MPI_SUCCESS)
+        client->abort(status);
+    _exit(status);
+}

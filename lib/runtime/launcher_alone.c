@@ -1,0 +1,100 @@
+/* A job of one: the process is its own launcher. */
+#include "lib/runtime/launcher_client.h"
+
+#include "lib/runtime/error.h"
+#include "lib/runtime/pmi_connect.h"
+#include "support/clock.h"
+#include "support/pmi_wire.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <unistd.h>
+
+struct entry {
+    struct entry *next;
+    size_t size;
+    char bytes[]; /* the value, then the key */
+};
+
+static struct entry *entries;
+
+/* Copies that a launcher started must not each take themselves for the whole job. */
+static int check_no_other_launcher(void)
+{
+    static const char *const size_variables[] = {"OMPI_COMM_WORLD_SIZE", "SLURM_STEP_NUM_TASKS", "PMI_SIZE"};
+    static const char advice[] = "start it with minimpi's mpiexec, Hydra or srun --mpi=pmi2";
+    int size = 0;
+
+    if (pmi_is_offered()) /* and its client has found this process to be the child of a rank */
+        return MPI_SUCCESS;
+    for (size_t i = 0; i < COUNT_OF(size_variables); i++)
+        if (pmi_parse_number(getenv(size_variables[i]), &size) && size > 1)
+            return ERROR(MPI_ERR_OTHER, "%s is %d, but the launcher does not offer PMI-1: %s", size_variables[i], size,
+                         advice);
+    if (size != 1 && getenv("PMIX_RANK"))
+        return ERROR(MPI_ERR_OTHER, "PMIX_RANK is set, but this library does not speak PMIx: %s", advice);
+    return MPI_SUCCESS;
+}
+
+static int alone_open(struct launch *launch, bool *joined)
+{
+    static const uint32_t only_rank = 0;
+
+    TRY(check_no_other_launcher());
+    *launch = (struct launch){
+        .size = 1, .application_number = -1, .universe_size = 1, .local_size = 1, .local_ranks = &only_rank};
+    if (getrandom(&launch->job, sizeof launch->job, GRND_NONBLOCK) != sizeof launch->job)
+        launch->job = clock_now() ^ (uint64_t)getpid() << 40;
+    *joined = true;
+    return MPI_SUCCESS;
+}
+
+static int alone_put(const char *key, const void *value, size_t size)
+{
+    size_t key_size = strlen(key) + 1;
+    struct entry *entry = malloc(sizeof *entry + size + key_size);
+
+    if (!entry)
+        return ERROR_NO_MEMORY();
+    *entry = (struct entry){entries, size};
+    if (size > 0)
+        memcpy(entry->bytes, value, size);
+    memcpy(entry->bytes + size, key, key_size);
+    entries = entry;
+    return MPI_SUCCESS;
+}
+
+static int alone_fence(void)
+{
+    return MPI_SUCCESS;
+}
+
+static int alone_get(uint32_t rank, const char *key, void *value, size_t capacity, size_t *size)
+{
+    for (const struct entry *entry = entries; entry; entry = entry->next) {
+        if (rank == 0 && strcmp(entry->bytes + entry->size, key) == 0 && entry->size <= capacity) {
+            memcpy(value, entry->bytes, entry->size);
+            *size = entry->size;
+            return MPI_SUCCESS;
+        }
+    }
+    return ERROR(MPI_ERR_OTHER, "rank %u has published no \"%s\" of at most %zu bytes", rank, key, capacity);
+}
+
+static void alone_close(void)
+{
+    while (entries) {
+        struct entry *next = entries->next;
+
+        free(entries);
+        entries = next;
+    }
+}
+
+static void alone_abort(int status)
+{
+    (void)status;
+}
+
+const struct launcher_client alone_client = {alone_open, alone_put, alone_fence, alone_get, alone_close, alone_abort};

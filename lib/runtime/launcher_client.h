@@ -1,0 +1,21 @@
+/* What launcher.c needs from each way of being started. The functions mean what their namesakes in launcher.h do. */
+#ifndef LIB_RUNTIME_LAUNCHER_CLIENT_H
+#define LIB_RUNTIME_LAUNCHER_CLIENT_H
+
+#include "lib/runtime/launcher.h"
+
+#include <stdbool.h>
+
+struct launcher_client {
+    /* Succeeds with `*joined` false if this process is not one that the client's kind of launcher started. */
+    int (*open)(struct launch *launch, bool *joined);
+    int (*put)(const char *key, const void *value, size_t size);
+    int (*fence)(void);
+    int (*get)(uint32_t rank, const char *key, void *value, size_t capacity, size_t *size);
+    void (*close)(void);
+    void (*abort)(int status); /* the caller exits afterwards */
+};
+
+extern const struct launcher_client pmi_client, alone_client;
+
+#endif

@@ -1,0 +1,195 @@
+#include "lib/runtime/pmi_connect.h"
+
+#include "lib/runtime/error.h"
+#include "support/pmi_wire.h"
+#include "support/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <netdb.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+enum { MARK_MAX = 200 };
+
+static const char *variable(const char *name)
+{
+    const char *value = getenv(name);
+
+    return value ? value : "";
+}
+
+bool pmi_is_offered(void)
+{
+    return *variable("PMI_FD") || *variable("PMI_PORT");
+}
+
+/* A rank of another launcher leaves a mark that its descendants can see in /proc: an empty mapping, named after the
+ * rank. Unlike a variable or a descriptor, that is nothing the program could notice. */
+static void name_mark(char mark[MARK_MAX])
+{
+    snprintf(mark, MARK_MAX, "minimpi-rank(%s,%s,%s,%s)", variable("PMI_RANK"), variable("PMI_FD"), variable("PMI_ID"),
+             variable("PMI_PORT"));
+}
+
+static void leave_mark(void)
+{
+    char mark[MARK_MAX];
+
+    name_mark(mark);
+    int file = memfd_create(mark, MFD_CLOEXEC);
+    if (file >= 0) {
+        (void)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, file, 0);
+        close(file);
+    }
+}
+
+static bool has_mark(pid_t process, const char *mark)
+{
+    char line[2 * MARK_MAX];
+    bool found = false;
+
+    snprintf(line, sizeof line, "/proc/%d/maps", process);
+    FILE *maps = fopen(line, "re");
+    if (!maps)
+        return false;
+    while (!found && fgets(line, sizeof line, maps))
+        found = strstr(line, mark) != NULL;
+    fclose(maps);
+    return found;
+}
+
+static bool descends_from_rank(void)
+{
+    char mark[MARK_MAX];
+
+    name_mark(mark);
+    for (pid_t process = getppid(); process > 0; process = process_parent(process))
+        if (has_mark(process, mark))
+            return true;
+    return false;
+}
+
+/* Returns a connected socket, or -1 with errno set. */
+static int connect_to(const struct sockaddr *address, socklen_t length)
+{
+    int connection = socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+
+    if (connection < 0)
+        return -1;
+    while (connect(connection, address, length) != 0 && errno != EISCONN) {
+        if (errno != EINTR) {
+            int cause = errno;
+
+            close(connection);
+            errno = cause;
+            return -1;
+        }
+    }
+    return connection;
+}
+
+/* The name of our mpiexec's socket, if that is the innermost launcher. */
+static const char *own_socket_name(void)
+{
+    const char *own = variable(PMI_OWN_VARIABLE);
+    char prefix[64];
+
+    snprintf(prefix, sizeof prefix, "%s:%s:%s:", variable("PMI_RANK"), variable("PMI_SIZE"), variable("PMI_FD"));
+    return strncmp(own, prefix, strlen(prefix)) == 0 && !*variable("PMI_PORT") ? own + strlen(prefix) : NULL;
+}
+
+/* Under Yama, cross-memory calls need leave. Naming the launcher gives it to the launcher's descendants alone. */
+static void admit_siblings(int connection)
+{
+    struct ucred launcher;
+    socklen_t length = sizeof launcher;
+
+    if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &launcher, &length) == 0 && launcher.pid > 1)
+        prctl(PR_SET_PTRACER, (unsigned long)launcher.pid, 0, 0, 0);
+}
+
+static int inherited_socket(void)
+{
+    struct sockaddr_storage peer;
+    socklen_t length = sizeof peer;
+    int connection;
+
+    if (!pmi_parse_number(getenv("PMI_FD"), &connection) ||
+        getpeername(connection, (struct sockaddr *)&peer, &length) != 0)
+        return -1;
+    fcntl(connection, F_SETFD, FD_CLOEXEC);
+    fcntl(connection, F_SETFL, fcntl(connection, F_GETFL) & ~O_NONBLOCK);
+    return connection;
+}
+
+static int connect_to_port(const char *host_and_port, int *connection)
+{
+    const char *colon = strrchr(host_and_port, ':');
+    struct addrinfo *addresses;
+    char host[NI_MAXHOST];
+
+    if (!colon)
+        return ERROR(MPI_ERR_OTHER, "PMI_PORT is \"%s\", not HOST:PORT", host_and_port);
+    snprintf(host, sizeof host, "%.*s", (int)(colon - host_and_port), host_and_port);
+    int failure = getaddrinfo(host, colon + 1, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &addresses);
+    if (failure)
+        return ERROR(MPI_ERR_OTHER, "cannot find the launcher at PMI_PORT=%s: %s", host_and_port,
+                     gai_strerror(failure));
+    for (const struct addrinfo *address = addresses; address && *connection < 0; address = address->ai_next)
+        *connection = connect_to(address->ai_addr, address->ai_addrlen);
+    failure = errno;
+    freeaddrinfo(addresses);
+    if (*connection < 0)
+        return ERROR(MPI_ERR_OTHER, "cannot reach the launcher at PMI_PORT=%s: %s", host_and_port, strerror(failure));
+    return MPI_SUCCESS;
+}
+
+/* Our mpiexec's ranks also come here, when a wrapper has put them in another network namespace. */
+static int connect_as_standard(enum pmi_route *route, int *connection)
+{
+    if ((*connection = inherited_socket()) >= 0) {
+        *route = PMI_ROUTE_DESCRIPTOR;
+    } else if (descends_from_rank()) {
+        return MPI_SUCCESS;
+    } else if (*variable("PMI_PORT")) {
+        TRY(connect_to_port(variable("PMI_PORT"), connection));
+        *route = PMI_ROUTE_PORT;
+    } else {
+        return ERROR(MPI_ERR_OTHER,
+                     "cannot reach the launcher: PMI_FD is %s, which is no open socket. A wrapper must keep that "
+                     "descriptor open; to run alone, unset PMI_FD and PMI_SIZE",
+                     variable("PMI_FD"));
+    }
+    leave_mark();
+    return MPI_SUCCESS;
+}
+
+int pmi_connect(enum pmi_route *route, int *connection)
+{
+    *route = PMI_ROUTE_NONE;
+    *connection = -1;
+    if (!pmi_is_offered())
+        return MPI_SUCCESS;
+
+    const char *name = own_socket_name();
+    if (name) {
+        struct sockaddr_un address;
+        socklen_t length = pmi_own_address(name, &address);
+
+        *connection = connect_to((struct sockaddr *)&address, length);
+        if (*connection < 0 && errno != ECONNREFUSED)
+            return ERROR(MPI_ERR_OTHER, "cannot connect to mpiexec: %s", strerror(errno));
+    }
+    if (*connection >= 0)
+        *route = PMI_ROUTE_OWN;
+    else
+        TRY(connect_as_standard(route, connection));
+    if (*connection >= 0)
+        admit_siblings(*connection);
+    return MPI_SUCCESS;
+}

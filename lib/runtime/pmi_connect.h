@@ -1,0 +1,20 @@
+/* Finds the PMI-1 launcher that the environment names. The environment is only read, so the programs that a rank runs
+ * inherit it, and have to be told from the rank itself. */
+#ifndef LIB_RUNTIME_PMI_CONNECT_H
+#define LIB_RUNTIME_PMI_CONNECT_H
+
+#include <stdbool.h>
+
+enum pmi_route {
+    PMI_ROUTE_NONE,       /* no launcher started this process */
+    PMI_ROUTE_OWN,        /* the socket of our mpiexec, which itself tells a rank from its children */
+    PMI_ROUTE_DESCRIPTOR, /* PMI_FD */
+    PMI_ROUTE_PORT,       /* PMI_PORT */
+};
+
+bool pmi_is_offered(void);
+
+/* Returns an error code. Unless the route is none, `*connection` is a blocking socket that is closed on exec. */
+int pmi_connect(enum pmi_route *route, int *connection);
+
+#endif

@@ -1,0 +1,134 @@
+#include "support/hardware.h"
+
+#include "support/compiler.h"
+
+#include <dlfcn.h>
+#include <hwloc.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define HWLOC_LIBRARY "libhwloc.so.15"
+
+static const struct {
+    const char *name, *alias;
+    hwloc_obj_type_t type;
+} levels[HARDWARE_LEVELS] = {
+    [HARDWARE_MACHINE] = {"Machine", "node", HWLOC_OBJ_MACHINE},
+    [HARDWARE_PACKAGE] = {"Package", "socket", HWLOC_OBJ_PACKAGE},
+    [HARDWARE_NUMA_NODE] = {"NUMANode", "numa", HWLOC_OBJ_NUMANODE},
+    [HARDWARE_L3_CACHE] = {"L3Cache", "l3", HWLOC_OBJ_L3CACHE},
+    [HARDWARE_L2_CACHE] = {"L2Cache", "l2", HWLOC_OBJ_L2CACHE},
+    [HARDWARE_L1_CACHE] = {"L1Cache", "l1", HWLOC_OBJ_L1CACHE},
+    [HARDWARE_CORE] = {"Core", "core", HWLOC_OBJ_CORE},
+    [HARDWARE_THREAD] = {"PU", "hwthread", HWLOC_OBJ_PU},
+};
+
+struct hardware {
+    void *library;
+    hwloc_topology_t topology;
+    __typeof__(hwloc_topology_init) *topology_init;
+    __typeof__(hwloc_topology_set_flags) *topology_set_flags;
+    __typeof__(hwloc_topology_load) *topology_load;
+    __typeof__(hwloc_topology_destroy) *topology_destroy;
+    __typeof__(hwloc_get_type_depth) *get_type_depth;
+    __typeof__(hwloc_get_nbobjs_by_depth) *get_nbobjs_by_depth;
+    __typeof__(hwloc_get_obj_by_depth) *get_obj_by_depth;
+    __typeof__(hwloc_bitmap_next) *bitmap_next;
+};
+
+const char *hardware_level_name(enum hardware_level level)
+{
+    return levels[level].name;
+}
+
+bool hardware_level_find(const char *name, enum hardware_level *level)
+{
+    static const char scheme[] = "hwloc://";
+
+    if (strncasecmp(name, scheme, strlen(scheme)) == 0)
+        name += strlen(scheme);
+    for (*level = 0; *level < HARDWARE_LEVELS; ++*level)
+        if (strcasecmp(name, levels[*level].name) == 0 || strcasecmp(name, levels[*level].alias) == 0)
+            return true;
+    return false;
+}
+
+#define FIND(hardware, name) ((hardware)->name = dlsym((hardware)->library, "hwloc_" #name))
+
+/* Returns NULL, or what went wrong. */
+static const char *load(struct hardware *hardware)
+{
+    /* It stays loaded, since its plugins' own libraries do not all survive being unloaded. */
+    hardware->library = dlopen(HWLOC_LIBRARY, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
+    if (!hardware->library)
+        return HWLOC_LIBRARY " cannot be loaded: install hwloc 2 (libhwloc15 on Debian)";
+    if (!FIND(hardware, topology_init) || !FIND(hardware, topology_set_flags) || !FIND(hardware, topology_load) ||
+        !FIND(hardware, topology_destroy) || !FIND(hardware, get_type_depth) || !FIND(hardware, get_nbobjs_by_depth) ||
+        !FIND(hardware, get_obj_by_depth) || !FIND(hardware, bitmap_next))
+        return HWLOC_LIBRARY " is not hwloc 2";
+
+    /* With the processors that a cgroup forbids left in, indices agree between processes in different cgroups. */
+    if (hardware->topology_init(&hardware->topology) != 0 ||
+        hardware->topology_set_flags(hardware->topology, HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM) != 0 ||
+        hardware->topology_load(hardware->topology) != 0)
+        return "hwloc cannot read this machine's topology";
+    return NULL;
+}
+
+struct hardware *hardware_open(const char **problem)
+{
+    struct hardware *hardware = calloc(1, sizeof *hardware);
+
+    *problem = hardware ? load(hardware) : "out of memory";
+    if (!*problem)
+        return hardware;
+    hardware_close(hardware);
+    return NULL;
+}
+
+void hardware_close(struct hardware *hardware)
+{
+    if (!hardware)
+        return;
+    if (hardware->topology)
+        hardware->topology_destroy(hardware->topology);
+    if (hardware->library)
+        dlclose(hardware->library);
+    free(hardware);
+}
+
+static int depth_of(const struct hardware *hardware, enum hardware_level level)
+{
+    return hardware->get_type_depth(hardware->topology, levels[level].type);
+}
+
+int hardware_count(const struct hardware *hardware, enum hardware_level level)
+{
+    return (int)hardware->get_nbobjs_by_depth(hardware->topology, depth_of(hardware, level));
+}
+
+void hardware_processors(const struct hardware *hardware, enum hardware_level level, int index, cpu_set_t *processors)
+{
+    hwloc_obj_t object = hardware->get_obj_by_depth(hardware->topology, depth_of(hardware, level), (unsigned)index);
+
+    CPU_ZERO(processors);
+    for (int processor = -1; object && (processor = hardware->bitmap_next(object->cpuset, processor)) >= 0;)
+        CPU_SET(processor, processors);
+}
+
+int hardware_holder(const struct hardware *hardware, enum hardware_level level)
+{
+    cpu_set_t allowed, held;
+
+    if (sched_getaffinity(getpid(), sizeof allowed, &allowed) != 0)
+        return level == HARDWARE_MACHINE ? 0 : -1;
+    for (int index = 0; index < hardware_count(hardware, level); index++) {
+        hardware_processors(hardware, level, index, &held);
+        CPU_AND(&held, &held, &allowed);
+        if (CPU_EQUAL(&held, &allowed))
+            return index;
+    }
+    return -1;
+}

@@ -1,0 +1,43 @@
+/* The machine's topology, from hwloc. The library is loaded by hardware_open(), so a process that never asks does not
+ * pay for it. Opening takes milliseconds: ask all that you need, then close. */
+#ifndef SUPPORT_HARDWARE_H
+#define SUPPORT_HARDWARE_H
+
+#include <sched.h>
+#include <stdbool.h>
+
+/* From the largest to the smallest, on most machines. */
+enum hardware_level {
+    HARDWARE_MACHINE,
+    HARDWARE_PACKAGE,
+    HARDWARE_NUMA_NODE,
+    HARDWARE_L3_CACHE,
+    HARDWARE_L2_CACHE,
+    HARDWARE_L1_CACHE,
+    HARDWARE_CORE,
+    HARDWARE_THREAD,
+    HARDWARE_LEVELS
+};
+
+/* hwloc's name for a level: "Machine", "Package", "NUMANode", "L3Cache", "L2Cache", "L1Cache", "Core" or "PU". */
+const char *hardware_level_name(enum hardware_level level);
+
+/* Accepts those names in any case, with or without "hwloc://" in front, and "socket", "numa" and "hwthread". */
+bool hardware_level_find(const char *name, enum hardware_level *level);
+
+struct hardware;
+
+/* Returns NULL if hwloc is missing or fails; `*problem` is then a constant text that says so. */
+struct hardware *hardware_open(const char **problem);
+void hardware_close(struct hardware *hardware);
+
+/* How many objects a level has; 0 if this machine has no such level. */
+int hardware_count(const struct hardware *hardware, enum hardware_level level);
+
+/* The processors of one object. Its index means the same in all the processes of a node. */
+void hardware_processors(const struct hardware *hardware, enum hardware_level level, int index, cpu_set_t *processors);
+
+/* The index of the object that holds every processor this process may run on, or -1 if no one object does. */
+int hardware_holder(const struct hardware *hardware, enum hardware_level level);
+
+#endif

@@ -1,0 +1,96 @@
+#include "support/pmi_wire.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+ssize_t pmi_reader_fill(struct pmi_reader *reader, int socket, int flags)
+{
+    ssize_t count;
+
+    memmove(reader->bytes, reader->bytes + reader->start, reader->end - reader->start);
+    reader->end -= reader->start;
+    reader->start = 0;
+    if (reader->end == sizeof reader->bytes) {
+        errno = EMSGSIZE;
+        return -1;
+    }
+    do
+        count = recv(socket, reader->bytes + reader->end, sizeof reader->bytes - reader->end, flags);
+    while (count < 0 && errno == EINTR);
+    if (count > 0)
+        reader->end += (size_t)count;
+    return count;
+}
+
+bool pmi_reader_next(struct pmi_reader *reader, struct pmi_line *line)
+{
+    char *rest = reader->bytes + reader->start;
+    char *newline = memchr(rest, '\n', reader->end - reader->start);
+
+    if (!newline)
+        return false;
+    *newline = '\0';
+    reader->start = (size_t)(newline + 1 - reader->bytes);
+    for (line->count = 0; rest && line->count < PMI_FIELDS_MAX;) {
+        char *value = strsep(&rest, " ");
+        const char *name = strsep(&value, "=");
+
+        if (value) {
+            line->fields[line->count].name = name;
+            line->fields[line->count++].value = value;
+        }
+    }
+    return true;
+}
+
+const char *pmi_text(const struct pmi_line *line, const char *name)
+{
+    for (int i = 0; i < line->count; i++)
+        if (strcmp(line->fields[i].name, name) == 0)
+            return line->fields[i].value;
+    return "";
+}
+
+bool pmi_is(const struct pmi_line *line, const char *command)
+{
+    return strcmp(pmi_text(line, "cmd"), command) == 0;
+}
+
+bool pmi_parse_number(const char *text, int *number)
+{
+    char *end;
+
+    if (!text || !*text)
+        return false;
+    long long value = strtoll(text, &end, 10);
+    if (*end || value < INT_MIN || value > INT_MAX)
+        return false;
+    *number = (int)value;
+    return true;
+}
+
+bool pmi_send(int socket, const char *text, size_t length, int flags)
+{
+    while (length > 0) {
+        ssize_t count = send(socket, text, length, flags | MSG_NOSIGNAL);
+
+        if (count < 0 && errno == EINTR)
+            continue;
+        if (count < 0)
+            return false;
+        text += count;
+        length -= (size_t)count;
+    }
+    return true;
+}
+
+socklen_t pmi_own_address(const char *name, struct sockaddr_un *address)
+{
+    size_t length = strnlen(name, sizeof address->sun_path - 1);
+
+    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
+    memcpy(address->sun_path + 1, name, length);
+    return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length);
+}

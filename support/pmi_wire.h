@@ -1,0 +1,51 @@
+/* PMI-1 as it travels between a launcher and a process: lines of blank-separated fields, "cmd=put key=K value=V\n".
+ * Both the library's client and mpiexec read them through this. */
+#ifndef SUPPORT_PMI_WIRE_H
+#define SUPPORT_PMI_WIRE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/socket.h>
+#include <sys/types.h>
+#include <sys/un.h>
+
+enum { PMI_NAME_MAX = 256, PMI_KEY_MAX = 64, PMI_VALUE_MAX = 1024, PMI_LINE_MAX = 2048, PMI_FIELDS_MAX = 12 };
+
+/* Our mpiexec also listens on an abstract socket, where "cmd=join" replaces PMI-1's five opening requests. This
+ * variable holds "RANK:SIZE:FD:NAME". The first three repeat PMI_RANK, PMI_SIZE and PMI_FD, so that a process can tell
+ * when another launcher has been started in between. */
+#define PMI_OWN_VARIABLE "PMI_MINIMPI"
+
+/* Its texts point into the reader, and last until that is filled again. */
+struct pmi_line {
+    int count;
+    struct {
+        const char *name, *value;
+    } fields[PMI_FIELDS_MAX];
+};
+
+struct pmi_reader {
+    size_t start, end;
+    char bytes[PMI_LINE_MAX];
+};
+
+/* Reads from a socket once, and returns what recv() did. A line that is too long fails with EMSGSIZE. */
+ssize_t pmi_reader_fill(struct pmi_reader *reader, int socket, int flags);
+
+/* Takes the next whole line, if there is one. */
+bool pmi_reader_next(struct pmi_reader *reader, struct pmi_line *line);
+
+/* Returns "" for a field that the line lacks. */
+const char *pmi_text(const struct pmi_line *line, const char *name);
+bool pmi_is(const struct pmi_line *line, const char *command);
+
+/* Parses a whole decimal int. `text` may be NULL. */
+bool pmi_parse_number(const char *text, int *number);
+
+/* Sends all of `text`, without SIGPIPE. */
+bool pmi_send(int socket, const char *text, size_t length, int flags);
+
+/* Fills in the abstract address with this name, and returns its length. */
+socklen_t pmi_own_address(const char *name, struct sockaddr_un *address);
+
+#endif
