@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const size_t number_sizes[NUMBER_KINDS] = {sizeof(int), sizeof(MPI_Aint), sizeof(MPI_Count)};
-
 int datatype_find_committed(MPI_Datatype handle, const char *argument, struct datatype **type)
 {
     TRY(datatype_find(handle, argument, type));
@@ -15,11 +13,6 @@ int datatype_find_committed(MPI_Datatype handle, const char *argument, struct da
         return ERROR(MPI_ERR_TYPE, "%s is %s, which is not committed; call MPI_Type_commit first", argument,
                      datatype_name(*type));
     return MPI_SUCCESS;
-}
-
-const char *datatype_name(const struct datatype *type)
-{
-    return type->name && *type->name ? type->name : "a derived datatype";
 }
 
 struct datatype *datatype_allocate(void)
@@ -40,10 +33,9 @@ static void dismantle(struct datatype *type, struct datatype **dead)
     }
     loop_release(&type->item);
     loop_release(&type->items);
-    if (type->owns_name)
-        free((void *)type->name);
+    free(type->given_name);
     if (type->recipe) {
-        type->recipe->next_dead = *dead;
+        type->recipe->next = *dead;
         *dead = type;
     } else {
         free(type);
@@ -57,7 +49,7 @@ void datatype_destroy(struct datatype *type)
     dismantle(type, &dead);
     while (dead) {
         type = dead;
-        dead = type->recipe->next_dead;
+        dead = type->recipe->next;
         for (int64_t i = 0; i < type->recipe->type_count; i++)
             if (--type->recipe->types[i]->object.references == 0)
                 dismantle(type->recipe->types[i], &dead);
@@ -101,7 +93,7 @@ static struct recipe *create_recipe(int combiner, const struct argument *argumen
     size_t size = sizeof(struct recipe) + (size_t)type_count * sizeof(struct datatype *);
 
     for (size_t i = 0; i < argument_count; i++)
-        size += (size_t)arguments[i].count * number_sizes[arguments[i].numbers.kind];
+        size += (size_t)arguments[i].count * number_size(arguments[i].numbers.kind);
 
     struct recipe *recipe = malloc(size);
 
@@ -116,7 +108,7 @@ static struct recipe *create_recipe(int combiner, const struct argument *argumen
         for (const struct argument *argument = arguments; argument < arguments + argument_count; argument++) {
             if ((int)argument->numbers.kind != kind || argument->count == 0)
                 continue;
-            next = mempcpy(next, argument->numbers.values, (size_t)argument->count * number_sizes[kind]);
+            next = mempcpy(next, argument->numbers.values, (size_t)argument->count * number_size(kind));
             recipe->counts[kind] += argument->count;
         }
     }

@@ -49,8 +49,8 @@ struct datatype {
     int16_t depth;          /* of nested constructors */
     uint8_t alignment;      /* the strictest in the type map */
     bool has_sticky_bounds; /* set by MPI_Type_create_resized, or inherited */
-    bool owns_name;
-    const char *name;      /* NULL if it has none */
+    const char *standard_name;
+    char *given_name;      /* NULL until MPI_Type_set_name */
     struct recipe *recipe; /* the constructor's arguments; NULL in named and deserialised types */
 };
 
@@ -86,6 +86,9 @@ int datatype_serialize(const struct datatype *type, void **bytes, size_t *size);
 /* Makes a committed type for cursors, with no handle and one reference, or retains a predefined one. The bytes are not
  * trusted: malformed ones give MPI_ERR_TYPE, and the size and true bounds are worked out from the layout itself. */
 int datatype_deserialize(const void *bytes, size_t size, struct datatype **type);
+
+/* For the runtime's last user: frees the Fortran kinds, and what was attached to the named types. */
+void datatype_stop(void);
 
 /* Never calls the user, so it may run in the engine or in a frame handler. */
 void datatype_destroy(struct datatype *type);

@@ -21,7 +21,7 @@ static struct block_list short_int_blocks = {
 
 /* The members that every named type sets the same way. */
 #define NAMED(self, constant, text, bytes, span, blocks)                                                               \
-    .object = {.handle = (constant), .references = 1, .handles = 1}, .name = (text), .element = &(self),               \
+    .object = {.handle = (constant), .references = 1, .handles = 1}, .standard_name = (text), .element = &(self),      \
     .is_committed = true, .is_predefined = true, .size = (bytes), .extent = (span),                                    \
     .is_contiguous = (bytes) == (span), .item = {.count = 1, .item_size = (bytes), .body = (blocks)},                  \
     .items = {.count = INT64_MAX, .stride = (span), .item_size = (bytes), .body = (blocks)}

@@ -1,0 +1,288 @@
+/* The constructors that place blocks of other types. Those for whole arrays are in arrays.c. */
+#include "lib/datatype/derived.h"
+#include "lib/runtime/attribute.h"
+#include "lib/runtime/call.h"
+
+/* The arguments of the indexed and struct constructors. */
+struct blocks {
+    int combiner;
+    struct numbers lengths, displacements;
+    const MPI_Datatype *types;
+};
+
+/* Takes in the bounds that `length` items of `part` at `offset` carry, if MPI_Type_create_resized gave it any. */
+static int inherit_bounds(struct datatype *type, const struct datatype *part, int64_t offset, int64_t length)
+{
+    int64_t reach, lower, upper, extent;
+
+    if (!part->has_sticky_bounds || length == 0)
+        return MPI_SUCCESS;
+    if (__builtin_mul_overflow(length - 1, part->extent, &reach) ||
+        __builtin_add_overflow(offset, part->lower_bound, &lower) ||
+        __builtin_add_overflow(lower, part->extent, &upper) || __builtin_add_overflow(lower, MIN(reach, 0), &lower) ||
+        __builtin_add_overflow(upper, MAX(reach, 0), &upper))
+        return layout_overflow();
+    if (type->has_sticky_bounds) {
+        lower = MIN(lower, type->lower_bound);
+        upper = MAX(upper, type->lower_bound + type->extent);
+    }
+    return __builtin_sub_overflow(upper, lower, &extent) ? layout_overflow() : derived_set_bounds(type, lower, extent);
+}
+
+/* The stride is counted in `unit` bytes. */
+static int build_vector(struct datatype *type, int64_t count, int64_t length, int64_t stride, int64_t unit)
+{
+    const struct datatype *part = type->recipe->types[0];
+    int64_t last = 0;
+
+    if (count == 0 || length == 0)
+        return MPI_SUCCESS;
+    if (count > 1 &&
+        (__builtin_mul_overflow(stride, unit, &stride) || __builtin_mul_overflow(count - 1, stride, &last)))
+        return layout_overflow();
+    TRY(inherit_bounds(type, part, 0, length));
+    TRY(inherit_bounds(type, part, last, length));
+    type->item = loop_retain(part->item);
+    TRY(loop_repeat(&type->item, 0, length, part->extent));
+    return loop_repeat(&type->item, 0, count, stride);
+}
+
+static int create_contiguous(struct numbers count, MPI_Datatype oldtype, MPI_Datatype *newtype)
+{
+    struct datatype *type;
+
+    TRY(check_count(number_at(count, 0), "count"));
+    TRY(derived_begin(MPI_COMBINER_CONTIGUOUS, &(struct argument){count, 1}, 1, &oldtype, 1, "oldtype", &type));
+    return derived_finish(type, build_vector(type, 1, number_at(count, 0), 0, 0), newtype);
+}
+
+static int check_block_length(struct numbers length)
+{
+    int64_t value = number_at(length, 0);
+
+    return value >= 0 ? MPI_SUCCESS : ERROR(MPI_ERR_ARG, "blocklength is %lld", (long long)value);
+}
+
+static int create_vector(int combiner, struct numbers count, struct numbers length, struct numbers stride,
+                         MPI_Datatype oldtype, MPI_Datatype *newtype)
+{
+    struct argument arguments[] = {{count, 1}, {length, 1}, {stride, 1}};
+    struct datatype *type;
+
+    TRY(check_count(number_at(count, 0), "count"));
+    TRY(check_block_length(length));
+    TRY(derived_begin(combiner, arguments, COUNT_OF(arguments), &oldtype, 1, "oldtype", &type));
+
+    int64_t unit = combiner == MPI_COMBINER_VECTOR ? type->recipe->types[0]->extent : 1;
+    int error = build_vector(type, number_at(count, 0), number_at(length, 0), number_at(stride, 0), unit);
+
+    return derived_finish(type, error, newtype);
+}
+
+static bool has_one_length(const struct blocks *blocks)
+{
+    return blocks->combiner == MPI_COMBINER_INDEXED_BLOCK || blocks->combiner == MPI_COMBINER_HINDEXED_BLOCK;
+}
+
+static int add_block(struct datatype *type, struct layout_builder *builder, const struct blocks *blocks, int64_t index)
+{
+    const struct datatype *part = type->recipe->types[blocks->combiner == MPI_COMBINER_STRUCT ? index : 0];
+    bool counts_extents = blocks->combiner == MPI_COMBINER_INDEXED || blocks->combiner == MPI_COMBINER_INDEXED_BLOCK;
+    int64_t length = number_at(blocks->lengths, has_one_length(blocks) ? 0 : index);
+    int64_t offset = number_at(blocks->displacements, index);
+
+    if (length < 0)
+        return ERROR(MPI_ERR_ARG, "array_of_blocklengths[%lld] is %lld", (long long)index, (long long)length);
+    if (length == 0)
+        return MPI_SUCCESS;
+    if (counts_extents && __builtin_mul_overflow(offset, part->extent, &offset))
+        return layout_overflow();
+    TRY(inherit_bounds(type, part, offset, length));
+    return builder_add(builder, &part->item, offset, length, part->extent);
+}
+
+static int check_blocks(const struct blocks *blocks, int64_t count)
+{
+    TRY(check_count(count, "count"));
+    if (has_one_length(blocks))
+        TRY(check_block_length(blocks->lengths));
+    if (count == 0)
+        return MPI_SUCCESS;
+    if (count > INT64_MAX / (int64_t)sizeof(struct loop))
+        return ERROR(MPI_ERR_COUNT, "count is %lld, more than any array can hold", (long long)count);
+    TRY(check_pointer(blocks->lengths.values, "array_of_blocklengths"));
+    TRY(check_pointer(blocks->displacements.values, "array_of_displacements"));
+    return check_pointer(blocks->types, "array_of_types");
+}
+
+static int create_blocks(int combiner, struct numbers count, struct numbers lengths, struct numbers displacements,
+                         const MPI_Datatype *types, MPI_Datatype *newtype)
+{
+    struct blocks blocks = {combiner, lengths, displacements, types};
+    int64_t length = number_at(count, 0);
+    struct argument arguments[] = {
+        {count, 1}, {lengths, has_one_length(&blocks) ? 1 : length}, {displacements, length}};
+    bool is_struct = combiner == MPI_COMBINER_STRUCT;
+    struct layout_builder builder = {0};
+    struct datatype *type;
+    int error = MPI_SUCCESS;
+
+    TRY(check_blocks(&blocks, length));
+    TRY(derived_begin(combiner, arguments, COUNT_OF(arguments), types, is_struct ? length : 1,
+                      is_struct ? "array_of_types" : "oldtype", &type));
+    for (int64_t i = 0; !error && i < length; i++)
+        error = add_block(type, &builder, &blocks, i);
+    return derived_finish(type, builder_finish(&builder, error, &type->item), newtype);
+}
+
+static int create_resized(MPI_Datatype oldtype, struct numbers lower_bound, struct numbers extent,
+                          MPI_Datatype *newtype)
+{
+    struct argument arguments[] = {{lower_bound, 1}, {extent, 1}};
+    struct datatype *type;
+
+    TRY(derived_begin(MPI_COMBINER_RESIZED, arguments, COUNT_OF(arguments), &oldtype, 1, "oldtype", &type));
+    type->item = loop_retain(type->recipe->types[0]->item);
+    return derived_finish(type, derived_set_bounds(type, number_at(lower_bound, 0), number_at(extent, 0)), newtype);
+}
+
+static int duplicate(MPI_Datatype oldtype, MPI_Datatype *newtype)
+{
+    struct datatype *type;
+
+    TRY(derived_begin(MPI_COMBINER_DUP, NULL, 0, &oldtype, 1, "oldtype", &type));
+
+    struct datatype *original = type->recipe->types[0];
+
+    type->is_committed = original->is_committed;
+    TRY(derived_finish(type, build_vector(type, 1, 1, 0, 0), newtype));
+
+    int error = attribute_copy_all(&original->object, &type->object);
+
+    if (error) {
+        datatype_release(type);
+        *newtype = MPI_DATATYPE_NULL;
+    }
+    return error;
+}
+
+API(MPI_Type_contiguous, int count, MPI_Datatype oldtype, MPI_Datatype *newtype)
+{
+    return CALL(NULL, create_contiguous(INTEGERS(&count), oldtype, newtype));
+}
+
+API(MPI_Type_contiguous_c, MPI_Count count, MPI_Datatype oldtype, MPI_Datatype *newtype)
+{
+    return CALL(NULL, create_contiguous(LARGE_COUNTS(&count), oldtype, newtype));
+}
+
+API(MPI_Type_vector, int count, int blocklength, int stride, MPI_Datatype oldtype, MPI_Datatype *newtype)
+{
+    return CALL(NULL, create_vector(MPI_COMBINER_VECTOR, INTEGERS(&count), INTEGERS(&blocklength), INTEGERS(&stride),
+                                    oldtype, newtype));
+}
+
+API(MPI_Type_vector_c, MPI_Count count, MPI_Count blocklength, MPI_Count stride, MPI_Datatype oldtype,
+    MPI_Datatype *newtype)
+{
+    return CALL(NULL, create_vector(MPI_COMBINER_VECTOR, LARGE_COUNTS(&count), LARGE_COUNTS(&blocklength),
+                                    LARGE_COUNTS(&stride), oldtype, newtype));
+}
+
+API(MPI_Type_create_hvector, int count, int blocklength, MPI_Aint stride, MPI_Datatype oldtype, MPI_Datatype *newtype)
+{
+    return CALL(NULL, create_vector(MPI_COMBINER_HVECTOR, INTEGERS(&count), INTEGERS(&blocklength), ADDRESSES(&stride),
+                                    oldtype, newtype));
+}
+
+API(MPI_Type_create_hvector_c, MPI_Count count, MPI_Count blocklength, MPI_Count stride, MPI_Datatype oldtype,
+    MPI_Datatype *newtype)
+{
+    return CALL(NULL, create_vector(MPI_COMBINER_HVECTOR, LARGE_COUNTS(&count), LARGE_COUNTS(&blocklength),
+                                    LARGE_COUNTS(&stride), oldtype, newtype));
+}
+
+API(MPI_Type_indexed, int count, const int array_of_blocklengths[], const int array_of_displacements[],
+    MPI_Datatype oldtype, MPI_Datatype *newtype)
+{
+    return CALL(NULL, create_blocks(MPI_COMBINER_INDEXED, INTEGERS(&count), INTEGERS(array_of_blocklengths),
+                                    INTEGERS(array_of_displacements), &oldtype, newtype));
+}
+
+API(MPI_Type_indexed_c, MPI_Count count, const MPI_Count array_of_blocklengths[],
+    const MPI_Count array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype)
+{
+    return CALL(NULL, create_blocks(MPI_COMBINER_INDEXED, LARGE_COUNTS(&count), LARGE_COUNTS(array_of_blocklengths),
+                                    LARGE_COUNTS(array_of_displacements), &oldtype, newtype));
+}
+
+API(MPI_Type_create_hindexed, int count, const int array_of_blocklengths[], const MPI_Aint array_of_displacements[],
+    MPI_Datatype oldtype, MPI_Datatype *newtype)
+{
+    return CALL(NULL, create_blocks(MPI_COMBINER_HINDEXED, INTEGERS(&count), INTEGERS(array_of_blocklengths),
+                                    ADDRESSES(array_of_displacements), &oldtype, newtype));
+}
+
+API(MPI_Type_create_hindexed_c, MPI_Count count, const MPI_Count array_of_blocklengths[],
+    const MPI_Count array_of_displacements[], MPI_Datatype oldtype, MPI_Datatype *newtype)
+{
+    return CALL(NULL, create_blocks(MPI_COMBINER_HINDEXED, LARGE_COUNTS(&count), LARGE_COUNTS(array_of_blocklengths),
+                                    LARGE_COUNTS(array_of_displacements), &oldtype, newtype));
+}
+
+API(MPI_Type_create_indexed_block, int count, int blocklength, const int array_of_displacements[], MPI_Datatype oldtype,
+    MPI_Datatype *newtype)
+{
+    return CALL(NULL, create_blocks(MPI_COMBINER_INDEXED_BLOCK, INTEGERS(&count), INTEGERS(&blocklength),
+                                    INTEGERS(array_of_displacements), &oldtype, newtype));
+}
+
+API(MPI_Type_create_indexed_block_c, MPI_Count count, MPI_Count blocklength, const MPI_Count array_of_displacements[],
+    MPI_Datatype oldtype, MPI_Datatype *newtype)
+{
+    return CALL(NULL, create_blocks(MPI_COMBINER_INDEXED_BLOCK, LARGE_COUNTS(&count), LARGE_COUNTS(&blocklength),
+                                    LARGE_COUNTS(array_of_displacements), &oldtype, newtype));
+}
+
+API(MPI_Type_create_hindexed_block, int count, int blocklength, const MPI_Aint array_of_displacements[],
+    MPI_Datatype oldtype, MPI_Datatype *newtype)
+{
+    return CALL(NULL, create_blocks(MPI_COMBINER_HINDEXED_BLOCK, INTEGERS(&count), INTEGERS(&blocklength),
+                                    ADDRESSES(array_of_displacements), &oldtype, newtype));
+}
+
+API(MPI_Type_create_hindexed_block_c, MPI_Count count, MPI_Count blocklength, const MPI_Count array_of_displacements[],
+    MPI_Datatype oldtype, MPI_Datatype *newtype)
+{
+    return CALL(NULL, create_blocks(MPI_COMBINER_HINDEXED_BLOCK, LARGE_COUNTS(&count), LARGE_COUNTS(&blocklength),
+                                    LARGE_COUNTS(array_of_displacements), &oldtype, newtype));
+}
+
+API(MPI_Type_create_struct, int count, const int array_of_blocklengths[], const MPI_Aint array_of_displacements[],
+    const MPI_Datatype array_of_types[], MPI_Datatype *newtype)
+{
+    return CALL(NULL, create_blocks(MPI_COMBINER_STRUCT, INTEGERS(&count), INTEGERS(array_of_blocklengths),
+                                    ADDRESSES(array_of_displacements), array_of_types, newtype));
+}
+
+API(MPI_Type_create_struct_c, MPI_Count count, const MPI_Count array_of_blocklengths[],
+    const MPI_Count array_of_displacements[], const MPI_Datatype array_of_types[], MPI_Datatype *newtype)
+{
+    return CALL(NULL, create_blocks(MPI_COMBINER_STRUCT, LARGE_COUNTS(&count), LARGE_COUNTS(array_of_blocklengths),
+                                    LARGE_COUNTS(array_of_displacements), array_of_types, newtype));
+}
+
+API(MPI_Type_create_resized, MPI_Datatype oldtype, MPI_Aint lb, MPI_Aint extent, MPI_Datatype *newtype)
+{
+    return CALL(NULL, create_resized(oldtype, ADDRESSES(&lb), ADDRESSES(&extent), newtype));
+}
+
+API(MPI_Type_create_resized_c, MPI_Datatype oldtype, MPI_Count lb, MPI_Count extent, MPI_Datatype *newtype)
+{
+    return CALL(NULL, create_resized(oldtype, LARGE_COUNTS(&lb), LARGE_COUNTS(&extent), newtype));
+}
+
+API(MPI_Type_dup, MPI_Datatype oldtype, MPI_Datatype *newtype)
+{
+    return CALL(NULL, duplicate(oldtype, newtype));
+}

@@ -1,0 +1,154 @@
+#include "lib/datatype/external32.h"
+
+#include "lib/datatype/derived.h"
+
+#include <float.h>
+#include <stdlib.h>
+
+#if LDBL_MANT_DIG == 113
+typedef long double binary128;
+#else
+typedef __float128 binary128;
+#endif
+
+enum { STAGE_BYTES = 2048 };
+
+struct conversion {
+    enum direction direction;
+    struct cursor *cursor;
+    unsigned char *external;
+};
+
+/* A place in the signature: `repeats` items of `type` remain, and the first of them has reached part `index`. */
+struct level {
+    const struct datatype *type;
+    int64_t repeats, index;
+};
+
+/* Where a native number keeps its byte of this significance. */
+static size_t native_index(size_t significance, size_t width)
+{
+    return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? significance : width - 1 - significance;
+}
+
+/* An integer that is wider here than in external32 keeps its low bytes, as the standard asks. */
+static void encode(const struct element_format *format, const unsigned char *native, unsigned char *external,
+                   size_t external_width)
+{
+    size_t width = format->width;
+    binary128 wide;
+
+    if (format->is_long_double) {
+        long double value;
+
+        memcpy(&value, native, sizeof value);
+        wide = value;
+        native = (const unsigned char *)&wide;
+        width = sizeof wide;
+    }
+    for (size_t i = 0; i < external_width; i++)
+        external[external_width - 1 - i] = native[native_index(i, width)];
+}
+
+static void decode_bytes(const unsigned char *external, size_t external_width, bool is_signed, unsigned char *native,
+                         size_t width)
+{
+    unsigned char extension = is_signed && external[0] >= 0x80 ? 0xff : 0;
+
+    for (size_t i = 0; i < width; i++)
+        native[native_index(i, width)] = i < external_width ? external[external_width - 1 - i] : extension;
+}
+
+static void decode(const struct element_format *format, unsigned char *native, const unsigned char *external,
+                   size_t external_width)
+{
+    if (format->is_long_double) {
+        binary128 wide;
+        long double value;
+
+        decode_bytes(external, external_width, false, (unsigned char *)&wide, sizeof wide);
+        value = (long double)wide;
+        memcpy(native, &value, sizeof value);
+    } else {
+        decode_bytes(external, external_width, format->kind == ELEMENT_SIGNED, native, format->width);
+    }
+}
+
+/* Converts items of a predefined type that is not a pair. */
+static void convert_numbers(struct conversion *conversion, const struct datatype *type, unsigned char *native,
+                            size_t count)
+{
+    size_t per_item = type->format.kind == ELEMENT_COMPLEX ? 2 : 1;
+    size_t external_width = (size_t)type->external_size / per_item;
+
+    for (size_t i = 0; i < count * per_item; i++) {
+        if (conversion->direction == PACKING)
+            encode(&type->format, native, conversion->external, external_width);
+        else
+            decode(&type->format, native, conversion->external, external_width);
+        native += type->format.width;
+        conversion->external += external_width;
+    }
+}
+
+static void convert_staged(struct conversion *conversion, const struct datatype *element, unsigned char *native,
+                           size_t count)
+{
+    if (element->format.kind != ELEMENT_PAIR) {
+        convert_numbers(conversion, element, native, count);
+        return;
+    }
+    for (size_t i = 0; i < count; i++, native += element->size) {
+        convert_numbers(conversion, element->format.value, native, 1);
+        convert_numbers(conversion, element->format.index, native + element->format.width, 1);
+    }
+}
+
+/* Converts the cursor's next `size` bytes, which are all of one predefined type. */
+static void convert_elements(struct conversion *conversion, const struct datatype *element, size_t size)
+{
+    unsigned char stage[STAGE_BYTES];
+    size_t element_size = (size_t)element->size;
+
+    for (size_t piece; size; size -= piece) {
+        piece = MIN(size, sizeof stage / element_size * element_size);
+        if (conversion->direction == PACKING)
+            cursor_pack(conversion->cursor, stage, piece);
+        convert_staged(conversion, element, stage, piece / element_size);
+        if (conversion->direction == UNPACKING)
+            cursor_unpack(conversion->cursor, stage, piece);
+    }
+}
+
+int external32_convert(enum direction direction, struct cursor *cursor, const struct datatype *type, void *external)
+{
+    struct conversion conversion = {direction, cursor, external};
+
+    if (cursor->size == 0)
+        return MPI_SUCCESS;
+
+    struct level *levels = malloc(((size_t)type->depth + 1) * sizeof *levels);
+
+    if (!levels)
+        return ERROR_NO_MEMORY();
+    levels[0] = (struct level){type, (int64_t)cursor->size / type->size, 0};
+    for (int depth = 0; depth >= 0;) {
+        struct level *level = &levels[depth];
+
+        if (level->repeats == 0) {
+            depth--;
+        } else if (level->type->element) {
+            convert_elements(&conversion, level->type->element, (size_t)(level->repeats * level->type->size));
+            depth--;
+        } else if (level->index == level->type->recipe->type_count) {
+            level->index = 0;
+            level->repeats--;
+        } else {
+            levels[++depth] =
+                (struct level){level->type->recipe->types[level->index], derived_repeats(level->type, level->index), 0};
+            level->index++;
+        }
+    }
+    free(levels);
+    return MPI_SUCCESS;
+}

@@ -1,0 +1,152 @@
+/* What the user does with a type's handle: commit, free, name it and attach attributes. */
+#include "lib/datatype/derived.h"
+#include "lib/runtime/attribute.h"
+#include "lib/runtime/call.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static int commit(const MPI_Datatype *datatype)
+{
+    struct datatype *type;
+
+    TRY(check_pointer(datatype, "datatype"));
+    TRY(datatype_find(*datatype, "datatype", &type));
+    type->is_committed = true;
+    return MPI_SUCCESS;
+}
+
+static int free_handle(MPI_Datatype *datatype)
+{
+    struct datatype *type;
+
+    TRY(check_pointer(datatype, "datatype"));
+    TRY(datatype_find(*datatype, "datatype", &type));
+    if (datatype_is_permanent(type))
+        return ERROR(MPI_ERR_TYPE, "datatype is %s, which is predefined and cannot be freed",
+                     type->is_predefined ? datatype_name(type) : "a Fortran kind");
+
+    /* A delete function may free the handle itself, so the type is held meanwhile. */
+    datatype_retain(type);
+
+    int error = type->object.handles == 1 ? attribute_delete_all(&type->object) : MPI_SUCCESS;
+
+    if (!error && type->object.handles > 0) {
+        type->object.handles--;
+        type->object.references--;
+    }
+    if (!error)
+        *datatype = MPI_DATATYPE_NULL;
+    datatype_release(type);
+    return error;
+}
+
+static void forget_name(struct datatype *type)
+{
+    free(type->given_name);
+    type->given_name = NULL;
+}
+
+static int set_name(MPI_Datatype datatype, const char *name)
+{
+    struct datatype *type;
+
+    TRY(datatype_find(datatype, "datatype", &type));
+    TRY(check_pointer(name, "type_name"));
+
+    size_t length = strnlen(name, MPI_MAX_OBJECT_NAME - 1);
+
+    while (length && name[length - 1] == ' ')
+        length--;
+
+    char *copy = strndup(name, length);
+
+    if (!copy)
+        return ERROR_NO_MEMORY();
+    forget_name(type);
+    type->given_name = copy;
+    return MPI_SUCCESS;
+}
+
+static const char *current_name(const struct datatype *type)
+{
+    if (type->given_name)
+        return type->given_name;
+    return type->is_predefined ? type->standard_name : "";
+}
+
+const char *datatype_name(const struct datatype *type)
+{
+    if (*current_name(type))
+        return current_name(type);
+    return type->is_predefined ? type->standard_name : "a derived datatype";
+}
+
+static int get_name(MPI_Datatype datatype, char *name, int *length)
+{
+    struct datatype *type;
+
+    TRY(datatype_find(datatype, "datatype", &type));
+    TRY(check_pointer(name, "type_name"));
+    TRY(check_pointer(length, "resultlen"));
+    *length = (int)strlen(current_name(type));
+    memcpy(name, current_name(type), (size_t)*length + 1);
+    return MPI_SUCCESS;
+}
+
+void datatype_stop(void)
+{
+    fortran_types_stop();
+    for (size_t i = 0; i < PREDEFINED_DATATYPES; i++) {
+        if (predefined_datatypes[i]) {
+            forget_name(predefined_datatypes[i]);
+            attribute_discard_all(&predefined_datatypes[i]->object);
+        }
+    }
+}
+
+API(MPI_Type_commit, MPI_Datatype *datatype)
+{
+    return CALL(NULL, commit(datatype));
+}
+
+API(MPI_Type_free, MPI_Datatype *datatype)
+{
+    return CALL(NULL, free_handle(datatype));
+}
+
+API(MPI_Type_set_name, MPI_Datatype datatype, const char *type_name)
+{
+    return CALL(NULL, set_name(datatype, type_name));
+}
+
+API(MPI_Type_get_name, MPI_Datatype datatype, char *type_name, int *resultlen)
+{
+    return CALL(NULL, get_name(datatype, type_name, resultlen));
+}
+
+API(MPI_Type_create_keyval, MPI_Type_copy_attr_function *type_copy_attr_fn,
+    MPI_Type_delete_attr_function *type_delete_attr_fn, int *type_keyval, void *extra_state)
+{
+    return CALL(NULL, KEYVAL_CREATE(OBJECT_DATATYPE, type_copy_attr_fn, type_delete_attr_fn, type_keyval, extra_state));
+}
+
+API(MPI_Type_free_keyval, int *type_keyval)
+{
+    return CALL(NULL, keyval_free(OBJECT_DATATYPE, type_keyval));
+}
+
+API(MPI_Type_set_attr, MPI_Datatype datatype, int type_keyval, void *attribute_val)
+{
+    return CALL(NULL, attribute_set(OBJECT_DATATYPE, datatype, type_keyval, attribute_val));
+}
+
+API(MPI_Type_get_attr, MPI_Datatype datatype, int type_keyval, void *attribute_val, int *flag)
+{
+    return CALL(NULL, attribute_get(OBJECT_DATATYPE, datatype, type_keyval, attribute_val, flag));
+}
+
+API(MPI_Type_delete_attr, MPI_Datatype datatype, int type_keyval)
+{
+    return CALL(NULL, attribute_delete(OBJECT_DATATYPE, datatype, type_keyval));
+}

@@ -1,0 +1,209 @@
+/* MPI_Pack and its relatives. Natively packed data is exactly what a message carries, with no header. */
+#include "lib/comm/comm.h"
+#include "lib/datatype/derived.h"
+#include "lib/datatype/external32.h"
+#include "lib/runtime/call.h"
+
+enum representation { NATIVE, EXTERNAL32 };
+
+/* The arguments of a call that packs or unpacks. */
+struct transfer {
+    enum direction direction;
+    const void *buffer;
+    MPI_Count count;
+    MPI_Datatype datatype;
+    const void *packed;
+    MPI_Count packed_size;
+    struct result position;
+};
+
+static const struct {
+    struct buffer_names data;
+    const char *packed, *packed_size;
+} names[] = {
+    [PACKING] = {{"inbuf", "incount", "datatype"}, "outbuf", "outsize"},
+    [UNPACKING] = {{"outbuf", "outcount", "datatype"}, "inbuf", "insize"},
+};
+
+static int64_t item_size(const struct datatype *type, enum representation representation)
+{
+    return representation == NATIVE ? type->size : type->external_size;
+}
+
+/* Checks that the packed buffer has `size` bytes from `position` on. */
+static int check_room(const struct transfer *transfer, int64_t position, int64_t size)
+{
+    const char *buffer_name = names[transfer->direction].packed, *size_name = names[transfer->direction].packed_size;
+
+    if (transfer->packed_size < 0)
+        return ERROR(MPI_ERR_ARG, "%s is %lld", size_name, (long long)transfer->packed_size);
+    if (position < 0 || position > transfer->packed_size)
+        return ERROR(MPI_ERR_ARG, "position is %lld, but %s is %lld", (long long)position, size_name,
+                     (long long)transfer->packed_size);
+    if (size > transfer->packed_size - position)
+        return ERROR(MPI_ERR_TRUNCATE, "%s is %lld, but the data takes %lld bytes from position %lld", size_name,
+                     (long long)transfer->packed_size, (long long)size, (long long)position);
+    if (size && (!transfer->packed || transfer->packed == MPI_IN_PLACE))
+        return ERROR(MPI_ERR_BUFFER, "%s is %s", buffer_name, transfer->packed ? "MPI_IN_PLACE" : "NULL");
+    return MPI_SUCCESS;
+}
+
+static int perform(const struct transfer *transfer, enum representation representation)
+{
+    struct cursor cursor;
+
+    TRY(cursor_open(transfer->buffer, transfer->count, transfer->datatype, &names[transfer->direction].data, &cursor));
+    TRY(check_pointer(transfer->position.value, "position"));
+
+    const struct datatype *type = datatype_lookup(transfer->datatype);
+    int64_t position = result_get(transfer->position), size = transfer->count * item_size(type, representation);
+
+    TRY(check_room(transfer, position, size));
+    if (size == 0)
+        return MPI_SUCCESS;
+
+    char *packed = (char *)transfer->packed + position;
+
+    if (representation == EXTERNAL32)
+        TRY(external32_convert(transfer->direction, &cursor, type, packed));
+    else if (transfer->direction == PACKING)
+        cursor_pack(&cursor, packed, cursor.size);
+    else
+        cursor_unpack(&cursor, packed, cursor.size);
+    return result_set(transfer->position, position + size);
+}
+
+static int get_packed_size(MPI_Count count, MPI_Datatype datatype, enum representation representation,
+                           struct result size)
+{
+    struct datatype *type;
+    int64_t bytes;
+
+    TRY(check_count(count, "incount"));
+    TRY(datatype_find(datatype, "datatype", &type));
+    return result_set(size,
+                      __builtin_mul_overflow(count, item_size(type, representation), &bytes) ? MPI_UNDEFINED : bytes);
+}
+
+static int check_comm(MPI_Comm handle)
+{
+    struct comm *comm;
+
+    return comm_find(handle, "comm", &comm);
+}
+
+static int check_representation(const char *name)
+{
+    TRY(check_pointer(name, "datarep"));
+    if (strcmp(name, "external32") != 0)
+        return ERROR(MPI_ERR_UNSUPPORTED_DATAREP, "datarep is \"%.64s\", but only \"external32\" is defined", name);
+    return MPI_SUCCESS;
+}
+
+static int transfer_native(MPI_Comm comm, const struct transfer *transfer)
+{
+    TRY(check_comm(comm));
+    return perform(transfer, NATIVE);
+}
+
+static int transfer_external(const char *representation, const struct transfer *transfer)
+{
+    TRY(check_representation(representation));
+    return perform(transfer, EXTERNAL32);
+}
+
+static int get_native_size(MPI_Count count, MPI_Datatype datatype, MPI_Comm comm, struct result size)
+{
+    TRY(check_comm(comm));
+    return get_packed_size(count, datatype, NATIVE, size);
+}
+
+static int get_external_size(const char *representation, MPI_Count count, MPI_Datatype datatype, struct result size)
+{
+    TRY(check_representation(representation));
+    return get_packed_size(count, datatype, EXTERNAL32, size);
+}
+
+API(MPI_Pack, const void *inbuf, int incount, MPI_Datatype datatype, void *outbuf, int outsize, int *position,
+    MPI_Comm comm)
+{
+    struct transfer transfer = {PACKING, inbuf, incount, datatype, outbuf, outsize, RESULT(position)};
+
+    return CALL(comm, transfer_native(comm, &transfer));
+}
+
+API(MPI_Pack_c, const void *inbuf, MPI_Count incount, MPI_Datatype datatype, void *outbuf, MPI_Count outsize,
+    MPI_Count *position, MPI_Comm comm)
+{
+    struct transfer transfer = {PACKING, inbuf, incount, datatype, outbuf, outsize, RESULT(position)};
+
+    return CALL(comm, transfer_native(comm, &transfer));
+}
+
+API(MPI_Unpack, const void *inbuf, int insize, int *position, void *outbuf, int outcount, MPI_Datatype datatype,
+    MPI_Comm comm)
+{
+    struct transfer transfer = {UNPACKING, outbuf, outcount, datatype, inbuf, insize, RESULT(position)};
+
+    return CALL(comm, transfer_native(comm, &transfer));
+}
+
+API(MPI_Unpack_c, const void *inbuf, MPI_Count insize, MPI_Count *position, void *outbuf, MPI_Count outcount,
+    MPI_Datatype datatype, MPI_Comm comm)
+{
+    struct transfer transfer = {UNPACKING, outbuf, outcount, datatype, inbuf, insize, RESULT(position)};
+
+    return CALL(comm, transfer_native(comm, &transfer));
+}
+
+API(MPI_Pack_size, int incount, MPI_Datatype datatype, MPI_Comm comm, int *size)
+{
+    return CALL(comm, get_native_size(incount, datatype, comm, RESULT(size)));
+}
+
+API(MPI_Pack_size_c, MPI_Count incount, MPI_Datatype datatype, MPI_Comm comm, MPI_Count *size)
+{
+    return CALL(comm, get_native_size(incount, datatype, comm, RESULT(size)));
+}
+
+API(MPI_Pack_external, const char *datarep, const void *inbuf, int incount, MPI_Datatype datatype, void *outbuf,
+    MPI_Aint outsize, MPI_Aint *position)
+{
+    struct transfer transfer = {PACKING, inbuf, incount, datatype, outbuf, outsize, RESULT(position)};
+
+    return CALL(NULL, transfer_external(datarep, &transfer));
+}
+
+API(MPI_Pack_external_c, const char *datarep, const void *inbuf, MPI_Count incount, MPI_Datatype datatype, void *outbuf,
+    MPI_Count outsize, MPI_Count *position)
+{
+    struct transfer transfer = {PACKING, inbuf, incount, datatype, outbuf, outsize, RESULT(position)};
+
+    return CALL(NULL, transfer_external(datarep, &transfer));
+}
+
+API(MPI_Unpack_external, const char datarep[], const void *inbuf, MPI_Aint insize, MPI_Aint *position, void *outbuf,
+    int outcount, MPI_Datatype datatype)
+{
+    struct transfer transfer = {UNPACKING, outbuf, outcount, datatype, inbuf, insize, RESULT(position)};
+
+    return CALL(NULL, transfer_external(datarep, &transfer));
+}
+
+API(MPI_Unpack_external_c, const char datarep[], const void *inbuf, MPI_Count insize, MPI_Count *position, void *outbuf,
+    MPI_Count outcount, MPI_Datatype datatype)
+{
+    struct transfer transfer = {UNPACKING, outbuf, outcount, datatype, inbuf, insize, RESULT(position)};
+
+    return CALL(NULL, transfer_external(datarep, &transfer));
+}
+
+API(MPI_Pack_external_size, const char *datarep, int incount, MPI_Datatype datatype, MPI_Aint *size)
+{
+    return CALL(NULL, get_external_size(datarep, incount, datatype, RESULT(size)));
+}
+
+API(MPI_Pack_external_size_c, const char *datarep, MPI_Count incount, MPI_Datatype datatype, MPI_Count *size)
+{
+    return CALL(NULL, get_external_size(datarep, incount, datatype, RESULT(size)));
+}

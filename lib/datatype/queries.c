@@ -1,0 +1,203 @@
+/* Sizes, bounds, addresses, and the decoding of a type into its constructor's arguments. */
+#include "lib/datatype/derived.h"
+#include "lib/runtime/call.h"
+
+#include <string.h>
+
+static int get_size(MPI_Datatype datatype, struct result size)
+{
+    struct datatype *type;
+
+    TRY(datatype_find(datatype, "datatype", &type));
+    return result_set(size, type->size);
+}
+
+static int get_extent(MPI_Datatype datatype, struct result lower_bound, struct result extent)
+{
+    struct datatype *type;
+
+    TRY(datatype_find(datatype, "datatype", &type));
+    TRY(result_set(lower_bound, type->lower_bound));
+    return result_set(extent, type->extent);
+}
+
+static int get_true_extent(MPI_Datatype datatype, struct result lower_bound, struct result extent)
+{
+    struct datatype *type;
+
+    TRY(datatype_find(datatype, "datatype", &type));
+    TRY(result_set(lower_bound, type->true_lower_bound));
+    return result_set(extent, type->true_extent);
+}
+
+/* A named type has an empty recipe. Only the calls with large counts can decode a type that was made with them. */
+static int find_recipe(MPI_Datatype datatype, bool has_large_counts, const struct recipe **recipe)
+{
+    static const struct recipe named = {.combiner = MPI_COMBINER_NAMED};
+    struct datatype *type;
+
+    TRY(datatype_find(datatype, "datatype", &type));
+    *recipe = type->is_predefined ? &named : type->recipe;
+    if ((*recipe)->counts[LARGE_COUNT] && !has_large_counts)
+        return ERROR(MPI_ERR_TYPE, "datatype was made with large counts, so only the _c form of this call decodes it");
+    return MPI_SUCCESS;
+}
+
+/* The type behind a Fortran kind was not an argument. */
+static int64_t given_type_count(const struct recipe *recipe)
+{
+    return combiner_is_fortran(recipe->combiner) ? 0 : recipe->type_count;
+}
+
+/* `large_counts` is NULL for the call that has none. */
+static int get_envelope(MPI_Datatype datatype, struct result integers, struct result addresses,
+                        const struct result *large_counts, struct result types, int *combiner)
+{
+    const struct recipe *recipe;
+
+    TRY(find_recipe(datatype, large_counts, &recipe));
+    TRY(result_set(integers, recipe->counts[INTEGER]));
+    TRY(result_set(addresses, recipe->counts[ADDRESS]));
+    if (large_counts)
+        TRY(result_set(*large_counts, recipe->counts[LARGE_COUNT]));
+    TRY(result_set(types, given_type_count(recipe)));
+    return result_set(RESULT(combiner), recipe->combiner);
+}
+
+/* One of the arrays that MPI_Type_get_contents fills. */
+struct output {
+    void *array;
+    MPI_Count capacity;
+};
+
+static int check_output(struct output output, int64_t count, const char *name)
+{
+    if (output.capacity < count)
+        return ERROR(MPI_ERR_ARG, "max_%s is %lld, but the datatype has %lld", name, (long long)output.capacity,
+                     (long long)count);
+    if (count && !output.array)
+        return ERROR(MPI_ERR_ARG, "array_of_%s is NULL", name);
+    return MPI_SUCCESS;
+}
+
+/* `numbers` has an entry for each of the first `kinds` kinds. */
+static int get_contents(MPI_Datatype datatype, const struct output *numbers, int kinds, struct output types)
+{
+    static const char *const names[NUMBER_KINDS] = {"integers", "addresses", "large_counts"};
+    const struct recipe *recipe;
+
+    TRY(find_recipe(datatype, kinds > LARGE_COUNT, &recipe));
+    if (recipe->combiner == MPI_COMBINER_NAMED)
+        return ERROR(MPI_ERR_TYPE, "datatype is %s, which is named and has no contents",
+                     datatype_name(datatype_lookup(datatype)));
+    for (int kind = 0; kind < kinds; kind++)
+        TRY(check_output(numbers[kind], recipe->counts[kind], names[kind]));
+    TRY(check_output(types, given_type_count(recipe), "datatypes"));
+    for (int kind = 0; kind < kinds; kind++)
+        if (recipe->counts[kind])
+            memcpy(numbers[kind].array, recipe->numbers[kind], (size_t)recipe->counts[kind] * number_size(kind));
+    for (int64_t i = 0; i < given_type_count(recipe); i++) {
+        struct datatype *part = recipe->types[i];
+
+        ((MPI_Datatype *)types.array)[i] =
+            datatype_is_permanent(part) ? part->object.handle : object_hand_out(&part->object);
+    }
+    return MPI_SUCCESS;
+}
+
+API(MPI_Type_size, MPI_Datatype datatype, int *size)
+{
+    return CALL(NULL, get_size(datatype, RESULT(size)));
+}
+
+API(MPI_Type_size_c, MPI_Datatype datatype, MPI_Count *size)
+{
+    return CALL(NULL, get_size(datatype, RESULT(size)));
+}
+
+API(MPI_Type_size_x, MPI_Datatype datatype, MPI_Count *size)
+{
+    return CALL(NULL, get_size(datatype, RESULT(size)));
+}
+
+API(MPI_Type_get_extent, MPI_Datatype datatype, MPI_Aint *lb, MPI_Aint *extent)
+{
+    return CALL(NULL, get_extent(datatype, RESULT(lb), RESULT(extent)));
+}
+
+API(MPI_Type_get_extent_c, MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent)
+{
+    return CALL(NULL, get_extent(datatype, RESULT(lb), RESULT(extent)));
+}
+
+API(MPI_Type_get_extent_x, MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent)
+{
+    return CALL(NULL, get_extent(datatype, RESULT(lb), RESULT(extent)));
+}
+
+API(MPI_Type_get_true_extent, MPI_Datatype datatype, MPI_Aint *true_lb, MPI_Aint *true_extent)
+{
+    return CALL(NULL, get_true_extent(datatype, RESULT(true_lb), RESULT(true_extent)));
+}
+
+API(MPI_Type_get_true_extent_c, MPI_Datatype datatype, MPI_Count *true_lb, MPI_Count *true_extent)
+{
+    return CALL(NULL, get_true_extent(datatype, RESULT(true_lb), RESULT(true_extent)));
+}
+
+API(MPI_Type_get_true_extent_x, MPI_Datatype datatype, MPI_Count *true_lb, MPI_Count *true_extent)
+{
+    return CALL(NULL, get_true_extent(datatype, RESULT(true_lb), RESULT(true_extent)));
+}
+
+API(MPI_Type_get_envelope, MPI_Datatype datatype, int *num_integers, int *num_addresses, int *num_datatypes,
+    int *combiner)
+{
+    return CALL(NULL, get_envelope(datatype, RESULT(num_integers), RESULT(num_addresses), NULL, RESULT(num_datatypes),
+                                   combiner));
+}
+
+API(MPI_Type_get_envelope_c, MPI_Datatype datatype, MPI_Count *num_integers, MPI_Count *num_addresses,
+    MPI_Count *num_large_counts, MPI_Count *num_datatypes, int *combiner)
+{
+    return CALL(NULL, get_envelope(datatype, RESULT(num_integers), RESULT(num_addresses), &RESULT(num_large_counts),
+                                   RESULT(num_datatypes), combiner));
+}
+
+API(MPI_Type_get_contents, MPI_Datatype datatype, int max_integers, int max_addresses, int max_datatypes,
+    int array_of_integers[], MPI_Aint array_of_addresses[], MPI_Datatype array_of_datatypes[])
+{
+    struct output numbers[] = {{array_of_integers, max_integers}, {array_of_addresses, max_addresses}};
+    struct output types = {array_of_datatypes, max_datatypes};
+
+    return CALL(NULL, get_contents(datatype, numbers, COUNT_OF(numbers), types));
+}
+
+API(MPI_Type_get_contents_c, MPI_Datatype datatype, MPI_Count max_integers, MPI_Count max_addresses,
+    MPI_Count max_large_counts, MPI_Count max_datatypes, int array_of_integers[], MPI_Aint array_of_addresses[],
+    MPI_Count array_of_large_counts[], MPI_Datatype array_of_datatypes[])
+{
+    struct output numbers[] = {{array_of_integers, max_integers},
+                               {array_of_addresses, max_addresses},
+                               {array_of_large_counts, max_large_counts}};
+    struct output types = {array_of_datatypes, max_datatypes};
+
+    return CALL(NULL, get_contents(datatype, numbers, COUNT_OF(numbers), types));
+}
+
+API(MPI_Get_address, const void *location, MPI_Aint *address)
+{
+    return CALL_ANY_TIME(NULL, result_set(RESULT(address), (MPI_Aint)location));
+}
+
+TWIN(MPI_Aint_add);
+MPI_Aint PMPI_Aint_add(MPI_Aint base, MPI_Aint disp)
+{
+    return (MPI_Aint)((uintptr_t)base + (uintptr_t)disp);
+}
+
+TWIN(MPI_Aint_diff);
+MPI_Aint PMPI_Aint_diff(MPI_Aint addr1, MPI_Aint addr2)
+{
+    return (MPI_Aint)((uintptr_t)addr1 - (uintptr_t)addr2);
+}
