@@ -15,14 +15,14 @@ struct comm *predefined_comms[2];
 
 static struct context_ring context_ring = {CONTEXT_FIRST, LIST_EMPTY(context_ring.owners)};
 
-/* Without a handle or a context of its own. */
-static struct comm *allocate(const char *origin)
+struct comm *comm_new_on_context(const char *origin, uint32_t context)
 {
     struct comm *comm = calloc(1, sizeof *comm);
 
     if (comm) {
         comm->object.references = 1;
         comm->origin = origin;
+        comm->context = comm->common_context = context;
         list_init(&comm->link);
     }
     return comm;
@@ -30,7 +30,7 @@ static struct comm *allocate(const char *origin)
 
 struct comm *comm_new(const char *origin)
 {
-    struct comm *comm = allocate(origin);
+    struct comm *comm = comm_new_on_context(origin, 0);
 
     if (!comm || object_register(&comm->object, OBJECT_COMM) != MPI_SUCCESS) {
         free(comm);
@@ -52,16 +52,20 @@ static void retain_groups(struct comm *comm, struct group *group, struct group *
     comm->session = session_retain(group->session);
 }
 
+void comm_set_group(struct comm *comm, struct group *group)
+{
+    retain_groups(comm, group, group);
+}
+
 int comm_set_groups(struct comm *comm, struct group *group, struct group *remote)
 {
     retain_groups(comm, group, remote);
     if (remote == group)
         return MPI_SUCCESS;
-    comm->local = allocate("the local group of an intercommunicator");
+    comm->local = comm_new_on_context("the local group of an intercommunicator", comm->context + CONTEXT_OF_LOCAL);
     if (!comm->local)
         return ERROR_NO_MEMORY();
-    comm->local->context = comm->context + CONTEXT_OF_LOCAL;
-    retain_groups(comm->local, group, group);
+    comm_set_group(comm->local, group);
     return MPI_SUCCESS;
 }
 
@@ -154,12 +158,11 @@ static int start_predefined(MPI_Comm handle, const char *name, uint32_t context,
     TRY(group_find(group_handle, "group", &group));
     group->object.handles = 0;
 
-    struct comm *comm = allocate(name);
+    struct comm *comm = comm_new_on_context(name, context);
     if (comm) {
         comm->object.handle = handle;
         comm->object.handles = 1;
-        comm->context = comm->common_context = context;
-        retain_groups(comm, group, group);
+        comm_set_group(comm, group);
     }
     group_release(group);
     predefined_comms[handle == MPI_COMM_SELF] = comm;

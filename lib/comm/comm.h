@@ -89,8 +89,12 @@ const char *comm_describe(const struct comm *comm);
  * handle, which the user does not hold yet. `origin` is a literal such as "a communicator from MPI_Comm_split". */
 struct comm *comm_new(const char *origin);
 
+/* The same with no handle, on a context that it does not own. */
+struct comm *comm_new_on_context(const char *origin, uint32_t context);
+
 /* Gives a new communicator its groups, which it retains. They are the same one for an intracommunicator. */
 int comm_set_groups(struct comm *comm, struct group *group, struct group *remote);
+void comm_set_group(struct comm *comm, struct group *group);
 
 /* Records the context of one rank of `remote`. Call it for each rank in turn, starting with 0. */
 int comm_set_context_at(struct comm *comm, int rank, uint32_t context);

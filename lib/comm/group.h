@@ -27,6 +27,12 @@ static inline void group_append(struct group *group, struct peer *peer)
     group->members[group->size++] = peer;
 }
 
+static inline void group_append_all(struct group *group, const struct group *source)
+{
+    for (int rank = 0; rank < source->size; rank++)
+        group_append(group, source->members[rank]);
+}
+
 /* Turns the caller's reference into a handle of the user's. Any group without members gives MPI_GROUP_EMPTY. */
 MPI_Group group_give(struct group *group);
 

@@ -1,0 +1,257 @@
+/* The MPI_Group calls. Each takes time in proportion to the sizes of its arguments. */
+#include "lib/comm/check.h"
+#include "lib/runtime/call.h"
+
+#include <stdlib.h>
+
+static int get_size(MPI_Group handle, int *size)
+{
+    struct group *group;
+
+    TRY(group_find(handle, "group", &group));
+    TRY(check_pointer(size, "size"));
+    *size = group->size;
+    return MPI_SUCCESS;
+}
+
+API(MPI_Group_size, MPI_Group group, int *size)
+{
+    return CALL(NULL, get_size(group, size));
+}
+
+static int get_rank(MPI_Group handle, int *rank)
+{
+    struct group *group;
+
+    TRY(group_find(handle, "group", &group));
+    TRY(check_pointer(rank, "rank"));
+    *rank = group->rank;
+    return MPI_SUCCESS;
+}
+
+API(MPI_Group_rank, MPI_Group group, int *rank)
+{
+    return CALL(NULL, get_rank(group, rank));
+}
+
+static int free_handle(MPI_Group *handle)
+{
+    struct group *group;
+
+    TRY(check_pointer(handle, "group"));
+    TRY(group_find(*handle, "group", &group));
+    if (*handle != MPI_GROUP_EMPTY) {
+        group->object.handles--;
+        group_release(group);
+    }
+    *handle = MPI_GROUP_NULL;
+    return MPI_SUCCESS;
+}
+
+API(MPI_Group_free, MPI_Group *group)
+{
+    return CALL(NULL, free_handle(group));
+}
+
+static int find_pair(MPI_Group group1, MPI_Group group2, struct group **first, struct group **second)
+{
+    TRY(group_find(group1, "group1", first));
+    return group_find(group2, "group2", second);
+}
+
+static int compare(MPI_Group group1, MPI_Group group2, int *result)
+{
+    struct group *first, *second;
+
+    TRY(find_pair(group1, group2, &first, &second));
+    TRY(check_pointer(result, "result"));
+    *result = group_compare(first, second);
+    return MPI_SUCCESS;
+}
+
+API(MPI_Group_compare, MPI_Group group1, MPI_Group group2, int *result)
+{
+    return CALL(NULL, compare(group1, group2, result));
+}
+
+static int translate(MPI_Group group1, int n, const int ranks1[], MPI_Group group2, int ranks2[])
+{
+    struct group *from, *to;
+
+    TRY(find_pair(group1, group2, &from, &to));
+    TRY(check_array(n, "n", ranks1, "ranks1"));
+    TRY(check_array(n, "n", ranks2, "ranks2"));
+    for (int i = 0; i < n; i++)
+        if (ranks1[i] != MPI_PROC_NULL)
+            TRY(check_member_at(from, ranks1, i, "ranks1"));
+    for (int i = 0; i < n; i++)
+        ranks2[i] = ranks1[i] == MPI_PROC_NULL ? MPI_PROC_NULL : group_rank_of(to, from->members[ranks1[i]]);
+    return MPI_SUCCESS;
+}
+
+API(MPI_Group_translate_ranks, MPI_Group group1, int n, const int ranks1[], MPI_Group group2, int ranks2[])
+{
+    return CALL(NULL, translate(group1, n, ranks1, group2, ranks2));
+}
+
+enum operation { UNION, INTERSECTION, DIFFERENCE };
+
+/* Appends the members of `source` that are in `filter`, or those that are not. */
+static void append_filtered(struct group *result, const struct group *source, struct group *filter, bool is_in)
+{
+    for (int rank = 0; rank < source->size; rank++)
+        if ((group_rank_of(filter, source->members[rank]) != MPI_UNDEFINED) == is_in)
+            group_append(result, source->members[rank]);
+}
+
+static int combine(MPI_Group group1, MPI_Group group2, enum operation operation, MPI_Group *newgroup)
+{
+    struct group *first, *second;
+
+    TRY(find_pair(group1, group2, &first, &second));
+    TRY(check_pointer(newgroup, "newgroup"));
+    if (first->size > 0 && second->size > 0 && first->session != second->session)
+        return ERROR(MPI_ERR_GROUP, "group1 and group2 derive from different sessions, or only one from a session");
+
+    struct group *result = group_new(first->size > 0 ? first->session : second->session,
+                                     first->size + (operation == UNION ? second->size : 0));
+    if (!result)
+        return ERROR_NO_MEMORY();
+    if (operation == UNION) {
+        group_append_all(result, first);
+        append_filtered(result, second, first, false);
+    } else {
+        append_filtered(result, first, second, operation == INTERSECTION);
+    }
+    *newgroup = group_give(result);
+    return MPI_SUCCESS;
+}
+
+API(MPI_Group_union, MPI_Group group1, MPI_Group group2, MPI_Group *newgroup)
+{
+    return CALL(NULL, combine(group1, group2, UNION, newgroup));
+}
+
+API(MPI_Group_intersection, MPI_Group group1, MPI_Group group2, MPI_Group *newgroup)
+{
+    return CALL(NULL, combine(group1, group2, INTERSECTION, newgroup));
+}
+
+API(MPI_Group_difference, MPI_Group group1, MPI_Group group2, MPI_Group *newgroup)
+{
+    return CALL(NULL, combine(group1, group2, DIFFERENCE, newgroup));
+}
+
+/* The ranks that the user's list names, each at most once. */
+struct selection {
+    const struct group *group;
+    int count;
+    int *ranks;    /* in the list's order */
+    int *named_by; /* by rank: one more than the index of the list's entry that names it, or 0 */
+};
+
+/* Reads entry `index` of a list of ranks or of ranges into the selection. */
+typedef int entry_reader(struct selection *selection, const void *list, int index);
+
+static void select_rank(struct selection *selection, int rank, int index)
+{
+    selection->named_by[rank] = index + 1;
+    selection->ranks[selection->count++] = rank;
+}
+
+static int read_rank(struct selection *selection, const void *list, int index)
+{
+    int rank = ((const int *)list)[index];
+
+    TRY(check_member_at(selection->group, list, index, "ranks"));
+    if (selection->named_by[rank])
+        return ERROR(MPI_ERR_RANK, "ranks[%d] and ranks[%d] are both %d", selection->named_by[rank] - 1, index, rank);
+    select_rank(selection, rank, index);
+    return MPI_SUCCESS;
+}
+
+static int read_range(struct selection *selection, const void *list, int index)
+{
+    const int *range = (const int *)list + 3 * (size_t)index;
+    int first = range[0], last = range[1], stride = range[2];
+
+    if (stride == 0 || (stride > 0 ? first > last : first < last))
+        return ERROR(MPI_ERR_ARG, "ranges[%d] has the stride %d, which does not lead from %d to %d", index, stride,
+                     first, last);
+    for (long long rank = first; stride > 0 ? rank <= last : rank >= last; rank += stride) {
+        if (rank < 0 || rank >= selection->group->size)
+            return ERROR(MPI_ERR_RANK, "ranges[%d] is {%d, %d, %d} and includes %lld, but the group has %d ranks",
+                         index, first, last, stride, rank, selection->group->size);
+        if (selection->named_by[rank])
+            return ERROR(MPI_ERR_RANK, "ranges[%d] and ranges[%d] both include rank %lld",
+                         selection->named_by[rank] - 1, index, rank);
+        select_rank(selection, (int)rank, index);
+    }
+    return MPI_SUCCESS;
+}
+
+enum sense { INCLUDE, EXCLUDE };
+
+static int give_selection(const struct selection *selection, enum sense sense, MPI_Group *newgroup)
+{
+    const struct group *group = selection->group;
+    struct group *result =
+        group_new(group->session, sense == INCLUDE ? selection->count : group->size - selection->count);
+
+    if (!result)
+        return ERROR_NO_MEMORY();
+    if (sense == INCLUDE) {
+        for (int i = 0; i < selection->count; i++)
+            group_append(result, group->members[selection->ranks[i]]);
+    } else {
+        for (int rank = 0; rank < group->size; rank++)
+            if (!selection->named_by[rank])
+                group_append(result, group->members[rank]);
+    }
+    *newgroup = group_give(result);
+    return MPI_SUCCESS;
+}
+
+static int subset(MPI_Group handle, int n, const void *list, entry_reader *read, enum sense sense, MPI_Group *newgroup)
+{
+    struct group *group;
+
+    TRY(group_find(handle, "group", &group));
+    TRY(check_array(n, "n", list, read == read_rank ? "ranks" : "ranges"));
+    TRY(check_pointer(newgroup, "newgroup"));
+    if (n > group->size)
+        return ERROR(MPI_ERR_ARG, "n is %d, but the group has %d ranks", n, group->size);
+
+    int *memory = calloc(2 * (size_t)group->size + 1, sizeof *memory);
+    if (!memory)
+        return ERROR_NO_MEMORY();
+    struct selection selection = {.group = group, .ranks = memory, .named_by = memory + group->size};
+    int error = MPI_SUCCESS;
+
+    for (int index = 0; index < n && error == MPI_SUCCESS; index++)
+        error = read(&selection, list, index);
+    if (error == MPI_SUCCESS)
+        error = give_selection(&selection, sense, newgroup);
+    free(memory);
+    return error;
+}
+
+API(MPI_Group_incl, MPI_Group group, int n, const int ranks[], MPI_Group *newgroup)
+{
+    return CALL(NULL, subset(group, n, ranks, read_rank, INCLUDE, newgroup));
+}
+
+API(MPI_Group_excl, MPI_Group group, int n, const int ranks[], MPI_Group *newgroup)
+{
+    return CALL(NULL, subset(group, n, ranks, read_rank, EXCLUDE, newgroup));
+}
+
+API(MPI_Group_range_incl, MPI_Group group, int n, int ranges[][3], MPI_Group *newgroup)
+{
+    return CALL(NULL, subset(group, n, ranges, read_range, INCLUDE, newgroup));
+}
+
+API(MPI_Group_range_excl, MPI_Group group, int n, int ranges[][3], MPI_Group *newgroup)
+{
+    return CALL(NULL, subset(group, n, ranges, read_range, EXCLUDE, newgroup));
+}

@@ -1,0 +1,73 @@
+#include "lib/comm/hints.h"
+
+#include "lib/runtime/call.h"
+#include "lib/runtime/session.h"
+
+/* The standard's assertions. They are kept and reported; matching is no slower without them. */
+static const char *const assertions[] = {
+    "mpi_assert_no_any_tag",
+    "mpi_assert_no_any_source",
+    "mpi_assert_exact_length",
+    "mpi_assert_allow_overtaking",
+    "mpi_assert_strict_persistent_collective_ordering",
+};
+
+static int set_switch(struct info **info, const char *key, bool value)
+{
+    return info_set(info, key, value ? "true" : "false");
+}
+
+int comm_take_hints(struct comm *comm, const struct info *info)
+{
+    for (size_t i = 0; info && i < COUNT_OF(assertions); i++) {
+        bool old = info_get_switch(comm->hints, assertions[i], false);
+
+        if (info_get_switch(info, assertions[i], old) != old)
+            TRY(set_switch(&comm->hints, assertions[i], !old));
+    }
+    return MPI_SUCCESS;
+}
+
+static int set_info(MPI_Comm handle, MPI_Info info_handle)
+{
+    const struct info *info;
+    struct comm *comm;
+
+    TRY(comm_find(handle, "comm", &comm));
+    TRY(info_find(info_handle, "info", &info));
+    return comm_take_hints(comm, info);
+}
+
+API(MPI_Comm_set_info, MPI_Comm comm, MPI_Info info)
+{
+    return CALL(comm, set_info(comm, info));
+}
+
+static int list_hints(const struct comm *comm, struct info **list)
+{
+    const char *kinds = info_get(comm->session ? comm->session->hints : NULL, "mpi_memory_alloc_kinds");
+
+    for (size_t i = 0; i < COUNT_OF(assertions); i++)
+        TRY(set_switch(list, assertions[i], false));
+    TRY(info_set(list, "mpi_memory_alloc_kinds", kinds ? kinds : "mpi,system"));
+    return info_merge(list, comm->hints, NULL);
+}
+
+static int get_info(MPI_Comm handle, MPI_Info *info_used)
+{
+    struct info *list = NULL;
+    struct comm *comm;
+
+    TRY(comm_find(handle, "comm", &comm));
+    TRY(check_pointer(info_used, "info_used"));
+    int error = list_hints(comm, &list);
+    if (error == MPI_SUCCESS)
+        error = info_hand_out(list, info_used);
+    info_destroy(list);
+    return error;
+}
+
+API(MPI_Comm_get_info, MPI_Comm comm, MPI_Info *info_used)
+{
+    return CALL(comm, get_info(comm, info_used));
+}

@@ -1,0 +1,317 @@
+/* Joining two groups into an intercommunicator, and merging one into an intracommunicator. */
+#include "lib/coll/coll.h"
+#include "lib/comm/construct.h"
+#include "lib/comm/context.h"
+#include "lib/comm/meeting.h"
+#include "lib/p2p/p2p.h"
+#include "lib/runtime/info.h"
+
+#include <stdlib.h>
+
+/* The way from one group's leader to the other's. */
+struct bridge {
+    int leader; /* in the local group */
+    bool is_open; /* this process is the leader, and knows the other one */
+    struct route route;
+    struct envelope pattern;
+};
+
+/* What a leader tells the other: this, then `size` members. */
+struct summary {
+    int32_t error_class, size;
+};
+
+struct member {
+    uint64_t job;
+    uint32_t rank, context;
+};
+
+static void open_bridge(struct bridge *bridge, const struct comm *comm, int rank, int tag)
+{
+    bridge->is_open = true;
+    bridge->route = (struct route){comm->peers[rank], {comm_context_at(comm, rank) + CONTEXT_OF_LEADERS, comm->rank, tag}};
+    bridge->pattern = (struct envelope){comm->context + CONTEXT_OF_LEADERS, rank, tag};
+}
+
+static int swap(const struct bridge *bridge, const void *own, size_t own_size, void *other, size_t other_size)
+{
+    struct cursor outgoing = cursor_of_bytes(own, own_size), incoming = cursor_of_bytes(other, other_size);
+    struct request *send = request_new_internal();
+
+    if (!send)
+        return ERROR_NO_MEMORY();
+    send_start(send, &bridge->route, &outgoing, SEND_STANDARD);
+    int error = receive_and_wait(bridge->pattern, &incoming, MPI_STATUS_IGNORE);
+    int send_error = request_wait(send);
+    request_free(send);
+    return error != MPI_SUCCESS ? error : send_error;
+}
+
+/* The leaders swap their data, and each hands on what it got. */
+static int swap_groups(struct comm *local, const struct bridge *bridge, const void *own, size_t own_size, void *other,
+                       size_t other_size)
+{
+    if (bridge->is_open)
+        TRY(swap(bridge, own, own_size, other, other_size));
+    return coll_bcast(local, other, other_size, bridge->leader);
+}
+
+static int read_members(struct group *local, const struct member members[], int size, struct group *remote)
+{
+    for (int rank = 0; rank < size; rank++) {
+        struct peer *peer = peer_find((struct minimpi_name){members[rank].job, members[rank].rank});
+
+        if (!peer)
+            return ERROR(MPI_ERR_GROUP, "rank %d of the remote group is in a job that is not connected to this process",
+                         rank);
+        if (group_rank_of(local, peer) != MPI_UNDEFINED)
+            return ERROR(MPI_ERR_COMM, "the groups must be disjoint, but local rank %d is also remote rank %d",
+                         group_rank_of(local, peer), rank);
+        group_append(remote, peer);
+    }
+    return MPI_SUCCESS;
+}
+
+static int adopt_members(const struct construction *construction, const struct member members[], int size)
+{
+    struct comm *comm = construction->comm;
+    struct group *local = construction->parent->group, *remote = group_new(local->session, size);
+
+    if (!remote)
+        return ERROR_NO_MEMORY();
+    int error = read_members(local, members, size, remote);
+    if (error == MPI_SUCCESS)
+        error = comm_set_groups(comm, local, remote);
+    group_release(remote);
+    TRY(error);
+    for (int rank = 0; rank < size; rank++)
+        TRY(comm_set_context_at(comm, rank, members[rank].context));
+    for (int rank = 0; rank < local->size; rank++)
+        TRY(comm_set_context_at(comm->local, rank, construction->local[rank].context + CONTEXT_OF_LOCAL));
+    return MPI_SUCCESS;
+}
+
+static int swap_members(const struct construction *construction, const struct bridge *bridge, int remote_size)
+{
+    struct comm *local = construction->parent;
+    struct member *own = malloc(((size_t)local->size + (size_t)remote_size) * sizeof *own);
+
+    if (!own)
+        return ERROR_NO_MEMORY();
+    for (int rank = 0; bridge->is_open && rank < local->size; rank++) {
+        struct minimpi_name name = peer_name(local->peers[rank]);
+
+        own[rank] = (struct member){name.job, name.rank, construction->local[rank].context};
+    }
+
+    struct member *other = own + local->size;
+    int error = swap_groups(local, bridge, own, (size_t)local->size * sizeof *own, other, (size_t)remote_size * sizeof *own);
+    if (error == MPI_SUCCESS)
+        error = adopt_members(construction, other, remote_size);
+    free(own);
+    return error;
+}
+
+static int cross_bridge(struct construction *construction, const struct bridge *bridge)
+{
+    int error = construction_exchange(construction);
+    struct summary own = {error_class_of(error), construction->parent->size}, other = {0};
+
+    if (error != MPI_SUCCESS) {
+        /* This whole group knows. The other one is told if there is a way. */
+        if (bridge->is_open)
+            swap(bridge, &own, sizeof own, &other, sizeof other);
+        return error;
+    }
+    TRY(swap_groups(construction->parent, bridge, &own, sizeof own, &other, sizeof other));
+    if (other.error_class != MPI_SUCCESS)
+        return ERROR(other.error_class, "the call failed in the remote group, whose own error says why");
+    return swap_members(construction, bridge, other.size);
+}
+
+static int join(struct comm *local, struct plan *plan, const struct bridge *bridge, MPI_Comm *newintercomm)
+{
+    struct construction construction;
+    struct comm *comm;
+
+    plan->shared_arguments = "local_leader";
+    plan->fingerprint = (uint32_t)bridge->leader + 1;
+    TRY(construction_begin(&construction, local, plan));
+    TRY(construction_end(&construction, cross_bridge(&construction, bridge), &comm));
+    comm_give(comm, newintercomm);
+    return MPI_SUCCESS;
+}
+
+static int bridge_over_comm(const struct comm *local, MPI_Comm peer_comm, int remote_leader, int tag,
+                            struct bridge *bridge)
+{
+    struct comm *peers;
+
+    TRY(check_member(local->group, bridge->leader, "local_leader"));
+    if (local->rank != bridge->leader)
+        return MPI_SUCCESS;
+    TRY(comm_find(peer_comm, "peer_comm", &peers));
+    TRY(check_member(peers->remote, remote_leader, "remote_leader"));
+    TRY(check_tag_of_constructor(tag));
+    if (group_rank_of(local->group, peers->peers[remote_leader]) != MPI_UNDEFINED)
+        return ERROR(MPI_ERR_RANK, "remote_leader is %d, which is in local_comm: the groups must be disjoint",
+                     remote_leader);
+    open_bridge(bridge, peers, remote_leader, tag);
+    return MPI_SUCCESS;
+}
+
+static int create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm, int remote_leader, int tag,
+                  MPI_Comm *newintercomm)
+{
+    struct plan plan = {.origin = "an intercommunicator from MPI_Intercomm_create"};
+    struct bridge bridge = {.leader = local_leader};
+    struct comm *local;
+
+    TRY(comm_find_intra(local_comm, "local_comm", &local));
+    plan.error = clear_output(newintercomm, "newintercomm");
+    int error = bridge_over_comm(local, peer_comm, remote_leader, tag, &bridge);
+    if (error != MPI_SUCCESS)
+        plan.error = error;
+    return join(local, &plan, &bridge, newintercomm);
+}
+
+API(MPI_Intercomm_create, MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm, int remote_leader, int tag,
+    MPI_Comm *newintercomm)
+{
+    return CALL(local_comm, create(local_comm, local_leader, peer_comm, remote_leader, tag, newintercomm));
+}
+
+/* An order of processes that is the same everywhere. */
+static bool comes_before(const struct peer *first, const struct peer *second)
+{
+    struct minimpi_name a = peer_name(first), b = peer_name(second);
+
+    return a.job != b.job ? a.job < b.job : a.rank < b.rank;
+}
+
+/* The leaders hold a meeting of their own. */
+static int bridge_to_group(struct group *local, MPI_Group remote_group, int remote_leader, const char *stringtag,
+                           struct bridge *bridge)
+{
+    struct group *remote;
+    struct comm *meeting;
+
+    TRY(check_member(local, bridge->leader, "local_leader"));
+    if (local->rank != bridge->leader)
+        return MPI_SUCCESS;
+    TRY(group_find(remote_group, "remote_group", &remote));
+    TRY(check_member(remote, remote_leader, "remote_leader"));
+    struct peer *other = remote->members[remote_leader];
+    if (group_rank_of(local, other) != MPI_UNDEFINED)
+        return ERROR(MPI_ERR_GROUP, "remote_leader is %d, which is in local_group: the groups must be disjoint",
+                     remote_leader);
+
+    struct group *leaders = group_new(local->session, 2);
+    if (!leaders)
+        return ERROR_NO_MEMORY();
+    bool is_first = comes_before(own_peer, other);
+    group_append(leaders, is_first ? own_peer : other);
+    group_append(leaders, is_first ? other : own_peer);
+    int error = meeting_open(leaders, digest_string(MEETING_OF_LEADERS, stringtag), NULL, &meeting);
+    group_release(leaders);
+    TRY(error);
+    open_bridge(bridge, meeting, 1 - meeting->rank, (int)(meeting->collectives >> 1));
+    comm_release(meeting);
+    return MPI_SUCCESS;
+}
+
+static int join_groups(MPI_Group local_group, int local_leader, MPI_Group remote_group, int remote_leader,
+                       const char *stringtag, MPI_Info info, struct errhandler *handler, MPI_Comm *newintercomm)
+{
+    struct plan plan = {.origin = "an intercommunicator from MPI_Intercomm_create_from_groups"};
+    struct bridge bridge = {.leader = local_leader};
+    struct group *local;
+    struct comm *meeting;
+
+    plan.error = clear_output(newintercomm, "newintercomm");
+    if (plan.error == MPI_SUCCESS)
+        plan.error = info_find(info, "info", &plan.hints);
+    TRY(group_find(local_group, "local_group", &local));
+    TRY(meeting_check_stringtag(stringtag));
+    if (local_group == MPI_GROUP_EMPTY || remote_group == MPI_GROUP_EMPTY)
+        return plan.error;
+    if (local->rank == MPI_UNDEFINED)
+        return ERROR(MPI_ERR_GROUP, "this process is not in local_group");
+
+    TRY(meeting_open(local, digest_string(MEETING_OF_SIDE, stringtag), handler, &meeting));
+    int error = bridge_to_group(local, remote_group, remote_leader, stringtag, &bridge);
+    if (error != MPI_SUCCESS)
+        plan.error = error;
+    error = join(meeting, &plan, &bridge, newintercomm);
+    comm_release(meeting);
+    return error;
+}
+
+static int create_from_groups(MPI_Group local_group, int local_leader, MPI_Group remote_group, int remote_leader,
+                              const char *stringtag, MPI_Info info, MPI_Errhandler errhandler, MPI_Comm *newintercomm)
+{
+    struct errhandler *handler;
+
+    TRY(meeting_find_errhandler(errhandler, &handler));
+    return meeting_report(handler, join_groups(local_group, local_leader, remote_group, remote_leader, stringtag, info,
+                                               handler, newintercomm));
+}
+
+API(MPI_Intercomm_create_from_groups, MPI_Group local_group, int local_leader, MPI_Group remote_group,
+    int remote_leader, const char *stringtag, MPI_Info info, MPI_Errhandler errhandler, MPI_Comm *newintercomm)
+{
+    return CALL(NULL, create_from_groups(local_group, local_leader, remote_group, remote_leader, stringtag, info,
+                                         errhandler, newintercomm));
+}
+
+/* Each offer's key is its `high`. */
+static int adopt_both_groups(const struct construction *construction)
+{
+    const struct comm *parent = construction->parent;
+    const struct offer *local = construction->local, *remote = construction->remote;
+    bool is_local_first = local->key != remote->key ? local->key < remote->key
+                                                    : comes_before(parent->group->members[0], parent->peers[0]);
+    const struct group *first = is_local_first ? parent->group : parent->remote;
+    const struct offer *first_offers = is_local_first ? local : remote, *last_offers = is_local_first ? remote : local;
+    struct group *group = group_new(parent->session, parent->size + parent->remote_size);
+
+    if (!group)
+        return ERROR_NO_MEMORY();
+    group_append_all(group, first);
+    group_append_all(group, is_local_first ? parent->remote : parent->group);
+    comm_set_group(construction->comm, group);
+    group_release(group);
+    for (int rank = 0; rank < construction->comm->size; rank++) {
+        const struct offer *offer = rank < first->size ? &first_offers[rank] : &last_offers[rank - first->size];
+
+        TRY(comm_set_context_at(construction->comm, rank, offer->context));
+    }
+    return MPI_SUCCESS;
+}
+
+static int merge(MPI_Comm handle, bool high, MPI_Comm *newintracomm)
+{
+    struct plan plan = {
+        .origin = "a communicator from MPI_Intercomm_merge",
+        .key = high,
+        .shared_arguments = "high",
+        .fingerprint = 1 + high,
+    };
+    struct construction construction;
+    struct comm *parent, *comm;
+
+    TRY(comm_find_inter(handle, "intercomm", &parent));
+    plan.error = clear_output(newintracomm, "newintracomm");
+    TRY(construction_begin(&construction, parent, &plan));
+    int error = construction_exchange(&construction);
+    if (error == MPI_SUCCESS)
+        error = adopt_both_groups(&construction);
+    TRY(construction_end(&construction, error, &comm));
+    comm_give(comm, newintracomm);
+    return MPI_SUCCESS;
+}
+
+API(MPI_Intercomm_merge, MPI_Comm intercomm, int high, MPI_Comm *newintracomm)
+{
+    return CALL(intercomm, merge(intercomm, high != 0, newintracomm));
+}
