@@ -50,7 +50,7 @@ bool construction_offer_error(struct construction *construction, int error)
         return true;
     construction->plan.error = error;
     construction->own.error_class = error_class_of(error);
-    return !errhandler_is_fatal(construction->parent->object.errhandler);
+    return !errhandler_target_of(&construction->parent->object).is_fatal;
 }
 
 int construction_end(struct construction *construction, int error, struct comm **comm)
@@ -115,7 +115,7 @@ struct part {
     struct candidate {
         int key, rank;
         uint32_t context;
-    } *members; /* by new rank */
+    } * members; /* by new rank */
 };
 
 static int compare_candidates(const void *first, const void *second)

@@ -2,7 +2,8 @@
  * each other an offer, in one allgather over the parent, and each works out the new groups by itself. Nothing has to be
  * agreed on or retried, so any number of threads may construct at once.
  *
- * A process with a bad argument still makes an offer, which says so. Then the call fails everywhere and nobody hangs. */
+ * A process with a bad argument still makes an offer, which says so. Then the call fails everywhere and nobody hangs.
+ */
 #ifndef LIB_COMM_CONSTRUCT_H
 #define LIB_COMM_CONSTRUCT_H
 

@@ -157,9 +157,8 @@ static int free_handle(MPI_Comm *handle, bool disconnects)
 
     TRY(check_pointer(handle, "comm"));
     TRY(comm_find(*handle, "comm", &comm));
-    int error = comm_is_predefined(comm)
-                    ? ERROR(MPI_ERR_COMM, "comm is %s, which cannot be freed", comm->origin)
-                    : attribute_delete_all(&comm->object);
+    int error = comm_is_predefined(comm) ? ERROR(MPI_ERR_COMM, "comm is %s, which cannot be freed", comm->origin)
+                                         : attribute_delete_all(&comm->object);
     if (error == MPI_SUCCESS && disconnects) {
         bsend_buffer_close(&comm->bsend_buffer);
         error = coll_barrier(comm);

@@ -1,6 +1,7 @@
 #include "lib/comm/hints.h"
 
 #include "lib/runtime/call.h"
+#include "lib/runtime/environment.h"
 #include "lib/runtime/session.h"
 
 /* The standard's assertions. They are kept and reported; matching is no slower without them. */
@@ -45,11 +46,11 @@ API(MPI_Comm_set_info, MPI_Comm comm, MPI_Info info)
 
 static int list_hints(const struct comm *comm, struct info **list)
 {
-    const char *kinds = info_get(comm->session ? comm->session->hints : NULL, "mpi_memory_alloc_kinds");
+    const char *kinds = info_get(comm->session ? comm->session->hints : NULL, MEMORY_KINDS_KEY);
 
     for (size_t i = 0; i < COUNT_OF(assertions); i++)
         TRY(set_switch(list, assertions[i], false));
-    TRY(info_set(list, "mpi_memory_alloc_kinds", kinds ? kinds : "mpi,system"));
+    TRY(info_set(list, MEMORY_KINDS_KEY, kinds ? kinds : MEMORY_KINDS));
     return info_merge(list, comm->hints, NULL);
 }
 
@@ -61,10 +62,7 @@ static int get_info(MPI_Comm handle, MPI_Info *info_used)
     TRY(comm_find(handle, "comm", &comm));
     TRY(check_pointer(info_used, "info_used"));
     int error = list_hints(comm, &list);
-    if (error == MPI_SUCCESS)
-        error = info_hand_out(list, info_used);
-    info_destroy(list);
-    return error;
+    return info_give(list, error, info_used);
 }
 
 API(MPI_Comm_get_info, MPI_Comm comm, MPI_Info *info_used)

@@ -10,7 +10,7 @@
 
 /* The way from one group's leader to the other's. */
 struct bridge {
-    int leader; /* in the local group */
+    int leader;   /* in the local group */
     bool is_open; /* this process is the leader, and knows the other one */
     struct route route;
     struct envelope pattern;
@@ -29,7 +29,8 @@ struct member {
 static void open_bridge(struct bridge *bridge, const struct comm *comm, int rank, int tag)
 {
     bridge->is_open = true;
-    bridge->route = (struct route){comm->peers[rank], {comm_context_at(comm, rank) + CONTEXT_OF_LEADERS, comm->rank, tag}};
+    bridge->route =
+        (struct route){comm->peers[rank], {comm_context_at(comm, rank) + CONTEXT_OF_LEADERS, comm->rank, tag}};
     bridge->pattern = (struct envelope){comm->context + CONTEXT_OF_LEADERS, rank, tag};
 }
 
@@ -105,7 +106,8 @@ static int swap_members(const struct construction *construction, const struct br
     }
 
     struct member *other = own + local->size;
-    int error = swap_groups(local, bridge, own, (size_t)local->size * sizeof *own, other, (size_t)remote_size * sizeof *own);
+    int error =
+        swap_groups(local, bridge, own, (size_t)local->size * sizeof *own, other, (size_t)remote_size * sizeof *own);
     if (error == MPI_SUCCESS)
         error = adopt_members(construction, other, remote_size);
     free(own);

@@ -1,6 +1,17 @@
 library_sources += files(
+  'cartesian.c',
   'comm.c',
+  'construct.c',
+  'dims.c',
+  'distributed_graph.c',
+  'duplicate.c',
+  'graph.c',
   'group.c',
+  'group_algebra.c',
+  'hints.c',
+  'intercomm.c',
+  'meeting.c',
   'query.c',
+  'split.c',
   'topology.c',
 )

@@ -1,6 +1,7 @@
 /* What the three kinds of topology have in common. */
 #include "lib/comm/topology.h"
 
+#include "lib/comm/check.h"
 #include "lib/runtime/call.h"
 
 #include <stdlib.h>
@@ -45,6 +46,15 @@ int topology_find(MPI_Comm handle, int kind, struct comm **comm)
     if (topology->kind != kind)
         return ERROR(MPI_ERR_TOPOLOGY, "comm is %s, which has a %s topology and not a %s one", comm_describe(*comm),
                      describe_kind(topology->kind), describe_kind(kind));
+    return MPI_SUCCESS;
+}
+
+int hand_out_ints(const int values[], int count, int capacity, const char *capacity_argument, int array[],
+                  const char *argument)
+{
+    TRY(check_not_negative(capacity, capacity_argument));
+    TRY(check_entries(MIN(count, capacity), array, argument));
+    copy_ints(array, values, MIN(count, capacity));
     return MPI_SUCCESS;
 }
 

@@ -45,4 +45,15 @@ void topology_release(struct topology *topology);
 /* Finds a communicator that has a topology of this kind. */
 int topology_find(MPI_Comm handle, int kind, struct comm **comm);
 
+/* Either array may be NULL if the count is zero. */
+static inline void copy_ints(int to[], const int from[], int count)
+{
+    for (int i = 0; i < count; i++)
+        to[i] = from[i];
+}
+
+/* Fills a user's array with as many of the values as it has room for. Returns an error code. */
+int hand_out_ints(const int values[], int count, int capacity, const char *capacity_argument, int array[],
+                  const char *argument);
+
 #endif
