@@ -13,5 +13,6 @@ library_sources += files(
   'meeting.c',
   'query.c',
   'split.c',
+  'split_type.c',
   'topology.c',
 )

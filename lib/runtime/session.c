@@ -10,8 +10,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-enum process_set { SET_WORLD, SET_SELF, PROCESS_SETS };
-
 static const char *const set_names[PROCESS_SETS] = {"mpi://WORLD", "mpi://SELF"};
 
 struct session *session_retain(struct session *session)
@@ -165,12 +163,19 @@ static int get_set_name(MPI_Session handle, MPI_Info info, int n, int *size, cha
     return MPI_SUCCESS;
 }
 
+bool process_set_lookup(const char *name, enum process_set *set)
+{
+    for (*set = 0; *set < PROCESS_SETS; ++*set)
+        if (strcasecmp(name, set_names[*set]) == 0)
+            return true;
+    return false;
+}
+
 static int find_set(const char *name, enum process_set *set)
 {
     TRY(check_pointer(name, "pset_name"));
-    for (*set = 0; *set < PROCESS_SETS; ++*set)
-        if (strcasecmp(name, set_names[*set]) == 0)
-            return MPI_SUCCESS;
+    if (process_set_lookup(name, set))
+        return MPI_SUCCESS;
     return ERROR(MPI_ERR_ARG, "pset_name is \"%.128s\", but the process sets are %s and %s", name, set_names[SET_WORLD],
                  set_names[SET_SELF]);
 }

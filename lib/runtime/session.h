@@ -22,4 +22,9 @@ static inline int session_find(MPI_Session handle, const char *argument, struct 
 struct session *session_retain(struct session *session);
 void session_release(struct session *session);
 
+enum process_set { SET_WORLD, SET_SELF, PROCESS_SETS };
+
+/* Returns false for a name that is no process set. */
+bool process_set_lookup(const char *name, enum process_set *set);
+
 #endif
