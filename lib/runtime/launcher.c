@@ -2,6 +2,7 @@
 #include "lib/runtime/launcher_client.h"
 
 #include "lib/runtime/error.h"
+#include "support/process.h"
 
 #include <unistd.h>
 
@@ -48,10 +49,7 @@ void launcher_abort(int status)
 {
     struct launch launch;
 
-    /* Only eight bits of a status survive, and a failure must not turn into success. */
-    if (status != 0 && (status & 0xff) == 0)
-        status = 1;
     if (client || launcher_open(&launch) == MPI_SUCCESS)
         client->abort(status);
-    _exit(status);
+    _exit(exit_status_for(status));
 }

@@ -1,0 +1,142 @@
+#include "tools/launch/command.h"
+
+#include "support/pmi_wire.h"
+#include "tools/launch/server.h"
+#include "tools/tool.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool starts_with(const char *text, const char *start)
+{
+    return strncmp(text, start, strlen(start)) == 0;
+}
+
+/* Such a variable is an outer launcher's, or is about to be set for each rank. */
+static bool describes_a_rank(const char *entry)
+{
+    return starts_with(entry, "PMI_") || starts_with(entry, "MPI_LOCALRANKID=") ||
+           starts_with(entry, "MPI_LOCALNRANKS=");
+}
+
+static void override(struct variables *environment, const struct variables *changes)
+{
+    for (size_t i = 0; i < changes->count; i++) {
+        char *entry = changes->entries[i];
+        size_t length = strcspn(entry, "=") + 1, place = 0;
+
+        while (place < environment->count && strncmp(environment->entries[place], entry, length) != 0)
+            place++;
+        environment->entries[place] = entry;
+        environment->count += place == environment->count;
+    }
+}
+
+static void build_environment(struct command *command, const struct options *options)
+{
+    size_t room = RANK_VARIABLES + options->variables.count + command->program->variables.count + 1;
+
+    for (char **entry = environ; *entry; entry++)
+        room++;
+    struct variables environment = {tool_allocate(room, sizeof(char *)), 0};
+    for (int i = 0; i < RANK_VARIABLES; i++)
+        environment.entries[environment.count++] = command->rank_variables[i];
+    for (char **entry = environ; *entry; entry++)
+        if (!describes_a_rank(*entry))
+            environment.entries[environment.count++] = *entry;
+    override(&environment, &options->variables);
+    override(&environment, &command->program->variables);
+    command->environment = environment.entries;
+}
+
+void command_set_rank(struct command *command, int rank, int size, int pmi_descriptor)
+{
+    char(*variable)[RANK_VARIABLE_MAX] = command->rank_variables;
+
+    snprintf(*variable++, RANK_VARIABLE_MAX, "PMI_RANK=%d", rank);
+    snprintf(*variable++, RANK_VARIABLE_MAX, "PMI_SIZE=%d", size);
+    snprintf(*variable++, RANK_VARIABLE_MAX, "PMI_FD=%d", pmi_descriptor);
+    snprintf(*variable++, RANK_VARIABLE_MAX, "MPI_LOCALRANKID=%d", rank);
+    snprintf(*variable++, RANK_VARIABLE_MAX, "MPI_LOCALNRANKS=%d", size);
+    snprintf(*variable, RANK_VARIABLE_MAX, PMI_OWN_VARIABLE "=%d:%d:%d:%s", rank, size, pmi_descriptor,
+             server_socket_name());
+}
+
+/* Takes `path` as the command's, or frees it. `*cause` keeps the most telling reason for a failure. */
+static bool try_path(struct command *command, char *path, int *cause)
+{
+    struct stat file;
+
+    if (stat(path, &file) == 0) {
+        if (S_ISREG(file.st_mode) && access(path, X_OK) == 0) {
+            command->path = path;
+            return true;
+        }
+        *cause = S_ISDIR(file.st_mode) ? EISDIR : EACCES;
+    }
+    free(path);
+    return false;
+}
+
+/* The path has to hold in the ranks' directory too. */
+static bool try_directory(struct command *command, const char *directory, int *cause)
+{
+    char *absolute = realpath(*directory ? directory : ".", NULL);
+    bool found = absolute && try_path(command, tool_format("%s/%s", absolute, command->program->arguments[0]), cause);
+
+    free(absolute);
+    return found;
+}
+
+static bool try_search_path(struct command *command, int *cause)
+{
+    const char *search_path = "/usr/local/bin:/usr/bin:/bin";
+    bool found = false;
+
+    for (char **entry = command->environment; *entry; entry++)
+        if (starts_with(*entry, "PATH="))
+            search_path = *entry + strlen("PATH=");
+    char *copy = tool_format("%s", search_path);
+    for (char *rest = copy; rest && !found;)
+        found = try_directory(command, strsep(&rest, ":"), cause);
+    free(copy);
+    return found;
+}
+
+/* Looks in PATH for a bare name, then in the ranks' directory, then in mpiexec's. */
+static void find_program(struct command *command)
+{
+    const char *name = command->program->arguments[0], *directory = command->program->directory;
+    int cause = ENOENT;
+    bool found;
+
+    if (*name == '/')
+        found = try_path(command, tool_format("%s", name), &cause);
+    else
+        found = (!strchr(name, '/') && try_search_path(command, &cause)) ||
+                (directory && try_directory(command, directory, &cause)) || try_directory(command, ".", &cause);
+    if (!found)
+        tool_fail(cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN, "cannot run %s: %s", name, strerror(cause));
+}
+
+static void check_directory(const char *directory)
+{
+    char *inside = tool_format("%s/.", directory);
+
+    if (access(*directory ? inside : "", X_OK) != 0)
+        tool_fail(STATUS_USAGE, "cannot use the directory %s: %s", directory, strerror(errno));
+    free(inside);
+}
+
+void command_prepare(struct command *command, const struct program *program, const struct options *options)
+{
+    *command = (struct command){.program = program};
+    if (program->directory)
+        check_directory(program->directory);
+    build_environment(command, options);
+    find_program(command);
+}

@@ -1,0 +1,51 @@
+/* The job's ranks, and the judgement of when it is over and with what status. */
+#ifndef TOOLS_LAUNCH_JOB_H
+#define TOOLS_LAUNCH_JOB_H
+
+#include "support/compiler.h"
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <sys/types.h>
+
+enum membership { NEVER_JOINED, JOINED, LEFT };
+
+struct rank {
+    int number, program_number;
+    const char *name;
+    pid_t process; /* mpiexec's child, which may be a wrapper; 0 unless it is running */
+    pid_t member;  /* the process that last joined as this rank, or 0 */
+    enum membership membership;
+    int rounds; /* how often it has joined */
+    bool is_in_barrier;
+    struct connection *connection; /* or NULL */
+};
+
+struct job {
+    struct rank *ranks;
+    int size, running, in_barrier;
+    int status;
+    char verdict[1024]; /* why the job failed; empty while it has not */
+};
+
+extern struct job job;
+
+void job_create(int size, double timeout);
+
+/* Ends the job, unless it has already failed. `rank` may be NULL. */
+PRINTF(3) void job_fail(const struct rank *rank, int status, const char *format, ...);
+
+/* What can happen to a job. */
+void job_rank_exited(struct rank *rank, int wait_status);
+void job_rank_vanished(struct rank *rank); /* its connection closed while it was joined */
+void job_barrier_started(void);
+void job_signalled(int signal, bool ranks_have_it);
+void job_kill(void);
+
+/* Takes the steps that are due, and returns when the next one will be. */
+uint64_t job_advance(void);
+
+/* Whether the time has come to kill whatever is left. */
+bool job_is_over(void);
+
+#endif

@@ -1,0 +1,262 @@
+#include "tools/launch/options.h"
+
+#include "support/pmi_wire.h"
+#include "tools/tool.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { RANKS_MAX = 1 << 20, TIMEOUT_MAX = 1000000000 };
+
+static const char usage[] =
+    "Usage: %s [OPTION...] PROGRAM [ARGUMENT...] [: [OPTION...] PROGRAM [ARGUMENT...]]...\n"
+    "Runs an MPI job on this machine.\n"
+    "\n"
+    "For one program:\n"
+    "  -n, -np N            start N ranks (default 1)\n"
+    "  -env NAME VALUE      set a variable\n"
+    "  -wdir DIRECTORY      start the ranks there\n"
+    "For the whole job:\n"
+    "  -genv NAME VALUE     set a variable\n"
+    "  -x NAME[=VALUE]      the same; after a colon, for that program only\n"
+    "  --bind-to LEVEL      none (default), core, hwthread, l1cache, l2cache, l3cache, numa or package\n"
+    "  --cpus-per-rank N    bind each rank to N cores, or to N of LEVEL\n"
+    "  --tag-output         start each line with [RANK]\n"
+    "  --timeout SECONDS    end the job after this long, with status 124 (default: $MPIEXEC_TIMEOUT)\n"
+    "  -h, --help           print this text\n"
+    "  -V, --version        print the version\n"
+    "\n"
+    "Options take one dash or two. --allow-run-as-root, --oversubscribe and --map-by :OVERSUBSCRIBE\n"
+    "are accepted and never needed. The status is that of the first rank to fail.\n";
+
+struct parser {
+    struct options *options;
+    struct program *program;
+    char **next;
+    const char *option;   /* as the user wrote it */
+    char *attached_value; /* of --option=value, until it is taken */
+    bool refuses_binding;
+};
+
+static char *take_value(struct parser *parser)
+{
+    char *value = parser->attached_value ? parser->attached_value : *parser->next++;
+
+    if (!value)
+        tool_fail(STATUS_USAGE, "%s needs a value", parser->option);
+    parser->attached_value = NULL;
+    return value;
+}
+
+static int take_count(struct parser *parser)
+{
+    const char *text = take_value(parser);
+    int count;
+
+    if (!pmi_parse_number(text, &count) || count < 1 || count > RANKS_MAX)
+        tool_fail(STATUS_USAGE, "%s is \"%s\", not a number from 1 to %d", parser->option, text, RANKS_MAX);
+    return count;
+}
+
+static double to_seconds(const char *text, const char *name)
+{
+    char *end;
+    double seconds = strtod(text, &end);
+
+    if (end == text || *end || !(seconds >= 0 && seconds <= TIMEOUT_MAX))
+        tool_fail(STATUS_USAGE, "%s is \"%s\", not a number of seconds", name, text);
+    return seconds;
+}
+
+static char *take_name(struct parser *parser)
+{
+    char *name = take_value(parser);
+
+    if (!*name || *name == '=')
+        tool_fail(STATUS_USAGE, "%s is \"%s\", not the name of a variable", parser->option, name);
+    return name;
+}
+
+/* Takes NAME VALUE, or NAME=VALUE. */
+static void take_variable(struct parser *parser, struct variables *variables)
+{
+    char *name = take_name(parser);
+
+    variables->entries[variables->count++] = strchr(name, '=') ? name : tool_format("%s=%s", name, take_value(parser));
+}
+
+static void set_ranks(struct parser *parser)
+{
+    parser->program->ranks = take_count(parser);
+}
+
+static void set_directory(struct parser *parser)
+{
+    parser->program->directory = take_value(parser);
+}
+
+static void set_program_variable(struct parser *parser)
+{
+    take_variable(parser, &parser->program->variables);
+}
+
+static void set_job_variable(struct parser *parser)
+{
+    take_variable(parser, &parser->options->variables);
+}
+
+static void export_variable(struct parser *parser)
+{
+    bool is_first = parser->program == parser->options->programs;
+    struct variables *variables = is_first ? &parser->options->variables : &parser->program->variables;
+    char *entry = take_name(parser);
+
+    if (strchr(entry, '=')) /* a bare name is inherited anyway */
+        variables->entries[variables->count++] = entry;
+}
+
+static void set_binding(struct parser *parser)
+{
+    const char *text = take_value(parser);
+    char level[32];
+
+    /* Open MPI's qualifiers, as in core:overload-allowed, ask for what happens anyway. */
+    snprintf(level, sizeof level, "%.*s", (int)strcspn(text, ":"), text);
+    parser->refuses_binding = strcasecmp(level, "none") == 0;
+    parser->options->binds = true;
+    if (!parser->refuses_binding && !hardware_level_find(level, &parser->options->bind_level))
+        tool_fail(STATUS_USAGE, "%s is \"%s\", not none, core, hwthread, l1cache, l2cache, l3cache, numa or package",
+                  parser->option, text);
+}
+
+static void set_cpus_per_rank(struct parser *parser)
+{
+    parser->options->objects_per_rank = take_count(parser);
+    parser->options->binds = true;
+}
+
+static void set_tagging(struct parser *parser)
+{
+    parser->options->tags_output = true;
+}
+
+static void set_timeout(struct parser *parser)
+{
+    parser->options->timeout = to_seconds(take_value(parser), parser->option);
+}
+
+static void accept_mapping(struct parser *parser)
+{
+    const char *text = take_value(parser);
+    const char *qualifier = strchr(text, ':');
+
+    if (!qualifier || strcasecmp(qualifier, ":oversubscribe") != 0)
+        tool_fail(STATUS_USAGE, "%s %s is not supported; use --bind-to and --cpus-per-rank", parser->option, text);
+}
+
+static void ignore(struct parser *parser)
+{
+    (void)parser;
+}
+
+static void print_help(struct parser *parser)
+{
+    (void)parser;
+    printf(usage, program_invocation_short_name);
+    tool_finish();
+}
+
+static void print_version(struct parser *parser)
+{
+    (void)parser;
+    printf("%s (minimpi) %s\n", program_invocation_short_name, MINIMPI_VERSION);
+    tool_finish();
+}
+
+static const struct {
+    const char *name;
+    void (*apply)(struct parser *parser);
+} known_options[] = {
+    {"n", set_ranks},
+    {"np", set_ranks},
+    {"wdir", set_directory},
+    {"env", set_program_variable},
+    {"genv", set_job_variable},
+    {"x", export_variable},
+    {"bind-to", set_binding},
+    {"cpus-per-rank", set_cpus_per_rank},
+    {"tag-output", set_tagging},
+    {"timeout", set_timeout},
+    {"map-by", accept_mapping},
+    {"allow-run-as-root", ignore},
+    {"oversubscribe", ignore},
+    {"h", print_help},
+    {"help", print_help},
+    {"V", print_version},
+    {"version", print_version},
+};
+
+static void parse_option(struct parser *parser)
+{
+    char *name = *parser->next++;
+
+    parser->option = name;
+    name += name[1] == '-' ? 2 : 1;
+    size_t length = strcspn(name, "=");
+    parser->attached_value = name[length] ? name + length + 1 : NULL;
+    for (size_t i = 0; i < COUNT_OF(known_options); i++) {
+        if (strlen(known_options[i].name) == length && strncmp(name, known_options[i].name, length) == 0) {
+            known_options[i].apply(parser);
+            if (parser->attached_value)
+                tool_fail(STATUS_USAGE, "%s: this option takes no value", parser->option);
+            return;
+        }
+    }
+    tool_fail(STATUS_USAGE, "unknown option %s; --help lists the options", parser->option);
+}
+
+static bool next_is(const struct parser *parser, const char *word)
+{
+    return *parser->next && strcmp(*parser->next, word) == 0;
+}
+
+/* Returns whether another program follows. */
+static bool parse_program(struct parser *parser)
+{
+    while (*parser->next && **parser->next == '-' && !next_is(parser, "--"))
+        parse_option(parser);
+    parser->next += next_is(parser, "--");
+    if (!*parser->next || next_is(parser, ":"))
+        tool_fail(STATUS_USAGE, "no program to run; --help shows the usage");
+
+    char **argument = parser->program->arguments;
+    while (*parser->next && !next_is(parser, ":"))
+        *argument++ = *parser->next++;
+    return *parser->next++ != NULL;
+}
+
+void options_parse(int count, char **arguments, struct options *options)
+{
+    size_t room = (size_t)count + 1; /* no list can be longer than the command line */
+    struct parser parser = {.options = options, .next = arguments + 1};
+    const char *timeout = getenv("MPIEXEC_TIMEOUT");
+
+    *options = (struct options){.programs = tool_allocate(room, sizeof(struct program)),
+                                .variables.entries = tool_allocate(room, sizeof(char *)),
+                                .bind_level = HARDWARE_CORE,
+                                .objects_per_rank = 1,
+                                .timeout = timeout && *timeout ? to_seconds(timeout, "MPIEXEC_TIMEOUT") : 0};
+    for (bool more = true; more;) {
+        parser.program = &options->programs[options->program_count++];
+        *parser.program = (struct program){.ranks = 1,
+                                           .arguments = tool_allocate(room, sizeof(char *)),
+                                           .variables.entries = tool_allocate(room, sizeof(char *))};
+        more = parse_program(&parser);
+        options->size += parser.program->ranks;
+        if (options->size > RANKS_MAX)
+            tool_fail(STATUS_USAGE, "a job has at most %d ranks", RANKS_MAX);
+    }
+    options->binds = options->binds && !parser.refuses_binding;
+}

@@ -1,0 +1,38 @@
+/* mpiexec's command line. */
+#ifndef TOOLS_LAUNCH_OPTIONS_H
+#define TOOLS_LAUNCH_OPTIONS_H
+
+#include "support/hardware.h"
+
+#include <stdint.h>
+
+/* Texts of the form NAME=VALUE. */
+struct variables {
+    char **entries;
+    size_t count;
+};
+
+/* One of the colon-separated parts. */
+struct program {
+    int ranks;
+    char **arguments;
+    const char *directory; /* or NULL */
+    struct variables variables;
+};
+
+struct options {
+    struct program *programs;
+    int program_count;
+    int size;
+    struct variables variables;
+    bool binds;
+    enum hardware_level bind_level;
+    int objects_per_rank;
+    bool tags_output;
+    double timeout; /* in seconds; 0 is none */
+};
+
+/* Exits on a mistake, and after --help or --version. */
+void options_parse(int count, char **arguments, struct options *options);
+
+#endif

@@ -1,0 +1,282 @@
+#include "tools/launch/output.h"
+
+#include "support/clock.h"
+#include "tools/tool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
+#include <termios.h>
+#include <unistd.h>
+
+/* A line is held until it is whole, unless it is a prompt or is longer than HELD_MAX. Once part of a line is out, the
+ * others wait for its end, for as long as its writer is never silent for OPEN_LINE_PATIENCE. */
+enum { CHUNK = 64 << 10, HELD_MAX = 1 << 20, STDIO_BLOCK = 4096 };
+#define PROMPT_DELAY (50 * MILLISECOND)
+#define OPEN_LINE_PATIENCE (5 * SECOND)
+
+/* A file that output goes to. */
+struct sink {
+    const struct source *open_line; /* whose line is partly written, or NULL */
+    uint64_t written_at;
+};
+
+/* One stream of one rank. */
+struct source {
+    int descriptor; /* -1 once it has ended */
+    int rank, stream;
+    struct sink *sink;
+    char *held;
+    size_t length, capacity;
+    size_t whole;       /* how much of `held` is whole lines */
+    uint64_t prompt_at; /* when the rest counts as a prompt */
+};
+
+static struct source *sources;
+static size_t source_count;
+static struct sink sinks[2];
+static bool tags, streams_share_file, is_terminal;
+static int write_errors[STDERR_FILENO + 1];
+static int stop_event;
+static pthread_t thread;
+
+static void write_all(int stream, const char *bytes, size_t length)
+{
+    while (length > 0 && !write_errors[stream]) {
+        ssize_t count = write(stream, bytes, length);
+
+        if (count >= 0) {
+            bytes += count;
+            length -= (size_t)count;
+        } else if (errno == EAGAIN) {
+            poll(&(struct pollfd){.fd = stream, .events = POLLOUT}, 1, -1);
+        } else if (errno != EINTR) {
+            write_errors[stream] = errno;
+        }
+    }
+}
+
+static void write_tagged(const struct source *source, size_t length, bool at_line_start)
+{
+    static char batch[CHUNK];
+    enum { TAG_MAX = 16 };
+    size_t used = 0;
+
+    for (size_t i = 0; i < length; i++) {
+        if (at_line_start)
+            used += (size_t)snprintf(batch + used, TAG_MAX, "[%d] ", source->rank);
+        batch[used++] = source->held[i];
+        at_line_start = source->held[i] == '\n';
+        if (used + TAG_MAX >= sizeof batch || i + 1 == length) {
+            write_all(source->stream, batch, used);
+            used = 0;
+        }
+    }
+}
+
+static void end_open_line(struct sink *sink)
+{
+    if (sink->open_line)
+        write_all(sink->open_line->stream, "\n", 1);
+    sink->open_line = NULL;
+}
+
+static void emit(struct source *source, size_t length)
+{
+    struct sink *sink = source->sink;
+
+    if (sink->open_line != source)
+        end_open_line(sink);
+    if (tags)
+        write_tagged(source, length, !sink->open_line);
+    else
+        write_all(source->stream, source->held, length);
+    sink->open_line = source->held[length - 1] == '\n' ? NULL : source;
+    sink->written_at = clock_now();
+    source->length -= length;
+    source->whole = 0;
+    memmove(source->held, source->held + length, source->length);
+}
+
+/* When `source` will next have something to write: 0 is now. */
+static uint64_t due_at(const struct source *source)
+{
+    const struct source *owner = source->sink->open_line;
+
+    if (source->length == 0)
+        return NEVER;
+    if (owner == source)
+        return 0;
+
+    bool is_ready = source->whole > 0 || source->length >= HELD_MAX || source->descriptor < 0;
+    uint64_t ready_at = is_ready ? 0 : source->prompt_at;
+    bool must_wait = owner && (owner->descriptor >= 0 || owner->length > 0) && owner->rank != source->rank;
+    return must_wait ? MAX(ready_at, source->sink->written_at + OPEN_LINE_PATIENCE) : ready_at;
+}
+
+/* Writes all that is due, and returns when more will be. */
+static uint64_t emit_due(void)
+{
+    for (;;) {
+        uint64_t now = clock_now(), next = NEVER;
+        bool wrote = false;
+
+        for (struct source *source = sources; source < sources + source_count; source++) {
+            uint64_t due = due_at(source);
+
+            next = MIN(next, due);
+            if (due <= now) {
+                emit(source, source->whole ? source->whole : source->length);
+                wrote = true;
+            }
+        }
+        if (!wrote)
+            return next;
+    }
+}
+
+static void source_end(struct source *source)
+{
+    close(source->descriptor);
+    source->descriptor = -1;
+}
+
+static void hold(struct source *source, const char *bytes, size_t count)
+{
+    if (source->length + count > source->capacity) {
+        source->capacity = 2 * (source->length + count);
+        source->held = realloc(source->held, source->capacity);
+        if (!source->held)
+            tool_fail(EXIT_FAILURE, "out of memory");
+    }
+    memcpy(source->held + source->length, bytes, count);
+
+    const char *newline = memrchr(bytes, '\n', count);
+    if (newline)
+        source->whole = source->length + (size_t)(newline + 1 - bytes);
+    source->length += count;
+
+    /* Only rank 0 can read an answer, and a full stdio buffer ends mid-line without meaning to. */
+    source->prompt_at = source->rank == 0 && count % STDIO_BLOCK != 0 ? clock_now() + PROMPT_DELAY : NEVER;
+}
+
+/* Returns whether anything came. When the output is broken the source is closed, so that the rank finds out. */
+static bool source_read(struct source *source)
+{
+    static char chunk[CHUNK];
+    ssize_t count = write_errors[source->stream] ? 0 : read(source->descriptor, chunk, sizeof chunk);
+
+    if (count > 0)
+        hold(source, chunk, (size_t)count);
+    else if (count == 0 || (errno != EAGAIN && errno != EINTR))
+        source_end(source);
+    return count > 0;
+}
+
+/* The writers are dead by now, so all that they wrote is there to be read. */
+static void drain(void)
+{
+    for (struct source *source = sources; source < sources + source_count; source++) {
+        while (source->descriptor >= 0 && source->length < 2 * (size_t)HELD_MAX && source_read(source))
+            continue;
+        if (source->descriptor >= 0)
+            source_end(source);
+        emit_due();
+    }
+}
+
+static void *copy_output(void *unused)
+{
+    struct pollfd *watched = tool_allocate(source_count + 1, sizeof *watched);
+    struct pollfd *stop = &watched[source_count];
+
+    *stop = (struct pollfd){.fd = stop_event, .events = POLLIN};
+    while (!stop->revents) {
+        uint64_t next = emit_due();
+
+        for (size_t i = 0; i < source_count; i++)
+            watched[i] = (struct pollfd){sources[i].length < HELD_MAX ? sources[i].descriptor : -1, POLLIN, 0};
+        poll(watched, source_count + 1, milliseconds_until(next));
+        for (size_t i = 0; i < source_count; i++)
+            if (watched[i].revents)
+                source_read(&sources[i]);
+    }
+    drain();
+    free(watched);
+    return unused;
+}
+
+/* A rank whose output is a terminal writes each line at once, as the user at mpiexec's terminal expects. */
+static bool open_terminal(int ends[2])
+{
+    struct termios modes;
+    struct winsize size;
+
+    ends[0] = posix_openpt(O_RDWR | O_NOCTTY | O_CLOEXEC);
+    if (ends[0] < 0)
+        return false;
+    ends[1] = unlockpt(ends[0]) == 0 ? ioctl(ends[0], TIOCGPTPEER, O_WRONLY | O_NOCTTY | O_CLOEXEC) : -1;
+    if (ends[1] < 0) {
+        close(ends[0]);
+        return false;
+    }
+    if (tcgetattr(ends[1], &modes) == 0) {
+        modes.c_oflag &= ~(tcflag_t)OPOST;
+        tcsetattr(ends[1], TCSANOW, &modes);
+    }
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0)
+        ioctl(ends[1], TIOCSWINSZ, &size);
+    return true;
+}
+
+int output_open(int rank, int stream)
+{
+    int ends[2];
+
+    if (!(stream == STDOUT_FILENO && is_terminal && open_terminal(ends)) && pipe2(ends, O_CLOEXEC) != 0)
+        return -1;
+    fcntl(ends[0], F_SETFL, O_NONBLOCK);
+    sources[source_count++] = (struct source){.descriptor = ends[0],
+                                              .rank = rank,
+                                              .stream = stream,
+                                              .sink = &sinks[stream == STDERR_FILENO && !streams_share_file]};
+    return ends[1];
+}
+
+void output_create(int ranks, bool tags_lines)
+{
+    struct stat out, error;
+
+    sources = tool_allocate(2 * (size_t)ranks, sizeof *sources);
+    tags = tags_lines;
+    is_terminal = isatty(STDOUT_FILENO);
+    streams_share_file = fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &error) == 0 &&
+                         out.st_dev == error.st_dev && out.st_ino == error.st_ino;
+    stop_event = eventfd(0, EFD_CLOEXEC);
+    if (stop_event < 0)
+        tool_fail(EXIT_FAILURE, "cannot create an eventfd: %s", strerror(errno));
+}
+
+void output_start(void)
+{
+    int error = pthread_create(&thread, NULL, copy_output, NULL);
+
+    if (error)
+        tool_fail(EXIT_FAILURE, "cannot start a thread: %s", strerror(error));
+}
+
+int output_finish(bool more_follows)
+{
+    eventfd_write(stop_event, 1);
+    pthread_join(thread, NULL);
+    if (more_follows)
+        end_open_line(&sinks[!streams_share_file]);
+    return write_errors[STDOUT_FILENO] ? write_errors[STDOUT_FILENO] : write_errors[STDERR_FILENO];
+}

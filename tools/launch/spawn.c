@@ -1,0 +1,165 @@
+#include "tools/launch/spawn.h"
+
+#include "tools/launch/binding.h"
+#include "tools/launch/command.h"
+#include "tools/launch/output.h"
+#include "tools/launch/server.h"
+#include "tools/tool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { DESCRIPTORS_PER_RANK = 3, DESCRIPTORS_BESIDES = SERVER_STRANGERS_MAX + 16 };
+
+static struct rlimit original_file_limit;
+
+/* All that a new process needs between vfork() and exec. */
+struct birth {
+    const struct origin *origin;
+    struct command *command;
+    const cpu_set_t *processors; /* or NULL */
+    pid_t parent;
+    int input; /* -1 keeps mpiexec's */
+    int output, error, pmi;
+    volatile int failure; /* an errno, written by the child */
+};
+
+void spawn_reserve_descriptors(int size)
+{
+    rlim_t needed = (rlim_t)size * DESCRIPTORS_PER_RANK + DESCRIPTORS_BESIDES;
+
+    getrlimit(RLIMIT_NOFILE, &original_file_limit);
+    rlim_t most = original_file_limit.rlim_max;
+    if (most < needed)
+        tool_fail(EXIT_FAILURE, "%d ranks need %llu open files, but the limit is %llu (ulimit -n)", size,
+                  (unsigned long long)needed, (unsigned long long)most);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){most, most});
+}
+
+/* It shares the parent's memory, so it makes system calls and nothing else. It returns only on failure. */
+static void become_rank(const struct birth *birth)
+{
+    const struct program *program = birth->command->program;
+
+    if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != birth->parent)
+        return;
+    /* In mpiexec's process group a rank can read the terminal, and gets its Ctrl-C and Ctrl-Z. */
+    if (birth->origin->group)
+        setpgid(0, birth->origin->group);
+    if ((birth->input >= 0 && dup2(birth->input, STDIN_FILENO) < 0) || dup2(birth->output, STDOUT_FILENO) < 0 ||
+        dup2(birth->error, STDERR_FILENO) < 0 || fcntl(birth->pmi, F_SETFD, 0) != 0)
+        return;
+    if (program->directory && chdir(program->directory) != 0)
+        return;
+    if (birth->processors && sched_setaffinity(0, sizeof *birth->processors, birth->processors) != 0)
+        return;
+    setrlimit(RLIMIT_NOFILE, &original_file_limit);
+    sigprocmask(SIG_SETMASK, &birth->origin->signal_mask, NULL);
+    execvpe(birth->command->path, program->arguments, birth->command->environment);
+}
+
+/* posix_spawn() can neither bind nor ask for a signal at the parent's death, and fork() costs more than twice this. */
+static NOINLINE pid_t give_birth(struct birth *birth)
+{
+    // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+    pid_t child = vfork();
+
+    if (child == 0) {
+        become_rank(birth);
+        birth->failure = errno;
+        _exit(STATUS_CANNOT_RUN);
+    }
+    // NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork)
+    return child;
+}
+
+static void report_failure(const struct rank *rank, int cause)
+{
+    struct rlimit limit;
+
+    if (cause == EAGAIN && getrlimit(RLIMIT_NPROC, &limit) == 0)
+        job_fail(rank, EXIT_FAILURE, "cannot be started: too many processes (ulimit -u is %lld; see also pids.max)",
+                 (long long)limit.rlim_cur);
+    else if (cause == EMFILE)
+        job_fail(rank, EXIT_FAILURE, "cannot be started: too many open files (ulimit -n is %lld)",
+                 (long long)original_file_limit.rlim_max);
+    else if (cause == ENOENT)
+        job_fail(rank, STATUS_NOT_FOUND, "cannot be started: its interpreter or dynamic loader is missing");
+    else
+        job_fail(rank, STATUS_CANNOT_RUN, "cannot be started: %s", strerror(cause));
+}
+
+/* Returns 0 or an errno. After a failure the job ends, so descriptors are left as they are. */
+static int spawn_rank(struct rank *rank, struct birth *birth)
+{
+    int pmi[2];
+
+    if ((birth->output = output_open(rank->number, STDOUT_FILENO)) < 0 ||
+        (birth->error = output_open(rank->number, STDERR_FILENO)) < 0 ||
+        socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pmi) != 0)
+        return errno;
+    birth->pmi = pmi[1];
+    server_attach(rank, pmi[0]);
+    command_set_rank(birth->command, rank->number, job.size, birth->pmi);
+
+    pid_t child = give_birth(birth);
+    if (child < 0)
+        return errno;
+    rank->process = child;
+    job.running++;
+    close(birth->output);
+    close(birth->error);
+    close(birth->pmi);
+    return birth->failure;
+}
+
+static void spawn_all(struct command commands[], const cpu_set_t *plan, const struct origin *origin)
+{
+    struct birth birth = {.origin = origin, .command = commands, .parent = getpid(), .input = -1};
+    int no_input[2], started = 0; /* of this program */
+
+    /* Unlike /dev/null, an empty pipe exists in every container. */
+    if (pipe2(no_input, O_CLOEXEC) != 0)
+        tool_fail(EXIT_FAILURE, "cannot create a pipe: %s", strerror(errno));
+    close(no_input[1]);
+    for (struct rank *rank = job.ranks; rank < job.ranks + job.size; rank++, started++) {
+        if (started == birth.command->program->ranks) {
+            birth.command++;
+            started = 0;
+        }
+        rank->program_number = (int)(birth.command - commands);
+        rank->name = basename(birth.command->program->arguments[0]);
+        birth.processors = plan ? &plan[rank->number] : NULL;
+
+        int failure = spawn_rank(rank, &birth);
+        if (failure) {
+            report_failure(rank, failure);
+            break;
+        }
+        birth.input = no_input[0];
+    }
+    close(no_input[0]);
+}
+
+void spawn_ranks(const struct options *options, const struct origin *origin)
+{
+    struct command *commands = tool_allocate((size_t)options->program_count, sizeof *commands);
+
+    for (int i = 0; i < options->program_count; i++)
+        command_prepare(&commands[i], &options->programs[i], options);
+
+    cpu_set_t *plan = binding_plan(options);
+    spawn_all(commands, plan, origin);
+    free(plan);
+    for (int i = 0; i < options->program_count; i++) {
+        free(commands[i].path);
+        free(commands[i].environment);
+    }
+    free(commands);
+}

@@ -1,0 +1,22 @@
+/* Starts the ranks. */
+#ifndef TOOLS_LAUNCH_SPAWN_H
+#define TOOLS_LAUNCH_SPAWN_H
+
+#include "tools/launch/options.h"
+
+#include <signal.h>
+
+/* What the ranks take over from mpiexec as the user started it. */
+struct origin {
+    pid_t process;
+    pid_t group; /* 0 if it has no number in this PID namespace */
+    sigset_t signal_mask;
+};
+
+/* Exits if the limit on open files cannot be raised enough for this many ranks. */
+void spawn_reserve_descriptors(int size);
+
+/* Exits if the job cannot start at all. If a later rank cannot be started, it fails the job. */
+void spawn_ranks(const struct options *options, const struct origin *origin);
+
+#endif

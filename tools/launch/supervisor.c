@@ -1,0 +1,122 @@
+#include "tools/launch/supervisor.h"
+
+#include "tools/launch/output.h"
+#include "tools/launch/server.h"
+#include "tools/tool.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/signalfd.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Steps out of the way of whatever kills mpiexec by group or by name, and asks to be woken when that happens. */
+static void stand_aside(const struct origin *origin)
+{
+    sigset_t from_writing;
+
+    sigemptyset(&from_writing);
+    sigaddset(&from_writing, SIGPIPE);
+    sigaddset(&from_writing, SIGTTOU);
+    sigaddset(&from_writing, SIGXFSZ);
+    sigprocmask(SIG_BLOCK, &from_writing, NULL);
+    if (origin->group)
+        setpgid(0, 0);
+    prctl(PR_SET_NAME, "minimpi-job");
+    prctl(PR_SET_CHILD_SUBREAPER, 1);
+    prctl(PR_SET_PDEATHSIG, SIGCHLD);
+}
+
+/* Returns whether any child is left. */
+static bool reap_children(void)
+{
+    pid_t child;
+    int status;
+
+    while ((child = waitpid(-1, &status, WNOHANG)) > 0) {
+        for (struct rank *rank = job.ranks; rank < job.ranks + job.size; rank++) {
+            if (rank->process == child) {
+                server_drain(rank);
+                job_rank_exited(rank, status);
+            }
+        }
+    }
+    return child == 0;
+}
+
+static void take_signals(int descriptor)
+{
+    struct signalfd_siginfo signal;
+
+    while (read(descriptor, &signal, sizeof signal) == sizeof signal)
+        if (signal.ssi_signo != SIGCHLD)
+            job_signalled((int)signal.ssi_signo, signal.ssi_code == SI_QUEUE && signal.ssi_int);
+}
+
+/* Signals come before exits, which they may have caused, and exits before requests, for the same reason. */
+static void serve_job(const struct origin *origin, int signal_descriptor, int server_descriptor)
+{
+    struct pollfd watched[] = {{signal_descriptor, POLLIN, POLLIN}, {server_descriptor, POLLIN, 0}};
+
+    for (;;) {
+        if (watched[0].revents) {
+            take_signals(signal_descriptor);
+            if (getppid() != origin->process || !reap_children())
+                return;
+        }
+        if (watched[1].revents)
+            server_serve();
+
+        uint64_t next = job_advance();
+        if (job_is_over())
+            return;
+        poll(watched, COUNT_OF(watched), milliseconds_until(next));
+    }
+}
+
+/* With the ranks gone there is nothing to clean up, so a signal may as well cut short the wait for a slow reader. */
+static void become_mortal(const struct origin *origin, const sigset_t *signals)
+{
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (getppid() != origin->process)
+        _exit(EXIT_FAILURE);
+
+    /* Those that came while the job was ending have had their effect. */
+    while (sigtimedwait(signals, NULL, &(struct timespec){0}) > 0)
+        continue;
+    pthread_sigmask(SIG_UNBLOCK, signals, NULL);
+}
+
+static _Noreturn void conclude(void)
+{
+    int write_error = output_finish(*job.verdict);
+
+    /* A reader that has seen enough, such as head(1), is no news. */
+    if (write_error && write_error != EPIPE)
+        tool_fail(job.status ? job.status : EXIT_FAILURE, "cannot write the ranks' output: %s", strerror(write_error));
+    if (*job.verdict && !(write_error == EPIPE && job.status == STATUS_SIGNAL + SIGPIPE))
+        tool_warn("%s", job.verdict);
+    _exit(job.status);
+}
+
+void supervise(const struct options *options, const struct origin *origin, const sigset_t *signals)
+{
+    stand_aside(origin);
+    spawn_reserve_descriptors(options->size);
+    job_create(options->size, options->timeout);
+    output_create(options->size, options->tags_output);
+
+    int server_descriptor = server_open();
+    int signal_descriptor = signalfd(-1, signals, SFD_NONBLOCK | SFD_CLOEXEC);
+    if (signal_descriptor < 0)
+        tool_fail(EXIT_FAILURE, "cannot create a signalfd: %s", strerror(errno));
+    spawn_ranks(options, origin);
+    output_start();
+    serve_job(origin, signal_descriptor, server_descriptor);
+    job_kill();
+    become_mortal(origin, signals);
+    conclude();
+}

@@ -1,0 +1,10 @@
+/* The process that starts the ranks, serves them and cleans up after them. */
+#ifndef TOOLS_LAUNCH_SUPERVISOR_H
+#define TOOLS_LAUNCH_SUPERVISOR_H
+
+#include "tools/launch/spawn.h"
+
+/* `signals` are blocked and include SIGCHLD. One that is queued with a non-zero value has reached the ranks already. */
+_Noreturn void supervise(const struct options *options, const struct origin *origin, const sigset_t *signals);
+
+#endif

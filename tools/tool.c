@@ -1,0 +1,75 @@
+#include "tools/tool.h"
+
+#include "support/clock.h"
+
+#include <errno.h>
+#include <limits.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+__attribute__((format(printf, 1, 0))) static void print_line(const char *format, va_list arguments)
+{
+    char text[2048];
+
+    vsnprintf(text, sizeof text, format, arguments);
+    fprintf(stderr, "%s: %s\n", program_invocation_short_name, text);
+}
+
+void tool_warn(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    print_line(format, arguments);
+    va_end(arguments);
+}
+
+void tool_fail(int status, const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    print_line(format, arguments);
+    va_end(arguments);
+    _Exit(status);
+}
+
+void tool_finish(void)
+{
+    if (fflush(stdout) != 0)
+        tool_fail(EXIT_FAILURE, "cannot write the output: %s", strerror(errno));
+    _Exit(EXIT_SUCCESS);
+}
+
+void *tool_allocate(size_t count, size_t size)
+{
+    void *memory = calloc(MAX(count, 1), size);
+
+    if (!memory)
+        tool_fail(EXIT_FAILURE, "out of memory");
+    return memory;
+}
+
+char *tool_format(const char *format, ...)
+{
+    va_list arguments;
+    char *text;
+
+    va_start(arguments, format);
+    int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        tool_fail(EXIT_FAILURE, "out of memory");
+    return text;
+}
+
+int milliseconds_until(uint64_t moment)
+{
+    uint64_t now = clock_now();
+
+    if (moment == NEVER)
+        return -1;
+    return moment <= now ? 0 : (int)MIN((moment - now) / MILLISECOND + 1, INT_MAX);
+}
