@@ -17,6 +17,13 @@ add_project_arguments(
 
 threads = dependency('threads')
 dl = cc.find_library('dl', required: false)
+# hwloc is loaded at run time, so only its header is needed here.
+hwloc = dependency('hwloc', version: '>=2.0', required: false)
+if not hwloc.found()
+  error('hwloc 2 was not found: install libhwloc-dev and pkg-config (Debian), or hwloc-devel (Fedora)')
+endif
+hwloc = hwloc.partial_dependency(compile_args: true, includes: true)
+
 public_include = include_directories('include')
 internal_include = include_directories('.', 'include')
 
@@ -27,7 +34,10 @@ subdir('support')
 subdir('transports/shm')
 subdir('progress')
 subdir('lib')
+subdir('packaging')
 subdir('tools')
 subdir('bench')
 subdir('examples')
-subdir('tests')
+if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
+  subdir('tests')
+endif

@@ -5,26 +5,20 @@ subdir('comm')
 subdir('coll')
 subdir('window')
 
-support = static_library(
-  'support',
-  support_sources,
-  include_directories: internal_include,
-  gnu_symbol_visibility: 'hidden',
-)
-core = static_library(
-  'core',
-  library_sources,
-  include_directories: internal_include,
-  gnu_symbol_visibility: 'hidden',
-)
-libminimpi = shared_library(
-  'minimpi',
-  transport_sources,
-  link_whole: [core, support],
-  include_directories: internal_include,
-  dependencies: [threads, dl],
-  gnu_symbol_visibility: 'hidden',
-  soversion: 0,
-  install: true,
-)
+part = {'include_directories': internal_include, 'gnu_symbol_visibility': 'hidden', 'dependencies': [threads, hwloc]}
+support = static_library('support', support_sources, kwargs: part)
+transports = static_library('transports', transport_sources, kwargs: part)
+core = static_library('core', library_sources, kwargs: part)
+
+exports = meson.current_source_dir() / 'exports.map'
+shared = {
+  'dependencies': [threads, dl],
+  'link_args': '-Wl,--version-script=' + exports,
+  'link_depends': exports,
+  'soversion': 0,
+}
+libminimpi = shared_library('minimpi', link_whole: [core, transports, support], kwargs: shared, install: true)
+library_build_dir = meson.current_build_dir()
+
 minimpi_dep = declare_dependency(link_with: libminimpi, include_directories: public_include)
+meson.override_dependency('minimpi', minimpi_dep)

@@ -1,9 +1,10 @@
-# Each folder adds to these two lists.
-#   mpi_tests:  {'source': 'p2p/probe.c', 'ranks': [2, 5]}, and optionally 'args', 'env' and 'timeout' (seconds)
-#   unit_tests: {'source': 'support/pool.c'}, a cmocka program linked with the library's internals
+# Each folder adds to these lists. docs/contributing.md describes the keys of an entry.
+#   mpi_tests:    {'source': 'p2p/probe.c', 'ranks': [2, 5]}, a program that checks itself
+#   unit_tests:   {'source': 'support/pool.c'}, a cmocka program linked with the library's internals
 mpi_tests = []
 unit_tests = []
 
+subdir('harness')
 subdir('support')
 subdir('runtime')
 subdir('p2p')
@@ -13,3 +14,82 @@ subdir('coll')
 subdir('window')
 subdir('cases')
 subdir('tools')
+
+test_libraries = [threads, dl, cc.find_library('m', required: false)]
+env = find_program('env')
+
+# What each variant puts before the command. Meson sets LD_LIBRARY_PATH itself, so ours has to come after that.
+variants = {
+  'plain': [],
+  'tiny': ['LD_LIBRARY_PATH=' + tiny_library_dir],
+  'denied': [deny, 'process_vm_readv,process_vm_writev'],
+}
+mpi_test_keys = ['source', 'ranks', 'name', 'args', 'env', 'timeout', 'variants', 'deny', 'serial', 'threads', 'expect']
+
+programs = {}
+foreach entry : mpi_tests
+  source = entry['source']
+  foreach key : entry.keys()
+    assert(key in mpi_test_keys, 'the entry of @0@ has the unknown key "@1@"'.format(source, key))
+  endforeach
+  stem = fs.parent(source) / fs.stem(source)
+  if source not in programs
+    programs += {source: executable(
+      stem.underscorify(),
+      source,
+      include_directories: internal_include,
+      dependencies: [minimpi_dep, test_libraries],
+      build_by_default: false,
+    )}
+  endif
+
+  wrappers = 'deny' in entry ? [deny, ','.join(entry['deny'])] : []
+  if 'expect' in entry
+    wrappers += expect
+    foreach key, values : entry['expect']
+      # Joining flattens, so that one value and a list of them are both accepted.
+      foreach value : key == 'status' ? [values] : '\n'.join([values]).split('\n')
+        wrappers += ['--' + key, '@0@'.format(value)]
+      endforeach
+    endforeach
+    wrappers += '--'
+  endif
+
+  arguments = entry.get('args', [])
+  name = entry.get('name', ' '.join([stem, arguments]))
+  foreach ranks : entry['ranks']
+    launcher = ranks == 0 ? [] : [mpiexec, '-n', ranks.to_string()]
+    foreach variant : entry.get('variants', variants.keys())
+      test(
+        '@0@ n=@1@ @2@'.format(name, ranks, variant),
+        env,
+        args: ['TEST_VARIANT=' + variant, variants[variant], wrappers, launcher, programs[source], arguments],
+        env: entry.get('env', {}),
+        depends: variant == 'tiny' ? tiny_library : [],
+        suite: [variant, fs.parent(source)] + (entry.get('threads', false) ? ['threads'] : []),
+        timeout: entry.get('timeout', 60),
+        is_parallel: not entry.get('serial', false),
+      )
+    endforeach
+  endforeach
+endforeach
+
+cmocka = dependency('cmocka', required: false)
+if cmocka.found()
+  foreach entry : unit_tests
+    stem = fs.parent(entry['source']) / fs.stem(entry['source'])
+    program = executable(
+      stem.underscorify(),
+      entry['source'],
+      include_directories: internal_include,
+      link_with: [core, transports, support],
+      dependencies: [cmocka, test_libraries],
+      build_by_default: false,
+    )
+    test(stem, program, suite: ['unit', fs.parent(entry['source'])], timeout: entry.get('timeout', 60))
+  endforeach
+elif get_option('tests').enabled()
+  error('cmocka was not found: install libcmocka-dev (Debian), or libcmocka-devel (Fedora)')
+else
+  warning('cmocka was not found, so the unit tests are left out: install libcmocka-dev (Debian)')
+endif

@@ -20,3 +20,25 @@ mpiexec = executable(
   dependencies: tool,
   install: true,
 )
+install_symlink('mpirun', pointing_to: 'mpiexec', install_dir: bindir)
+
+# Each wrapper is made twice: to work in the build tree, and to be installed.
+sanitizer = get_option('b_sanitize') == 'none' ? '' : ' -fsanitize=' + get_option('b_sanitize')
+foreach name, wrapper : {
+  'mpicc': {'LANGUAGE': 'C', 'VARIABLE': 'MINIMPI_CC', 'COMPILER': 'cc' + sanitizer},
+  'mpicxx': {'LANGUAGE': 'C++', 'VARIABLE': 'MINIMPI_CXX', 'COMPILER': 'c++' + sanitizer},
+}
+  wrapper += {'VERSION': meson.project_version()}
+  configure_file(
+    input: 'mpicc.in',
+    output: name,
+    configuration: wrapper + {'INCLUDEDIR': meson.project_source_root() / 'include', 'LIBDIR': library_build_dir},
+  )
+  installed = configure_file(
+    input: 'mpicc.in',
+    output: name + '.installed',
+    configuration: wrapper + {'INCLUDEDIR': to_prefix['bin'] / includedir, 'LIBDIR': to_prefix['bin'] / libdir},
+  )
+  install_data(installed, rename: name, install_dir: bindir, install_mode: 'rwxr-xr-x')
+endforeach
+install_symlink('mpic++', pointing_to: 'mpicxx', install_dir: bindir)

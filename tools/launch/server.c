@@ -212,9 +212,14 @@ static void serve_connection(struct connection *connection)
 {
     struct pmi_line line;
 
-    if (receive(connection))
-        while (pmi_reader_next(&connection->reader, &line))
-            (connection->rank ? answer_rank : answer_stranger)(connection, &line);
+    if (!receive(connection))
+        return;
+    while (pmi_reader_next(&connection->reader, &line)) {
+        if (connection->rank)
+            answer_rank(connection, &line);
+        else
+            answer_stranger(connection, &line);
+    }
 }
 
 /* An abstract socket has no permissions, so the check is here. A rank's wrapper may have changed its user. */

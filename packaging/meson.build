@@ -1,0 +1,49 @@
+# What an installation has besides the shared library and the programs. Installed files find each other by relative
+# paths, so the tree can be moved.
+bindir = get_option('bindir')
+libdir = get_option('libdir')
+includedir = get_option('includedir')
+
+fs = import('fs')
+to_prefix = {}
+foreach name, directory : {'bin': bindir, 'pkgconfig': libdir / 'pkgconfig'}
+  steps = []
+  foreach step : directory.split('/')
+    steps += '..'
+  endforeach
+  to_prefix += {name: '/'.join(steps)}
+  if fs.is_absolute(directory) or fs.is_absolute(includedir)
+    error('bindir, libdir and includedir must lie within the prefix')
+  endif
+endforeach
+installed_rpath = '$ORIGIN' / to_prefix['bin'] / libdir
+
+install_headers('../include/mpi.h')
+install_subdir('../include/minimpi', install_dir: includedir)
+
+# The loader sees one file behind these names, so a process that uses both has one copy of the state.
+foreach name : ['libmpi_abi.so.1', 'libmpi_abi.so']
+  install_symlink(name, pointing_to: 'libminimpi.so.0', install_dir: libdir)
+endforeach
+
+custom_target(
+  'libminimpi.a',
+  input: [core, transports, support],
+  output: 'libminimpi.a',
+  command: [find_program('make-archive'), find_program('objcopy'), find_program('ar'), '@OUTPUT@', cc.cmd_array(),
+            '-r', '-nostdlib', '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive'],
+  install: true,
+  install_dir: libdir,
+)
+
+configure_file(
+  input: 'minimpi.pc.in',
+  output: 'minimpi.pc',
+  configuration: {
+    'TO_PREFIX': to_prefix['pkgconfig'],
+    'LIBDIR': libdir,
+    'INCLUDEDIR': includedir,
+    'VERSION': meson.project_version(),
+  },
+  install_dir: libdir / 'pkgconfig',
+)

@@ -1,0 +1,18 @@
+deny = executable('deny', 'deny.c', build_by_default: false)
+expect = files('expect')
+
+# The library again, with queues so small that they are always full. Tests reach it through LD_LIBRARY_PATH.
+tiny_transports = static_library(
+  'tiny_transports',
+  transport_sources,
+  c_args: '-DSHM_TINY_RINGS',
+  kwargs: part,
+  build_by_default: false,
+)
+tiny_library = shared_library(
+  'minimpi',
+  link_whole: [core, tiny_transports, support],
+  kwargs: shared,
+  build_by_default: false,
+)
+tiny_library_dir = meson.current_build_dir()
