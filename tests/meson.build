@@ -1,6 +1,6 @@
 # Each folder adds to these lists. docs/contributing.md describes the keys of an entry.
-#   mpi_tests:    {'source': 'p2p/probe.c', 'ranks': [2, 5]}, a program that checks itself
-#   unit_tests:   {'source': 'support/pool.c'}, a cmocka program linked with the library's internals
+#   mpi_tests:  {'source': 'p2p/probe.c', 'ranks': [2, 5]}, a program that checks itself
+#   unit_tests: {'source': 'support/pool.c'}, a cmocka program linked with the library's internals
 mpi_tests = []
 unit_tests = []
 
@@ -47,8 +47,7 @@ foreach entry : mpi_tests
   if 'expect' in entry
     wrappers += expect
     foreach key, values : entry['expect']
-      # Joining flattens, so that one value and a list of them are both accepted.
-      foreach value : key == 'status' ? [values] : '\n'.join([values]).split('\n')
+      foreach value : [] + values # one value, or a list
         wrappers += ['--' + key, '@0@'.format(value)]
       endforeach
     endforeach
