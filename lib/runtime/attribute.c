@@ -51,13 +51,6 @@ static int find_key(int number, enum object_kind kind, struct keyval **key)
     return MPI_SUCCESS;
 }
 
-static int find_unfreed_key(int number, enum object_kind kind, struct keyval **key)
-{
-    TRY(find_key(number, kind, key));
-    return (*key)->object.handles > 0 ? MPI_SUCCESS
-                                      : ERROR(MPI_ERR_KEYVAL, "keyval is %d, a key that has been freed", number);
-}
-
 static void release_key(struct keyval *key)
 {
     if (--key->object.references > 0)
@@ -89,9 +82,12 @@ int keyval_free(enum object_kind kind, int *keyval)
     struct keyval *key;
 
     TRY(check_pointer(keyval, "keyval"));
-    TRY(find_unfreed_key(*keyval, kind, &key));
-    key->object.handles = 0;
-    release_key(key);
+    TRY(find_key(*keyval, kind, &key));
+    /* Libraries free a key from its delete function, which runs once for each object that has it. */
+    if (key->object.handles > 0) {
+        key->object.handles = 0;
+        release_key(key);
+    }
     *keyval = MPI_KEYVAL_INVALID;
     return MPI_SUCCESS;
 }
@@ -238,7 +234,9 @@ int attribute_set(enum object_kind kind, void *handle, int keyval, void *value)
     struct keyval *key;
 
     TRY(object_find_argument(handle, kind, &object));
-    TRY(find_unfreed_key(keyval, kind, &key));
+    TRY(find_key(keyval, kind, &key));
+    if (key->object.handles == 0)
+        return ERROR(MPI_ERR_KEYVAL, "keyval is %d, a key that has been freed", keyval);
 
     struct attribute *attribute = new_attribute(key, value);
     if (!attribute)
