@@ -1,0 +1,23 @@
+mpi_tests += [
+  {'source': 'runtime/alloc_mem.c', 'ranks': [1, 3]},
+  {'source': 'runtime/attributes.c', 'ranks': [1]},
+  {'source': 'runtime/conversions.c', 'ranks': [1]},
+  {
+    'source': 'runtime/coverage.c',
+    'ranks': [1],
+    'args': files('../../include/mpi.h', '../../lib/runtime/unsupported.c', '../../docs/coverage.md'),
+  },
+  {'source': 'runtime/error_codes.c', 'ranks': [2]},
+  {'source': 'runtime/fatal.c', 'ranks': [1]},
+  {'source': 'runtime/finalize_callbacks.c', 'ranks': [1, 3]},
+  {'source': 'runtime/guest.c', 'ranks': [1, 3]},
+  {'source': 'runtime/handlers.c', 'ranks': [2]},
+  {'source': 'runtime/info.c', 'ranks': [2], 'args': ['first', 'second']},
+  {'source': 'runtime/lifetime.c', 'ranks': [1]},
+  {'source': 'runtime/queries.c', 'ranks': [1]},
+  {'source': 'runtime/sessions.c', 'ranks': [1, 4]},
+  {'source': 'runtime/settings.c', 'ranks': [1]},
+  {'source': 'runtime/threads.c', 'ranks': [1]},
+  {'source': 'runtime/tool.c', 'ranks': [1]},
+  {'source': 'runtime/unsupported.c', 'ranks': [1]},
+]
