@@ -212,20 +212,20 @@ static int delete_attribute(void *owner, struct attribute *attribute)
     return code == MPI_SUCCESS ? code : callback_failed("delete", number, code);
 }
 
+/* The lock is released around a delete function, so after it the object may be gone, or have this key again. */
 static int replace(void *handle, struct attribute *attribute)
 {
-    struct keyval *key = attribute->key;
-    struct object *object;
+    for (;;) {
+        struct object *object;
 
-    TRY(object_find_argument(handle, key->kind, &object));
-    TRY(delete_attribute(handle, newest_staying(object, key)));
-    /* The lock was released, so the object may be gone, or have this key again. */
-    TRY(object_find_argument(handle, key->kind, &object));
-    struct attribute *rival = newest_staying(object, key);
-    if (rival)
-        free_attribute(rival);
-    push(&object->attributes, attribute);
-    return MPI_SUCCESS;
+        TRY(object_find_argument(handle, attribute->key->kind, &object));
+        struct attribute *old = newest_staying(object, attribute->key);
+        if (!old) {
+            push(&object->attributes, attribute);
+            return MPI_SUCCESS;
+        }
+        TRY(delete_attribute(handle, old));
+    }
 }
 
 int attribute_set(enum object_kind kind, void *handle, int keyval, void *value)

@@ -1,10 +1,11 @@
 /* Questions about the library, its ABI, the machine and the time. */
 #include "lib/runtime/call.h"
 #include "lib/runtime/info.h"
-#include "lib/runtime/text.h"
+#include "support/hardware.h"
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/utsname.h>
 #include <time.h>
 
@@ -43,6 +44,26 @@ static int describe_abi(struct info **info)
     TRY(info_set_number(info, "mpi_aint_size", sizeof(MPI_Aint)));
     TRY(info_set_number(info, "mpi_count_size", sizeof(MPI_Count)));
     return info_set_number(info, "mpi_offset_size", sizeof(MPI_Offset));
+}
+
+/* For each level that the machine has: whether this process is confined to one object of it. Without hwloc, no keys. */
+static int describe_hardware(struct info **info)
+{
+    const char *problem;
+    struct hardware *hardware = hardware_open(&problem);
+    int error = MPI_SUCCESS;
+
+    if (!hardware)
+        return MPI_SUCCESS;
+    for (enum hardware_level level = 0; level < HARDWARE_LEVELS && error == MPI_SUCCESS; level++) {
+        char key[32];
+
+        snprintf(key, sizeof key, "hwloc://%s", hardware_level_name(level));
+        if (hardware_count(hardware, level) > 0)
+            error = info_set(info, key, hardware_holder(hardware, level) >= 0 ? "true" : "false");
+    }
+    hardware_close(hardware);
+    return error;
 }
 
 static int give_description(int (*describe)(struct info **), MPI_Info *handle, const char *argument)
@@ -97,6 +118,11 @@ API(MPI_Get_library_version, char *version, int *resultlen)
 API(MPI_Get_processor_name, char *name, int *resultlen)
 {
     return CALL_ANY_TIME(NULL, get_processor_name(name, resultlen));
+}
+
+API(MPI_Get_hw_resource_info, MPI_Info *hw_info)
+{
+    return CALL_ANY_TIME(NULL, give_description(describe_hardware, hw_info, "hw_info"));
 }
 
 API(MPI_Abi_get_version, int *abi_major, int *abi_minor)
