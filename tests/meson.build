@@ -55,7 +55,7 @@ foreach entry : mpi_tests
   endif
 
   arguments = entry.get('args', [])
-  name = entry.get('name', ' '.join([stem, arguments]))
+  name = 'name' in entry ? entry['name'] : ' '.join([stem, arguments])
   foreach ranks : entry['ranks']
     launcher = ranks == 0 ? [] : [mpiexec, '-n', ranks.to_string()]
     foreach variant : entry.get('variants', variants.keys())

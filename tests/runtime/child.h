@@ -1,5 +1,5 @@
-/* Runs a function in a process of its own, as a job of one with no launcher, for what a process can do only once: start
- * MPI, or die of an error. The parent must not have started MPI. */
+/* Runs a function in a process of its own, for what a process can do only once: start MPI, or die of an error. The
+ * parent has no launcher and has not started MPI, so each child is a job of one. */
 #ifndef TESTS_RUNTIME_CHILD_H
 #define TESTS_RUNTIME_CHILD_H
 
@@ -15,7 +15,6 @@ struct outcome {
 
 static inline struct outcome run_child(void (*function)(void))
 {
-    static const char *const launcher_variables[] = {"PMI_FD", "PMI_PORT", "PMI_ID", "PMI_RANK", "PMI_SIZE"};
     struct outcome outcome = {0};
     FILE *output = tmpfile();
     int status;
@@ -24,8 +23,6 @@ static inline struct outcome run_child(void (*function)(void))
     pid_t child = fork();
     CHECK(child >= 0);
     if (child == 0) {
-        for (size_t i = 0; i < COUNT_OF(launcher_variables); i++)
-            unsetenv(launcher_variables[i]);
         CHECK(dup2(fileno(output), STDOUT_FILENO) >= 0 && dup2(fileno(output), STDERR_FILENO) >= 0);
         function();
         exit(0);
