@@ -118,6 +118,7 @@ static struct attribute *take(struct attribute **link)
 {
     struct attribute *attribute = *link;
 
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it misses that free_attribute() unlinks through `link` */
     *link = attribute->next;
     if (attribute->next)
         attribute->next->link = link;
@@ -148,6 +149,7 @@ static struct attribute *newest_staying(const struct object *object, const struc
 {
     struct attribute *attribute = object->attributes;
 
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it misses that free_attribute() unlinks through `link` */
     while (attribute && (attribute->is_leaving || (key && attribute->key != key)))
         attribute = attribute->next;
     return attribute;

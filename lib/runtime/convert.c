@@ -24,32 +24,34 @@ static void *handle_from_int(int value, enum object_kind kind)
     return handle;
 }
 
-#define CONVERSION(to_int, from_int, type, kind)                                                                       \
-    API(to_int, type handle)                                                                                           \
+/* NOLINTBEGIN(bugprone-macro-parentheses): `name` is that of a parameter */
+#define CONVERSION(to_int, from_int, type, name, kind)                                                                 \
+    API(to_int, type name)                                                                                             \
     {                                                                                                                  \
-        return (int)(uintptr_t)handle;                                                                                 \
+        return (int)(uintptr_t)(name);                                                                                 \
     }                                                                                                                  \
     TWIN(from_int);                                                                                                    \
-    type P##from_int(int value)                                                                                        \
+    type P##from_int(int name)                                                                                         \
     {                                                                                                                  \
-        return handle_from_int(value, kind);                                                                           \
+        return handle_from_int(name, kind);                                                                            \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
-#define CONVERSIONS(prefix, type, kind)                                                                                \
-    CONVERSION(prefix##_toint, prefix##_fromint, type, kind)                                                           \
-    CONVERSION(prefix##_c2f, prefix##_f2c, type, kind)
+#define CONVERSIONS(prefix, type, name, kind)                                                                          \
+    CONVERSION(prefix##_toint, prefix##_fromint, type, name, kind)                                                     \
+    CONVERSION(prefix##_c2f, prefix##_f2c, type, name, kind)
 
-CONVERSIONS(MPI_Comm, MPI_Comm, OBJECT_COMM)
-CONVERSIONS(MPI_Errhandler, MPI_Errhandler, OBJECT_ERRHANDLER)
-CONVERSIONS(MPI_File, MPI_File, OBJECT_FILE)
-CONVERSIONS(MPI_Group, MPI_Group, OBJECT_GROUP)
-CONVERSIONS(MPI_Info, MPI_Info, OBJECT_INFO)
-CONVERSIONS(MPI_Message, MPI_Message, OBJECT_MESSAGE)
-CONVERSIONS(MPI_Op, MPI_Op, OBJECT_OP)
-CONVERSIONS(MPI_Request, MPI_Request, OBJECT_REQUEST)
-CONVERSIONS(MPI_Session, MPI_Session, OBJECT_SESSION)
-CONVERSIONS(MPI_Type, MPI_Datatype, OBJECT_DATATYPE)
-CONVERSIONS(MPI_Win, MPI_Win, OBJECT_WINDOW)
+CONVERSIONS(MPI_Comm, MPI_Comm, comm, OBJECT_COMM)
+CONVERSIONS(MPI_Errhandler, MPI_Errhandler, errhandler, OBJECT_ERRHANDLER)
+CONVERSIONS(MPI_File, MPI_File, file, OBJECT_FILE)
+CONVERSIONS(MPI_Group, MPI_Group, group, OBJECT_GROUP)
+CONVERSIONS(MPI_Info, MPI_Info, info, OBJECT_INFO)
+CONVERSIONS(MPI_Message, MPI_Message, message, OBJECT_MESSAGE)
+CONVERSIONS(MPI_Op, MPI_Op, op, OBJECT_OP)
+CONVERSIONS(MPI_Request, MPI_Request, request, OBJECT_REQUEST)
+CONVERSIONS(MPI_Session, MPI_Session, session, OBJECT_SESSION)
+CONVERSIONS(MPI_Type, MPI_Datatype, datatype, OBJECT_DATATYPE)
+CONVERSIONS(MPI_Win, MPI_Win, win, OBJECT_WINDOW)
 
 static int copy_status(void *to, const char *to_argument, const void *from, const char *from_argument)
 {

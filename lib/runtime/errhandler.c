@@ -18,6 +18,11 @@ static struct errhandler errors_return = {.object.handle = MPI_ERRORS_RETURN};
 /* There are no files, but MPI_FILE_NULL has a handler, which hears of every call to MPI-IO. */
 static struct object null_file = {.handle = MPI_FILE_NULL, .errhandler = &errors_return};
 
+static bool is_users(const struct errhandler *handler)
+{
+    return handler && handler != &errors_are_fatal && handler != &errors_abort && handler != &errors_return;
+}
+
 static int find_any_handler(MPI_Errhandler handle, struct errhandler **handler)
 {
     if (handle == MPI_ERRORS_ARE_FATAL)
@@ -34,7 +39,7 @@ static int find_any_handler(MPI_Errhandler handle, struct errhandler **handler)
 int errhandler_find(MPI_Errhandler handle, enum object_kind kind, struct errhandler **handler)
 {
     TRY(find_any_handler(handle, handler));
-    if ((*handler)->function && (*handler)->kind != kind)
+    if (is_users(*handler) && (*handler)->kind != kind)
         return ERROR(MPI_ERR_ERRHANDLER, "errhandler was created for %s, and not for %s", object_noun((*handler)->kind),
                      object_noun(kind));
     return MPI_SUCCESS;
@@ -42,14 +47,14 @@ int errhandler_find(MPI_Errhandler handle, enum object_kind kind, struct errhand
 
 struct errhandler *errhandler_retain(struct errhandler *handler)
 {
-    if (handler && handler->function)
+    if (is_users(handler))
         handler->object.references++;
     return handler;
 }
 
 void errhandler_release(struct errhandler *handler)
 {
-    if (!handler || !handler->function || --handler->object.references > 0)
+    if (!is_users(handler) || --handler->object.references > 0)
         return;
     object_unregister(&handler->object);
     free(handler);
@@ -62,7 +67,7 @@ struct error_target errhandler_target_of(const struct object *object)
     return (struct error_target){.handle = object->handle,
                                  .kind = handler->kind,
                                  .function = handler->function,
-                                 .is_fatal = !handler->function && handler != &errors_return};
+                                 .is_fatal = handler == &errors_are_fatal || handler == &errors_abort};
 }
 
 /* Before MPI 4.0 these errors went to MPI_COMM_WORLD, and many programs set a handler on that alone. */
@@ -144,7 +149,7 @@ static int free_handler(MPI_Errhandler *handle)
 
     TRY(check_pointer(handle, "errhandler"));
     TRY(find_any_handler(*handle, &handler));
-    if (handler->function)
+    if (is_users(handler))
         handler->object.handles--;
     errhandler_release(handler);
     *handle = MPI_ERRHANDLER_NULL;
@@ -170,7 +175,7 @@ static int get_handler(enum object_kind kind, const void *owner_handle, MPI_Errh
     TRY(check_pointer(handle, "errhandler"));
 
     struct errhandler *handler = owner->errhandler ? owner->errhandler : &errors_are_fatal;
-    *handle = handler->function ? object_hand_out(&handler->object) : handler->object.handle;
+    *handle = is_users(handler) ? object_hand_out(&handler->object) : handler->object.handle;
     return MPI_SUCCESS;
 }
 

@@ -44,47 +44,44 @@ bool info_get_switch(const struct info *info, const char *key, bool fallback)
     return value && strcasecmp(value, fallback ? "false" : "true") == 0 ? !fallback : fallback;
 }
 
-static int ensure_exists(struct info **info)
-{
-    if (!*info)
-        *info = calloc(1, sizeof **info);
-    return *info ? MPI_SUCCESS : ERROR_NO_MEMORY();
-}
-
-static int make_room(struct info *info)
+static bool make_room(struct info *info)
 {
     if (info->count < info->capacity)
-        return MPI_SUCCESS;
+        return true;
 
     int capacity = MAX(4, 2 * info->capacity);
     struct pair *pairs = realloc(info->pairs, (size_t)capacity * sizeof *pairs);
     if (!pairs)
-        return ERROR_NO_MEMORY();
+        return false;
     info->pairs = pairs;
     info->capacity = capacity;
-    return MPI_SUCCESS;
+    return true;
 }
 
-int info_set(struct info **info, const char *key, const char *value)
+static int set_pair(struct info *info, const char *key, const char *value)
 {
     size_t key_size = strlen(key) + 1, value_size = strlen(value) + 1;
+    char *text = make_room(info) ? malloc(key_size + value_size) : NULL;
 
-    TRY(ensure_exists(info));
-    TRY(make_room(*info));
-
-    char *text = malloc(key_size + value_size);
     if (!text)
         return ERROR_NO_MEMORY();
     memcpy(text, key, key_size);
     memcpy(text + key_size, value, value_size);
 
-    struct pair *pair = find_pair(*info, key);
+    struct pair *pair = find_pair(info, key);
     if (pair)
         free(pair->key);
     else
-        pair = &(*info)->pairs[(*info)->count++];
+        pair = &info->pairs[info->count++];
     *pair = (struct pair){text, text + key_size};
     return MPI_SUCCESS;
+}
+
+int info_set(struct info **info, const char *key, const char *value)
+{
+    if (!*info)
+        *info = calloc(1, sizeof **info);
+    return *info ? set_pair(*info, key, value) : ERROR_NO_MEMORY();
 }
 
 int info_set_number(struct info **info, const char *key, long long value)
@@ -134,8 +131,11 @@ void info_destroy(struct info *info)
 
 int info_give(struct info *info, int error, MPI_Info *handle)
 {
-    if (error == MPI_SUCCESS)
-        error = ensure_exists(&info);
+    if (error == MPI_SUCCESS && !info) {
+        info = calloc(1, sizeof *info);
+        if (!info)
+            return ERROR_NO_MEMORY();
+    }
     if (error == MPI_SUCCESS)
         error = object_register(&info->object, OBJECT_INFO);
     if (error == MPI_SUCCESS)
@@ -226,7 +226,7 @@ static int set_key(MPI_Info handle, const char *key, const char *value)
     if (strlen(value) > MPI_MAX_INFO_VAL)
         return ERROR(MPI_ERR_INFO_VALUE, "value has %zu characters, and the limit is %d", strlen(value),
                      MPI_MAX_INFO_VAL);
-    return info_set(&info, key, value);
+    return set_pair(info, key, value);
 }
 
 static int delete_key(MPI_Info handle, const char *key)
