@@ -1,0 +1,114 @@
+/* Splitting by node, by hardware level and by process set. The test binds each rank to one processor itself. */
+#include "tests/comm/common.h"
+
+#include <sched.h>
+
+static int rank, everyone[MAX_RANKS], size;
+
+static MPI_Comm split_by(MPI_Comm parent, int type, const char *key, const char *value)
+{
+    MPI_Info info = info_with(key, value);
+    MPI_Comm comm;
+
+    MPI_Comm_split_type(parent, type, 0, info, &comm);
+    MPI_Info_free(&info);
+    return comm;
+}
+
+static void check_nodes(void)
+{
+    int expected[MAX_RANKS];
+    MPI_Comm comm;
+
+    MPI_Comm_split_type(MPI_COMM_WORLD, rank == size - 1 ? MPI_UNDEFINED : MPI_COMM_TYPE_SHARED, -rank, MPI_INFO_NULL,
+                        &comm);
+    if (rank == size - 1)
+        CHECK(comm == MPI_COMM_NULL);
+    else
+        expect_and_free(&comm, list_sequence(size - 2, -1, expected), expected);
+
+    comm = split_by(MPI_COMM_WORLD, MPI_COMM_TYPE_HW_GUIDED, "mpi_hw_resource_type", "mpi_shared_memory");
+    expect_and_free(&comm, size, everyone);
+    CHECK(split_by(MPI_COMM_WORLD, MPI_COMM_TYPE_HW_GUIDED, "mpi_hw_resource_type", "abacus") == MPI_COMM_NULL);
+    CHECK(split_by(MPI_COMM_WORLD, MPI_COMM_TYPE_RESOURCE_GUIDED, "another key", "Core") == MPI_COMM_NULL);
+}
+
+static void check_process_sets(void)
+{
+    MPI_Session session;
+    MPI_Group group;
+    MPI_Comm parent, comm;
+
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
+    MPI_Comm_create_from_group(group, "sets", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &parent);
+    MPI_Group_free(&group);
+    comm = split_by(parent, MPI_COMM_TYPE_RESOURCE_GUIDED, "mpi_pset_name", "mpi://WORLD");
+    expect_and_free(&comm, size, everyone);
+    comm = split_by(parent, MPI_COMM_TYPE_RESOURCE_GUIDED, "mpi_pset_name", "mpi://SELF");
+    expect_and_free(&comm, 1, &rank);
+    CHECK(split_by(parent, MPI_COMM_TYPE_RESOURCE_GUIDED, "mpi_pset_name", "mpi://NONE") == MPI_COMM_NULL);
+    MPI_Comm_free(&parent);
+    MPI_Session_finalize(&session);
+}
+
+/* Alternates between the first two processors that this rank may use. */
+static int bind_to_one_processor(void)
+{
+    cpu_set_t set;
+    int chosen = -1;
+
+    CHECK(sched_getaffinity(0, sizeof set, &set) == 0);
+    for (int processor = 0, seen = 0; processor < CPU_SETSIZE && seen <= rank % 2; processor++) {
+        if (CPU_ISSET(processor, &set)) {
+            chosen = processor;
+            seen++;
+        }
+    }
+    CPU_ZERO(&set);
+    CPU_SET(chosen, &set);
+    CHECK(sched_setaffinity(0, sizeof set, &set) == 0);
+    return chosen;
+}
+
+static void check_hardware(void)
+{
+    int own = bind_to_one_processor(), processors[MAX_RANKS], sharers[MAX_RANKS], count = 0, flag, relation;
+    char level[MPI_MAX_INFO_VAL];
+    MPI_Comm comm, again;
+    MPI_Info info;
+
+    MPI_Allgather(&own, 1, MPI_INT, processors, 1, MPI_INT, MPI_COMM_WORLD);
+    for (int other = 0; other < size; other++)
+        if (processors[other] == own)
+            sharers[count++] = other;
+    comm = split_by(MPI_COMM_WORLD, MPI_COMM_TYPE_HW_GUIDED, "mpi_hw_resource_type", "hwloc://PU");
+    expect_and_free(&comm, count, sharers);
+
+    MPI_Info_create(&info);
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_HW_UNGUIDED, 0, info, &comm);
+    MPI_Info_get_string(info, "mpi_hw_resource_type", &(int){sizeof level}, level, &flag);
+    MPI_Info_free(&info);
+    if (count == size) {
+        CHECK(comm == MPI_COMM_NULL && !flag);
+        return;
+    }
+    CHECK(flag && has_hint(comm, "mpi_hw_resource_type", level) && size_of(comm) < size);
+    again = split_by(MPI_COMM_WORLD, MPI_COMM_TYPE_RESOURCE_GUIDED, "mpi_hw_resource_type", level);
+    MPI_Comm_compare(comm, again, &relation);
+    CHECK_EQUAL(relation, MPI_CONGRUENT);
+    exercise(comm);
+    MPI_Comm_free(&comm);
+    MPI_Comm_free(&again);
+}
+
+int main(void)
+{
+    MPI_Init(NULL, NULL);
+    rank = rank_in(MPI_COMM_WORLD);
+    size = list_sequence(0, 1, everyone);
+    check_nodes();
+    check_process_sets();
+    check_hardware();
+    return MPI_Finalize();
+}
