@@ -25,7 +25,8 @@ int coll_allreduce(struct comm *comm, const int *send, int *receive, int count, 
  * returns becomes the request's. */
 typedef int coll_completion(void *argument, int error);
 
-/* Starts coll_allgather(), and gives the user a request for it. If this fails, `completion` is not called. */
+/* Starts coll_allgather(), and gives the user a request for it unless `request` is NULL. If this fails,
+ * `completion` is not called. */
 int coll_iallgather(struct comm *comm, const void *send, void *receive, size_t size, coll_completion *completion,
                     void *argument, MPI_Request *request);
 

@@ -10,8 +10,28 @@
  * kernel(target, origin, target, count). */
 typedef void op_kernel(const void *left, const void *right, void *result, size_t count);
 
+enum operation {
+    OP_SUM,
+    OP_PROD,
+    OP_MIN,
+    OP_MAX,
+    OP_LAND,
+    OP_LOR,
+    OP_LXOR,
+    OP_BAND,
+    OP_BOR,
+    OP_BXOR,
+    OP_MINLOC,
+    OP_MAXLOC,
+    OP_REPLACE,
+    OP_NO_OP,
+    OP_USER
+};
+
 struct op {
     struct object object;
+    enum operation operation;
+    const char *name; /* of a predefined one */
     bool is_commutative;
     MPI_User_function *function; /* a user's operation has one of these two, a predefined one neither */
     MPI_User_function_c *large_function;
@@ -19,7 +39,7 @@ struct op {
 
 static inline bool op_is_predefined(const struct op *op)
 {
-    return !op->function && !op->large_function;
+    return op->operation != OP_USER;
 }
 
 int op_find(MPI_Op handle, const char *argument, struct op **op);
@@ -29,7 +49,21 @@ int op_find(MPI_Op handle, const char *argument, struct op **op);
  * type that is not made of one predefined type is MPI_ERR_TYPE. */
 int op_find_kernel(MPI_Op handle, const struct datatype *type, op_kernel **kernel);
 
-void op_retain(struct op *op);
-void op_release(struct op *op);
+/* The same, for an operation that has been found and is predefined. */
+int op_choose_kernel(const struct op *op, const struct datatype *type, op_kernel **kernel);
+
+void op_destroy(struct op *op);
+
+/* Predefined operations are counted too, and never reach zero. */
+static inline void op_retain(struct op *op)
+{
+    op->object.references++;
+}
+
+static inline void op_release(struct op *op)
+{
+    if (UNLIKELY(--op->object.references == 0))
+        op_destroy(op);
+}
 
 #endif

@@ -1,0 +1,258 @@
+#include "lib/coll/algorithms.h"
+
+/* Sends `count` blocks from this rank's own on to `to`, and receives as many from `from`, starting with its own. Either
+ * rank may be negative, for none. */
+static void pass_runs(struct schedule *schedule, const struct blocks *all, int count, int to, int from)
+{
+    int size = schedule->comm->size;
+    struct cursor runs[2];
+
+    if (to >= 0) {
+        blocks_around(all, schedule->comm->rank, count, size, runs);
+        schedule_send(schedule, to, runs[0]);
+        send_unless_empty(schedule, to, runs[1]);
+    }
+    if (from >= 0) {
+        blocks_around(all, from, count, size, runs);
+        schedule_receive(schedule, from, runs[0]);
+        receive_unless_empty(schedule, from, runs[1]);
+    }
+    schedule_wait(schedule);
+}
+
+/* The same for blocks that lie anywhere, with a message for each. */
+static void pass_blocks(struct schedule *schedule, const struct blocks *all, int count, int to, int from)
+{
+    int rank = schedule->comm->rank, size = schedule->comm->size;
+
+    for (int index = 0; index < count; index++) {
+        receive_unless_empty(schedule, from, blocks_at(all, rank_after(from, index, size)));
+        send_unless_empty(schedule, to, blocks_at(all, rank_after(rank, index, size)));
+        if (index % BATCH == BATCH - 1 || index == count - 1)
+            schedule_wait(schedule);
+    }
+}
+
+/* A rank holds the blocks from its own on, and doubles their number in each round. It receives each block once. */
+void allgather_steps(struct schedule *schedule, const struct blocks *all, int complete_rank)
+{
+    int rank = schedule->comm->rank, size = schedule->comm->size;
+
+    for (int held = 1; held < size; held = doubled(held, size)) {
+        int count = MIN(held, size - held), to = rank_before(rank, held, size), from = rank_after(rank, held, size);
+
+        if (all->list)
+            pass_blocks(schedule, all, count, to, from);
+        else
+            pass_runs(schedule, all, count, to == complete_rank ? -1 : to, rank == complete_rank ? -1 : from);
+    }
+}
+
+/* Small blocks that lie anywhere are packed side by side, so that a round takes one or two messages. */
+static int allgather_list(struct schedule *schedule, struct cursor own, const struct blocks *all)
+{
+    int rank = schedule->comm->rank, size = schedule->comm->size;
+    size_t *offsets = scratch_take(&schedule->scratch, ((size_t)size + 1) * sizeof *offsets);
+
+    if (!offsets)
+        return ERROR_NO_MEMORY();
+    offsets[0] = 0;
+    for (int index = 0; index < size; index++)
+        offsets[index + 1] = offsets[index] + length_of(blocks_at(all, index));
+    if (has_large_blocks(offsets[size], size)) {
+        schedule_copy(schedule, own, blocks_at(all, rank));
+        allgather_steps(schedule, all, -1);
+        return MPI_SUCCESS;
+    }
+    struct blocks packed = {.whole = schedule_scratch(schedule, offsets[size]), .offsets = offsets};
+
+    schedule_copy(schedule, own, blocks_at(&packed, rank));
+    allgather_steps(schedule, &packed, -1);
+    for (int index = 0; index < size; index++)
+        schedule_copy(schedule, blocks_at(&packed, index), blocks_at(all, index));
+    return MPI_SUCCESS;
+}
+
+/* Small blocks of one size pass between the groups through their ranks 0. */
+static void allgather_across(struct schedule *schedule, struct cursor own, const struct blocks *all)
+{
+    const struct comm *comm = schedule->comm;
+
+    if (all->list || length_of(own) >= LARGE_BLOCK || all->block_size >= LARGE_BLOCK) {
+        struct blocks send = blocks_repeating(own);
+
+        exchange_steps(schedule, &send, all);
+        return;
+    }
+    size_t total = length_of(own) * (size_t)comm->size;
+    struct blocks ours = blocks_of_size(
+        comm->rank == 0 ? schedule_scratch(schedule, total) : cursor_of_bytes(NULL, total), length_of(own));
+
+    schedule_enter_group(schedule);
+    gather_steps(schedule, own, &ours, 0);
+    schedule_leave_group(schedule);
+    if (comm->rank == 0) {
+        schedule_send(schedule, 0, ours.whole);
+        schedule_receive_and_wait(schedule, 0, all->whole);
+    }
+    bcast_in_group(schedule, all->whole);
+}
+
+static int allgather_anywhere(struct schedule *schedule, struct cursor own, const struct blocks *all)
+{
+    if (comm_is_inter(schedule->comm)) {
+        allgather_across(schedule, own, all);
+        return MPI_SUCCESS;
+    }
+    if (all->list)
+        return allgather_list(schedule, own, all);
+    schedule_copy(schedule, own, blocks_at(all, schedule->comm->rank));
+    allgather_steps(schedule, all, -1);
+    return MPI_SUCCESS;
+}
+
+static int allgather_bytes(struct schedule *schedule, const void *send, size_t size, const struct blocks *all)
+{
+    return allgather_anywhere(
+        schedule, send == MPI_IN_PLACE ? blocks_at(all, schedule->comm->rank) : cursor_of_bytes(send, size), all);
+}
+
+static int allgather_even_bytes(struct schedule *schedule, const void *send, void *receive, size_t size)
+{
+    struct blocks all = blocks_of_size(cursor_of_bytes(receive, size * (size_t)schedule->comm->remote_size), size);
+
+    return allgather_bytes(schedule, send, size, &all);
+}
+
+int coll_allgather(struct comm *comm, const void *send, void *receive, size_t size)
+{
+    struct schedule schedule;
+
+    schedule_init(&schedule, comm, FORM_BLOCKING);
+    return schedule_close(&schedule, allgather_even_bytes(&schedule, send, receive, size));
+}
+
+int coll_allgatherv(struct comm *comm, const void *send, size_t send_size, void *receive, const MPI_Count sizes[],
+                    const MPI_Aint offsets[])
+{
+    struct schedule schedule;
+    struct blocks all;
+
+    schedule_init(&schedule, comm, FORM_BLOCKING);
+    int error = blocks_list_bytes(&schedule, receive, sizes, offsets, comm->remote_size, &all);
+
+    return schedule_close(&schedule, error ? error : allgather_bytes(&schedule, send, send_size, &all));
+}
+
+int coll_iallgather(struct comm *comm, const void *send, void *receive, size_t size, coll_completion *completion,
+                    void *argument, MPI_Request *request)
+{
+    struct schedule *schedule;
+
+    TRY(recording_new(comm, FORM_NONBLOCKING, &schedule));
+    recording_set_completion(schedule, completion, argument);
+    return recording_close(schedule, allgather_even_bytes(schedule, send, receive, size), request);
+}
+
+static int allgather(struct schedule *schedule, struct buffer send, struct buffer receive)
+{
+    const struct comm *comm = schedule->comm;
+    struct blocks all;
+    struct cursor own;
+
+    TRY(blocks_open(schedule, receive, comm->remote_size, &all));
+    struct cursor place = comm_is_inter(comm) ? NO_DATA : blocks_at(&all, comm->rank);
+
+    TRY(buffer_open_beside(schedule, send, place, all.list ? place : all.whole, &own));
+    return allgather_anywhere(schedule, own, &all);
+}
+
+API(MPI_Allgather, const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+    MPI_Datatype recvtype, MPI_Comm comm)
+{
+    return BLOCKING(comm,
+                    allgather(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype)));
+}
+
+API(MPI_Allgather_c, const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+    MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm)
+{
+    return BLOCKING(comm,
+                    allgather(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype)));
+}
+
+API(MPI_Iallgather, const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+    MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request)
+{
+    return NONBLOCKING(comm, request,
+                       allgather(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype)));
+}
+
+API(MPI_Iallgather_c, const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+    MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request)
+{
+    return NONBLOCKING(comm, request,
+                       allgather(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype)));
+}
+
+API(MPI_Allgather_init, const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+    MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    return PERSISTENT(comm, info, request,
+                      allgather(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype)));
+}
+
+API(MPI_Allgather_init_c, const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+    MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    return PERSISTENT(comm, info, request,
+                      allgather(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype)));
+}
+
+API(MPI_Allgatherv, const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[],
+    const int displs[], MPI_Datatype recvtype, MPI_Comm comm)
+{
+    return BLOCKING(comm, allgather(schedule, BUFFER(sendbuf, sendcount, sendtype),
+                                    BUFFER_V(recvbuf, recvcounts, displs, recvtype)));
+}
+
+API(MPI_Allgatherv_c, const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+    const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm)
+{
+    return BLOCKING(comm, allgather(schedule, BUFFER(sendbuf, sendcount, sendtype),
+                                    BUFFER_V(recvbuf, recvcounts, displs, recvtype)));
+}
+
+API(MPI_Iallgatherv, const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[],
+    const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request)
+{
+    return NONBLOCKING(
+        comm, request,
+        allgather(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER_V(recvbuf, recvcounts, displs, recvtype)));
+}
+
+API(MPI_Iallgatherv_c, const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+    const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request)
+{
+    return NONBLOCKING(
+        comm, request,
+        allgather(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER_V(recvbuf, recvcounts, displs, recvtype)));
+}
+
+API(MPI_Allgatherv_init, const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf,
+    const int recvcounts[], const int displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
+    MPI_Request *request)
+{
+    return PERSISTENT(
+        comm, info, request,
+        allgather(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER_V(recvbuf, recvcounts, displs, recvtype)));
+}
+
+API(MPI_Allgatherv_init_c, const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+    const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
+    MPI_Request *request)
+{
+    return PERSISTENT(
+        comm, info, request,
+        allgather(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER_V(recvbuf, recvcounts, displs, recvtype)));
+}

@@ -1,0 +1,297 @@
+#include "lib/coll/algorithms.h"
+
+/* Forwarding pays for blocks up to this size, among at least this many ranks. */
+enum { FORWARDED_BLOCK = 256, FORWARDING_RANKS = 8 };
+
+/* At distance d a rank sends to the d-th after it and receives from the d-th before, so no rank is everyone's target at
+ * once. Two groups of different sizes go around a ring the size of the larger. */
+void exchange_steps(struct schedule *schedule, const struct blocks *send, const struct blocks *receive)
+{
+    const struct comm *comm = schedule->comm;
+    int rank = comm->rank, ring = MAX(comm->size, comm->remote_size);
+    int distance = comm_is_inter(comm) ? 0 : 1;
+
+    do {
+        int first = distance, end = distance + MIN(BATCH, ring - distance);
+
+        for (distance = first; distance < end; distance++) {
+            int to = rank_after(rank, distance, ring), from = rank_before(rank, distance, ring);
+
+            if (to < comm->remote_size)
+                send_unless_empty(schedule, to, blocks_at(send, to));
+            if (from < comm->remote_size)
+                receive_unless_empty(schedule, from, blocks_at(receive, from));
+        }
+        if (end == ring && !comm_is_inter(comm))
+            schedule_copy(schedule, blocks_at(send, rank), blocks_at(receive, rank));
+        schedule_wait(schedule);
+    } while (distance < ring);
+}
+
+/* In place, ranks meet in pairs and swap their blocks a piece at a time. */
+static void swap_in_pairs(struct schedule *schedule, const struct blocks *blocks)
+{
+    int rank = schedule->comm->rank, size = schedule->comm->size;
+    struct scratch_top top = schedule->scratch.top;
+
+    for (int round = 0; round < size; round++) {
+        int partner = rank_before(round, rank, size);
+        struct cursor block = partner == rank ? NO_DATA : blocks_at(blocks, partner);
+
+        for (size_t done = 0; done < length_of(block); done += PIECE) {
+            struct cursor piece = piece_of(block, done, PIECE), saved = schedule_scratch(schedule, length_of(piece));
+
+            schedule_copy(schedule, piece, saved);
+            schedule_send(schedule, partner, saved);
+            schedule_receive_and_wait(schedule, partner, piece);
+            schedule->scratch.top = top;
+        }
+    }
+}
+
+/* Copies the blocks whose index has the bit `distance` into or out of `packed`, and returns the part of it in use. */
+static struct cursor copy_moving_blocks(struct schedule *schedule, const struct blocks *blocks, int distance,
+                                        struct cursor packed, bool packs)
+{
+    size_t run = (size_t)distance * blocks->block_size, used = 0;
+
+    for (size_t start = run; start < length_of(blocks->whole); start += 2 * run) {
+        struct cursor moving = piece_of(blocks->whole, start, run), place = piece_of(packed, used, length_of(moving));
+
+        schedule_copy(schedule, packs ? moving : place, packs ? place : moving);
+        used += length_of(moving);
+    }
+    return slice(packed, 0, used);
+}
+
+/* Bruck's algorithm. Block i of `moving` has i ranks to go in all, and goes 2^k in round k if i has that bit. */
+static void forward_blocks(struct schedule *schedule, const struct blocks *send, const struct blocks *receive)
+{
+    int rank = schedule->comm->rank, size = schedule->comm->size;
+    size_t total = length_of(send->whole);
+    struct blocks moving = blocks_of_size(schedule_scratch(schedule, total), send->block_size);
+    struct cursor outgoing = schedule_scratch(schedule, total / 2), incoming = schedule_scratch(schedule, total / 2);
+
+    schedule_copy(schedule, blocks_range(send, rank, size), blocks_range(&moving, 0, size - rank));
+    schedule_copy(schedule, blocks_range(send, 0, rank), blocks_range(&moving, size - rank, size));
+    for (int distance = 1; distance < size; distance = doubled(distance, size)) {
+        struct cursor packed = copy_moving_blocks(schedule, &moving, distance, outgoing, true);
+
+        schedule_send(schedule, rank_after(rank, distance, size), packed);
+        schedule_receive_and_wait(schedule, rank_before(rank, distance, size), slice(incoming, 0, length_of(packed)));
+        copy_moving_blocks(schedule, &moving, distance, incoming, false);
+    }
+    for (int index = 0; index < size; index++)
+        schedule_copy(schedule, blocks_at(&moving, index), blocks_at(receive, rank_before(rank, index, size)));
+}
+
+/* `send` is `receive` itself for MPI_IN_PLACE. */
+static void alltoall_anywhere(struct schedule *schedule, const struct blocks *send, const struct blocks *receive)
+{
+    const struct comm *comm = schedule->comm;
+
+    schedule->allows_short = receive->list != NULL;
+    if (!receive->list && send->block_size <= FORWARDED_BLOCK && comm->size >= FORWARDING_RANKS && !comm_is_inter(comm))
+        forward_blocks(schedule, send, receive);
+    else if (send == receive)
+        swap_in_pairs(schedule, receive);
+    else
+        exchange_steps(schedule, send, receive);
+}
+
+int coll_alltoall(struct comm *comm, const void *send, void *receive, size_t size)
+{
+    size_t total = size * (size_t)comm->remote_size;
+    struct blocks from = blocks_of_size(cursor_of_bytes(send, total), size);
+    struct blocks to = blocks_of_size(cursor_of_bytes(receive, total), size);
+    struct schedule schedule;
+
+    schedule_init(&schedule, comm, FORM_BLOCKING);
+    alltoall_anywhere(&schedule, send == MPI_IN_PLACE ? &to : &from, &to);
+    return schedule_close(&schedule, MPI_SUCCESS);
+}
+
+int coll_alltoallv(struct comm *comm, const void *send, const MPI_Count send_sizes[], const MPI_Aint send_offsets[],
+                   void *receive, const MPI_Count receive_sizes[], const MPI_Aint receive_offsets[])
+{
+    struct schedule schedule;
+    struct blocks from, to;
+
+    schedule_init(&schedule, comm, FORM_BLOCKING);
+    int error = blocks_list_bytes(&schedule, receive, receive_sizes, receive_offsets, comm->remote_size, &to);
+
+    if (error == MPI_SUCCESS && send != MPI_IN_PLACE)
+        error = blocks_list_bytes(&schedule, send, send_sizes, send_offsets, comm->remote_size, &from);
+    if (error == MPI_SUCCESS)
+        alltoall_anywhere(&schedule, send == MPI_IN_PLACE ? &to : &from, &to);
+    return schedule_close(&schedule, error);
+}
+
+/* Lists may interleave in one array, so only the two blocks of each rank are compared. */
+static bool blocks_overlap(const struct blocks *send, const struct blocks *receive, int count)
+{
+    for (int index = 0; receive->list && index < count; index++)
+        if (overlaps(send->list[index], receive->list[index]))
+            return true;
+    return overlaps(send->whole, receive->whole);
+}
+
+static int alltoall(struct schedule *schedule, struct buffer send, struct buffer receive)
+{
+    int count = schedule->comm->remote_size;
+    struct blocks from, to;
+
+    TRY(blocks_open(schedule, receive, count, &to));
+    if (send.address == MPI_IN_PLACE && !comm_is_inter(schedule->comm)) {
+        alltoall_anywhere(schedule, &to, &to);
+        return MPI_SUCCESS;
+    }
+    TRY(blocks_open(schedule, send, count, &from));
+    if (blocks_overlap(&from, &to, count))
+        return buffer_reject_overlap();
+    alltoall_anywhere(schedule, &from, &to);
+    return MPI_SUCCESS;
+}
+
+API(MPI_Alltoall, const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+    MPI_Datatype recvtype, MPI_Comm comm)
+{
+    return BLOCKING(comm,
+                    alltoall(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype)));
+}
+
+API(MPI_Alltoall_c, const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount,
+    MPI_Datatype recvtype, MPI_Comm comm)
+{
+    return BLOCKING(comm,
+                    alltoall(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype)));
+}
+
+API(MPI_Ialltoall, const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+    MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request)
+{
+    return NONBLOCKING(comm, request,
+                       alltoall(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype)));
+}
+
+API(MPI_Ialltoall_c, const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+    MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Request *request)
+{
+    return NONBLOCKING(comm, request,
+                       alltoall(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype)));
+}
+
+API(MPI_Alltoall_init, const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+    MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    return PERSISTENT(comm, info, request,
+                      alltoall(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype)));
+}
+
+API(MPI_Alltoall_init_c, const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+    MPI_Count recvcount, MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    return PERSISTENT(comm, info, request,
+                      alltoall(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype)));
+}
+
+API(MPI_Alltoallv, const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype,
+    void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm)
+{
+    return BLOCKING(comm, alltoall(schedule, BUFFER_V(sendbuf, sendcounts, sdispls, sendtype),
+                                   BUFFER_V(recvbuf, recvcounts, rdispls, recvtype)));
+}
+
+API(MPI_Alltoallv_c, const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[], MPI_Datatype sendtype,
+    void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype, MPI_Comm comm)
+{
+    return BLOCKING(comm, alltoall(schedule, BUFFER_V(sendbuf, sendcounts, sdispls, sendtype),
+                                   BUFFER_V(recvbuf, recvcounts, rdispls, recvtype)));
+}
+
+API(MPI_Ialltoallv, const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype,
+    void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm,
+    MPI_Request *request)
+{
+    return NONBLOCKING(comm, request,
+                       alltoall(schedule, BUFFER_V(sendbuf, sendcounts, sdispls, sendtype),
+                                BUFFER_V(recvbuf, recvcounts, rdispls, recvtype)));
+}
+
+API(MPI_Ialltoallv_c, const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[],
+    MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype,
+    MPI_Comm comm, MPI_Request *request)
+{
+    return NONBLOCKING(comm, request,
+                       alltoall(schedule, BUFFER_V(sendbuf, sendcounts, sdispls, sendtype),
+                                BUFFER_V(recvbuf, recvcounts, rdispls, recvtype)));
+}
+
+API(MPI_Alltoallv_init, const void *sendbuf, const int sendcounts[], const int sdispls[], MPI_Datatype sendtype,
+    void *recvbuf, const int recvcounts[], const int rdispls[], MPI_Datatype recvtype, MPI_Comm comm, MPI_Info info,
+    MPI_Request *request)
+{
+    return PERSISTENT(comm, info, request,
+                      alltoall(schedule, BUFFER_V(sendbuf, sendcounts, sdispls, sendtype),
+                               BUFFER_V(recvbuf, recvcounts, rdispls, recvtype)));
+}
+
+API(MPI_Alltoallv_init_c, const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[],
+    MPI_Datatype sendtype, void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[], MPI_Datatype recvtype,
+    MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    return PERSISTENT(comm, info, request,
+                      alltoall(schedule, BUFFER_V(sendbuf, sendcounts, sdispls, sendtype),
+                               BUFFER_V(recvbuf, recvcounts, rdispls, recvtype)));
+}
+
+API(MPI_Alltoallw, const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[],
+    void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm)
+{
+    return BLOCKING(comm, alltoall(schedule, BUFFER_W(sendbuf, sendcounts, sdispls, sendtypes),
+                                   BUFFER_W(recvbuf, recvcounts, rdispls, recvtypes)));
+}
+
+API(MPI_Alltoallw_c, const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[],
+    const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[],
+    const MPI_Datatype recvtypes[], MPI_Comm comm)
+{
+    return BLOCKING(comm, alltoall(schedule, BUFFER_W(sendbuf, sendcounts, sdispls, sendtypes),
+                                   BUFFER_W(recvbuf, recvcounts, rdispls, recvtypes)));
+}
+
+API(MPI_Ialltoallw, const void *sendbuf, const int sendcounts[], const int sdispls[], const MPI_Datatype sendtypes[],
+    void *recvbuf, const int recvcounts[], const int rdispls[], const MPI_Datatype recvtypes[], MPI_Comm comm,
+    MPI_Request *request)
+{
+    return NONBLOCKING(comm, request,
+                       alltoall(schedule, BUFFER_W(sendbuf, sendcounts, sdispls, sendtypes),
+                                BUFFER_W(recvbuf, recvcounts, rdispls, recvtypes)));
+}
+
+API(MPI_Ialltoallw_c, const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[],
+    const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[],
+    const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Request *request)
+{
+    return NONBLOCKING(comm, request,
+                       alltoall(schedule, BUFFER_W(sendbuf, sendcounts, sdispls, sendtypes),
+                                BUFFER_W(recvbuf, recvcounts, rdispls, recvtypes)));
+}
+
+API(MPI_Alltoallw_init, const void *sendbuf, const int sendcounts[], const int sdispls[],
+    const MPI_Datatype sendtypes[], void *recvbuf, const int recvcounts[], const int rdispls[],
+    const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    return PERSISTENT(comm, info, request,
+                      alltoall(schedule, BUFFER_W(sendbuf, sendcounts, sdispls, sendtypes),
+                               BUFFER_W(recvbuf, recvcounts, rdispls, recvtypes)));
+}
+
+API(MPI_Alltoallw_init_c, const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint sdispls[],
+    const MPI_Datatype sendtypes[], void *recvbuf, const MPI_Count recvcounts[], const MPI_Aint rdispls[],
+    const MPI_Datatype recvtypes[], MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    return PERSISTENT(comm, info, request,
+                      alltoall(schedule, BUFFER_W(sendbuf, sendcounts, sdispls, sendtypes),
+                               BUFFER_W(recvbuf, recvcounts, rdispls, recvtypes)));
+}

@@ -1,0 +1,94 @@
+#include "lib/coll/algorithms.h"
+
+void bcast_steps(struct schedule *schedule, struct cursor data, int root)
+{
+    int size = schedule->comm->size;
+    struct tree tree;
+
+    tree_build(schedule->comm, root, &tree);
+    /* Dividing moves the message twice, whatever the number of ranks; the tree moves it once for each level. */
+    if (length_of(data) >= LARGE_MESSAGE && size > 4) {
+        struct blocks blocks = blocks_dividing(data, size, CACHE_LINE);
+
+        tree_scatter(schedule, &tree, &blocks, blocks_range(&blocks, tree.own.first, tree.own.end));
+        allgather_steps(schedule, &blocks, root);
+        return;
+    }
+    if (tree.parent >= 0)
+        schedule_receive_and_wait(schedule, tree.parent, data);
+    for (int child = 0; child < tree.child_count; child++)
+        schedule_send(schedule, tree.children[child].root, data);
+    schedule_wait(schedule);
+}
+
+void bcast_in_group(struct schedule *schedule, struct cursor data)
+{
+    schedule_enter_group(schedule);
+    bcast_steps(schedule, data, 0);
+    schedule_leave_group(schedule);
+}
+
+static void bcast_anywhere(struct schedule *schedule, struct cursor data, int root)
+{
+    if (!comm_is_inter(schedule->comm)) {
+        bcast_steps(schedule, data, root);
+    } else if (root == MPI_ROOT) {
+        schedule_send_and_wait(schedule, 0, data);
+    } else if (root != MPI_PROC_NULL) {
+        if (schedule->comm->rank == 0)
+            schedule_receive_and_wait(schedule, root, data);
+        bcast_in_group(schedule, data);
+    }
+}
+
+int coll_bcast(struct comm *comm, void *buffer, size_t size, int root)
+{
+    struct schedule schedule;
+
+    schedule_init(&schedule, comm, FORM_BLOCKING);
+    bcast_anywhere(&schedule, cursor_of_bytes(buffer, size), root);
+    return schedule_close(&schedule, MPI_SUCCESS);
+}
+
+static int bcast(struct schedule *schedule, struct buffer buffer, int root)
+{
+    struct cursor data = NO_DATA;
+
+    TRY(check_root(schedule->comm, root));
+    if (root != MPI_PROC_NULL)
+        TRY(buffer_open(schedule, buffer, &data));
+    bcast_anywhere(schedule, data, root);
+    return MPI_SUCCESS;
+}
+
+API(MPI_Bcast, void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm)
+{
+    return BLOCKING(comm, bcast(schedule, BUFFER(buffer, count, datatype), root));
+}
+
+API(MPI_Bcast_c, void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm)
+{
+    return BLOCKING(comm, bcast(schedule, BUFFER(buffer, count, datatype), root));
+}
+
+API(MPI_Ibcast, void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Request *request)
+{
+    return NONBLOCKING(comm, request, bcast(schedule, BUFFER(buffer, count, datatype), root));
+}
+
+API(MPI_Ibcast_c, void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Request *request)
+{
+    return NONBLOCKING(comm, request, bcast(schedule, BUFFER(buffer, count, datatype), root));
+}
+
+API(MPI_Bcast_init, void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Info info,
+    MPI_Request *request)
+{
+    return PERSISTENT(comm, info, request, bcast(schedule, BUFFER(buffer, count, datatype), root));
+}
+
+API(MPI_Bcast_init_c, void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Info info,
+    MPI_Request *request)
+{
+    return PERSISTENT(comm, info, request, bcast(schedule, BUFFER(buffer, count, datatype), root));
+}

@@ -1,0 +1,250 @@
+/* A kernel for each predefined operation and kind of number.
+ *
+ * The loops are marked `omp simd`, which -fopenmp-simd honours with no OpenMP runtime. That makes -O2 vectorise them,
+ * and without a test for overlap: the instructions that an element meets depend on the count alone, never on
+ * addresses, so two ranks that combine the same operands get the same bits, down to the payload of a NaN. */
+#include "lib/coll/kernels.h"
+
+#include "lib/coll/half.h"
+
+#include <string.h>
+
+#ifdef __x86_64__
+#include <cpuid.h>
+#define WIDE __attribute__((target("avx2")))
+typedef __float128 quad;
+#else
+#define WIDE
+typedef long double quad;
+#endif
+
+#ifdef __clang__
+/* Sanitizers keep the loops from being vectorised, which is no fault. */
+#pragma clang diagnostic ignored "-Wpass-failed"
+#endif
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and attributes. */
+
+/* Defines a kernel whose last arguments are statements that set z[i] from x[i] and y[i]. */
+#define LOOP(attribute, FOR, name, type, ...)                                                                          \
+    static attribute void name(const void *left, const void *right, void *result, size_t count)                        \
+    {                                                                                                                  \
+        typedef type number __attribute__((aligned(1), may_alias));                                                    \
+        const number *x = left, *y = right;                                                                            \
+        number *z = result;                                                                                            \
+                                                                                                                       \
+        FOR(count)                                                                                                     \
+        {                                                                                                              \
+            __VA_ARGS__;                                                                                               \
+        }                                                                                                              \
+    }
+#define SCALAR_FOR(count) for (size_t i = 0; i < (count); i++)
+#define VECTOR_FOR(count) _Pragma("omp simd") SCALAR_FOR(count)
+
+/* A vector kernel is compiled twice: for any processor, and for one with wide registers. */
+#define SCALAR(name, type, ...) LOOP(, SCALAR_FOR, name, type, __VA_ARGS__)
+#define VECTOR(name, type, ...)                                                                                        \
+    LOOP(, VECTOR_FOR, name, type, __VA_ARGS__)                                                                        \
+    LOOP(WIDE, VECTOR_FOR, name##_wide, type, __VA_ARGS__)
+
+#define EACH(type, expression)                                                                                         \
+    type a = x[i], b = y[i];                                                                                           \
+    z[i] = (type)(expression)
+
+#define ORDER(FORM, name, type)                                                                                        \
+    FORM(min_##name, type, EACH(type, b < a ? b : a))                                                                  \
+    FORM(max_##name, type, EACH(type, b > a ? b : a))
+
+/* Signed integers share the unsigned kernels, which wrap around. `1U *` keeps short ones from becoming int. */
+#define INTEGER(FORM, bits, signed_type, type)                                                                         \
+    FORM(sum_##bits, type, EACH(type, a + b))                                                                          \
+    FORM(prod_##bits, type, EACH(type, 1U * a * b))                                                                    \
+    FORM(land_##bits, type, EACH(type, (a != 0) & (b != 0)))                                                           \
+    FORM(lor_##bits, type, EACH(type, (a | b) != 0))                                                                   \
+    FORM(lxor_##bits, type, EACH(type, (a != 0) ^ (b != 0)))                                                           \
+    FORM(band_##bits, type, EACH(type, (a & b)))                                                                       \
+    FORM(bor_##bits, type, EACH(type, a | b))                                                                          \
+    FORM(bxor_##bits, type, EACH(type, a ^ b))                                                                         \
+    ORDER(FORM, signed_##bits, signed_type)                                                                            \
+    ORDER(FORM, unsigned_##bits, type)
+
+/* (a + bi) and (c + di), which `load` widens to `type`, give `real` and `imaginary`, which `store` narrows. */
+#define EACH_COMPLEX(type, load, store, real, imaginary)                                                               \
+    type a = load(x[2 * i]), b = load(x[2 * i + 1]), c = load(y[2 * i]), d = load(y[2 * i + 1]);                       \
+    z[2 * i] = store(real);                                                                                            \
+    z[2 * i + 1] = store(imaginary)
+
+#define COMPLEX(FORM, name, stored_type, type, load, store)                                                            \
+    FORM(sum_complex_##name, stored_type, EACH_COMPLEX(type, load, store, a + c, b + d))                               \
+    FORM(prod_complex_##name, stored_type, EACH_COMPLEX(type, load, store, (a * c - b * d), (a * d + b * c)))
+
+#define FLOATING(FORM, name, type)                                                                                     \
+    FORM(sum_##name, type, EACH(type, a + b))                                                                          \
+    FORM(prod_##name, type, EACH(type, (a * b)))                                                                       \
+    ORDER(FORM, name, type)                                                                                            \
+    COMPLEX(FORM, name, type, type, , )
+
+#define EACH_PAIR(beats)                                                                                               \
+    z[i] = y[i].value beats x[i].value || (y[i].value == x[i].value && y[i].index < x[i].index) ? y[i] : x[i]
+
+#define PAIR(name, value_type, index_type)                                                                             \
+    struct __attribute__((packed, may_alias)) name {                                                                   \
+        value_type value;                                                                                              \
+        index_type index;                                                                                              \
+    };                                                                                                                 \
+    SCALAR(minloc_##name, struct name, EACH_PAIR(<))                                                                   \
+    SCALAR(maxloc_##name, struct name, EACH_PAIR(>))
+
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+INTEGER(VECTOR, 8, int8_t, uint8_t)
+INTEGER(VECTOR, 16, int16_t, uint16_t)
+INTEGER(VECTOR, 32, int32_t, uint32_t)
+INTEGER(VECTOR, 64, int64_t, uint64_t)
+INTEGER(SCALAR, 128, __int128_t, __uint128_t)
+FLOATING(VECTOR, float, float)
+FLOATING(VECTOR, double, double)
+FLOATING(SCALAR, long_double, long double)
+FLOATING(SCALAR, quad, quad)
+SCALAR(sum_half, uint16_t, EACH(uint16_t, half_of_float(float_of_half(a) + float_of_half(b))))
+SCALAR(prod_half, uint16_t, EACH(uint16_t, half_of_float(float_of_half(a) * float_of_half(b))))
+SCALAR(min_half, uint16_t, EACH(uint16_t, float_of_half(b) < float_of_half(a) ? b : a))
+SCALAR(max_half, uint16_t, EACH(uint16_t, float_of_half(b) > float_of_half(a) ? b : a))
+COMPLEX(SCALAR, half, uint16_t, float, float_of_half, half_of_float)
+PAIR(short_int, short, int)
+PAIR(int_int, int, int)
+PAIR(long_int, long, int)
+PAIR(float_int, float, int)
+PAIR(double_int, double, int)
+PAIR(long_double_int, long double, int)
+PAIR(float_float, float, float)
+PAIR(double_double, double, double)
+
+/* The kernels of one kind of number: by operation, the plain one and the wide one. */
+typedef op_kernel *const kernel_row[OP_REPLACE][2];
+
+/* clang-format off */
+#define SCALAR_CELL(name) {name, name}
+#define VECTOR_CELL(name) {name, name##_wide}
+
+#define ARITHMETIC_CELLS(CELL, name) [OP_SUM] = CELL(sum_##name), [OP_PROD] = CELL(prod_##name)
+#define ORDER_CELLS(CELL, name) [OP_MIN] = CELL(min_##name), [OP_MAX] = CELL(max_##name)
+#define INTEGER_ROW(CELL, sign, bits) {ARITHMETIC_CELLS(CELL, bits), ORDER_CELLS(CELL, sign##_##bits),                 \
+    [OP_LAND] = CELL(land_##bits), [OP_LOR] = CELL(lor_##bits), [OP_LXOR] = CELL(lxor_##bits),                         \
+    [OP_BAND] = CELL(band_##bits), [OP_BOR] = CELL(bor_##bits), [OP_BXOR] = CELL(bxor_##bits)}
+#define REAL_ROW(CELL, name) {ARITHMETIC_CELLS(CELL, name), ORDER_CELLS(CELL, name)}
+#define COMPLEX_ROW(CELL, name) {ARITHMETIC_CELLS(CELL, complex_##name)}
+#define PAIR_ROW(name) {[OP_MINLOC] = SCALAR_CELL(minloc_##name), [OP_MAXLOC] = SCALAR_CELL(maxloc_##name)}
+
+/* These two go by the logarithm of the width. Long double stands where a floating number of one byte would. */
+#define INTEGER_ROWS(sign) {INTEGER_ROW(VECTOR_CELL, sign, 8), INTEGER_ROW(VECTOR_CELL, sign, 16),                     \
+    INTEGER_ROW(VECTOR_CELL, sign, 32), INTEGER_ROW(VECTOR_CELL, sign, 64), INTEGER_ROW(SCALAR_CELL, sign, 128)}
+#define FLOATING_ROWS(ROW) {ROW(SCALAR_CELL, long_double), ROW(SCALAR_CELL, half), ROW(VECTOR_CELL, float),            \
+    ROW(VECTOR_CELL, double), ROW(SCALAR_CELL, quad)}
+/* clang-format on */
+
+static kernel_row signed_rows[] = INTEGER_ROWS(signed);
+static kernel_row unsigned_rows[] = INTEGER_ROWS(unsigned);
+static kernel_row real_rows[] = FLOATING_ROWS(REAL_ROW);
+static kernel_row complex_rows[] = FLOATING_ROWS(COMPLEX_ROW);
+static kernel_row integer_int_rows[] = {[1] = PAIR_ROW(short_int), PAIR_ROW(int_int), PAIR_ROW(long_int)};
+static kernel_row real_int_rows[] = {PAIR_ROW(long_double_int), [2] = PAIR_ROW(float_int), PAIR_ROW(double_int)};
+static kernel_row real_real_rows[] = {[2] = PAIR_ROW(float_float), PAIR_ROW(double_double)};
+
+enum {
+    ARITHMETIC = 1 << OP_SUM | 1 << OP_PROD,
+    ORDERING = 1 << OP_MIN | 1 << OP_MAX,
+    LOGICAL = 1 << OP_LAND | 1 << OP_LOR | 1 << OP_LXOR,
+    BITWISE = 1 << OP_BAND | 1 << OP_BOR | 1 << OP_BXOR,
+};
+
+/* What the standard allows. */
+static const unsigned operations_of_kind[] = {
+    [ELEMENT_SIGNED] = ARITHMETIC | ORDERING | LOGICAL | BITWISE,
+    [ELEMENT_UNSIGNED] = ARITHMETIC | ORDERING | LOGICAL | BITWISE,
+    [ELEMENT_FORTRAN_INTEGER] = ARITHMETIC | ORDERING | BITWISE,
+    [ELEMENT_MULTI_LANGUAGE] = ARITHMETIC | ORDERING | BITWISE,
+    [ELEMENT_FLOATING] = ARITHMETIC | ORDERING,
+    [ELEMENT_COMPLEX] = ARITHMETIC,
+    [ELEMENT_LOGICAL] = LOGICAL,
+    [ELEMENT_BYTE] = BITWISE,
+    [ELEMENT_PAIR] = 1 << OP_MINLOC | 1 << OP_MAXLOC,
+};
+
+static bool probe_wide_registers(void)
+{
+#ifdef __x86_64__
+    enum { SAVES_XMM_AND_YMM = 6 };
+    unsigned a, b, c, d;
+
+    if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE))
+        return false;
+    __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
+    return (a & SAVES_XMM_AND_YMM) == SAVES_XMM_AND_YMM && __get_cpuid_count(7, 0, &a, &b, &c, &d) && b & bit_AVX2;
+#else
+    return false;
+#endif
+}
+
+/* Asked at the first reduction and not at start-up, since a virtual machine traps the instruction. */
+static bool has_wide_registers(void)
+{
+    static bool is_known, answer;
+
+    if (UNLIKELY(!is_known)) {
+        answer = probe_wide_registers();
+        is_known = true;
+    }
+    return answer;
+}
+
+static kernel_row *rows_for(enum element_kind kind, const struct element_format *format)
+{
+    switch (kind) {
+    case ELEMENT_UNSIGNED:
+        return unsigned_rows;
+    case ELEMENT_FLOATING:
+        return real_rows;
+    case ELEMENT_COMPLEX:
+        return complex_rows;
+    case ELEMENT_PAIR:
+        if (format->index->format.kind == ELEMENT_FLOATING)
+            return real_real_rows;
+        return format->value->format.kind == ELEMENT_FLOATING ? real_int_rows : integer_int_rows;
+    default:
+        return signed_rows;
+    }
+}
+
+#define EACH_ELEMENT_SIZE(DO) DO(1) DO(2) DO(4) DO(6) DO(8) DO(12) DO(16) DO(20) DO(32)
+
+#define SELECT(name, operand, size)                                                                                    \
+    static void name(const void *left, const void *right, void *result, size_t count)                                  \
+    {                                                                                                                  \
+        (void)left, (void)right;                                                                                       \
+        if (result != (operand) && count)                                                                              \
+            memcpy(result, operand, (size)*count);                                                                     \
+    }
+#define SELECTIONS(size) SELECT(replace_##size, right, size) SELECT(keep_##size, left, size)
+#define SELECTION_CELL(size) [size] = {replace_##size, keep_##size},
+
+EACH_ELEMENT_SIZE(SELECTIONS)
+
+/* MPI_REPLACE and MPI_NO_OP, by the size of an element. */
+static op_kernel *const selections[][2] = {EACH_ELEMENT_SIZE(SELECTION_CELL)};
+
+op_kernel *kernel_for(enum operation operation, const struct datatype *element)
+{
+    const struct element_format *format = &element->format;
+    enum element_kind kind = format->kind;
+
+    if (UNLIKELY(operation >= OP_REPLACE))
+        return selections[element->size][operation - OP_REPLACE];
+    /* The standard leaves MPI_CHAR out, but other libraries take it for a small integer, and programs rely on that. */
+    if (UNLIKELY(element->object.handle == MPI_CHAR))
+        kind = (char)-1 < 0 ? ELEMENT_SIGNED : ELEMENT_UNSIGNED;
+    if (UNLIKELY(!(operations_of_kind[kind] & 1U << operation)))
+        return NULL;
+    return rows_for(kind,
+                    format)[format->is_long_double ? 0 : __builtin_ctz(format->width)][operation][has_wide_registers()];
+}

@@ -1,0 +1,173 @@
+#include "lib/coll/algorithms.h"
+
+bool reduction_divides(const struct schedule *schedule, size_t size)
+{
+    /* Without commutativity the division takes a step for each rank, which only large blocks pay for. */
+    return size >= LARGE_MESSAGE && size > schedule->reduction.unit &&
+           (schedule->reduction.op->is_commutative || has_large_blocks(size, schedule->comm->size));
+}
+
+/* The children's ranges lie ever farther from this rank, on either side, so the sum grows in rank order. */
+static void reduce_along_tree(struct schedule *schedule, const struct tree *tree, struct cursor input,
+                              struct cursor result)
+{
+    struct cursor sum = input, incoming = NO_DATA;
+
+    if (tree->child_count > 0) {
+        incoming = schedule_scratch(schedule, length_of(input));
+        if (tree->parent >= 0)
+            result = schedule_scratch(schedule, length_of(input));
+    }
+    for (int index = tree->child_count - 1; index >= 0; index--) {
+        int child = tree->children[index].root;
+
+        schedule_receive_and_wait(schedule, child, incoming);
+        if (child < tree->own.root)
+            schedule_reduce(schedule, incoming, sum, result);
+        else
+            schedule_reduce(schedule, sum, incoming, result);
+        sum = result;
+    }
+    if (tree->parent >= 0)
+        schedule_send_and_wait(schedule, tree->parent, sum);
+    else
+        schedule_copy(schedule, sum, result);
+}
+
+/* Each rank reduces a block, and the root gathers them. */
+static void reduce_divided(struct schedule *schedule, struct cursor input, struct cursor result, int root)
+{
+    int rank = schedule->comm->rank;
+    struct blocks inputs = blocks_dividing(input, schedule->comm->size, schedule->reduction.unit);
+    struct blocks results = blocks_of_size(result, inputs.block_size);
+    struct cursor own = blocks_at(&results, rank);
+
+    if (rank != root)
+        own = schedule_scratch(schedule, length_of(own));
+    reduce_scatter_steps(schedule, &inputs, own);
+    gather_steps(schedule, own, &results, root);
+}
+
+void reduce_steps(struct schedule *schedule, struct cursor input, struct cursor result, int root)
+{
+    const struct comm *comm = schedule->comm;
+    bool divides = comm->size > 2 && reduction_divides(schedule, length_of(input));
+    size_t step = reduction_fit(&schedule->reduction, PIECE) * (divides ? (size_t)comm->size : 1), done = 0;
+    struct scratch_top top = schedule->scratch.top;
+    struct tree tree;
+
+    tree_build(comm, root, &tree);
+    if (comm->rank != root)
+        result = cursor_of_bytes(NULL, length_of(input));
+    do {
+        if (divides)
+            reduce_divided(schedule, piece_of(input, done, step), piece_of(result, done, step), root);
+        else
+            reduce_along_tree(schedule, &tree, piece_of(input, done, step), piece_of(result, done, step));
+        schedule->scratch.top = top;
+        done += step;
+    } while (done < length_of(input));
+}
+
+/* Returns the sum of this group's inputs, in scratch, at its rank 0. */
+static struct cursor reduce_in_group(struct schedule *schedule, struct cursor input)
+{
+    struct cursor sum = schedule->comm->rank == 0 ? schedule_scratch(schedule, length_of(input)) : NO_DATA;
+
+    schedule_enter_group(schedule);
+    reduce_steps(schedule, input, sum, 0);
+    schedule_leave_group(schedule);
+    return sum;
+}
+
+void reduce_across(struct schedule *schedule, struct cursor input, struct cursor result)
+{
+    struct cursor sum = reduce_in_group(schedule, input);
+
+    if (schedule->comm->rank == 0) {
+        schedule_send(schedule, 0, sum);
+        schedule_receive_and_wait(schedule, 0, result);
+    }
+}
+
+/* `data` is the result at the root, and the input in the other group. */
+static void reduce_to_other_group(struct schedule *schedule, struct cursor data, int root)
+{
+    size_t step = reduction_fit(&schedule->reduction, PIECE_ACROSS);
+    struct scratch_top top = schedule->scratch.top;
+
+    for (size_t done = 0; done < length_of(data); done += step) {
+        if (root == MPI_ROOT) {
+            schedule_receive_and_wait(schedule, 0, piece_of(data, done, step));
+            continue;
+        }
+        struct cursor sum = reduce_in_group(schedule, piece_of(data, done, step));
+
+        if (schedule->comm->rank == 0)
+            schedule_send_and_wait(schedule, root, sum);
+        schedule->scratch.top = top;
+    }
+}
+
+static int reduce(struct schedule *schedule, struct buffer send, struct buffer receive, MPI_Op op, int root)
+{
+    const struct comm *comm = schedule->comm;
+    struct cursor input, result = NO_DATA;
+
+    TRY(check_root(comm, root));
+    if (root == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    if (!comm_is_inter(comm) && root == comm->rank) {
+        TRY(operands_open(schedule, send, receive, op, &input, &result));
+    } else {
+        TRY(buffer_open(schedule, root == MPI_ROOT ? receive : send, &input));
+        TRY(reduction_open(op, send.datatype, &schedule->reduction));
+    }
+    if (comm_is_inter(comm))
+        reduce_to_other_group(schedule, input, root);
+    else
+        reduce_steps(schedule, input, result, root);
+    return MPI_SUCCESS;
+}
+
+API(MPI_Reduce, const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root,
+    MPI_Comm comm)
+{
+    return BLOCKING(comm,
+                    reduce(schedule, BUFFER(sendbuf, count, datatype), BUFFER(recvbuf, count, datatype), op, root));
+}
+
+API(MPI_Reduce_c, const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, int root,
+    MPI_Comm comm)
+{
+    return BLOCKING(comm,
+                    reduce(schedule, BUFFER(sendbuf, count, datatype), BUFFER(recvbuf, count, datatype), op, root));
+}
+
+API(MPI_Ireduce, const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root,
+    MPI_Comm comm, MPI_Request *request)
+{
+    return NONBLOCKING(comm, request,
+                       reduce(schedule, BUFFER(sendbuf, count, datatype), BUFFER(recvbuf, count, datatype), op, root));
+}
+
+API(MPI_Ireduce_c, const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, int root,
+    MPI_Comm comm, MPI_Request *request)
+{
+    return NONBLOCKING(comm, request,
+                       reduce(schedule, BUFFER(sendbuf, count, datatype), BUFFER(recvbuf, count, datatype), op, root));
+}
+
+API(MPI_Reduce_init, const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root,
+    MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    return PERSISTENT(comm, info, request,
+                      reduce(schedule, BUFFER(sendbuf, count, datatype), BUFFER(recvbuf, count, datatype), op, root));
+}
+
+API(MPI_Reduce_init_c, const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, int root,
+    MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    return PERSISTENT(comm, info, request,
+                      reduce(schedule, BUFFER(sendbuf, count, datatype), BUFFER(recvbuf, count, datatype), op, root));
+}

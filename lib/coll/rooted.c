@@ -1,0 +1,391 @@
+/* Gather and Scatter, which are one algorithm run in opposite directions. */
+#include "lib/coll/algorithms.h"
+
+enum direction { TO_ROOT, FROM_ROOT };
+
+/* A transfer between a rank and one that is nearer to the root, as the nearer or the farther one sees it. */
+static void with_farther(struct schedule *schedule, enum direction direction, int rank, struct cursor data)
+{
+    (direction == TO_ROOT ? schedule_receive : schedule_send)(schedule, rank, data);
+}
+
+static void with_nearer(struct schedule *schedule, enum direction direction, int rank, struct cursor data)
+{
+    (direction == TO_ROOT ? schedule_send_and_wait : schedule_receive_and_wait)(schedule, rank, data);
+}
+
+static void copy_own(struct schedule *schedule, enum direction direction, struct cursor own, struct cursor place)
+{
+    if (direction == TO_ROOT)
+        schedule_copy(schedule, own, place);
+    else
+        schedule_copy(schedule, place, own);
+}
+
+/* The part of `held`, the blocks of this rank's subtree, that belongs to the ranks from `first` to `end`. */
+static struct cursor held_range(const struct tree *tree, const struct blocks *blocks, struct cursor held, int first,
+                                int end)
+{
+    size_t start = blocks_offset(blocks, tree->own.first);
+
+    return slice(held, blocks_offset(blocks, first) - start, blocks_offset(blocks, end) - start);
+}
+
+static void move_along_tree(struct schedule *schedule, enum direction direction, const struct tree *tree,
+                            const struct blocks *blocks, struct cursor held)
+{
+    if (direction == FROM_ROOT && tree->parent >= 0)
+        with_nearer(schedule, direction, tree->parent, held);
+    for (const struct subtree *child = tree->children; child < tree->children + tree->child_count; child++)
+        with_farther(schedule, direction, child->root, held_range(tree, blocks, held, child->first, child->end));
+    schedule_wait(schedule);
+    if (direction == TO_ROOT && tree->parent >= 0)
+        with_nearer(schedule, direction, tree->parent, held);
+}
+
+void tree_scatter(struct schedule *schedule, const struct tree *tree, const struct blocks *blocks, struct cursor held)
+{
+    move_along_tree(schedule, FROM_ROOT, tree, blocks, held);
+}
+
+static void move_by_tree(struct schedule *schedule, enum direction direction, struct cursor own,
+                         const struct blocks *all, int root)
+{
+    int rank = schedule->comm->rank;
+    struct tree tree;
+
+    tree_build(schedule->comm, root, &tree);
+    struct cursor held = blocks_range(all, tree.own.first, tree.own.end);
+
+    if (rank != root)
+        held = tree.child_count == 0 ? own : schedule_scratch(schedule, length_of(held));
+    struct cursor place = held_range(&tree, all, held, rank, rank + 1);
+
+    if (direction == TO_ROOT)
+        copy_own(schedule, direction, own, place);
+    move_along_tree(schedule, direction, &tree, all, held);
+    if (direction == FROM_ROOT)
+        copy_own(schedule, direction, own, place);
+}
+
+/* The root's side of moving every block directly. */
+static void move_with_each(struct schedule *schedule, enum direction direction, struct cursor own,
+                           const struct blocks *all)
+{
+    const struct comm *comm = schedule->comm;
+    int self = comm_is_inter(comm) ? -1 : comm->rank;
+
+    for (int rank = 0; rank < comm->remote_size; rank++) {
+        if (rank != self)
+            with_farther(schedule, direction, rank, blocks_at(all, rank));
+        if (rank % BATCH == BATCH - 1)
+            schedule_wait(schedule);
+    }
+    if (self >= 0)
+        copy_own(schedule, direction, own, blocks_at(all, self));
+    schedule_wait(schedule);
+}
+
+static bool is_root(const struct comm *comm, int root)
+{
+    return root == (comm_is_inter(comm) ? MPI_ROOT : comm->rank);
+}
+
+static void move_directly(struct schedule *schedule, enum direction direction, struct cursor own,
+                          const struct blocks *all, int root)
+{
+    if (is_root(schedule->comm, root))
+        move_with_each(schedule, direction, own, all);
+    else
+        with_nearer(schedule, direction, root, own);
+}
+
+/* On an intercommunicator the root deals with the other group's rank 0 alone, which heads the tree of its group. */
+static void move_through_leader(struct schedule *schedule, enum direction direction, struct cursor own,
+                                struct blocks all, int root)
+{
+    bool is_leader = schedule->comm->rank == 0;
+
+    if (root == MPI_ROOT) {
+        with_farther(schedule, direction, 0, all.whole);
+        schedule_wait(schedule);
+        return;
+    }
+    if (is_leader)
+        all.whole = schedule_scratch(schedule, length_of(all.whole));
+    if (is_leader && direction == FROM_ROOT)
+        with_nearer(schedule, direction, root, all.whole);
+    schedule_enter_group(schedule);
+    move_by_tree(schedule, direction, own, &all, 0);
+    schedule_leave_group(schedule);
+    if (is_leader && direction == TO_ROOT)
+        with_nearer(schedule, direction, root, all.whole);
+}
+
+/* For consecutive blocks, whose sizes every rank knows. */
+static void move_known(struct schedule *schedule, enum direction direction, struct cursor own, const struct blocks *all,
+                       int root)
+{
+    const struct comm *comm = schedule->comm;
+
+    if (has_large_blocks(length_of(all->whole), root == MPI_ROOT ? comm->remote_size : comm->size))
+        move_directly(schedule, direction, own, all, root);
+    else if (comm_is_inter(comm))
+        move_through_leader(schedule, direction, own, *all, root);
+    else
+        move_by_tree(schedule, direction, own, all, root);
+}
+
+void gather_steps(struct schedule *schedule, struct cursor own, const struct blocks *all, int root)
+{
+    move_known(schedule, TO_ROOT, own, all, root);
+}
+
+void scatter_steps(struct schedule *schedule, const struct blocks *all, struct cursor own, int root)
+{
+    move_known(schedule, FROM_ROOT, own, all, root);
+}
+
+static int open_at_root(struct schedule *schedule, struct buffer own_buffer, struct buffer all_buffer,
+                        struct cursor *own, struct blocks *all)
+{
+    const struct comm *comm = schedule->comm;
+
+    *own = NO_DATA;
+    TRY(blocks_open(schedule, all_buffer, comm->remote_size, all));
+    if (comm_is_inter(comm))
+        return MPI_SUCCESS;
+    struct cursor place = blocks_at(all, comm->rank);
+
+    return buffer_open_beside(schedule, own_buffer, place, all->list ? place : all->whole, own);
+}
+
+static int open_elsewhere(struct schedule *schedule, struct buffer own_buffer, struct cursor *own, struct blocks *all)
+{
+    size_t total;
+
+    TRY(buffer_open(schedule, own_buffer, own));
+    TRY(total_size(length_of(*own), schedule->comm->size, own_buffer.names->count, &total));
+    *all = blocks_of_size(cursor_of_bytes(NULL, total), length_of(*own));
+    return MPI_SUCCESS;
+}
+
+static int move(struct schedule *schedule, enum direction direction, struct buffer own_buffer, struct buffer all_buffer,
+                int root)
+{
+    struct cursor own;
+    struct blocks all;
+
+    TRY(check_root(schedule->comm, root));
+    if (root == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    if (is_root(schedule->comm, root))
+        TRY(open_at_root(schedule, own_buffer, all_buffer, &own, &all));
+    else
+        TRY(open_elsewhere(schedule, own_buffer, &own, &all));
+    if (!all_buffer.variation) {
+        move_known(schedule, direction, own, &all, root);
+        return MPI_SUCCESS;
+    }
+    /* Only the root knows the sizes, so no other rank can forward a block. */
+    schedule->allows_short = true;
+    move_directly(schedule, direction, own, &all, root);
+    return MPI_SUCCESS;
+}
+
+static int gather(struct schedule *schedule, struct buffer send, struct buffer receive, int root)
+{
+    return move(schedule, TO_ROOT, send, receive, root);
+}
+
+static int scatter(struct schedule *schedule, struct buffer send, struct buffer receive, int root)
+{
+    return move(schedule, FROM_ROOT, receive, send, root);
+}
+
+API(MPI_Gather, const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+    MPI_Datatype recvtype, int root, MPI_Comm comm)
+{
+    return BLOCKING(comm,
+                    gather(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype), root));
+}
+
+API(MPI_Gather_c, const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount,
+    MPI_Datatype recvtype, int root, MPI_Comm comm)
+{
+    return BLOCKING(comm,
+                    gather(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype), root));
+}
+
+API(MPI_Igather, const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+    MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request)
+{
+    return NONBLOCKING(
+        comm, request,
+        gather(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype), root));
+}
+
+API(MPI_Igather_c, const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount,
+    MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request)
+{
+    return NONBLOCKING(
+        comm, request,
+        gather(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype), root));
+}
+
+API(MPI_Gather_init, const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+    MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    return PERSISTENT(
+        comm, info, request,
+        gather(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype), root));
+}
+
+API(MPI_Gather_init_c, const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+    MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    return PERSISTENT(
+        comm, info, request,
+        gather(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype), root));
+}
+
+API(MPI_Gatherv, const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[],
+    const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm)
+{
+    return BLOCKING(comm, gather(schedule, BUFFER(sendbuf, sendcount, sendtype),
+                                 BUFFER_V(recvbuf, recvcounts, displs, recvtype), root));
+}
+
+API(MPI_Gatherv_c, const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+    const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, int root, MPI_Comm comm)
+{
+    return BLOCKING(comm, gather(schedule, BUFFER(sendbuf, sendcount, sendtype),
+                                 BUFFER_V(recvbuf, recvcounts, displs, recvtype), root));
+}
+
+API(MPI_Igatherv, const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[],
+    const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request)
+{
+    return NONBLOCKING(
+        comm, request,
+        gather(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER_V(recvbuf, recvcounts, displs, recvtype), root));
+}
+
+API(MPI_Igatherv_c, const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+    const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, int root, MPI_Comm comm,
+    MPI_Request *request)
+{
+    return NONBLOCKING(
+        comm, request,
+        gather(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER_V(recvbuf, recvcounts, displs, recvtype), root));
+}
+
+API(MPI_Gatherv_init, const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, const int recvcounts[],
+    const int displs[], MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    return PERSISTENT(
+        comm, info, request,
+        gather(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER_V(recvbuf, recvcounts, displs, recvtype), root));
+}
+
+API(MPI_Gatherv_init_c, const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+    const MPI_Count recvcounts[], const MPI_Aint displs[], MPI_Datatype recvtype, int root, MPI_Comm comm,
+    MPI_Info info, MPI_Request *request)
+{
+    return PERSISTENT(
+        comm, info, request,
+        gather(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER_V(recvbuf, recvcounts, displs, recvtype), root));
+}
+
+API(MPI_Scatter, const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+    MPI_Datatype recvtype, int root, MPI_Comm comm)
+{
+    return BLOCKING(
+        comm, scatter(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype), root));
+}
+
+API(MPI_Scatter_c, const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount,
+    MPI_Datatype recvtype, int root, MPI_Comm comm)
+{
+    return BLOCKING(
+        comm, scatter(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype), root));
+}
+
+API(MPI_Iscatter, const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+    MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request)
+{
+    return NONBLOCKING(
+        comm, request,
+        scatter(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype), root));
+}
+
+API(MPI_Iscatter_c, const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount,
+    MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request)
+{
+    return NONBLOCKING(
+        comm, request,
+        scatter(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype), root));
+}
+
+API(MPI_Scatter_init, const void *sendbuf, int sendcount, MPI_Datatype sendtype, void *recvbuf, int recvcount,
+    MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    return PERSISTENT(
+        comm, info, request,
+        scatter(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype), root));
+}
+
+API(MPI_Scatter_init_c, const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, void *recvbuf,
+    MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    return PERSISTENT(
+        comm, info, request,
+        scatter(schedule, BUFFER(sendbuf, sendcount, sendtype), BUFFER(recvbuf, recvcount, recvtype), root));
+}
+
+API(MPI_Scatterv, const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype, void *recvbuf,
+    int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm)
+{
+    return BLOCKING(comm, scatter(schedule, BUFFER_V(sendbuf, sendcounts, displs, sendtype),
+                                  BUFFER(recvbuf, recvcount, recvtype), root));
+}
+
+API(MPI_Scatterv_c, const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint displs[], MPI_Datatype sendtype,
+    void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm)
+{
+    return BLOCKING(comm, scatter(schedule, BUFFER_V(sendbuf, sendcounts, displs, sendtype),
+                                  BUFFER(recvbuf, recvcount, recvtype), root));
+}
+
+API(MPI_Iscatterv, const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype,
+    void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request)
+{
+    return NONBLOCKING(
+        comm, request,
+        scatter(schedule, BUFFER_V(sendbuf, sendcounts, displs, sendtype), BUFFER(recvbuf, recvcount, recvtype), root));
+}
+
+API(MPI_Iscatterv_c, const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint displs[], MPI_Datatype sendtype,
+    void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Request *request)
+{
+    return NONBLOCKING(
+        comm, request,
+        scatter(schedule, BUFFER_V(sendbuf, sendcounts, displs, sendtype), BUFFER(recvbuf, recvcount, recvtype), root));
+}
+
+API(MPI_Scatterv_init, const void *sendbuf, const int sendcounts[], const int displs[], MPI_Datatype sendtype,
+    void *recvbuf, int recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    return PERSISTENT(
+        comm, info, request,
+        scatter(schedule, BUFFER_V(sendbuf, sendcounts, displs, sendtype), BUFFER(recvbuf, recvcount, recvtype), root));
+}
+
+API(MPI_Scatterv_init_c, const void *sendbuf, const MPI_Count sendcounts[], const MPI_Aint displs[],
+    MPI_Datatype sendtype, void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int root, MPI_Comm comm,
+    MPI_Info info, MPI_Request *request)
+{
+    return PERSISTENT(
+        comm, info, request,
+        scatter(schedule, BUFFER_V(sendbuf, sendcounts, displs, sendtype), BUFFER(recvbuf, recvcount, recvtype), root));
+}

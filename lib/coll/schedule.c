@@ -1,0 +1,237 @@
+/* Performing the steps of a schedule. */
+#include "lib/coll/step.h"
+
+#include "lib/p2p/status.h"
+
+enum { COPY_PIECE = 8 << 20 }; /* other threads may have the lock after this many bytes */
+
+struct held_type {
+    struct held_type *next;
+    struct datatype *type;
+};
+
+int schedule_hold(struct schedule *schedule, struct datatype *type)
+{
+    if (schedule->held_types && schedule->held_types->type == type)
+        return MPI_SUCCESS;
+    struct held_type *held = scratch_take(&schedule->scratch, sizeof *held);
+
+    if (!held)
+        return ERROR_NO_MEMORY();
+    *held = (struct held_type){schedule->held_types, type};
+    schedule->held_types = held;
+    datatype_retain(type);
+    return MPI_SUCCESS;
+}
+
+int schedule_close(struct schedule *schedule, int refusal)
+{
+    if (UNLIKELY(refusal != MPI_SUCCESS)) {
+        schedule->error = refusal;
+        schedule->origin->collectives--;
+        if (comm_is_inter(schedule->origin))
+            schedule->origin->local->collectives--;
+    }
+    for (struct held_type *held = schedule->held_types; held; held = held->next)
+        datatype_release(held->type);
+    if (schedule->reduction.op)
+        reduction_close(&schedule->reduction);
+    scratch_release(&schedule->scratch);
+    comm_release(schedule->origin);
+    return schedule->error;
+}
+
+static void note_error(struct schedule *schedule, int error)
+{
+    if (schedule->error == MPI_SUCCESS)
+        schedule->error = error;
+}
+
+void schedule_fail(struct schedule *schedule, int error)
+{
+    note_error(schedule, error);
+    schedule->is_spoiled = true;
+}
+
+static const char *call_name_of(const struct schedule *schedule)
+{
+    return schedule->recording ? recording_call_name(schedule->recording) : call_name(current_call);
+}
+
+static COLD void note_mismatch(struct schedule *schedule, int source, bool is_long, size_t expected)
+{
+    if (schedule->error == MPI_SUCCESS)
+        schedule->error = error_format_in(
+            call_name_of(schedule), is_long ? MPI_ERR_TRUNCATE : MPI_ERR_NOT_SAME,
+            "rank %d sent %s than the %zu bytes expected here; counts and datatypes must agree on all ranks", source,
+            is_long ? "more" : "fewer", expected);
+    schedule->is_spoiled |= !schedule->allows_short;
+}
+
+static void check_receipt(struct schedule *schedule, int error, int source, size_t received, size_t expected)
+{
+    if (LIKELY(error == MPI_SUCCESS)) {
+        if (UNLIKELY(received < expected) && !schedule->allows_short)
+            note_mismatch(schedule, source, false, expected);
+    } else if (error_class_of(error) == MPI_ERR_TRUNCATE) {
+        note_mismatch(schedule, source, true, expected);
+    } else {
+        schedule_fail(schedule, error);
+    }
+}
+
+/* A receive keeps the length that it expects in `data`; a send has zero there. */
+static void end_transfer(struct request *request)
+{
+    struct schedule *schedule = request->owner;
+
+    check_receipt(schedule, request->error, request->source, request->bytes, (uintptr_t)request->data);
+    request_free(request);
+    if (--schedule->transfers == 0 && schedule->recording)
+        recording_resume(schedule->recording);
+}
+
+static struct request *begin_transfer(struct schedule *schedule, size_t expected)
+{
+    struct request *request = request_new_internal();
+
+    if (UNLIKELY(!request)) {
+        schedule_fail(schedule, ERROR_NO_MEMORY());
+        return NULL;
+    }
+    request->on_complete = end_transfer;
+    request->owner = schedule;
+    request->data = (void *)(uintptr_t)expected;
+    schedule->transfers++;
+    return request;
+}
+
+static const struct cursor *unless_spoiled(const struct schedule *schedule, const struct cursor *data)
+{
+    static const struct cursor nothing;
+
+    return UNLIKELY(schedule->is_spoiled) ? &nothing : data;
+}
+
+static inline void perform_send(struct schedule *schedule, const struct route *route, const struct cursor *data)
+{
+    data = unless_spoiled(schedule, data);
+    if (LIKELY(send_at_once(route, data)))
+        return;
+    struct request *request = begin_transfer(schedule, 0);
+
+    if (request)
+        send_start(request, route, data, SEND_STANDARD);
+}
+
+static void perform_receive(struct schedule *schedule, struct envelope pattern, const struct cursor *data)
+{
+    data = unless_spoiled(schedule, data);
+    struct request *request = begin_transfer(schedule, cursor_remaining(data));
+
+    if (request)
+        receive_start(request, pattern, data);
+}
+
+static void perform_copy(struct schedule *schedule, struct cursor from, struct cursor to)
+{
+    check_receipt(schedule, MPI_SUCCESS, schedule->origin->rank, length_of(from), length_of(to));
+    if (UNLIKELY(length_of(from) > length_of(to))) {
+        note_mismatch(schedule, schedule->origin->rank, true, length_of(to));
+        return;
+    }
+    if (UNLIKELY(schedule->is_spoiled))
+        return;
+    while (length_of(from) > COPY_PIECE) {
+        cursor_copy(&from, &to, COPY_PIECE);
+        lock_yield_if_wanted();
+    }
+    cursor_copy(&from, &to, length_of(from));
+}
+
+static void perform_reduce(struct schedule *schedule, const struct cursor *left, const struct cursor *right,
+                           const struct cursor *result)
+{
+    int error =
+        UNLIKELY(schedule->is_spoiled) ? MPI_SUCCESS : reduction_apply(&schedule->reduction, left, right, result);
+
+    if (UNLIKELY(error != MPI_SUCCESS))
+        schedule_fail(schedule, error);
+}
+
+void step_perform(struct schedule *schedule, const struct step *step)
+{
+    if (step->kind == STEP_SEND)
+        perform_send(schedule, &step->route, &step->data);
+    else if (step->kind == STEP_RECEIVE)
+        perform_receive(schedule, step->route.envelope, &step->data);
+    else if (step->kind == STEP_COPY)
+        perform_copy(schedule, step->operands[0], step->data);
+    else
+        perform_reduce(schedule, &step->operands[0], &step->operands[1], &step->data);
+}
+
+void schedule_send(struct schedule *schedule, int rank, struct cursor data)
+{
+    struct route route = route_to(schedule->comm, PLANE_COLLECTIVE, rank, schedule->tag);
+
+    if (schedule->recording)
+        recording_add(schedule, &(struct step){STEP_SEND, data, .route = route});
+    else
+        perform_send(schedule, &route, &data);
+}
+
+void schedule_receive(struct schedule *schedule, int rank, struct cursor data)
+{
+    struct envelope pattern = pattern_from(schedule->comm, PLANE_COLLECTIVE, rank, schedule->tag);
+
+    if (schedule->recording)
+        recording_add(schedule, &(struct step){STEP_RECEIVE, data, .route.envelope = pattern});
+    else
+        perform_receive(schedule, pattern, &data);
+}
+
+static bool has_no_transfers(void *schedule)
+{
+    return ((const struct schedule *)schedule)->transfers == 0;
+}
+
+void schedule_wait(struct schedule *schedule)
+{
+    if (schedule->recording)
+        recording_add(schedule, &(struct step){.kind = STEP_WAIT});
+    else
+        progress_wait(has_no_transfers, schedule);
+}
+
+void schedule_receive_and_wait(struct schedule *schedule, int rank, struct cursor data)
+{
+    if (schedule->recording || UNLIKELY(schedule->is_spoiled)) {
+        schedule_receive(schedule, rank, data);
+    } else {
+        MPI_Status status;
+        int error =
+            receive_and_wait(pattern_from(schedule->comm, PLANE_COLLECTIVE, rank, schedule->tag), &data, &status);
+
+        check_receipt(schedule, error, rank, error == MPI_SUCCESS ? status_bytes(&status) : 0, length_of(data));
+    }
+    schedule_wait(schedule);
+}
+
+void schedule_copy(struct schedule *schedule, struct cursor from, struct cursor to)
+{
+    if (is_same_place(from, to) && from.size == to.size)
+        return;
+    if (schedule->recording)
+        recording_add(schedule, &(struct step){STEP_COPY, to, .operands = {from}});
+    else
+        perform_copy(schedule, from, to);
+}
+
+void schedule_reduce(struct schedule *schedule, struct cursor left, struct cursor right, struct cursor result)
+{
+    if (schedule->recording)
+        recording_add(schedule, &(struct step){STEP_REDUCE, result, .operands = {left, right}});
+    else
+        perform_reduce(schedule, &left, &right, &result);
+}

@@ -1,0 +1,138 @@
+/* A collective is written once, as straight-line code that adds steps to a schedule: send, receive, copy, reduce, wait.
+ * A blocking call performs each step as it is added. A nonblocking or persistent one records the steps and replays
+ * them, so the code must never look at the data. Copies and reductions happen in order; a send or receive is only
+ * known to be over after the next wait.
+ *
+ * Steps return nothing: the schedule remembers its first error. A schedule whose data is spoiled goes on with empty
+ * messages, so that the ranks that depend on it neither hang nor get wrong data in silence. */
+#ifndef LIB_COLL_SCHEDULE_H
+#define LIB_COLL_SCHEDULE_H
+
+#include "lib/coll/coll.h"
+#include "lib/coll/reduction.h"
+#include "lib/coll/scratch.h"
+#include "lib/p2p/p2p.h"
+
+enum form { FORM_BLOCKING, FORM_NONBLOCKING, FORM_PERSISTENT };
+
+struct schedule {
+    struct comm *comm; /* what ranks refer to at present: `origin`, or the local group of an intercommunicator */
+    int tag;           /* on `comm` */
+    struct comm *origin;
+    int origin_tag, local_tag;
+    enum form form;
+    int error;
+    bool is_spoiled;
+    bool allows_short;          /* a message may be shorter than its receive, since nothing is forwarded or combined */
+    size_t transfers;           /* sends and receives under way */
+    struct reduction reduction; /* `op` is NULL if there is none */
+    struct held_type *held_types;
+    struct recording *recording; /* NULL in a blocking call */
+    struct scratch scratch;
+};
+
+/* The whole of a public collective is one of these three. `body` is a call that checks the arguments and then adds the
+ * steps to `schedule`, a name that the macros declare. If it returns an error it has added none, and the call does
+ * not count in the order of collectives. */
+#define BLOCKING(comm, body)                                                                                           \
+    __extension__({                                                                                                    \
+        struct schedule schedule[1];                                                                                   \
+        int opened_;                                                                                                   \
+        CALL(comm, (opened_ = schedule_open(comm, schedule)) ? opened_ : schedule_close(schedule, body));              \
+    })
+#define NONBLOCKING(comm, request, body) RECORDED(comm, FORM_NONBLOCKING, MPI_INFO_NULL, request, body)
+#define PERSISTENT(comm, info, request, body) RECORDED(comm, FORM_PERSISTENT, info, request, body)
+
+#define RECORDED(comm, form, info, request, body)                                                                      \
+    __extension__({                                                                                                    \
+        struct schedule *schedule;                                                                                     \
+        int opened_;                                                                                                   \
+        CALL(comm, (opened_ = recording_open(comm, form, info, request, &schedule))                                    \
+                       ? opened_                                                                                       \
+                       : recording_close(schedule, body, request));                                                    \
+    })
+
+/* Tags are odd for persistent collectives, which may outlive any number of the others. */
+static inline int schedule_next_tag(struct comm *comm, enum form form)
+{
+    return (int)((comm->collectives++ * 2 + (form == FORM_PERSISTENT)) & INT32_MAX);
+}
+
+static inline void schedule_init(struct schedule *schedule, struct comm *comm, enum form form)
+{
+    schedule->comm = schedule->origin = comm;
+    schedule->tag = schedule->origin_tag = schedule_next_tag(comm, form);
+    schedule->local_tag = comm_is_inter(comm) ? schedule_next_tag(comm->local, form) : 0;
+    schedule->form = form;
+    schedule->error = MPI_SUCCESS;
+    schedule->is_spoiled = schedule->allows_short = false;
+    schedule->transfers = 0;
+    schedule->reduction.op = NULL;
+    schedule->held_types = NULL;
+    schedule->recording = NULL;
+    scratch_init(&schedule->scratch);
+    comm_retain(comm);
+}
+
+static inline int schedule_open(MPI_Comm handle, struct schedule *schedule)
+{
+    struct comm *comm;
+
+    TRY(comm_find(handle, "comm", &comm));
+    schedule_init(schedule, comm, FORM_BLOCKING);
+    return MPI_SUCCESS;
+}
+
+/* Releases what a schedule holds, and returns `refusal` or else the schedule's error. A refusal gives the tag back. */
+int schedule_close(struct schedule *schedule, int refusal);
+
+/* These return an error code. recording_close() makes the request, and starts it unless it is persistent. */
+int recording_open(MPI_Comm comm, enum form form, MPI_Info info, MPI_Request *request, struct schedule **schedule);
+int recording_new(struct comm *comm, enum form form, struct schedule **schedule);
+int recording_close(struct schedule *schedule, int refusal, MPI_Request *request);
+void recording_set_completion(struct schedule *schedule, coll_completion *completion, void *argument);
+
+/* Keeps a type alive as long as the schedule. Returns an error code. */
+int schedule_hold(struct schedule *schedule, struct datatype *type);
+
+/* Notes an error, and spoils the data. */
+COLD void schedule_fail(struct schedule *schedule, int error);
+
+/* The steps. */
+void schedule_send(struct schedule *schedule, int rank, struct cursor data);
+void schedule_receive(struct schedule *schedule, int rank, struct cursor data);
+void schedule_wait(struct schedule *schedule);
+void schedule_receive_and_wait(struct schedule *schedule, int rank, struct cursor data);
+void schedule_copy(struct schedule *schedule, struct cursor from, struct cursor to);
+void schedule_reduce(struct schedule *schedule, struct cursor left, struct cursor right, struct cursor result);
+
+static inline void schedule_send_and_wait(struct schedule *schedule, int rank, struct cursor data)
+{
+    schedule_send(schedule, rank, data);
+    schedule_wait(schedule);
+}
+
+/* Memory that lasts as long as the schedule, or until `scratch.top` is set back, which needs a wait first. */
+static inline struct cursor schedule_scratch(struct schedule *schedule, size_t size)
+{
+    void *memory = scratch_take(&schedule->scratch, size);
+
+    if (UNLIKELY(!memory))
+        schedule_fail(schedule, ERROR_NO_MEMORY());
+    return cursor_of_bytes(memory, size);
+}
+
+/* Between these two, the ranks of an intercommunicator's schedule are those of its local group. */
+static inline void schedule_enter_group(struct schedule *schedule)
+{
+    schedule->comm = schedule->origin->local;
+    schedule->tag = schedule->local_tag;
+}
+
+static inline void schedule_leave_group(struct schedule *schedule)
+{
+    schedule->comm = schedule->origin;
+    schedule->tag = schedule->origin_tag;
+}
+
+#endif
