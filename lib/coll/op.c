@@ -32,13 +32,11 @@ int op_find(MPI_Op handle, const char *argument, struct op **op)
     return LIKELY(*op) ? MPI_SUCCESS : error_nonzero(object_reject(handle, OBJECT_OP, argument));
 }
 
-int op_choose_kernel(const struct op *op, const struct datatype *type, op_kernel **kernel)
+int op_choose_kernel(const struct op *op, const struct datatype *element, op_kernel **kernel)
 {
-    if (UNLIKELY(!type->element))
-        return ERROR(MPI_ERR_TYPE, "op is %s, but the datatype is not made of one predefined type", op->name);
-    *kernel = kernel_for(op->operation, type->element);
+    *kernel = kernel_for(op->operation, element);
     if (UNLIKELY(!*kernel))
-        return ERROR(MPI_ERR_OP, "op is %s, which does not apply to %s", op->name, datatype_name(type->element));
+        return ERROR(MPI_ERR_OP, "op is %s, which does not apply to %s", op->name, datatype_name(element));
     return MPI_SUCCESS;
 }
 
@@ -49,7 +47,9 @@ int op_find_kernel(MPI_Op handle, const struct datatype *type, op_kernel **kerne
     TRY(op_find(handle, "op", &op));
     if (UNLIKELY(!op_is_predefined(op)))
         return ERROR(MPI_ERR_OP, "op is a user's operation, but this call takes only predefined ones");
-    return op_choose_kernel(op, type, kernel);
+    if (UNLIKELY(!type->element))
+        return ERROR(MPI_ERR_TYPE, "op is %s, but the datatype is not made of one predefined type", op->name);
+    return op_choose_kernel(op, type->element, kernel);
 }
 
 void op_destroy(struct op *op)

@@ -49,8 +49,8 @@ int op_find(MPI_Op handle, const char *argument, struct op **op);
  * type that is not made of one predefined type is MPI_ERR_TYPE. */
 int op_find_kernel(MPI_Op handle, const struct datatype *type, op_kernel **kernel);
 
-/* The same, for an operation that has been found and is predefined. */
-int op_choose_kernel(const struct op *op, const struct datatype *type, op_kernel **kernel);
+/* The same, for an operation and a type that are both predefined. */
+int op_choose_kernel(const struct op *op, const struct datatype *element, op_kernel **kernel);
 
 void op_destroy(struct op *op);
 

@@ -19,8 +19,11 @@ int reduction_open(MPI_Op op_handle, MPI_Datatype datatype, struct reduction *re
     TRY(op_find(op_handle, "op", &op));
     if (UNLIKELY(op->operation == OP_REPLACE || op->operation == OP_NO_OP))
         return ERROR(MPI_ERR_OP, "op is %s, which is only for one-sided calls", op->name);
-    if (op_is_predefined(op) && type->size > 0)
-        TRY(op_choose_kernel(op, type, &kernel));
+    if (op_is_predefined(op) && type->size > 0) {
+        if (UNLIKELY(!type->element))
+            return ERROR(MPI_ERR_OP, "op is %s, but datatype is not made of one predefined type", op->name);
+        TRY(op_choose_kernel(op, type->element, &kernel));
+    }
     *reduction = (struct reduction){op, type, kernel, (size_t)(kernel ? type->element->size : MAX(type->size, 1))};
     op_retain(op);
     datatype_retain(type);
