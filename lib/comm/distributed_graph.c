@@ -38,13 +38,14 @@ static int check_edges(const struct comm *comm, const struct edge_list *edges, b
     return MPI_SUCCESS;
 }
 
-static int new_graph(int indegree, int outdegree, bool is_weighted, struct topology **result)
+/* Returns NULL without memory. */
+static struct topology *new_graph(int indegree, int outdegree, bool is_weighted)
 {
     size_t edges = (size_t)indegree + (size_t)outdegree;
-    struct topology *topology = *result = topology_new(MPI_DIST_GRAPH, is_weighted ? 2 * edges : edges);
+    struct topology *topology = topology_new(MPI_DIST_GRAPH, is_weighted ? 2 * edges : edges);
 
     if (!topology)
-        return ERROR_NO_MEMORY();
+        return NULL;
     topology->indegree = indegree;
     topology->outdegree = outdegree;
     topology->sources = topology->storage;
@@ -54,7 +55,7 @@ static int new_graph(int indegree, int outdegree, bool is_weighted, struct topol
         topology->distributed.source_weights = topology->sources + edges;
         topology->distributed.destination_weights = topology->destinations + edges;
     }
-    return MPI_SUCCESS;
+    return topology;
 }
 
 static int check_info_and_output(MPI_Info info, MPI_Comm *comm_dist_graph, struct plan *plan)
@@ -76,7 +77,9 @@ static int plan_adjacent(const struct comm *parent, const struct edge_list *in, 
     TRY(check_not_negative(out->count, "outdegree"));
     TRY(check_edges(parent, in, is_weighted));
     TRY(check_edges(parent, out, is_weighted));
-    TRY(new_graph(in->count, out->count, is_weighted, &plan->topology));
+    plan->topology = new_graph(in->count, out->count, is_weighted);
+    if (!plan->topology)
+        return ERROR_NO_MEMORY();
     copy_ints(plan->topology->sources, in->ranks, in->count);
     copy_ints(plan->topology->destinations, out->ranks, out->count);
     if (is_weighted) {
@@ -204,9 +207,10 @@ static int adopt_ends(const struct parcels *received, bool is_weighted, struct t
         outdegree += (size_t)received->ends[i].is_outgoing;
     if (outdegree > INT_MAX || received->count - outdegree > INT_MAX)
         return ERROR(MPI_ERR_ARG, "this process has %zu edges, and its degrees must fit an int", received->count);
-    TRY(new_graph((int)(received->count - outdegree), (int)outdegree, is_weighted, result));
 
-    struct topology *topology = *result;
+    struct topology *topology = *result = new_graph((int)(received->count - outdegree), (int)outdegree, is_weighted);
+    if (!topology)
+        return ERROR_NO_MEMORY();
     for (size_t i = 0; i < received->count; i++) {
         const struct edge_end *end = &received->ends[i];
         int *ranks = end->is_outgoing ? topology->destinations : topology->sources;

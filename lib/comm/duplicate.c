@@ -91,8 +91,10 @@ static void start_gather(struct pending *pending, struct comm *comm, struct offe
 {
     pending->steps++;
     int error = coll_iallgather(comm, &pending->construction.own, offers, sizeof *offers, end_step, pending, NULL);
-    if (error != MPI_SUCCESS)
-        end_step(pending, error);
+    if (error != MPI_SUCCESS) {
+        pending->steps--;
+        pending->error = error;
+    }
 }
 
 /* The attributes are those at the time of the call, so they are copied now. */
@@ -101,6 +103,7 @@ static int prepare_for_user(struct pending *pending, MPI_Comm *newcomm, MPI_Requ
     struct comm *parent = pending->construction.parent, *comm = pending->construction.comm;
 
     TRY(pending->construction.plan.error);
+    TRY(check_pointer(request, "request"));
     comm->is_pending = true;
     TRY(attribute_copy_all(&parent->object, &comm->object));
     pending->request = request_new(&pending_class, parent);
@@ -122,8 +125,6 @@ static int start_duplicate(MPI_Comm handle, MPI_Info info, MPI_Comm *newcomm, MP
     struct plan plan = plan_duplicate(parent, "a communicator from MPI_Comm_idup", info, newcomm);
     if (request)
         *request = MPI_REQUEST_NULL;
-    if (plan.error == MPI_SUCCESS)
-        plan.error = check_pointer(request, "request");
     TRY(construction_begin(&construction, parent, &plan));
 
     struct pending *pending = malloc(sizeof *pending);
