@@ -1,0 +1,78 @@
+# shellcheck shell=bash disable=SC2034 # the variables are for the scripts that source this
+# What scripts/demo, scripts/test and .ci/run share. Sourcing it moves to the top of the tree.
+cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
+build_dir=${BUILD_DIR:-build}
+
+# Debian's names for what building needs, and for what the tests need besides.
+build_packages=(gcc libc6-dev binutils meson ninja-build pkg-config libhwloc-dev)
+test_packages=(libcmocka-dev python3 g++ cmake)
+
+say() {
+    printf '==> %s\n' "$*"
+}
+
+has_command() {
+    command -v "$1" >/dev/null
+}
+
+# Looks for the thing itself where it can, so that a copy from elsewhere counts.
+has_package() {
+    case $1 in
+    gcc) has_command "${CC:-cc}" ;;
+    g++) has_command c++ ;;
+    libc6-dev) echo '#include <stdio.h>' | ${CC:-cc} -E - &>/dev/null ;;
+    binutils) has_command objcopy ;;
+    ninja-build) has_command ninja ;;
+    libhwloc-dev) pkg-config --exists 'hwloc >= 2' 2>/dev/null ;;
+    libcmocka-dev) pkg-config --exists cmocka 2>/dev/null ;;
+    mpich) has_command mpiexec.hydra ;;
+    iproute2) PATH=$PATH:/usr/sbin:/sbin has_command ip ;;
+    lib*) [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ] ;;
+    *) has_command "$1" ;;
+    esac
+}
+
+install_packages() {
+    local package missing=() as_root=()
+
+    for package; do
+        has_package "$package" || missing+=("$package")
+    done
+    if [ ${#missing[@]} = 0 ]; then
+        return
+    fi
+    if ! has_command apt-get; then
+        say "Install your system's equivalents of these Debian packages, then run this again: ${missing[*]}" >&2
+        exit 1
+    fi
+    if [ "$(id -u)" != 0 ]; then
+        if ! has_command sudo; then
+            say "As root, run this, then try again: apt-get install ${missing[*]}" >&2
+            exit 1
+        fi
+        as_root=(sudo)
+    fi
+    say "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
+    "${as_root[@]}" apt-get update -qq
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
+}
+
+# Shows a command's output only if it fails.
+quietly() {
+    local output
+
+    output=$("$@" 2>&1) && return
+    printf '%s\n' "$output" >&2
+    return 1
+}
+
+# Usage: configure DIRECTORY [MESON OPTION...]. A directory that is already configured keeps its options.
+configure() {
+    [ -f "$1/build.ninja" ] || quietly meson setup "$@"
+}
+
+# Usage: build DIRECTORY [TARGET...]
+build() {
+    say "Building in $1"
+    quietly ninja -C "$@"
+}
