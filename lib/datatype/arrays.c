@@ -104,10 +104,9 @@ static int find_block_length(const struct distribution *distribution, int dimens
     int kind = distribution->kinds[dimension], argument = distribution->arguments[dimension];
     int64_t least = kind == MPI_DISTRIBUTE_BLOCK ? (size - 1) / distribution->process_counts[dimension] + 1 : 1;
 
-    if (kind == MPI_DISTRIBUTE_NONE) {
-        *length = size;
+    *length = size;
+    if (kind == MPI_DISTRIBUTE_NONE)
         return MPI_SUCCESS;
-    }
     if (kind != MPI_DISTRIBUTE_BLOCK && kind != MPI_DISTRIBUTE_CYCLIC)
         return ERROR(MPI_ERR_ARG, "array_of_distribs[%d] is %d, which is not MPI_DISTRIBUTE_BLOCK, _CYCLIC or _NONE",
                      dimension, kind);

@@ -4,6 +4,8 @@
 
 #include "lib/datatype/copy.h"
 
+#include <assert.h>
+
 enum {
     RECURSION_LIMIT = 32, /* lists; a walk starts again from the top for each part of a layout that is higher */
     BATCH_BYTES = 4096,   /* of memory, which stays in the first-level cache while it is passed over several times */
@@ -34,6 +36,7 @@ static void list_run(struct walk *walk, uintptr_t address, size_t size)
 {
     struct iovec *last = walk->run_count ? &walk->runs[walk->run_count - 1] : NULL;
 
+    assert(walk->runs);
     if (last && (uintptr_t)last->iov_base + last->iov_len == address) {
         last->iov_len += size;
     } else if (walk->run_count < walk->run_capacity) {
@@ -75,7 +78,16 @@ static size_t magnitude(int64_t value)
     return value < 0 ? -(size_t)value : (size_t)value;
 }
 
-/* For an array of small structs: each member is a strided copy, so no size is tested between one run and the next. */
+/* Small structs gain because no size is tested between one run and the next. Interleaved items, such as the columns of
+ * a matrix, gain because each cache line is fetched once for all the items that share it. */
+static bool is_faster_by_columns(const struct loop *loop, size_t count)
+{
+    if (count < 4 || loop->body->height > 1 || loop->body->count > SHORT_LIST)
+        return false;
+    return !loop->body->loops || magnitude(loop->stride) <= CACHE_LINE / 2;
+}
+
+/* Copies the first run of a batch of items, then their second, and so on. */
 static void copy_by_columns(struct walk *walk, const struct loop *loop, uintptr_t address, size_t count)
 {
     const struct block_list *list = loop->body;
@@ -84,10 +96,11 @@ static void copy_by_columns(struct walk *walk, const struct loop *loop, uintptr_
     for (; count; count -= batch) {
         batch = MIN(batch, count);
         for (int64_t i = 0; i < list->count; i++) {
-            struct loop run = list_block(list, i);
+            struct loop block = list_block(list, i);
 
-            copy_column(walk, loop, address + (uintptr_t)run.offset, batch, (size_t)list_start(list, i),
-                        (size_t)run.item_size);
+            for (int64_t run = 0; run < block.count; run++)
+                copy_column(walk, loop, address + (uintptr_t)(block.offset + run * block.stride), batch,
+                            (size_t)(list_start(list, i) + run * block.item_size), (size_t)block.item_size);
         }
         advance(walk, batch * (size_t)loop->item_size);
         address += batch * (uintptr_t)loop->stride;
@@ -110,7 +123,7 @@ static bool copy_items(struct walk *walk, const struct loop *loop, uintptr_t add
         advance(walk, count * (size_t)loop->item_size);
         return true;
     }
-    if (loop->body->loops || loop->body->count > SHORT_LIST || count < 4)
+    if (!is_faster_by_columns(loop, count))
         return false;
     copy_by_columns(walk, loop, address, count);
     return true;

@@ -4,6 +4,7 @@
 
 #include "lib/runtime/error.h"
 
+#include <assert.h>
 #include <stdlib.h>
 
 enum {
@@ -222,7 +223,7 @@ static void fill_list(struct block_list *list, const struct layout_builder *buil
         }
         if (list->loops)
             list->loops[i] = loop_retain(block);
-        else
+        if (list->offsets)
             list->offsets[i] = block.offset;
         if (block.body)
             list->height = MAX(list->height, block.body->height + 1);
@@ -235,6 +236,8 @@ static void fill_list(struct block_list *list, const struct layout_builder *buil
 /* Makes a loop of one item, whose body is the builder's blocks. */
 static int make_list(const struct layout_builder *builder, struct loop *loop)
 {
+    assert(builder->blocks);
+
     struct block_list *list = allocate_list(builder);
     int64_t origin = builder->blocks[0].offset;
 
