@@ -11,17 +11,24 @@ enum {
     INLINE_LIMIT = 256 /* from here on, the C library's wider moves repay the call */
 };
 
-/* One end of a copy. Run i is at `base` plus offsets[i] if it is indexed, and otherwise plus i strides. */
+/* One end of a copy. If it is indexed, it has one row, whose runs are at `offsets` from the base. */
 struct side {
-    uintptr_t base;
-    int64_t stride;
+    struct grid grid;
     const int64_t *offsets;
     bool is_indexed;
 };
 
+struct copy {
+    struct side to, from;
+    size_t rows, count;
+};
+
+/* How the bytes of one run are moved. */
+enum method { AT_ONCE, BY_ENDS, BY_SIZE };
+
 static ALWAYS_INLINE uintptr_t side_address(struct side side, size_t index)
 {
-    return side.base + (side.is_indexed ? (uintptr_t)side.offsets[index] : index * (uintptr_t)side.stride);
+    return side.grid.base + (side.is_indexed ? (uintptr_t)side.offsets[index] : index * (uintptr_t)side.grid.stride);
 }
 
 static ALWAYS_INLINE void move(uintptr_t to, uintptr_t from, size_t size)
@@ -62,73 +69,87 @@ static ALWAYS_INLINE void move_any(uintptr_t to, uintptr_t from, size_t size)
         move(to, from, 1);
 }
 
-static ALWAYS_INLINE void copy_exactly(struct side to, struct side from, size_t count, size_t size)
+static ALWAYS_INLINE void copy_row(struct copy copy, size_t size, enum method method, size_t width)
 {
+    if (method == AT_ONCE) {
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++)
-        move(side_address(to, i), side_address(from, i), size);
+        for (size_t i = 0; i < copy.count; i++)
+            move(side_address(copy.to, i), side_address(copy.from, i), width);
+    } else if (method == BY_ENDS) {
+        for (size_t i = 0; i < copy.count; i++)
+            move_ends(side_address(copy.to, i), side_address(copy.from, i), size, width);
+    } else {
+        for (size_t i = 0; i < copy.count; i++)
+            move_any(side_address(copy.to, i), side_address(copy.from, i), size);
+    }
 }
 
-static ALWAYS_INLINE void copy_by_ends(struct side to, struct side from, size_t count, size_t size, size_t width)
+static ALWAYS_INLINE void copy_rows(struct copy copy, size_t size, enum method method, size_t width)
 {
-    for (size_t i = 0; i < count; i++)
-        move_ends(side_address(to, i), side_address(from, i), size, width);
+    for (size_t row = 0; row < copy.rows; row++) {
+        copy_row(copy, size, method, width);
+        copy.to.grid.base += (uintptr_t)copy.to.grid.row_stride;
+        copy.from.grid.base += (uintptr_t)copy.from.grid.row_stride;
+    }
 }
 
-static ALWAYS_INLINE void copy_runs(struct side to, struct side from, size_t count, size_t size)
+static ALWAYS_INLINE void copy_runs(struct copy copy, size_t size)
 {
     if (size == 8)
-        copy_exactly(to, from, count, 8);
+        copy_rows(copy, size, AT_ONCE, 8);
     else if (size == 4)
-        copy_exactly(to, from, count, 4);
+        copy_rows(copy, size, AT_ONCE, 4);
     else if (size == 16)
-        copy_exactly(to, from, count, 16);
+        copy_rows(copy, size, AT_ONCE, 16);
     else if (size == 1)
-        copy_exactly(to, from, count, 1);
+        copy_rows(copy, size, AT_ONCE, 1);
     else if (size == 2)
-        copy_exactly(to, from, count, 2);
+        copy_rows(copy, size, AT_ONCE, 2);
     else if (size == 12)
-        copy_exactly(to, from, count, 12);
+        copy_rows(copy, size, AT_ONCE, 12);
     else if (size == 24)
-        copy_exactly(to, from, count, 24);
-    else if (size < 4)
-        copy_by_ends(to, from, count, size, 2);
-    else if (size < 8)
-        copy_by_ends(to, from, count, size, 4);
-    else if (size < 16)
-        copy_by_ends(to, from, count, size, 8);
+        copy_rows(copy, size, AT_ONCE, 24);
+    else if (size == 40)
+        copy_rows(copy, size, AT_ONCE, 40);
+    else if (size == 48)
+        copy_rows(copy, size, AT_ONCE, 48);
+    else if (size <= 4)
+        copy_rows(copy, size, BY_ENDS, 2);
+    else if (size <= 8)
+        copy_rows(copy, size, BY_ENDS, 4);
+    else if (size <= 16)
+        copy_rows(copy, size, BY_ENDS, 8);
     else if (size <= 32)
-        copy_by_ends(to, from, count, size, 16);
+        copy_rows(copy, size, BY_ENDS, 16);
     else if (size <= 64)
-        copy_by_ends(to, from, count, size, 32);
+        copy_rows(copy, size, BY_ENDS, 32);
     else
-        for (size_t i = 0; i < count; i++)
-            move_any(side_address(to, i), side_address(from, i), size);
+        copy_rows(copy, size, BY_SIZE, 0);
 }
 
-static ALWAYS_INLINE struct side strided(uintptr_t base, int64_t stride)
+static ALWAYS_INLINE struct side consecutive(uintptr_t base, size_t size)
 {
-    return (struct side){.base = base, .stride = stride};
+    return (struct side){.grid = {.base = base, .stride = (int64_t)size}};
 }
 
 static ALWAYS_INLINE struct side indexed(uintptr_t base, const int64_t *offsets)
 {
-    return (struct side){.base = base, .offsets = offsets, .is_indexed = true};
+    return (struct side){.grid.base = base, .offsets = offsets, .is_indexed = true};
 }
 
-void copy_strided(uintptr_t to, int64_t to_stride, uintptr_t from, int64_t from_stride, size_t count, size_t size)
+void copy_strided(const struct grid *to, const struct grid *from, size_t rows, size_t count, size_t size)
 {
-    copy_runs(strided(to, to_stride), strided(from, from_stride), count, size);
+    copy_runs((struct copy){{.grid = *to}, {.grid = *from}, rows, count}, size);
 }
 
 void copy_gather(uintptr_t packed, uintptr_t base, const int64_t *offsets, size_t count, size_t size)
 {
-    copy_runs(strided(packed, (int64_t)size), indexed(base, offsets), count, size);
+    copy_runs((struct copy){consecutive(packed, size), indexed(base, offsets), 1, count}, size);
 }
 
 void copy_scatter(uintptr_t packed, uintptr_t base, const int64_t *offsets, size_t count, size_t size)
 {
-    copy_runs(indexed(base, offsets), strided(packed, (int64_t)size), count, size);
+    copy_runs((struct copy){indexed(base, offsets), consecutive(packed, size), 1, count}, size);
 }
 
 static ALWAYS_INLINE void copy_uneven(struct side to, struct side from, const int64_t *starts, size_t count)

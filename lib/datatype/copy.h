@@ -5,8 +5,14 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* These three copy `count` runs of `size` bytes each. */
-void copy_strided(uintptr_t to, int64_t to_stride, uintptr_t from, int64_t from_stride, size_t count, size_t size);
+/* Rows of runs, with the distances from one run to the next and from one row to the next. */
+struct grid {
+    uintptr_t base;
+    int64_t stride, row_stride;
+};
+
+/* These three copy `count` runs of `size` bytes each, the first one in each of `rows` rows. */
+void copy_strided(const struct grid *to, const struct grid *from, size_t rows, size_t count, size_t size);
 void copy_gather(uintptr_t packed, uintptr_t base, const int64_t *offsets, size_t count, size_t size);
 void copy_scatter(uintptr_t packed, uintptr_t base, const int64_t *offsets, size_t count, size_t size);
 

@@ -63,14 +63,13 @@ static void walk_run(struct walk *walk, uintptr_t address, size_t size)
     advance(walk, size);
 }
 
-/* Copies the same run of `count` consecutive items of a loop. `start` is its packed position within an item. */
-static void copy_column(const struct walk *walk, const struct loop *loop, uintptr_t address, size_t count, size_t start,
-                        size_t size)
+static void copy_grid(const struct walk *walk, struct grid memory, struct grid packed, size_t rows, size_t count,
+                      size_t size)
 {
     if (walk->action == PACK)
-        copy_strided(walk->packed + start, loop->item_size, address, loop->stride, count, size);
+        copy_strided(&packed, &memory, rows, count, size);
     else
-        copy_strided(address, loop->stride, walk->packed + start, loop->item_size, count, size);
+        copy_strided(&memory, &packed, rows, count, size);
 }
 
 static size_t magnitude(int64_t value)
@@ -78,30 +77,36 @@ static size_t magnitude(int64_t value)
     return value < 0 ? -(size_t)value : (size_t)value;
 }
 
-/* Small structs gain because no size is tested between one run and the next. Interleaved items, such as the columns of
- * a matrix, gain because each cache line is fetched once for all the items that share it. */
-static bool is_faster_by_columns(const struct loop *loop, size_t count)
+static struct grid transposed(struct grid grid)
 {
-    if (count < 4 || loop->body->height > 1 || loop->body->count > SHORT_LIST)
-        return false;
-    return !loop->body->loops || magnitude(loop->stride) <= CACHE_LINE / 2;
+    return (struct grid){grid.base, grid.row_stride, grid.stride};
 }
 
-/* Copies the first run of a batch of items, then their second, and so on. */
-static void copy_by_columns(struct walk *walk, const struct loop *loop, uintptr_t address, size_t count)
+/* Copies one block of the loop's body for `count` items. The inner loop runs over the items if the block is one run, or
+ * if the items interleave, as the columns of a matrix do: each cache line is then fetched once for all of them. */
+static void copy_member(const struct walk *walk, const struct loop *loop, int64_t index, uintptr_t address,
+                        size_t count)
 {
-    const struct block_list *list = loop->body;
+    struct loop block = list_block(loop->body, index);
+    struct grid memory = {address + (uintptr_t)block.offset, block.stride, loop->stride};
+    struct grid packed = {walk->packed + (size_t)list_start(loop->body, index), block.item_size, loop->item_size};
+    size_t runs = (size_t)block.count, size = (size_t)block.item_size;
+
+    if (runs == 1 || (magnitude(loop->stride) < CACHE_LINE && magnitude(loop->stride) < magnitude(block.stride)))
+        copy_grid(walk, transposed(memory), transposed(packed), runs, count, size);
+    else
+        copy_grid(walk, memory, packed, count, runs, size);
+}
+
+/* Copies a batch of items a member at a time, so that no size is tested between one run and the next. */
+static void copy_by_members(struct walk *walk, const struct loop *loop, uintptr_t address, size_t count)
+{
     size_t batch = MAX(BATCH_BYTES / MAX(magnitude(loop->stride), (size_t)loop->item_size), 8);
 
     for (; count; count -= batch) {
         batch = MIN(batch, count);
-        for (int64_t i = 0; i < list->count; i++) {
-            struct loop block = list_block(list, i);
-
-            for (int64_t run = 0; run < block.count; run++)
-                copy_column(walk, loop, address + (uintptr_t)(block.offset + run * block.stride), batch,
-                            (size_t)(list_start(list, i) + run * block.item_size), (size_t)block.item_size);
-        }
+        for (int64_t i = 0; i < loop->body->count; i++)
+            copy_member(walk, loop, i, address, batch);
         advance(walk, batch * (size_t)loop->item_size);
         address += batch * (uintptr_t)loop->stride;
     }
@@ -119,13 +124,14 @@ static void walk_item(struct walk *walk, const struct loop *loop, uintptr_t addr
 static bool copy_items(struct walk *walk, const struct loop *loop, uintptr_t address, size_t count)
 {
     if (!loop->body) {
-        copy_column(walk, loop, address, count, 0, (size_t)loop->item_size);
+        copy_grid(walk, (struct grid){address, loop->stride, 0}, (struct grid){walk->packed, loop->item_size, 0}, 1,
+                  count, (size_t)loop->item_size);
         advance(walk, count * (size_t)loop->item_size);
         return true;
     }
-    if (!is_faster_by_columns(loop, count))
+    if (loop->body->height > 1 || loop->body->count > SHORT_LIST || count < 4)
         return false;
-    copy_by_columns(walk, loop, address, count);
+    copy_by_members(walk, loop, address, count);
     return true;
 }
 
