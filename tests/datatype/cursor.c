@@ -110,7 +110,7 @@ static void check_damaged(struct trial *trial, const unsigned char *bytes, size_
     struct datatype *type;
 
     EXPECT(datatype_deserialize(bytes, kept, &type) != MPI_SUCCESS);
-    memset(damaged + kept, between(&trial->generator, 0, 255), MIN(size - kept, random_cut(trial, 9) + 1));
+    memset(damaged + kept, between(&trial->generator, 0, 255), 1 + random_cut(trial, MIN(size - kept - 1, 9)));
     if (datatype_deserialize(damaged, size, &type) == MPI_SUCCESS) {
         struct cursor cursor = cursor_of(NULL, 1, type);
         struct iovec runs[16];

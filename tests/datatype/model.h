@@ -226,7 +226,9 @@ static inline void select_darray(struct generator *generator, struct array *arra
         int coordinate = between(generator, 0, processes[i] - 1), extra = between(generator, -1, 2);
         int length = kinds[i] == MPI_DISTRIBUTE_CYCLIC ? 1 : (array->sizes[i] + processes[i] - 1) / processes[i];
 
-        arguments[i] = extra < 0 ? MPI_DISTRIBUTE_DFLT_DARG : (length += extra);
+        arguments[i] = extra < 0 ? MPI_DISTRIBUTE_DFLT_DARG : length + extra;
+        if (arguments[i] != MPI_DISTRIBUTE_DFLT_DARG) /* which is a small positive number */
+            length = arguments[i];
         for (int index = 0; index < array->sizes[i]; index++)
             array->is_taken[i][index] = index / length % processes[i] == coordinate;
         size *= processes[i];
