@@ -26,7 +26,6 @@ struct job job;
 static uint64_t timeout_at = NEVER, vanished_at = NEVER, terminate_at = NEVER, kill_at = NEVER;
 static double timeout_seconds;
 static const struct rank *vanished;
-static bool was_signalled;
 
 void job_create(int size, double timeout)
 {
@@ -144,12 +143,13 @@ void job_signalled(int signal, bool ranks_have_it)
     job_fail(NULL, STATUS_SIGNAL + signal, "the job was ended by signal %d (%s)", signal, strsignal(signal));
 
     /* Only a second key press means impatience: programs such as timeout(1) send their signal twice. */
-    terminate_at = NEVER;
-    if (!was_signalled)
+    if (!job.was_interrupted) {
+        terminate_at = NEVER;
         kill_at = clock_now() + FOR_SIGNAL_HANDLERS;
-    else if (ranks_have_it)
+    } else if (ranks_have_it) {
         kill_at = 0;
-    was_signalled = true;
+    }
+    job.was_interrupted = true;
 }
 
 static bool take_if_due(uint64_t *moment)
@@ -162,8 +162,10 @@ static bool take_if_due(uint64_t *moment)
 
 uint64_t job_advance(void)
 {
-    if (take_if_due(&timeout_at))
+    if (take_if_due(&timeout_at)) {
         job_fail(NULL, STATUS_TIMEOUT, "the job was ended by its timeout of %g seconds", timeout_seconds);
+        job.was_interrupted = true;
+    }
     if (take_if_due(&vanished_at))
         job_fail(vanished, EXIT_FAILURE, "ended without calling MPI_Finalize");
     if (take_if_due(&terminate_at))

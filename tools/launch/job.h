@@ -25,7 +25,8 @@ struct job {
     struct rank *ranks;
     int size, running, in_barrier;
     int status;
-    char verdict[1024]; /* why the job failed; empty while it has not */
+    bool was_interrupted; /* by a signal or the timeout */
+    char verdict[1024];   /* why the job failed; empty while it has not */
 };
 
 extern struct job job;

@@ -17,15 +17,17 @@
 #include <unistd.h>
 
 /* A line is held until it is whole, unless it is a prompt or is longer than HELD_MAX. Once part of a line is out, the
- * others wait for its end, for as long as its writer is never silent for OPEN_LINE_PATIENCE. */
-enum { CHUNK = 64 << 10, HELD_MAX = 1 << 20, STDIO_BLOCK = 4096 };
+ * others wait for its end, but not for ever: it may be a progress bar, or its writer may be waiting for them. */
+enum { CHUNK = 64 << 10, HELD_MAX = 1 << 20, DRAINED_MAX = 64 << 20, STDIO_BLOCK = 4096 };
 #define PROMPT_DELAY (50 * MILLISECOND)
-#define OPEN_LINE_PATIENCE (5 * SECOND)
+#define PATIENCE (5 * SECOND)
+#define PATIENCE_ON_TERMINAL SECOND
 
 /* A file that output goes to. */
 struct sink {
     const struct source *open_line; /* whose line is partly written, or NULL */
-    uint64_t written_at;
+    bool is_long;                   /* and it is no prompt, so that each further part renews the patience */
+    uint64_t patience_ends_at;
 };
 
 /* One stream of one rank. */
@@ -40,6 +42,7 @@ struct source {
 };
 
 static struct source *sources;
+static struct pollfd *watched; /* one for each source, then the stop event */
 static size_t source_count;
 static struct sink sinks[2];
 static bool tags, streams_share_file, is_terminal;
@@ -98,8 +101,11 @@ static void emit(struct source *source, size_t length)
         write_tagged(source, length, !sink->open_line);
     else
         write_all(source->stream, source->held, length);
+    if (!sink->open_line)
+        sink->is_long = length >= HELD_MAX;
+    if (!sink->open_line || sink->is_long)
+        sink->patience_ends_at = clock_now() + (is_terminal ? PATIENCE_ON_TERMINAL : PATIENCE);
     sink->open_line = source->held[length - 1] == '\n' ? NULL : source;
-    sink->written_at = clock_now();
     source->length -= length;
     source->whole = 0;
     memmove(source->held, source->held + length, source->length);
@@ -117,8 +123,8 @@ static uint64_t due_at(const struct source *source)
 
     bool is_ready = source->whole > 0 || source->length >= HELD_MAX || source->descriptor < 0;
     uint64_t ready_at = is_ready ? 0 : source->prompt_at;
-    bool must_wait = owner && (owner->descriptor >= 0 || owner->length > 0) && owner->rank != source->rank;
-    return must_wait ? MAX(ready_at, source->sink->written_at + OPEN_LINE_PATIENCE) : ready_at;
+    bool must_wait = owner && (owner->descriptor >= 0 || owner->length > 0);
+    return must_wait ? MAX(ready_at, source->sink->patience_ends_at) : ready_at;
 }
 
 /* Writes all that is due, and returns when more will be. */
@@ -180,11 +186,11 @@ static bool source_read(struct source *source)
     return count > 0;
 }
 
-/* The writers are dead by now, so all that they wrote is there to be read. */
+/* The writers are dead by now, so all that they wrote is there to be read. The bound is for one that got away. */
 static void drain(void)
 {
     for (struct source *source = sources; source < sources + source_count; source++) {
-        while (source->descriptor >= 0 && source->length < 2 * (size_t)HELD_MAX && source_read(source))
+        while (source->descriptor >= 0 && source->length < DRAINED_MAX && source_read(source))
             continue;
         if (source->descriptor >= 0)
             source_end(source);
@@ -194,7 +200,6 @@ static void drain(void)
 
 static void *copy_output(void *unused)
 {
-    struct pollfd *watched = tool_allocate(source_count + 1, sizeof *watched);
     struct pollfd *stop = &watched[source_count];
 
     *stop = (struct pollfd){.fd = stop_event, .events = POLLIN};
@@ -209,7 +214,6 @@ static void *copy_output(void *unused)
                 source_read(&sources[i]);
     }
     drain();
-    free(watched);
     return unused;
 }
 
@@ -255,6 +259,7 @@ void output_create(int ranks, bool tags_lines)
     struct stat out, error;
 
     sources = tool_allocate(2 * (size_t)ranks, sizeof *sources);
+    watched = tool_allocate(2 * (size_t)ranks + 1, sizeof *watched);
     tags = tags_lines;
     is_terminal = isatty(STDOUT_FILENO);
     streams_share_file = fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &error) == 0 &&
@@ -272,10 +277,15 @@ void output_start(void)
         tool_fail(EXIT_FAILURE, "cannot start a thread: %s", strerror(error));
 }
 
-int output_finish(bool more_follows)
+int output_finish(bool more_follows, int seconds)
 {
+    struct timespec deadline;
+
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += seconds;
     eventfd_write(stop_event, 1);
-    pthread_join(thread, NULL);
+    if ((seconds ? pthread_timedjoin_np(thread, NULL, &deadline) : pthread_join(thread, NULL)) != 0)
+        return ETIMEDOUT;
     if (more_follows)
         end_open_line(&sinks[!streams_share_file]);
     return write_errors[STDOUT_FILENO] ? write_errors[STDOUT_FILENO] : write_errors[STDERR_FILENO];

@@ -12,7 +12,8 @@ int output_open(int rank, int stream);
 
 void output_start(void);
 
-/* Copies what is left, and ends its last line if mpiexec has more to say. Returns 0, or the errno of a failed write. */
-int output_finish(bool more_follows);
+/* Copies what is left, within `seconds` unless that is 0, and ends its last line if mpiexec has more to say. Returns 0,
+ * ETIMEDOUT, or the errno of a failed write. */
+int output_finish(bool more_follows, int seconds);
 
 #endif

@@ -13,6 +13,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+enum { FLUSH_SECONDS = 2 };
+
 /* Steps out of the way of whatever kills mpiexec by group or by name, and asks to be woken when that happens. */
 static void stand_aside(const struct origin *origin)
 {
@@ -92,7 +94,13 @@ static void become_mortal(const struct origin *origin, const sigset_t *signals)
 
 static _Noreturn void conclude(void)
 {
-    int write_error = output_finish(*job.verdict);
+    /* Whoever interrupts a job wants it gone, even if nobody reads its output. */
+    int write_error = output_finish(*job.verdict, job.was_interrupted ? FLUSH_SECONDS : 0);
+
+    if (write_error == ETIMEDOUT && poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, 0) != 1)
+        _exit(job.status);
+    if (write_error == ETIMEDOUT)
+        tool_fail(job.status, "%s, and its last output was dropped, since nothing read it", job.verdict);
 
     /* A reader that has seen enough, such as head(1), is no news. */
     if (write_error && write_error != EPIPE)
