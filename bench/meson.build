@@ -1,0 +1,19 @@
+bench_sources = files(
+  'collectives.c',
+  'common.c',
+  'engine.c',
+  'footprint.c',
+  'hop.c',
+  'main.c',
+  'p2p.c',
+  'requests.c',
+  'windows.c',
+)
+
+minimpi_bench = executable(
+  'minimpi-bench',
+  bench_sources,
+  dependencies: [minimpi_dep, threads, cc.find_library('rt', required: false)],
+  install: true,
+  install_rpath: get_option('prefix') / get_option('libdir'),
+)

@@ -1,0 +1,70 @@
+/* minimpi-bench uses only standard MPI and POSIX, so that one source can be built against any library. */
+#ifndef BENCH_BENCH_H
+#define BENCH_BENCH_H
+
+#include <mpi.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { KIB = 1024, MIB = 1024 * 1024, SIZES_MAX = 16, BUFFER_SIZE = 16 * MIB };
+
+enum row_flags {
+    ROW_OWN_JOB = 1,   /* it runs only when named, and then alone */
+    ROW_THREADED = 2,  /* it needs MPI_THREAD_MULTIPLE */
+    ROW_NO_HOP = 4,    /* its ranks do not keep a core each, so the hop says nothing about it */
+    ROW_SWEEP = 8,     /* --quick takes every third size */
+    ROW_BANDWIDTH = 16 /* an operation moves `size` bytes one way */
+};
+
+/* All ranks call a row's functions, and rank 0's result counts. A row has either `batch` or `once`. */
+struct row {
+    const char *name, *description;
+    size_t sizes[SIZES_MAX]; /* in bytes, up to the first zero; a row may have none */
+    unsigned flags;
+    int ranks; /* how many it is meant for, if not 2 */
+
+    /* Repeats the work and returns the seconds per operation. `begin` and `end` are optional and surround all batches.
+     */
+    double (*batch)(size_t size, long repeats);
+    void (*begin)(size_t size);
+    void (*end)(void);
+
+    /* Returns one figure in `unit`. It may call MPI_Finalize. */
+    double (*once)(void);
+    const char *unit;
+};
+
+/* Each list ends with a row that has no name. */
+extern const struct row p2p_rows[], request_rows[], collective_rows[], window_rows[], engine_rows[], footprint_rows[];
+
+extern int rank, rank_count;
+extern bool quick;
+extern double started_at; /* now() just before MPI_Init */
+
+/* Two page-aligned areas of BUFFER_SIZE bytes, from malloc, for any row that has `batch`. */
+extern uint64_t *outgoing, *incoming;
+
+/* common.c */
+double now(void);
+double median(double *values, size_t count);
+void *allocate(size_t size);
+_Noreturn void fail(const char *what);
+void write_words(uint64_t *words, size_t size, uint64_t first);
+void check_words(const uint64_t *words, size_t size, uint64_t first);
+
+static inline void require(bool condition, const char *what)
+{
+    if (!condition)
+        fail(what);
+}
+
+/* hop.c. All ranks call these. */
+enum { SHARED_SIZE = 4096 };
+/* SHARED_SIZE bytes that ranks 0 and 1 share without MPI. NULL on other ranks, and if the two are on different hosts.
+ */
+void *shared_scratch(void);
+/* The seconds that a cache line takes between the cores of ranks 0 and 1, or 0 without shared memory. */
+double measure_hop(void);
+
+#endif
