@@ -7,15 +7,15 @@ static void pass_runs(struct schedule *schedule, const struct blocks *all, int c
     int size = schedule->comm->size;
     struct cursor runs[2];
 
-    if (to >= 0) {
-        blocks_around(all, schedule->comm->rank, count, size, runs);
-        schedule_send(schedule, to, runs[0]);
-        send_unless_empty(schedule, to, runs[1]);
-    }
     if (from >= 0) {
         blocks_around(all, from, count, size, runs);
         schedule_receive(schedule, from, runs[0]);
         receive_unless_empty(schedule, from, runs[1]);
+    }
+    if (to >= 0) {
+        blocks_around(all, schedule->comm->rank, count, size, runs);
+        schedule_send(schedule, to, runs[0]);
+        send_unless_empty(schedule, to, runs[1]);
     }
     schedule_wait(schedule);
 }

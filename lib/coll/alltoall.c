@@ -17,10 +17,10 @@ void exchange_steps(struct schedule *schedule, const struct blocks *send, const 
         for (distance = first; distance < end; distance++) {
             int to = rank_after(rank, distance, ring), from = rank_before(rank, distance, ring);
 
-            if (to < comm->remote_size)
-                send_unless_empty(schedule, to, blocks_at(send, to));
             if (from < comm->remote_size)
                 receive_unless_empty(schedule, from, blocks_at(receive, from));
+            if (to < comm->remote_size)
+                send_unless_empty(schedule, to, blocks_at(send, to));
         }
         if (end == ring && !comm_is_inter(comm))
             schedule_copy(schedule, blocks_at(send, rank), blocks_at(receive, rank));

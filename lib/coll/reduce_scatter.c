@@ -23,8 +23,8 @@ static void reduce_scatter_by_halving(struct schedule *schedule, const struct bl
         blocks_around(current, rank, count, size, kept);
         blocks_around(&sums, rank, count, size, summed);
         for (int run = 0; run < 2; run++) {
-            send_unless_empty(schedule, to, given[run]);
             receive_unless_empty(schedule, from, taken[run]);
+            send_unless_empty(schedule, to, given[run]);
         }
         schedule_wait(schedule);
         schedule_reduce(schedule, taken[0], kept[0], held == 2 ? result : summed[0]);
@@ -46,8 +46,8 @@ static void reduce_scatter_piece(struct schedule *schedule, const struct blocks 
     for (int distance = 1; distance < size; distance++) {
         int to = rank_after(rank, distance, size), from = rank_before(rank, distance, size);
 
-        send_unless_empty(schedule, to, piece_of(blocks_at(input, to), start, step));
         receive_unless_empty(schedule, from, sums_above && from == size - 1 ? above : incoming);
+        send_unless_empty(schedule, to, piece_of(blocks_at(input, to), start, step));
         schedule_wait(schedule);
         if (!sums_above || from < rank) {
             schedule_reduce(schedule, incoming, sum, target);
@@ -150,7 +150,7 @@ static int reduce_scatter_across(struct schedule *schedule, const struct blocks 
 static int reduce_scatter_blocks(struct schedule *schedule, struct buffer send, struct buffer receive,
                                  struct blocks *input)
 {
-    struct cursor result;
+    struct cursor result = NO_DATA;
 
     if (send.address == MPI_IN_PLACE && !comm_is_inter(schedule->comm)) {
         receive.count = send.count;

@@ -87,7 +87,7 @@ static inline int schedule_open(MPI_Comm handle, struct schedule *schedule)
 int schedule_close(struct schedule *schedule, int refusal);
 
 /* These return an error code. recording_close() makes the request, and starts it unless it is persistent. */
-int recording_open(MPI_Comm comm, enum form form, MPI_Info info, MPI_Request *request, struct schedule **schedule);
+int recording_open(MPI_Comm handle, enum form form, MPI_Info info, MPI_Request *request, struct schedule **schedule);
 int recording_new(struct comm *comm, enum form form, struct schedule **schedule);
 int recording_close(struct schedule *schedule, int refusal, MPI_Request *request);
 void recording_set_completion(struct schedule *schedule, coll_completion *completion, void *argument);
