@@ -1,0 +1,11 @@
+mpi_tests += [
+  {'source': 'cases/all_pairs.c', 'ranks': [1, 4, 32], 'expect': {'absent': 'minimpi'}},
+  {'source': 'cases/bsend_backlog.c', 'ranks': [2], 'expect': {'absent': 'minimpi'}},
+  {'source': 'cases/handshake_memory.c', 'ranks': [2], 'expect': {'absent': 'minimpi'}},
+  {
+    'source': 'cases/handshake_memory.c',
+    'ranks': [2],
+    'args': ['forget'],
+    'expect': {'stderr': ['20000 requests from MPI_Isend at main+0x', 'were never completed']},
+  },
+]
