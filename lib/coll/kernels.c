@@ -158,12 +158,12 @@ enum {
     BITWISE = 1 << OP_BAND | 1 << OP_BOR | 1 << OP_BXOR,
 };
 
-/* What the standard allows. */
+/* What the standard allows, and as in other libraries the logical operations on MPI_AINT and its like. */
 static const unsigned operations_of_kind[] = {
     [ELEMENT_SIGNED] = ARITHMETIC | ORDERING | LOGICAL | BITWISE,
     [ELEMENT_UNSIGNED] = ARITHMETIC | ORDERING | LOGICAL | BITWISE,
     [ELEMENT_FORTRAN_INTEGER] = ARITHMETIC | ORDERING | BITWISE,
-    [ELEMENT_MULTI_LANGUAGE] = ARITHMETIC | ORDERING | BITWISE,
+    [ELEMENT_MULTI_LANGUAGE] = ARITHMETIC | ORDERING | LOGICAL | BITWISE,
     [ELEMENT_FLOATING] = ARITHMETIC | ORDERING,
     [ELEMENT_COMPLEX] = ARITHMETIC,
     [ELEMENT_LOGICAL] = LOGICAL,
