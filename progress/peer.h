@@ -13,19 +13,20 @@ struct peer {
     enum minimpi_result (*send)(void *endpoint, const struct minimpi_frame *frame); /* NULL unless the way is clear */
     void *endpoint;
     const struct minimpi_transport *transport; /* NULL until connected */
-    uint32_t payload_max;
-    struct list backlog; /* struct outgoing, which must leave in this order */
-    struct list bulk;    /* struct outgoing, served when the backlog is empty */
-    struct list blocked; /* link: among the peers with a backlog or bulk */
-    struct list awaited; /* link: among the peers that may need urging */
+    uint32_t payload_max, payload_step;        /* see struct minimpi_port */
+    struct list backlog;                       /* struct outgoing, which must leave in this order */
+    struct list bulk;                          /* struct outgoing, served when the backlog is empty */
+    struct list blocked;                       /* link: among the peers with a backlog or bulk */
+    struct list awaited;                       /* link: among the peers that may need urging */
 
     /* The point-to-point protocol's state for this pair. */
     struct {
-        struct request *receive;     /* where the rest of the eager message that is arriving goes: here, */
-        struct unexpected *message;  /* or here */
-        uint32_t missing;            /* bytes of it */
-        uint32_t offers;             /* our rendezvous sends to it that are not finished */
-        bool is_throttling;          /* it has asked us to send only envelopes */
+        struct request *receive;    /* where the rest of the eager message that is arriving goes: here, */
+        struct unexpected *message; /* or here */
+        uint32_t missing;           /* bytes of it */
+        uint32_t offers;            /* our rendezvous sends to it that are not finished */
+        bool is_throttling;         /* it has asked us to send only envelopes */
+        bool has_sent_unexpected;
         struct peer *next_throttled; /* not NULL if we have asked the same of it */
     } p2p;
 };

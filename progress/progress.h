@@ -24,12 +24,25 @@ static inline void task_init(struct task *task, void (*run)(struct task *task))
 /* Does nothing if the task is scheduled already. */
 void progress_schedule(struct task *task);
 
+/* A reminder that rings if some thread is still waiting, with nothing to do, at a given time. */
+struct alarm {
+    struct list link; /* empty while it is not set; remove it to cancel */
+    uint64_t time;
+    void (*ring)(struct alarm *alarm); /* under the rules for frame handlers */
+};
+
+void progress_set_alarm(struct alarm *alarm, uint64_t time, void (*ring)(struct alarm *alarm));
+
 /* Takes the frames that have arrived, sends what is queued and runs tasks, without blocking. Returns whether anything
  * happened. Other threads may take the lock meanwhile. */
 bool progress_poll(void);
 
-/* The same, for calls such as MPI_Test that an application repeats instead of waiting: when nothing happens it also
- * urges the peers that owe an answer, and gives way on a crowded core. */
+/* Only moves frames: it runs no task and keeps the lock. Does nothing inside a handler or an outgoing's resume, so
+ * it may be called from anywhere. */
+void progress_catch_up(void);
+
+/* progress_poll() for calls such as MPI_Test that an application repeats instead of waiting: when nothing happens it
+ * also urges the peers that owe an answer, and gives way on a crowded core. */
 void progress_test(void);
 
 /* Polls until `done` is true: it spins, then yields, then sleeps, and lets other threads in throughout. `done` must be
@@ -48,5 +61,8 @@ static inline void progress_wait(bool (*done)(void *argument), void *argument)
  * collective. While there are any, the engine takes over when the application stays away. */
 void progress_work_begin(void);
 void progress_work_end(void);
+
+/* Nanoseconds that application threads have spent in waits long enough to be timed: a microsecond or so. */
+uint64_t progress_time_waited(void);
 
 #endif

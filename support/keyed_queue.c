@@ -24,6 +24,13 @@ void keyed_queue_init(struct keyed_queue *queue)
     use_buckets(queue, queue->first_buckets, KEYED_QUEUE_MIN_BITS);
 }
 
+void keyed_queue_clear(struct keyed_queue *queue)
+{
+    if (queue->buckets != queue->first_buckets)
+        free(queue->buckets);
+    keyed_queue_init(queue);
+}
+
 static bool resize(struct keyed_queue *queue, unsigned bits)
 {
     struct keyed_node **old = queue->buckets;

@@ -32,6 +32,9 @@ struct keyed_queue {
 
 void keyed_queue_init(struct keyed_queue *queue);
 
+/* Frees the table's own memory and leaves it empty. */
+void keyed_queue_clear(struct keyed_queue *queue);
+
 /* Gives back the memory of a table that a burst made large. */
 void keyed_queue_trim(struct keyed_queue *queue);
 

@@ -6,4 +6,8 @@ support_sources += files(
   'pmi_wire.c',
   'pool.c',
   'process.c',
+  'settings.c',
+  'space.c',
+  'symbol.c',
+  'system.c',
 )

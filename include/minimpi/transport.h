@@ -73,13 +73,21 @@ struct minimpi_host {
     void (*fail)(const char *format, ...);
 };
 
+/* Where a process's application is, as far as frames are concerned. */
+enum minimpi_attendance {
+    MINIMPI_AWAY,    /* outside the library */
+    MINIMPI_POLLING, /* waiting, and taking frames as they come */
+    MINIMPI_ASLEEP,  /* waiting, and woken by the next frame */
+};
+
 /* What open() and join() fill in. */
 struct minimpi_port {
     uint32_t payload_max;
+    uint32_t payload_step; /* from this size on, a frame of its own lets the peer start early and is worth its cost */
     int descriptor;        /* becomes readable after arm() when poll() has work, or a send that said retry may work */
     int urgent_descriptor; /* a datagram socket that becomes readable when a peer calls urge(); the library reads it */
-    /* NULL, or a word that the library keeps non-zero while it is sure to poll soon, for peers to see. */
-    uint32_t *attending;
+    /* NULL, or a word in which the library keeps its enum minimpi_attendance, with atomic stores, for peers to see. */
+    uint32_t *attendance;
     size_t address_size;
     unsigned char address[MINIMPI_ADDRESS_MAX]; /* what other processes need to reach this one */
 };
@@ -148,9 +156,10 @@ struct minimpi_transport {
     void (*disarm)(void);
 
     /* Optional. Makes sure that the peer takes the frames sent so far even if its application is busy elsewhere, by way
-     * of its urgent_descriptor. An attending peer is left alone unless `insist` is set. Returns false if it was. */
+     * of its urgent_descriptor. A peer that is not away is left alone unless `insist` is set. Returns false if it was.
+     */
     bool (*urge)(void *endpoint, bool insist);
-    /* Optional. Whether the peer is attending at this moment: a hint that a frame would be answered at once. */
+    /* Optional. Whether the peer is polling at this moment: a hint that a frame would be answered at once. */
     bool (*is_attending)(void *endpoint);
 
     const struct minimpi_memory *memory; /* NULL if there are only frames */

@@ -1,4 +1,5 @@
-/* Sends and receives for the library's own use. Arguments are not checked, and there is no MPI_PROC_NULL here. */
+/* Sends and receives for the library's own use. Arguments are not checked, and there is no MPI_PROC_NULL here.
+ * A message is what remains of its cursor. */
 #ifndef LIB_P2P_P2P_H
 #define LIB_P2P_P2P_H
 
@@ -7,7 +8,7 @@
 enum send_mode {
     SEND_STANDARD,
     SEND_SYNCHRONOUS,
-    SEND_BUFFERED,
+    SEND_BUFFERED, /* like a standard send, but the data may move while it is on its way: see send_move() */
 };
 
 static inline struct route route_to(const struct comm *comm, enum plane plane, int rank, int tag)
@@ -34,5 +35,15 @@ int receive_and_wait(struct envelope pattern, const struct cursor *cursor, MPI_S
 
 /* Delivers what is in a communicator's or session's attached buffer, and detaches it. `*buffer` may be NULL. */
 void bsend_buffer_close(struct bsend_buffer **buffer);
+
+/* For the runtime: before any frame arrives, and after the last. */
+void p2p_start(void);
+void p2p_stop(void);
+
+/* Whether no matched message is still on its way here, and nothing waits to be sent. */
+bool p2p_is_settled(void);
+
+/* Whether, besides, every message has left this process. */
+bool p2p_has_delivered(void);
 
 #endif

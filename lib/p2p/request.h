@@ -49,7 +49,7 @@ struct request {
     uint8_t state; /* enum request_state */
     bool has_handle;
     bool is_cancelled;
-    uint8_t mode; /* a send's enum send_mode */
+    bool is_posted; /* a receive that no message has matched yet */
     int error;
     int source, tag; /* the status */
     size_t bytes;
@@ -64,8 +64,11 @@ struct request {
     void *data;        /* for classes outside point-to-point */
 
     /* A send or a receive. */
+    struct datatype *type; /* a reference; may be NULL */
     struct cursor cursor;
     struct route route; /* a receive has the pattern that it asks for, and no peer */
+    int peer_rank;      /* the user's dest or source, or MPI_UNDEFINED; for reports */
+    uint8_t mode;       /* a send's enum send_mode */
     union {
         struct {
             struct keyed_node node;
@@ -73,24 +76,107 @@ struct request {
         } posted;
         struct outgoing outgoing;
     };
-    struct rendezvous *rendezvous;
-    bool is_posted;
-    int peer_rank; /* the user's dest or source, for reports */
 };
 
 extern INTERNAL struct pool request_pool;
 
+enum { COMPLETION_LOG = 1024 };
+
+/* What lets MPI_Waitany find a complete request without searching a long array. */
+struct completions {
+    size_t unreaped;     /* complete requests that have a handle */
+    unsigned first, end; /* of `homes`, which is a ring that forgets its oldest entries */
+    MPI_Request
+        *homes[COMPLETION_LOG]; /* never followed unless they point into an array that the user has just passed */
+};
+
+extern INTERNAL struct completions completions;
+
+/* Warns once if the live requests pass a million, and makes the pool ready to give one. Returns false without memory.
+ */
+bool request_pool_refill(void);
+
+/* Makes an active request with no handle, class or communicator, in memory of the caller's. */
+static inline void request_init(struct request *request)
+{
+    request->class = NULL;
+    request->state = REQUEST_ACTIVE;
+    request->has_handle = request->is_cancelled = request->is_posted = false;
+    request->error = MPI_SUCCESS;
+    request->source = MPI_ANY_SOURCE;
+    request->tag = MPI_ANY_TAG;
+    request->bytes = 0;
+    request->on_complete = NULL;
+    request->owner = NULL;
+    request->comm = NULL;
+    request->call = current_call;
+    request->type = NULL;
+    request->peer_rank = MPI_UNDEFINED;
+}
+
+/* The same from the pool, or NULL without memory. */
+static inline struct request *request_new_internal(void)
+{
+    if (UNLIKELY(!request_pool.current->free) && !request_pool_refill())
+        return NULL;
+    struct request *request = pool_take(&request_pool);
+
+    request_init(request);
+    return request;
+}
+
 /* Returns an active request with a handle and an empty status, or NULL without memory. */
-struct request *request_new(const struct request_class *class, struct comm *comm);
+static inline struct request *request_new(const struct request_class *class, struct comm *comm)
+{
+    struct request *request = request_new_internal();
 
-/* Returns an active request with no handle, class or communicator, or NULL without memory. */
-struct request *request_new_internal(void);
+    if (UNLIKELY(!request))
+        return NULL;
+    request->class = class;
+    request->has_handle = true;
+    request->comm = comm;
+    if (comm)
+        comm_retain(comm);
+    return request;
+}
 
-/* Frees a request that is not active. Returns the error of its class's destroy(). */
-int request_free(struct request *request);
+/* Frees a request that is not active, or was never started. Returns the error of its class's destroy(). */
+static inline int request_free(struct request *request)
+{
+    int error = MPI_SUCCESS;
+
+    completions.unreaped -= request->has_handle && request->state == REQUEST_COMPLETE;
+    request->has_handle = false;
+    if (request->class && request->class->destroy)
+        error = request->class->destroy(request);
+    if (request->type)
+        datatype_release(request->type);
+    if (request->comm)
+        comm_release(request->comm);
+    pool_give(&request_pool, &request->item);
+    return error;
+}
 
 /* Marks an active request complete, with its `error` and status as they stand. */
-void request_complete(struct request *request);
+static inline void request_complete(struct request *request)
+{
+    request->state = REQUEST_COMPLETE;
+    if (request->has_handle) {
+        completions.unreaped++;
+        completions.homes[completions.end++ % COMPLETION_LOG] = request->home;
+    }
+    if (request->on_complete)
+        request->on_complete(request);
+}
+
+/* Gives up the user's handle. The request is freed now if it is not active, and otherwise when it completes. */
+int request_abandon(struct request *request);
+
+/* Frees the requests that are left when the runtime stops. */
+void requests_stop(void);
+
+/* Sends the current call's error to the handler that answers for this request. */
+COLD void request_blame(struct request *request);
 
 /* Waits until the request is no longer active, and returns its error. */
 int request_wait(struct request *request);
@@ -100,12 +186,25 @@ static inline MPI_Request request_handle(const struct request *request)
     return handle_of_id(pool_id(&request->item), OBJECT_REQUEST);
 }
 
+/* Stores the handle for the user. */
+static inline void request_hand_out(struct request *request, MPI_Request *handle)
+{
+    request->home = handle;
+    *handle = request_handle(request);
+}
+
 /* Returns NULL for a bad handle. */
 static inline struct request *request_lookup(MPI_Request handle)
 {
     struct request *request = pool_find(&request_pool, id_of_handle(handle, OBJECT_REQUEST));
 
     return LIKELY(request && request->has_handle) ? request : NULL;
+}
+
+static inline int request_find(MPI_Request handle, const char *argument, struct request **request)
+{
+    *request = request_lookup(handle);
+    return LIKELY(*request) ? MPI_SUCCESS : error_nonzero(object_reject(handle, OBJECT_REQUEST, argument));
 }
 
 #endif

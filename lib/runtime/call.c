@@ -46,6 +46,13 @@ void call_set_cause(int cause)
     current_failure()->cause = cause;
 }
 
+bool call_error_is_fatal(void)
+{
+    struct error_target target = current_failure()->target;
+
+    return (target.handle ? target : errhandler_target(NULL)).is_fatal;
+}
+
 int call_fail(const void *handle, int error)
 {
     struct failure known = {0};

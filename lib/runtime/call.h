@@ -56,6 +56,9 @@ COLD void call_blame(const struct object *object);
 /* Lets this call return a bare class, such as MPI_ERR_IN_STATUS, while handlers get `cause`. */
 COLD void call_set_cause(int cause);
 
+/* Whether an error of this call, which has no object but what it has blamed, would end the job. */
+COLD bool call_error_is_fatal(void);
+
 /* Releases the lock and invokes the error handler. Returns what the call should return. */
 COLD int call_fail(const void *handle, int error);
 

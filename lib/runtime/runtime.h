@@ -10,8 +10,8 @@
 enum world_state { WORLD_NOT_STARTED, WORLD_RUNNING, WORLD_FINALIZED };
 
 struct runtime {
-    _Atomic enum world_state world; /* atomic, since MPI_Initialized takes no lock */
-    int thread_level;               /* as given to MPI_Init_thread */
+    enum world_state world;
+    int thread_level; /* as given to MPI_Init_thread */
     pthread_t main_thread;
     int rank, size; /* in the job */
     int application_number, universe_size;

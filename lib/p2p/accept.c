@@ -1,0 +1,250 @@
+/* The receiver's side of a rendezvous, and the choice of how the data moves. */
+#include "lib/p2p/protocol.h"
+#include "support/message.h"
+#include <stdlib.h>
+
+enum { READ_PIECE = 1 << 20, SHARED_FROM = 32 << 10, PAGE = 4096 };
+
+struct accept {
+    struct pool_item item;
+    struct request *request; /* its `bytes` is how many to take */
+    struct peer *peer;
+    uint64_t sender;  /* the id of its offer */
+    size_t start;     /* the cursor's position at the message's first byte */
+    size_t read, own; /* we read the bytes before `own`, and have started on those before `read` */
+    size_t missing;   /* bytes that the sender owes */
+    unsigned posted;  /* reads that have not finished */
+    bool is_reading, has_failed, has_asked, is_exposed, is_sender_busy;
+    void *exposure;
+    struct minimpi_remote remote; /* the send buffer, while `is_reading` */
+    struct minimpi_completion completion;
+    struct outgoing outgoing;
+};
+
+static struct pool pool = POOL_OF(pool, struct accept);
+static size_t open_accepts;
+
+static void release(struct peer *peer, uint64_t sender, bool wants_rest)
+{
+    struct transfer_header header = {.kind = FRAME_RELEASE, .wants_rest = wants_rest, .transfer = sender};
+
+    channel_post(peer, &header, sizeof header, NULL, 0);
+}
+
+static void finish_if_whole(struct accept *accept)
+{
+    struct request *request = accept->request;
+
+    if (accept->is_reading || accept->missing)
+        return;
+    if (accept->is_exposed)
+        accept->peer->transport->memory->conceal(accept->exposure);
+    pool_give(&pool, &accept->item);
+    open_accepts--;
+    progress_work_end();
+    request_complete(request);
+}
+
+static char *buffer_of(const struct accept *accept)
+{
+    return accept->request->cursor.base + accept->start;
+}
+
+/* Leaves everything from byte `from` on to the sender: to write, if `may_write`, and otherwise to send in frames. */
+static void ask(struct accept *accept, size_t from, bool may_write)
+{
+    struct peer *peer = accept->peer;
+    size_t to = accept->request->bytes, key_size = 0;
+    struct ask_header header = {
+        .kind = FRAME_ASK, .sender = accept->sender, .receiver = pool_id(&accept->item), .from = from, .to = to};
+    uint64_t key[MINIMPI_KEY_MAX / sizeof(uint64_t)];
+
+    if (may_write)
+        key_size = peer->transport->memory->expose(buffer_of(accept), to, key, &accept->exposure);
+    accept->is_exposed = key_size > 0;
+    accept->has_asked = true;
+    accept->own = from;
+    accept->missing = to - from;
+    channel_post(peer, &header, sizeof header, key, key_size);
+    channel_await(peer);
+}
+
+/* Two cores copy faster than one, so a sender that is waiting anyway gets its share of what is left. */
+static void share_if_it_pays(struct accept *accept)
+{
+    size_t left = accept->own - accept->read;
+    static int mode = -1;
+    if (mode < 0)
+        mode = getenv("XMODE") ? atoi(getenv("XMODE")) : 0;
+
+    if (mode == 2 || accept->has_asked || accept->is_sender_busy || left < SHARED_FROM || accept->peer == own_peer ||
+        !peer_is_attending(accept->peer))
+        return;
+    if (mode == 1)
+        ask(accept, accept->read, false);
+    else
+        ask(accept, accept->read + left / 2 / PAGE * PAGE, true);
+}
+
+static void on_completion(struct minimpi_completion *completion, int error)
+{
+    struct accept *accept = CONTAINER_OF(completion, struct accept, completion);
+
+    accept->has_failed |= error != 0;
+    accept->posted--;
+}
+
+static void read_piece(struct accept *accept)
+{
+    struct minimpi_span span = {accept->read, MIN(READ_PIECE, accept->own - accept->read)};
+    struct iovec piece = {buffer_of(accept) + span.offset, span.size};
+    struct minimpi_copy copy = {false, &piece, 1, &span, 1, &accept->completion};
+    enum minimpi_result result = accept->peer->transport->memory->copy(accept->peer->endpoint, &accept->remote, &copy);
+
+    accept->has_failed |= result == MINIMPI_FAILED;
+    accept->posted += result == MINIMPI_POSTED;
+    if (result != MINIMPI_RETRY)
+        accept->read += span.size;
+}
+
+/* Some memory, such as a device's, cannot be read from outside. Then the sender has to send our part too. */
+static void stop_reading(struct accept *accept)
+{
+    accept->peer->transport->memory->detach(accept->peer->endpoint, &accept->remote);
+    accept->is_reading = false;
+    if (accept->has_failed && !accept->has_asked) {
+        ask(accept, 0, false);
+    } else if (accept->own > 0) {
+        release(accept->peer, accept->sender, accept->has_failed);
+        if (accept->has_failed) {
+            accept->missing += accept->own;
+            channel_await(accept->peer);
+        }
+    }
+    finish_if_whole(accept);
+}
+
+static bool has_more_to_read(const struct accept *accept)
+{
+    return accept->read < accept->own && !accept->has_failed;
+}
+
+static bool resume_reading(struct outgoing *outgoing, struct peer *peer)
+{
+    struct accept *accept = CONTAINER_OF(outgoing, struct accept, outgoing);
+
+    (void)peer;
+    if (has_more_to_read(accept))
+        share_if_it_pays(accept);
+    if (has_more_to_read(accept))
+        read_piece(accept);
+    if (has_more_to_read(accept) || accept->posted)
+        return false;
+    stop_reading(accept);
+    return true;
+}
+
+void offer_accept(struct request *request, struct peer *peer, struct offer_terms terms, const void *payload,
+                  size_t size)
+{
+    if (terms.has_data || request->bytes == 0) {
+        cursor_unpack(&request->cursor, payload, request->bytes);
+        release(peer, terms.sender, false);
+        request_complete(request);
+        return;
+    }
+
+    const struct minimpi_memory *memory = peer->transport->memory;
+    struct accept *accept = pool_take(&pool);
+    if (!accept)
+        message_fatal("%s: out of memory for a message that has been matched (MPI_ERR_NO_MEM)",
+                      call_name(request->call));
+    *accept = (struct accept){.item = accept->item,
+                              .request = request,
+                              .peer = peer,
+                              .sender = terms.sender,
+                              .start = request->cursor.position,
+                              .own = request->bytes,
+                              .is_sender_busy = terms.is_busy,
+                              .completion = {on_completion},
+                              .outgoing.resume = resume_reading};
+    open_accepts++;
+    progress_work_begin();
+    accept->is_reading = size && memory && !request->cursor.type &&
+                         memory->attach(peer->endpoint, payload, size, request->bytes, &accept->remote);
+    if (accept->is_reading)
+        channel_queue_bulk(peer, &accept->outgoing);
+    else
+        ask(accept, 0, false);
+}
+
+static void on_offer(struct peer *peer, const void *bytes, const void *payload, size_t size)
+{
+    const struct offer_header *header = bytes;
+    struct offer_terms terms = {header->sender, header->has_data, header->is_busy};
+
+    if (terms.has_data ? size != header->size : size > MINIMPI_KEY_MAX)
+        channel_refuse(peer, "an offer of a wrong size");
+
+    struct request *request = match_take_posted(header->envelope);
+    if (request) {
+        receive_matched(request, header->envelope, header->size);
+        offer_accept(request, peer, terms, payload, size);
+        return;
+    }
+    struct unexpected *message = match_add_unexpected(peer, header->envelope, size);
+    message->size = header->size;
+    message->offer = terms;
+    message->stored = (uint32_t)size;
+    memcpy(message->payload, payload, size);
+}
+
+static struct accept *find_owed(struct peer *peer, uint64_t id, uint64_t size)
+{
+    struct accept *accept = pool_find(&pool, id);
+
+    if (!accept || accept->peer != peer || size > accept->missing)
+        channel_refuse(peer, "data that was not asked for");
+    accept->missing -= size;
+    return accept;
+}
+
+static void on_data(struct peer *peer, const void *bytes, const void *payload, size_t size)
+{
+    const struct transfer_header *header = bytes;
+    struct accept *accept = find_owed(peer, header->transfer, size);
+    struct cursor *cursor = &accept->request->cursor;
+
+    if (header->offset > accept->request->bytes - size)
+        channel_refuse(peer, "data beyond the end of a message");
+    cursor->position = accept->start + header->offset;
+    cursor_unpack(cursor, payload, size);
+    finish_if_whole(accept);
+}
+
+static void on_written(struct peer *peer, const void *bytes, const void *payload, size_t size)
+{
+    const struct transfer_header *header = bytes;
+
+    (void)payload;
+    (void)size;
+    finish_if_whole(find_owed(peer, header->transfer, header->offset));
+}
+
+bool accepts_are_finished(void)
+{
+    return open_accepts == 0;
+}
+
+void accepts_start(void)
+{
+    channel_handle(FRAME_OFFER, sizeof(struct offer_header), on_offer);
+    channel_handle(FRAME_DATA, sizeof(struct transfer_header), on_data);
+    channel_handle(FRAME_WRITTEN, sizeof(struct transfer_header), on_written);
+}
+
+void accepts_stop(void)
+{
+    pool_clear(&pool);
+    open_accepts = 0;
+}

@@ -1,0 +1,106 @@
+/* Checks of the arguments that the point-to-point calls share. */
+#ifndef LIB_P2P_ARGUMENTS_H
+#define LIB_P2P_ARGUMENTS_H
+
+#include "lib/p2p/protocol.h"
+
+/* What a call's parameters are called. */
+struct argument_names {
+    struct buffer_names data;
+    const char *rank, *tag;
+};
+
+extern INTERNAL const struct argument_names send_names, receive_names;
+
+/* A send or a receive whose arguments have passed. With MPI_PROC_NULL only `comm` and `rank` mean anything. */
+struct operation {
+    struct comm *comm;
+    struct cursor cursor;
+    struct route route;
+    int rank;
+};
+
+COLD int reject_rank(const struct comm *comm, int rank, const char *argument);
+COLD int reject_tag(int tag, const char *argument, bool is_receive);
+
+static inline bool is_rank(const struct comm *comm, int rank)
+{
+    return (unsigned)rank < (unsigned)comm->remote_size;
+}
+
+static ALWAYS_INLINE int check_pattern(int source, int tag, MPI_Comm handle, const struct argument_names *names,
+                                       struct operation *operation)
+{
+    TRY(comm_find(handle, "comm", &operation->comm));
+    if (UNLIKELY(!is_rank(operation->comm, source)) && source != MPI_ANY_SOURCE && source != MPI_PROC_NULL)
+        return error_nonzero(reject_rank(operation->comm, source, names->rank));
+    if (UNLIKELY(tag < 0) && tag != MPI_ANY_TAG)
+        return error_nonzero(reject_tag(tag, names->tag, true));
+    operation->rank = source;
+    operation->route = (struct route){NULL, pattern_from(operation->comm, PLANE_P2P, source, tag)};
+    return MPI_SUCCESS;
+}
+
+static ALWAYS_INLINE int check_receive(void *buffer, MPI_Count count, MPI_Datatype datatype, int source, int tag,
+                                       MPI_Comm comm, const struct argument_names *names, struct operation *operation)
+{
+    TRY(check_pattern(source, tag, comm, names, operation));
+    return cursor_open(buffer, count, datatype, &names->data, &operation->cursor);
+}
+
+static ALWAYS_INLINE int check_send(const void *buffer, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
+                                    MPI_Comm handle, const struct argument_names *names, struct operation *operation)
+{
+    TRY(comm_find(handle, "comm", &operation->comm));
+    if (UNLIKELY(tag < 0))
+        return error_nonzero(reject_tag(tag, names->tag, false));
+    if (LIKELY(is_rank(operation->comm, dest)))
+        operation->route = route_to(operation->comm, PLANE_P2P, dest, tag);
+    else if (dest == MPI_PROC_NULL)
+        operation->route = (struct route){NULL, {.tag = tag}};
+    else
+        return error_nonzero(reject_rank(operation->comm, dest, names->rank));
+    operation->rank = dest;
+    return cursor_open(buffer, count, datatype, &names->data, &operation->cursor);
+}
+
+/* Makes the user's request for an operation, which keeps its communicator and datatype alive. */
+static ALWAYS_INLINE int operation_request(const struct operation *operation, const struct request_class *class,
+                                           MPI_Request *handle, struct request **result)
+{
+    TRY(check_pointer(handle, "request"));
+    struct request *request = *result = request_new(class, operation->comm);
+
+    if (UNLIKELY(!request))
+        return ERROR_NO_MEMORY();
+    request->type = operation->cursor.type;
+    cursor_retain(&operation->cursor);
+    request->cursor = operation->cursor;
+    request->route = operation->route;
+    request->peer_rank = operation->rank;
+    request_hand_out(request, handle);
+    return MPI_SUCCESS;
+}
+
+/* A persistent request's operation, to be started again. */
+static inline struct operation operation_of(const struct request *request)
+{
+    struct operation operation = {request->comm, request->cursor, request->route, request->peer_rank};
+
+    operation.cursor.position = 0;
+    return operation;
+}
+
+static inline void complete_with_no_peer(struct request *request)
+{
+    request->source = MPI_PROC_NULL;
+    request_complete(request);
+}
+
+/* For a request class: a send is never cancelled, and asking for it is no error. */
+int cancel_nothing(struct request *request);
+
+/* For a request class: cancels a receive that has not been matched. */
+int cancel_receive(struct request *request);
+
+#endif

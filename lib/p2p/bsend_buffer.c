@@ -1,0 +1,257 @@
+/* Attaching, flushing and detaching the buffers of buffered sends. */
+#include "lib/p2p/bsend.h"
+#include "lib/runtime/session.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+struct bsend_buffer *process_buffer;
+
+static struct list buffers = LIST_EMPTY(buffers);
+
+/* What a buffer is attached to. */
+struct owner {
+    enum { PROCESS, COMM, SESSION } kind;
+    void *handle;
+};
+
+static int find_place(struct owner owner, struct bsend_buffer ***place, struct comm **comm)
+{
+    struct session *session;
+
+    *place = &process_buffer;
+    *comm = NULL;
+    if (owner.kind == COMM) {
+        TRY(comm_find(owner.handle, "comm", comm));
+        *place = &(*comm)->bsend_buffer;
+    } else if (owner.kind == SESSION) {
+        TRY(session_find(owner.handle, "session", &session));
+        *place = &session->bsend_buffer;
+    }
+    return MPI_SUCCESS;
+}
+
+static int attach(struct owner owner, void *address, MPI_Count size)
+{
+    struct bsend_buffer **place;
+    struct comm *comm;
+
+    TRY(find_place(owner, &place, &comm));
+    if (address == MPI_BUFFER_AUTOMATIC)
+        size = 0;
+    if (size < 0)
+        return ERROR(MPI_ERR_ARG, "size is %lld", (long long)size);
+    if (!address && size > 0)
+        return ERROR(MPI_ERR_BUFFER, "buffer is NULL, and size is %lld", (long long)size);
+    if (*place)
+        return ERROR(MPI_ERR_BUFFER,
+                     "cannot attach %lld bytes: %s buffer of %zu bytes is attached already; detach it first",
+                     (long long)size, (*place)->address == MPI_BUFFER_AUTOMATIC ? "an automatic" : "a", (*place)->size);
+
+    struct bsend_buffer *buffer = *place = malloc(sizeof *buffer);
+    if (!buffer)
+        return ERROR_NO_MEMORY();
+    *buffer = (struct bsend_buffer){.owner = place, .address = address, .size = (size_t)size};
+    space_init(&buffer->space, address, buffer->size, bsend_note_move);
+    list_init(&buffer->messages);
+    list_init(&buffer->waiting);
+    list_init(&buffer->flushes);
+    list_init(&buffer->alarm.link);
+    list_append(&buffers, &buffer->link);
+    return MPI_SUCCESS;
+}
+
+/* A flush sends nothing, so its request's `posted` is free to hold its place and the number that it waits for. */
+void bsend_review_flushes(struct bsend_buffer *buffer)
+{
+    LIST_EACH (link, &buffer->flushes) {
+        struct request *flush = CONTAINER_OF(link, struct request, posted.node.same_key);
+
+        if (flush->posted.order > bsend_oldest(buffer))
+            return;
+        list_remove(link);
+        request_complete(flush);
+    }
+}
+
+static void start_flush(struct bsend_buffer *buffer, struct request *flush)
+{
+    if (!buffer) {
+        request_complete(flush);
+        return;
+    }
+    flush->posted.order = buffer->started;
+    list_append(&buffer->flushes, &flush->posted.node.same_key);
+    bsend_review_flushes(buffer);
+}
+
+static void flush_and_wait(struct bsend_buffer *buffer)
+{
+    struct request flush;
+
+    request_init(&flush);
+    start_flush(buffer, &flush);
+    request_wait(&flush);
+}
+
+static void destroy(struct bsend_buffer *buffer)
+{
+    *buffer->owner = NULL;
+    list_remove(&buffer->link);
+    list_remove(&buffer->alarm.link);
+    free(buffer);
+}
+
+void bsend_buffer_close(struct bsend_buffer **buffer)
+{
+    while (*buffer && !list_is_empty(&(*buffer)->messages))
+        flush_and_wait(*buffer);
+    if (*buffer)
+        destroy(*buffer);
+}
+
+void bsend_stop(void)
+{
+    LIST_EACH (link, &buffers) {
+        struct bsend_buffer *buffer = CONTAINER_OF(link, struct bsend_buffer, link);
+
+        bsend_drop_messages(buffer);
+        destroy(buffer);
+    }
+}
+
+/* The size goes to `small_size` or `size`, whichever the call has. With nothing attached it gives NULL and 0. */
+static int detach(struct owner owner, void *address, int *small_size, MPI_Count *size)
+{
+    struct bsend_buffer **place;
+    struct comm *comm;
+
+    TRY(find_place(owner, &place, &comm));
+    TRY(check_pointer(address, "buffer_addr"));
+    TRY(check_pointer(size ? (void *)size : small_size, "size"));
+    size_t attached = *place ? (*place)->size : 0;
+
+    *(void **)address = *place ? (*place)->address : NULL;
+    if (size)
+        *size = (MPI_Count)attached;
+    else
+        *small_size = attached > INT_MAX ? MPI_UNDEFINED : (int)attached;
+    bsend_buffer_close(place);
+    return MPI_SUCCESS;
+}
+
+static int flush_blocking(struct owner owner)
+{
+    struct bsend_buffer **place;
+    struct comm *comm;
+
+    TRY(find_place(owner, &place, &comm));
+    flush_and_wait(*place);
+    return MPI_SUCCESS;
+}
+
+static int flush_nonblocking(struct owner owner, MPI_Request *handle)
+{
+    static const struct request_class flush_class = {0};
+    struct bsend_buffer **place;
+    struct comm *comm;
+
+    TRY(find_place(owner, &place, &comm));
+    TRY(check_pointer(handle, "request"));
+    struct request *flush = request_new(&flush_class, comm);
+    if (!flush)
+        return ERROR_NO_MEMORY();
+    request_hand_out(flush, handle);
+    start_flush(*place, flush);
+    return MPI_SUCCESS;
+}
+
+API(MPI_Buffer_attach, void *buffer, int size)
+{
+    return CALL(NULL, attach((struct owner){PROCESS, NULL}, buffer, size));
+}
+
+API(MPI_Buffer_attach_c, void *buffer, MPI_Count size)
+{
+    return CALL(NULL, attach((struct owner){PROCESS, NULL}, buffer, size));
+}
+
+API(MPI_Buffer_detach, void *buffer_addr, int *size)
+{
+    return CALL(NULL, detach((struct owner){PROCESS, NULL}, buffer_addr, size, NULL));
+}
+
+API(MPI_Buffer_detach_c, void *buffer_addr, MPI_Count *size)
+{
+    return CALL(NULL, detach((struct owner){PROCESS, NULL}, buffer_addr, NULL, size));
+}
+
+API(MPI_Buffer_flush, void)
+{
+    return CALL(NULL, flush_blocking((struct owner){PROCESS, NULL}));
+}
+
+API(MPI_Buffer_iflush, MPI_Request *request)
+{
+    return CALL(NULL, flush_nonblocking((struct owner){PROCESS, NULL}, request));
+}
+
+API(MPI_Comm_attach_buffer, MPI_Comm comm, void *buffer, int size)
+{
+    return CALL(comm, attach((struct owner){COMM, comm}, buffer, size));
+}
+
+API(MPI_Comm_attach_buffer_c, MPI_Comm comm, void *buffer, MPI_Count size)
+{
+    return CALL(comm, attach((struct owner){COMM, comm}, buffer, size));
+}
+
+API(MPI_Comm_detach_buffer, MPI_Comm comm, void *buffer_addr, int *size)
+{
+    return CALL(comm, detach((struct owner){COMM, comm}, buffer_addr, size, NULL));
+}
+
+API(MPI_Comm_detach_buffer_c, MPI_Comm comm, void *buffer_addr, MPI_Count *size)
+{
+    return CALL(comm, detach((struct owner){COMM, comm}, buffer_addr, NULL, size));
+}
+
+API(MPI_Comm_flush_buffer, MPI_Comm comm)
+{
+    return CALL(comm, flush_blocking((struct owner){COMM, comm}));
+}
+
+API(MPI_Comm_iflush_buffer, MPI_Comm comm, MPI_Request *request)
+{
+    return CALL(comm, flush_nonblocking((struct owner){COMM, comm}, request));
+}
+
+API(MPI_Session_attach_buffer, MPI_Session session, void *buffer, int size)
+{
+    return CALL(session, attach((struct owner){SESSION, session}, buffer, size));
+}
+
+API(MPI_Session_attach_buffer_c, MPI_Session session, void *buffer, MPI_Count size)
+{
+    return CALL(session, attach((struct owner){SESSION, session}, buffer, size));
+}
+
+API(MPI_Session_detach_buffer, MPI_Session session, void *buffer_addr, int *size)
+{
+    return CALL(session, detach((struct owner){SESSION, session}, buffer_addr, size, NULL));
+}
+
+API(MPI_Session_detach_buffer_c, MPI_Session session, void *buffer_addr, MPI_Count *size)
+{
+    return CALL(session, detach((struct owner){SESSION, session}, buffer_addr, NULL, size));
+}
+
+API(MPI_Session_flush_buffer, MPI_Session session)
+{
+    return CALL(session, flush_blocking((struct owner){SESSION, session}));
+}
+
+API(MPI_Session_iflush_buffer, MPI_Session session, MPI_Request *request)
+{
+    return CALL(session, flush_nonblocking((struct owner){SESSION, session}, request));
+}

@@ -1,0 +1,228 @@
+/* Starting sends and receives, and the eager protocol. */
+#include "lib/p2p/protocol.h"
+#include "lib/p2p/status.h"
+#include "support/copy.h"
+
+void pack_from_cursor(void *cursor, void *payload, size_t size)
+{
+    cursor_pack(cursor, payload, size);
+}
+
+enum minimpi_result emit_from_cursor(struct peer *peer, struct minimpi_frame *frame, struct cursor *cursor, size_t size)
+{
+    frame->size = (uint32_t)size;
+    frame->pack = cursor->type ? pack_from_cursor : NULL;
+    frame->data = cursor->type ? cursor : (const void *)((uintptr_t)cursor->base + cursor->position);
+
+    enum minimpi_result result = channel_emit(peer, frame);
+    if (result != MINIMPI_RETRY && !cursor->type)
+        cursor->position += size;
+    return result;
+}
+
+bool send_at_once(const struct route *route, const struct cursor *cursor)
+{
+    return send_in_one_frame(route, cursor);
+}
+
+static bool is_eager(const struct request *request, const struct peer *peer)
+{
+    return request->bytes <= EAGER_MAX && request->mode != SEND_SYNCHRONOUS && !peer->p2p.is_throttling;
+}
+
+/* The protocol is chosen only now, since the receiver may have throttled us while the message was in the backlog. */
+static bool resume_send(struct outgoing *outgoing, struct peer *peer)
+{
+    struct request *request = CONTAINER_OF(outgoing, struct request, outgoing);
+    struct cursor *cursor = &request->cursor;
+    struct eager_header first = eager_header(&request->route.envelope, request->bytes);
+    struct short_header more = {.kind = FRAME_MORE};
+    size_t fragment = fragment_size(peer, request->bytes);
+
+    if (cursor_remaining(cursor) == request->bytes && !is_eager(request, peer))
+        return offer_send(request);
+    do {
+        struct minimpi_frame frame = {.header = &more, .header_size = sizeof more};
+
+        if (cursor_remaining(cursor) == request->bytes)
+            frame = (struct minimpi_frame){.header = &first, .header_size = sizeof first};
+        if (emit_from_cursor(peer, &frame, cursor, MIN(fragment, cursor_remaining(cursor))) == MINIMPI_RETRY)
+            return false;
+    } while (cursor_remaining(cursor));
+    request_complete(request);
+    return true;
+}
+
+void send_start(struct request *request, const struct route *route, const struct cursor *cursor, enum send_mode mode)
+{
+    size_t size = cursor_remaining(cursor);
+
+    request->cursor = *cursor;
+    request->route = *route;
+    request->mode = mode;
+    request->bytes = size;
+    request->outgoing.resume = resume_send;
+    traffic_add(&counters.sent, size);
+    channel_queue(request->route.peer, &request->outgoing);
+    flow_note_sent(size <= EAGER_MAX ? size : 0);
+}
+
+void send_move(struct request *request, char *copy, bool pack)
+{
+    struct cursor *cursor = &request->cursor;
+    size_t sent = request->bytes - cursor_remaining(cursor);
+
+    if (pack)
+        cursor_pack(cursor, copy + sent, cursor_remaining(cursor));
+    *cursor = (struct cursor){.base = copy, .position = sent, .size = request->bytes};
+}
+
+int send_and_wait(const struct route *route, const struct cursor *cursor, enum send_mode mode)
+{
+    struct request request;
+
+    if (mode != SEND_SYNCHRONOUS && send_in_one_frame(route, cursor))
+        return MPI_SUCCESS;
+    request_init(&request);
+    send_start(&request, route, cursor, mode);
+    return request_wait(&request);
+}
+
+static COLD void note_truncation(struct request *request, size_t size)
+{
+    request->bytes = cursor_remaining(&request->cursor);
+    request->error = error_format_in(call_name(request->call), MPI_ERR_TRUNCATE,
+                                     "the message from rank %d with tag %d has %zu bytes, but count and datatype give "
+                                     "room for only %zu",
+                                     request->source, request->tag, size, request->bytes);
+}
+
+static inline void note_match(struct request *request, struct envelope envelope, size_t size)
+{
+    request->source = envelope.source;
+    request->tag = envelope.tag;
+    request->bytes = size;
+    if (UNLIKELY(size > cursor_remaining(&request->cursor)))
+        note_truncation(request, size);
+    traffic_add(&counters.received, size);
+}
+
+void receive_matched(struct request *request, struct envelope envelope, size_t size)
+{
+    note_match(request, envelope, size);
+}
+
+/* Takes the next bytes of a message, and drops what does not fit. */
+static inline void absorb(struct request *request, const void *payload, size_t size)
+{
+    struct cursor *cursor = &request->cursor;
+
+    size = MIN(size, cursor_remaining(cursor));
+    if (LIKELY(size <= SHORT_COPY_MAX && !cursor->type)) {
+        copy_short((void *)((uintptr_t)cursor->base + cursor->position), payload, size);
+        cursor->position += size;
+    } else {
+        cursor_unpack(cursor, payload, size);
+    }
+}
+
+static void store(struct unexpected *message, const void *payload, size_t size)
+{
+    memcpy(message->payload + message->stored, payload, size);
+    message->stored += (uint32_t)size;
+}
+
+static NOINLINE void keep(struct peer *peer, struct envelope envelope, size_t whole, const void *payload, size_t size)
+{
+    struct unexpected *message = match_add_unexpected(peer, envelope, whole);
+
+    message->offer.sender = 0;
+    message->size = whole;
+    store(message, payload, size);
+    peer->p2p.message = size < whole ? message : NULL;
+}
+
+static void on_eager(struct peer *peer, const void *bytes, const void *payload, size_t size)
+{
+    const struct eager_header *header = bytes;
+    size_t whole = header->kind_and_size >> 8;
+
+    if (UNLIKELY(size > whole || whole > EAGER_MAX || peer->p2p.missing))
+        channel_refuse(peer, "an eager message of a wrong size");
+    peer->p2p.missing = (uint32_t)(whole - size);
+
+    struct request *request = match_take_posted(header->envelope);
+    if (!request) {
+        keep(peer, header->envelope, whole, payload, size);
+        return;
+    }
+    note_match(request, header->envelope, whole);
+    absorb(request, payload, size);
+    if (LIKELY(size == whole))
+        request_complete(request);
+    else
+        peer->p2p.receive = request;
+}
+
+static void on_more(struct peer *peer, const void *header, const void *payload, size_t size)
+{
+    struct request *request = peer->p2p.receive;
+
+    (void)header;
+    if (size == 0 || size > peer->p2p.missing)
+        channel_refuse(peer, "more of a message than it announced");
+    peer->p2p.missing -= (uint32_t)size;
+    if (request)
+        absorb(request, payload, size);
+    else
+        store(peer->p2p.message, payload, size);
+    if (peer->p2p.missing)
+        return;
+    peer->p2p.receive = NULL;
+    peer->p2p.message = NULL;
+    if (request)
+        request_complete(request);
+}
+
+void receive_unexpected(struct request *request, struct unexpected *message)
+{
+    struct peer *peer = message->peer;
+
+    note_match(request, envelope_of(message), message->size);
+    if (message->offer.sender) {
+        offer_accept(request, peer, message->offer, message->payload, message->stored);
+    } else {
+        absorb(request, message->payload, message->stored);
+        if (message->stored == message->size) {
+            request_complete(request);
+        } else {
+            peer->p2p.receive = request;
+            peer->p2p.message = NULL;
+        }
+    }
+    unexpected_free(message);
+}
+
+void receive_start(struct request *request, struct envelope pattern, const struct cursor *cursor)
+{
+    request->cursor = *cursor;
+    request->route = (struct route){NULL, pattern};
+    receive_post(request);
+}
+
+int receive_and_wait(struct envelope pattern, const struct cursor *cursor, MPI_Status *status)
+{
+    struct request request;
+
+    request_init(&request);
+    receive_start(&request, pattern, cursor);
+    request_wait(&request);
+    status_set(status, request.source, request.tag, request.bytes);
+    return request.error;
+}
+
+void eager_start(void)
+{
+    channel_handle(FRAME_EAGER, sizeof(struct eager_header), on_eager);
+    channel_handle(FRAME_MORE, sizeof(struct short_header), on_more);
+}

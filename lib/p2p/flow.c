@@ -1,0 +1,74 @@
+/* Flow control: keeps the unexpected messages within MINIMPI_UNEXPECTED_LIMIT. A receiver that comes near its limit
+ * throttles each peer that sends it another one, and releases them all when there is room again. */
+#include "lib/p2p/protocol.h"
+#include "support/settings.h"
+
+/* What one sender may have on its way when it is told to throttle. */
+enum { IN_FLIGHT = 1 << 20 };
+
+size_t flow_unpolled;
+
+static uint64_t limit, threshold;
+static uint64_t senders;            /* peers that have sent an unexpected message */
+static struct peer *last_throttled; /* the list's first entry points to itself */
+
+static void set_threshold(void)
+{
+    threshold = limit - MIN(senders * IN_FLIGHT, limit / 2);
+}
+
+static void tell(struct peer *peer, bool is_on)
+{
+    struct short_header header = {.kind = FRAME_THROTTLE, .is_on = is_on};
+
+    channel_post(peer, &header, sizeof header, NULL, 0);
+}
+
+static void on_throttle(struct peer *peer, const void *header, const void *payload, size_t size)
+{
+    (void)payload;
+    (void)size;
+    peer->p2p.is_throttling = ((const struct short_header *)header)->is_on;
+}
+
+void flow_start(void)
+{
+    limit = threshold = settings.unexpected_limit;
+    senders = 0;
+    last_throttled = NULL;
+    channel_handle(FRAME_THROTTLE, sizeof(struct short_header), on_throttle);
+}
+
+void flow_note_arrival(struct peer *peer)
+{
+    if (UNLIKELY(!peer->p2p.has_sent_unexpected)) {
+        peer->p2p.has_sent_unexpected = true;
+        senders++;
+        set_threshold();
+    }
+    if (LIKELY(counters.unexpected.now < threshold) || peer->p2p.next_throttled)
+        return;
+    peer->p2p.next_throttled = last_throttled ? last_throttled : peer;
+    last_throttled = peer;
+    tell(peer, true);
+}
+
+void flow_note_departure(void)
+{
+    /* The gap keeps a queue that stays near the limit from turning the senders on and off with every message. */
+    if (LIKELY(!last_throttled) || counters.unexpected.now >= threshold - threshold / 8)
+        return;
+    while (last_throttled) {
+        struct peer *peer = last_throttled;
+
+        last_throttled = peer->p2p.next_throttled == peer ? NULL : peer->p2p.next_throttled;
+        peer->p2p.next_throttled = NULL;
+        tell(peer, false);
+    }
+}
+
+void flow_lower_limit(void)
+{
+    limit = MIN(limit, MAX(counters.unexpected.now, EAGER_MAX));
+    set_threshold();
+}

@@ -1,0 +1,98 @@
+#include "lib/p2p/match.h"
+
+#include "lib/p2p/protocol.h"
+#include "lib/p2p/store.h"
+
+struct matcher matcher;
+
+void match_start(void)
+{
+    matcher.wildcards = 0;
+    list_init(&matcher.arrival_order);
+    keyed_queue_init(&matcher.posted);
+    keyed_queue_init(&matcher.unexpected);
+    store_start();
+}
+
+void match_stop(void)
+{
+    LIST_EACH (link, &matcher.arrival_order)
+        store_give(CONTAINER_OF(link, struct unexpected, arrival));
+    list_init(&matcher.arrival_order);
+    keyed_queue_clear(&matcher.posted);
+    keyed_queue_clear(&matcher.unexpected);
+    store_stop();
+}
+
+void match_unpost(struct request *request)
+{
+    request->is_posted = false;
+    matcher.wildcards -= has_wildcard(request->route.envelope);
+    keyed_queue_remove(&matcher.posted, &request->posted.node);
+}
+
+struct request *match_take_posted_slowly(struct envelope envelope)
+{
+    struct request *first = NULL;
+
+    for (int kind = 0; kind < 4; kind++) {
+        struct envelope pattern = {envelope.context, kind & 1 ? MPI_ANY_SOURCE : envelope.source,
+                                   kind & 2 ? MPI_ANY_TAG : envelope.tag};
+        struct keyed_node *node = *keyed_queue_place(&matcher.posted, key_of(pattern));
+        struct request *request = node ? CONTAINER_OF(node, struct request, posted.node) : NULL;
+
+        if (request && (!first || request->posted.order < first->posted.order))
+            first = request;
+    }
+    if (first)
+        match_unpost(first);
+    return first;
+}
+
+struct unexpected *match_add_unexpected(struct peer *peer, struct envelope envelope, size_t capacity)
+{
+    struct unexpected *message = store_take(capacity);
+
+    message->peer = peer;
+    message->stored = 0;
+    keyed_queue_add(&matcher.unexpected, key_of(envelope), &message->node);
+    list_append(&matcher.arrival_order, &message->arrival);
+    matcher.arrivals++;
+    flow_note_arrival(peer);
+    return message;
+}
+
+static bool fits(struct envelope envelope, struct envelope pattern)
+{
+    return envelope.context == pattern.context &&
+           (pattern.source == MPI_ANY_SOURCE || pattern.source == envelope.source) &&
+           (pattern.tag == MPI_ANY_TAG || pattern.tag == envelope.tag);
+}
+
+struct unexpected *match_find_unexpected(struct envelope pattern)
+{
+    if (!has_wildcard(pattern)) {
+        struct keyed_node *node = *keyed_queue_place(&matcher.unexpected, key_of(pattern));
+
+        return node ? CONTAINER_OF(node, struct unexpected, node) : NULL;
+    }
+    LIST_EACH (link, &matcher.arrival_order) {
+        struct unexpected *message = CONTAINER_OF(link, struct unexpected, arrival);
+
+        if (fits(envelope_of(message), pattern))
+            return message;
+    }
+    return NULL;
+}
+
+void match_remove_unexpected(struct unexpected *message)
+{
+    keyed_queue_remove(&matcher.unexpected, &message->node);
+    list_remove(&message->arrival);
+}
+
+void unexpected_free(struct unexpected *message)
+{
+    store_give(message);
+    flow_note_departure();
+}

@@ -1,0 +1,32 @@
+/* Starting and stopping this chapter. */
+#include "lib/p2p/bsend.h"
+#include "lib/p2p/protocol.h"
+
+void p2p_start(void)
+{
+    match_start();
+    flow_start();
+    eager_start();
+    offers_start();
+    accepts_start();
+}
+
+bool p2p_is_settled(void)
+{
+    return accepts_are_finished() && channel_is_flushed();
+}
+
+bool p2p_has_delivered(void)
+{
+    return p2p_is_settled() && offers_are_finished();
+}
+
+void p2p_stop(void)
+{
+    offers_stop();
+    accepts_stop();
+    bsend_stop();
+    probes_stop();
+    match_stop();
+    requests_stop();
+}

@@ -1,0 +1,380 @@
+/* Partitioned communication. Each send partition is a message of its own, which leaves when it is marked ready.
+ *
+ * The initialising calls are matched by a greeting from the sender, which says how it has cut the data and which tags
+ * its partitions carry. Greetings and partitions travel on the collective plane, under source numbers that no rank
+ * has, so that they match nothing else. */
+#include "lib/p2p/arguments.h"
+#include "lib/runtime/info.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+struct greeting {
+    uint64_t partitions, partition_size;
+    uint64_t first_tag;
+};
+
+enum part_state { PART_IDLE, PART_STARTED, PART_FINISHED };
+
+struct partitioned {
+    struct request *request; /* the user's; NULL once that is freed */
+    bool is_send;
+    int partitions;           /* the user's */
+    struct greeting greeting; /* the sender's cut */
+    struct request hello;     /* carries it */
+    uint8_t *states;          /* enum part_state, by send partition; NULL at a receiver that has not been greeted */
+    uint64_t unfinished;      /* send partitions, in this round */
+    int error;                /* that makes every round fail */
+};
+
+static int greeting_source(int rank)
+{
+    return -2 - rank;
+}
+
+static int partition_source(int rank)
+{
+    return INT_MIN + rank;
+}
+
+/* A run of tags that no live request of this process is likely to have. */
+static uint64_t take_tags(int count)
+{
+    static int next;
+
+    if (count > INT_MAX - next)
+        next = 0;
+    next += count;
+    return (uint64_t)(next - count);
+}
+
+static void finish_round(struct partitioned *partitioned)
+{
+    struct request *request = partitioned->request;
+
+    if (!partitioned->is_send) {
+        request->source = request->peer_rank;
+        request->tag = request->peer_rank == MPI_PROC_NULL ? MPI_ANY_TAG : request->route.envelope.tag;
+        request->bytes =
+            MIN(request->cursor.size, partitioned->greeting.partitions * partitioned->greeting.partition_size);
+    }
+    if (partitioned->error != MPI_SUCCESS)
+        request->error = partitioned->error;
+    request_complete(request);
+}
+
+static void finish_part(struct partitioned *partitioned, uint64_t index, int error)
+{
+    partitioned->states[index] = PART_FINISHED;
+    if (error != MPI_SUCCESS)
+        partitioned->request->error = error;
+    if (--partitioned->unfinished == 0)
+        finish_round(partitioned);
+}
+
+static void on_part_complete(struct request *part)
+{
+    struct partitioned *partitioned = part->owner;
+    uint64_t index = (uint64_t)part->route.envelope.tag - partitioned->greeting.first_tag;
+    int error = part->error;
+
+    request_free(part);
+    finish_part(partitioned, index, error);
+}
+
+static void start_part(struct partitioned *partitioned, uint64_t index)
+{
+    const struct request *request = partitioned->request;
+    struct route route = request->route;
+    struct cursor cursor = request->cursor;
+    struct request *part = request->peer_rank == MPI_PROC_NULL ? NULL : request_new_internal();
+
+    partitioned->states[index] = PART_STARTED;
+    if (!part) {
+        finish_part(partitioned, index, request->peer_rank == MPI_PROC_NULL ? MPI_SUCCESS : ERROR_NO_MEMORY());
+        return;
+    }
+    part->on_complete = on_part_complete;
+    part->owner = partitioned;
+    part->call = request->call;
+    cursor.position = MIN(index * partitioned->greeting.partition_size, cursor.size);
+    cursor.size = MIN(cursor.position + partitioned->greeting.partition_size, cursor.size);
+    route.envelope.source = partition_source(route.envelope.source);
+    route.envelope.tag = (int)(partitioned->greeting.first_tag + index);
+    if (partitioned->is_send)
+        send_start(part, &route, &cursor, SEND_STANDARD);
+    else
+        receive_start(part, route.envelope, &cursor);
+}
+
+static void begin_round(struct partitioned *partitioned)
+{
+    uint64_t count = partitioned->greeting.partitions;
+
+    if (count == 0) {
+        finish_round(partitioned);
+        return;
+    }
+    partitioned->unfinished = count;
+    memset(partitioned->states, PART_IDLE, count);
+    for (uint64_t i = 0; !partitioned->is_send && i < count; i++)
+        start_part(partitioned, i);
+}
+
+static bool knows_cut(const struct partitioned *partitioned)
+{
+    return partitioned->is_send || partitioned->hello.state == REQUEST_COMPLETE;
+}
+
+static int start(struct request *request)
+{
+    if (knows_cut(request->data))
+        begin_round(request->data);
+    return MPI_SUCCESS;
+}
+
+static void discard(struct partitioned *partitioned)
+{
+    free(partitioned->states);
+    free(partitioned);
+}
+
+static void on_greeting_complete(struct request *hello)
+{
+    struct partitioned *partitioned = hello->owner;
+
+    if (!partitioned->request) {
+        discard(partitioned);
+        return;
+    }
+    if (partitioned->is_send)
+        return;
+    partitioned->error = hello->error;
+    partitioned->states = calloc(partitioned->greeting.partitions + 1, 1);
+    if (!partitioned->states) {
+        partitioned->error = ERROR_NO_MEMORY();
+        partitioned->greeting.partitions = 0;
+    }
+    if (partitioned->request->state == REQUEST_ACTIVE)
+        begin_round(partitioned);
+}
+
+/* A greeting that is still on its way keeps its place in the order of matching, and frees the rest when it ends. */
+static int destroy(struct request *request)
+{
+    struct partitioned *partitioned = request->data;
+
+    partitioned->request = NULL;
+    if (partitioned->hello.state != REQUEST_ACTIVE)
+        discard(partitioned);
+    return MPI_SUCCESS;
+}
+
+static const struct request_class partitioned_class = {
+    .start = start, .destroy = destroy, .forbids_free_while_active = true};
+
+static void greet(struct partitioned *partitioned)
+{
+    struct route route = partitioned->request->route;
+    struct cursor cursor = cursor_of_bytes(&partitioned->greeting, sizeof partitioned->greeting);
+    struct request *hello = &partitioned->hello;
+
+    request_init(hello);
+    hello->on_complete = on_greeting_complete;
+    hello->owner = partitioned;
+    route.envelope.source = greeting_source(route.envelope.source);
+    if (partitioned->request->peer_rank == MPI_PROC_NULL)
+        request_complete(hello);
+    else if (partitioned->is_send)
+        send_start(hello, &route, &cursor, SEND_STANDARD);
+    else
+        receive_start(hello, route.envelope, &cursor);
+}
+
+static int check_whole(const void *buffer, int partitions, MPI_Count count, MPI_Datatype datatype, int rank, int tag,
+                       MPI_Comm comm, bool is_send, struct operation *operation)
+{
+    MPI_Count total;
+
+    if (partitions < 0)
+        return ERROR(MPI_ERR_ARG, "partitions is %d", partitions);
+    TRY(check_count(count, "count"));
+    if (__builtin_mul_overflow(count, partitions, &total))
+        return ERROR(MPI_ERR_COUNT, "%d partitions with a count of %lld are too large", partitions, (long long)count);
+    /* Neither side may use a wildcard, so a send's checks serve for both. */
+    TRY(check_send(buffer, total, datatype, rank, tag, comm, is_send ? &send_names : &receive_names, operation));
+    if (!is_send)
+        operation->route = (struct route){NULL, pattern_from(operation->comm, PLANE_P2P, rank, tag)};
+    operation->route.envelope.context += PLANE_COLLECTIVE;
+    return MPI_SUCCESS;
+}
+
+static int initialize(const void *buffer, int partitions, MPI_Count count, MPI_Datatype datatype, int rank, int tag,
+                      MPI_Comm comm, MPI_Info info, bool is_send, MPI_Request *handle)
+{
+    struct operation operation;
+    struct request *request;
+    const struct info *hints;
+
+    TRY(check_whole(buffer, partitions, count, datatype, rank, tag, comm, is_send, &operation));
+    TRY(info_find(info, "info", &hints));
+
+    struct partitioned *partitioned = calloc(1, sizeof *partitioned);
+    if (!partitioned)
+        return ERROR_NO_MEMORY();
+    partitioned->states = is_send ? calloc((size_t)partitions + 1, 1) : NULL;
+    int error = is_send && !partitioned->states ? ERROR_NO_MEMORY()
+                                                : operation_request(&operation, &partitioned_class, handle, &request);
+    if (error != MPI_SUCCESS) {
+        discard(partitioned);
+        return error;
+    }
+    request->state = REQUEST_INACTIVE;
+    request->data = partitioned;
+    partitioned->request = request;
+    partitioned->is_send = is_send;
+    partitioned->partitions = partitions;
+    if (is_send && partitions)
+        partitioned->greeting =
+            (struct greeting){(uint64_t)partitions, operation.cursor.size / (size_t)partitions, take_tags(partitions)};
+    greet(partitioned);
+    return MPI_SUCCESS;
+}
+
+static int find(MPI_Request handle, bool is_send, struct partitioned **partitioned)
+{
+    struct request *request;
+
+    TRY(request_find(handle, "request", &request));
+    *partitioned = request->data;
+    if (request->class == &partitioned_class && (*partitioned)->is_send == is_send)
+        return MPI_SUCCESS;
+    request_blame(request);
+    return ERROR(MPI_ERR_REQUEST, "request is from %s, not from %s", call_name(request->call),
+                 is_send ? "MPI_Psend_init" : "MPI_Precv_init");
+}
+
+static int blame(const struct partitioned *partitioned, int error)
+{
+    request_blame(partitioned->request);
+    return error;
+}
+
+static int check_partition(const struct partitioned *partitioned, int partition)
+{
+    if (partition >= 0 && partition < partitioned->partitions)
+        return MPI_SUCCESS;
+    return blame(partitioned,
+                 ERROR(MPI_ERR_ARG, "partition is %d, but the request has %d", partition, partitioned->partitions));
+}
+
+/* Marks `count` partitions ready: those of the list, or without one those from `first` on. */
+static int mark_ready(MPI_Request handle, const int list[], int first, int64_t count)
+{
+    struct partitioned *partitioned;
+
+    TRY(find(handle, true, &partitioned));
+    if (partitioned->request->state == REQUEST_INACTIVE)
+        return blame(partitioned, ERROR(MPI_ERR_REQUEST, "request is not active; call MPI_Start first"));
+    for (int i = 0; i < count; i++)
+        TRY(check_partition(partitioned, list ? list[i] : first + i));
+    for (int i = 0; i < count; i++) {
+        int partition = list ? list[i] : first + i;
+
+        if (partitioned->states[partition] != PART_IDLE)
+            return blame(partitioned, ERROR(MPI_ERR_ARG, "partition %d is ready already", partition));
+        start_part(partitioned, (uint64_t)partition);
+    }
+    return MPI_SUCCESS;
+}
+
+static int mark_range(int low, int high, MPI_Request handle)
+{
+    if (low > high)
+        return ERROR(MPI_ERR_ARG, "partition_low is %d, which is above partition_high, %d", low, high);
+    return mark_ready(handle, NULL, low, (int64_t)high - low + 1);
+}
+
+static int mark_list(int length, const int list[], MPI_Request handle)
+{
+    TRY(check_count(length, "length"));
+    if (length > 0)
+        TRY(check_pointer(list, "array_of_partitions"));
+    return mark_ready(handle, list, 0, length);
+}
+
+/* Whether all the send partitions that overlap one of the receiver's have arrived. */
+static bool has_arrived(const struct partitioned *partitioned, int partition)
+{
+    const struct greeting *cut = &partitioned->greeting;
+    size_t size = partitioned->request->cursor.size / (size_t)partitioned->partitions, start = size * (size_t)partition;
+
+    if (partitioned->request->state != REQUEST_ACTIVE)
+        return true;
+    if (!knows_cut(partitioned) || !cut->partition_size)
+        return false;
+    for (uint64_t i = start / cut->partition_size; i < cut->partitions && i * cut->partition_size < start + size; i++)
+        if (partitioned->states[i] != PART_FINISHED)
+            return false;
+    return true;
+}
+
+static int test_arrived(MPI_Request handle, int partition, int *flag)
+{
+    struct partitioned *partitioned;
+
+    TRY(check_pointer(flag, "flag"));
+    *flag = true;
+    if (handle == MPI_REQUEST_NULL)
+        return MPI_SUCCESS;
+    TRY(find(handle, false, &partitioned));
+    TRY(check_partition(partitioned, partition));
+    if (!has_arrived(partitioned, partition))
+        progress_test();
+    *flag = has_arrived(partitioned, partition);
+    return MPI_SUCCESS;
+}
+
+API(MPI_Psend_init, const void *buf, int partitions, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+    MPI_Info info, MPI_Request *request)
+{
+    return CALL(comm, initialize(buf, partitions, count, datatype, dest, tag, comm, info, true, request));
+}
+
+API(MPI_Psend_init_c, const void *buf, int partitions, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
+    MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    return CALL(comm, initialize(buf, partitions, count, datatype, dest, tag, comm, info, true, request));
+}
+
+API(MPI_Precv_init, void *buf, int partitions, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+    MPI_Info info, MPI_Request *request)
+{
+    return CALL(comm, initialize(buf, partitions, count, datatype, dest, tag, comm, info, false, request));
+}
+
+API(MPI_Precv_init_c, void *buf, int partitions, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
+    MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    return CALL(comm, initialize(buf, partitions, count, datatype, dest, tag, comm, info, false, request));
+}
+
+API(MPI_Pready, int partition, MPI_Request request)
+{
+    return CALL(NULL, mark_ready(request, NULL, partition, 1));
+}
+
+API(MPI_Pready_range, int partition_low, int partition_high, MPI_Request request)
+{
+    return CALL(NULL, mark_range(partition_low, partition_high, request));
+}
+
+API(MPI_Pready_list, int length, const int array_of_partitions[], MPI_Request request)
+{
+    return CALL(NULL, mark_list(length, array_of_partitions, request));
+}
+
+API(MPI_Parrived, MPI_Request request, int partition, int *flag)
+{
+    return CALL(NULL, test_arrived(request, partition, flag));
+}

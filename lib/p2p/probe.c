@@ -1,0 +1,201 @@
+/* Probes, and the receives of messages that a probe has matched. */
+#include "lib/p2p/arguments.h"
+#include "lib/p2p/status.h"
+
+#include <stdlib.h>
+
+struct message {
+    struct object object;
+    struct unexpected *unexpected; /* out of the matcher's queue */
+    struct comm *comm;             /* a reference */
+};
+
+static bool has_arrivals(void *seen)
+{
+    return matcher.arrivals != *(uint64_t *)seen;
+}
+
+static struct unexpected *look(struct envelope pattern, bool blocks)
+{
+    struct unexpected *message = match_find_unexpected(pattern);
+
+    for (bool goes_on = !message; goes_on; goes_on = !message && blocks) {
+        uint64_t seen = matcher.arrivals;
+
+        if (blocks)
+            progress_wait(has_arrivals, &seen);
+        else
+            progress_test();
+        if (has_arrivals(&seen))
+            message = match_find_unexpected(pattern);
+    }
+    return message;
+}
+
+static int claim(struct unexpected *unexpected, struct comm *comm, MPI_Message *handle)
+{
+    struct message *message = malloc(sizeof *message);
+    int error = message ? object_register(&message->object, OBJECT_MESSAGE) : ERROR_NO_MEMORY();
+
+    if (error != MPI_SUCCESS) {
+        free(message);
+        return error;
+    }
+    match_remove_unexpected(unexpected);
+    message->unexpected = unexpected;
+    message->comm = comm;
+    comm_retain(comm);
+    *handle = message->object.handle;
+    return MPI_SUCCESS;
+}
+
+/* Without a `handle` the message stays in the queue. */
+static int probe(int source, int tag, MPI_Comm comm, bool blocks, int *flag, MPI_Message *handle, MPI_Status *status)
+{
+    struct operation probe;
+
+    TRY(check_pattern(source, tag, comm, &receive_names, &probe));
+    TRY(check_pointer(flag, "flag"));
+    *flag = true;
+    if (source == MPI_PROC_NULL) {
+        status_set(status, MPI_PROC_NULL, MPI_ANY_TAG, 0);
+        if (handle)
+            *handle = MPI_MESSAGE_NO_PROC;
+        return MPI_SUCCESS;
+    }
+    struct unexpected *message = look(probe.route.envelope, blocks);
+    if (!message) {
+        *flag = false;
+        if (handle)
+            *handle = MPI_MESSAGE_NULL;
+        return MPI_SUCCESS;
+    }
+    status_set(status, envelope_of(message).source, envelope_of(message).tag, message->size);
+    return handle ? claim(message, probe.comm, handle) : MPI_SUCCESS;
+}
+
+static int matching_probe(int source, int tag, MPI_Comm comm, bool blocks, int *flag, MPI_Message *handle,
+                          MPI_Status *status)
+{
+    TRY(check_pointer(handle, "message"));
+    return probe(source, tag, comm, blocks, flag, handle, status);
+}
+
+/* `*message` is NULL for MPI_MESSAGE_NO_PROC. */
+static int check_matched(void *buffer, MPI_Count count, MPI_Datatype datatype, const MPI_Message *handle,
+                         struct message **message, struct operation *receive)
+{
+    TRY(check_pointer(handle, "message"));
+    *message = object_find(*handle, OBJECT_MESSAGE);
+    *receive = (struct operation){.rank = MPI_PROC_NULL};
+    if (*message) {
+        receive->comm = (*message)->comm;
+        receive->route.envelope = envelope_of((*message)->unexpected);
+        receive->rank = receive->route.envelope.source;
+    } else if (*handle != MPI_MESSAGE_NO_PROC) {
+        return error_nonzero(object_reject(*handle, OBJECT_MESSAGE, "message"));
+    }
+    int error = cursor_open(buffer, count, datatype, &receive_names.data, &receive->cursor);
+    if (error != MPI_SUCCESS && receive->comm)
+        call_blame(&receive->comm->object);
+    return error;
+}
+
+static void destroy(struct message *message)
+{
+    comm_release(message->comm);
+    object_unregister(&message->object);
+    free(message);
+}
+
+static const struct request_class matched_receive = {.cancel = cancel_nothing};
+
+static int start_matched(void *buffer, MPI_Count count, MPI_Datatype datatype, MPI_Message *message_handle,
+                         MPI_Request *handle, struct request **request)
+{
+    struct message *message;
+    struct operation receive;
+
+    TRY(check_matched(buffer, count, datatype, message_handle, &message, &receive));
+    TRY(operation_request(&receive, &matched_receive, handle, request));
+    *message_handle = MPI_MESSAGE_NULL;
+    if (message) {
+        receive_unexpected(*request, message->unexpected);
+        destroy(message);
+    } else {
+        complete_with_no_peer(*request);
+    }
+    return MPI_SUCCESS;
+}
+
+static int receive_matched_blocking(void *buffer, MPI_Count count, MPI_Datatype datatype, MPI_Message *message,
+                                    MPI_Status *status)
+{
+    MPI_Request handle;
+    struct request *request;
+
+    TRY(start_matched(buffer, count, datatype, message, &handle, &request));
+    int error = request_wait(request);
+    status_set(status, request->source, request->tag, request->bytes);
+    if (error != MPI_SUCCESS)
+        request_blame(request);
+    request_free(request);
+    return error;
+}
+
+void probes_stop(void)
+{
+    struct id_table *table = &object_tables[OBJECT_MESSAGE];
+
+    for (uint32_t i = 0; i < table->size; i++) {
+        struct message *message = id_table_at(table, i);
+
+        if (message) {
+            struct unexpected *unexpected = message->unexpected;
+
+            keyed_queue_add(&matcher.unexpected, keyed_node_key(&unexpected->node), &unexpected->node);
+            list_append(&matcher.arrival_order, &unexpected->arrival);
+            destroy(message);
+        }
+    }
+}
+
+API(MPI_Probe, int source, int tag, MPI_Comm comm, MPI_Status *status)
+{
+    return CALL(comm, probe(source, tag, comm, true, &(int){0}, NULL, status));
+}
+
+API(MPI_Iprobe, int source, int tag, MPI_Comm comm, int *flag, MPI_Status *status)
+{
+    return CALL(comm, probe(source, tag, comm, false, flag, NULL, status));
+}
+
+API(MPI_Mprobe, int source, int tag, MPI_Comm comm, MPI_Message *message, MPI_Status *status)
+{
+    return CALL(comm, matching_probe(source, tag, comm, true, &(int){0}, message, status));
+}
+
+API(MPI_Improbe, int source, int tag, MPI_Comm comm, int *flag, MPI_Message *message, MPI_Status *status)
+{
+    return CALL(comm, matching_probe(source, tag, comm, false, flag, message, status));
+}
+
+API(MPI_Mrecv, void *buf, int count, MPI_Datatype datatype, MPI_Message *message, MPI_Status *status)
+{
+    return CALL(NULL, receive_matched_blocking(buf, count, datatype, message, status));
+}
+
+API(MPI_Mrecv_c, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message, MPI_Status *status)
+{
+    return CALL(NULL, receive_matched_blocking(buf, count, datatype, message, status));
+}
+
+API(MPI_Imrecv, void *buf, int count, MPI_Datatype datatype, MPI_Message *message, MPI_Request *request)
+{
+    return CALL(NULL, start_matched(buf, count, datatype, message, request, &(struct request *){NULL}));
+}
+
+API(MPI_Imrecv_c, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message, MPI_Request *request)
+{
+    return CALL(NULL, start_matched(buf, count, datatype, message, request, &(struct request *){NULL}));
+}

@@ -1,0 +1,188 @@
+/* The point-to-point protocol: its frames, and what its files share.
+ *
+ * Eager: a message of up to EAGER_MAX bytes leaves without being asked for, as one EAGER frame and perhaps MORE frames,
+ * with no other eager message in between.
+ *
+ * Rendezvous: the sender makes an OFFER. Once a receive has matched it, the receiver reads part of the data itself, all
+ * or none, and ASKs for the rest. The sender answers with DATA frames, or writes the data and says that it has WRITTEN.
+ * A receiver that has read anything itself, or asks for nothing, ends with a RELEASE.
+ *
+ * Flow control: a receiver that holds too much tells each sender to THROTTLE, which makes every message an offer. */
+#ifndef LIB_P2P_PROTOCOL_H
+#define LIB_P2P_PROTOCOL_H
+
+#include "lib/p2p/match.h"
+#include "lib/p2p/p2p.h"
+#include "lib/runtime/counters.h"
+
+enum { EAGER_MAX = 64 << 10 };
+
+enum p2p_frame {
+    FRAME_EAGER = FRAME_KINDS_P2P,
+    FRAME_MORE,
+    FRAME_OFFER,
+    FRAME_ASK,
+    FRAME_DATA,
+    FRAME_WRITTEN,
+    FRAME_RELEASE,
+    FRAME_THROTTLE,
+};
+
+struct eager_header {
+    uint32_t kind_and_size; /* the kind in its first byte; see eager_header() */
+    struct envelope envelope;
+};
+
+/* For MORE and THROTTLE. */
+struct short_header {
+    uint8_t kind;
+    uint8_t is_on;
+    uint8_t unused[6];
+};
+
+struct offer_header {
+    uint8_t kind;
+    uint8_t has_data, is_busy; /* see struct offer_terms */
+    uint8_t unused;
+    struct envelope envelope;
+    uint64_t size;
+    uint64_t sender; /* the id of its transfer */
+};
+
+/* The payload is the key to the receive buffer, or empty. */
+struct ask_header {
+    uint8_t kind;
+    uint8_t unused[7];
+    uint64_t sender, receiver;
+    uint64_t from, to; /* the bytes to send. If `from` is not zero, a RELEASE follows */
+};
+
+/* For DATA, WRITTEN and RELEASE. */
+struct transfer_header {
+    uint8_t kind;
+    uint8_t wants_rest; /* RELEASE: the receiver could not read its part after all, so send that too */
+    uint8_t unused[6];
+    uint64_t transfer;
+    uint64_t offset; /* DATA: where the payload goes. WRITTEN: how many bytes were */
+};
+
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the kind is the first byte of kind_and_size");
+
+static inline struct eager_header eager_header(const struct envelope *envelope, size_t size)
+{
+    return (struct eager_header){FRAME_EAGER | (uint32_t)size << 8, *envelope};
+}
+
+/* The size of the frames for a message: small enough for the receiver to copy one while the next is being written. */
+static inline size_t fragment_size(const struct peer *peer, size_t message_size)
+{
+    size_t quarter = round_up(message_size / 4, CACHE_LINE);
+
+    return MIN(MAX(quarter, peer->payload_step), peer->payload_max);
+}
+
+/* eager.c */
+
+void eager_start(void);
+
+/* For a frame's `pack`: its `data` is a cursor. */
+void pack_from_cursor(void *cursor, void *payload, size_t size);
+
+/* Sends the cursor's next `size` bytes under a header, and advances it unless the answer is retry. */
+enum minimpi_result emit_from_cursor(struct peer *peer, struct minimpi_frame *frame, struct cursor *cursor,
+                                     size_t size);
+
+/* Makes a send in SEND_BUFFERED mode go on from `copy`, which has room for what it has not sent yet. With `pack` that
+ * is put there; otherwise the caller has moved it. */
+void send_move(struct request *request, char *copy, bool pack);
+
+/* Fills in the status of a receive that has matched a message, and its error if the message is too long. */
+void receive_matched(struct request *request, struct envelope envelope, size_t size);
+
+/* Gives a receive a message that has left the queue, and frees the message. */
+void receive_unexpected(struct request *request, struct unexpected *message);
+
+/* offer.c: the sender's side of a rendezvous */
+
+void offers_start(void);
+void offers_stop(void);
+bool offers_are_finished(void);
+
+/* For an outgoing's resume. Returns false if there was no room. */
+bool offer_send(struct request *request);
+
+/* accept.c: the receiver's side */
+
+void accepts_start(void);
+void accepts_stop(void);
+bool accepts_are_finished(void);
+
+/* Takes an offer that a receive has matched. */
+void offer_accept(struct request *request, struct peer *peer, struct offer_terms terms, const void *payload,
+                  size_t size);
+
+/* probe.c: puts the messages that were matched and never received back in the queue. */
+void probes_stop(void);
+
+/* flow.c */
+
+void flow_start(void);
+
+/* After a message from `peer` has joined the unexpected ones, and after one has left them. */
+void flow_note_arrival(struct peer *peer);
+void flow_note_departure(void);
+
+/* Makes do with what is held now, since memory has run out. */
+void flow_lower_limit(void);
+
+/* How much a sender may send between two polls, and so before it hears that it must throttle. */
+enum { UNPOLLED_MAX = 64 << 10, MESSAGE_WEIGHT = 128 };
+
+extern INTERNAL size_t flow_unpolled;
+
+static inline void flow_note_sent(size_t size)
+{
+    flow_unpolled += size + MESSAGE_WEIGHT;
+    if (UNLIKELY(flow_unpolled > UNPOLLED_MAX)) {
+        flow_unpolled = 0;
+        progress_catch_up();
+    }
+}
+
+/* The inline form of send_at_once(). */
+static ALWAYS_INLINE bool send_in_one_frame(const struct route *route, const struct cursor *cursor)
+{
+    struct peer *peer = route->peer;
+    size_t size = cursor_remaining(cursor);
+    struct eager_header header = eager_header(&route->envelope, size);
+    struct minimpi_frame frame = {.header = &header, .header_size = sizeof header, .size = (uint32_t)size};
+    struct cursor copy;
+
+    if (UNLIKELY(size > peer->payload_step || size > EAGER_MAX || peer->p2p.is_throttling))
+        return false;
+    if (LIKELY(!cursor->type)) {
+        frame.data = (const void *)((uintptr_t)cursor->base + cursor->position);
+    } else {
+        copy = *cursor;
+        frame.data = &copy;
+        frame.pack = pack_from_cursor;
+    }
+    if (UNLIKELY(!channel_try(peer, &frame)))
+        return false;
+    traffic_add(&counters.sent, size);
+    flow_note_sent(size);
+    return true;
+}
+
+/* The inline form of receive_start(), for a request whose cursor and pattern are in place. */
+static ALWAYS_INLINE void receive_post(struct request *request)
+{
+    struct unexpected *message = match_take_unexpected(request->route.envelope);
+
+    if (message)
+        receive_unexpected(request, message);
+    else
+        match_post(request);
+}
+
+#endif

@@ -1,0 +1,91 @@
+/* Receives. */
+#include "lib/p2p/arguments.h"
+#include "lib/p2p/status.h"
+
+static ALWAYS_INLINE void start(struct request *request)
+{
+    if (UNLIKELY(request->peer_rank == MPI_PROC_NULL))
+        complete_with_no_peer(request);
+    else
+        receive_post(request);
+}
+
+static int start_again(struct request *request)
+{
+    request->cursor.position = 0;
+    start(request);
+    return MPI_SUCCESS;
+}
+
+static const struct request_class nonblocking_receive = {.cancel = cancel_receive};
+static const struct request_class persistent_receive = {.start = start_again, .cancel = cancel_receive};
+
+static int receive_blocking(void *buffer, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+                            MPI_Status *status)
+{
+    struct operation receive;
+
+    TRY(check_receive(buffer, count, datatype, source, tag, comm, &receive_names, &receive));
+    if (LIKELY(source != MPI_PROC_NULL))
+        return receive_and_wait(receive.route.envelope, &receive.cursor, status);
+    status_set(status, MPI_PROC_NULL, MPI_ANY_TAG, 0);
+    return MPI_SUCCESS;
+}
+
+static int receive_nonblocking(void *buffer, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+                               MPI_Request *handle)
+{
+    struct operation receive;
+    struct request *request;
+
+    TRY(check_receive(buffer, count, datatype, source, tag, comm, &receive_names, &receive));
+    TRY(operation_request(&receive, &nonblocking_receive, handle, &request));
+    start(request);
+    return MPI_SUCCESS;
+}
+
+static int receive_init(void *buffer, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+                        MPI_Request *handle)
+{
+    struct operation receive;
+    struct request *request;
+
+    TRY(check_receive(buffer, count, datatype, source, tag, comm, &receive_names, &receive));
+    TRY(operation_request(&receive, &persistent_receive, handle, &request));
+    request->state = REQUEST_INACTIVE;
+    return MPI_SUCCESS;
+}
+
+API(MPI_Recv, void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Status *status)
+{
+    return CALL(comm, receive_blocking(buf, count, datatype, source, tag, comm, status));
+}
+
+API(MPI_Recv_c, void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+    MPI_Status *status)
+{
+    return CALL(comm, receive_blocking(buf, count, datatype, source, tag, comm, status));
+}
+
+API(MPI_Irecv, void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request)
+{
+    return CALL(comm, receive_nonblocking(buf, count, datatype, source, tag, comm, request));
+}
+
+API(MPI_Irecv_c, void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+    MPI_Request *request)
+{
+    return CALL(comm, receive_nonblocking(buf, count, datatype, source, tag, comm, request));
+}
+
+API(MPI_Recv_init, void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+    MPI_Request *request)
+{
+    return CALL(comm, receive_init(buf, count, datatype, source, tag, comm, request));
+}
+
+API(MPI_Recv_init_c, void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
+    MPI_Request *request)
+{
+    return CALL(comm, receive_init(buf, count, datatype, source, tag, comm, request));
+}

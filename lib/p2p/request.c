@@ -1,0 +1,184 @@
+/* The life of a request, apart from its completion: Start, Cancel and Request_free. */
+#include "lib/p2p/request.h"
+
+#include "lib/runtime/report.h"
+
+#include <stdio.h>
+
+enum { SUSPICIOUS_REQUESTS = 1000000 };
+
+struct pool request_pool = POOL_OF(request_pool, struct request);
+struct completions completions;
+
+bool request_pool_refill(void)
+{
+    static bool has_warned;
+
+    if (!has_warned && (size_t)request_pool.busy_slabs * POOL_SLAB_ITEMS > SUSPICIOUS_REQUESTS &&
+        pool_used(&request_pool) > SUSPICIOUS_REQUESTS) {
+        has_warned = true;
+        report_live_requests(SUSPICIOUS_REQUESTS);
+    }
+    return pool_refill(&request_pool);
+}
+
+static bool is_not_active(void *request)
+{
+    return ((struct request *)request)->state != REQUEST_ACTIVE;
+}
+
+int request_wait(struct request *request)
+{
+    progress_wait(is_not_active, request);
+    return request->error;
+}
+
+static void free_abandoned(struct request *request)
+{
+    request_free(request);
+}
+
+int request_abandon(struct request *request)
+{
+    if (request->state != REQUEST_ACTIVE)
+        return request_free(request);
+    request->has_handle = false;
+    request->on_complete = free_abandoned;
+    return MPI_SUCCESS;
+}
+
+void requests_stop(void)
+{
+    struct request *request;
+
+    for (uint32_t index = 0; (request = pool_next(&request_pool, &index));) {
+        if (request->has_handle && request->state != REQUEST_ACTIVE) {
+            request_free(request);
+            continue;
+        }
+        if (request->type)
+            datatype_release(request->type);
+        if (request->comm)
+            comm_release(request->comm);
+    }
+    pool_clear(&request_pool);
+    completions.unreaped = 0;
+}
+
+static int find_for_call(MPI_Request *handle, const char *argument, struct request **request)
+{
+    TRY(check_pointer(handle, argument));
+    return request_find(*handle, argument, request);
+}
+
+static int blame(struct request *request, int error)
+{
+    if (error != MPI_SUCCESS)
+        request_blame(request);
+    return error;
+}
+
+void request_blame(struct request *request)
+{
+    struct object *owner = request->class->error_owner ? request->class->error_owner(request) : NULL;
+
+    if (!owner && request->comm)
+        owner = &request->comm->object;
+    if (owner)
+        call_blame(owner);
+}
+
+static int check_startable(struct request *request, const char *argument)
+{
+    const char *maker = call_name(request->call);
+
+    if (!request->class->start)
+        return blame(request, ERROR(MPI_ERR_REQUEST, "%s is from %s, and so is not persistent", argument, maker));
+    if (request->state != REQUEST_INACTIVE)
+        return blame(request,
+                     ERROR(MPI_ERR_REQUEST, "%s, from %s, is still active; complete it first", argument, maker));
+    return MPI_SUCCESS;
+}
+
+static int start(MPI_Request *handle, const char *argument)
+{
+    struct request *request;
+
+    TRY(find_for_call(handle, argument, &request));
+    TRY(check_startable(request, argument));
+    request->state = REQUEST_ACTIVE;
+    request->error = MPI_SUCCESS;
+    request->is_cancelled = false;
+    request->home = handle;
+
+    int error = request->class->start(request);
+    if (error != MPI_SUCCESS && request->state == REQUEST_ACTIVE)
+        request->state = REQUEST_INACTIVE;
+    return blame(request, error);
+}
+
+/* Starts none of them unless all can be started. */
+static int start_all(int count, MPI_Request handles[])
+{
+    TRY(check_count(count, "count"));
+    if (count > 0)
+        TRY(check_pointer(handles, "array_of_requests"));
+    for (int i = 0; i < count; i++) {
+        struct request *request = request_lookup(handles[i]);
+        char argument[40];
+
+        if (LIKELY(request && request->class->start && request->state == REQUEST_INACTIVE))
+            continue;
+        snprintf(argument, sizeof argument, "array_of_requests[%d]", i);
+        TRY(request_find(handles[i], argument, &request));
+        return check_startable(request, argument);
+    }
+    for (int i = 0; i < count; i++)
+        TRY(start(&handles[i], "a request that is in array_of_requests twice"));
+    return MPI_SUCCESS;
+}
+
+static int cancel(MPI_Request *handle)
+{
+    struct request *request;
+
+    TRY(find_for_call(handle, "request", &request));
+    if (!request->class->cancel)
+        return blame(request,
+                     ERROR(MPI_ERR_REQUEST, "request is from %s, which cannot be cancelled", call_name(request->call)));
+    if (request->state == REQUEST_INACTIVE)
+        return blame(request, ERROR(MPI_ERR_REQUEST, "request, from %s, is not active", call_name(request->call)));
+    return request->class->cancel(request);
+}
+
+static int free_request(MPI_Request *handle)
+{
+    struct request *request;
+
+    TRY(find_for_call(handle, "request", &request));
+    if (request->state == REQUEST_ACTIVE && request->class->forbids_free_while_active)
+        return blame(request, ERROR(MPI_ERR_REQUEST, "request, from %s, is still active; complete it first",
+                                    call_name(request->call)));
+    *handle = MPI_REQUEST_NULL;
+    return request_abandon(request);
+}
+
+API(MPI_Start, MPI_Request *request)
+{
+    return CALL(NULL, start(request, "request"));
+}
+
+API(MPI_Startall, int count, MPI_Request array_of_requests[])
+{
+    return CALL(NULL, start_all(count, array_of_requests));
+}
+
+API(MPI_Cancel, MPI_Request *request)
+{
+    return CALL(NULL, cancel(request));
+}
+
+API(MPI_Request_free, MPI_Request *request)
+{
+    return CALL(NULL, free_request(request));
+}

@@ -1,0 +1,161 @@
+/* Standard, synchronous and ready sends. A ready send is a standard one. */
+#include "lib/p2p/arguments.h"
+
+static ALWAYS_INLINE void start(struct request *request, const struct operation *send, enum send_mode mode)
+{
+    if (UNLIKELY(send->rank == MPI_PROC_NULL))
+        complete_with_no_peer(request);
+    else if (mode == SEND_STANDARD && LIKELY(send_in_one_frame(&send->route, &send->cursor)))
+        request_complete(request);
+    else
+        send_start(request, &send->route, &send->cursor, mode);
+}
+
+static int start_again(struct request *request)
+{
+    struct operation send = operation_of(request);
+
+    start(request, &send, request->mode);
+    return MPI_SUCCESS;
+}
+
+static const struct request_class nonblocking_send = {.cancel = cancel_nothing};
+static const struct request_class persistent_send = {.start = start_again, .cancel = cancel_nothing};
+
+static int send_blocking(const void *buffer, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+                         enum send_mode mode)
+{
+    struct operation send;
+
+    TRY(check_send(buffer, count, datatype, dest, tag, comm, &send_names, &send));
+    if (UNLIKELY(dest == MPI_PROC_NULL) || (mode == SEND_STANDARD && send_in_one_frame(&send.route, &send.cursor)))
+        return MPI_SUCCESS;
+    return send_and_wait(&send.route, &send.cursor, mode);
+}
+
+static int send_nonblocking(const void *buffer, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
+                            MPI_Comm comm, enum send_mode mode, MPI_Request *handle)
+{
+    struct operation send;
+    struct request *request;
+
+    TRY(check_send(buffer, count, datatype, dest, tag, comm, &send_names, &send));
+    TRY(operation_request(&send, &nonblocking_send, handle, &request));
+    start(request, &send, mode);
+    return MPI_SUCCESS;
+}
+
+static int send_init(const void *buffer, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+                     enum send_mode mode, MPI_Request *handle)
+{
+    struct operation send;
+    struct request *request;
+
+    TRY(check_send(buffer, count, datatype, dest, tag, comm, &send_names, &send));
+    TRY(operation_request(&send, &persistent_send, handle, &request));
+    request->mode = mode;
+    request->state = REQUEST_INACTIVE;
+    return MPI_SUCCESS;
+}
+
+API(MPI_Send, const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm)
+{
+    return CALL(comm, send_blocking(buf, count, datatype, dest, tag, comm, SEND_STANDARD));
+}
+
+API(MPI_Send_c, const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm)
+{
+    return CALL(comm, send_blocking(buf, count, datatype, dest, tag, comm, SEND_STANDARD));
+}
+
+API(MPI_Isend, const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+    MPI_Request *request)
+{
+    return CALL(comm, send_nonblocking(buf, count, datatype, dest, tag, comm, SEND_STANDARD, request));
+}
+
+API(MPI_Isend_c, const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+    MPI_Request *request)
+{
+    return CALL(comm, send_nonblocking(buf, count, datatype, dest, tag, comm, SEND_STANDARD, request));
+}
+
+API(MPI_Send_init, const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+    MPI_Request *request)
+{
+    return CALL(comm, send_init(buf, count, datatype, dest, tag, comm, SEND_STANDARD, request));
+}
+
+API(MPI_Send_init_c, const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+    MPI_Request *request)
+{
+    return CALL(comm, send_init(buf, count, datatype, dest, tag, comm, SEND_STANDARD, request));
+}
+
+API(MPI_Ssend, const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm)
+{
+    return CALL(comm, send_blocking(buf, count, datatype, dest, tag, comm, SEND_SYNCHRONOUS));
+}
+
+API(MPI_Ssend_c, const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm)
+{
+    return CALL(comm, send_blocking(buf, count, datatype, dest, tag, comm, SEND_SYNCHRONOUS));
+}
+
+API(MPI_Issend, const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+    MPI_Request *request)
+{
+    return CALL(comm, send_nonblocking(buf, count, datatype, dest, tag, comm, SEND_SYNCHRONOUS, request));
+}
+
+API(MPI_Issend_c, const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+    MPI_Request *request)
+{
+    return CALL(comm, send_nonblocking(buf, count, datatype, dest, tag, comm, SEND_SYNCHRONOUS, request));
+}
+
+API(MPI_Ssend_init, const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+    MPI_Request *request)
+{
+    return CALL(comm, send_init(buf, count, datatype, dest, tag, comm, SEND_SYNCHRONOUS, request));
+}
+
+API(MPI_Ssend_init_c, const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+    MPI_Request *request)
+{
+    return CALL(comm, send_init(buf, count, datatype, dest, tag, comm, SEND_SYNCHRONOUS, request));
+}
+
+API(MPI_Rsend, const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm)
+{
+    return CALL(comm, send_blocking(buf, count, datatype, dest, tag, comm, SEND_STANDARD));
+}
+
+API(MPI_Rsend_c, const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm)
+{
+    return CALL(comm, send_blocking(buf, count, datatype, dest, tag, comm, SEND_STANDARD));
+}
+
+API(MPI_Irsend, const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+    MPI_Request *request)
+{
+    return CALL(comm, send_nonblocking(buf, count, datatype, dest, tag, comm, SEND_STANDARD, request));
+}
+
+API(MPI_Irsend_c, const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+    MPI_Request *request)
+{
+    return CALL(comm, send_nonblocking(buf, count, datatype, dest, tag, comm, SEND_STANDARD, request));
+}
+
+API(MPI_Rsend_init, const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+    MPI_Request *request)
+{
+    return CALL(comm, send_init(buf, count, datatype, dest, tag, comm, SEND_STANDARD, request));
+}
+
+API(MPI_Rsend_init_c, const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+    MPI_Request *request)
+{
+    return CALL(comm, send_init(buf, count, datatype, dest, tag, comm, SEND_STANDARD, request));
+}

@@ -1,0 +1,213 @@
+/* Sendrecv and its replacing and nonblocking forms. */
+#include "lib/p2p/arguments.h"
+#include "lib/p2p/status.h"
+
+#include <stdlib.h>
+
+static const struct argument_names sent = {{"sendbuf", "sendcount", "sendtype"}, "dest", "sendtag"};
+static const struct argument_names received = {{"recvbuf", "recvcount", "recvtype"}, "source", "recvtag"};
+static const struct argument_names replaced = {{"buf", "count", "datatype"}, "dest", "sendtag"};
+static const struct argument_names replacing = {{"buf", "count", "datatype"}, "source", "recvtag"};
+
+struct arguments {
+    const void *send_buffer;
+    MPI_Count send_count;
+    MPI_Datatype send_type;
+    int dest, send_tag;
+    void *receive_buffer;
+    MPI_Count receive_count;
+    MPI_Datatype receive_type;
+    int source, receive_tag;
+    MPI_Comm comm;
+    bool replaces;
+};
+
+struct exchange {
+    struct request send, receive;
+    void *copy;              /* of the data to send, if the receive overwrites it */
+    struct request *request; /* the user's, in the nonblocking forms */
+    unsigned unfinished;     /* of the two halves */
+};
+
+static inline int check(const struct arguments *given, struct operation *send, struct operation *receive)
+{
+    TRY(check_send(given->send_buffer, given->send_count, given->send_type, given->dest, given->send_tag, given->comm,
+                   given->replaces ? &replaced : &sent, send));
+    return check_receive(given->receive_buffer, given->receive_count, given->receive_type, given->source,
+                         given->receive_tag, given->comm, given->replaces ? &replacing : &received, receive);
+}
+
+/* Starts both halves, on requests that are ready, or nothing if it fails. */
+static inline int start(struct exchange *exchange, struct operation *send, const struct operation *receive,
+                        bool replaces)
+{
+    bool is_sent = send->rank == MPI_PROC_NULL || send_in_one_frame(&send->route, &send->cursor);
+    size_t size = send->cursor.size;
+
+    exchange->copy = NULL;
+    if (!is_sent && replaces && size && receive->rank != MPI_PROC_NULL) {
+        exchange->copy = malloc(size);
+        if (!exchange->copy)
+            return ERROR(MPI_ERR_NO_MEM, "out of memory for a copy of the %zu bytes to send", size);
+        cursor_pack(&send->cursor, exchange->copy, size);
+        send->cursor = cursor_of_bytes(exchange->copy, size);
+    }
+    if (receive->rank == MPI_PROC_NULL)
+        complete_with_no_peer(&exchange->receive);
+    else
+        receive_start(&exchange->receive, receive->route.envelope, &receive->cursor);
+    if (is_sent)
+        request_complete(&exchange->send);
+    else
+        send_start(&exchange->send, &send->route, &send->cursor, SEND_STANDARD);
+    return MPI_SUCCESS;
+}
+
+static int error_of(const struct exchange *exchange)
+{
+    return exchange->receive.error != MPI_SUCCESS ? exchange->receive.error : exchange->send.error;
+}
+
+static int exchange_blocking(const struct arguments *given, MPI_Status *status)
+{
+    struct operation send, receive;
+    struct exchange exchange;
+
+    TRY(check(given, &send, &receive));
+    request_init(&exchange.send);
+    request_init(&exchange.receive);
+    TRY(start(&exchange, &send, &receive, given->replaces));
+    request_wait(&exchange.receive);
+    request_wait(&exchange.send);
+    free(exchange.copy);
+    status_set(status, exchange.receive.source, exchange.receive.tag, exchange.receive.bytes);
+    return error_of(&exchange);
+}
+
+static void finish_half(struct request *half)
+{
+    struct exchange *exchange = half->owner;
+    struct request *request = exchange->request;
+
+    if (--exchange->unfinished > 0)
+        return;
+    request->source = exchange->receive.source;
+    request->tag = exchange->receive.tag;
+    request->bytes = exchange->receive.bytes;
+    request->is_cancelled = exchange->receive.is_cancelled;
+    request->error = error_of(exchange);
+    request_complete(request);
+}
+
+static int cancel_exchange(struct request *request)
+{
+    return cancel_receive(&((struct exchange *)request->data)->receive);
+}
+
+static int destroy_exchange(struct request *request)
+{
+    struct exchange *exchange = request->data;
+
+    if (exchange->send.type)
+        datatype_release(exchange->send.type);
+    free(exchange->copy);
+    free(exchange);
+    return MPI_SUCCESS;
+}
+
+static const struct request_class nonblocking_exchange = {.cancel = cancel_exchange, .destroy = destroy_exchange};
+
+static void prepare_half(struct exchange *exchange, struct request *half)
+{
+    request_init(half);
+    half->on_complete = finish_half;
+    half->owner = exchange;
+}
+
+static int exchange_nonblocking(const struct arguments *given, MPI_Request *handle)
+{
+    struct operation send, receive;
+
+    TRY(check(given, &send, &receive));
+    struct exchange *exchange = malloc(sizeof *exchange);
+    if (!exchange)
+        return ERROR_NO_MEMORY();
+    int error = operation_request(&receive, &nonblocking_exchange, handle, &exchange->request);
+    if (error != MPI_SUCCESS) {
+        free(exchange);
+        return error;
+    }
+    exchange->request->data = exchange;
+    exchange->unfinished = 2;
+    prepare_half(exchange, &exchange->send);
+    prepare_half(exchange, &exchange->receive);
+    exchange->send.type = send.cursor.type;
+    cursor_retain(&send.cursor);
+    error = start(exchange, &send, &receive, given->replaces);
+    if (error != MPI_SUCCESS) {
+        request_free(exchange->request);
+        *handle = MPI_REQUEST_NULL;
+    }
+    return error;
+}
+
+#define TWO_BUFFERS                                                                                                    \
+    &(struct arguments)                                                                                                \
+    {                                                                                                                  \
+        sendbuf, sendcount, sendtype, dest, sendtag, recvbuf, recvcount, recvtype, source, recvtag, comm, false        \
+    }
+#define ONE_BUFFER                                                                                                     \
+    &(struct arguments)                                                                                                \
+    {                                                                                                                  \
+        buf, count, datatype, dest, sendtag, buf, count, datatype, source, recvtag, comm, true                         \
+    }
+
+API(MPI_Sendrecv, const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf,
+    int recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Status *status)
+{
+    return CALL(comm, exchange_blocking(TWO_BUFFERS, status));
+}
+
+API(MPI_Sendrecv_c, const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, int dest, int sendtag,
+    void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm,
+    MPI_Status *status)
+{
+    return CALL(comm, exchange_blocking(TWO_BUFFERS, status));
+}
+
+API(MPI_Sendrecv_replace, void *buf, int count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag,
+    MPI_Comm comm, MPI_Status *status)
+{
+    return CALL(comm, exchange_blocking(ONE_BUFFER, status));
+}
+
+API(MPI_Sendrecv_replace_c, void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int sendtag, int source,
+    int recvtag, MPI_Comm comm, MPI_Status *status)
+{
+    return CALL(comm, exchange_blocking(ONE_BUFFER, status));
+}
+
+API(MPI_Isendrecv, const void *sendbuf, int sendcount, MPI_Datatype sendtype, int dest, int sendtag, void *recvbuf,
+    int recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm, MPI_Request *request)
+{
+    return CALL(comm, exchange_nonblocking(TWO_BUFFERS, request));
+}
+
+API(MPI_Isendrecv_c, const void *sendbuf, MPI_Count sendcount, MPI_Datatype sendtype, int dest, int sendtag,
+    void *recvbuf, MPI_Count recvcount, MPI_Datatype recvtype, int source, int recvtag, MPI_Comm comm,
+    MPI_Request *request)
+{
+    return CALL(comm, exchange_nonblocking(TWO_BUFFERS, request));
+}
+
+API(MPI_Isendrecv_replace, void *buf, int count, MPI_Datatype datatype, int dest, int sendtag, int source, int recvtag,
+    MPI_Comm comm, MPI_Request *request)
+{
+    return CALL(comm, exchange_nonblocking(ONE_BUFFER, request));
+}
+
+API(MPI_Isendrecv_replace_c, void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int sendtag, int source,
+    int recvtag, MPI_Comm comm, MPI_Request *request)
+{
+    return CALL(comm, exchange_nonblocking(ONE_BUFFER, request));
+}

@@ -1,0 +1,390 @@
+/* The Wait, Test and Request_get_status families. */
+#include "lib/p2p/request.h"
+#include "lib/p2p/status.h"
+#include "lib/runtime/errhandler.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum manner {
+    WAIT,
+    TEST,
+    INSPECT, /* Request_get_status: like TEST, but the request stays as it is */
+};
+
+/* Up to this length an array is simply searched from its start. */
+enum { SHORT_ARRAY = 32 };
+
+/* A search for complete requests in an array. */
+struct search {
+    MPI_Request *handles;
+    int count;
+    int wanted;   /* at most */
+    int *indices; /* of those found */
+    int found;
+    bool has_active;
+    int bad;              /* the index of a bad handle, or -1 */
+    unsigned searched_at; /* completions.end at the last search */
+};
+
+static void set_empty(MPI_Status *status)
+{
+    status_set(status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
+    if (status)
+        status->MPI_ERROR = MPI_SUCCESS;
+}
+
+static inline MPI_Status *status_at(MPI_Status statuses[], int index)
+{
+    return statuses ? &statuses[index] : MPI_STATUS_IGNORE;
+}
+
+/* Gives the outcome of a complete request, and unless it is only inspected, retires it. */
+static ALWAYS_INLINE int reap(struct request *request, MPI_Request *handle, enum manner manner, MPI_Status *status)
+{
+    int error = request->error;
+
+    if (UNLIKELY(request->class->query)) {
+        error = request->class->query(request, status);
+    } else if (status) {
+        status_set(status, request->source, request->tag, request->bytes);
+        status_set_cancelled(status, request->is_cancelled);
+    }
+    if (UNLIKELY(error != MPI_SUCCESS))
+        request_blame(request);
+    if (manner == INSPECT)
+        return error;
+    if (request->class->start) {
+        request->state = REQUEST_INACTIVE;
+        completions.unreaped--;
+        return error;
+    }
+    *handle = MPI_REQUEST_NULL;
+    int free_error = request_free(request);
+    return error != MPI_SUCCESS ? error : free_error;
+}
+
+static ALWAYS_INLINE int complete_one(enum manner manner, MPI_Request *handle, int *flag, MPI_Status *status)
+{
+    struct request *request = NULL;
+
+    TRY(check_pointer(handle, "request"));
+    TRY(check_pointer(flag, "flag"));
+    if (*handle != MPI_REQUEST_NULL)
+        TRY(request_find(*handle, "request", &request));
+    if (!request || request->state == REQUEST_INACTIVE) {
+        *flag = true;
+        set_empty(status);
+        return MPI_SUCCESS;
+    }
+    if (request->state == REQUEST_ACTIVE) {
+        if (manner == WAIT)
+            request_wait(request);
+        else
+            progress_test();
+    }
+    *flag = request->state == REQUEST_COMPLETE;
+    return *flag ? reap(request, handle, manner, status) : MPI_SUCCESS;
+}
+
+static COLD int reject(const MPI_Request handles[], int index)
+{
+    char argument[40];
+
+    snprintf(argument, sizeof argument, "array_of_requests[%d]", index);
+    return error_nonzero(object_reject(handles[index], OBJECT_REQUEST, argument));
+}
+
+static int check_array(int count, const char *count_name, const MPI_Request handles[])
+{
+    TRY(check_count(count, count_name));
+    return count > 0 ? check_pointer(handles, "array_of_requests") : MPI_SUCCESS;
+}
+
+/* The failures among the requests that one call completes. Only if there are any is MPI_ERROR set, in all statuses. */
+struct failures {
+    int first;
+    bool is_fatal;
+};
+
+static COLD void note_failure(struct failures *failures, MPI_Status statuses[], int index, int error)
+{
+    if (failures->first == MPI_SUCCESS) {
+        failures->first = error;
+        failures->is_fatal = call_error_is_fatal();
+        for (int i = 0; statuses && i < index; i++)
+            statuses[i].MPI_ERROR = MPI_SUCCESS;
+    }
+    if (statuses)
+        statuses[index].MPI_ERROR = error;
+}
+
+static inline void note_outcome(struct failures *failures, MPI_Status statuses[], int index, int error)
+{
+    if (UNLIKELY(error != MPI_SUCCESS || failures->first != MPI_SUCCESS))
+        note_failure(failures, statuses, index, error);
+}
+
+static inline int conclude(const struct failures *failures)
+{
+    if (LIKELY(failures->first == MPI_SUCCESS))
+        return MPI_SUCCESS;
+    call_set_cause(failures->first);
+    return MPI_ERR_IN_STATUS;
+}
+
+/* Checks every handle. Gives the index of the first active request, or `count`. */
+static inline int find_first_active(int count, const MPI_Request handles[], int *first)
+{
+    *first = count;
+    for (int i = count; i-- > 0;) {
+        const struct request *request = request_lookup(handles[i]);
+
+        if (UNLIKELY(!request) && handles[i] != MPI_REQUEST_NULL)
+            return reject(handles, i);
+        if (request && request->state == REQUEST_ACTIVE)
+            *first = i;
+    }
+    return MPI_SUCCESS;
+}
+
+static ALWAYS_INLINE int complete_all(enum manner manner, int count, MPI_Request handles[], int *flag,
+                                      MPI_Status statuses[])
+{
+    struct failures failures = {MPI_SUCCESS, false};
+    int first_active;
+
+    TRY(check_array(count, "count", handles));
+    TRY(check_pointer(flag, "flag"));
+    TRY(find_first_active(count, handles, &first_active));
+    if (manner != WAIT && first_active < count) {
+        progress_test();
+        TRY(find_first_active(count, handles, &first_active));
+    }
+    *flag = manner == WAIT || first_active == count;
+    /* A failure that will end the job must not wait for the other requests, which may never complete. */
+    for (int i = 0; *flag && i < count && !failures.is_fatal; i++) {
+        struct request *request = request_lookup(handles[i]);
+        int error = MPI_SUCCESS;
+
+        if (UNLIKELY(!request && handles[i] != MPI_REQUEST_NULL)) {
+            error = reject(handles, i);
+        } else if (!request || request->state == REQUEST_INACTIVE) {
+            set_empty(status_at(statuses, i));
+        } else {
+            if (request->state == REQUEST_ACTIVE)
+                request_wait(request);
+            error = reap(request, &handles[i], manner, status_at(statuses, i));
+        }
+        note_outcome(&failures, statuses, i, error);
+    }
+    return conclude(&failures);
+}
+
+static bool has_found_all(const struct search *search)
+{
+    return search->found == search->wanted || (size_t)search->found == completions.unreaped;
+}
+
+/* Looks where the latest requests to complete were last seen. */
+static void search_log(struct search *search)
+{
+    if (completions.end - completions.first > COMPLETION_LOG)
+        completions.first = completions.end - COMPLETION_LOG;
+    while (completions.first != completions.end && !has_found_all(search)) {
+        uintptr_t home = (uintptr_t)completions.homes[completions.first++ % COMPLETION_LOG];
+        size_t index = (home - (uintptr_t)search->handles) / sizeof(MPI_Request);
+        struct request *request = index < (size_t)search->count ? request_lookup(search->handles[index]) : NULL;
+
+        /* A home can be in the log twice, so mark the request as seen by forgetting it. */
+        if (request && request->state == REQUEST_COMPLETE && request->home) {
+            request->home = NULL;
+            search->indices[search->found++] = (int)index;
+        }
+    }
+}
+
+/* Goes once round the array from `start`, and stops early if nothing more can be found there. */
+static void scan(struct search *search, int start, bool is_thorough)
+{
+    for (int step = 0, i = start; step < search->count; step++, i = i + 1 == search->count ? 0 : i + 1) {
+        if (search->handles[i] == MPI_REQUEST_NULL)
+            continue;
+        struct request *request = request_lookup(search->handles[i]);
+        if (!request) {
+            search->bad = i;
+            return;
+        }
+        request->home = &search->handles[i];
+        search->has_active |= request->state != REQUEST_INACTIVE;
+        if (request->state == REQUEST_COMPLETE && search->found < search->wanted)
+            search->indices[search->found++] = i;
+        if (!is_thorough && search->has_active && has_found_all(search))
+            return;
+    }
+}
+
+static int compare_indices(const void *a, const void *b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
+/* A long array must not be searched whole for each request that completes: so the log is tried first, and a scan starts
+ * where the last one found something. */
+static void search_array(struct search *search)
+{
+    static int last_found;
+
+    search->searched_at = completions.end;
+    search->found = 0;
+    search->has_active = false;
+    if (search->count <= SHORT_ARRAY) {
+        scan(search, 0, true);
+        return;
+    }
+    bool is_dense = search->wanted > 1 && completions.unreaped > (size_t)search->count / SHORT_ARRAY;
+    if (!is_dense)
+        search_log(search);
+    if (!search->found || !has_found_all(search)) {
+        search->found = 0;
+        scan(search, is_dense || last_found >= search->count ? 0 : last_found, false);
+    }
+    if (search->found > 1 && !is_dense)
+        qsort(search->indices, (size_t)search->found, sizeof *search->indices, compare_indices);
+    if (search->found)
+        last_found = search->indices[search->found - 1];
+}
+
+static bool is_decided(const struct search *search)
+{
+    return search->found || !search->has_active || search->bad >= 0;
+}
+
+static bool has_news(void *search)
+{
+    return ((struct search *)search)->searched_at != completions.end;
+}
+
+static int run_search(struct search *search, enum manner manner)
+{
+    search->bad = -1;
+    search_array(search);
+    if (manner != WAIT && !is_decided(search)) {
+        progress_test();
+        if (has_news(search))
+            search_array(search);
+    }
+    while (manner == WAIT && !is_decided(search)) {
+        progress_wait(has_news, search);
+        search_array(search);
+    }
+    return search->bad < 0 ? MPI_SUCCESS : reject(search->handles, search->bad);
+}
+
+static int complete_any(enum manner manner, int count, MPI_Request handles[], int *index, int *flag, MPI_Status *status)
+{
+    struct search search = {.handles = handles, .count = count, .wanted = 1, .indices = index};
+
+    TRY(check_array(count, "count", handles));
+    TRY(check_pointer(index, "index"));
+    TRY(check_pointer(flag, "flag"));
+    TRY(run_search(&search, manner));
+    *flag = search.found || !search.has_active;
+    if (search.found)
+        return reap(request_lookup(handles[*index]), &handles[*index], manner, status);
+    *index = MPI_UNDEFINED;
+    if (*flag)
+        set_empty(status);
+    return MPI_SUCCESS;
+}
+
+static int complete_some(enum manner manner, int count, MPI_Request handles[], int *outcount, int indices[],
+                         MPI_Status statuses[])
+{
+    struct search search = {.handles = handles, .count = count, .wanted = count, .indices = indices};
+    struct failures failures = {MPI_SUCCESS, false};
+
+    TRY(check_array(count, "incount", handles));
+    TRY(check_pointer(outcount, "outcount"));
+    if (count > 0)
+        TRY(check_pointer(indices, "array_of_indices"));
+    /* Whatever has arrived counts, so that a server that calls this in a loop is fair to its clients. */
+    progress_catch_up();
+    TRY(run_search(&search, manner));
+    *outcount = search.found || search.has_active ? search.found : MPI_UNDEFINED;
+    for (int i = 0; i < search.found; i++) {
+        MPI_Request *handle = &handles[indices[i]];
+        struct request *request = request_lookup(*handle);
+        bool is_repeated = !request || request->state != REQUEST_COMPLETE;
+
+        note_outcome(&failures, statuses, i,
+                     is_repeated ? reject(handles, indices[i]) : reap(request, handle, manner, status_at(statuses, i)));
+    }
+    return conclude(&failures);
+}
+
+API(MPI_Wait, MPI_Request *request, MPI_Status *status)
+{
+    return CALL(NULL, complete_one(WAIT, request, &(int){0}, status));
+}
+
+API(MPI_Test, MPI_Request *request, int *flag, MPI_Status *status)
+{
+    return CALL(NULL, complete_one(TEST, request, flag, status));
+}
+
+API(MPI_Request_get_status, MPI_Request request, int *flag, MPI_Status *status)
+{
+    return CALL(NULL, complete_one(INSPECT, &request, flag, status));
+}
+
+API(MPI_Waitall, int count, MPI_Request array_of_requests[], MPI_Status *array_of_statuses)
+{
+    return CALL(NULL, complete_all(WAIT, count, array_of_requests, &(int){0}, array_of_statuses));
+}
+
+API(MPI_Testall, int count, MPI_Request array_of_requests[], int *flag, MPI_Status *array_of_statuses)
+{
+    return CALL(NULL, complete_all(TEST, count, array_of_requests, flag, array_of_statuses));
+}
+
+API(MPI_Request_get_status_all, int count, const MPI_Request array_of_requests[], int *flag,
+    MPI_Status *array_of_statuses)
+{
+    return CALL(NULL, complete_all(INSPECT, count, (MPI_Request *)array_of_requests, flag, array_of_statuses));
+}
+
+API(MPI_Waitany, int count, MPI_Request array_of_requests[], int *indx, MPI_Status *status)
+{
+    return CALL(NULL, complete_any(WAIT, count, array_of_requests, indx, &(int){0}, status));
+}
+
+API(MPI_Testany, int count, MPI_Request array_of_requests[], int *indx, int *flag, MPI_Status *status)
+{
+    return CALL(NULL, complete_any(TEST, count, array_of_requests, indx, flag, status));
+}
+
+API(MPI_Request_get_status_any, int count, const MPI_Request array_of_requests[], int *indx, int *flag,
+    MPI_Status *status)
+{
+    return CALL(NULL, complete_any(INSPECT, count, (MPI_Request *)array_of_requests, indx, flag, status));
+}
+
+API(MPI_Waitsome, int incount, MPI_Request array_of_requests[], int *outcount, int array_of_indices[],
+    MPI_Status *array_of_statuses)
+{
+    return CALL(NULL, complete_some(WAIT, incount, array_of_requests, outcount, array_of_indices, array_of_statuses));
+}
+
+API(MPI_Testsome, int incount, MPI_Request array_of_requests[], int *outcount, int array_of_indices[],
+    MPI_Status *array_of_statuses)
+{
+    return CALL(NULL, complete_some(TEST, incount, array_of_requests, outcount, array_of_indices, array_of_statuses));
+}
+
+API(MPI_Request_get_status_some, int incount, const MPI_Request array_of_requests[], int *outcount,
+    int array_of_indices[], MPI_Status *array_of_statuses)
+{
+    return CALL(NULL, complete_some(INSPECT, incount, (MPI_Request *)array_of_requests, outcount, array_of_indices,
+                                    array_of_statuses));
+}

@@ -1,0 +1,135 @@
+/* The world model: Init, Finalize, Abort and their queries. */
+#include "lib/coll/coll.h"
+#include "lib/p2p/p2p.h"
+#include "lib/runtime/environment.h"
+#include "lib/runtime/runtime.h"
+
+static bool is_initializing, is_finalizing;
+
+static int start_world(void)
+{
+    TRY(runtime_acquire(RUNTIME_WORLD));
+    int error = comm_start_world();
+
+    if (error != MPI_SUCCESS)
+        runtime_release(RUNTIME_WORLD);
+    return error;
+}
+
+static int initialize(int required, int *provided)
+{
+    if (runtime.world == WORLD_FINALIZED)
+        return ERROR(MPI_ERR_OTHER, "called after MPI_Finalize; use MPI_Session_init to start again");
+    if (runtime.world == WORLD_RUNNING || is_initializing)
+        return ERROR(MPI_ERR_OTHER, "MPI is initialized already");
+    if (!thread_level_name(required))
+        return ERROR(MPI_ERR_ARG, "required is %d, which is not one of the MPI_THREAD_ levels", required);
+    TRY(check_pointer(provided, "provided"));
+
+    is_initializing = true;
+    int error = start_world();
+    is_initializing = false;
+    TRY(error);
+    *provided = runtime.thread_level = required;
+    runtime.main_thread = pthread_self();
+    runtime.world = WORLD_RUNNING;
+    return MPI_SUCCESS;
+}
+
+static bool is_settled(void *unused)
+{
+    (void)unused;
+    return p2p_is_settled();
+}
+
+/* After the first meeting every message has been sent or offered, and whatever will ever match has matched. After the
+ * second, every matched message has arrived. */
+static int settle_with_world(void)
+{
+    for (int meeting = 0; meeting < 2; meeting++) {
+        progress_wait(is_settled, NULL);
+        TRY(coll_barrier(comm_lookup(MPI_COMM_WORLD)));
+        progress_poll();
+    }
+    progress_wait(is_settled, NULL);
+    return MPI_SUCCESS;
+}
+
+static int finalize(void)
+{
+    if (runtime.world != WORLD_RUNNING)
+        return call_refuse();
+    if (is_finalizing)
+        return ERROR(MPI_ERR_OTHER, "called while MPI_Finalize is running");
+
+    is_finalizing = true;
+    int error = comm_delete_world_attributes();
+    if (error == MPI_SUCCESS)
+        error = settle_with_world();
+    is_finalizing = false;
+    TRY(error);
+    runtime_release(RUNTIME_WORLD);
+    comm_stop_world();
+    runtime.world = WORLD_FINALIZED;
+    return MPI_SUCCESS;
+}
+
+static int give_flag(int *flag, bool value)
+{
+    TRY(check_pointer(flag, "flag"));
+    *flag = value;
+    return MPI_SUCCESS;
+}
+
+static int query_thread(int *provided)
+{
+    TRY(check_pointer(provided, "provided"));
+    *provided = runtime.world == WORLD_RUNNING ? runtime.thread_level : MPI_THREAD_MULTIPLE;
+    return MPI_SUCCESS;
+}
+
+API(MPI_Init, int *argc, char ***argv)
+{
+    (void)argc;
+    (void)argv;
+    return CALL_ANY_TIME(NULL, initialize(MPI_THREAD_SINGLE, &(int){0}));
+}
+
+API(MPI_Init_thread, int *argc, char ***argv, int required, int *provided)
+{
+    (void)argc;
+    (void)argv;
+    return CALL_ANY_TIME(NULL, initialize(required, provided));
+}
+
+API(MPI_Finalize, void)
+{
+    return CALL(NULL, finalize());
+}
+
+API(MPI_Initialized, int *flag)
+{
+    return CALL_ANY_TIME(NULL, give_flag(flag, runtime.world != WORLD_NOT_STARTED));
+}
+
+API(MPI_Finalized, int *flag)
+{
+    return CALL_ANY_TIME(NULL, give_flag(flag, runtime.world == WORLD_FINALIZED));
+}
+
+API(MPI_Query_thread, int *provided)
+{
+    return CALL(NULL, query_thread(provided));
+}
+
+API(MPI_Is_thread_main, int *flag)
+{
+    return CALL(NULL, give_flag(flag, pthread_equal(pthread_self(), runtime.main_thread)));
+}
+
+/* It takes no lock, so that it works from a signal handler or beside a stuck thread. It always ends the whole job. */
+API(MPI_Abort, MPI_Comm comm, int errorcode)
+{
+    (void)comm;
+    runtime_abort(errorcode);
+}

@@ -1,0 +1,14 @@
+/* What MINIMPI_REPORT prints. */
+#ifndef LIB_RUNTIME_REPORT_H
+#define LIB_RUNTIME_REPORT_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+/* For MPI_Finalize, once nothing is on its way any more. */
+void report_at_end(void);
+
+/* Says that more than `count` requests are alive, and where most come from. */
+void report_live_requests(size_t count);
+
+#endif

@@ -1,0 +1,184 @@
+/* The engine: the thread that makes progress while the application is away.
+ *
+ * It rests without the lock, and two things end its rest. A peer urges it, having waited briefly for an answer. Or a
+ * timer that was set when work began finds that work remains and that the application has not polled since. The timer
+ * keeps the engine out of the way of a program that starts an operation and waits for it at once. With no work there is
+ * no timer, and so no wake-up. */
+#include "progress/lock.h"
+#include "progress/start.h"
+#include "progress/state.h"
+#include "support/system.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+/* The timer's first period. It doubles while the application proves to be there. */
+#define SHORTEST_GRACE MILLISECOND
+#define LONGEST_GRACE (16 * MILLISECOND)
+
+/* How long it stays after the last frame, since a peer that has asked once often asks again. */
+#define LINGER (50 * MICROSECOND)
+
+static pthread_t thread;
+static int timer = -1; /* open while the thread runs */
+static atomic_bool is_timer_set, is_stopping;
+static atomic_bool has_had_work;  /* since the timer last rang */
+static atomic_uint visits_before; /* `progress.visits` when the timer was set, or when the engine took over */
+
+static void set_timer(uint64_t delay)
+{
+    struct itimerspec setting = {.it_value = clock_timespec(delay)};
+
+    atomic_store_explicit(&visits_before, atomic_load_explicit(&progress.visits, memory_order_relaxed),
+                          memory_order_relaxed);
+    timerfd_settime(timer, 0, &setting, NULL);
+}
+
+void engine_notice_work(void)
+{
+    /* Pairs with keep_timer(): either it sees this, or we see that the timer is not set. */
+    atomic_store(&has_had_work, true);
+    if (timer >= 0 && !atomic_load(&is_timer_set) && !atomic_exchange(&is_timer_set, true))
+        set_timer(SHORTEST_GRACE);
+}
+
+static bool has_work(void)
+{
+    return atomic_load_explicit(&progress.work, memory_order_relaxed) > 0;
+}
+
+static bool has_application_polled(void)
+{
+    return atomic_load_explicit(&progress.visits, memory_order_relaxed) !=
+           atomic_load_explicit(&visits_before, memory_order_relaxed);
+}
+
+static bool is_relieved(void *unused)
+{
+    (void)unused;
+    return has_application_polled() || progress.polling || atomic_load(&is_stopping);
+}
+
+static bool is_finished(void *unused)
+{
+    return is_relieved(unused) || !has_work();
+}
+
+/* Polls at least once, and goes on until the application is back or nothing is left to do. */
+static void serve(void)
+{
+    bool was_busy = true;
+
+    lock_acquire();
+    atomic_store_explicit(&visits_before, atomic_load(&progress.visits), memory_order_relaxed);
+    while (was_busy) {
+        was_busy = false;
+        if (engine_wait_until(is_relieved, clock_now() + LINGER, &was_busy))
+            break;
+        if (has_work())
+            engine_wait_until(is_finished, NEVER, &was_busy);
+    }
+    lock_release();
+}
+
+/* After the timer has rung: sets it again, unless a whole period has passed with no work. Returns whether it did. */
+static bool keep_timer(uint64_t grace)
+{
+    bool had_work = atomic_exchange(&has_had_work, false);
+
+    if (!had_work && !has_work()) {
+        atomic_store(&is_timer_set, false);
+        if (!atomic_load(&has_had_work) || atomic_exchange(&is_timer_set, true))
+            return false;
+    }
+    set_timer(grace);
+    return true;
+}
+
+/* Returns the grace for the next period. */
+static uint64_t answer_timer(uint64_t grace)
+{
+    uint64_t expirations;
+
+    if (read(timer, &expirations, sizeof expirations) < 0)
+        return grace;
+    if (has_work() && !has_application_polled()) {
+        serve();
+        grace = SHORTEST_GRACE;
+    } else {
+        grace = MIN(2 * grace, LONGEST_GRACE);
+    }
+    return keep_timer(grace) ? grace : SHORTEST_GRACE;
+}
+
+static void answer_peers(void)
+{
+    char byte;
+
+    while (recv(progress.port.urgent_descriptor, &byte, 1, MSG_DONTWAIT) >= 0)
+        continue;
+    serve();
+}
+
+static void *run(void *unused)
+{
+    struct pollfd descriptors[] = {{timer, POLLIN, 0}, {progress.port.urgent_descriptor, POLLIN, 0}};
+    uint64_t grace = SHORTEST_GRACE;
+
+    while (!atomic_load(&is_stopping)) {
+        if (poll(descriptors, COUNT_OF(descriptors), -1) <= 0 || atomic_load(&is_stopping))
+            continue;
+        if (descriptors[1].revents)
+            answer_peers();
+        if (descriptors[0].revents)
+            grace = answer_timer(grace);
+    }
+    return unused;
+}
+
+static int create_thread(void)
+{
+    sigset_t all, before;
+
+    /* The thread inherits the mask, so no signal meant for the application ever reaches it. */
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int error = pthread_create(&thread, NULL, run, NULL);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
+}
+
+bool engine_start(void)
+{
+    atomic_store(&is_stopping, false);
+    atomic_store(&is_timer_set, false);
+    timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+
+    int error = timer < 0 ? errno : create_thread();
+    if (error) {
+        progress_explain("cannot start the progress thread: %s; see ulimit -u, -v and -n", strerror(error));
+        descriptor_close(&timer);
+        return false;
+    }
+    if (has_work())
+        engine_notice_work();
+    return true;
+}
+
+void engine_stop(void)
+{
+    if (timer < 0)
+        return;
+    atomic_store(&is_stopping, true);
+    set_timer(1);
+    lock_release();
+    pthread_join(thread, NULL);
+    lock_acquire();
+    descriptor_close(&timer);
+}

@@ -1,0 +1,110 @@
+#include "progress/start.h"
+#include "progress/state.h"
+#include "support/message.h"
+#include "transports/shm/shm.h"
+
+#include <stdlib.h>
+
+struct job *own_job;
+struct peer *own_peer;
+
+static const struct minimpi_host *host;
+
+bool peers_open(const struct minimpi_host *new_host)
+{
+    static struct job job;
+
+    host = new_host;
+    job = (struct job){.id = host->self.job, .size = host->job_size};
+    job.peers = calloc(job.size, sizeof *job.peers);
+    if (!job.peers) {
+        progress_explain("out of memory for the table of %u ranks", job.size);
+        return false;
+    }
+    own_job = &job;
+    own_peer = &job.peers[host->self.rank];
+    return true;
+}
+
+void peers_close(void)
+{
+    if (own_job)
+        free(own_job->peers);
+    own_job = NULL;
+    own_peer = NULL;
+}
+
+struct minimpi_name peer_name(const struct peer *peer)
+{
+    const struct job *job = own_job;
+
+    while ((uintptr_t)peer - (uintptr_t)job->peers >= job->size * sizeof *peer)
+        job = job->next;
+    return (struct minimpi_name){job->id, (uint32_t)(peer - job->peers)};
+}
+
+struct peer *peer_find(struct minimpi_name name)
+{
+    for (const struct job *job = own_job; job; job = job->next)
+        if (job->id == name.job)
+            return name.rank < job->size ? &job->peers[name.rank] : NULL;
+    return NULL;
+}
+
+bool peer_is_local(const struct peer *peer)
+{
+    struct minimpi_name name = peer_name(peer);
+    uint32_t low = 0, high = host->local_size;
+
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+
+        if (host->local_ranks[middle] < name.rank)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return name.job == own_job->id && low < host->local_size && host->local_ranks[low] == name.rank;
+}
+
+static void adopt(struct peer *peer, void *endpoint)
+{
+    peer->transport = progress.transport;
+    peer->send = peer->transport->send;
+    peer->endpoint = endpoint;
+    peer->payload_max = progress.port.payload_max;
+    peer->payload_step = progress.port.payload_step;
+    list_init(&peer->backlog);
+    list_init(&peer->bulk);
+    list_init(&peer->blocked);
+    list_init(&peer->awaited);
+}
+
+void *peer_accept(struct minimpi_name name, void *endpoint)
+{
+    struct peer *peer = peer_find(name);
+
+    if (peer)
+        adopt(peer, endpoint);
+    return peer;
+}
+
+void peer_connect_slowly(struct peer *peer)
+{
+    struct minimpi_name name = peer_name(peer);
+    void *endpoint;
+
+    if (progress.transport->connect(name, NULL, 0, peer, &endpoint) != 0)
+        message_fatal("cannot reach rank %u: %s", name.rank, progress_problem());
+    adopt(peer, endpoint);
+}
+
+void *peer_memory_allocate(size_t size)
+{
+    return shm_transport.memory->allocate(size);
+}
+
+bool peer_memory_release(void *address)
+{
+    return shm_transport.memory->release(address);
+}

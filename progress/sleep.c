@@ -1,0 +1,104 @@
+/* Sleeping. One sleeper, the watcher, sleeps on the transport's descriptor for all; the others sleep on words of their
+ * own. Whoever holds the lock wakes the sleepers whose wait is over, and whoever stops waiting passes the watch on. */
+#include "progress/lock.h"
+#include "progress/state.h"
+#include "support/system.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/eventfd.h>
+
+struct sleeper {
+    struct list link;
+    const struct waiter *waiter;
+    atomic_uint is_woken;
+};
+
+static struct sleeper *watcher;
+static int wake_up = -1; /* an eventfd: how the threads of this process wake the watcher */
+
+bool sleep_open(void)
+{
+    wake_up = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    if (wake_up < 0) {
+        progress_explain("cannot create an eventfd: %s", strerror(errno));
+        return false;
+    }
+    lock_on_release(sleepers_review);
+    return true;
+}
+
+void sleep_close(void)
+{
+    descriptor_close(&wake_up);
+}
+
+static void wake(struct sleeper *sleeper)
+{
+    if (atomic_exchange(&sleeper->is_woken, true))
+        return;
+    if (sleeper == watcher)
+        eventfd_write(wake_up, 1);
+    else
+        futex_wake(&sleeper->is_woken);
+}
+
+static void watch(uint64_t deadline)
+{
+    struct pollfd descriptors[] = {{progress.port.descriptor, POLLIN, 0}, {wake_up, POLLIN, 0}};
+    uint64_t now = deadline == NEVER ? 0 : clock_now();
+    struct timespec timeout = clock_timespec(deadline - MIN(now, deadline));
+    eventfd_t ignored;
+
+    if (ppoll(descriptors, COUNT_OF(descriptors), deadline == NEVER ? NULL : &timeout, NULL) > 0 &&
+        descriptors[1].revents)
+        eventfd_read(wake_up, &ignored);
+}
+
+bool waiter_sleep(const struct waiter *waiter, uint64_t deadline)
+{
+    struct sleeper sleeper = {.waiter = waiter};
+    bool is_watcher = !watcher;
+
+    /* Every sleeper arms, since it may have queued a send after the watcher did. */
+    bool may_sleep = progress.transport->arm();
+    if (may_sleep) {
+        progress.has_news = false;
+        if (is_watcher)
+            watcher = &sleeper;
+        list_append(&progress.sleepers, &sleeper.link);
+        lock_release();
+        if (is_watcher)
+            watch(deadline);
+        else
+            futex_wait(&sleeper.is_woken, false, deadline);
+        lock_acquire();
+        list_remove(&sleeper.link);
+    }
+    if (is_watcher) {
+        watcher = NULL;
+        progress.transport->disarm();
+    }
+    return may_sleep;
+}
+
+bool sleepers_review(void)
+{
+    LIST_EACH (link, &progress.sleepers) {
+        struct sleeper *sleeper = CONTAINER_OF(link, struct sleeper, link);
+        const struct waiter *waiter = sleeper->waiter;
+
+        bool has_work = tasks_are_ready(waiter->poller) || (sleeper == watcher && progress.has_news);
+
+        if (waiter->done(waiter->argument) || (has_work && !progress.polling))
+            wake(sleeper);
+    }
+    return !list_is_empty(&progress.sleepers);
+}
+
+void sleepers_hand_over(void)
+{
+    if (!watcher && !progress.polling && !list_is_empty(&progress.sleepers))
+        wake(CONTAINER_OF(progress.sleepers.next, struct sleeper, link));
+}

@@ -1,0 +1,119 @@
+/* What the files of this layer share. */
+#ifndef PROGRESS_STATE_H
+#define PROGRESS_STATE_H
+
+#include "progress/channel.h"
+#include "progress/progress.h"
+
+#include <stdatomic.h>
+
+struct progress {
+    const struct minimpi_transport *transport;
+    uint32_t *attendance;
+    bool is_dispatching;  /* inside a handler or an outgoing's resume */
+    bool has_news;        /* a peer has become blocked or awaited since a sleeper last armed and urged */
+    unsigned polling;     /* application threads that wait and are awake */
+    unsigned asleep;      /* those that sleep */
+    struct list sleepers; /* struct waiter, the engine's too */
+    struct list blocked;  /* peers with a backlog or bulk */
+    struct list awaited;  /* peers that may need urging */
+    struct list alarms;
+    struct list tasks;
+    unsigned task_count;
+    uint64_t waited; /* nanoseconds */
+    /* Written under the lock, and read by the engine without it. */
+    atomic_uint work;   /* see progress_work_begin() */
+    atomic_uint visits; /* grows whenever the application polls */
+    struct minimpi_port port;
+};
+
+extern INTERNAL struct progress progress;
+
+enum poller { APPLICATION, ENGINE };
+
+/* start.c */
+
+PRINTF(1) void progress_explain(const char *format, ...);
+
+/* peer.c */
+
+bool peers_open(const struct minimpi_host *host);
+void peers_close(void);
+void *peer_accept(struct minimpi_name name, void *endpoint);
+
+/* channel.c */
+
+void channel_deliver(void *peer, const void *header, size_t header_size, const void *payload, size_t size);
+
+/* Resumes what is queued for the blocked peers. Returns whether anything moved. */
+bool channels_resume(void);
+
+/* Wakes the engines of the awaited peers that are away, or with `insist` of all that have frames to take. */
+void channels_urge(bool insist);
+void channels_close(void);
+
+/* progress.c */
+
+bool tasks_are_ready(enum poller poller);
+bool tasks_run(enum poller poller);
+
+/* Rings the alarms that are due. Returns the time of the next one, or NEVER. */
+uint64_t alarms_ring(uint64_t now);
+
+/* wait.c */
+
+void waiting_init(uint32_t local_size);
+
+/* progress_wait_until() for the engine, which spins and yields only briefly. `*was_busy` is set if anything moved. */
+bool engine_wait_until(bool (*done)(void *argument), uint64_t deadline, bool *was_busy);
+
+/* sleep.c */
+
+struct waiter {
+    bool (*done)(void *argument);
+    void *argument;
+    uint64_t deadline;
+    enum poller poller;
+};
+
+bool sleep_open(void);
+void sleep_close(void);
+
+/* Sleeps until there may be something to do. Returns whether it really slept. */
+bool waiter_sleep(const struct waiter *waiter, uint64_t deadline);
+
+/* Wakes the sleepers that are done or have a task to run. Returns whether there are any sleepers. */
+bool sleepers_review(void);
+
+/* For a thread that stops waiting: makes sure that one of the sleepers watches the transport. */
+void sleepers_hand_over(void);
+
+/* engine.c */
+
+/* Tells the engine that `progress.work` is no longer zero. */
+void engine_notice_work(void);
+
+static inline void counter_add(atomic_uint *counter, int amount)
+{
+    /* Only the lock's holder writes, so this needs no atomic addition. */
+    atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + amount, memory_order_relaxed);
+}
+
+/* One round of everything. Returns whether anything happened. */
+static inline bool poll_once(enum poller poller)
+{
+    if (poller == APPLICATION)
+        counter_add(&progress.visits, 1);
+    progress.is_dispatching = true;
+    bool is_busy = progress.transport->poll() > 0;
+    if (UNLIKELY(!list_is_empty(&progress.blocked)))
+        is_busy |= channels_resume();
+    progress.is_dispatching = false;
+    if (UNLIKELY(!list_is_empty(&progress.tasks)))
+        is_busy |= tasks_run(poller);
+    if (UNLIKELY(!list_is_empty(&progress.sleepers)))
+        sleepers_review();
+    return is_busy;
+}
+
+#endif

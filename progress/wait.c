@@ -1,0 +1,195 @@
+/* The one waiting loop: spin, then yield, then sleep. */
+#include "progress/lock.h"
+#include "progress/state.h"
+
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    POLLS_PER_CLOCK = 64,
+    YIELDS_PER_SAMPLE = 16,
+    IDLE_TESTS_PER_YIELD = 256,
+    CROWDED_YIELDS = 8, /* at least, before a sleep: each may take a whole time slice */
+};
+
+/* How long nothing must have happened before each step. */
+#define SPIN_TIME (20 * MICROSECOND)       /* yield, and urge the peers that are away */
+#define SHORT_PATIENCE (200 * MICROSECOND) /* sleep: the engine, and a wait that has slept before */
+#define CROWDED_PATIENCE MILLISECOND       /* sleep, if others want the core */
+#define PATIENCE (10 * MILLISECOND)        /* sleep: waking up then adds under 1% to the wait */
+
+/* How long a waiter has had nothing to do. */
+struct idleness {
+    unsigned polls, yields;
+    uint64_t since; /* zero until the clock has been read */
+    uint64_t last_reading;
+    bool has_slept;
+};
+
+/* Whether a yield has lately given the core to someone else, of this job or not. Then spinning only delays them. */
+static bool is_crowded;
+
+void waiting_init(uint32_t local_size)
+{
+    is_crowded = local_size > sysconf(_SC_NPROCESSORS_ONLN);
+}
+
+static void yield_core(void)
+{
+    static THREAD_LOCAL unsigned yields;
+    static THREAD_LOCAL long switches;
+    struct rusage usage;
+
+    lock_yield();
+    if (++yields % YIELDS_PER_SAMPLE == 0 && getrusage(RUSAGE_THREAD, &usage) == 0) {
+        is_crowded = usage.ru_nivcsw - switches >= YIELDS_PER_SAMPLE / 4;
+        switches = usage.ru_nivcsw;
+    }
+}
+
+static inline void show_attendance(void)
+{
+    uint32_t attendance = progress.polling ? MINIMPI_POLLING : progress.asleep ? MINIMPI_ASLEEP : MINIMPI_AWAY;
+
+    __atomic_store_n(progress.attendance, attendance, __ATOMIC_RELAXED);
+}
+
+static bool is_time_to_sleep(const struct waiter *waiter, const struct idleness *idleness, uint64_t idle_time)
+{
+    if (waiter->poller == ENGINE || idleness->has_slept)
+        return idle_time >= SHORT_PATIENCE;
+    if (is_crowded)
+        return idle_time >= CROWDED_PATIENCE && idleness->yields >= CROWDED_YIELDS;
+    return idle_time >= PATIENCE;
+}
+
+static bool take_nap(const struct waiter *waiter, uint64_t now)
+{
+    unsigned is_application = waiter->poller == APPLICATION;
+    uint64_t next_alarm = alarms_ring(now);
+
+    channels_urge(true);
+    progress.polling -= is_application;
+    progress.asleep += is_application;
+    show_attendance();
+    bool has_slept = waiter_sleep(waiter, MIN(waiter->deadline, next_alarm));
+    progress.polling += is_application;
+    progress.asleep -= is_application;
+    show_attendance();
+    return has_slept;
+}
+
+static inline bool should_spin(void)
+{
+    return !is_crowded && progress.polling <= 1;
+}
+
+/* Also counts the time spent waiting, which so costs no reading of its own. */
+static uint64_t read_clock(const struct waiter *waiter, struct idleness *idleness)
+{
+    uint64_t now = clock_now();
+
+    if (idleness->last_reading && waiter->poller == APPLICATION)
+        progress.waited += now - idleness->last_reading;
+    idleness->last_reading = now;
+    return now;
+}
+
+/* The steps after a poll that found nothing. Returns the time. */
+static NOINLINE uint64_t idle(const struct waiter *waiter, struct idleness *idleness)
+{
+    uint64_t now = read_clock(waiter, idleness);
+
+    if (!idleness->since)
+        idleness->since = now;
+    uint64_t idle_time = now - idleness->since;
+    if (now >= waiter->deadline || (idle_time < SPIN_TIME && should_spin()))
+        return now;
+    if (idle_time >= SPIN_TIME)
+        channels_urge(false);
+    if (is_time_to_sleep(waiter, idleness, idle_time)) {
+        idleness->has_slept |= take_nap(waiter, now);
+        return read_clock(waiter, idleness);
+    }
+    idleness->yields++;
+    yield_core();
+    return now;
+}
+
+static ALWAYS_INLINE bool wait_until(const struct waiter *waiter, enum poller poller, bool *was_busy)
+{
+    struct idleness idleness = {0};
+    bool is_done;
+
+    for (;;) {
+        bool is_busy = poll_once(poller);
+        uint64_t now = 0;
+
+        *was_busy |= is_busy;
+        is_done = waiter->done(waiter->argument);
+        if (is_done)
+            break;
+        if (is_busy) {
+            idleness = (struct idleness){.has_slept = idleness.has_slept};
+            now = waiter->deadline == NEVER ? 0 : clock_now();
+        } else if (++idleness.polls % POLLS_PER_CLOCK == 0 || idleness.yields || !should_spin()) {
+            now = idle(waiter, &idleness);
+        } else {
+            cpu_relax();
+        }
+        if (now >= waiter->deadline)
+            break;
+        lock_yield_if_wanted();
+    }
+    return is_done;
+}
+
+bool progress_wait_until(bool (*done)(void *argument), void *argument, uint64_t deadline)
+{
+    struct waiter waiter = {done, argument, deadline, APPLICATION};
+    bool was_busy = false;
+
+    progress.polling++;
+    show_attendance();
+    bool is_done = wait_until(&waiter, APPLICATION, &was_busy);
+    progress.polling--;
+    show_attendance();
+    if (UNLIKELY(!list_is_empty(&progress.sleepers)))
+        sleepers_hand_over();
+    return is_done;
+}
+
+bool engine_wait_until(bool (*done)(void *argument), uint64_t deadline, bool *was_busy)
+{
+    struct waiter waiter = {done, NULL, deadline, ENGINE};
+    bool is_done = wait_until(&waiter, ENGINE, was_busy);
+
+    sleepers_hand_over();
+    return is_done;
+}
+
+void progress_test(void)
+{
+    static unsigned idle_tests;
+    static uint64_t awaited_since;
+
+    if (progress_poll()) {
+        idle_tests = 0;
+        awaited_since = 0;
+        return;
+    }
+    if (!list_is_empty(&progress.awaited)) {
+        uint64_t now = clock_now();
+
+        if (awaited_since && now - awaited_since >= SPIN_TIME)
+            channels_urge(now - awaited_since >= PATIENCE);
+        awaited_since = list_is_empty(&progress.awaited) ? 0 : awaited_since ? awaited_since : now;
+    }
+    /* A program that tests between pieces of its own work should keep the core, so even a crowded one yields only
+     * after several tests in a row. */
+    if (++idle_tests % (is_crowded ? IDLE_TESTS_PER_YIELD / 16 : IDLE_TESTS_PER_YIELD) == 0) {
+        alarms_ring(clock_now());
+        yield_core();
+    }
+}

@@ -1,0 +1,35 @@
+/* Copies too short to be worth a call. */
+#ifndef SUPPORT_COPY_H
+#define SUPPORT_COPY_H
+
+#include <string.h>
+
+enum { SHORT_COPY_MAX = 64 };
+
+/* Copies the first and the last `width` bytes, which may overlap. */
+static inline void copy_ends(char *to, const char *from, size_t size, size_t width)
+{
+    memcpy(to, from, width);
+    memcpy(to + size - width, from + size - width, width);
+}
+
+/* Like memcpy, for at most SHORT_COPY_MAX bytes. The pointers may be NULL if the size is zero. */
+static inline void copy_short(void *to, const void *from, size_t size)
+{
+    if (size >= 8) {
+        if (size <= 16)
+            copy_ends(to, from, size, 8);
+        else if (size <= 32)
+            copy_ends(to, from, size, 16);
+        else
+            copy_ends(to, from, size, 32);
+    } else if (size >= 4) {
+        copy_ends(to, from, size, 4);
+    } else if (size >= 2) {
+        copy_ends(to, from, size, 2);
+    } else if (size) {
+        memcpy(to, from, 1);
+    }
+}
+
+#endif

@@ -1,0 +1,196 @@
+#include "support/settings.h"
+
+#include "support/message.h"
+
+#include <ctype.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+#define PREFIX "MINIMPI_"
+
+enum { VALUE_MAX = 64, NAME_MAX_COMPARED = 64, CHOICES_MAX = 4 };
+
+struct settings settings;
+
+static const struct setting {
+    const char *name, *default_value, *meaning;
+    uint64_t *value;
+    const char *choices[CHOICES_MAX]; /* the value is the index; without any, the setting is a size */
+} table[] = {
+    {PREFIX "BSEND",
+     "wait",
+     "what a buffered send does when the buffer is full: wait for space, or fail with MPI_ERR_BUFFER",
+     &settings.bsend,
+     {"wait", "fail"}},
+    {PREFIX "UNEXPECTED_LIMIT",
+     "64M",
+     "memory that a rank holds for receives not yet posted",
+     &settings.unexpected_limit,
+     {NULL}},
+    {PREFIX "REPORT", "leaks", "what MPI_Finalize prints", &settings.report, {"none", "leaks", "all"}},
+};
+
+/* Copies `text` without its outer blanks. Returns false if it does not fit. */
+static bool trim(const char *text, char trimmed[VALUE_MAX])
+{
+    while (isspace((unsigned char)*text))
+        text++;
+    size_t length = strlen(text);
+    while (length > 0 && isspace((unsigned char)text[length - 1]))
+        length--;
+    snprintf(trimmed, VALUE_MAX, "%.*s", (int)MIN(length, VALUE_MAX - 1), text);
+    return length < VALUE_MAX;
+}
+
+/* Reads "", "B", "K", "KB", "KiB" and so on. Every unit is a power of 1024. */
+static bool parse_unit(const char *text, double *unit)
+{
+    static const char letters[] = "kmgt";
+    const char *letter = *text ? strchr(letters, *text | 0x20) : NULL;
+
+    *unit = letter ? (double)(UINT64_C(1024) << 10 * (letter - letters)) : 1;
+    if (letter && strcasecmp(++text, "ib") == 0)
+        return true;
+    return !*text || strcasecmp(text, "b") == 0;
+}
+
+/* Not strtod: the application's locale must not change what a setting means. */
+static bool parse_size(const char *text, uint64_t *size)
+{
+    double number = 0, scale = 1, unit;
+    int digits = 0;
+
+    for (; *text >= '0' && *text <= '9'; text++, digits++)
+        number = number * 10 + (*text - '0');
+    if (*text == '.')
+        for (text++; *text >= '0' && *text <= '9'; text++, digits++) {
+            number = number * 10 + (*text - '0');
+            scale *= 10;
+        }
+    text += strspn(text, " \t");
+    if (!digits || !parse_unit(text, &unit) || (scale > 1 && unit == 1) || number / scale * unit >= 0x1p63)
+        return false;
+    *size = (uint64_t)(number / scale * unit);
+    return true;
+}
+
+static bool parse(const struct setting *setting, const char *text)
+{
+    if (!setting->choices[0])
+        return parse_size(text, setting->value);
+    for (size_t i = 0; i < CHOICES_MAX && setting->choices[i]; i++)
+        if (strcasecmp(text, setting->choices[i]) == 0) {
+            *setting->value = i;
+            return true;
+        }
+    return false;
+}
+
+static void describe_problem(const struct setting *setting, const char *text, char *problem, size_t problem_size)
+{
+    char choices[128] = "a size such as 65536, 64M, 64MiB or 1.5G";
+    int length = 0;
+
+    for (size_t i = 0; i < CHOICES_MAX && setting->choices[i]; i++) {
+        bool is_last = i + 1 == CHOICES_MAX || !setting->choices[i + 1];
+        const char *separator = is_last ? " or " : ", ";
+
+        length += snprintf(choices + length, sizeof choices - length, "%s%s", i ? separator : "", setting->choices[i]);
+    }
+    snprintf(problem, problem_size, "%s is \"%s\", but must be %s", setting->name, text, choices);
+}
+
+bool settings_load(char *problem, size_t problem_size)
+{
+    for (const struct setting *setting = table; setting < table + COUNT_OF(table); setting++) {
+        const char *given = getenv(setting->name);
+        char text[VALUE_MAX];
+
+        if (!trim(given ? given : "", text) || !parse(setting, *text ? text : setting->default_value)) {
+            describe_problem(setting, text, problem, problem_size);
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The edit distance between the first `length` letters of `given` and `name`, ignoring case. */
+static size_t distance(const char *given, size_t length, const char *name)
+{
+    size_t row[NAME_MAX_COMPARED + 1];
+
+    length = MIN(length, NAME_MAX_COMPARED);
+    for (size_t i = 0; i <= length; i++)
+        row[i] = i;
+    for (; *name; name++) {
+        size_t diagonal = row[0]++;
+
+        for (size_t i = 1; i <= length; i++) {
+            size_t replaced = diagonal + (toupper((unsigned char)given[i - 1]) != *name);
+
+            diagonal = row[i];
+            row[i] = MIN(replaced, MIN(row[i], row[i - 1]) + 1);
+        }
+    }
+    return row[length];
+}
+
+/* A name that was cut short is nearest to the one that it starts. */
+static const char *nearest_name(const char *given, size_t length)
+{
+    const char *nearest = table[0].name;
+
+    for (size_t i = 0; i < COUNT_OF(table); i++) {
+        if (strncasecmp(given, table[i].name, length) == 0)
+            return table[i].name;
+        if (distance(given, length, table[i].name) < distance(given, length, nearest))
+            nearest = table[i].name;
+    }
+    return nearest;
+}
+
+static bool is_for_compiler_wrapper(const char *entry)
+{
+    return strncmp(entry, PREFIX "CC=", strlen(PREFIX "CC=")) == 0 ||
+           strncmp(entry, PREFIX "CXX=", strlen(PREFIX "CXX=")) == 0;
+}
+
+void settings_warn_unknown(void)
+{
+    for (char **entry = environ; entry && *entry; entry++) {
+        size_t length = strcspn(*entry, "=");
+
+        if (strncmp(*entry, PREFIX, strlen(PREFIX)) != 0 || is_for_compiler_wrapper(*entry))
+            continue;
+        const char *nearest = nearest_name(*entry, length);
+        if (strlen(nearest) != length || strncmp(*entry, nearest, length) != 0)
+            message_print("%.*s is not a setting and is ignored; the nearest one is %s", (int)length, *entry, nearest);
+    }
+}
+
+static void format_size(uint64_t size, char *text, size_t capacity)
+{
+    static const char *const units[] = {"", "K", "M", "G", "T"};
+    size_t unit = 0;
+
+    for (; size && size % 1024 == 0 && unit + 1 < COUNT_OF(units); unit++)
+        size /= 1024;
+    snprintf(text, capacity, "%llu%s", (unsigned long long)size, units[unit]);
+}
+
+bool settings_describe(size_t index, struct setting_description *description)
+{
+    if (index >= COUNT_OF(table))
+        return false;
+    const struct setting *setting = &table[index];
+
+    *description = (struct setting_description){setting->name, setting->default_value, setting->meaning, ""};
+    if (setting->choices[0])
+        snprintf(description->value, sizeof description->value, "%s", setting->choices[*setting->value]);
+    else
+        format_size(*setting->value, description->value, sizeof description->value);
+    return true;
+}

@@ -1,0 +1,93 @@
+#include "support/system.h"
+
+#include "support/clock.h"
+#include "support/compiler.h"
+#include "support/message.h"
+
+#include <errno.h>
+#include <linux/futex.h>
+#include <linux/membarrier.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+bool remote_fence_register(enum fence_scope scope)
+{
+    int command = scope == FENCE_THIS_PROCESS ? MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED
+                                              : MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED;
+
+    return syscall(SYS_membarrier, command, 0, 0) == 0;
+}
+
+void remote_fence(enum fence_scope scope)
+{
+    int command = scope == FENCE_THIS_PROCESS ? MEMBARRIER_CMD_PRIVATE_EXPEDITED : MEMBARRIER_CMD_GLOBAL_EXPEDITED;
+
+    while (syscall(SYS_membarrier, command, 0, 0) != 0)
+        if (errno != ENOMEM && errno != EINTR)
+            message_fatal("membarrier worked at start-up and fails now: %s", strerror(errno));
+}
+
+void futex_wait(atomic_uint *word, unsigned value, uint64_t deadline)
+{
+    struct timespec until = clock_timespec(deadline);
+
+    syscall(SYS_futex, word, FUTEX_WAIT_BITSET_PRIVATE, value, deadline == NEVER ? NULL : &until, NULL,
+            FUTEX_BITSET_MATCH_ANY);
+}
+
+void futex_wake(atomic_uint *word)
+{
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
+}
+
+/* The number after `field` at the start of a line, times `unit`; UINT64_MAX if there is none. */
+static uint64_t read_figure(const char *path, const char *field, uint64_t unit)
+{
+    FILE *file = fopen(path, "re");
+    uint64_t figure = UINT64_MAX;
+    char line[128];
+
+    while (file && figure == UINT64_MAX && fgets(line, sizeof line, file)) {
+        char *start = line + strlen(field), *end;
+
+        if (strncmp(line, field, strlen(field)) != 0)
+            continue;
+        uint64_t value = strtoull(start, &end, 10);
+        if (end != start)
+            figure = value * unit;
+    }
+    if (file)
+        fclose(file);
+    return figure;
+}
+
+/* The container's limit, less the memory in it that cannot be reclaimed. */
+static uint64_t container_room(void)
+{
+    uint64_t limit = read_figure("/sys/fs/cgroup/memory.max", "", 1);
+
+    if (limit == UINT64_MAX)
+        return read_figure("/sys/fs/cgroup/memory/memory.limit_in_bytes", "", 1);
+    uint64_t anonymous = read_figure("/sys/fs/cgroup/memory.stat", "anon ", 1);
+    uint64_t shared = read_figure("/sys/fs/cgroup/memory.stat", "shmem ", 1);
+    if (anonymous == UINT64_MAX || shared == UINT64_MAX)
+        return limit;
+    return limit - MIN(limit, anonymous + shared);
+}
+
+uint64_t memory_available(void)
+{
+    uint64_t machine = read_figure("/proc/meminfo", "MemAvailable:", 1024), container = container_room();
+
+    return MIN(machine, container);
+}
+
+void descriptor_close(int *descriptor)
+{
+    if (*descriptor >= 0)
+        close(*descriptor);
+    *descriptor = -1;
+}

@@ -1,0 +1,27 @@
+/* What Linux offers without a libc wrapper, and what it says about the machine. */
+#ifndef SUPPORT_SYSTEM_H
+#define SUPPORT_SYSTEM_H
+
+#include <stdatomic.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* A remote fence makes every other running thread of its scope pass a full memory fence, so that those threads need
+ * only keep the compiler from reordering. It reaches only processes that have registered. */
+enum fence_scope { FENCE_THIS_PROCESS, FENCE_ALL_PROCESSES };
+
+/* Returns false where the kernel or a sandbox has none. This is quick only while the process has one thread. */
+bool remote_fence_register(enum fence_scope scope);
+void remote_fence(enum fence_scope scope);
+
+/* Sleeps while `*word` is `value`, until the deadline (see clock.h) at the latest. It may return early. */
+void futex_wait(atomic_uint *word, unsigned value, uint64_t deadline);
+void futex_wake(atomic_uint *word);
+
+/* Bytes that can still be had without swapping or passing the container's limit. UINT64_MAX if that is unknown. */
+uint64_t memory_available(void);
+
+/* Closes `*descriptor` if it is open, and sets it to -1. */
+void descriptor_close(int *descriptor);
+
+#endif

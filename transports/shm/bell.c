@@ -1,0 +1,163 @@
+/* Sleeping and waking. A rank sleeps on a datagram socket, so that one sleep can cover other descriptors too, and has a
+ * second one for its engine. Both have abstract names, which leave no file, and one socket rings all peers. */
+#include "support/system.h"
+#include "transports/shm/state.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+socklen_t socket_address(uint64_t token, enum socket_role role, struct sockaddr_un *address)
+{
+    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
+    int length =
+        snprintf(address->sun_path + 1, sizeof address->sun_path - 1, "minimpi-%016" PRIx64 "-%d", token, role);
+
+    return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
+}
+
+int socket_bind(enum socket_role role)
+{
+    struct sockaddr_un address;
+    socklen_t size = socket_address(shm.token, role, &address);
+    int type = role == SOCKET_LISTENER ? SOCK_STREAM : SOCK_DGRAM | SOCK_NONBLOCK;
+    int descriptor = socket(AF_UNIX, type | SOCK_CLOEXEC, 0);
+
+    if (descriptor >= 0 && bind(descriptor, (struct sockaddr *)&address, size) != 0)
+        descriptor_close(&descriptor);
+    return descriptor;
+}
+
+/* Returns 0 or errno. A peer that has gone needs no waking. */
+static int send_datagram(int descriptor, uint64_t token, enum socket_role role)
+{
+    struct sockaddr_un address;
+    socklen_t size = socket_address(token, role, &address);
+
+    if (TEMP_FAILURE_RETRY(sendto(descriptor, "", 1, MSG_NOSIGNAL, (struct sockaddr *)&address, size)) >= 0)
+        return 0;
+    return errno == ECONNREFUSED ? 0 : errno;
+}
+
+/* Returns false if the peer has not joined yet, and so has no sockets to ring. */
+static bool ring(const struct endpoint *endpoint, enum socket_role role)
+{
+    uint64_t token = atomic_load_explicit(&endpoint->mailbox->token, memory_order_acquire);
+
+    if (!token)
+        return false;
+    int error = send_datagram(shm.port->descriptor, token, role);
+    if (error == EAGAIN) {
+        /* Unread datagrams count against their sender. From a new socket, EAGAIN can only mean that the peer has some
+         * waiting already. */
+        int spare = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+
+        error = spare < 0 ? errno : send_datagram(spare, token, role);
+        descriptor_close(&spare);
+    }
+    if (error && error != EAGAIN)
+        shm.host->fail("cannot wake rank %u: %s", shm.host->local_ranks[endpoint->local_rank], strerror(error));
+    return true;
+}
+
+void doorbell_set(struct mailbox *mailbox, uint32_t local_rank)
+{
+    uint32_t bit = local_rank % DOORBELL_BITS;
+
+    /* Orders the frame before the bit, and the bit before the caller's look at is_asleep. */
+    atomic_fetch_or(&mailbox->doorbell[bit / 64], UINT64_C(1) << bit % 64);
+}
+
+void bell_wake(struct endpoint *endpoint)
+{
+    if (atomic_load(&endpoint->mailbox->is_asleep) && atomic_exchange(&endpoint->mailbox->is_asleep, false))
+        ring(endpoint, SOCKET_BELL);
+}
+
+void bell_announce(struct endpoint *endpoint)
+{
+    doorbell_set(endpoint->mailbox, shm.host->local_rank);
+    bell_wake(endpoint);
+}
+
+/* Asks every peer that has unread frames of ours to wake us when it reads one, since any of them may hold the chunk
+ * that a refused send needs. Returns false if one has made room already. */
+static bool ask_for_room(void)
+{
+    bool has_room = false;
+
+    for (struct endpoint *endpoint = shm.first; endpoint; endpoint = endpoint->next)
+        if (endpoint->sent != endpoint->reclaimed)
+            atomic_store(&endpoint->out->wants_room, true);
+    /* After this, each peer's count is visible or it will see the request. */
+    if (shm.has_remote_fence)
+        remote_fence(FENCE_ALL_PROCESSES);
+    else
+        atomic_thread_fence(memory_order_seq_cst);
+    for (struct endpoint *endpoint = shm.first; endpoint; endpoint = endpoint->next)
+        if (endpoint->sent != endpoint->reclaimed && ring_reclaim(endpoint))
+            has_room = true;
+    return !has_room;
+}
+
+bool bell_arm(void)
+{
+    shm.is_armed = true;
+    shm.naps++;
+    rings_unwatch(true);
+    /* Pairs with bell_announce(): either we see the sender's bit below, or it sees this. */
+    atomic_store(&shm.mailbox->is_asleep, true);
+    for (unsigned word = 0; word < shm.doorbell_words; word++)
+        if (atomic_load(&shm.mailbox->doorbell[word]))
+            return false;
+    return !shm.was_refused || ask_for_room();
+}
+
+void bell_disarm(void)
+{
+    char byte;
+
+    shm.is_armed = false;
+    atomic_store_explicit(&shm.mailbox->is_asleep, false, memory_order_relaxed);
+    /* A datagram that comes later than this ends the next sleep early, which is harmless. */
+    recv(shm.port->descriptor, &byte, 1, 0);
+}
+
+static uint32_t attendance_of(const struct endpoint *endpoint)
+{
+    return __atomic_load_n(&endpoint->mailbox->attendance, __ATOMIC_RELAXED);
+}
+
+static bool urge(struct endpoint *endpoint, bool insist)
+{
+    if (!insist && attendance_of(endpoint) != MINIMPI_AWAY)
+        return false;
+    ring_reclaim(endpoint);
+    /* An engine that has been urged takes all there is, so until it has taken something once is enough. */
+    if (endpoint->sent == endpoint->reclaimed || endpoint->urged_at == endpoint->reclaimed + 1)
+        return true;
+    /* A peer that has not joined polls once when it has. This orders our doorbell before our look at its token. */
+    atomic_thread_fence(memory_order_seq_cst);
+    if (ring(endpoint, SOCKET_URGENT))
+        endpoint->urged_at = endpoint->reclaimed + 1;
+    return true;
+}
+
+bool bell_urge(void *argument, bool insist)
+{
+    struct endpoint *endpoint = argument;
+    bool is_urged = urge(endpoint, insist);
+
+    /* A refused send may be waiting for chunks that others hold. */
+    for (struct endpoint *other = shm.first; shm.was_refused && other; other = other->next)
+        if (other != endpoint && other->chunks_held && !urge(other, insist))
+            is_urged = false;
+    return is_urged;
+}
+
+bool bell_is_attending(void *endpoint)
+{
+    return attendance_of(endpoint) == MINIMPI_POLLING;
+}

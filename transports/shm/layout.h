@@ -1,0 +1,66 @@
+/* The memory that the ranks of a node share: one sparse memfd, whose pages exist only once they are touched.
+ *
+ *     mailboxes   one for each rank
+ *     rings       one for each receiver and sender
+ *     pools       one for each rank: the payloads that it has sent and that do not fit in a slot
+ *     heaps       far beyond the mapped part: what each rank has allocated for its peers to map (heap.c)
+ *
+ * Zeros are the starting state of everything. */
+#ifndef TRANSPORTS_SHM_LAYOUT_H
+#define TRANSPORTS_SHM_LAYOUT_H
+
+#include "support/compiler.h"
+
+#include <minimpi/transport.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+
+enum {
+    LAYOUT_VERSION = 1,
+    APART = 2 * CACHE_LINE, /* processors fetch lines in pairs */
+    DOORBELL_WORDS = 7,
+    DOORBELL_BITS = 64 * DOORBELL_WORDS,
+    CHUNK_UNIT = 256,
+    POOL_SIZE = 4 << 20,
+    PAYLOAD_MAX = 32 << 10,
+#ifdef SHM_TINY_RINGS /* for tests: every path is full most of the time */
+    RING_SLOTS = 2,
+#else
+    RING_SLOTS = 128,
+#endif
+};
+
+struct slot {
+    atomic_uchar turn; /* the lap in which it was written, counting from one */
+    uint8_t header_size;
+    uint16_t size;
+    uint16_t chunk;    /* where a payload that does not fit below is, in CHUNK_UNITs of the sender's pool */
+    uint16_t receipts; /* frames that the sender has consumed from the opposite ring and not yet reported */
+    alignas(8) char bytes[MINIMPI_HEADER_MAX]; /* the header, then the payload if it fits */
+};
+
+_Static_assert(sizeof(struct slot) == CACHE_LINE, "a small message and its mark travel in one cache line");
+
+struct ring {
+    alignas(APART) _Atomic uint64_t consumed;
+    /* These two rarely change, so both sides keep them in cache. */
+    alignas(APART) atomic_bool is_watched; /* the receiver polls this ring, and needs no doorbell */
+    atomic_bool wants_room;                /* the sender sleeps until a frame is consumed */
+    alignas(APART) struct slot slots[RING_SLOTS];
+};
+
+struct mailbox {
+    /* Bit r % DOORBELL_BITS says that local rank r has written to a ring that is not watched. */
+    alignas(APART) _Atomic uint64_t doorbell[DOORBELL_WORDS];
+    atomic_bool is_asleep; /* whoever clears it rings the bell */
+
+    alignas(APART) uint32_t attendance;
+
+    /* Written once, before `token`. */
+    alignas(APART) int32_t pid;
+    bool has_remote_fence;
+    uint64_t token_address; /* where its own memory has the token, to try cross-memory calls on */
+    _Atomic uint64_t token; /* random; names its sockets. Zero until it has joined */
+};
+
+#endif

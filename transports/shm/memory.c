@@ -1,0 +1,153 @@
+/* Access to a local peer's memory: load and store where it can be mapped, and otherwise cross-memory calls. */
+#include "transports/shm/state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct key {
+    uint64_t address;
+    struct block block; /* the heap allocation that it lies in; of size zero for other memory */
+};
+
+enum { STATE_ADDRESS, STATE_MAPPING };
+
+/* A place in a list of pieces. */
+struct pieces {
+    struct iovec *first;
+    size_t count;
+};
+
+/* Memcheck cannot see what another process writes here, and would call it uninitialised. */
+static bool is_under_valgrind(void)
+{
+    static int answer = -1;
+
+    if (answer < 0) {
+        const char *preloaded = getenv("LD_PRELOAD");
+
+        answer = preloaded && strstr(preloaded, "vgpreload");
+    }
+    return answer;
+}
+
+static size_t expose(void *address, size_t size, void *bytes, void **exposure)
+{
+    const struct block *block = heap_find(address, size);
+    struct key key = {(uintptr_t)address, block ? *block : (struct block){0}};
+
+    if (!block && is_under_valgrind())
+        return 0;
+    *exposure = NULL;
+    memcpy(bytes, &key, sizeof key);
+    return block ? sizeof key : sizeof key.address;
+}
+
+static void conceal(void *exposure)
+{
+    (void)exposure;
+}
+
+/* Only a real call tells: seccomp or Yama may deny it, and in another PID namespace the pid is someone else's. */
+static bool can_reach(struct endpoint *endpoint)
+{
+    if (endpoint->reach == REACH_UNKNOWN) {
+        uint64_t token = atomic_load_explicit(&endpoint->mailbox->token, memory_order_acquire), seen = 0;
+        struct iovec local = {&seen, sizeof seen};
+        struct iovec remote = {(void *)(uintptr_t)endpoint->mailbox->token_address, sizeof seen};
+        bool works = !is_under_valgrind() && process_vm_readv(endpoint->mailbox->pid, &local, 1, &remote, 1, 0) > 0;
+
+        endpoint->reach = works && seen == token ? REACH_ALLOWED : REACH_DENIED;
+    }
+    return endpoint->reach == REACH_ALLOWED;
+}
+
+static bool is_inside(struct block block, uint64_t address, size_t size)
+{
+    return address - block.address < block.size && size <= block.size - (address - block.address);
+}
+
+static bool attach(void *argument, const void *bytes, size_t key_size, size_t size, struct minimpi_remote *remote)
+{
+    struct endpoint *endpoint = argument;
+    struct key key = {0};
+    void *mapping = NULL;
+
+    if (key_size != sizeof key && key_size != sizeof key.address)
+        return false;
+    memcpy(&key, bytes, key_size);
+    *remote = (struct minimpi_remote){.state = {[STATE_ADDRESS] = key.address}};
+    if (endpoint->mailbox == shm.mailbox) {
+        remote->mapped = (void *)(uintptr_t)key.address;
+        return true;
+    }
+    char *block = is_inside(key.block, key.address, size) ? heap_map(endpoint->local_rank, key.block, &mapping) : NULL;
+    if (!block)
+        return can_reach(endpoint);
+    remote->mapped = block + (key.address - key.block.address);
+    remote->state[STATE_MAPPING] = (uintptr_t)mapping;
+    return true;
+}
+
+static void detach(void *endpoint, struct minimpi_remote *remote)
+{
+    (void)endpoint;
+    if (remote->state[STATE_MAPPING])
+        heap_unmap((void *)(uintptr_t)remote->state[STATE_MAPPING]);
+}
+
+/* Moves past `size` bytes, and past any empty pieces after them. */
+static void advance(struct pieces *pieces, size_t size)
+{
+    for (; pieces->count && size >= pieces->first->iov_len; pieces->count--)
+        size -= pieces->first++->iov_len;
+    if (pieces->count) {
+        pieces->first->iov_base = (char *)pieces->first->iov_base + size;
+        pieces->first->iov_len -= size;
+    }
+}
+
+static ssize_t copy_mapped(struct pieces here, struct pieces there, bool write)
+{
+    size_t size = MIN(here.first->iov_len, there.first->iov_len);
+
+    memmove((write ? there : here).first->iov_base, (write ? here : there).first->iov_base, size);
+    return (ssize_t)size;
+}
+
+static ssize_t copy_across(const struct endpoint *endpoint, struct pieces here, struct pieces there, bool write)
+{
+    return (write ? process_vm_writev : process_vm_readv)(endpoint->mailbox->pid, here.first, here.count, there.first,
+                                                          there.count, 0);
+}
+
+static enum minimpi_result copy(void *endpoint, const struct minimpi_remote *remote, const struct minimpi_copy *copy)
+{
+    struct iovec local[MINIMPI_COPY_PIECES], other[MINIMPI_COPY_PIECES];
+    struct pieces here = {local, copy->local_count}, there = {other, copy->remote_count};
+    uintptr_t base = remote->mapped ? (uintptr_t)remote->mapped : remote->state[STATE_ADDRESS];
+
+    memcpy(local, copy->local, here.count * sizeof *local);
+    for (size_t i = 0; i < there.count; i++)
+        other[i] = (struct iovec){(void *)(base + copy->remote[i].offset), copy->remote[i].size};
+    /* A cross-memory call stops at 2 GiB, and before a page that it cannot pin. */
+    for (ssize_t moved = 0;;) {
+        advance(&here, (size_t)moved);
+        advance(&there, (size_t)moved);
+        if (!here.count || !there.count)
+            return MINIMPI_DONE;
+        moved =
+            remote->mapped ? copy_mapped(here, there, copy->write) : copy_across(endpoint, here, there, copy->write);
+        if (moved <= 0)
+            return MINIMPI_FAILED;
+    }
+}
+
+const struct minimpi_memory shm_memory = {
+    .allocate = heap_allocate,
+    .release = heap_release,
+    .expose = expose,
+    .conceal = conceal,
+    .attach = attach,
+    .detach = detach,
+    .copy = copy,
+};

@@ -1,0 +1,242 @@
+/* Frames: single-writer rings of cache-line slots.
+ *
+ * A receiver polls only the rings that it watches, and its doorbell for the rest. Writing to a watched ring takes no
+ * fence; instead the receiver pays for a remote fence when it stops watching, as it does before it sleeps. */
+#include "support/copy.h"
+#include "support/system.h"
+#include "transports/shm/state.h"
+
+enum {
+    FRAMES_TO_WATCH = 4, /* by doorbell, with no sleep between them, before a ring is watched */
+    POLLS_PER_REVIEW = 1 << 16,
+    WATCHED_CHEAPLY = 4, /* so few rings cost less to poll than to review */
+};
+
+static inline uint8_t turn_of(uint64_t frame_number)
+{
+    return (uint8_t)(frame_number / RING_SLOTS + 1);
+}
+
+static inline bool reclaim_to(struct endpoint *endpoint, uint64_t consumed)
+{
+    if (consumed <= endpoint->reclaimed)
+        return false;
+    for (uint64_t i = endpoint->reclaimed; endpoint->chunks_held && i < consumed; i++) {
+        uint16_t *chunk = &endpoint->chunks[i % RING_SLOTS];
+
+        if (*chunk != NO_CHUNK)
+            chunk_give(endpoint, *chunk);
+        *chunk = NO_CHUNK;
+    }
+    endpoint->reclaimed = consumed;
+    return true;
+}
+
+bool ring_reclaim(struct endpoint *endpoint)
+{
+    /* Pairs with the store in drain(): the peer has finished reading what it counts. */
+    return reclaim_to(endpoint, atomic_load_explicit(&endpoint->out->consumed, memory_order_acquire));
+}
+
+static inline bool is_full(const struct endpoint *endpoint)
+{
+    return endpoint->sent - endpoint->reclaimed == RING_SLOTS;
+}
+
+static inline bool fits_in_slot(size_t header_size, size_t size)
+{
+    return header_size + size <= MINIMPI_HEADER_MAX;
+}
+
+static inline struct slot *next_slot(const struct endpoint *endpoint)
+{
+    return &endpoint->out->slots[endpoint->sent % RING_SLOTS];
+}
+
+/* Finishes a slot whose payload is in place. */
+static ALWAYS_INLINE void publish(struct endpoint *endpoint, struct slot *slot, const struct minimpi_frame *frame)
+{
+    uint64_t receipts = MIN(endpoint->received - endpoint->reported, UINT16_MAX);
+    uint8_t turn = turn_of(endpoint->sent++);
+
+    endpoint->reported += receipts;
+    copy_short(slot->bytes, frame->header, frame->header_size);
+    slot->header_size = (uint8_t)frame->header_size;
+    slot->size = (uint16_t)frame->size;
+    slot->receipts = (uint16_t)receipts;
+    /* Pairs with the load in peek(): whoever sees the turn sees the frame. */
+    atomic_store_explicit(&slot->turn, turn, memory_order_release);
+    /* With the remote fence in rings_unwatch(), this orders the store above before the load below. */
+    atomic_signal_fence(memory_order_seq_cst);
+    if (UNLIKELY(!atomic_load_explicit(&endpoint->out->is_watched, memory_order_relaxed)))
+        bell_announce(endpoint);
+}
+
+static enum minimpi_result refuse(void)
+{
+    shm.was_refused = true;
+    return MINIMPI_RETRY;
+}
+
+static NOINLINE enum minimpi_result send_any(struct endpoint *endpoint, const struct minimpi_frame *frame)
+{
+    struct slot *slot = next_slot(endpoint);
+    char *payload = slot->bytes + frame->header_size;
+    uint16_t chunk = NO_CHUNK;
+
+    if (is_full(endpoint) && !ring_reclaim(endpoint))
+        return refuse();
+    if (!fits_in_slot(frame->header_size, frame->size)) {
+        chunk = chunk_take(endpoint, frame->size);
+        if (chunk == NO_CHUNK)
+            return refuse();
+        endpoint->chunks[endpoint->sent % RING_SLOTS] = chunk;
+        payload = shm.pool + (size_t)chunk * CHUNK_UNIT;
+    }
+    if (frame->pack)
+        frame->pack((void *)frame->data, payload, frame->size);
+    else if (frame->size)
+        memcpy(payload, frame->data, frame->size);
+    slot->chunk = chunk;
+    publish(endpoint, slot, frame);
+    return MINIMPI_DONE;
+}
+
+enum minimpi_result ring_send(void *argument, const struct minimpi_frame *frame)
+{
+    struct endpoint *endpoint = argument;
+    struct slot *slot = next_slot(endpoint);
+
+    if (UNLIKELY(is_full(endpoint) || frame->pack || !fits_in_slot(frame->header_size, frame->size)))
+        return send_any(endpoint, frame);
+    copy_short(slot->bytes + frame->header_size, frame->data, frame->size);
+    publish(endpoint, slot, frame);
+    return MINIMPI_DONE;
+}
+
+/* Returns the next unread slot, or NULL. */
+static inline const struct slot *peek(const struct endpoint *endpoint)
+{
+    const struct slot *slot = &endpoint->in->slots[endpoint->received % RING_SLOTS];
+
+    /* Pairs with the store in publish(). */
+    return atomic_load_explicit(&slot->turn, memory_order_acquire) == turn_of(endpoint->received) ? slot : NULL;
+}
+
+static inline void wake_if_room_is_wanted(struct endpoint *endpoint)
+{
+    if (UNLIKELY(atomic_load_explicit(&endpoint->in->wants_room, memory_order_relaxed))) {
+        atomic_store(&endpoint->in->wants_room, false);
+        bell_wake(endpoint);
+    }
+}
+
+/* Delivers `slot` and those after it, at most one ring's worth: all that was there when the poll began. */
+static NOINLINE unsigned drain(struct endpoint *endpoint, const struct slot *slot)
+{
+    unsigned count = 0;
+
+    do {
+        size_t header_size = slot->header_size, size = slot->size;
+        const char *payload = fits_in_slot(header_size, size) ? slot->bytes + header_size
+                                                              : endpoint->pool + (size_t)slot->chunk * CHUNK_UNIT;
+
+        if (slot->receipts)
+            reclaim_to(endpoint, endpoint->receipts += slot->receipts);
+        shm.host->deliver(endpoint->peer, slot->bytes, header_size, payload, size);
+        /* Pairs with the load in ring_reclaim(). */
+        atomic_store_explicit(&endpoint->in->consumed, ++endpoint->received, memory_order_release);
+    } while (++count < RING_SLOTS && (slot = peek(endpoint)));
+    /* With the remote fence in bell_arm(), this orders the store above before the load of wants_room. */
+    atomic_signal_fence(memory_order_seq_cst);
+    wake_if_room_is_wanted(endpoint);
+    return count;
+}
+
+static void watch_if_busy(struct endpoint *endpoint, unsigned frames)
+{
+    endpoint->rung = (endpoint->nap == shm.naps ? endpoint->rung : 0) + frames;
+    endpoint->nap = shm.naps;
+    if (endpoint->rung < FRAMES_TO_WATCH || shm.is_armed || shm.watched_count == WATCHED_MAX || !shm.has_remote_fence ||
+        !endpoint->mailbox->has_remote_fence)
+        return;
+    endpoint->is_watched = true;
+    endpoint->rung = 0;
+    endpoint->received_before = 0;
+    shm.watched[shm.watched_count++] = endpoint;
+    atomic_store_explicit(&endpoint->in->is_watched, true, memory_order_relaxed);
+}
+
+static unsigned answer_rank(uint32_t local_rank)
+{
+    struct endpoint *endpoint = shm.endpoints[local_rank] ? shm.endpoints[local_rank] : endpoint_accept(local_rank);
+    const struct slot *slot = peek(endpoint);
+
+    if (!slot)
+        return 0;
+    unsigned count = drain(endpoint, slot);
+    if (!endpoint->is_watched) {
+        /* The peer may have no remote fence to order our count before our look at wants_room. */
+        atomic_thread_fence(memory_order_seq_cst);
+        wake_if_room_is_wanted(endpoint);
+        watch_if_busy(endpoint, count);
+    }
+    return count;
+}
+
+static NOINLINE unsigned answer_doorbell(unsigned word)
+{
+    unsigned count = 0;
+
+    /* Pairs with doorbell_set(): the frames that were announced are visible. */
+    for (uint64_t bits = atomic_exchange(&shm.mailbox->doorbell[word], 0); bits; bits &= bits - 1)
+        for (uint32_t rank = 64 * word + __builtin_ctzll(bits); rank < shm.host->local_size; rank += DOORBELL_BITS)
+            count += answer_rank(rank);
+    return count;
+}
+
+void rings_unwatch(bool all)
+{
+    struct endpoint *dropped[WATCHED_MAX];
+    unsigned kept = 0, count = 0;
+
+    for (unsigned i = 0; i < shm.watched_count; i++) {
+        struct endpoint *endpoint = shm.watched[i];
+
+        if (all || endpoint->received == endpoint->received_before) {
+            endpoint->is_watched = false;
+            atomic_store_explicit(&endpoint->in->is_watched, false, memory_order_relaxed);
+            dropped[count++] = endpoint;
+        } else {
+            shm.watched[kept++] = endpoint;
+        }
+        endpoint->received_before = endpoint->received;
+    }
+    shm.watched_count = kept;
+    if (count == 0)
+        return;
+    /* After this, each sender has either published its frame or will see that the ring is not watched. */
+    remote_fence(FENCE_ALL_PROCESSES);
+    for (unsigned i = 0; i < count; i++)
+        if (peek(dropped[i]))
+            doorbell_set(shm.mailbox, dropped[i]->local_rank);
+}
+
+unsigned rings_poll(void)
+{
+    unsigned count = 0;
+
+    shm.was_refused = false;
+    if (UNLIKELY(shm.watched_count > WATCHED_CHEAPLY) && ++shm.polls % POLLS_PER_REVIEW == 0)
+        rings_unwatch(false);
+    for (unsigned word = 0; word < shm.doorbell_words; word++)
+        if (UNLIKELY(atomic_load_explicit(&shm.mailbox->doorbell[word], memory_order_relaxed)))
+            count += answer_doorbell(word);
+    for (unsigned i = 0; i < shm.watched_count; i++) {
+        const struct slot *slot = peek(shm.watched[i]);
+
+        if (slot)
+            count += drain(shm.watched[i], slot);
+    }
+    return count;
+}

@@ -1,0 +1,169 @@
+/* Opening, closing and endpoints. */
+#include "transports/shm/shm.h"
+
+#include "support/system.h"
+#include "transports/shm/state.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+struct shm shm;
+
+int shm_explain(const char *action)
+{
+    int error = errno;
+    struct rlimit limit;
+
+    if ((error == EMFILE || error == ETOOMANYREFS) && getrlimit(RLIMIT_NOFILE, &limit) == 0)
+        shm.host->explain("cannot %s: the limit of %llu open files is too low; raise it with ulimit -n", action,
+                          (unsigned long long)limit.rlim_cur);
+    else if (error == ENOMEM && getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+        shm.host->explain("cannot %s: the limit of %llu KiB of address space is too low; raise it with ulimit -v",
+                          action, (unsigned long long)limit.rlim_cur / 1024);
+    else
+        shm.host->explain("cannot %s: %s", action, strerror(error));
+    return error;
+}
+
+static void close_transport(void)
+{
+    while (shm.first) {
+        struct endpoint *endpoint = shm.first;
+
+        shm.first = endpoint->next;
+        free(endpoint);
+    }
+    free(shm.endpoints);
+    heap_close();
+    segment_close();
+    descriptor_close(&shm.port->descriptor);
+    descriptor_close(&shm.port->urgent_descriptor);
+    shm.port->attendance = NULL;
+}
+
+static int open_resources(void)
+{
+    shm.endpoints = calloc(shm.host->local_size, sizeof(struct endpoint *));
+    if (!shm.endpoints)
+        return shm_explain("allocate the table of local ranks");
+    if (getrandom(&shm.token, sizeof shm.token, 0) != sizeof shm.token)
+        return shm_explain("get random bytes");
+    shm.token |= 1;
+    shm.port->descriptor = socket_bind(SOCKET_BELL);
+    if (shm.port->descriptor >= 0)
+        shm.port->urgent_descriptor = socket_bind(SOCKET_URGENT);
+    if (shm.port->urgent_descriptor < 0)
+        return shm_explain("open a Unix socket");
+    return segment_open();
+}
+
+static int open_transport(const struct minimpi_host *host, struct minimpi_port *port)
+{
+    shm = (struct shm){.host = host, .port = port, .segment = -1, .listener = -1};
+    shm.doorbell_words = (MIN(host->local_size, DOORBELL_BITS) + 63) / 64;
+    shm.has_remote_fence = remote_fence_register(FENCE_ALL_PROCESSES);
+    port->payload_max = PAYLOAD_MAX;
+    port->payload_step = MINIMPI_PAYLOAD_MIN;
+    port->descriptor = port->urgent_descriptor = -1;
+    chunks_init();
+
+    int error = open_resources();
+    if (error)
+        close_transport();
+    return error;
+}
+
+static int join(const void *address, size_t address_size)
+{
+    int error = segment_join(address, address_size);
+
+    if (error)
+        return error;
+    shm.pool = segment_pool(shm.host->local_rank);
+    shm.mailbox = segment_mailbox(shm.host->local_rank);
+    shm.mailbox->pid = getpid();
+    shm.mailbox->has_remote_fence = shm.has_remote_fence;
+    shm.mailbox->token_address = (uintptr_t)&shm.token;
+    /* Pairs with the loads of the token: whoever sees it sees the rest. */
+    atomic_store_explicit(&shm.mailbox->token, shm.token, memory_order_release);
+    shm.port->attendance = &shm.mailbox->attendance;
+    return 0;
+}
+
+static struct endpoint *endpoint_new(uint32_t local_rank)
+{
+    struct endpoint *endpoint = aligned_alloc(CACHE_LINE, round_up(sizeof *endpoint, CACHE_LINE));
+
+    if (!endpoint)
+        return NULL;
+    *endpoint = (struct endpoint){
+        .out = segment_ring(local_rank, shm.host->local_rank),
+        .in = segment_ring(shm.host->local_rank, local_rank),
+        .pool = segment_pool(local_rank),
+        .mailbox = segment_mailbox(local_rank),
+        .local_rank = local_rank,
+        .next = shm.first,
+    };
+    memset(endpoint->chunks, 0xff, sizeof endpoint->chunks);
+    shm.first = shm.endpoints[local_rank] = endpoint;
+    return endpoint;
+}
+
+struct endpoint *endpoint_accept(uint32_t local_rank)
+{
+    struct minimpi_name name = {shm.host->self.job, shm.host->local_ranks[local_rank]};
+    struct endpoint *endpoint = endpoint_new(local_rank);
+
+    if (!endpoint) {
+        shm.host->fail("out of memory for the connection from rank %u", name.rank);
+        abort();
+    }
+    endpoint->peer = shm.host->accept(name, endpoint);
+    return endpoint;
+}
+
+static int compare_ranks(const void *a, const void *b)
+{
+    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
+
+    return (first > second) - (first < second);
+}
+
+static int connect_peer(struct minimpi_name name, const void *address, size_t address_size, void *peer, void **result)
+{
+    const uint32_t *ranks = shm.host->local_ranks;
+    const uint32_t *found = bsearch(&name.rank, ranks, shm.host->local_size, sizeof *ranks, compare_ranks);
+
+    (void)address;
+    (void)address_size;
+    if (!found || name.job != shm.host->self.job) {
+        shm.host->explain("it does not share this node's memory");
+        return EHOSTUNREACH;
+    }
+    struct endpoint *endpoint = endpoint_new((uint32_t)(found - ranks));
+    if (!endpoint)
+        return shm_explain("allocate an endpoint");
+    endpoint->peer = peer;
+    *result = endpoint;
+    return 0;
+}
+
+const struct minimpi_transport shm_transport = {
+    .version = MINIMPI_TRANSPORT_VERSION,
+    .name = "shm",
+    .open = open_transport,
+    .join = join,
+    .close = close_transport,
+    .connect = connect_peer,
+    .send = ring_send,
+    .poll = rings_poll,
+    .arm = bell_arm,
+    .disarm = bell_disarm,
+    .urge = bell_urge,
+    .is_attending = bell_is_attending,
+    .memory = &shm_memory,
+};

@@ -1,0 +1,138 @@
+/* What the files of the shared-memory transport share within one process. */
+#ifndef TRANSPORTS_SHM_STATE_H
+#define TRANSPORTS_SHM_STATE_H
+
+#include "transports/shm/layout.h"
+
+#include <sys/socket.h>
+#include <sys/un.h>
+
+enum { CHUNK_CLASSES = 4, WATCHED_MAX = 32, NO_CHUNK = UINT16_MAX };
+
+enum reach { REACH_UNKNOWN, REACH_ALLOWED, REACH_DENIED };
+
+struct endpoint {
+    struct ring *out, *in;
+    uint64_t sent, reclaimed; /* frames in `out`: published, and known to be consumed */
+    uint64_t received;        /* frames in `in` */
+    uint64_t reported;        /* how many of those our receipts have covered */
+    uint64_t receipts;        /* the sum of the peer's */
+    void *peer;
+    const char *pool; /* the peer's */
+    struct mailbox *mailbox;
+    uint32_t local_rank;
+    uint32_t chunks_held;
+    uint16_t held[CHUNK_CLASSES]; /* the same, by class */
+    bool is_watched;
+    uint8_t reach;            /* enum reach: of cross-memory calls */
+    uint32_t rung, nap;       /* frames announced by doorbell since sleep number `nap` */
+    uint64_t received_before; /* at the last review of the watched rings */
+    uint64_t urged_at;        /* one more than `reclaimed` when it was last urged */
+    struct endpoint *next;
+    uint16_t chunks[RING_SLOTS]; /* by slot: the chunk that a frame not yet reclaimed holds, or NO_CHUNK */
+};
+
+struct shm {
+    const struct minimpi_host *host;
+    struct minimpi_port *port;
+    struct mailbox *mailbox;
+    char *pool;
+    unsigned doorbell_words;
+    unsigned watched_count, polls;
+    bool was_refused; /* a send has said retry since the last poll */
+    bool is_armed;
+    bool has_remote_fence;
+    uint32_t naps;
+    struct endpoint *watched[WATCHED_MAX];
+    struct endpoint **endpoints; /* by local rank; NULL until first used */
+    struct endpoint *first;
+    uint64_t token;
+    int segment, listener;
+    bool has_heaps;
+    char *base;
+};
+
+extern INTERNAL struct shm shm;
+
+/* shm.c */
+
+/* Returns the endpoint of a local rank that has sent to us. */
+struct endpoint *endpoint_accept(uint32_t local_rank);
+
+/* Explains a failed system call, with the limit behind it if there is one, and returns errno. */
+int shm_explain(const char *action);
+
+/* segment.c */
+
+int segment_open(void);
+int segment_join(const void *address, size_t address_size);
+void segment_close(void);
+struct mailbox *segment_mailbox(uint32_t local_rank);
+struct ring *segment_ring(uint32_t receiver, uint32_t sender);
+char *segment_pool(uint32_t local_rank);
+
+/* Where in the segment's file a rank keeps what it has allocated at `address`. */
+static inline off_t segment_heap_offset(uint32_t local_rank, uintptr_t address)
+{
+    return (off_t)(((uint64_t)local_rank + 1) << 48 | address);
+}
+
+/* ring.c */
+
+enum minimpi_result ring_send(void *endpoint, const struct minimpi_frame *frame);
+unsigned rings_poll(void);
+
+/* Reads how far the peer has consumed, and frees that room. Returns whether there was any. */
+bool ring_reclaim(struct endpoint *endpoint);
+
+/* Stops watching the rings that have been idle since the last review, or all of them. */
+void rings_unwatch(bool all);
+
+/* chunks.c */
+
+void chunks_init(void);
+
+/* Returns NO_CHUNK if the endpoint has its share already. */
+uint16_t chunk_take(struct endpoint *endpoint, size_t size);
+void chunk_give(struct endpoint *endpoint, uint16_t chunk);
+
+/* bell.c */
+
+enum socket_role { SOCKET_BELL, SOCKET_URGENT, SOCKET_LISTENER };
+
+socklen_t socket_address(uint64_t token, enum socket_role role, struct sockaddr_un *address);
+
+/* Returns a socket bound to this process's name for the role, or -1. */
+int socket_bind(enum socket_role role);
+
+/* Tells a peer that does not watch our ring about a new frame. */
+void bell_announce(struct endpoint *endpoint);
+void bell_wake(struct endpoint *endpoint);
+void doorbell_set(struct mailbox *mailbox, uint32_t local_rank);
+bool bell_arm(void);
+void bell_disarm(void);
+bool bell_urge(void *endpoint, bool insist);
+bool bell_is_attending(void *endpoint);
+
+/* heap.c */
+
+struct block {
+    uint64_t address, size;
+};
+
+void *heap_allocate(size_t size);
+bool heap_release(void *address);
+
+/* Returns the allocation that holds the whole range, or NULL. */
+const struct block *heap_find(const void *address, size_t size);
+
+/* Maps a peer's allocation until heap_unmap(`*mapping`). Returns NULL if it cannot. */
+char *heap_map(uint32_t local_rank, struct block block, void **mapping);
+void heap_unmap(void *mapping);
+void heap_close(void);
+
+/* memory.c */
+
+extern const struct minimpi_memory shm_memory;
+
+#endif
