@@ -2,8 +2,8 @@
 #include "lib/comm/comm.h"
 #include "lib/runtime/attribute.h"
 #include "lib/runtime/call.h"
+#include "lib/runtime/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static int get_rank(MPI_Comm handle, int *rank)
@@ -123,16 +123,7 @@ static int set_name(MPI_Comm handle, const char *name)
 
     TRY(comm_find(handle, "comm", &comm));
     TRY(check_pointer(name, "comm_name"));
-
-    size_t length = strnlen(name, MPI_MAX_OBJECT_NAME - 1);
-    while (length > 0 && name[length - 1] == ' ')
-        length--;
-    char *copy = strndup(name, length);
-    if (!copy)
-        return ERROR_NO_MEMORY();
-    free(comm->name);
-    comm->name = copy;
-    return MPI_SUCCESS;
+    return text_set_name(&comm->name, name);
 }
 
 API(MPI_Comm_set_name, MPI_Comm comm, const char *comm_name)

@@ -4,6 +4,7 @@
 
 #include "lib/runtime/error.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Writes at most `limit` characters, and a terminator after them. */
@@ -13,6 +14,21 @@ static inline void text_copy(char *buffer, const char *text, size_t limit)
 
     memcpy(buffer, text, length);
     buffer[length] = '\0';
+}
+
+/* Replaces an object's name, which is NULL or allocated, by as much of `text` as fits, without trailing blanks. */
+static inline int text_set_name(char **name, const char *text)
+{
+    size_t length = strnlen(text, MPI_MAX_OBJECT_NAME - 1);
+
+    while (length > 0 && text[length - 1] == ' ')
+        length--;
+    char *copy = strndup(text, length);
+    if (!copy)
+        return ERROR_NO_MEMORY();
+    free(*name);
+    *name = copy;
+    return MPI_SUCCESS;
 }
 
 /* Checks a buffer whose size is an argument too. With a size of zero the user only asks what size it takes. */

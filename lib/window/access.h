@@ -1,0 +1,80 @@
+/* One put, get or accumulate whose arguments have been checked, on its way along one of the paths. */
+#ifndef LIB_WINDOW_ACCESS_H
+#define LIB_WINDOW_ACCESS_H
+
+#include "lib/coll/op.h"
+#include "lib/window/region.h"
+
+/* What an accumulate does to the elements that it finds. */
+struct update {
+    op_kernel *kernel;
+    const void *compare; /* for a compare-and-swap, which has no kernel */
+    size_t element_size;
+};
+
+/* The cursors advance together as pieces are done, so one path can take over from another. */
+struct access {
+    uint8_t kind, flags; /* as in its frames */
+    uint8_t op, element;
+    struct update update;
+    struct cursor target; /* its base is an offset in the window */
+    struct cursor origin; /* the data that goes there; where an accumulate has none left, it only fetches */
+    struct cursor result; /* the data that comes back; empty, or as long as `target` */
+};
+
+/* Writes the new values of `size` packed bytes to `result`, which may be either of the other two. Returns false, and
+ * writes nothing, if the old values stay. */
+static inline bool update_apply(const struct update *update, const void *old, const void *operand, void *result,
+                                size_t size)
+{
+    if (LIKELY(update->kernel))
+        update->kernel(old, operand, result, size == update->element_size ? 1 : size / update->element_size);
+    else if (memcmp(old, update->compare, size) == 0)
+        memmove(result, operand, size);
+    else
+        return false;
+    return true;
+}
+
+/* The bytes of the next piece: at most `limit`, whole elements, and with origin data for all of them or for none. */
+static inline size_t access_piece(const struct access *access, size_t limit)
+{
+    size_t size = cursor_remaining(cursor_remaining(&access->origin) ? &access->origin : &access->target);
+
+    if (size <= limit)
+        return size;
+    return access->update.element_size ? limit - limit % access->update.element_size : limit;
+}
+
+static inline void access_retain(const struct access *access)
+{
+    cursor_retain(&access->target);
+    cursor_retain(&access->origin);
+    cursor_retain(&access->result);
+}
+
+static inline void access_release(const struct access *access)
+{
+    cursor_release(&access->target);
+    cursor_release(&access->origin);
+    cursor_release(&access->result);
+}
+
+/* Starts an access, in an open epoch, to bytes that lie within `extent`. If there is a request, it is completed when
+ * the user's buffers are free. Returns an error code, and has then done nothing. */
+int access_start(struct target *target, struct access *access, struct range extent, struct request *request);
+
+/* Does the access without the target's help, by load and store or by the transport's copies. If those fail, it leaves
+ * the rest in the cursors. An accumulate needs the target's control block. */
+void access_directly(struct target *target, struct view *view, struct access *access);
+
+/* Takes a guard for an origin. Other threads may take the lock meanwhile. */
+void guard_wait(struct control *control);
+
+static inline void guard_acquire(struct control *control)
+{
+    if (UNLIKELY(!guard_try(control)))
+        guard_wait(control);
+}
+
+#endif

@@ -1,0 +1,180 @@
+/* Active-target synchronisation: fences, and post, start, complete and wait. */
+#include "lib/coll/coll.h"
+#include "lib/window/epoch.h"
+#include "lib/window/origin.h"
+
+static int fence(int assertions, MPI_Win handle)
+{
+    struct window *window;
+
+    TRY(window_find(handle, &window));
+    TRY(epoch_check_assertions(assertions,
+                               MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED));
+    if (window->epoch != EPOCH_FENCE)
+        TRY(epoch_check_none(window));
+    TRY(epoch_check_unexposed(window));
+    TRY(origin_flush_all(window, COMPLETE_REMOTELY));
+    epoch_end(window);
+
+    /* The barrier is needed under every assertion: it is what keeps the next epoch's direct accesses from a rank that
+     * has not arrived. */
+    int error = epoch_settle(window);
+    TRY(coll_barrier(window->comm));
+    window->epoch = assertions & MPI_MODE_NOSUCCEED ? EPOCH_NONE : EPOCH_FENCE;
+    return error;
+}
+
+API(MPI_Win_fence, int assert, MPI_Win win)
+{
+    return CALL(win, fence(assert, win));
+}
+
+/* For a member of a group that find_members() has passed. */
+static struct target *member_target(struct window *window, const struct group *group, int index)
+{
+    return window->targets[group_rank_of(window->comm->group, group->members[index])];
+}
+
+/* Makes the targets for a group's members, all of which must be in the window. */
+static int find_members(struct window *window, MPI_Group handle, struct group **group)
+{
+    TRY(group_find(handle, "group", group));
+    for (int index = 0; index < (*group)->size; index++) {
+        int rank = group_rank_of(window->comm->group, (*group)->members[index]);
+
+        if (rank == MPI_UNDEFINED)
+            return ERROR(MPI_ERR_GROUP, "rank %d of group is not in the window's group", index);
+        if (!target_of(window, rank))
+            return ERROR_NO_MEMORY();
+    }
+    return MPI_SUCCESS;
+}
+
+static int post(MPI_Group group_handle, int assertions, MPI_Win handle)
+{
+    struct window *window;
+    struct group *group;
+
+    TRY(window_find(handle, &window));
+    TRY(epoch_check_assertions(assertions, MPI_MODE_NOCHECK | MPI_MODE_NOSTORE | MPI_MODE_NOPUT));
+    TRY(find_members(window, group_handle, &group));
+    TRY(epoch_check_unexposed(window));
+    if (window->epoch == EPOCH_FENCE)
+        TRY(epoch_check_none(window));
+    window->is_exposed = true;
+    window->awaited_origins += group->size;
+    for (int index = 0; index < group->size && !(assertions & MPI_MODE_NOCHECK); index++)
+        TRY(origin_signal(member_target(window, group, index), FRAME_POST, 0, 0));
+    return MPI_SUCCESS;
+}
+
+API(MPI_Win_post, MPI_Group group, int assert, MPI_Win win)
+{
+    return CALL(win, post(group, assert, win));
+}
+
+/* Each target's post is awaited at the first access, so a rank may start before it posts. */
+static int start(MPI_Group group_handle, int assertions, MPI_Win handle)
+{
+    struct window *window;
+    struct group *group;
+
+    TRY(window_find(handle, &window));
+    TRY(epoch_check_assertions(assertions, MPI_MODE_NOCHECK));
+    TRY(find_members(window, group_handle, &group));
+    TRY(epoch_check_none(window));
+    window->epoch = EPOCH_START;
+    window->assertions = assertions;
+    for (int index = 0; index < group->size; index++)
+        epoch_enter(member_target(window, group, index), TARGET_EXPECTED);
+    LIST_EACH (link, &window->in_epoch) {
+        struct target *target = CONTAINER_OF(link, struct target, in_epoch);
+
+        if (target->peer != own_peer && epoch_must_open_early(window, target->rank))
+            TRY(epoch_open(window, target->rank, &target));
+    }
+    return MPI_SUCCESS;
+}
+
+API(MPI_Win_start, MPI_Group group, int assert, MPI_Win win)
+{
+    return CALL(win, start(group, assert, win));
+}
+
+/* Tells the targets in this state, behind our operations. One that we never accessed must have posted first, or it
+ * would count the news towards an earlier epoch. */
+static int signal_completion(struct window *window, enum target_state state)
+{
+    LIST_EACH (link, &window->in_epoch) {
+        struct target *target = CONTAINER_OF(link, struct target, in_epoch);
+
+        if (target->state != state)
+            continue;
+        TRY(epoch_open(window, target->rank, &target));
+        TRY(origin_signal(target, FRAME_COMPLETE, 0, 0));
+    }
+    return MPI_SUCCESS;
+}
+
+static int complete(MPI_Win handle)
+{
+    struct window *window;
+
+    TRY(window_find(handle, &window));
+    if (window->epoch != EPOCH_START)
+        return ERROR(MPI_ERR_RMA_SYNC, "win is not in an epoch that MPI_Win_start opened");
+    TRY(signal_completion(window, TARGET_OPEN));
+    TRY(signal_completion(window, TARGET_EXPECTED));
+    TRY(origin_flush_all(window, COMPLETE_LOCALLY));
+    epoch_end(window);
+    return epoch_settle(window);
+}
+
+API(MPI_Win_complete, MPI_Win win)
+{
+    return CALL(win, complete(win));
+}
+
+static int find_exposed(MPI_Win handle, struct window **window)
+{
+    TRY(window_find(handle, window));
+    return (*window)->is_exposed ? MPI_SUCCESS : ERROR(MPI_ERR_RMA_SYNC, "win is not exposed; call MPI_Win_post first");
+}
+
+static bool have_all_completed(void *window)
+{
+    return ((struct window *)window)->awaited_origins <= 0;
+}
+
+static int wait_for_origins(MPI_Win handle)
+{
+    struct window *window;
+
+    TRY(find_exposed(handle, &window));
+    progress_wait(have_all_completed, window);
+    window->is_exposed = false;
+    return MPI_SUCCESS;
+}
+
+API(MPI_Win_wait, MPI_Win win)
+{
+    return CALL(win, wait_for_origins(win));
+}
+
+static int test_for_origins(MPI_Win handle, int *flag)
+{
+    struct window *window;
+
+    TRY(find_exposed(handle, &window));
+    TRY(check_pointer(flag, "flag"));
+    if (!have_all_completed(window))
+        progress_test();
+    *flag = have_all_completed(window);
+    window->is_exposed = !*flag;
+    return MPI_SUCCESS;
+}
+
+API(MPI_Win_test, MPI_Win win, int *flag)
+{
+    return CALL(win, test_for_origins(win, flag));
+}

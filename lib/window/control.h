@@ -1,0 +1,47 @@
+/* The control block: the words of one rank's window that the processes of its node work on directly. The rank's own
+ * frame handlers work on them for origins that cannot map it. */
+#ifndef LIB_WINDOW_CONTROL_H
+#define LIB_WINDOW_CONTROL_H
+
+#include "support/compiler.h"
+
+#include <minimpi/transport.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+
+/* What a transport needs to reach a region. Its size is 0 if there is no way. */
+struct memory_key {
+    uint64_t size;
+    unsigned char bytes[MINIMPI_KEY_MAX];
+};
+
+/* It starts as all zeros. */
+struct control {
+    alignas(CACHE_LINE) atomic_uint lock; /* see lock_word.c */
+    /* Every accumulate reads and writes the window while it holds the guard, whichever path it came by. A holder works
+     * on one bounded piece, and never waits for another process. */
+    atomic_uint guard;
+    atomic_uint guard_is_wanted;
+
+    alignas(CACHE_LINE) atomic_uint generation; /* counts the calls of MPI_Win_detach */
+    struct memory_key key;                      /* of the memory of a window that is not dynamic */
+};
+
+bool guard_contend(struct control *control);
+void guard_give_way(struct control *control);
+
+/* Gives up after a few microseconds. */
+static inline bool guard_try(struct control *control)
+{
+    /* Pairs with the store in guard_release(): a holder sees what the one before it wrote. */
+    return LIKELY(!atomic_exchange_explicit(&control->guard, 1, memory_order_acquire)) || guard_contend(control);
+}
+
+static inline void guard_release(struct control *control)
+{
+    atomic_store_explicit(&control->guard, 0, memory_order_release);
+    if (UNLIKELY(atomic_load_explicit(&control->guard_is_wanted, memory_order_relaxed)))
+        guard_give_way(control);
+}
+
+#endif

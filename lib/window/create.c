@@ -1,0 +1,273 @@
+/* Making and freeing windows. Whatever goes wrong on one rank, every rank learns of it and none is left waiting. */
+#include "lib/coll/coll.h"
+#include "lib/runtime/attribute.h"
+#include "lib/runtime/errhandler.h"
+#include "lib/window/epoch.h"
+#include "lib/window/hints.h"
+#include "lib/window/origin.h"
+#include "lib/window/serve.h"
+#include "lib/window/storage.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+struct plan {
+    int flavor;
+    void *base; /* the user's memory, or where the address of the allocation goes */
+    MPI_Aint size, unit;
+    MPI_Info info;
+    MPI_Win *win;
+};
+
+/* What the ranks settle first. Each is the largest of their values. */
+struct terms {
+    int failure; /* 0, or the rank times FAILURE_CLASSES plus the error class */
+    int key_size;
+    int is_contiguous;
+};
+
+enum { FAILURE_CLASSES = 128 };
+
+static bool allocates(int flavor)
+{
+    return flavor == MPI_WIN_FLAVOR_ALLOCATE || flavor == MPI_WIN_FLAVOR_SHARED;
+}
+
+static int check_plan(const struct plan *plan, const struct comm *comm)
+{
+    TRY(check_pointer(plan->win, "win"));
+    if (plan->size < 0)
+        return ERROR(MPI_ERR_SIZE, "size is %lld", (long long)plan->size);
+    if (plan->unit <= 0)
+        return ERROR(MPI_ERR_DISP, "disp_unit is %lld, but must be positive", (long long)plan->unit);
+    if (allocates(plan->flavor))
+        TRY(check_pointer(plan->base, "baseptr"));
+    else if (!plan->base && plan->size > 0)
+        return ERROR(MPI_ERR_BASE, "base is NULL, but size is %lld", (long long)plan->size);
+    for (int rank = 0; plan->flavor == MPI_WIN_FLAVOR_SHARED && rank < comm->size; rank++)
+        if (!peer_is_local(comm->peers[rank]))
+            return ERROR(MPI_ERR_RMA_SHARED, "rank %d of comm is on another node; use MPI_Comm_split_type", rank);
+    return MPI_SUCCESS;
+}
+
+static void destroy(struct window *window)
+{
+    serve_stop(window);
+    for (int rank = 0; window->targets && rank < window->rank_count; rank++)
+        if (window->targets[rank])
+            target_destroy(window->targets[rank]);
+    regions_clear(window);
+    storage_release(window);
+    comm_release(window->comm);
+    info_destroy(window->hints);
+    attribute_discard_all(&window->object);
+    errhandler_release(window->object.errhandler);
+    object_unregister(&window->object);
+    free(window->targets);
+    free(window->members);
+    free(window->name);
+    free(window);
+    if (object_tables[OBJECT_WINDOW].used == 0)
+        origin_stop();
+}
+
+static int new_window(const struct plan *plan, struct comm *comm, struct window **result)
+{
+    struct window *window = malloc(sizeof *window);
+
+    if (!window)
+        return ERROR_NO_MEMORY();
+    *window = (struct window){.rank_count = comm->size,
+                              .comm = comm,
+                              .base = allocates(plan->flavor) ? NULL : plan->base,
+                              .size = plan->size,
+                              .unit = plan->unit,
+                              .int_unit = plan->unit <= INT_MAX ? (int)plan->unit : MPI_UNDEFINED,
+                              .flavor = plan->flavor};
+
+    int error = object_register(&window->object, OBJECT_WINDOW);
+    if (error) {
+        free(window);
+        return error;
+    }
+    comm_retain(comm);
+    list_init(&window->in_epoch);
+    list_init(&window->busy);
+    list_init(&window->lock_queue);
+    serve_start(window);
+    *result = window;
+    return MPI_SUCCESS;
+}
+
+/* Returns this rank's own error, or else one for the failure of another. */
+static int agree(struct comm *comm, int error, struct terms *terms)
+{
+    char text[MPI_MAX_ERROR_STRING];
+
+    terms->failure = error ? comm->rank % (INT_MAX / FAILURE_CLASSES) * FAILURE_CLASSES + error_class_of(error) : 0;
+    TRY(coll_allreduce(comm, MPI_IN_PLACE, (int *)terms, sizeof *terms / sizeof(int), MPI_MAX));
+    if (error || !terms->failure)
+        return error;
+    error_describe(terms->failure % FAILURE_CLASSES, text);
+    return ERROR(terms->failure % FAILURE_CLASSES, "rank %d could not make its part of the window: %s",
+                 terms->failure / FAILURE_CLASSES, text);
+}
+
+static int add_memory(struct window *window)
+{
+    struct description description;
+
+    if (window->size == 0)
+        return MPI_SUCCESS;
+    TRY(region_add(window, 0, (uint64_t)window->size));
+    if (!window->segment) {
+        region_describe(window, 0, local_memory(), &description);
+        window->control->key = description.key;
+    }
+    return MPI_SUCCESS;
+}
+
+/* The part that needs no other rank. */
+static int prepare(struct window *window, const struct creation_hints *hints, bool is_contiguous,
+                   struct memory_key *key)
+{
+    window->targets = calloc((size_t)window->rank_count, sizeof(struct target *));
+    if (!window->targets)
+        return ERROR_NO_MEMORY();
+    if (is_contiguous)
+        return MPI_SUCCESS;
+    TRY(storage_allocate_control(window, key));
+    if (allocates(window->flavor))
+        TRY(storage_allocate_data(window, hints->alignment));
+    return add_memory(window);
+}
+
+static int gather_members(struct window *window, const struct memory_key *key, size_t largest_key)
+{
+    window->member_size = sizeof(struct member) + round_up(largest_key, alignof(struct member));
+    window->members = calloc((size_t)window->rank_count, window->member_size);
+    TRY(agree(window->comm, window->members ? MPI_SUCCESS : ERROR_NO_MEMORY(), &(struct terms){0}));
+
+    struct member *own = (struct member *)window_member(window, window->comm->rank);
+    own->id = id_of_handle(window->object.handle, OBJECT_WINDOW);
+    own->size = (uint64_t)window->size;
+    own->unit = (uint64_t)window->unit;
+    own->key_size = key->size;
+    memcpy(own->key, key->bytes, key->size);
+    return coll_allgather(window->comm, MPI_IN_PLACE, window->members, window->member_size);
+}
+
+/* The collective part, for a window that every rank has begun. */
+static int build(struct window *window, const struct creation_hints *hints, bool is_contiguous)
+{
+    struct memory_key key = {0};
+    int error = prepare(window, hints, is_contiguous, &key);
+    struct terms terms = {.key_size = (int)key.size};
+
+    TRY(agree(window->comm, error, &terms));
+    TRY(gather_members(window, &key, (size_t)terms.key_size));
+    if (is_contiguous)
+        error = storage_share_segment(window);
+    if (is_contiguous && !error)
+        error = add_memory(window);
+    /* No rank sends a frame before all are ready to serve it. */
+    return agree(window->comm, error, &terms);
+}
+
+static int begin(const struct plan *plan, struct comm *comm, struct window **window, struct creation_hints *hints)
+{
+    TRY(check_plan(plan, comm));
+    TRY(new_window(plan, comm, window));
+    return hints_start(*window, plan->info, hints);
+}
+
+static int create(struct plan plan, MPI_Comm handle)
+{
+    struct creation_hints hints = {0};
+    struct window *window = NULL;
+    struct comm *parent, *comm;
+
+    if (plan.win)
+        *plan.win = MPI_WIN_NULL;
+    TRY(comm_find_intra(handle, "comm", &parent));
+    TRY(comm_clone(parent, &comm));
+
+    int error = begin(&plan, comm, &window, &hints);
+    struct terms terms = {.is_contiguous = plan.flavor == MPI_WIN_FLAVOR_SHARED && !hints.is_noncontiguous};
+    error = agree(comm, error, &terms);
+    comm_release(comm);
+    if (!error)
+        error = build(window, &hints, terms.is_contiguous);
+    if (error) {
+        if (window)
+            destroy(window);
+        return error;
+    }
+    if (allocates(plan.flavor))
+        memcpy(plan.base, &window->base, sizeof window->base);
+    *plan.win = window->object.handle;
+    return MPI_SUCCESS;
+}
+
+API(MPI_Win_create, void *base, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, MPI_Win *win)
+{
+    return CALL(comm, create((struct plan){MPI_WIN_FLAVOR_CREATE, base, size, disp_unit, info, win}, comm));
+}
+
+API(MPI_Win_create_c, void *base, MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, MPI_Win *win)
+{
+    return CALL(comm, create((struct plan){MPI_WIN_FLAVOR_CREATE, base, size, disp_unit, info, win}, comm));
+}
+
+API(MPI_Win_allocate, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win)
+{
+    return CALL(comm, create((struct plan){MPI_WIN_FLAVOR_ALLOCATE, baseptr, size, disp_unit, info, win}, comm));
+}
+
+API(MPI_Win_allocate_c, MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win)
+{
+    return CALL(comm, create((struct plan){MPI_WIN_FLAVOR_ALLOCATE, baseptr, size, disp_unit, info, win}, comm));
+}
+
+API(MPI_Win_allocate_shared, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win)
+{
+    return CALL(comm, create((struct plan){MPI_WIN_FLAVOR_SHARED, baseptr, size, disp_unit, info, win}, comm));
+}
+
+API(MPI_Win_allocate_shared_c, MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr,
+    MPI_Win *win)
+{
+    return CALL(comm, create((struct plan){MPI_WIN_FLAVOR_SHARED, baseptr, size, disp_unit, info, win}, comm));
+}
+
+API(MPI_Win_create_dynamic, MPI_Info info, MPI_Comm comm, MPI_Win *win)
+{
+    return CALL(comm, create((struct plan){MPI_WIN_FLAVOR_DYNAMIC, MPI_BOTTOM, 0, 1, info, win}, comm));
+}
+
+static int free_window(MPI_Win *handle)
+{
+    struct window *window;
+
+    TRY(check_pointer(handle, "win"));
+    TRY(window_find(*handle, &window));
+    TRY(epoch_check_none(window));
+    TRY(epoch_check_unexposed(window));
+    TRY(attribute_delete_all(&window->object));
+
+    /* After the barrier no frame for this window is on its way, and nobody touches its memory. */
+    TRY(origin_flush_all(window, COMPLETE_REMOTELY));
+    TRY(coll_barrier(window->comm));
+
+    int error = epoch_settle(window);
+    if (error)
+        call_blame(&window->object);
+    destroy(window);
+    *handle = MPI_WIN_NULL;
+    return error;
+}
+
+API(MPI_Win_free, MPI_Win *win)
+{
+    return CALL(win ? *win : NULL, free_window(win));
+}

@@ -1,0 +1,55 @@
+/* Access epochs. An epoch opens each of its targets at the first access, so that its cost follows the ranks that it
+ * touches. Functions that return int give an error code. */
+#ifndef LIB_WINDOW_EPOCH_H
+#define LIB_WINDOW_EPOCH_H
+
+#include "lib/window/window.h"
+
+/* Waits until the current epoch lets us access this rank. */
+int epoch_open(struct window *window, int rank, struct target **result);
+
+/* Whether the user may reach this other rank's memory by load and store, of which we would not hear. */
+bool epoch_must_open_early(const struct window *window, int rank);
+
+/* For calls that need no access epoch to be open. */
+int epoch_check_none(const struct window *window);
+
+/* For calls that need no exposure epoch of MPI_Win_post to be open. */
+int epoch_check_unexposed(const struct window *window);
+
+/* `allowed` is a set of MPI_MODE_ flags. */
+int epoch_check_assertions(int assertions, int allowed);
+
+static inline void epoch_enter(struct target *target, enum target_state state)
+{
+    if (target->state == TARGET_CLOSED)
+        list_append(&target->window->in_epoch, &target->in_epoch);
+    target->state = state;
+    target->open_base = state == TARGET_OPEN ? target->mapped : NULL;
+}
+
+static inline void epoch_leave(struct target *target)
+{
+    list_remove(&target->in_epoch);
+    target->state = TARGET_CLOSED;
+    target->open_base = NULL;
+}
+
+void epoch_end(struct window *window);
+
+/* The last step of every call that completes operations. */
+static inline int epoch_settle(struct window *window)
+{
+    int error = window->error;
+
+    /* A put counts as complete from here, so no later load may pass its stores. Accumulates need nothing: they may
+     * only be raced by other accumulates, which take the guard. */
+    if (window->owes_fence)
+        atomic_thread_fence(memory_order_seq_cst);
+    window->owes_fence = false;
+    if (UNLIKELY(error))
+        window->error = MPI_SUCCESS;
+    return error;
+}
+
+#endif

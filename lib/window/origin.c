@@ -1,0 +1,381 @@
+#include "lib/window/origin.h"
+
+/* An origin spends credit on each frame and gets it back with the answers. That bounds what a target may have to hold
+ * for it, in requests that wait for the guard or in answers that wait for room. */
+enum { CREDIT = 512 << 10, CREDIT_PER_FRAME = 128, QUEUE_MAX = 256 };
+
+/* An operation in a target's queue. */
+struct queued {
+    struct pool_item item;
+    struct list link;
+    struct access access;
+    uint64_t number;
+    size_t compared; /* the size of the value that follows a swap's data */
+    struct request *request;
+};
+
+/* One frame of an operation, before it is sent. */
+struct piece {
+    struct window_header header;
+    const struct queued *operation;
+    size_t data_size;
+    struct stride strides[FRAME_STRIDES_MAX];
+};
+
+static struct pool operation_pool = POOL_OF(operation_pool, struct queued);
+
+void origin_stop(void)
+{
+    pool_clear(&operation_pool);
+}
+
+static struct queued *operation_at(struct target *target, struct list *link)
+{
+    return link == &target->operations ? NULL : CONTAINER_OF(link, struct queued, link);
+}
+
+static void retire(struct target *target, struct queued *operation)
+{
+    struct request *request = operation->request;
+
+    list_remove(&operation->link);
+    target->operation_count--;
+    access_release(&operation->access);
+    pool_give(&operation_pool, &operation->item);
+    if (request)
+        request_complete(request);
+}
+
+static void add_run(struct piece *piece, uint64_t offset, uint32_t size)
+{
+    struct stride *last = piece->header.strides ? &piece->strides[piece->header.strides - 1] : NULL;
+
+    if (last && last->size == size && last->count == 1)
+        last->step = offset - last->offset;
+    if (last && last->size == size && last->offset + last->count * last->step == offset)
+        last->count++;
+    else
+        piece->strides[piece->header.strides++] = (struct stride){.offset = offset, .size = size, .count = 1};
+}
+
+/* Describes as many of the next `limit` bytes as fit in one frame's strides, and returns how many. */
+static size_t find_strides(struct piece *piece, struct cursor cursor, size_t limit)
+{
+    size_t done = 0;
+
+    piece->header.strides = 0;
+    while (done < limit && piece->header.strides < FRAME_STRIDES_MAX) {
+        struct iovec runs[FRAME_STRIDES_MAX];
+        size_t size = limit - done;
+        size_t count = cursor_runs(&cursor, runs, FRAME_STRIDES_MAX - piece->header.strides, &size);
+
+        for (size_t i = 0; i < count; i++)
+            add_run(piece, (uintptr_t)runs[i].iov_base, (uint32_t)runs[i].iov_len);
+        done += size;
+    }
+    return done;
+}
+
+/* Sets where the piece goes and how long it is. */
+static void place_piece(struct piece *piece, const struct access *access, size_t payload_max)
+{
+    size_t room = payload_max - (access->target.type ? sizeof piece->strides : 0);
+    size_t size = access_piece(access, MIN(room, FRAME_DATA_MAX));
+
+    if (access->target.type) {
+        size = find_strides(piece, access->target, size);
+        if (access->update.element_size && size % access->update.element_size)
+            size = find_strides(piece, access->target, size - size % access->update.element_size);
+    } else {
+        piece->header.offset = (uintptr_t)access->target.base + access->target.position;
+    }
+    piece->header.size = (uint32_t)size;
+    piece->data_size = cursor_remaining(&access->origin) ? size : 0;
+}
+
+static void pack_piece(void *argument, void *payload, size_t size)
+{
+    const struct piece *piece = argument;
+    const struct queued *operation = piece->operation;
+    size_t strides_size = piece->header.strides * sizeof *piece->strides;
+    struct cursor origin = operation->access.origin;
+
+    memcpy(payload, piece->strides, strides_size);
+    cursor_pack(&origin, (char *)payload + strides_size, piece->data_size);
+    if (operation->compared)
+        memcpy((char *)payload + size - operation->compared, operation->access.update.compare, operation->compared);
+}
+
+static bool emit_piece(struct peer *peer, struct piece *piece)
+{
+    const struct queued *operation = piece->operation;
+    const struct cursor *origin = &operation->access.origin;
+    size_t size = piece->header.strides * sizeof *piece->strides + piece->data_size + operation->compared;
+    struct minimpi_frame frame = {
+        .header = &piece->header, .header_size = sizeof piece->header, .size = (uint32_t)size};
+
+    if (size != piece->data_size || origin->type) {
+        frame.data = piece;
+        frame.pack = pack_piece;
+    } else if (size) {
+        frame.data = origin->base + origin->position;
+    }
+    return channel_emit(peer, &frame) != MINIMPI_RETRY;
+}
+
+/* Returns false if the transport has no room. */
+static bool send_piece(struct target *target, struct queued *operation)
+{
+    const struct window *window = target->window;
+    struct access *access = &operation->access;
+    struct piece piece;
+    struct window_header *header = &piece.header;
+
+    piece.operation = operation;
+    *header = (struct window_header){.kind = access->kind,
+                                     .flags = access->flags,
+                                     .op = access->op,
+                                     .element = access->element,
+                                     .rank = window->comm->rank,
+                                     .window = window_member(window, target->rank)->id};
+    place_piece(&piece, access, target->peer->payload_max);
+
+    bool is_last = header->size == cursor_remaining(&access->target);
+    header->sequence = (uint32_t)(is_last ? operation->number : operation->number - 1);
+    header->position = target->spent + header->size + CREDIT_PER_FRAME;
+    if (!is_last)
+        header->flags &= ~FRAME_ASKS;
+    if ((header->flags & FRAME_FETCHES) || header->position - target->spent_at_ask >= CREDIT / 4)
+        header->flags |= FRAME_ASKS;
+    if (!emit_piece(target->peer, &piece))
+        return false;
+
+    target->spent = header->position;
+    if (header->flags & FRAME_ASKS) {
+        target->spent_at_ask = header->position;
+        channel_await(target->peer);
+    }
+    access->origin.position += piece.data_size;
+    access->target.position += header->size;
+    if (is_last)
+        target->unsent = operation_at(target, operation->link.next);
+    if (is_last && !(header->flags & FRAME_FETCHES))
+        retire(target, operation);
+    return true;
+}
+
+static bool can_send(const struct target *target)
+{
+    return target->unsent && target->spent - target->repaid < CREDIT;
+}
+
+/* Out of credit it leaves the channel, whose other frames, our own answers among them, must not wait for it. */
+static bool resume_sending(struct outgoing *outgoing, struct peer *peer)
+{
+    struct target *target = CONTAINER_OF(outgoing, struct target, outgoing);
+
+    (void)peer;
+    while (can_send(target))
+        if (!send_piece(target, target->unsent))
+            return false;
+    target->is_queued = false;
+    if (!target->unsent && target->is_working) {
+        target->is_working = false;
+        progress_work_end();
+    }
+    return true;
+}
+
+static void start_sending(struct target *target)
+{
+    if (target->is_queued || !can_send(target))
+        return;
+    target->is_queued = true;
+    target->outgoing.resume = resume_sending;
+    channel_queue(target->peer, &target->outgoing);
+}
+
+int origin_issue(struct target *target, const struct access *access, struct request *request)
+{
+    struct queued *operation = pool_take(&operation_pool);
+    bool was_idle = target->finished == target->issued;
+
+    if (UNLIKELY(!operation))
+        return ERROR_NO_MEMORY();
+    operation->access = *access;
+    operation->number = ++target->issued;
+    operation->compared = access->kind == FRAME_SWAP ? access->target.size : 0;
+    operation->request = request;
+    access_retain(access);
+
+    /* A lone put or accumulate is often flushed at once. By asking now, it saves the flush a frame. */
+    if (access->result.size)
+        operation->access.flags |= FRAME_ASKS | FRAME_FETCHES;
+    else if (was_idle && access->origin.size)
+        operation->access.flags |= FRAME_ASKS;
+    if (operation->access.flags & FRAME_ASKS)
+        target->last_asking = operation->number;
+
+    if (was_idle)
+        list_append(&target->window->busy, &target->busy);
+    list_append(&target->operations, &operation->link);
+    target->operation_count++;
+    if (!target->unsent)
+        target->unsent = operation;
+    start_sending(target);
+    if (target->unsent && !target->is_working) {
+        target->is_working = true;
+        progress_work_begin();
+    }
+    return MPI_SUCCESS;
+}
+
+int origin_signal(struct target *target, enum window_frame kind, unsigned flags, uint64_t argument)
+{
+    struct access signal = {.kind = kind, .flags = (uint8_t)flags, .target.base = (char *)(uintptr_t)argument};
+
+    peer_connect(target->peer);
+    return origin_issue(target, &signal, NULL);
+}
+
+static bool has_room(void *target)
+{
+    return ((struct target *)target)->operation_count <= QUEUE_MAX / 2;
+}
+
+void origin_make_room(struct target *target)
+{
+    if (UNLIKELY(target->operation_count >= QUEUE_MAX))
+        progress_wait(has_room, target);
+}
+
+struct goal {
+    const struct target *target;
+    uint64_t number;
+};
+
+static bool is_reached(void *argument)
+{
+    const struct goal *goal = argument;
+
+    return goal->target->finished >= goal->number;
+}
+
+void origin_wait_for(struct target *target, uint64_t number)
+{
+    progress_wait(is_reached, &(struct goal){target, number});
+}
+
+static bool needs_flush(const struct target *target, enum completion completion)
+{
+    return completion == COMPLETE_LOCALLY ? target->operation_count > 0 : target->finished < target->issued;
+}
+
+/* Makes sure that the last operation so far will be answered. */
+static int ask(struct target *target)
+{
+    return target->last_asking == target->issued ? MPI_SUCCESS : origin_signal(target, FRAME_FLUSH, FRAME_ASKS, 0);
+}
+
+int origin_flush_busy(struct target *target, enum completion completion)
+{
+    if (needs_flush(target, completion)) {
+        TRY(ask(target));
+        origin_wait_for(target, target->issued);
+    }
+    return MPI_SUCCESS;
+}
+
+struct round {
+    const struct window *window;
+    unsigned settlements;
+};
+
+static bool has_settled(void *argument)
+{
+    const struct round *round = argument;
+
+    return round->window->settlements != round->settlements;
+}
+
+int origin_flush_all(struct window *window, enum completion completion)
+{
+    LIST_EACH (link, &window->busy) {
+        struct target *target = CONTAINER_OF(link, struct target, busy);
+
+        if (!needs_flush(target, completion))
+            continue;
+        TRY(ask(target));
+        if (target->finished >= target->flush_mark)
+            window->unsettled++;
+        target->flush_mark = target->issued;
+    }
+    if (window->unsettled > 0)
+        progress_wait(has_settled, &(struct round){window, window->settlements});
+    return MPI_SUCCESS;
+}
+
+static void take_data(struct target *target, const struct window_header *answer, const void *data, size_t size,
+                      int error)
+{
+    struct queued *operation = operation_at(target, target->operations.next);
+    struct access *access = operation ? &operation->access : NULL;
+
+    if (!access || !(access->flags & FRAME_FETCHES) || size != (error ? 0 : answer->size) ||
+        answer->size > access->target.position - access->result.position)
+        channel_refuse(target->peer, "window data that nothing asked for");
+    if (error)
+        access->result.position += answer->size;
+    else
+        cursor_unpack(&access->result, data, size);
+    if (error && operation->request)
+        operation->request->error = error;
+    if (!cursor_remaining(&access->result))
+        retire(target, operation);
+}
+
+static int note_refusal(struct target *target, const struct window_header *answer)
+{
+    struct window *window = target->window;
+
+    views_forget(target);
+    if (!window->error)
+        window->error = error_format_in("an earlier one-sided operation", MPI_ERR_RMA_RANGE,
+                                        "rank %d has no memory attached for the bytes at address %#llx", target->rank,
+                                        (unsigned long long)answer->offset);
+    return error_nonzero(window->error);
+}
+
+/* The counts never go back: the grant of a lock repeats those of its request, which later answers may have passed. */
+static void take_counts(struct target *target, const struct window_header *answer)
+{
+    struct window *window = target->window;
+    uint32_t newly_finished = answer->sequence - (uint32_t)target->finished;
+    uint32_t newly_repaid = answer->position - target->repaid;
+
+    if (newly_repaid <= target->spent - target->repaid)
+        target->repaid = answer->position;
+    if (newly_finished == 0 || newly_finished > target->issued - target->finished)
+        return;
+
+    bool was_unsettled = target->finished < target->flush_mark;
+    target->finished += newly_finished;
+    if (was_unsettled && target->finished >= target->flush_mark && --window->unsettled == 0)
+        window->settlements++;
+    if (target->finished == target->issued)
+        list_detach(&target->busy);
+}
+
+void origin_take_answer(struct target *target, const struct window_header *answer, const void *data, size_t size)
+{
+    int error = UNLIKELY(answer->flags & ANSWER_REFUSED) ? note_refusal(target, answer) : MPI_SUCCESS;
+
+    if (answer->flags & FRAME_FETCHES)
+        take_data(target, answer, data, size, error);
+    if (answer->flags & ANSWER_GRANTED)
+        target->is_granted = true;
+    if (answer->flags & ANSWER_LATER)
+        target->remind_at = clock_now() + answer->offset;
+    take_counts(target, answer);
+    start_sending(target);
+}

@@ -1,0 +1,222 @@
+/* Passive-target synchronisation: locks and flushes. */
+#include "lib/window/epoch.h"
+#include "lib/window/lock_word.h"
+#include "lib/window/origin.h"
+
+static void leave_lock(struct window *window, struct target *target)
+{
+    epoch_leave(target);
+    if (list_is_empty(&window->in_epoch))
+        window->epoch = EPOCH_NONE;
+}
+
+static int lock(int type, int rank, int assertions, MPI_Win handle)
+{
+    struct window *window;
+    struct target *target;
+
+    TRY(window_find(handle, &window));
+    if (type != MPI_LOCK_SHARED && type != MPI_LOCK_EXCLUSIVE)
+        return ERROR(MPI_ERR_LOCKTYPE, "lock_type is %d, not MPI_LOCK_SHARED or MPI_LOCK_EXCLUSIVE", type);
+    TRY(window_check_rank(window, rank, "rank"));
+    TRY(epoch_check_assertions(assertions, MPI_MODE_NOCHECK));
+    if (window->epoch != EPOCH_LOCK)
+        TRY(epoch_check_none(window));
+    if (rank == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    TRY(target_reach(window, rank, &target));
+    if (target->state != TARGET_CLOSED)
+        return ERROR(MPI_ERR_RMA_SYNC, "rank is %d, which this process has locked already", rank);
+
+    window->epoch = EPOCH_LOCK;
+    epoch_enter(target, TARGET_OPENING);
+    int error = assertions ? MPI_SUCCESS : lock_word_acquire(target, type);
+    if (error)
+        leave_lock(window, target);
+    else
+        epoch_enter(target, TARGET_OPEN);
+    return error;
+}
+
+API(MPI_Win_lock, int lock_type, int rank, int assert, MPI_Win win)
+{
+    return CALL(win, lock(lock_type, rank, assert, win));
+}
+
+static bool is_locked(const struct window *window, int rank)
+{
+    const struct target *target = window->targets[rank];
+
+    return window->epoch == EPOCH_LOCK && target && target->state == TARGET_OPEN;
+}
+
+static int finish(struct window *window)
+{
+    int error = epoch_settle(window);
+
+    window_stay_responsive(window);
+    return error;
+}
+
+static int unlock(int rank, MPI_Win handle)
+{
+    struct window *window;
+
+    TRY(window_find(handle, &window));
+    TRY(window_check_rank(window, rank, "rank"));
+    if (rank == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    if (!is_locked(window, rank))
+        return ERROR(MPI_ERR_RMA_SYNC, "rank is %d, which MPI_Win_lock has not locked%s", rank,
+                     window->epoch == EPOCH_LOCK_ALL ? "; end this epoch with MPI_Win_unlock_all" : "");
+
+    struct target *target = window->targets[rank];
+    TRY(lock_word_release(target));
+    TRY(origin_flush(target, COMPLETE_REMOTELY));
+    if (LIKELY(is_locked(window, rank)))
+        leave_lock(window, target);
+    return finish(window);
+}
+
+API(MPI_Win_unlock, int rank, MPI_Win win)
+{
+    return CALL(win, unlock(rank, win));
+}
+
+static int release_all(struct window *window)
+{
+    LIST_EACH (link, &window->in_epoch)
+        TRY(lock_word_release(CONTAINER_OF(link, struct target, in_epoch)));
+    TRY(origin_flush_all(window, COMPLETE_REMOTELY));
+    epoch_end(window);
+    return MPI_SUCCESS;
+}
+
+/* The others are locked at their first access, but loads and stores give no sign. */
+static int lock_visible(struct window *window)
+{
+    struct target *target;
+
+    if (!window->segment && !window->has_visible)
+        return epoch_open(window, window->comm->rank, &target);
+    for (int rank = 0; rank < window->rank_count; rank++)
+        if (rank == window->comm->rank || epoch_must_open_early(window, rank))
+            TRY(epoch_open(window, rank, &target));
+    return MPI_SUCCESS;
+}
+
+static int lock_all(int assertions, MPI_Win handle)
+{
+    struct window *window;
+
+    TRY(window_find(handle, &window));
+    TRY(epoch_check_assertions(assertions, MPI_MODE_NOCHECK));
+    TRY(epoch_check_none(window));
+    window->epoch = EPOCH_LOCK_ALL;
+    window->assertions = assertions;
+
+    int error = assertions ? MPI_SUCCESS : lock_visible(window);
+    if (error)
+        release_all(window);
+    return error;
+}
+
+API(MPI_Win_lock_all, int assert, MPI_Win win)
+{
+    return CALL(win, lock_all(assert, win));
+}
+
+static int unlock_all(MPI_Win handle)
+{
+    struct window *window;
+
+    TRY(window_find(handle, &window));
+    if (window->epoch != EPOCH_LOCK_ALL)
+        return ERROR(MPI_ERR_RMA_SYNC, "win is not in an epoch that MPI_Win_lock_all opened");
+    TRY(release_all(window));
+    return finish(window);
+}
+
+API(MPI_Win_unlock_all, MPI_Win win)
+{
+    return CALL(win, unlock_all(win));
+}
+
+static int check_passive(const struct window *window)
+{
+    if (LIKELY(window->epoch == EPOCH_LOCK || window->epoch == EPOCH_LOCK_ALL))
+        return MPI_SUCCESS;
+    return ERROR(MPI_ERR_RMA_SYNC, "win is not locked; call MPI_Win_lock or MPI_Win_lock_all first");
+}
+
+static NOINLINE int flush_slowly(int rank, MPI_Win handle, enum completion completion)
+{
+    struct window *window;
+
+    TRY(window_find(handle, &window));
+    TRY(window_check_rank(window, rank, "rank"));
+    if (rank == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    TRY(check_passive(window));
+    if (window->epoch == EPOCH_LOCK && !is_locked(window, rank))
+        return ERROR(MPI_ERR_RMA_SYNC, "rank is %d, which MPI_Win_lock has not locked", rank);
+    if (window->targets[rank])
+        TRY(origin_flush(window->targets[rank], completion));
+    return finish(window);
+}
+
+static ALWAYS_INLINE int flush(int rank, MPI_Win handle, enum completion completion)
+{
+    struct window *window;
+    const struct target *target = window_mapped_target(handle, rank, &window);
+
+    if (LIKELY(target && window->epoch >= EPOCH_LOCK && target->finished == target->issued))
+        return finish(window);
+    return flush_slowly(rank, handle, completion);
+}
+
+API(MPI_Win_flush, int rank, MPI_Win win)
+{
+    return CALL(win, flush(rank, win, COMPLETE_REMOTELY));
+}
+
+API(MPI_Win_flush_local, int rank, MPI_Win win)
+{
+    return CALL(win, flush(rank, win, COMPLETE_LOCALLY));
+}
+
+static int flush_all(MPI_Win handle, enum completion completion)
+{
+    struct window *window;
+
+    TRY(window_find(handle, &window));
+    TRY(check_passive(window));
+    TRY(origin_flush_all(window, completion));
+    return finish(window);
+}
+
+API(MPI_Win_flush_all, MPI_Win win)
+{
+    return CALL(win, flush_all(win, COMPLETE_REMOTELY));
+}
+
+API(MPI_Win_flush_local_all, MPI_Win win)
+{
+    return CALL(win, flush_all(win, COMPLETE_LOCALLY));
+}
+
+static int synchronise_memory(MPI_Win handle)
+{
+    struct window *window;
+
+    TRY(window_find(handle, &window));
+    window_stay_responsive(window);
+    /* Orders the program's own loads and stores before and after the call. */
+    atomic_thread_fence(memory_order_seq_cst);
+    return MPI_SUCCESS;
+}
+
+API(MPI_Win_sync, MPI_Win win)
+{
+    return CALL(win, synchronise_memory(win));
+}

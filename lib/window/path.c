@@ -1,0 +1,110 @@
+/* The choice of the path for an access. */
+#include "lib/window/origin.h"
+
+/* Up to this size a frame and its answer take less time than a copy by the transport, if the target is polling. */
+enum { SMALL_ACCESS = 8 << 10 };
+
+static bool is_accumulate(const struct access *access)
+{
+    return access->kind == FRAME_ACCUMULATE || access->kind == FRAME_SWAP;
+}
+
+/* Whether frames would be served in time without waking the target's engine. */
+static bool will_be_served(const struct target *target)
+{
+    enum epoch epoch = target->window->epoch;
+
+    return epoch == EPOCH_FENCE || epoch == EPOCH_START || peer_is_attending(target->peer);
+}
+
+static bool prefers_frames(const struct target *target, const struct access *access)
+{
+    /* Copies are slow for these: each run costs the kernel a look-up, and an accumulate must cross twice. */
+    bool suits_frames = access->target.size <= SMALL_ACCESS || access->target.type || is_accumulate(access);
+
+    return suits_frames && target->window->access == ACCESS_AUTO && will_be_served(target);
+}
+
+static bool can_go_directly(const struct target *target, const struct view *view, const struct access *access)
+{
+    /* An accumulate must not overtake those that are on their way in frames. */
+    if (is_accumulate(access) && (!target->control || target->finished < target->last_accumulate))
+        return false;
+    return view->remote.mapped || (view->is_attached && !view->has_failed && !prefers_frames(target, access));
+}
+
+/* Without the control block we have no key. Asking for one pays only for a large transfer. */
+static bool is_worth_a_view(const struct target *target, const struct access *access)
+{
+    if (target->control || target->views.count > 0)
+        return true;
+    return target->window->access != ACCESS_MESSAGES && target->peer->transport->memory && !is_accumulate(access) &&
+           access->target.size > SMALL_ACCESS;
+}
+
+static int check_attached(struct target *target, uint64_t start, uint64_t size)
+{
+    for (uint64_t next = start, left = size;;) {
+        struct view *view;
+
+        TRY(view_find(target, next, 1, &view));
+        if (!view)
+            return ERROR(MPI_ERR_RMA_RANGE,
+                         "the access has %llu bytes at address %#llx, but rank %d has no memory attached at %#llx",
+                         (unsigned long long)size, (unsigned long long)start, target->rank, (unsigned long long)next);
+        if (range_holds(&view->range, next, left))
+            return MPI_SUCCESS;
+        left -= view->range.start + view->range.size - next;
+        next = view->range.start + view->range.size;
+    }
+}
+
+/* A datatype may gather its bytes from several regions of a dynamic window. */
+static int check_all_attached(struct target *target, struct cursor cursor)
+{
+    while (cursor_remaining(&cursor)) {
+        struct iovec runs[FRAME_STRIDES_MAX];
+        size_t size = cursor_remaining(&cursor);
+        size_t count = cursor_runs(&cursor, runs, COUNT_OF(runs), &size);
+
+        for (size_t i = 0; i < count; i++)
+            TRY(check_attached(target, (uintptr_t)runs[i].iov_base, runs[i].iov_len));
+    }
+    return MPI_SUCCESS;
+}
+
+/* Checks that the access is inside the window. The view is NULL if no known one holds all of it. */
+static int locate(struct target *target, const struct access *access, struct range extent, struct view **view)
+{
+    *view = NULL;
+    if (target->window->flavor == MPI_WIN_FLAVOR_DYNAMIC) {
+        TRY(view_find(target, extent.start, extent.size, view));
+        if (*view && range_holds(&(*view)->range, extent.start, extent.size))
+            return MPI_SUCCESS;
+        *view = NULL;
+        return check_all_attached(target, access->target);
+    }
+    if (!range_holds(&(struct range){0, target->size}, extent.start, extent.size))
+        return ERROR(MPI_ERR_RMA_RANGE, "the access spans %llu bytes at offset %lld, but rank %d's window has %llu",
+                     (unsigned long long)extent.size, (long long)extent.start, target->rank,
+                     (unsigned long long)target->size);
+    return is_worth_a_view(target, access) ? view_find(target, extent.start, extent.size, view) : MPI_SUCCESS;
+}
+
+int access_start(struct target *target, struct access *access, struct range extent, struct request *request)
+{
+    struct view *view;
+
+    TRY(locate(target, access, extent, &view));
+    if (view && can_go_directly(target, view, access))
+        access_directly(target, view, access);
+    if (cursor_remaining(&access->target)) {
+        TRY(origin_issue(target, access, request));
+        if (is_accumulate(access))
+            target->last_accumulate = target->issued;
+        origin_make_room(target);
+    } else if (request) {
+        request_complete(request);
+    }
+    return MPI_SUCCESS;
+}

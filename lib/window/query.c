@@ -1,0 +1,175 @@
+/* What a window can be asked and told without talking to another process. */
+#include "lib/runtime/attribute.h"
+#include "lib/runtime/text.h"
+#include "lib/window/epoch.h"
+
+#include <limits.h>
+#include <stdlib.h>
+
+static int get_group(MPI_Win handle, MPI_Group *group)
+{
+    struct window *window;
+
+    TRY(window_find(handle, &window));
+    TRY(check_pointer(group, "group"));
+    *group = object_hand_out(&window->comm->group->object);
+    return MPI_SUCCESS;
+}
+
+API(MPI_Win_get_group, MPI_Win win, MPI_Group *group)
+{
+    return CALL(win, get_group(win, group));
+}
+
+/* Sets `*address` to NULL if loads and stores do not reach the rank's memory. */
+static int make_visible(struct window *window, int rank, void **address)
+{
+    struct target *target;
+
+    if (window->segment || rank == window->comm->rank) {
+        *address = window->segment ? window->segment + window_member(window, rank)->place : window->base;
+        return MPI_SUCCESS;
+    }
+    *address = NULL;
+    if (!peer_is_local(window->comm->peers[rank]))
+        return MPI_SUCCESS;
+    TRY(target_reach(window, rank, &target));
+    if (!target->mapped && target->size > 0 && window->flavor == MPI_WIN_FLAVOR_SHARED)
+        return ERROR(MPI_ERR_RMA_SHARED, "rank is %d, whose %llu bytes cannot be mapped", rank,
+                     (unsigned long long)target->size);
+    if (!target->mapped)
+        return MPI_SUCCESS;
+    target->is_visible = window->has_visible = true;
+    *address = target->mapped;
+    return window->epoch == EPOCH_LOCK_ALL ? epoch_open(window, rank, &target) : MPI_SUCCESS;
+}
+
+static int first_with_memory(const struct window *window)
+{
+    for (int rank = 0; rank < window->rank_count; rank++)
+        if (window_member(window, rank)->size > 0)
+            return rank;
+    return 0;
+}
+
+static int query_shared(MPI_Win handle, int rank, MPI_Aint *size, MPI_Aint *unit, void *base)
+{
+    struct window *window;
+    void *address;
+
+    TRY(window_find(handle, &window));
+    TRY(window_check_rank(window, rank, "rank"));
+    TRY(check_pointer(size, "size"));
+    TRY(check_pointer(unit, "disp_unit"));
+    TRY(check_pointer(base, "baseptr"));
+    if (window->flavor == MPI_WIN_FLAVOR_DYNAMIC)
+        return ERROR(MPI_ERR_RMA_FLAVOR, "win is dynamic, so its ranks have no one base");
+    if (rank == MPI_PROC_NULL)
+        rank = first_with_memory(window);
+    TRY(make_visible(window, rank, &address));
+    *size = address ? (MPI_Aint)window_member(window, rank)->size : 0;
+    *unit = (MPI_Aint)window_member(window, rank)->unit;
+    memcpy(base, &address, sizeof address);
+    return MPI_SUCCESS;
+}
+
+static int query_shared_int(MPI_Win handle, int rank, MPI_Aint *size, int *unit, void *base)
+{
+    MPI_Aint large_unit;
+
+    TRY(query_shared(handle, rank, size, unit ? &large_unit : NULL, base));
+    *unit = large_unit <= INT_MAX ? (int)large_unit : MPI_UNDEFINED;
+    return MPI_SUCCESS;
+}
+
+API(MPI_Win_shared_query, MPI_Win win, int rank, MPI_Aint *size, int *disp_unit, void *baseptr)
+{
+    return CALL(win, query_shared_int(win, rank, size, disp_unit, baseptr));
+}
+
+API(MPI_Win_shared_query_c, MPI_Win win, int rank, MPI_Aint *size, MPI_Aint *disp_unit, void *baseptr)
+{
+    return CALL(win, query_shared(win, rank, size, disp_unit, baseptr));
+}
+
+static int set_name(MPI_Win handle, const char *name)
+{
+    struct window *window;
+
+    TRY(window_find(handle, &window));
+    TRY(check_pointer(name, "win_name"));
+    return text_set_name(&window->name, name);
+}
+
+API(MPI_Win_set_name, MPI_Win win, const char *win_name)
+{
+    return CALL(win, set_name(win, win_name));
+}
+
+static int get_name(MPI_Win handle, char *name, int *length)
+{
+    const char *text = "MPI_WIN_NULL";
+    struct window *window;
+
+    if (handle != MPI_WIN_NULL) {
+        TRY(window_find(handle, &window));
+        text = window->name ? window->name : "";
+    }
+    TRY(check_pointer(name, "win_name"));
+    TRY(check_pointer(length, "resultlen"));
+    text_copy(name, text, MPI_MAX_OBJECT_NAME - 1);
+    *length = (int)strlen(name);
+    return MPI_SUCCESS;
+}
+
+API(MPI_Win_get_name, MPI_Win win, char *win_name, int *resultlen)
+{
+    return CALL(win, get_name(win, win_name, resultlen));
+}
+
+static int get_attribute(MPI_Win handle, int keyval, void *value, int *flag)
+{
+    static int model = MPI_WIN_UNIFIED;
+    struct window *window;
+
+    if (keyval < MPI_WIN_BASE || keyval > MPI_WIN_MODEL)
+        return attribute_get(OBJECT_WINDOW, handle, keyval, value, flag);
+    TRY(window_find(handle, &window));
+    TRY(check_pointer(value, "attribute_val"));
+    TRY(check_pointer(flag, "flag"));
+
+    void *predefined[] = {[0] = window->base,
+                          [MPI_WIN_DISP_UNIT - MPI_WIN_BASE] = &window->int_unit,
+                          [MPI_WIN_SIZE - MPI_WIN_BASE] = &window->size,
+                          [MPI_WIN_CREATE_FLAVOR - MPI_WIN_BASE] = &window->flavor,
+                          [MPI_WIN_MODEL - MPI_WIN_BASE] = &model};
+    memcpy(value, &predefined[keyval - MPI_WIN_BASE], sizeof(void *));
+    *flag = true;
+    return MPI_SUCCESS;
+}
+
+API(MPI_Win_get_attr, MPI_Win win, int win_keyval, void *attribute_val, int *flag)
+{
+    return CALL(win, get_attribute(win, win_keyval, attribute_val, flag));
+}
+
+API(MPI_Win_set_attr, MPI_Win win, int win_keyval, void *attribute_val)
+{
+    return CALL(win, attribute_set(OBJECT_WINDOW, win, win_keyval, attribute_val));
+}
+
+API(MPI_Win_delete_attr, MPI_Win win, int win_keyval)
+{
+    return CALL(win, attribute_delete(OBJECT_WINDOW, win, win_keyval));
+}
+
+API(MPI_Win_create_keyval, MPI_Win_copy_attr_function *win_copy_attr_fn,
+    MPI_Win_delete_attr_function *win_delete_attr_fn, int *win_keyval, void *extra_state)
+{
+    return CALL(NULL, KEYVAL_CREATE(OBJECT_WINDOW, win_copy_attr_fn, win_delete_attr_fn, win_keyval, extra_state));
+}
+
+API(MPI_Win_free_keyval, int *win_keyval)
+{
+    return CALL(NULL, keyval_free(OBJECT_WINDOW, win_keyval));
+}

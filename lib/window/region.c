@@ -1,0 +1,170 @@
+/* This process's regions, and the calls that change those of a dynamic window. */
+#include "lib/window/region.h"
+
+#include <stdlib.h>
+
+struct exposure {
+    struct exposure *next;
+    const struct minimpi_memory *memory;
+    void *handle;
+    size_t key_size;
+    unsigned char key[];
+};
+
+struct region {
+    struct range range;
+    struct exposure *exposures; /* one for each transport that has needed one */
+};
+
+const struct minimpi_memory *local_memory(void)
+{
+    peer_connect(own_peer);
+    return own_peer->transport->memory;
+}
+
+int region_add(struct window *window, uint64_t start, uint64_t size)
+{
+    struct region *region = malloc(sizeof *region);
+
+    if (!region)
+        return ERROR_NO_MEMORY();
+    *region = (struct region){.range = {start, size}};
+    if (!range_set_add(size ? &window->regions : &window->empty_regions, &region->range)) {
+        free(region);
+        return ERROR_NO_MEMORY();
+    }
+    return MPI_SUCCESS;
+}
+
+static void destroy_region(struct range *range)
+{
+    struct region *region = CONTAINER_OF(range, struct region, range);
+
+    while (region->exposures) {
+        struct exposure *exposure = region->exposures;
+
+        region->exposures = exposure->next;
+        exposure->memory->conceal(exposure->handle);
+        free(exposure);
+    }
+    free(region);
+}
+
+void regions_clear(struct window *window)
+{
+    range_set_clear(&window->regions, destroy_region);
+    range_set_clear(&window->empty_regions, destroy_region);
+}
+
+bool regions_cover(const struct window *window, uint64_t start, uint64_t size)
+{
+    for (;;) {
+        const struct range *range = range_set_at(&window->regions, start);
+
+        if (!range || range_holds(range, start, size))
+            return range != NULL;
+        size -= range->start + range->size - start;
+        start = range->start + range->size;
+    }
+}
+
+/* Returns NULL if the region cannot be exposed, which leaves its origins with frames. */
+static const struct exposure *expose(struct window *window, struct region *region, const struct minimpi_memory *memory)
+{
+    struct exposure *exposure;
+    struct memory_key key;
+    void *handle = NULL;
+
+    for (exposure = region->exposures; exposure; exposure = exposure->next)
+        if (exposure->memory == memory)
+            return exposure;
+    key.size = memory->expose(window_address(window, region->range.start), region->range.size, key.bytes, &handle);
+    if (!key.size)
+        return NULL;
+    exposure = malloc(sizeof *exposure + key.size);
+    if (!exposure) {
+        memory->conceal(handle);
+        return NULL;
+    }
+    *exposure = (struct exposure){.next = region->exposures, .memory = memory, .handle = handle, .key_size = key.size};
+    memcpy(exposure->key, key.bytes, key.size);
+    region->exposures = exposure;
+    return exposure;
+}
+
+void region_describe(struct window *window, uint64_t offset, const struct minimpi_memory *memory,
+                     struct description *description)
+{
+    struct range *range = range_set_at(&window->regions, offset);
+
+    *description = (struct description){.generation = atomic_load(&window->control->generation)};
+    if (!range)
+        return;
+    description->range = *range;
+
+    const struct exposure *exposure = memory ? expose(window, CONTAINER_OF(range, struct region, range), memory) : NULL;
+    if (exposure) {
+        description->key.size = exposure->key_size;
+        memcpy(description->key.bytes, exposure->key, exposure->key_size);
+    }
+}
+
+static int find_dynamic(MPI_Win handle, struct window **window)
+{
+    TRY(window_find(handle, window));
+    if ((*window)->flavor != MPI_WIN_FLAVOR_DYNAMIC)
+        return ERROR(MPI_ERR_RMA_FLAVOR, "win was not made by MPI_Win_create_dynamic");
+    return MPI_SUCCESS;
+}
+
+static int attach(MPI_Win handle, void *base, MPI_Aint size)
+{
+    struct range range = {(uintptr_t)base, (uint64_t)size};
+    struct window *window;
+
+    TRY(find_dynamic(handle, &window));
+    if (size < 0 || range.start + range.size < range.start)
+        return ERROR(MPI_ERR_SIZE, "size is %lld", (long long)size);
+    if (!base && size > 0)
+        return ERROR(MPI_ERR_BASE, "base is NULL, but size is %lld", (long long)size);
+
+    const struct range *other = range_set_overlap(&window->regions, &range);
+    if (other)
+        return ERROR(MPI_ERR_RMA_ATTACH, "the %lld bytes at base %p overlap the %llu attached at %#llx",
+                     (long long)size, base, (unsigned long long)other->size, (unsigned long long)other->start);
+    return region_add(window, range.start, range.size);
+}
+
+API(MPI_Win_attach, MPI_Win win, void *base, MPI_Aint size)
+{
+    return CALL(win, attach(win, base, size));
+}
+
+static bool remove_region(struct range_set *set, const void *base)
+{
+    struct range *range = range_set_starting_at(set, (uintptr_t)base);
+
+    if (!range)
+        return false;
+    range_set_remove(set, range);
+    destroy_region(range);
+    return true;
+}
+
+static int detach(MPI_Win handle, const void *base)
+{
+    struct window *window;
+
+    TRY(find_dynamic(handle, &window));
+    if (remove_region(&window->empty_regions, base))
+        return MPI_SUCCESS;
+    if (!remove_region(&window->regions, base))
+        return ERROR(MPI_ERR_BASE, "base is %p, where no attached memory starts", base);
+    atomic_fetch_add(&window->control->generation, 1);
+    return MPI_SUCCESS;
+}
+
+API(MPI_Win_detach, MPI_Win win, const void *base)
+{
+    return CALL(win, detach(win, base));
+}

@@ -1,0 +1,15 @@
+/* The target's side of the frames. */
+#ifndef LIB_WINDOW_SERVE_H
+#define LIB_WINDOW_SERVE_H
+
+#include "lib/window/window.h"
+
+/* Makes a new window ready for frames. */
+void serve_start(struct window *window);
+void serve_stop(struct window *window);
+
+/* Answers a request. `size` bytes of `data` go with it, and the origin finds `offset` beside the flags. */
+void serve_answer(struct window *window, const struct window_header *request, unsigned flags, uint64_t offset,
+                  const void *data, size_t size);
+
+#endif

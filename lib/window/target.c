@@ -1,0 +1,78 @@
+/* The state that is kept for one rank of a window. It is made, and the rank's memory is mapped, on first use. */
+#include "lib/window/region.h"
+
+#include <stdlib.h>
+
+struct target *target_of(struct window *window, int rank)
+{
+    const struct member *member = window_member(window, rank);
+    struct target *target = window->targets[rank];
+
+    if (LIKELY(target))
+        return target;
+    target = malloc(sizeof *target);
+    if (!target)
+        return NULL;
+    *target = (struct target){
+        .size = member->size, .unit = member->unit, .window = window, .peer = window->comm->peers[rank], .rank = rank};
+    list_init(&target->operations);
+    list_init(&target->in_epoch);
+    list_init(&target->busy);
+    list_init(&target->lock_link);
+    window->targets[rank] = target;
+    return target;
+}
+
+static struct control *map_control(struct target *target)
+{
+    const struct member *member = window_member(target->window, target->rank);
+    const struct minimpi_memory *memory = local_memory();
+    struct peer *peer = target->peer;
+    struct minimpi_remote remote = {0};
+
+    if (target->window->access == ACCESS_MESSAGES || !member->key_size || !memory || peer->transport->memory != memory)
+        return NULL;
+    if (!memory->attach(peer->endpoint, member->key, member->key_size, sizeof(struct control), &remote))
+        return NULL;
+    if (remote.mapped)
+        target->control_remote = remote;
+    else
+        memory->detach(peer->endpoint, &remote);
+    return remote.mapped;
+}
+
+static int probe(struct target *target)
+{
+    struct window *window = target->window;
+
+    peer_connect(target->peer);
+    if (window->segment)
+        target->control = (struct control *)(void *)window->segment + target->rank;
+    else if (!target->control)
+        target->control = target->peer == own_peer ? window->control : map_control(target);
+    if (target->control && target->size > 0) {
+        const struct view *view = view_add(target, (struct range){0, target->size}, &target->control->key);
+
+        if (!view)
+            return ERROR_NO_MEMORY();
+        target->mapped = view->remote.mapped;
+    }
+    target->is_probed = true;
+    return MPI_SUCCESS;
+}
+
+int target_reach(struct window *window, int rank, struct target **result)
+{
+    *result = target_of(window, rank);
+    if (UNLIKELY(!*result))
+        return ERROR_NO_MEMORY();
+    return LIKELY((*result)->is_probed) ? MPI_SUCCESS : probe(*result);
+}
+
+void target_destroy(struct target *target)
+{
+    views_forget(target);
+    if (target->control_remote.mapped)
+        target->peer->transport->memory->detach(target->peer->endpoint, &target->control_remote);
+    free(target);
+}

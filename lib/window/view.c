@@ -1,0 +1,117 @@
+/* What an origin remembers of a target's regions.
+ *
+ * The views of a dynamic window hold until the generation in the target's control block moves. An origin that cannot
+ * map that block cannot tell, so it sends only frames, which the target checks, and forgets when one is refused. */
+#include "lib/window/origin.h"
+#include "lib/window/region.h"
+
+#include <stdlib.h>
+
+enum { VIEWS_MAX = 1 << 14 };
+
+void view_release(struct view *view)
+{
+    if (--view->references > 0)
+        return;
+    if (view->is_attached)
+        view->peer->transport->memory->detach(view->peer->endpoint, &view->remote);
+    free(view);
+}
+
+static void release_range(struct range *range)
+{
+    view_release(CONTAINER_OF(range, struct view, range));
+}
+
+void views_forget(struct target *target)
+{
+    range_set_clear(&target->views, release_range);
+}
+
+static void attach(const struct target *target, struct view *view, const struct memory_key *key)
+{
+    const struct window *window = target->window;
+    const struct minimpi_memory *memory = target->peer->transport->memory;
+
+    if (target->peer == own_peer)
+        view->remote.mapped = window_address(window, view->range.start);
+    else if (window->segment)
+        view->remote.mapped = window->segment + window_member(window, target->rank)->place;
+    else if (memory && key->size > 0 && key->size <= MINIMPI_KEY_MAX)
+        view->is_attached =
+            memory->attach(target->peer->endpoint, key->bytes, key->size, view->range.size, &view->remote);
+}
+
+struct view *view_add(struct target *target, struct range range, const struct memory_key *key)
+{
+    struct view *view = malloc(sizeof *view);
+    struct range *stale;
+
+    if (!view)
+        return NULL;
+    if (target->views.count == VIEWS_MAX)
+        views_forget(target);
+    while ((stale = range_set_overlap(&target->views, &range))) {
+        range_set_remove(&target->views, stale);
+        release_range(stale);
+    }
+    *view = (struct view){.range = range, .references = 1, .peer = target->peer};
+    attach(target, view, key);
+    if (!range_set_add(&target->views, &view->range)) {
+        view_release(view);
+        return NULL;
+    }
+    return view;
+}
+
+static void note_generation(struct target *target, unsigned generation)
+{
+    if (target->generation != generation)
+        views_forget(target);
+    target->generation = generation;
+}
+
+static int describe(struct target *target, uint64_t offset, struct description *description)
+{
+    if (target->peer == own_peer) {
+        region_describe(target->window, offset, NULL, description);
+        return MPI_SUCCESS;
+    }
+
+    bool could_go_stale = target->window->flavor == MPI_WIN_FLAVOR_DYNAMIC && !target->control;
+    struct access question = {.kind = FRAME_DESCRIBE,
+                              .flags = could_go_stale ? 0 : FRAME_WANTS_KEY,
+                              .target = cursor_of_bytes((void *)(uintptr_t)offset, sizeof *description),
+                              .result = cursor_of_bytes(description, sizeof *description)};
+
+    *description = (struct description){0};
+    TRY(origin_issue(target, &question, NULL));
+    origin_wait_for(target, target->issued);
+
+    const struct range *range = &description->range;
+    if (range->size && (range->start + range->size < range->start || !range_holds(range, offset, 1)))
+        channel_refuse(target->peer, "the description of another region than was asked about");
+    return MPI_SUCCESS;
+}
+
+int view_find(struct target *target, uint64_t start, uint64_t size, struct view **view)
+{
+    struct description description;
+
+    /* A program that learns of a detach has synchronised with the target since, so no stronger order is needed. */
+    if (target->control)
+        note_generation(target, atomic_load_explicit(&target->control->generation, memory_order_relaxed));
+
+    struct range *known = range_set_at(&target->views, start);
+    if (LIKELY(known && range_holds(known, start, size))) {
+        *view = CONTAINER_OF(known, struct view, range);
+        return MPI_SUCCESS;
+    }
+    *view = NULL;
+    TRY(describe(target, start, &description));
+    note_generation(target, (unsigned)description.generation);
+    if (!description.range.size)
+        return MPI_SUCCESS;
+    *view = view_add(target, description.range, &description.key);
+    return *view ? MPI_SUCCESS : ERROR_NO_MEMORY();
+}

@@ -1,0 +1,177 @@
+/* Windows. docs/windows.md describes the paths by which an operation reaches its target.
+ *
+ * An offset counts bytes from the base of a rank's window. A dynamic window's base is 0, so its offsets are addresses.
+ */
+#ifndef LIB_WINDOW_WINDOW_H
+#define LIB_WINDOW_WINDOW_H
+
+#include "lib/p2p/request.h"
+#include "lib/window/control.h"
+#include "lib/window/frame.h"
+#include "lib/window/range.h"
+
+/* What every rank knows of every other. The key of its control block follows. */
+struct member {
+    uint64_t id, size, unit;
+    union {
+        uint64_t key_size;
+        uint64_t place; /* of its memory in a contiguous window's segment, which needs no key */
+    };
+    unsigned char key[];
+};
+
+/* The kind of access epoch. A fence opens none until an operation follows, so EPOCH_FENCE may give way to another.
+ * The passive kinds come last. */
+enum epoch { EPOCH_NONE, EPOCH_FENCE, EPOCH_START, EPOCH_LOCK, EPOCH_LOCK_ALL };
+
+/* The values of the info key minimpi_access. */
+enum access_choice { ACCESS_AUTO, ACCESS_DIRECT, ACCESS_MESSAGES };
+
+/* Memory that the window allocated. */
+struct allocation {
+    void *address;
+    bool is_exposed;
+    void *exposure;
+};
+
+/* What must be given back when the window goes. */
+struct storage {
+    struct allocation control, data, segment;
+    struct minimpi_remote segment_remote; /* on the ranks that did not allocate the segment */
+};
+
+struct window {
+    struct object object;
+    int rank_count;
+    struct target **targets; /* by rank; NULL until there are dealings with it */
+    bool owes_fence;         /* a put has stored to mapped memory since the last flush */
+    uint8_t calls;           /* counts towards the next poll; see window_stay_responsive() */
+
+    /* As an origin. */
+    enum epoch epoch;
+    int assertions;       /* that opened the epoch */
+    struct list in_epoch; /* the targets that are not TARGET_CLOSED */
+    struct list busy;     /* the targets with unfinished operations */
+    bool has_visible;     /* the user has the address of another rank's memory */
+    int unsettled;        /* the targets that have not reached their `flush_mark` */
+    unsigned settlements; /* how often that count has fallen to zero */
+    int error;            /* of an operation that a target refused, until a synchronisation returns it */
+
+    /* As a target. */
+    struct control *control;
+    struct range_set regions, empty_regions; /* struct region */
+    bool is_exposed;                         /* between MPI_Win_post and MPI_Win_wait */
+    int awaited_origins;
+    struct list lock_queue; /* the targets that wait for our lock, oldest first */
+    uint64_t blocked_since; /* when shared holders were first seen to block the oldest; otherwise 0 */
+    struct list deferred;   /* requests that wait for the guard, and those that came after them */
+    struct task deferred_task;
+
+    /* Fixed at creation. MPI_Win_get_attr hands out the addresses of some. */
+    struct comm *comm; /* private */
+    char *base;
+    MPI_Aint size, unit;
+    int int_unit, flavor;
+    enum access_choice access;
+    char *segment; /* of a contiguous shared window: all ranks' control blocks, then their memory; otherwise NULL */
+    char *members;
+    size_t member_size;
+    struct storage storage;
+
+    struct info *hints;
+    char *name;
+};
+
+enum target_state {
+    TARGET_CLOSED,
+    TARGET_EXPECTED, /* in the group of MPI_Win_start; its post has not been taken */
+    TARGET_OPENING,  /* a thread is waiting for its lock or its post */
+    TARGET_OPEN
+};
+
+/* Our dealings with one rank of a window, which may be our own. It lasts as long as the window. */
+struct target {
+    char *open_base; /* `mapped` while the state is TARGET_OPEN; otherwise NULL */
+    uint64_t size, unit;
+    struct control *control; /* NULL if it cannot be mapped */
+    char *mapped;            /* its memory, if that and the control block are mapped and the window is not dynamic */
+    enum target_state state;
+    int held; /* the type of lock that we hold on it, or 0 */
+
+    /* The operations that go by frames are numbered from 1. */
+    uint64_t issued, finished;
+    uint64_t last_asking, last_accumulate, flush_mark;
+    struct list operations; /* those not wholly sent and those that await data, oldest first */
+    struct queued *unsent;  /* the first of them that is not wholly sent */
+    unsigned operation_count;
+    uint32_t spent, spent_at_ask, repaid; /* credit */
+    bool is_queued;                       /* `outgoing` is with the channel */
+    bool is_working;                      /* progress_work_begin() was called for `unsent` */
+    struct outgoing outgoing;
+
+    struct window *window;
+    struct peer *peer;
+    int rank;
+    bool is_probed;  /* we have tried to map it */
+    bool is_visible; /* MPI_Win_shared_query has given out its address */
+    struct minimpi_remote control_remote;
+    struct range_set views; /* struct view */
+    unsigned generation;    /* of the control block, at which the views were true */
+    struct list in_epoch, busy;
+
+    unsigned posts; /* that have arrived from it and have not been taken */
+    bool is_granted;
+    uint64_t remind_at; /* while we wait for its lock */
+
+    /* Its own wish for our lock. */
+    struct list lock_link;
+    struct window_header lock_request;
+    bool will_remind;
+};
+
+static inline int window_find(MPI_Win handle, struct window **window)
+{
+    *window = object_find(handle, OBJECT_WINDOW);
+    return LIKELY(*window) ? MPI_SUCCESS : error_nonzero(object_reject(handle, OBJECT_WINDOW, "win"));
+}
+
+static inline const struct member *window_member(const struct window *window, int rank)
+{
+    return (const struct member *)(const void *)(window->members + (size_t)rank * window->member_size);
+}
+
+/* For the quick ways: the target, if the arguments are good, an epoch has opened it and its memory is mapped. */
+static inline struct target *window_mapped_target(MPI_Win handle, int rank, struct window **window)
+{
+    *window = object_find(handle, OBJECT_WINDOW);
+    if (UNLIKELY(!*window || (unsigned)rank >= (unsigned)(*window)->rank_count))
+        return NULL;
+
+    struct target *target = (*window)->targets[rank];
+    return LIKELY(target && target->open_base) ? target : NULL;
+}
+
+/* MPI_PROC_NULL passes. */
+static inline int window_check_rank(const struct window *window, int rank, const char *argument)
+{
+    if (LIKELY((unsigned)rank < (unsigned)window->rank_count) || rank == MPI_PROC_NULL)
+        return MPI_SUCCESS;
+    return ERROR(MPI_ERR_RANK, "%s is %d, but the window has %d ranks", argument, rank, window->rank_count);
+}
+
+/* A program may spin on calls that need no other process. Now and then they poll, and give way on a crowded core. */
+static inline void window_stay_responsive(struct window *window)
+{
+    if (UNLIKELY(++window->calls == 0))
+        progress_test();
+}
+
+/* Returns NULL without memory. It neither connects nor maps. */
+struct target *target_of(struct window *window, int rank);
+
+/* The same, for a rank that we are about to access: it maps what can be mapped. Returns an error code. */
+int target_reach(struct window *window, int rank, struct target **result);
+
+void target_destroy(struct target *target);
+
+#endif
