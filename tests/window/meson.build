@@ -1,0 +1,18 @@
+mpi_tests += [
+  {'source': 'window/accumulate.c', 'ranks': [1, 3]},
+  {'source': 'window/active.c', 'ranks': [1, 4], 'threads': true},
+  {'source': 'window/datatypes.c', 'ranks': [3]},
+  {'source': 'window/dynamic.c', 'ranks': [1, 2]},
+  {'source': 'window/errors.c', 'ranks': [2]},
+  {'source': 'window/fairness.c', 'ranks': [4]},
+  {'source': 'window/huge_window.c', 'ranks': [3]},
+  {'source': 'window/idle_locker.c', 'ranks': [3], 'variants': ['plain']},
+  {'source': 'window/locks.c', 'ranks': [2, 5], 'threads': true},
+  {'source': 'window/objects.c', 'ranks': [1, 3]},
+  {'source': 'window/shared.c', 'ranks': [1, 4]},
+  {'source': 'window/sleeping_target.c', 'ranks': [2], 'threads': true},
+  {'source': 'window/threads.c', 'ranks': [3], 'threads': true},
+  {'source': 'window/tickets.c', 'ranks': [2, 6], 'threads': true},
+  {'source': 'window/transfer.c', 'ranks': [1, 3]},
+  {'source': 'window/unflushed.c', 'ranks': [2]},
+]
