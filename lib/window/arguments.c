@@ -141,8 +141,7 @@ static int start_with_request(const struct target_buffer *place, struct checked 
         request_free(request);
         return error;
     }
-    *handle = request_handle(request);
-    request->home = handle;
+    request_hand_out(request, handle);
     window_stay_responsive(call->window);
     return MPI_SUCCESS;
 }
