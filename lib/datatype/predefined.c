@@ -71,7 +71,7 @@ BASIC(SIGNED_CHAR, ELEMENT_SIGNED, signed char, 1);
 BASIC(SHORT, ELEMENT_SIGNED, short, 2);
 BASIC(INT, ELEMENT_SIGNED, int, 4);
 BASIC(LONG, ELEMENT_SIGNED, long, 4);
-BASIC(LONG_LONG, ELEMENT_SIGNED, long long, 8);
+BASIC(LONG_LONG_INT, ELEMENT_SIGNED, long long, 8);
 BASIC(INT8_T, ELEMENT_SIGNED, int8_t, 1);
 BASIC(INT16_T, ELEMENT_SIGNED, int16_t, 2);
 BASIC(INT32_T, ELEMENT_SIGNED, int32_t, 4);
@@ -108,7 +108,7 @@ BASIC(REAL2, ELEMENT_FLOATING, uint16_t, 2);
 BASIC(REAL4, ELEMENT_FLOATING, float, 4);
 BASIC(REAL8, ELEMENT_FLOATING, double, 8);
 BASIC(REAL16, ELEMENT_FLOATING, struct bits128, 16);
-BASIC(C_FLOAT_COMPLEX, ELEMENT_COMPLEX, float, 8);
+BASIC(C_COMPLEX, ELEMENT_COMPLEX, float, 8);
 BASIC(C_DOUBLE_COMPLEX, ELEMENT_COMPLEX, double, 16);
 BASIC(C_LONG_DOUBLE_COMPLEX, ELEMENT_COMPLEX, long double, 32);
 BASIC(CXX_FLOAT_COMPLEX, ELEMENT_COMPLEX, float, 8);
@@ -139,13 +139,13 @@ struct datatype *const predefined_datatypes[PREDEFINED_DATATYPES] = {
     [0x08] = &type_SHORT,
     [0x09] = &type_INT,
     [0x0a] = &type_LONG,
-    [0x0b] = &type_LONG_LONG,
+    [0x0b] = &type_LONG_LONG_INT,
     [0x0c] = &type_UNSIGNED_SHORT,
     [0x0d] = &type_UNSIGNED,
     [0x0e] = &type_UNSIGNED_LONG,
     [0x0f] = &type_UNSIGNED_LONG_LONG,
     [0x10] = &type_FLOAT,
-    [0x12] = &type_C_FLOAT_COMPLEX,
+    [0x12] = &type_C_COMPLEX,
     [0x13] = &type_CXX_FLOAT_COMPLEX,
     [0x14] = &type_DOUBLE,
     [0x16] = &type_C_DOUBLE_COMPLEX,

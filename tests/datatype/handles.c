@@ -17,6 +17,8 @@ static void check_names(void)
     MPI_Datatype type;
 
     check_name(MPI_2DOUBLE_PRECISION, "MPI_2DOUBLE_PRECISION");
+    check_name(MPI_C_FLOAT_COMPLEX, "MPI_C_COMPLEX");
+    check_name(MPI_LONG_LONG, "MPI_LONG_LONG_INT");
     MPI_Type_set_name(MPI_FLOAT, " single  ");
     check_name(MPI_FLOAT, " single");
     MPI_Type_dup(MPI_FLOAT, &type);
