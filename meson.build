@@ -39,6 +39,10 @@ subdir('packaging')
 subdir('tools')
 subdir('bench')
 subdir('examples')
+
+# The default target of older Meson versions takes in every test program. This one does not.
+alias_target('product', libminimpi, archive, mpiexec, info, minimpi_bench)
+
 if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
   subdir('tests')
 endif

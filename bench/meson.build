@@ -15,5 +15,5 @@ minimpi_bench = executable(
   bench_sources,
   dependencies: [minimpi_dep, threads, cc.find_library('rt', required: false)],
   install: true,
-  install_rpath: get_option('prefix') / get_option('libdir'),
+  install_rpath: installed_rpath,
 )

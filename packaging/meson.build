@@ -26,7 +26,7 @@ foreach name : ['libmpi_abi.so.1', 'libmpi_abi.so']
   install_symlink(name, pointing_to: 'libminimpi.so.0', install_dir: libdir)
 endforeach
 
-custom_target(
+archive = custom_target(
   'libminimpi.a',
   input: [core, transports, support],
   output: 'libminimpi.a',

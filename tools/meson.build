@@ -22,6 +22,8 @@ mpiexec = executable(
 )
 install_symlink('mpirun', pointing_to: 'mpiexec', install_dir: bindir)
 
+info = executable('minimpi-info', 'info.c', link_with: transports, dependencies: tool, install: true)
+
 # Each wrapper is made twice: to work in the build tree, and to be installed.
 sanitizer = get_option('b_sanitize') == 'none' ? '' : ' -fsanitize=' + get_option('b_sanitize')
 foreach name, wrapper : {

@@ -1,0 +1,46 @@
+mpi_tests += [
+  {'source': 'tools/profiling.c', 'ranks': [0, 2], 'variants': ['plain']},
+  {'source': 'tools/variant.c', 'ranks': [2], 'deny': ['membarrier']},
+]
+unit_tests += {'source': 'tools/pmi_text.c'}
+
+actor = executable(
+  'actor',
+  'actor.c',
+  include_directories: internal_include,
+  dependencies: minimpi_dep,
+  build_by_default: false,
+)
+exchange = executable(
+  'exchange',
+  'exchange.c',
+  include_directories: internal_include,
+  link_with: [core, transports, support],
+  dependencies: [threads, dl],
+  build_by_default: false,
+)
+
+scripts = {'failures': [], 'hydra': [], 'joining': [], 'options': [], 'output': [], 'signals': []}
+# These two compile programs of their own, which know nothing of a sanitizer.
+if get_option('b_sanitize') == 'none'
+  scripts += {'header': [], 'installation': [archive, info, minimpi_bench]}
+endif
+
+python = find_program('python3')
+foreach script, needs : scripts
+  test(
+    'tools/' + script,
+    python,
+    args: ['-B', files(script + '.py')],
+    env: {
+      'BUILD_DIR': meson.project_build_root(),
+      'PREFIX': get_option('prefix'),
+      'BINDIR': bindir,
+      'LIBDIR': libdir,
+      'INCLUDEDIR': includedir,
+    },
+    depends: [mpiexec, actor, exchange, needs],
+    suite: 'tools',
+    timeout: 180,
+  )
+endforeach

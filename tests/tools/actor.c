@@ -1,0 +1,133 @@
+/* Usage: actor [RANK:]STEP[=VALUE]...
+ * An MPI program that does what its arguments say, in order, for the tests of launching. A step with a rank in front
+ * is for that rank alone. */
+#include "tests/harness/check.h"
+
+#include <signal.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static int number(const char *text)
+{
+    return (int)strtol(text, NULL, 10);
+}
+
+/* Before MPI_Init only the launcher knows. */
+static int own_rank(void)
+{
+    const char *rank = getenv("PMI_RANK");
+
+    return rank ? number(rank) : 0;
+}
+
+static uint64_t environment_hash(void)
+{
+    uint64_t hash = 0;
+
+    for (char **entry = environ; *entry; entry++)
+        for (const char *letter = *entry; *letter; letter++)
+            hash = hash * 31 + (unsigned char)*letter;
+    return hash;
+}
+
+static void init(void)
+{
+    uint64_t before = environment_hash();
+
+    MPI_Init(NULL, NULL);
+    CHECK(environment_hash() == before);
+}
+
+/* Shows that all the ranks are in one job. */
+static void greet(MPI_Comm comm)
+{
+    int rank = rank_in(comm), size = size_of(comm), sum, *application, found;
+
+    MPI_Allreduce(&rank, &sum, 1, MPI_INT, MPI_SUM, comm);
+    CHECK_EQUAL(sum, size * (size - 1) / 2);
+    printf("%d of %d", rank, size);
+    MPI_Comm_get_attr(comm, MPI_APPNUM, &application, &found);
+    if (comm == MPI_COMM_WORLD && found && *application > 0)
+        printf(" in program %d", *application);
+    printf("\n");
+    fflush(stdout);
+}
+
+static void greet_in_session(void)
+{
+    MPI_Session session;
+    MPI_Group group;
+    MPI_Comm comm;
+
+    MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
+    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
+    MPI_Comm_create_from_group(group, "actor", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    greet(comm);
+    MPI_Comm_free(&comm);
+    MPI_Group_free(&group);
+    MPI_Session_finalize(&session);
+}
+
+static bool is_forked;
+
+/* LeakSanitizer asks this. In a forked child it would complain that it cannot find the parent's other threads. */
+int __lsan_is_turned_off(void);
+int __lsan_is_turned_off(void)
+{
+    return is_forked;
+}
+
+static void run_child(char *path, bool execs)
+{
+    pid_t child = fork();
+    int status;
+
+    if (child == 0) {
+        is_forked = true;
+        if (execs)
+            execl(path, path, "init", "greet", "finalize", NULL);
+        exit(execs);
+    }
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
+static void act(char *path, const char *step, const char *value)
+{
+    if (strcmp(step, "init") == 0)
+        init();
+    else if (strcmp(step, "finalize") == 0)
+        MPI_Finalize();
+    else if (strcmp(step, "barrier") == 0)
+        MPI_Barrier(MPI_COMM_WORLD);
+    else if (strcmp(step, "greet") == 0)
+        greet(MPI_COMM_WORLD);
+    else if (strcmp(step, "session") == 0)
+        greet_in_session();
+    else if (strcmp(step, "print") == 0)
+        puts(value);
+    else if (strcmp(step, "pid") == 0)
+        dprintf(STDOUT_FILENO, "%d\n", getpid());
+    else if (strcmp(step, "sleep") == 0)
+        sleep_milliseconds(number(value));
+    else if (strcmp(step, "child") == 0 || strcmp(step, "fork") == 0)
+        run_child(path, strcmp(step, "child") == 0);
+    else if (strcmp(step, "abort") == 0)
+        MPI_Abort(MPI_COMM_WORLD, number(value));
+    else if (strcmp(step, "raise") == 0)
+        raise(number(value));
+    else if (strcmp(step, "exit") == 0)
+        _exit(number(value));
+    else
+        CHECK_THAT(false, "unknown step %s", step);
+}
+
+int main(int count, char **arguments)
+{
+    for (int i = 1; i < count; i++) {
+        char *value = arguments[i], *step = strsep(&value, "="), *colon = strchr(step, ':');
+
+        if (!colon || number(step) == own_rank())
+            act(arguments[0], colon ? colon + 1 : step, value ? value : "");
+    }
+    return 0;
+}

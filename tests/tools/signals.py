@@ -1,0 +1,65 @@
+"""Signals reach the ranks, and nothing outlives mpiexec."""
+import os
+import signal
+import subprocess
+from pathlib import Path
+
+from launching import ACTOR, PATIENCE, Case, main, mpiexec, read_until
+
+# A wrapper that ignores what it can, with an MPI program and a daemon behind it. Each prints its process id.
+STUBBORN = ["sh", "-c", "trap '' INT TERM HUP; echo $$; setsid sh -c 'sleep 1000 & echo $!'; \"$@\"; sleep 1000", "sh",
+            ACTOR, "init", "pid", "sleep=1000000"]
+
+
+class Signals(Case):
+    def start_stubborn(self) -> tuple["subprocess.Popen[bytes]", list[int]]:
+        job, output = self.start("-n", 2, *STUBBORN)
+        return job, [int(read_until(output, b"\n")) for _ in range(6)]
+
+    def test_signals_are_forwarded(self) -> None:
+        for name, status in [("INT", 130), ("TERM", 143), ("USR1", 0)]:
+            job, output = self.start("-n", 2, "sh", "-c", f"trap 'echo got; kill $!; exit 0' {name}; exec 2>&-; "
+                                     "sleep 1000 & echo ready; wait; sleep 1000")
+            read_until(output, b"ready\nready\n")
+            job.send_signal(signal.Signals["SIG" + name])
+            read_until(output, b"got\ngot\n")
+            self.assertEqual(job.wait(PATIENCE), status)
+
+    def test_ranks_that_ignore_a_signal_are_killed(self) -> None:
+        job, processes = self.start_stubborn()
+        job.terminate()
+        self.assertEqual(job.wait(PATIENCE), 143)
+        self.all_end(processes)
+
+    def test_killing_mpiexec(self) -> None:
+        job, processes = self.start_stubborn()
+        job.kill()
+        self.all_end(processes)
+
+    def test_killing_the_process_group(self) -> None:
+        job, processes = self.start_stubborn()
+        os.killpg(job.pid, signal.SIGKILL)
+        self.all_end(processes)
+
+    def test_killing_the_supervisor(self) -> None:
+        job, processes = self.start_stubborn()
+        supervisor = int(Path(f"/proc/{processes[0]}/stat").read_text(encoding="utf-8").split()[3])
+        os.kill(supervisor, signal.SIGKILL)
+        self.assertEqual(job.wait(PATIENCE), 137)
+        self.all_end(processes)
+
+    def test_killing_mpiexec_while_its_output_is_blocked(self) -> None:
+        job, output = self.start("sh", "-c", "echo $$; exec yes")
+        writer = int(read_until(output, b"\n"))
+        job.kill()
+        self.all_end([writer])
+
+    def test_a_timeout_while_the_output_is_blocked(self) -> None:
+        job, _ = self.start("--timeout", 0.2, "yes")
+        self.assertEqual(job.wait(PATIENCE), 124)
+
+    def test_a_daemon_does_not_outlive_a_job_that_succeeds(self) -> None:
+        self.all_end([int(self.succeeds(mpiexec("setsid", "-w", "sh", "-c", "sleep 1000 & echo $!")))])
+
+
+main()
