@@ -16,3 +16,25 @@ mpi_tests += [
   {'source': 'p2p/modes.c', 'ranks': [1, 2, 3], 'expect': silent},
   {'source': 'p2p/modes.c', 'ranks': [2], 'args': ['alloc-mem']},
 ]
+
+mpi_tests += [
+  {'source': 'p2p/burst.c', 'ranks': [2]},
+  {'source': 'p2p/counters.c', 'ranks': [2]},
+  {'source': 'p2p/engine.c', 'ranks': [2], 'threads': true},
+  {'source': 'p2p/generalized.c', 'ranks': [0], 'expect': silent},
+  {'source': 'p2p/idle_wait.c', 'ranks': [17]},
+  {'source': 'p2p/out_of_memory.c', 'ranks': [0], 'variants': ['plain']},
+  {'source': 'p2p/partitioned.c', 'ranks': [2], 'expect': silent},
+  {'source': 'p2p/threads.c', 'ranks': [2], 'threads': true, 'expect': silent},
+]
+
+leaked = ['3 requests from MPI_Irecv at ', 'were never completed', 'tag 77', '5 messages from rank 0 were never received', 'tag 88']
+unfreed = ['1 request from MPI_Send_init', '1 datatype was never freed', '1 communicator was never freed', 'peak buffer use']
+report = {'source': 'p2p/reports.c', 'ranks': [2], 'variants': ['plain']}
+mpi_tests += [
+  report + {'args': ['traffic'], 'expect': {'stderr': leaked}},
+  report + {'name': 'p2p/reports none', 'args': ['traffic'], 'env': {'MINIMPI_REPORT': 'none'}, 'expect': silent},
+  report + {'args': ['objects'], 'expect': silent},
+  report + {'name': 'p2p/reports all', 'args': ['objects'], 'env': {'MINIMPI_REPORT': 'all'}, 'expect': {'stderr': unfreed}},
+  report + {'args': ['million'], 'ranks': [0], 'expect': silent},
+]

@@ -1,0 +1,63 @@
+/* Leaves behind what the argument names. What the library must then print is in meson.build. */
+#include "traffic.h"
+
+#include <unistd.h>
+
+static void leave_requests_and_messages(int rank)
+{
+    MPI_Request request;
+
+    for (int i = 0; i < 3 && rank == 0; i++)
+        MPI_Irecv(NULL, 0, MPI_BYTE, 1, 77, WORLD, &request);
+    for (int i = 0; i < 5 && rank == 0; i++)
+        send_pattern(100, 1, 88);
+}
+
+static void leave_objects(void)
+{
+    MPI_Request request;
+    MPI_Datatype type;
+    MPI_Comm comm;
+
+    MPI_Send_init(NULL, 0, MPI_BYTE, 0, 0, WORLD, &request);
+    MPI_Type_contiguous(2, MPI_INT, &type);
+    MPI_Comm_dup(WORLD, &comm);
+}
+
+/* The warning comes while the program runs, and only once. */
+static void pass_a_million_requests(void)
+{
+    enum { COUNT = 1100000 };
+    MPI_Request *requests = allocate(COUNT * sizeof(MPI_Request));
+    int original = dup(STDERR_FILENO), warnings = 0;
+    FILE *log = tmpfile();
+    char line[1024];
+
+    CHECK(log && dup2(fileno(log), STDERR_FILENO) >= 0);
+    for (int round = 0; round < 2; round++) {
+        for (int i = 0; i < COUNT; i++)
+            MPI_Isend(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, WORLD, &requests[i]);
+        MPI_Waitall(COUNT, requests, MPI_STATUSES_IGNORE);
+    }
+    CHECK(dup2(original, STDERR_FILENO) >= 0 && fseek(log, 0, SEEK_SET) == 0);
+    while (fgets(line, sizeof line, log))
+        warnings += strstr(line, "MPI_Isend") != NULL;
+    CHECK_EQUAL(warnings, 1);
+    fclose(log);
+    free(requests);
+}
+
+int main(int argc, char **argv)
+{
+    int rank = start();
+
+    CHECK_EQUAL(argc, 2);
+    if (strcmp(argv[1], "traffic") == 0)
+        leave_requests_and_messages(rank);
+    else if (strcmp(argv[1], "objects") == 0)
+        leave_objects();
+    else
+        pass_a_million_requests();
+    MPI_Barrier(WORLD);
+    return MPI_Finalize();
+}
