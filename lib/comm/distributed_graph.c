@@ -102,8 +102,8 @@ static int create_adjacent(MPI_Comm handle, const struct edge_list *in, const st
     return construct_for_user(parent, &plan, comm_dist_graph);
 }
 
-API(MPI_Dist_graph_create_adjacent, MPI_Comm comm_old, int indegree, const int sources[], const int sourceweights[],
-    int outdegree, const int destinations[], const int destweights[], MPI_Info info, int reorder,
+API(MPI_Dist_graph_create_adjacent, MPI_Comm comm_old, int indegree, const int sources[], const int *sourceweights,
+    int outdegree, const int destinations[], const int *destweights, MPI_Info info, int reorder,
     MPI_Comm *comm_dist_graph)
 {
     struct edge_list in = {indegree, sources, sourceweights, "sources", "sourceweights"};
@@ -267,7 +267,7 @@ static int create(MPI_Comm handle, struct given_edges *given, MPI_Info info, MPI
 }
 
 API(MPI_Dist_graph_create, MPI_Comm comm_old, int n, const int sources[], const int degrees[], const int destinations[],
-    const int weights[], MPI_Info info, int reorder, MPI_Comm *comm_dist_graph)
+    const int *weights, MPI_Info info, int reorder, MPI_Comm *comm_dist_graph)
 {
     struct given_edges given = {n, sources, degrees, {0, destinations, weights, "destinations", "weights"}};
 
@@ -305,8 +305,8 @@ static int hand_out_weights(const int *weights, int count, int result[], const c
     return MPI_SUCCESS;
 }
 
-static int get_neighbours(MPI_Comm handle, int maxindegree, int sources[], int sourceweights[], int maxoutdegree,
-                          int destinations[], int destweights[])
+static int get_neighbours(MPI_Comm handle, int maxindegree, int sources[], int *sourceweights, int maxoutdegree,
+                          int destinations[], int *destweights)
 {
     struct comm *comm;
 
@@ -322,8 +322,8 @@ static int get_neighbours(MPI_Comm handle, int maxindegree, int sources[], int s
                             "destweights");
 }
 
-API(MPI_Dist_graph_neighbors, MPI_Comm comm, int maxindegree, int sources[], int sourceweights[], int maxoutdegree,
-    int destinations[], int destweights[])
+API(MPI_Dist_graph_neighbors, MPI_Comm comm, int maxindegree, int sources[], int *sourceweights, int maxoutdegree,
+    int destinations[], int *destweights)
 {
     return CALL(comm,
                 get_neighbours(comm, maxindegree, sources, sourceweights, maxoutdegree, destinations, destweights));

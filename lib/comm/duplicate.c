@@ -112,7 +112,7 @@ static int prepare_for_user(struct pending *pending, MPI_Comm *newcomm, MPI_Requ
         return ERROR_NO_MEMORY();
     }
     *newcomm = comm->object.handle;
-    *request = request_handle(pending->request);
+    request_hand_out(pending->request, request);
     return MPI_SUCCESS;
 }
 
