@@ -3,6 +3,7 @@
 #include "lib/p2p/p2p.h"
 #include "lib/runtime/environment.h"
 #include "lib/runtime/runtime.h"
+#include "support/message.h"
 
 static bool is_initializing, is_finalizing;
 
@@ -131,5 +132,6 @@ API(MPI_Is_thread_main, int *flag)
 API(MPI_Abort, MPI_Comm comm, int errorcode)
 {
     (void)comm;
+    message_print("MPI_Abort: called with errorcode %d", errorcode);
     runtime_abort(errorcode);
 }
