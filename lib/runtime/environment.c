@@ -1,6 +1,7 @@
 #include "lib/runtime/environment.h"
 
 #include "lib/runtime/call.h"
+#include "lib/runtime/launcher.h"
 #include "lib/runtime/runtime.h"
 
 #include <stdio.h>
@@ -76,12 +77,15 @@ static int describe_command(struct info **info, int argc, char *const *argv)
     return first < line.size ? set_cut(info, "argv", line.text + first) : MPI_SUCCESS;
 }
 
-int environment_describe_process(struct info **info, int argc, char *const *argv)
+int environment_describe(struct info **info, int argc, char *const *argv)
 {
+    int size = runtime.size > 0 ? runtime.size : launcher_announced_size();
     char directory[MPI_MAX_INFO_VAL];
     struct utsname system;
 
     TRY(describe_command(info, argc, argv));
+    if (size > 0)
+        TRY(info_set_number(info, "maxprocs", size));
     if (uname(&system) == 0) {
         TRY(info_set(info, "host", system.nodename));
         TRY(info_set(info, "arch", system.machine));
@@ -92,17 +96,6 @@ int environment_describe_process(struct info **info, int argc, char *const *argv
     return info_set(info, MEMORY_KINDS_KEY, MEMORY_KINDS);
 }
 
-int environment_describe_job(struct info **info)
-{
-    const char *level = thread_level_name(runtime.thread_level);
-
-    if (runtime.size > 0 && !info_get(*info, "maxprocs"))
-        TRY(info_set_number(info, "maxprocs", runtime.size));
-    if (runtime.world != WORLD_NOT_STARTED && level && !info_get(*info, "thread_level"))
-        TRY(info_set(info, "thread_level", level));
-    return MPI_SUCCESS;
-}
-
 static int create_environment(int argc, char *const *argv, MPI_Info *handle)
 {
     struct info *info = NULL;
@@ -111,9 +104,7 @@ static int create_environment(int argc, char *const *argv, MPI_Info *handle)
         return ERROR(MPI_ERR_ARG, "argc is %d", argc);
     TRY(check_pointer(handle, "info"));
 
-    int error = environment_describe_process(&info, argc, argv);
-    if (error == MPI_SUCCESS)
-        error = environment_describe_job(&info);
+    int error = environment_describe(&info, argc, argv);
     return info_give(info, error, handle);
 }
 

@@ -4,11 +4,8 @@
 
 #include "lib/runtime/info.h"
 
-/* Sets the keys that are known at any time. With no arguments it asks the system for them. */
-int environment_describe_process(struct info **info, int argc, char *const *argv);
-
-/* Sets those that are known once the runtime is up, if it is and they are not set yet. */
-int environment_describe_job(struct info **info);
+/* Sets the keys, which are the same before and after MPI_Init. With no arguments it asks the system for them. */
+int environment_describe(struct info **info, int argc, char *const *argv);
 
 /* Such as "MPI_THREAD_SINGLE". Returns NULL for a number that is no level. */
 const char *thread_level_name(int level);

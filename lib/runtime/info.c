@@ -19,7 +19,7 @@ struct info {
     int count, capacity;
 };
 
-/* MPI_INFO_ENV. It is filled when it is used, and again once the runtime knows more. */
+/* MPI_INFO_ENV. It is made when it is first used. */
 static struct info *environment;
 
 static struct pair *find_pair(const struct info *info, const char *key)
@@ -156,11 +156,10 @@ int info_hand_out(const struct info *source, MPI_Info *handle)
 static int find_object(MPI_Info handle, const char *argument, struct info **info)
 {
     if (handle == MPI_INFO_ENV) {
-        if (!environment)
-            TRY(environment_describe_process(&environment, 0, NULL));
-        TRY(environment_describe_job(&environment));
+        int error = environment ? MPI_SUCCESS : environment_describe(&environment, 0, NULL);
+
         *info = environment;
-        return MPI_SUCCESS;
+        return error;
     }
     *info = object_find(handle, OBJECT_INFO);
     return *info ? MPI_SUCCESS : error_nonzero(object_reject(handle, OBJECT_INFO, argument));

@@ -2,8 +2,10 @@
 #include "lib/runtime/launcher_client.h"
 
 #include "lib/runtime/error.h"
+#include "support/pmi_wire.h"
 #include "support/process.h"
 
+#include <stdlib.h>
 #include <unistd.h>
 
 /* In the order of asking. The last one takes any process. */
@@ -36,6 +38,15 @@ int launcher_fence(void)
 int launcher_get(uint32_t rank, const char *key, void *value, size_t capacity, size_t *size)
 {
     return client->get(rank, key, value, capacity, size);
+}
+
+int launcher_announced_size(void)
+{
+    int size;
+
+    if (pmi_parse_number(getenv("PMI_SIZE"), &size))
+        return size;
+    return getenv("PMI_PORT") ? 0 : 1;
 }
 
 void launcher_close(void)

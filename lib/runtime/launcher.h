@@ -25,6 +25,9 @@ int launcher_fence(void);
 
 int launcher_get(uint32_t rank, const char *key, void *value, size_t capacity, size_t *size);
 
+/* The size of the job as the environment gives it before launcher_open(), or 0 if only the launcher knows. */
+int launcher_announced_size(void);
+
 /* Tells the launcher that this process has finished with MPI. */
 void launcher_close(void);
 

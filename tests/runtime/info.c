@@ -80,14 +80,15 @@ static void check_bad_arguments(MPI_Info info)
     CHECK_ERROR(MPI_Info_free(&(MPI_Info){MPI_INFO_ENV}), MPI_ERR_INFO, "cannot be freed");
 }
 
-static void check_environment(const char *command)
+/* `early` was made before MPI_Init. */
+static void check_environment(const char *command, MPI_Info early)
 {
     char *words[] = {"solver", "-n", "two words", NULL}, size[16];
     MPI_Info info;
 
     snprintf(size, sizeof size, "%d", size_of(MPI_COMM_WORLD));
     CHECK(info_has(MPI_INFO_ENV, "command", command) && info_has(MPI_INFO_ENV, "argv", "first second"));
-    CHECK(info_has(MPI_INFO_ENV, "maxprocs", size) && info_has(MPI_INFO_ENV, "thread_level", "MPI_THREAD_MULTIPLE"));
+    CHECK(info_has(MPI_INFO_ENV, "maxprocs", size) && info_has(early, "maxprocs", size));
     MPI_Info_create_env(3, words, &info);
     CHECK(info_has(info, "command", "solver") && info_has(info, "argv", "-n two words"));
     MPI_Info_free(&info);
@@ -101,17 +102,17 @@ static void check_environment(const char *command)
 
 int main(int argc, char **argv)
 {
-    MPI_Info info, freed;
-    int provided;
+    MPI_Info info, early, freed;
 
     MPI_Info_create(&info);
     check_order(info);
-    CHECK(info_has(MPI_INFO_ENV, "maxprocs", NULL));
-    MPI_Init_thread(&argc, &argv, MPI_THREAD_MULTIPLE, &provided);
+    MPI_Info_create_env(argc, argv, &early);
+    MPI_Init(&argc, &argv);
     return_errors();
     check_limits(info);
     check_bad_arguments(info);
-    check_environment(argv[0]);
+    check_environment(argv[0], early);
+    MPI_Info_free(&early);
     MPI_Info_create(&freed);
     MPI_Info_free(&(MPI_Info){freed});
     CHECK_ERROR(MPI_Info_free(&freed), MPI_ERR_INFO, "has been freed");
