@@ -95,10 +95,9 @@ static void send_one(struct entry *message)
         message->buffer = filled(message->size, step);
         (synchronous ? MPI_Issend : MPI_Isend)(message->buffer, message->size, MPI_BYTE, 0, message->tag,
                                                comms[message->comm], &message->request);
-        signal_to(0);
     }
-    if (rank == 0)
-        await_signal(message->source);
+    MPI_Sendrecv(NULL, 0, MPI_BYTE, rank == message->source ? 0 : MPI_PROC_NULL, SIGNAL_TAG, NULL, 0, MPI_BYTE,
+                 rank == 0 ? message->source : MPI_PROC_NULL, SIGNAL_TAG, WORLD, MPI_STATUS_IGNORE);
     set_waiting(message, true);
     partner = find_partner(message, 0);
     if (partner != NONE)
