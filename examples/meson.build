@@ -4,6 +4,7 @@ examples = {
   'ring': [1, 4, 256],
   'unknown_size_handshake': [3],
   'unknown_size_mprobe': [3],
+  'work_queue': [1, 4],
 }
 
 # A user's program must be clean under either checker with an ordinary build of the library, and no suppressions.

@@ -17,12 +17,23 @@ static bool will_be_served(const struct target *target)
     return epoch == EPOCH_FENCE || epoch == EPOCH_START || peer_is_attending(target->peer);
 }
 
+/* Whether copying its runs one by one would take longer than waking the target's engine. */
+static bool is_finely_scattered(struct cursor cursor)
+{
+    enum { MANY_RUNS = 256, SHORT_RUN = 2 << 10 };
+    struct iovec runs[MANY_RUNS];
+    size_t size = MIN(cursor.size, (size_t)MANY_RUNS * SHORT_RUN);
+
+    return cursor.type && cursor_runs(&cursor, runs, MANY_RUNS, &size) == MANY_RUNS;
+}
+
 static bool prefers_frames(const struct target *target, const struct access *access)
 {
     /* Copies are slow for these: each run costs the kernel a look-up, and an accumulate must cross twice. */
     bool suits_frames = access->target.size <= SMALL_ACCESS || access->target.type || is_accumulate(access);
 
-    return suits_frames && target->window->access == ACCESS_AUTO && will_be_served(target);
+    return suits_frames && target->window->access == ACCESS_AUTO &&
+           (will_be_served(target) || is_finely_scattered(access->target));
 }
 
 static bool can_go_directly(const struct target *target, const struct view *view, const struct access *access)

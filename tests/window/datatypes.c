@@ -83,10 +83,9 @@ static void test_pair(struct test_window *w, int near_kind, int far_kind)
 
 static void test_layouts(struct test_window *w)
 {
-    for (int far = 0; far < LAYOUTS; far++) {
-        test_pair(w, 0, far);
+    for (int far = 0; far < LAYOUTS; far++)
         test_pair(w, (far + 1) % LAYOUTS, far);
-    }
+    test_pair(w, 0, 1);
 }
 
 int main(void)

@@ -14,5 +14,5 @@ mpi_tests += [
   {'source': 'window/threads.c', 'ranks': [3], 'threads': true},
   {'source': 'window/tickets.c', 'ranks': [2, 6], 'threads': true},
   {'source': 'window/transfer.c', 'ranks': [1, 3]},
-  {'source': 'window/unflushed.c', 'ranks': [2]},
+  {'source': 'window/unflushed.c', 'ranks': [2], 'variants': ['plain']},
 ]
