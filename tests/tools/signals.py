@@ -25,6 +25,13 @@ class Signals(Case):
             read_until(output, b"got\ngot\n")
             self.assertEqual(job.wait(PATIENCE), status)
 
+    def test_a_signal_to_the_group_is_not_blamed_on_a_rank(self) -> None:
+        for _ in range(20):
+            job, output = self.start("sh", "-c", "trap 'exit 5' INT; echo ready; read line")
+            read_until(output, b"ready\n")
+            os.killpg(job.pid, signal.SIGINT)
+            self.assertEqual(job.wait(PATIENCE), 130)
+
     def test_ranks_that_ignore_a_signal_are_killed(self) -> None:
         job, processes = self.start_stubborn()
         job.terminate()

@@ -23,7 +23,7 @@ static void open_standard_streams(void)
 /* A shell starts background jobs with SIGINT ignored, yet it is to work. Under nohup(1), SIGHUP is to stay ignored. */
 static void block_signals(sigset_t *signals, sigset_t *original_mask)
 {
-    static const int handled[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2};
+    static const int handled[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR2, ECHO_SIGNAL};
     struct sigaction hangup;
 
     sigaction(SIGHUP, NULL, &hangup);

@@ -13,7 +13,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { FLUSH_SECONDS = 2 };
+enum { FLUSH_SECONDS = 2, ECHO_PATIENCE_NANOSECONDS = 300000000 };
 
 /* Steps out of the way of whatever kills mpiexec by group or by name, and asks to be woken when that happens. */
 static void stand_aside(const struct origin *origin)
@@ -32,8 +32,30 @@ static void stand_aside(const struct origin *origin)
     prctl(PR_SET_PDEATHSIG, SIGCHLD);
 }
 
+static void take_signals(int descriptor)
+{
+    struct signalfd_siginfo signal;
+
+    while (read(descriptor, &signal, sizeof signal) == sizeof signal)
+        if (signal.ssi_signo != SIGCHLD && signal.ssi_signo != ECHO_SIGNAL)
+            job_signalled((int)signal.ssi_signo, signal.ssi_code == SI_QUEUE && signal.ssi_int);
+}
+
+/* Ctrl-C reaches the ranks directly and this process by way of its parent, so a rank's death may overtake its cause.
+ * The parent takes signals in the order of their numbers: once the echo is back, the others are here. */
+static void take_signals_on_their_way(const struct origin *origin, int descriptor)
+{
+    sigset_t echo;
+
+    sigemptyset(&echo);
+    sigaddset(&echo, ECHO_SIGNAL);
+    if (kill(origin->process, ECHO_SIGNAL) == 0)
+        sigtimedwait(&echo, NULL, &(struct timespec){.tv_nsec = ECHO_PATIENCE_NANOSECONDS});
+    take_signals(descriptor);
+}
+
 /* Returns whether any child is left. */
-static bool reap_children(void)
+static bool reap_children(const struct origin *origin, int signal_descriptor)
 {
     pid_t child;
     int status;
@@ -42,20 +64,13 @@ static bool reap_children(void)
         for (struct rank *rank = job.ranks; rank < job.ranks + job.size; rank++) {
             if (rank->process == child) {
                 server_drain(rank);
+                if (!*job.verdict && (status != 0 || rank->membership == JOINED))
+                    take_signals_on_their_way(origin, signal_descriptor);
                 job_rank_exited(rank, status);
             }
         }
     }
     return child == 0;
-}
-
-static void take_signals(int descriptor)
-{
-    struct signalfd_siginfo signal;
-
-    while (read(descriptor, &signal, sizeof signal) == sizeof signal)
-        if (signal.ssi_signo != SIGCHLD)
-            job_signalled((int)signal.ssi_signo, signal.ssi_code == SI_QUEUE && signal.ssi_int);
 }
 
 /* Signals come before exits, which they may have caused, and exits before requests, for the same reason. */
@@ -66,7 +81,7 @@ static void serve_job(const struct origin *origin, int signal_descriptor, int se
     for (;;) {
         if (watched[0].revents) {
             take_signals(signal_descriptor);
-            if (getppid() != origin->process || !reap_children())
+            if (!reap_children(origin, signal_descriptor) || getppid() != origin->process)
                 return;
         }
         if (watched[1].revents)
