@@ -19,6 +19,7 @@ int main(void)
         await_signal(1);
         sleep_milliseconds(200);
         send_pattern(5000, 1, 1);
+        await_signal(1); /* or the barrier below could add to the unexpected bytes */
     } else {
         signal_to(0);
         MPI_Probe(0, 1, WORLD, MPI_STATUS_IGNORE);
@@ -27,6 +28,7 @@ int main(void)
         receive_pattern(5000, 0, 1);
         CHECK_EQUAL(read_counter(MPIX_COUNTER_UNEXPECTED_BYTES), 0);
         CHECK(read_counter(MPIX_COUNTER_PEAK_UNEXPECTED_BYTES) > 5000);
+        signal_to(0);
     }
     live = read_counter(MPIX_COUNTER_LIVE_REQUESTS);
     MPI_Recv_init(NULL, 0, MPI_BYTE, 0, 0, WORLD, &request);
