@@ -37,11 +37,6 @@ int MPIX_Counter_get_name(int counter, const char **name);
 
 int MPIX_Counter_read(int counter, MPI_Count *value);
 
-int PMPIX_Get_minimpi_version(int *major, int *minor, int *patch);
-int PMPIX_Counter_get_num(int *number);
-int PMPIX_Counter_get_name(int counter, const char **name);
-int PMPIX_Counter_read(int counter, MPI_Count *value);
-
 #ifdef __cplusplus
 }
 #endif
