@@ -38,3 +38,6 @@ mpi_tests += [
   report + {'name': 'p2p/reports all', 'args': ['objects'], 'env': {'MINIMPI_REPORT': 'all'}, 'expect': {'stderr': unfreed}},
   report + {'args': ['million'], 'ranks': [0], 'expect': silent},
 ]
+
+complaint = ['MPI_Bsend of 300001 bytes to rank 1 has waited 10 s', '300513 bytes of it for rank 1', '601026 bytes would do']
+mpi_tests += {'source': 'p2p/bsend_complaint.c', 'ranks': [2], 'variants': ['plain'], 'expect': {'stderr': complaint}}

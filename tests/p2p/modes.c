@@ -76,6 +76,8 @@ static void use_null_process(const struct mode *mode)
     int value = 7;
 
     mode->blocking(&value, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD);
+    mode->blocking(NULL, 0, MPI_DATATYPE_NULL, MPI_PROC_NULL, 0, WORLD);
+    MPI_Recv(NULL, 0, MPI_DATATYPE_NULL, MPI_PROC_NULL, 0, WORLD, MPI_STATUS_IGNORE);
     MPI_Irecv(&value, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD, &requests[0]);
     mode->nonblocking(&value, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD, &requests[1]);
     mode->persistent(&value, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD, &requests[2]);
