@@ -1,5 +1,5 @@
 /* MPI_Dims_create. Of all the ways to write a number as a product it finds the one whose largest and smallest factors
- * are closest, and among those the one whose large factors are smallest. */
+ * are closest, and among those the one whose small factors are largest. */
 #include "lib/comm/check.h"
 #include "lib/runtime/call.h"
 
@@ -54,6 +54,19 @@ static long long power(int base, int exponent)
     return result;
 }
 
+/* The trial is complete, and its spread is no larger than the best one's. */
+static void keep_if_better(struct search *search)
+{
+    int last = search->count - 1, spread = search->trial[0] - search->trial[last];
+
+    while (last > 0 && search->trial[last] == search->best[last])
+        last--;
+    if (spread < search->best_spread || search->trial[last] > search->best[last]) {
+        search->best_spread = spread;
+        memcpy(search->best, search->trial, sizeof search->best);
+    }
+}
+
 /* Splits `rest` among the factors from `position` on, small candidates first. */
 static void try_factors(struct search *search, int position, int rest)
 {
@@ -67,18 +80,16 @@ static void try_factors(struct search *search, int position, int rest)
         if (factor < least || rest % factor != 0 || power(factor, later) < rest / factor)
             continue;
 
-        /* To beat the best, every factor has to be at least this. A larger candidate only leaves less for the rest. */
-        int needed = MAX(search->trial[0] - search->best_spread + 1, 1);
+        /* To match the best, every factor has to be at least this. A larger candidate only leaves less for the rest. */
+        int needed = MAX(search->trial[0] - search->best_spread, 1);
         if (power(needed, later) > rest / factor)
             return;
         if (factor < needed)
             continue;
-        if (later > 0) {
+        if (later > 0)
             try_factors(search, position + 1, rest / factor);
-        } else {
-            search->best_spread = search->trial[0] - factor;
-            memcpy(search->best, search->trial, sizeof search->best);
-        }
+        else
+            keep_if_better(search);
     }
 }
 

@@ -62,6 +62,13 @@ int main(void)
 
     MPI_Dims_create(5 * 432, 5, dims);
     CHECK(memcmp(dims, (int[]){9, 5, 8, 1, 6}, sizeof dims) == 0);
+
+    /* 9 x 8 x 5 and 14 x 12 x 12 x 7 x 7 have the same spreads, but smaller small factors. */
+    int three[3] = {0}, five[5] = {0};
+    MPI_Dims_create(360, 3, three);
+    CHECK(memcmp(three, (int[]){10, 6, 6}, sizeof three) == 0);
+    MPI_Dims_create(98784, 5, five);
+    CHECK(memcmp(five, (int[]){14, 14, 9, 8, 7}, sizeof five) == 0);
     MPI_Dims_create(1, 0, NULL);
     return MPI_Finalize();
 }
