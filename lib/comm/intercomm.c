@@ -172,7 +172,7 @@ static int create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm, int
     TRY(comm_find_intra(local_comm, "local_comm", &local));
     plan.error = clear_output(newintercomm, "newintercomm");
     int error = bridge_over_comm(local, peer_comm, remote_leader, tag, &bridge);
-    if (error != MPI_SUCCESS)
+    if (plan.error == MPI_SUCCESS)
         plan.error = error;
     return join(local, &plan, &bridge, newintercomm);
 }
@@ -242,7 +242,7 @@ static int join_groups(MPI_Group local_group, int local_leader, MPI_Group remote
 
     TRY(meeting_open(local, digest_string(MEETING_OF_SIDE, stringtag), handler, &meeting));
     int error = bridge_to_group(local, remote_group, remote_leader, stringtag, &bridge);
-    if (error != MPI_SUCCESS)
+    if (plan.error == MPI_SUCCESS)
         plan.error = error;
     error = join(meeting, &plan, &bridge, newintercomm);
     comm_release(meeting);

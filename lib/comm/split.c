@@ -11,7 +11,7 @@ static int split(MPI_Comm handle, int color, int key, MPI_Comm *newcomm)
 
     TRY(comm_find(handle, "comm", &parent));
     plan.error = clear_output(newcomm, "newcomm");
-    if (color < 0 && color != MPI_UNDEFINED)
+    if (plan.error == MPI_SUCCESS && color < 0 && color != MPI_UNDEFINED)
         plan.error = ERROR(MPI_ERR_ARG, "color is %d, but must be MPI_UNDEFINED or not negative", color);
     return construct_for_user(parent, &plan, newcomm);
 }

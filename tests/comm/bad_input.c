@@ -46,6 +46,15 @@ static void check_comms(MPI_Group world)
     CHECK_ERROR(MPI_Cart_create(inter, 0, NULL, NULL, 0, &comm), MPI_ERR_COMM, "comm_old");
     MPI_Comm_free(&inter);
 
+    /* A missing output is reported before anything else. */
+    CHECK_ERROR(MPI_Comm_split(MPI_COMM_WORLD, -1, 0, NULL), MPI_ERR_ARG, "newcomm is NULL");
+    CHECK_ERROR(MPI_Comm_create(MPI_COMM_WORLD, MPI_GROUP_NULL, NULL), MPI_ERR_ARG, "newcomm is NULL");
+    CHECK_ERROR(MPI_Comm_create_group(MPI_COMM_WORLD, world, 0, NULL), MPI_ERR_ARG, "newcomm is NULL");
+    CHECK_ERROR(MPI_Comm_split_type(MPI_COMM_WORLD, 9, 0, MPI_INFO_NULL, NULL), MPI_ERR_ARG, "newcomm is NULL");
+    CHECK_ERROR(MPI_Intercomm_create(MPI_COMM_SELF, 0, MPI_COMM_WORLD, 9, 0, NULL), MPI_ERR_ARG,
+                "newintercomm is NULL");
+    CHECK_ERROR(MPI_Comm_idup(MPI_COMM_WORLD, &comm, NULL), MPI_ERR_ARG, "request is NULL");
+
     /* These go to the handler that is passed. */
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
     memset(long_tag, 'x', sizeof long_tag - 1);

@@ -115,6 +115,7 @@ int main(void)
     MPI_Init(NULL, NULL);
     rank = rank_in(MPI_COMM_WORLD);
     size = size_of(MPI_COMM_WORLD);
+    CHECK(size > 3);
     for (int edge = 0; edge < EDGES; edge++) {
         from[edge] = (int)random_below(&seed, (uint64_t)size - 1);
         to[edge] = (int)random_below(&seed, (uint64_t)size - 1);

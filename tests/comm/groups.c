@@ -101,6 +101,7 @@ int main(void)
     MPI_Init(NULL, NULL);
     MPI_Comm_group(MPI_COMM_WORLD, &world);
     all.count = list_sequence(0, 1, all.ranks);
+    CHECK(all.count > 0);
     for (int round = 0; round < 100; round++) {
         struct list a = random_list(&seed, all.count), b = random_list(&seed, all.count);
 
