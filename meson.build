@@ -8,10 +8,11 @@ project(
 )
 
 cc = meson.get_compiler('c')
+# Merged loads and stores stall on the structs that the small-message path has only just written, hence no SLP.
 add_project_arguments(
   '-D_GNU_SOURCE',
   '-DMINIMPI_VERSION="@0@"'.format(meson.project_version()),
-  cc.get_supported_arguments('-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes', '-Wvla', '-fno-plt'),
+  cc.get_supported_arguments('-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes', '-Wvla', '-fno-plt', '-fno-tree-slp-vectorize'),
   cc.get_supported_arguments('-fopenmp-simd'), # for the loops in lib/coll/kernels.c; it needs no OpenMP runtime
   language: 'c',
 )

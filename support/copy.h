@@ -1,10 +1,11 @@
-/* Copies too short to be worth a call. */
+/* Copies of message data. */
 #ifndef SUPPORT_COPY_H
 #define SUPPORT_COPY_H
 
+#include <stdbool.h>
 #include <string.h>
 
-enum { SHORT_COPY_MAX = 64 };
+enum { SHORT_COPY_MAX = 64, BULK_COPY_MIN = 512 };
 
 /* Copies the first and the last `width` bytes, which may overlap. */
 static inline void copy_ends(char *to, const char *from, size_t size, size_t width)
@@ -31,5 +32,20 @@ static inline void copy_short(void *to, const void *from, size_t size)
         memcpy(to, from, 1);
     }
 }
+
+void copy_long(void *to, const void *from, size_t size);
+
+/* Like memcpy, for data that another core has just written or will soon read. It fetches ahead, and avoids the string
+ * instruction that memcpy uses, which some processors run four times slower when the two sides are aligned unlike. */
+static inline void copy_bulk(void *to, const void *from, size_t size)
+{
+    if (size >= BULK_COPY_MIN)
+        copy_long(to, from, size);
+    else if (size)
+        memcpy(to, from, size);
+}
+
+/* The same, past the caches where the processor can. */
+void copy_streaming(void *to, const void *from, size_t size);
 
 #endif

@@ -1,4 +1,5 @@
 support_sources += files(
+  'copy.c',
   'hardware.c',
   'id_table.c',
   'keyed_queue.c',

@@ -22,7 +22,7 @@ static bool map_slab(struct pool *pool, struct pool_slab *slab)
     for (uint32_t i = POOL_SLAB_ITEMS; i-- > 0;) {
         struct pool_free_item *item = (struct pool_free_item *)(void *)(items + i * pool->item_size);
 
-        item->item.index = first + i;
+        item->item.id = first + i;
         item->next = slab->free;
         slab->free = item;
     }
@@ -102,7 +102,7 @@ void *pool_next(const struct pool *pool, uint32_t *index)
     while (*index >> POOL_SLAB_BITS < pool->slab_count) {
         struct pool_item *item = pool_at(pool, (*index)++);
 
-        if (item && item->generation)
+        if (item && item->id >> 32)
             return item;
     }
     return NULL;

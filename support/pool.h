@@ -11,8 +11,7 @@ enum { POOL_SLAB_BITS = 8, POOL_SLAB_ITEMS = 1 << POOL_SLAB_BITS };
 
 /* The first member of every item. */
 struct pool_item {
-    uint32_t index;
-    uint32_t generation; /* zero while the item is free */
+    uint64_t id; /* its generation is zero while the item is free */
 };
 
 struct pool_free_item {
@@ -66,16 +65,16 @@ static inline void *pool_take(struct pool *pool)
     slab->free = taken->next;
     slab->used++;
     pool->generation += 2;
-    taken->item.generation = pool->generation | 1;
+    taken->item.id |= (uint64_t)(pool->generation | 1) << 32;
     return taken;
 }
 
 static inline void pool_give(struct pool *pool, struct pool_item *item)
 {
-    struct pool_slab *slab = &pool->slabs[item->index >> POOL_SLAB_BITS];
+    struct pool_slab *slab = &pool->slabs[(uint32_t)item->id >> POOL_SLAB_BITS];
     struct pool_free_item *given = (struct pool_free_item *)item;
 
-    item->generation = 0;
+    item->id = (uint32_t)item->id;
     given->next = slab->free;
     slab->free = given;
     slab->used--;
@@ -85,7 +84,7 @@ static inline void pool_give(struct pool *pool, struct pool_item *item)
 
 static inline uint64_t pool_id(const struct pool_item *item)
 {
-    return (uint64_t)item->generation << 32 | item->index;
+    return item->id;
 }
 
 /* Returns the item with this index, in use or not, or NULL if there is none. */
@@ -103,7 +102,7 @@ static inline void *pool_find(const struct pool *pool, uint64_t id)
 {
     struct pool_item *item = pool_at(pool, (uint32_t)id);
 
-    return LIKELY(item && item->generation == id >> 32 && item->generation) ? item : NULL;
+    return LIKELY(item && item->id == id && id >> 32) ? item : NULL;
 }
 
 #endif

@@ -4,6 +4,7 @@
 #define LIB_DATATYPE_CURSOR_H
 
 #include "lib/datatype/datatype.h"
+#include "support/copy.h"
 
 #include <string.h>
 #include <sys/uio.h>
@@ -34,22 +35,40 @@ static inline struct cursor cursor_of(const void *buffer, MPI_Count count, struc
     return (struct cursor){.base = (char *)buffer, .type = type, .size = size};
 }
 
+/* For fast paths. Plain assignment uses wide loads, which stall on a cursor that has only just been written. */
+static inline void cursor_assign(struct cursor *to, const struct cursor *from)
+{
+    to->base = from->base;
+    to->type = from->type;
+    to->position = from->position;
+    to->size = from->size;
+}
+
 /* The whole check behind cursor_open(): the count, the handle, that it is committed, overflow, and the address. */
 int cursor_open_slowly(const void *buffer, MPI_Count count, MPI_Datatype datatype, const struct buffer_names *names,
                        struct cursor *cursor);
 
 /* Checks a user's buffer arguments and makes their cursor. Returns an error code. */
-static inline int cursor_open(const void *buffer, MPI_Count count, MPI_Datatype datatype,
-                              const struct buffer_names *names, struct cursor *cursor)
+static ALWAYS_INLINE int cursor_open(const void *buffer, MPI_Count count, MPI_Datatype datatype,
+                                     const struct buffer_names *names, struct cursor *cursor)
 {
     uintptr_t index = (uintptr_t)datatype - FIRST_PREDEFINED_DATATYPE;
     const struct datatype *type = LIKELY(index < PREDEFINED_DATATYPES) ? predefined_datatypes[index] : NULL;
 
-    if (LIKELY(type && type->is_contiguous && (uint64_t)count <= UINT32_MAX && (uintptr_t)buffer >= 4096)) {
-        *cursor = cursor_of_bytes(buffer, (size_t)count * (size_t)type->size);
+    if (LIKELY(type && type->is_contiguous && (uint64_t)count <= UINT32_MAX &&
+               ((uintptr_t)buffer >= 4096 || (!buffer && count == 0)))) {
+        cursor->base = (char *)buffer;
+        cursor->type = NULL;
+        cursor->position = 0;
+        cursor->size = (size_t)count * (size_t)type->size;
         return MPI_SUCCESS;
     }
-    return cursor_open_slowly(buffer, count, datatype, names, cursor);
+    /* Through a copy, so that the caller's cursor has no address and can stay in registers. */
+    struct cursor opened;
+    int error = cursor_open_slowly(buffer, count, datatype, names, &opened);
+    if (error == MPI_SUCCESS)
+        cursor_assign(cursor, &opened);
+    return error;
 }
 
 void cursor_pack_scattered(const struct cursor *cursor, void *packed, size_t size);
@@ -66,7 +85,7 @@ static inline void cursor_pack(struct cursor *cursor, void *packed, size_t size)
     if (cursor->type)
         cursor_pack_scattered(cursor, packed, size);
     else if (size)
-        memcpy(packed, cursor->base + cursor->position, size);
+        copy_bulk(packed, cursor->base + cursor->position, size);
     cursor->position += size;
 }
 
@@ -75,7 +94,7 @@ static inline void cursor_unpack(struct cursor *cursor, const void *packed, size
     if (cursor->type)
         cursor_unpack_scattered(cursor, packed, size);
     else if (size)
-        memcpy(cursor->base + cursor->position, packed, size);
+        copy_bulk(cursor->base + cursor->position, packed, size);
     cursor->position += size;
 }
 

@@ -1,7 +1,6 @@
 /* The receiver's side of a rendezvous, and the choice of how the data moves. */
 #include "lib/p2p/protocol.h"
 #include "support/message.h"
-#include <stdlib.h>
 
 enum { READ_PIECE = 1 << 20, SHARED_FROM = 32 << 10, PAGE = 4096 };
 
@@ -69,21 +68,20 @@ static void ask(struct accept *accept, size_t from, bool may_write)
     channel_await(peer);
 }
 
-/* Two cores copy faster than one, so a sender that is waiting anyway gets its share of what is left. */
+/* Two cores copy faster than one, so a sender that is waiting anyway is put to work. If its buffer is mapped here, each
+ * side copies half of what is left. Otherwise it sends it all in frames, which we copy out while it writes the next:
+ * that is up to twice as fast as cross-memory calls, which pin every page. */
 static void share_if_it_pays(struct accept *accept)
 {
     size_t left = accept->own - accept->read;
-    static int mode = -1;
-    if (mode < 0)
-        mode = getenv("XMODE") ? atoi(getenv("XMODE")) : 0;
 
-    if (mode == 2 || accept->has_asked || accept->is_sender_busy || left < SHARED_FROM || accept->peer == own_peer ||
+    if (accept->has_asked || accept->is_sender_busy || left < SHARED_FROM || accept->peer == own_peer ||
         !peer_is_attending(accept->peer))
         return;
-    if (mode == 1)
-        ask(accept, accept->read, false);
-    else
+    if (accept->remote.mapped)
         ask(accept, accept->read + left / 2 / PAGE * PAGE, true);
+    else
+        ask(accept, accept->read, false);
 }
 
 static void on_completion(struct minimpi_completion *completion, int error)

@@ -43,7 +43,7 @@ static ALWAYS_INLINE int check_pattern(int source, int tag, MPI_Comm handle, con
     if (UNLIKELY(tag < 0) && tag != MPI_ANY_TAG)
         return error_nonzero(reject_tag(tag, names->tag, true));
     operation->rank = source;
-    operation->route = (struct route){NULL, pattern_from(operation->comm, PLANE_P2P, source, tag)};
+    route_set(&operation->route, NULL, pattern_from(operation->comm, PLANE_P2P, source, tag));
     return MPI_SUCCESS;
 }
 
@@ -60,12 +60,15 @@ static ALWAYS_INLINE int check_send(const void *buffer, MPI_Count count, MPI_Dat
     TRY(comm_find(handle, "comm", &operation->comm));
     if (UNLIKELY(tag < 0))
         return error_nonzero(reject_tag(tag, names->tag, false));
-    if (LIKELY(is_rank(operation->comm, dest)))
-        operation->route = route_to(operation->comm, PLANE_P2P, dest, tag);
-    else if (dest == MPI_PROC_NULL)
-        operation->route = (struct route){NULL, {.tag = tag}};
-    else
+    if (LIKELY(is_rank(operation->comm, dest))) {
+        struct route route = route_to(operation->comm, PLANE_P2P, dest, tag);
+
+        route_set(&operation->route, route.peer, route.envelope);
+    } else if (dest == MPI_PROC_NULL) {
+        route_set(&operation->route, NULL, (struct envelope){.tag = tag});
+    } else {
         return error_nonzero(reject_rank(operation->comm, dest, names->rank));
+    }
     operation->rank = dest;
     return cursor_open(buffer, count, datatype_for(dest, count, datatype), &names->data, &operation->cursor);
 }
@@ -81,8 +84,8 @@ static ALWAYS_INLINE int operation_request(const struct operation *operation, co
         return ERROR_NO_MEMORY();
     request->type = operation->cursor.type;
     cursor_retain(&operation->cursor);
-    request->cursor = operation->cursor;
-    request->route = operation->route;
+    cursor_assign(&request->cursor, &operation->cursor);
+    route_set(&request->route, operation->route.peer, operation->route.envelope);
     request->peer_rank = operation->rank;
     request_hand_out(request, handle);
     return MPI_SUCCESS;

@@ -81,7 +81,7 @@ int send_and_wait(const struct route *route, const struct cursor *cursor, enum s
 {
     struct request request;
 
-    if (mode != SEND_SYNCHRONOUS && send_in_one_frame(route, cursor))
+    if (mode != SEND_SYNCHRONOUS && send_at_once(route, cursor))
         return MPI_SUCCESS;
     request_init(&request);
     send_start(&request, route, cursor, mode);
@@ -113,7 +113,7 @@ void receive_matched(struct request *request, struct envelope envelope, size_t s
 }
 
 /* Takes the next bytes of a message, and drops what does not fit. */
-static inline void absorb(struct request *request, const void *payload, size_t size)
+static ALWAYS_INLINE void absorb(struct request *request, const void *payload, size_t size)
 {
     struct cursor *cursor = &request->cursor;
 
@@ -128,7 +128,7 @@ static inline void absorb(struct request *request, const void *payload, size_t s
 
 static void store(struct unexpected *message, const void *payload, size_t size)
 {
-    memcpy(message->payload + message->stored, payload, size);
+    copy_bulk(message->payload + message->stored, payload, size);
     message->stored += (uint32_t)size;
 }
 
@@ -145,18 +145,20 @@ static NOINLINE void keep(struct peer *peer, struct envelope envelope, size_t wh
 static void on_eager(struct peer *peer, const void *bytes, const void *payload, size_t size)
 {
     const struct eager_header *header = bytes;
-    size_t whole = header->kind_and_size >> 8;
+    size_t whole = (uint32_t)header->kind_size_context >> 8;
+    struct envelope envelope = {(uint32_t)(header->kind_size_context >> 32), (int32_t)header->source_tag,
+                                (int32_t)(header->source_tag >> 32)};
 
     if (UNLIKELY(size > whole || whole > EAGER_MAX || peer->p2p.missing))
         channel_refuse(peer, "an eager message of a wrong size");
     peer->p2p.missing = (uint32_t)(whole - size);
 
-    struct request *request = match_take_posted(header->envelope);
+    struct request *request = match_take_posted(envelope);
     if (!request) {
-        keep(peer, header->envelope, whole, payload, size);
+        keep(peer, envelope, whole, payload, size);
         return;
     }
-    note_match(request, header->envelope, whole);
+    note_match(request, envelope, whole);
     absorb(request, payload, size);
     if (LIKELY(size == whole))
         request_complete(request);
@@ -205,8 +207,8 @@ void receive_unexpected(struct request *request, struct unexpected *message)
 
 void receive_start(struct request *request, struct envelope pattern, const struct cursor *cursor)
 {
-    request->cursor = *cursor;
-    request->route = (struct route){NULL, pattern};
+    cursor_assign(&request->cursor, cursor);
+    route_set(&request->route, NULL, pattern);
     receive_post(request);
 }
 

@@ -89,9 +89,9 @@ struct unexpected *match_find_unexpected(struct envelope pattern);
 void match_remove_unexpected(struct unexpected *message);
 void unexpected_free(struct unexpected *message);
 
-static inline struct unexpected *match_take_unexpected(struct envelope pattern)
+static inline struct unexpected *match_take_unexpected(const struct envelope *pattern)
 {
-    struct unexpected *message = list_is_empty(&matcher.arrival_order) ? NULL : match_find_unexpected(pattern);
+    struct unexpected *message = list_is_empty(&matcher.arrival_order) ? NULL : match_find_unexpected(*pattern);
 
     if (message)
         match_remove_unexpected(message);

@@ -28,9 +28,11 @@ enum p2p_frame {
     FRAME_THROTTLE,
 };
 
+/* Two whole words, because a transport reads it back at once. A load that spans several recent stores waits until all
+ * earlier stores have left the core, and so for the cache miss of the previous message. */
 struct eager_header {
-    uint32_t kind_and_size; /* the kind in its first byte; see eager_header() */
-    struct envelope envelope;
+    uint64_t kind_size_context; /* 8, 24 and 32 bits */
+    uint64_t source_tag;
 };
 
 /* For MORE and THROTTLE. */
@@ -66,11 +68,12 @@ struct transfer_header {
     uint64_t offset; /* DATA: where the payload goes. WRITTEN: how many bytes were */
 };
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the kind is the first byte of kind_and_size");
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the kind is the first byte of its word");
 
 static inline struct eager_header eager_header(const struct envelope *envelope, size_t size)
 {
-    return (struct eager_header){FRAME_EAGER | (uint32_t)size << 8, *envelope};
+    return (struct eager_header){FRAME_EAGER | size << 8 | (uint64_t)envelope->context << 32,
+                                 (uint32_t)envelope->source | (uint64_t)(uint32_t)envelope->tag << 32};
 }
 
 /* The size of the frames for a message: small enough for the receiver to copy one while the next is being written. */
@@ -163,7 +166,7 @@ static ALWAYS_INLINE bool send_in_one_frame(const struct route *route, const str
     if (LIKELY(!cursor->type)) {
         frame.data = (const void *)((uintptr_t)cursor->base + cursor->position);
     } else {
-        copy = *cursor;
+        cursor_assign(&copy, cursor);
         frame.data = &copy;
         frame.pack = pack_from_cursor;
     }
@@ -177,7 +180,7 @@ static ALWAYS_INLINE bool send_in_one_frame(const struct route *route, const str
 /* The inline form of receive_start(), for a request whose cursor and pattern are in place. */
 static ALWAYS_INLINE void receive_post(struct request *request)
 {
-    struct unexpected *message = match_take_unexpected(request->route.envelope);
+    struct unexpected *message = match_take_unexpected(&request->route.envelope);
 
     if (message)
         receive_unexpected(request, message);

@@ -43,6 +43,15 @@ struct route {
     struct envelope envelope;
 };
 
+/* Like cursor_assign(). */
+static inline void route_set(struct route *route, struct peer *peer, struct envelope envelope)
+{
+    route->peer = peer;
+    route->envelope.context = envelope.context;
+    route->envelope.source = envelope.source;
+    route->envelope.tag = envelope.tag;
+}
+
 struct request {
     struct pool_item item;
     const struct request_class *class;
@@ -109,7 +118,8 @@ static inline void request_init(struct request *request)
     request->on_complete = NULL;
     request->owner = NULL;
     request->comm = NULL;
-    request->call = current_call;
+    request->call.function = current_call.function;
+    request->call.site = current_call.site;
     request->type = NULL;
     request->peer_rank = MPI_UNDEFINED;
 }

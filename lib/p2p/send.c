@@ -8,13 +8,14 @@ static ALWAYS_INLINE void start(struct request *request, const struct operation 
     else if (mode == SEND_STANDARD && LIKELY(send_in_one_frame(&send->route, &send->cursor)))
         request_complete(request);
     else
-        send_start(request, &send->route, &send->cursor, mode);
+        send_start(request, &request->route, &request->cursor, mode);
 }
 
 static int start_again(struct request *request)
 {
     struct operation send = operation_of(request);
 
+    request->cursor.position = 0;
     start(request, &send, request->mode);
     return MPI_SUCCESS;
 }
@@ -30,7 +31,13 @@ static int send_blocking(const void *buffer, MPI_Count count, MPI_Datatype datat
     TRY(check_send(buffer, count, datatype, dest, tag, comm, &send_names, &send));
     if (UNLIKELY(dest == MPI_PROC_NULL) || (mode == SEND_STANDARD && send_in_one_frame(&send.route, &send.cursor)))
         return MPI_SUCCESS;
-    return send_and_wait(&send.route, &send.cursor, mode);
+
+    /* Only these copies need addresses, so the fast path above keeps the operation in registers. */
+    struct route route;
+    struct cursor cursor;
+    route_set(&route, send.route.peer, send.route.envelope);
+    cursor_assign(&cursor, &send.cursor);
+    return send_and_wait(&route, &cursor, mode);
 }
 
 static int send_nonblocking(const void *buffer, MPI_Count count, MPI_Datatype datatype, int dest, int tag,

@@ -10,7 +10,7 @@ static void *request_from_int(int value)
     void *low_half = (void *)(uintptr_t)(uint32_t)value;
     const struct pool_item *item = pool_at(&request_pool, (uint32_t)id_of_handle(low_half, OBJECT_REQUEST));
 
-    return item && item->generation ? handle_of_id(pool_id(item), OBJECT_REQUEST) : low_half;
+    return item && pool_id(item) >> 32 ? handle_of_id(pool_id(item), OBJECT_REQUEST) : low_half;
 }
 
 /* A number that names nothing gives a handle that every call rejects. */

@@ -1,4 +1,5 @@
 /* Access to a local peer's memory: load and store where it can be mapped, and otherwise cross-memory calls. */
+#include "support/copy.h"
 #include "transports/shm/state.h"
 
 #include <stdlib.h>
@@ -109,8 +110,13 @@ static void advance(struct pieces *pieces, size_t size)
 static ssize_t copy_mapped(struct pieces here, struct pieces there, bool write)
 {
     size_t size = MIN(here.first->iov_len, there.first->iov_len);
+    char *to = (write ? there : here).first->iov_base, *from = (write ? here : there).first->iov_base;
 
-    memmove((write ? there : here).first->iov_base, (write ? here : there).first->iov_base, size);
+    /* A process may copy within its own buffer. */
+    if ((uintptr_t)to - (uintptr_t)from < size || (uintptr_t)from - (uintptr_t)to < size)
+        memmove(to, from, size);
+    else
+        copy_bulk(to, from, size);
     return (ssize_t)size;
 }
 

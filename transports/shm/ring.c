@@ -7,6 +7,7 @@
 #include "transports/shm/state.h"
 
 enum {
+    FETCH_AHEAD = 2,
     FRAMES_TO_WATCH = 4, /* by doorbell, with no sleep between them, before a ring is watched */
     POLLS_PER_REVIEW = 1 << 16,
     WATCHED_CHEAPLY = 4, /* so few rings cost less to poll than to review */
@@ -60,7 +61,9 @@ static ALWAYS_INLINE void publish(struct endpoint *endpoint, struct slot *slot, 
     uint8_t turn = turn_of(endpoint->sent++);
 
     endpoint->reported += receipts;
-    copy_short(slot->bytes, frame->header, frame->header_size);
+    /* Word by word, as it was written, since a wider load would stall. */
+    for (size_t i = 0; i < MINIMPI_HEADER_MAX && i < frame->header_size; i += sizeof(uint64_t))
+        memcpy(slot->bytes + i, (const char *)frame->header + i, sizeof(uint64_t));
     slot->header_size = (uint8_t)frame->header_size;
     slot->size = (uint16_t)frame->size;
     slot->receipts = (uint16_t)receipts;
@@ -68,6 +71,9 @@ static ALWAYS_INLINE void publish(struct endpoint *endpoint, struct slot *slot, 
     atomic_store_explicit(&slot->turn, turn, memory_order_release);
     /* With the remote fence in rings_unwatch(), this orders the store above before the load below. */
     atomic_signal_fence(memory_order_seq_cst);
+    /* In a burst, start to fetch a later slot, so that the misses overlap. The receiver is not polling that one yet. */
+    if (receipts == 0)
+        prefetch_to_write(&endpoint->out->slots[(endpoint->sent + FETCH_AHEAD) % RING_SLOTS]);
     if (UNLIKELY(!atomic_load_explicit(&endpoint->out->is_watched, memory_order_relaxed)))
         bell_announce(endpoint);
 }
@@ -93,10 +99,7 @@ static NOINLINE enum minimpi_result send_any(struct endpoint *endpoint, const st
         endpoint->chunks[endpoint->sent % RING_SLOTS] = chunk;
         payload = shm.pool + (size_t)chunk * CHUNK_UNIT;
     }
-    if (frame->pack)
-        frame->pack((void *)frame->data, payload, frame->size);
-    else if (frame->size)
-        memcpy(payload, frame->data, frame->size);
+    payload_write(endpoint, payload, frame);
     slot->chunk = chunk;
     publish(endpoint, slot, frame);
     return MINIMPI_DONE;

@@ -11,6 +11,12 @@ enum { CHUNK_CLASSES = 4, WATCHED_MAX = 32, NO_CHUNK = UINT16_MAX };
 
 enum reach { REACH_UNKNOWN, REACH_ALLOWED, REACH_DENIED };
 
+struct store_choice {
+    uint32_t cost[2]; /* of ordinary and of streaming stores, in the latest trial */
+    uint8_t frames;   /* since then */
+    int8_t votes;     /* for streaming */
+};
+
 struct endpoint {
     struct ring *out, *in;
     uint64_t sent, reclaimed; /* frames in `out`: published, and known to be consumed */
@@ -28,6 +34,7 @@ struct endpoint {
     uint32_t rung, nap;       /* frames announced by doorbell since sleep number `nap` */
     uint64_t received_before; /* at the last review of the watched rings */
     uint64_t urged_at;        /* one more than `reclaimed` when it was last urged */
+    struct store_choice stores;
     struct endpoint *next;
     uint16_t chunks[RING_SLOTS]; /* by slot: the chunk that a frame not yet reclaimed holds, or NO_CHUNK */
 };
@@ -95,6 +102,10 @@ void chunks_init(void);
 /* Returns NO_CHUNK if the endpoint has its share already. */
 uint16_t chunk_take(struct endpoint *endpoint, size_t size);
 void chunk_give(struct endpoint *endpoint, uint16_t chunk);
+
+/* payload.c */
+
+void payload_write(struct endpoint *endpoint, char *payload, const struct minimpi_frame *frame);
 
 /* bell.c */
 

@@ -1,0 +1,100 @@
+#include "support/copy.h"
+
+#include "support/compiler.h"
+
+#include <stdint.h>
+
+#if defined(__x86_64__)
+#include <immintrin.h>
+
+enum {
+    VECTOR = sizeof(__m256i),
+    STEP = 4 * VECTOR,
+    AHEAD = 1024,         /* enough lines on their way to cover the time that one takes from another core */
+    CACHED_MAX = 4 << 20, /* beyond this memcpy knows better how to spare the cache */
+};
+
+__attribute__((target("avx2"))) static ALWAYS_INLINE void fetch(char *to, const char *from, bool streams)
+{
+    for (size_t i = 0; i < STEP; i += CACHE_LINE) {
+        __builtin_prefetch(from + i);
+        if (!streams)
+            prefetch_to_write(to + i);
+    }
+}
+
+/* `size` is at least BULK_COPY_MIN. */
+__attribute__((target("avx2"))) static ALWAYS_INLINE void copy_vectors(char *to, const char *from, size_t size,
+                                                                       bool streams)
+{
+    size_t done = -(uintptr_t)to % CACHE_LINE;
+
+    for (size_t i = 0; i < AHEAD && i + STEP <= size; i += STEP)
+        fetch(to + i, from + i, streams);
+    if (done)
+        memcpy(to, from, CACHE_LINE);
+    for (; done + STEP <= size; done += STEP) {
+        const __m256i *source = (const __m256i *)(const void *)(from + done);
+        __m256i *target = (__m256i *)(void *)(to + done);
+        __m256i a = _mm256_loadu_si256(source), b = _mm256_loadu_si256(source + 1);
+        __m256i c = _mm256_loadu_si256(source + 2), d = _mm256_loadu_si256(source + 3);
+
+        if (done + AHEAD + STEP <= size)
+            fetch(to + done + AHEAD, from + done + AHEAD, streams);
+        if (streams) {
+            _mm256_stream_si256(target, a);
+            _mm256_stream_si256(target + 1, b);
+            _mm256_stream_si256(target + 2, c);
+            _mm256_stream_si256(target + 3, d);
+        } else {
+            _mm256_store_si256(target, a);
+            _mm256_store_si256(target + 1, b);
+            _mm256_store_si256(target + 2, c);
+            _mm256_store_si256(target + 3, d);
+        }
+    }
+    if (done < size)
+        memcpy(to + done, from + done, size - done);
+}
+
+__attribute__((target("avx2"))) static void copy_cached(char *to, const char *from, size_t size)
+{
+    copy_vectors(to, from, size, false);
+}
+
+__attribute__((target("avx2"))) static void copy_uncached(char *to, const char *from, size_t size)
+{
+    copy_vectors(to, from, size, true);
+    /* Streaming stores are not ordered with other stores, so a release alone would not publish them. */
+    _mm_sfence();
+}
+
+void copy_long(void *to, const void *from, size_t size)
+{
+    if (size <= CACHED_MAX && __builtin_cpu_supports("avx2"))
+        copy_cached(to, from, size);
+    else
+        memcpy(to, from, size);
+}
+
+void copy_streaming(void *to, const void *from, size_t size)
+{
+    if (size >= BULK_COPY_MIN && __builtin_cpu_supports("avx2"))
+        copy_uncached(to, from, size);
+    else
+        memcpy(to, from, size);
+}
+
+#else
+
+void copy_long(void *to, const void *from, size_t size)
+{
+    memcpy(to, from, size);
+}
+
+void copy_streaming(void *to, const void *from, size_t size)
+{
+    memcpy(to, from, size);
+}
+
+#endif
