@@ -22,6 +22,33 @@ struct access {
     struct cursor result; /* the data that comes back; empty, or as long as `target` */
 };
 
+/* For contiguous bytes on all sides. `origin` or `result` may be NULL. */
+static inline struct access access_of_bytes(enum window_frame kind, uint64_t offset, size_t size, const void *origin,
+                                            void *result)
+{
+    return (struct access){.kind = kind,
+                           .target = cursor_of_bytes((void *)(uintptr_t)offset, size),
+                           .origin = cursor_of_bytes(origin, origin ? size : 0),
+                           .result = cursor_of_bytes(result, result ? size : 0)};
+}
+
+static inline void access_set_element(struct access *access, const struct datatype *element)
+{
+    access->element = (uint8_t)(uintptr_t)element->object.handle;
+    access->update.element_size = (size_t)element->size;
+}
+
+/* The two may overlap, in a rank's own window. */
+static ALWAYS_INLINE void copy_bytes(void *to, const void *from, size_t size)
+{
+    if (LIKELY(size == 8))
+        memmove(to, from, 8);
+    else if (size == 4)
+        memmove(to, from, 4);
+    else
+        memmove(to, from, size);
+}
+
 /* Writes the new values of `size` packed bytes to `result`, which may be either of the other two. Returns false, and
  * writes nothing, if the old values stay. */
 static inline bool update_apply(const struct update *update, const void *old, const void *operand, void *result,

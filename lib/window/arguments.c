@@ -57,18 +57,12 @@ static int check_element(const struct checked *call, const struct local_buffer *
     const struct datatype *type = datatype_lookup(buffer->datatype), *own = type->element;
     const struct datatype *wanted = call->type->element;
 
-    if (LIKELY(own == wanted) || type->size == 0 || call->type->size == 0)
+    if (LIKELY(own == wanted) || type->size == 0 || buffer->count == 0 || call->size == 0)
         return MPI_SUCCESS;
     if (own && own->size == wanted->size && own->format.kind == wanted->format.kind && own->format.kind != ELEMENT_PAIR)
         return MPI_SUCCESS;
     return ERROR(MPI_ERR_TYPE, "%s is made of %s, but target_datatype of %s", argument,
                  own ? datatype_name(own) : "several types", datatype_name(wanted));
-}
-
-static void set_element(struct access *access, const struct datatype *element)
-{
-    access->element = (uint8_t)(uintptr_t)element->object.handle;
-    access->update.element_size = (size_t)element->size;
 }
 
 static int check_op(MPI_Op op, struct checked *call)
@@ -78,7 +72,7 @@ static int check_op(MPI_Op op, struct checked *call)
         return op_find(op, "op", &(struct op *){NULL});
     TRY(op_find_kernel(op, call->type, &call->access.update.kernel));
     call->access.op = (uint8_t)(uintptr_t)op;
-    set_element(&call->access, call->type->element);
+    access_set_element(&call->access, call->type->element);
     return MPI_SUCCESS;
 }
 
@@ -161,25 +155,25 @@ static int perform(const struct target_buffer *place, struct checked *call, MPI_
     return error;
 }
 
-int window_put(struct local_buffer origin, struct target_buffer place, MPI_Request *request)
+int window_put(const struct local_buffer *origin, const struct target_buffer *place, MPI_Request *request)
 {
     struct checked call = {.access.kind = FRAME_PUT};
 
-    TRY(check_place(&place, "target_datatype", &call));
-    TRY(open_buffer(&origin, &origin_names, &call.access.origin));
-    TRY(check_fit(&place, call.access.origin.size, "origin", call.size, "target"));
-    return perform(&place, &call, request);
+    TRY(check_place(place, "target_datatype", &call));
+    TRY(open_buffer(origin, &origin_names, &call.access.origin));
+    TRY(check_fit(place, call.access.origin.size, "origin", call.size, "target"));
+    return perform(place, &call, request);
 }
 
-int window_get(struct local_buffer origin, struct target_buffer place, MPI_Request *request)
+int window_get(const struct local_buffer *origin, const struct target_buffer *place, MPI_Request *request)
 {
     struct checked call = {.access.kind = FRAME_GET};
 
-    TRY(check_place(&place, "target_datatype", &call));
-    TRY(open_buffer(&origin, &origin_names, &call.access.result));
-    TRY(check_fit(&place, call.size, "target", call.access.result.size, "origin"));
+    TRY(check_place(place, "target_datatype", &call));
+    TRY(open_buffer(origin, &origin_names, &call.access.result));
+    TRY(check_fit(place, call.size, "target", call.access.result.size, "origin"));
     call.access.result.size = call.size;
-    return perform(&place, &call, request);
+    return perform(place, &call, request);
 }
 
 static int check_operand(const struct local_buffer *origin, const struct target_buffer *place, struct checked *call)
@@ -189,32 +183,33 @@ static int check_operand(const struct local_buffer *origin, const struct target_
     return check_fit(place, call->access.origin.size, "origin", call->size, "target");
 }
 
-int window_accumulate(struct local_buffer origin, struct target_buffer place, MPI_Op op, MPI_Request *request)
+int window_accumulate(const struct local_buffer *origin, const struct target_buffer *place, MPI_Op op,
+                      MPI_Request *request)
 {
     struct checked call = {.access.kind = FRAME_ACCUMULATE};
 
-    TRY(check_place(&place, "target_datatype", &call));
+    TRY(check_place(place, "target_datatype", &call));
     if (op == MPI_NO_OP)
         return ERROR(MPI_ERR_OP, "op is MPI_NO_OP, which only the calls that fetch take");
     TRY(check_op(op, &call));
-    TRY(check_operand(&origin, &place, &call));
-    return perform(&place, &call, request);
+    TRY(check_operand(origin, place, &call));
+    return perform(place, &call, request);
 }
 
-int window_get_accumulate(struct local_buffer origin, struct local_buffer result, struct target_buffer place, MPI_Op op,
-                          MPI_Request *request)
+int window_get_accumulate(const struct local_buffer *origin, const struct local_buffer *result,
+                          const struct target_buffer *place, MPI_Op op, MPI_Request *request)
 {
     struct checked call = {.access.kind = FRAME_ACCUMULATE};
 
-    TRY(check_place(&place, "target_datatype", &call));
+    TRY(check_place(place, "target_datatype", &call));
     TRY(check_op(op, &call));
     if (op != MPI_NO_OP)
-        TRY(check_operand(&origin, &place, &call));
-    TRY(open_buffer(&result, &result_names, &call.access.result));
-    TRY(check_element(&call, &result, "result_datatype"));
-    TRY(check_fit(&place, call.size, "target", call.access.result.size, "result"));
+        TRY(check_operand(origin, place, &call));
+    TRY(open_buffer(result, &result_names, &call.access.result));
+    TRY(check_element(&call, result, "result_datatype"));
+    TRY(check_fit(place, call.size, "target", call.access.result.size, "result"));
     call.access.result.size = call.size;
-    return perform(&place, &call, request);
+    return perform(place, &call, request);
 }
 
 static int open_element(const void *address, const char *argument, const struct checked *call, struct cursor *cursor)
@@ -233,27 +228,27 @@ static int check_single(const struct target_buffer *place, void *result, struct 
     return open_element(result, "result_addr", call, &call->access.result);
 }
 
-int window_fetch_and_op(const void *origin, void *result, struct target_buffer place, MPI_Op op)
+int window_fetch_and_op(const void *origin, void *result, const struct target_buffer *place, MPI_Op op)
 {
     struct checked call = {.access.kind = FRAME_ACCUMULATE};
 
-    TRY(check_single(&place, result, &call));
+    TRY(check_single(place, result, &call));
     TRY(check_op(op, &call));
     if (op != MPI_NO_OP)
         TRY(open_element(origin, "origin_addr", &call, &call.access.origin));
-    return perform(&place, &call, NULL);
+    return perform(place, &call, NULL);
 }
 
-int window_compare_and_swap(const void *origin, const void *compare, void *result, struct target_buffer place)
+int window_compare_and_swap(const void *origin, const void *compare, void *result, const struct target_buffer *place)
 {
     struct checked call = {.access = {.kind = FRAME_SWAP, .update.compare = compare}};
 
-    TRY(check_single(&place, result, &call));
+    TRY(check_single(place, result, &call));
     if (!can_compare_and_swap(call.type->element))
         return ERROR(MPI_ERR_TYPE, "datatype is %s, but this call takes only integers, logicals and bytes",
                      datatype_name(call.type));
     TRY(open_element(origin, "origin_addr", &call, &call.access.origin));
     TRY(open_element(compare, "compare_addr", &call, &(struct cursor){0}));
-    set_element(&call.access, call.type->element);
-    return perform(&place, &call, NULL);
+    access_set_element(&call.access, call.type->element);
+    return perform(place, &call, NULL);
 }

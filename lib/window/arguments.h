@@ -20,15 +20,16 @@ struct target_buffer {
 };
 
 /* These return an error code. `request` is NULL for the calls that have none. */
-int window_put(struct local_buffer origin, struct target_buffer place, MPI_Request *request);
-int window_get(struct local_buffer origin, struct target_buffer place, MPI_Request *request);
-int window_accumulate(struct local_buffer origin, struct target_buffer place, MPI_Op op, MPI_Request *request);
-int window_get_accumulate(struct local_buffer origin, struct local_buffer result, struct target_buffer place, MPI_Op op,
-                          MPI_Request *request);
+int window_put(const struct local_buffer *origin, const struct target_buffer *place, MPI_Request *request);
+int window_get(const struct local_buffer *origin, const struct target_buffer *place, MPI_Request *request);
+int window_accumulate(const struct local_buffer *origin, const struct target_buffer *place, MPI_Op op,
+                      MPI_Request *request);
+int window_get_accumulate(const struct local_buffer *origin, const struct local_buffer *result,
+                          const struct target_buffer *place, MPI_Op op, MPI_Request *request);
 
 /* These two take one element of the place's datatype. */
-int window_fetch_and_op(const void *origin, void *result, struct target_buffer place, MPI_Op op);
-int window_compare_and_swap(const void *origin, const void *compare, void *result, struct target_buffer place);
+int window_fetch_and_op(const void *origin, void *result, const struct target_buffer *place, MPI_Op op);
+int window_compare_and_swap(const void *origin, const void *compare, void *result, const struct target_buffer *place);
 
 static inline bool can_compare_and_swap(const struct datatype *type)
 {

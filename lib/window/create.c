@@ -28,6 +28,8 @@ struct terms {
 
 enum { FAILURE_CLASSES = 128 };
 
+struct window *recent_window;
+
 static bool allocates(int flavor)
 {
     return flavor == MPI_WIN_FLAVOR_ALLOCATE || flavor == MPI_WIN_FLAVOR_SHARED;
@@ -52,6 +54,7 @@ static int check_plan(const struct plan *plan, const struct comm *comm)
 
 static void destroy(struct window *window)
 {
+    recent_window = NULL;
     serve_stop(window);
     for (int rank = 0; window->targets && rank < window->rank_count; rank++)
         if (window->targets[rank])

@@ -25,14 +25,12 @@ static inline void epoch_enter(struct target *target, enum target_state state)
     if (target->state == TARGET_CLOSED)
         list_append(&target->window->in_epoch, &target->in_epoch);
     target->state = state;
-    target->open_base = state == TARGET_OPEN ? target->mapped : NULL;
 }
 
 static inline void epoch_leave(struct target *target)
 {
     list_remove(&target->in_epoch);
     target->state = TARGET_CLOSED;
-    target->open_base = NULL;
 }
 
 void epoch_end(struct window *window);

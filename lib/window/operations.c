@@ -1,153 +1,187 @@
-/* The communication calls. A small access with one predefined type, to mapped memory in an open epoch, is done here at
- * once. All others, and all that are wrong in any way, take the general way of arguments.h. */
+/* The communication calls. A small access with one predefined type, in an open epoch, takes a quick way here: to mapped
+ * memory it is done at once. All others, and all that are wrong in any way, take the general way of arguments.h. */
 #include "lib/window/arguments.h"
 
 /* Longer accesses let other threads in between their pieces. */
 enum { QUICK_COUNT = 2048, LARGEST_ELEMENT = 32 };
 
-#define ORIGIN ((struct local_buffer){origin_addr, origin_count, origin_datatype})
-#define RESULT ((struct local_buffer){result_addr, result_count, result_datatype})
-#define PLACE ((struct target_buffer){target_rank, target_disp, target_count, target_datatype, win})
-#define ONE_ELEMENT ((struct target_buffer){target_rank, target_disp, 1, datatype, win})
+#define ORIGIN (&(struct local_buffer){origin_addr, origin_count, origin_datatype})
+#define RESULT (&(struct local_buffer){result_addr, result_count, result_datatype})
+#define PLACE (&(struct target_buffer){target_rank, target_disp, target_count, target_datatype, win})
+#define ONE_ELEMENT (&(struct target_buffer){target_rank, target_disp, 1, datatype, win})
 
+/* Each way has its own copy of the arguments, so that only the general way pays for having them in memory. */
+#define EITHER(quick_way, general_way) (LIKELY((error = (quick_way)) != NOT_QUICK) ? error : (general_way))
 #define WITH_REQUEST(body) (LIKELY(request) ? (body) : check_pointer(request, "request"))
+
+enum { NOT_QUICK = -1 };
 
 struct quick {
     struct window *window;
-    struct control *control;
+    struct target *target;
     const struct datatype *type;
-    char *memory;
+    uint64_t offset;
     size_t size;
 };
 
-static ALWAYS_INLINE bool is_address(const void *address)
+static ALWAYS_INLINE bool is_like(const struct local_buffer *buffer, const struct target_buffer *place)
 {
-    return (uintptr_t)address >= 4096;
+    return buffer->datatype == place->datatype && buffer->count == place->count && (uintptr_t)buffer->address >= 4096;
 }
 
-static ALWAYS_INLINE bool is_like(struct local_buffer buffer, struct target_buffer place)
+/* A dynamic window has size 0, so nothing in it is quick. */
+static ALWAYS_INLINE bool is_quick(const struct target_buffer *place, struct quick *quick)
 {
-    return buffer.datatype == place.datatype && buffer.count == place.count && is_address(buffer.address);
-}
+    uintptr_t index = (uintptr_t)place->datatype - FIRST_PREDEFINED_DATATYPE;
 
-static ALWAYS_INLINE bool is_quick(struct target_buffer place, struct quick *quick)
-{
-    const struct target *target = window_mapped_target(place.win, place.rank, &quick->window);
-    uintptr_t index = (uintptr_t)place.datatype - FIRST_PREDEFINED_DATATYPE;
-    uint64_t offset;
-
-    if (UNLIKELY(!target || index >= PREDEFINED_DATATYPES || (uint64_t)place.count > QUICK_COUNT))
+    quick->target = window_open_target(place->win, place->rank, &quick->window);
+    if (UNLIKELY(!quick->target || index >= PREDEFINED_DATATYPES || (uint64_t)place->count - 1 >= QUICK_COUNT))
         return false;
     quick->type = predefined_datatypes[index];
     if (UNLIKELY(!quick->type || !quick->type->is_contiguous))
         return false;
-    quick->size = (size_t)place.count * (size_t)quick->type->size;
-    if (UNLIKELY(__builtin_mul_overflow((uint64_t)place.displacement, target->unit, &offset) ||
-                 !range_holds(&(struct range){0, target->size}, offset, quick->size)))
-        return false;
-    quick->control = target->control;
-    quick->memory = target->open_base + offset;
-    return true;
-}
-
-/* The two may overlap, in a rank's own window. */
-static ALWAYS_INLINE void copy_bytes(void *to, const void *from, size_t size)
-{
-    if (size == 8)
-        memmove(to, from, 8);
-    else if (size == 4)
-        memmove(to, from, 4);
-    else
-        memmove(to, from, size);
-}
-
-static ALWAYS_INLINE int put(struct local_buffer origin, struct target_buffer place)
-{
-    struct quick quick;
-
-    if (UNLIKELY(!is_like(origin, place) || !is_quick(place, &quick)))
-        return window_put(origin, place, NULL);
-    quick.window->owes_fence = true;
-    copy_bytes(quick.memory, origin.address, quick.size);
-    return MPI_SUCCESS;
-}
-
-static ALWAYS_INLINE int get(struct local_buffer origin, struct target_buffer place)
-{
-    struct quick quick;
-
-    if (UNLIKELY(!is_like(origin, place) || !is_quick(place, &quick)))
-        return window_get(origin, place, NULL);
-    copy_bytes((void *)origin.address, quick.memory, quick.size);
-    return MPI_SUCCESS;
+    quick->size = (size_t)place->count * (size_t)quick->type->size;
+    return LIKELY(!__builtin_mul_overflow((uint64_t)place->displacement, quick->target->unit, &quick->offset) &&
+                  range_holds(&(struct range){0, quick->target->size}, quick->offset, quick->size));
 }
 
 /* A program mostly repeats its operation and type, so the last kernel is remembered. */
-static ALWAYS_INLINE int find_kernel(MPI_Op op, const struct datatype *type, op_kernel **kernel)
+static struct {
+    MPI_Op op;
+    const struct datatype *type;
+    op_kernel *kernel;
+} recent;
+
+static NOINLINE int choose_kernel(MPI_Op op, const struct datatype *type)
 {
-    static struct {
-        MPI_Op op;
-        const struct datatype *type;
-        op_kernel *kernel;
-    } last;
+    op_kernel *kernel;
 
-    if (UNLIKELY(last.op != op || last.type != type)) {
-        op_kernel *found;
-
-        TRY(op_find_kernel(op, type, &found));
-        last.op = op;
-        last.type = type;
-        last.kernel = found;
-    }
-    *kernel = last.kernel;
+    TRY(op_find_kernel(op, type, &kernel));
+    recent.op = op;
+    recent.type = type;
+    recent.kernel = kernel;
     return MPI_SUCCESS;
 }
 
-static ALWAYS_INLINE int accumulate(struct local_buffer origin, struct target_buffer place, MPI_Op op)
+static ALWAYS_INLINE bool is_recent(MPI_Op op, const struct datatype *type)
+{
+    return LIKELY(recent.op == op && recent.type == type);
+}
+
+/* For memory that is not mapped. `origin` or `result` may be NULL. */
+static NOINLINE int transfer_afar(struct target *target, uint64_t offset, size_t size, const void *origin, void *result)
+{
+    struct access access = access_of_bytes(origin ? FRAME_PUT : FRAME_GET, offset, size, origin, result);
+
+    return access_start(target, &access, (struct range){offset, size}, NULL);
+}
+
+/* The same, with the recent operation and type. */
+static NOINLINE int accumulate_afar(struct target *target, uint64_t offset, size_t size, const void *origin,
+                                    void *result)
+{
+    struct access access = access_of_bytes(FRAME_ACCUMULATE, offset, size, origin, result);
+
+    access.op = (uint8_t)(uintptr_t)recent.op;
+    access.update.kernel = recent.kernel;
+    access_set_element(&access, recent.type);
+    return access_start(target, &access, (struct range){offset, size}, NULL);
+}
+
+static ALWAYS_INLINE int put(const struct local_buffer *origin, const struct target_buffer *place)
 {
     struct quick quick;
-    op_kernel *kernel;
+
+    if (UNLIKELY(!is_like(origin, place) || !is_quick(place, &quick)))
+        return NOT_QUICK;
+    if (!quick.target->mapped)
+        return transfer_afar(quick.target, quick.offset, quick.size, origin->address, NULL);
+    quick.window->owes_fence = true;
+    copy_bytes(quick.target->mapped + quick.offset, origin->address, quick.size);
+    return MPI_SUCCESS;
+}
+
+static ALWAYS_INLINE int get(const struct local_buffer *origin, const struct target_buffer *place)
+{
+    struct quick quick;
+
+    if (UNLIKELY(!is_like(origin, place) || !is_quick(place, &quick)))
+        return NOT_QUICK;
+    if (!quick.target->mapped)
+        return transfer_afar(quick.target, quick.offset, quick.size, NULL, (void *)origin->address);
+    copy_bytes((void *)origin->address, quick.target->mapped + quick.offset, quick.size);
+    return MPI_SUCCESS;
+}
+
+static ALWAYS_INLINE int accumulate(const struct local_buffer *origin, const struct target_buffer *place, MPI_Op op)
+{
+    struct quick quick;
 
     if (UNLIKELY(op == MPI_NO_OP || !is_like(origin, place) || !is_quick(place, &quick)))
-        return window_accumulate(origin, place, op, NULL);
-    TRY(find_kernel(op, quick.type, &kernel));
-    guard_acquire(quick.control);
-    kernel(quick.memory, origin.address, quick.memory, (size_t)place.count);
-    guard_release(quick.control);
+        return NOT_QUICK;
+    if (!is_recent(op, quick.type))
+        TRY(choose_kernel(op, quick.type));
+    if (!quick.target->mapped)
+        return accumulate_afar(quick.target, quick.offset, quick.size, origin->address, NULL);
+
+    char *memory = quick.target->mapped + quick.offset;
+    op_kernel *kernel = recent.kernel;
+    guard_acquire(quick.target->control);
+    kernel(memory, origin->address, memory, (size_t)place->count);
+    guard_release(quick.target->control);
     return MPI_SUCCESS;
 }
 
-static ALWAYS_INLINE int fetch_and_op(const void *origin, void *result, struct target_buffer place, MPI_Op op)
+/* It is inlined with a constant for the commonest size. */
+static ALWAYS_INLINE void fetch_and_apply(struct control *control, char *memory, const void *origin, void *result,
+                                          size_t size)
 {
+    op_kernel *kernel = recent.kernel;
     char old[LARGEST_ELEMENT];
+
+    guard_acquire(control);
+    copy_bytes(old, memory, size);
+    if (origin)
+        kernel(memory, origin, memory, 1);
+    guard_release(control);
+    copy_bytes(result, old, size);
+}
+
+static ALWAYS_INLINE int fetch_and_op(const void *origin, void *result, const struct target_buffer *place, MPI_Op op)
+{
     struct quick quick;
-    op_kernel *kernel;
 
     if (UNLIKELY(!result || (!origin && op != MPI_NO_OP) || !is_quick(place, &quick)))
-        return window_fetch_and_op(origin, result, place, op);
-    TRY(find_kernel(op, quick.type, &kernel));
-    guard_acquire(quick.control);
-    copy_bytes(old, quick.memory, quick.size);
-    if (op != MPI_NO_OP)
-        kernel(quick.memory, origin, quick.memory, 1);
-    guard_release(quick.control);
-    copy_bytes(result, old, quick.size);
+        return NOT_QUICK;
+    if (!is_recent(op, quick.type))
+        TRY(choose_kernel(op, quick.type));
+    if (op == MPI_NO_OP)
+        origin = NULL;
+    if (!quick.target->mapped)
+        return accumulate_afar(quick.target, quick.offset, quick.size, origin, result);
+    if (LIKELY(quick.size == 8))
+        fetch_and_apply(quick.target->control, quick.target->mapped + quick.offset, origin, result, 8);
+    else
+        fetch_and_apply(quick.target->control, quick.target->mapped + quick.offset, origin, result, quick.size);
     return MPI_SUCCESS;
 }
 
 static ALWAYS_INLINE int compare_and_swap(const void *origin, const void *compare, void *result,
-                                          struct target_buffer place)
+                                          const struct target_buffer *place)
 {
     char old[LARGEST_ELEMENT];
     struct quick quick;
 
-    if (UNLIKELY(!origin || !compare || !result || !is_quick(place, &quick) || !can_compare_and_swap(quick.type)))
-        return window_compare_and_swap(origin, compare, result, place);
-    guard_acquire(quick.control);
-    copy_bytes(old, quick.memory, quick.size);
+    if (UNLIKELY(!origin || !compare || !result || !is_quick(place, &quick) || !quick.target->mapped ||
+                 !can_compare_and_swap(quick.type)))
+        return NOT_QUICK;
+
+    char *memory = quick.target->mapped + quick.offset;
+    guard_acquire(quick.target->control);
+    copy_bytes(old, memory, quick.size);
     if (quick.size == 8 ? memcmp(old, compare, 8) == 0 : memcmp(old, compare, quick.size) == 0)
-        copy_bytes(quick.memory, origin, quick.size);
-    guard_release(quick.control);
+        copy_bytes(memory, origin, quick.size);
+    guard_release(quick.target->control);
     copy_bytes(result, old, quick.size);
     return MPI_SUCCESS;
 }
@@ -155,49 +189,67 @@ static ALWAYS_INLINE int compare_and_swap(const void *origin, const void *compar
 API(MPI_Fetch_and_op, const void *origin_addr, void *result_addr, MPI_Datatype datatype, int target_rank,
     MPI_Aint target_disp, MPI_Op op, MPI_Win win)
 {
-    return CALL(win, fetch_and_op(origin_addr, result_addr, ONE_ELEMENT, op));
+    int error;
+
+    return CALL(win, EITHER(fetch_and_op(origin_addr, result_addr, ONE_ELEMENT, op),
+                            window_fetch_and_op(origin_addr, result_addr, ONE_ELEMENT, op)));
 }
 
 API(MPI_Compare_and_swap, const void *origin_addr, const void *compare_addr, void *result_addr, MPI_Datatype datatype,
     int target_rank, MPI_Aint target_disp, MPI_Win win)
 {
-    return CALL(win, compare_and_swap(origin_addr, compare_addr, result_addr, ONE_ELEMENT));
+    int error;
+
+    return CALL(win, EITHER(compare_and_swap(origin_addr, compare_addr, result_addr, ONE_ELEMENT),
+                            window_compare_and_swap(origin_addr, compare_addr, result_addr, ONE_ELEMENT)));
 }
 
 API(MPI_Put, const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank,
     MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win)
 {
-    return CALL(win, put(ORIGIN, PLACE));
+    int error;
+
+    return CALL(win, EITHER(put(ORIGIN, PLACE), window_put(ORIGIN, PLACE, NULL)));
 }
 
 API(MPI_Put_c, const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank,
     MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win)
 {
-    return CALL(win, put(ORIGIN, PLACE));
+    int error;
+
+    return CALL(win, EITHER(put(ORIGIN, PLACE), window_put(ORIGIN, PLACE, NULL)));
 }
 
 API(MPI_Get, void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp,
     int target_count, MPI_Datatype target_datatype, MPI_Win win)
 {
-    return CALL(win, get(ORIGIN, PLACE));
+    int error;
+
+    return CALL(win, EITHER(get(ORIGIN, PLACE), window_get(ORIGIN, PLACE, NULL)));
 }
 
 API(MPI_Get_c, void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank,
     MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win)
 {
-    return CALL(win, get(ORIGIN, PLACE));
+    int error;
+
+    return CALL(win, EITHER(get(ORIGIN, PLACE), window_get(ORIGIN, PLACE, NULL)));
 }
 
 API(MPI_Accumulate, const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank,
     MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win)
 {
-    return CALL(win, accumulate(ORIGIN, PLACE, op));
+    int error;
+
+    return CALL(win, EITHER(accumulate(ORIGIN, PLACE, op), window_accumulate(ORIGIN, PLACE, op, NULL)));
 }
 
 API(MPI_Accumulate_c, const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank,
     MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win)
 {
-    return CALL(win, accumulate(ORIGIN, PLACE, op));
+    int error;
+
+    return CALL(win, EITHER(accumulate(ORIGIN, PLACE, op), window_accumulate(ORIGIN, PLACE, op, NULL)));
 }
 
 API(MPI_Get_accumulate, const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, void *result_addr,

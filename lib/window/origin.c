@@ -19,6 +19,7 @@ struct piece {
     struct window_header header;
     const struct queued *operation;
     size_t data_size;
+    uint32_t stride_count;
     struct stride strides[FRAME_STRIDES_MAX];
 };
 
@@ -48,14 +49,14 @@ static void retire(struct target *target, struct queued *operation)
 
 static void add_run(struct piece *piece, uint64_t offset, uint32_t size)
 {
-    struct stride *last = piece->header.strides ? &piece->strides[piece->header.strides - 1] : NULL;
+    struct stride *last = piece->stride_count ? &piece->strides[piece->stride_count - 1] : NULL;
 
     if (last && last->size == size && last->count == 1)
         last->step = offset - last->offset;
     if (last && last->size == size && last->offset + last->count * last->step == offset)
         last->count++;
     else
-        piece->strides[piece->header.strides++] = (struct stride){.offset = offset, .size = size, .count = 1};
+        piece->strides[piece->stride_count++] = (struct stride){.offset = offset, .size = size, .count = 1};
 }
 
 /* Describes as many of the next `limit` bytes as fit in one frame's strides, and returns how many. */
@@ -63,11 +64,11 @@ static size_t find_strides(struct piece *piece, struct cursor cursor, size_t lim
 {
     size_t done = 0;
 
-    piece->header.strides = 0;
-    while (done < limit && piece->header.strides < FRAME_STRIDES_MAX) {
+    piece->stride_count = 0;
+    while (done < limit && piece->stride_count < FRAME_STRIDES_MAX) {
         struct iovec runs[FRAME_STRIDES_MAX];
         size_t size = limit - done;
-        size_t count = cursor_runs(&cursor, runs, FRAME_STRIDES_MAX - piece->header.strides, &size);
+        size_t count = cursor_runs(&cursor, runs, FRAME_STRIDES_MAX - piece->stride_count, &size);
 
         for (size_t i = 0; i < count; i++)
             add_run(piece, (uintptr_t)runs[i].iov_base, (uint32_t)runs[i].iov_len);
@@ -76,28 +77,26 @@ static size_t find_strides(struct piece *piece, struct cursor cursor, size_t lim
     return done;
 }
 
-/* Sets where the piece goes and how long it is. */
-static void place_piece(struct piece *piece, const struct access *access, size_t payload_max)
+/* Finds the next piece's strides, if it needs any, and returns its size. */
+static size_t measure_piece(struct piece *piece, const struct access *access, size_t payload_max)
 {
     size_t room = payload_max - (access->target.type ? sizeof piece->strides : 0);
     size_t size = access_piece(access, MIN(room, FRAME_DATA_MAX));
 
-    if (access->target.type) {
-        size = find_strides(piece, access->target, size);
-        if (access->update.element_size && size % access->update.element_size)
-            size = find_strides(piece, access->target, size - size % access->update.element_size);
-    } else {
-        piece->header.offset = (uintptr_t)access->target.base + access->target.position;
-    }
-    piece->header.size = (uint32_t)size;
-    piece->data_size = cursor_remaining(&access->origin) ? size : 0;
+    piece->stride_count = 0;
+    if (!access->target.type)
+        return size;
+    size = find_strides(piece, access->target, size);
+    if (access->update.element_size && size % access->update.element_size)
+        size = find_strides(piece, access->target, size - size % access->update.element_size);
+    return size;
 }
 
 static void pack_piece(void *argument, void *payload, size_t size)
 {
     const struct piece *piece = argument;
     const struct queued *operation = piece->operation;
-    size_t strides_size = piece->header.strides * sizeof *piece->strides;
+    size_t strides_size = piece->stride_count * sizeof *piece->strides;
     struct cursor origin = operation->access.origin;
 
     memcpy(payload, piece->strides, strides_size);
@@ -110,7 +109,7 @@ static bool emit_piece(struct peer *peer, struct piece *piece)
 {
     const struct queued *operation = piece->operation;
     const struct cursor *origin = &operation->access.origin;
-    size_t size = piece->header.strides * sizeof *piece->strides + piece->data_size + operation->compared;
+    size_t size = piece->stride_count * sizeof *piece->strides + piece->data_size + operation->compared;
     struct minimpi_frame frame = {
         .header = &piece->header, .header_size = sizeof piece->header, .size = (uint32_t)size};
 
@@ -123,50 +122,89 @@ static bool emit_piece(struct peer *peer, struct piece *piece)
     return channel_emit(peer, &frame) != MINIMPI_RETRY;
 }
 
-/* Returns false if the transport has no room. */
-static bool send_piece(struct target *target, struct queued *operation)
+/* The header for the next `size` bytes of an operation, but for where they go. */
+static ALWAYS_INLINE struct window_header header_for(const struct target *target, const struct access *access,
+                                                     uint64_t number, size_t size)
 {
-    const struct window *window = target->window;
-    struct access *access = &operation->access;
-    struct piece piece;
-    struct window_header *header = &piece.header;
+    bool is_last = size == cursor_remaining(&access->target);
+    uint32_t position = target->spent + (uint32_t)size + CREDIT_PER_FRAME;
+    uint8_t flags = is_last ? access->flags : access->flags & ~FRAME_ASKS;
 
-    piece.operation = operation;
-    *header = (struct window_header){.kind = access->kind,
-                                     .flags = access->flags,
-                                     .op = access->op,
-                                     .element = access->element,
-                                     .rank = window->comm->rank,
-                                     .window = window_member(window, target->rank)->id};
-    place_piece(&piece, access, target->peer->payload_max);
+    if ((flags & FRAME_FETCHES) || position - target->spent_at_ask >= CREDIT / 4)
+        flags |= FRAME_ASKS;
+    return (struct window_header){.kind = access->kind,
+                                  .flags = flags,
+                                  .op = access->op,
+                                  .element = access->element,
+                                  .rank = target->window->comm->rank,
+                                  .window = target->id,
+                                  .offset = (uintptr_t)access->target.base + access->target.position,
+                                  .size = (uint32_t)size,
+                                  .sequence = (uint32_t)(is_last ? number : number - 1),
+                                  .position = position};
+}
 
-    bool is_last = header->size == cursor_remaining(&access->target);
-    header->sequence = (uint32_t)(is_last ? operation->number : operation->number - 1);
-    header->position = target->spent + header->size + CREDIT_PER_FRAME;
-    if (!is_last)
-        header->flags &= ~FRAME_ASKS;
-    if ((header->flags & FRAME_FETCHES) || header->position - target->spent_at_ask >= CREDIT / 4)
-        header->flags |= FRAME_ASKS;
-    if (!emit_piece(target->peer, &piece))
-        return false;
-
+static void note_sent(struct target *target, struct access *access, const struct window_header *header)
+{
     target->spent = header->position;
     if (header->flags & FRAME_ASKS) {
         target->spent_at_ask = header->position;
         channel_await(target->peer);
     }
-    access->origin.position += piece.data_size;
+    if (cursor_remaining(&access->origin))
+        access->origin.position += header->size;
     access->target.position += header->size;
-    if (is_last)
-        target->unsent = operation_at(target, operation->link.next);
-    if (is_last && !(header->flags & FRAME_FETCHES))
+}
+
+/* Returns false if the transport has no room. */
+static bool send_piece(struct target *target, struct queued *operation)
+{
+    struct access *access = &operation->access;
+    struct piece piece;
+    size_t size = measure_piece(&piece, access, target->peer->payload_max);
+
+    piece.operation = operation;
+    piece.data_size = cursor_remaining(&access->origin) ? size : 0;
+    piece.header = header_for(target, access, operation->number, size);
+    piece.header.strides = piece.stride_count;
+    if (!emit_piece(target->peer, &piece))
+        return false;
+    note_sent(target, access, &piece.header);
+    if (cursor_remaining(&access->target))
+        return true;
+    target->unsent = operation_at(target, operation->link.next);
+    if (!(access->flags & FRAME_FETCHES))
         retire(target, operation);
     return true;
 }
 
+static bool has_credit(const struct target *target)
+{
+    return target->spent - target->repaid < CREDIT;
+}
+
 static bool can_send(const struct target *target)
 {
-    return target->unsent && target->spent - target->repaid < CREDIT;
+    return target->unsent && has_credit(target);
+}
+
+/* The quick way for the next operation, if it is one plain frame and nothing stands before it. */
+static bool send_whole(struct target *target, struct access *access)
+{
+    size_t size = access->target.size, data_size = access->origin.size;
+
+    if (target->unsent || !has_credit(target) || access->target.type || access->origin.type ||
+        access->target.position || size > MINIMPI_PAYLOAD_MIN || (data_size && data_size != size) ||
+        access->kind == FRAME_SWAP)
+        return false;
+
+    struct window_header header = header_for(target, access, target->issued + 1, size);
+    struct minimpi_frame frame = {
+        .header = &header, .header_size = sizeof header, .size = (uint32_t)data_size, .data = access->origin.base};
+    if (!channel_try(target->peer, &frame))
+        return false;
+    note_sent(target, access, &header);
+    return true;
 }
 
 /* Out of credit it leaves the channel, whose other frames, our own answers among them, must not wait for it. */
@@ -195,31 +233,20 @@ static void start_sending(struct target *target)
     channel_queue(target->peer, &target->outgoing);
 }
 
-int origin_issue(struct target *target, const struct access *access, struct request *request)
+static void enqueue(struct target *target, struct queued *operation, const struct access *access,
+                    struct request *request)
 {
-    struct queued *operation = pool_take(&operation_pool);
-    bool was_idle = target->finished == target->issued;
-
-    if (UNLIKELY(!operation))
-        return ERROR_NO_MEMORY();
     operation->access = *access;
-    operation->number = ++target->issued;
+    operation->number = target->issued;
     operation->compared = access->kind == FRAME_SWAP ? access->target.size : 0;
     operation->request = request;
     access_retain(access);
-
-    /* A lone put or accumulate is often flushed at once. By asking now, it saves the flush a frame. */
-    if (access->result.size)
-        operation->access.flags |= FRAME_ASKS | FRAME_FETCHES;
-    else if (was_idle && access->origin.size)
-        operation->access.flags |= FRAME_ASKS;
-    if (operation->access.flags & FRAME_ASKS)
-        target->last_asking = operation->number;
-
-    if (was_idle)
-        list_append(&target->window->busy, &target->busy);
     list_append(&target->operations, &operation->link);
     target->operation_count++;
+}
+
+static void send_in_turn(struct target *target, struct queued *operation)
+{
     if (!target->unsent)
         target->unsent = operation;
     start_sending(target);
@@ -227,6 +254,32 @@ int origin_issue(struct target *target, const struct access *access, struct requ
         target->is_working = true;
         progress_work_begin();
     }
+}
+
+int origin_issue(struct target *target, struct access *access, struct request *request)
+{
+    struct queued *operation = pool_take(&operation_pool);
+    bool was_idle = target->finished == target->issued;
+
+    if (UNLIKELY(!operation))
+        return ERROR_NO_MEMORY();
+    /* A lone put or accumulate is often flushed at once. By asking now, it saves the flush a frame. */
+    if (access->result.size)
+        access->flags |= FRAME_ASKS | FRAME_FETCHES;
+    else if (was_idle && access->origin.size)
+        access->flags |= FRAME_ASKS;
+
+    bool is_sent = send_whole(target, access);
+    target->issued++;
+    if (access->flags & FRAME_ASKS)
+        target->last_asking = target->issued;
+    if (was_idle)
+        list_append(&target->window->busy, &target->busy);
+    enqueue(target, operation, access, request);
+    if (!is_sent)
+        send_in_turn(target, operation);
+    else if (!(access->flags & FRAME_FETCHES))
+        retire(target, operation);
     return MPI_SUCCESS;
 }
 

@@ -6,7 +6,7 @@
 #include "lib/window/access.h"
 
 /* Sends or queues what remains of an access, without waiting. Its number is then `target->issued`. */
-int origin_issue(struct target *target, const struct access *access, struct request *request);
+int origin_issue(struct target *target, struct access *access, struct request *request);
 
 /* The same for a request that moves no data. */
 int origin_signal(struct target *target, enum window_frame kind, unsigned flags, uint64_t argument);

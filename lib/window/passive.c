@@ -168,7 +168,7 @@ static NOINLINE int flush_slowly(int rank, MPI_Win handle, enum completion compl
 static ALWAYS_INLINE int flush(int rank, MPI_Win handle, enum completion completion)
 {
     struct window *window;
-    const struct target *target = window_mapped_target(handle, rank, &window);
+    const struct target *target = window_open_target(handle, rank, &window);
 
     if (LIKELY(target && window->epoch >= EPOCH_LOCK && target->finished == target->issued))
         return finish(window);

@@ -18,7 +18,7 @@ static bool will_be_served(const struct target *target)
 }
 
 /* Whether copying its runs one by one would take longer than waking the target's engine. */
-static bool is_finely_scattered(struct cursor cursor)
+static NOINLINE bool is_finely_scattered(struct cursor cursor)
 {
     enum { MANY_RUNS = 256, SHORT_RUN = 2 << 10 };
     struct iovec runs[MANY_RUNS];
@@ -41,12 +41,20 @@ static bool can_go_directly(const struct target *target, const struct view *view
     /* An accumulate must not overtake those that are on their way in frames. */
     if (is_accumulate(access) && (!target->control || target->finished < target->last_accumulate))
         return false;
-    return view->remote.mapped || (view->is_attached && !view->has_failed && !prefers_frames(target, access));
+    if (view->remote.mapped)
+        return true;
+    return view->is_attached && !view->has_failed &&
+           (target->window->flavor != MPI_WIN_FLAVOR_DYNAMIC || !prefers_frames(target, access));
 }
 
-/* Without the control block we have no key. Asking for one pays only for a large transfer. */
+/* For a window that is not dynamic. Without its control block we have no key, and only a large transfer pays for
+ * asking. */
 static bool is_worth_a_view(const struct target *target, const struct access *access)
 {
+    if (target->mapped)
+        return true;
+    if (prefers_frames(target, access))
+        return false;
     if (target->control || target->views.count > 0)
         return true;
     return target->window->access != ACCESS_MESSAGES && target->peer->transport->memory && !is_accumulate(access) &&
@@ -71,7 +79,7 @@ static int check_attached(struct target *target, uint64_t start, uint64_t size)
 }
 
 /* A datatype may gather its bytes from several regions of a dynamic window. */
-static int check_all_attached(struct target *target, struct cursor cursor)
+static NOINLINE int check_all_attached(struct target *target, struct cursor cursor)
 {
     while (cursor_remaining(&cursor)) {
         struct iovec runs[FRAME_STRIDES_MAX];

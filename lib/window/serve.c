@@ -81,6 +81,9 @@ static bool is_in_one_region(const struct window *window, const struct stride *s
 static bool is_inside(const struct window *window, const struct piece *piece, uint64_t *offset)
 {
     *offset = piece->header->offset;
+    if (LIKELY(!piece->strides &&
+               range_holds(&(struct range){0, (uint64_t)window->size}, *offset, piece->header->size)))
+        return true;
     if (!piece->strides)
         return regions_cover(window, *offset, piece->header->size);
     for (const struct stride *stride = piece->strides; stride < piece->strides + piece->header->strides; stride++) {
@@ -113,13 +116,11 @@ static void copy_stride(uintptr_t to, uint64_t to_step, uintptr_t from, uint64_t
         copy_blocks(to, to_step, from, from_step, stride->size, stride->count);
 }
 
-/* Copies the piece's bytes between the window and their packed form. */
-static void copy_piece(const struct window *window, const struct piece *piece, const char *packed, bool write)
+static void copy_strides(const struct window *window, const struct piece *piece, const char *packed, bool write)
 {
-    struct stride whole = {.offset = piece->header->offset, .size = piece->header->size, .count = 1};
-    const struct stride *stride = piece->strides ? piece->strides : &whole;
+    const struct stride *stride = piece->strides;
 
-    for (uintptr_t next = (uintptr_t)packed, end = next + whole.size; next < end; stride++) {
+    for (uintptr_t next = (uintptr_t)packed, end = next + piece->header->size; next < end; stride++) {
         uintptr_t memory = (uintptr_t)window_address(window, stride->offset);
 
         if (write)
@@ -130,11 +131,22 @@ static void copy_piece(const struct window *window, const struct piece *piece, c
     }
 }
 
+/* Copies the piece's bytes between the window and their packed form. */
+static ALWAYS_INLINE void copy_piece(const struct window *window, const struct piece *piece, char *packed, bool write)
+{
+    char *memory = window_address(window, piece->header->offset);
+
+    if (piece->strides)
+        copy_strides(window, piece, packed, write);
+    else
+        copy_bytes(write ? memory : packed, write ? packed : memory, piece->header->size);
+}
+
 static void serve_put(struct window *window, const struct piece *piece)
 {
     if (piece->data_size != piece->header->size || (piece->header->flags & FRAME_FETCHES))
         channel_refuse(piece->peer, "a put of a bad size");
-    copy_piece(window, piece, piece->data, true);
+    copy_piece(window, piece, (char *)piece->data, true);
     answer_if_asked(window, piece->header, NULL);
 }
 

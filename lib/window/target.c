@@ -8,13 +8,17 @@ struct target *target_of(struct window *window, int rank)
     const struct member *member = window_member(window, rank);
     struct target *target = window->targets[rank];
 
-    if (LIKELY(target))
+    if (target)
         return target;
     target = malloc(sizeof *target);
     if (!target)
         return NULL;
-    *target = (struct target){
-        .size = member->size, .unit = member->unit, .window = window, .peer = window->comm->peers[rank], .rank = rank};
+    *target = (struct target){.id = member->id,
+                              .size = member->size,
+                              .unit = member->unit,
+                              .window = window,
+                              .peer = window->comm->peers[rank],
+                              .rank = rank};
     list_init(&target->operations);
     list_init(&target->in_epoch);
     list_init(&target->busy);
@@ -61,12 +65,10 @@ static int probe(struct target *target)
     return MPI_SUCCESS;
 }
 
-int target_reach(struct window *window, int rank, struct target **result)
+int target_probe(struct window *window, int rank, struct target **result)
 {
     *result = target_of(window, rank);
-    if (UNLIKELY(!*result))
-        return ERROR_NO_MEMORY();
-    return LIKELY((*result)->is_probed) ? MPI_SUCCESS : probe(*result);
+    return *result ? probe(*result) : ERROR_NO_MEMORY();
 }
 
 void target_destroy(struct target *target)

@@ -79,11 +79,9 @@ static int describe(struct target *target, uint64_t offset, struct description *
     }
 
     bool could_go_stale = target->window->flavor == MPI_WIN_FLAVOR_DYNAMIC && !target->control;
-    struct access question = {.kind = FRAME_DESCRIBE,
-                              .flags = could_go_stale ? 0 : FRAME_WANTS_KEY,
-                              .target = cursor_of_bytes((void *)(uintptr_t)offset, sizeof *description),
-                              .result = cursor_of_bytes(description, sizeof *description)};
+    struct access question = access_of_bytes(FRAME_DESCRIBE, offset, sizeof *description, NULL, description);
 
+    question.flags = could_go_stale ? 0 : FRAME_WANTS_KEY;
     *description = (struct description){0};
     TRY(origin_issue(target, &question, NULL));
     origin_wait_for(target, target->issued);

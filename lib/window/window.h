@@ -91,7 +91,6 @@ enum target_state {
 
 /* Our dealings with one rank of a window, which may be our own. It lasts as long as the window. */
 struct target {
-    char *open_base; /* `mapped` while the state is TARGET_OPEN; otherwise NULL */
     uint64_t size, unit;
     struct control *control; /* NULL if it cannot be mapped */
     char *mapped;            /* its memory, if that and the control block are mapped and the window is not dynamic */
@@ -111,6 +110,7 @@ struct target {
 
     struct window *window;
     struct peer *peer;
+    uint64_t id; /* its own for the window */
     int rank;
     bool is_probed;  /* we have tried to map it */
     bool is_visible; /* MPI_Win_shared_query has given out its address */
@@ -140,15 +140,20 @@ static inline const struct member *window_member(const struct window *window, in
     return (const struct member *)(const void *)(window->members + (size_t)rank * window->member_size);
 }
 
-/* For the quick ways: the target, if the arguments are good, an epoch has opened it and its memory is mapped. */
-static inline struct target *window_mapped_target(MPI_Win handle, int rank, struct window **window)
+/* The window that window_open_target() found last, or NULL. */
+extern INTERNAL struct window *recent_window;
+
+/* For the quick ways: the target, if the arguments are good and an epoch has opened it. */
+static inline struct target *window_open_target(MPI_Win handle, int rank, struct window **window)
 {
-    *window = object_find(handle, OBJECT_WINDOW);
+    if (UNLIKELY(!recent_window || recent_window->object.handle != handle))
+        recent_window = object_find(handle, OBJECT_WINDOW);
+    *window = recent_window;
     if (UNLIKELY(!*window || (unsigned)rank >= (unsigned)(*window)->rank_count))
         return NULL;
 
     struct target *target = (*window)->targets[rank];
-    return LIKELY(target && target->open_base) ? target : NULL;
+    return LIKELY(target && target->state == TARGET_OPEN) ? target : NULL;
 }
 
 /* MPI_PROC_NULL passes. */
@@ -169,8 +174,14 @@ static inline void window_stay_responsive(struct window *window)
 /* Returns NULL without memory. It neither connects nor maps. */
 struct target *target_of(struct window *window, int rank);
 
+int target_probe(struct window *window, int rank, struct target **result);
+
 /* The same, for a rank that we are about to access: it maps what can be mapped. Returns an error code. */
-int target_reach(struct window *window, int rank, struct target **result);
+static inline int target_reach(struct window *window, int rank, struct target **result)
+{
+    *result = window->targets[rank];
+    return LIKELY(*result && (*result)->is_probed) ? MPI_SUCCESS : target_probe(window, rank, result);
+}
 
 void target_destroy(struct target *target);
 

@@ -65,6 +65,8 @@ static void test_unaligned_and_short(struct test_window *w)
     CHECK(old[0] == 1 && old[1] == 2 && old[2] == 3 && old[3] == 4 && old[4] == -1);
     MPI_Get_accumulate(NULL, 0, MPI_DATATYPE_NULL, now, 4, MPI_DOUBLE, w->next, there, 4, MPI_DOUBLE, MPI_NO_OP,
                        w->win);
+    /* Where there are no elements, the types cannot disagree. */
+    MPI_Get_accumulate(NULL, 0, MPI_INT, NULL, 0, MPI_CHAR, w->next, there, 0, MPI_DOUBLE, MPI_SUM, w->win);
     MPI_Win_unlock_all(w->win);
     CHECK(now[0] == 1 && now[1] == 4 && now[2] == 3 && now[3] == 4);
 }
