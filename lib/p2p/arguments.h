@@ -28,10 +28,10 @@ static inline bool is_rank(const struct comm *comm, int rank)
     return (unsigned)rank < (unsigned)comm->remote_size;
 }
 
-/* Programs that move nothing to or from MPI_PROC_NULL need not have a datatype for it, as in MPICH. */
-static inline MPI_Datatype datatype_for(int rank, MPI_Count count, MPI_Datatype datatype)
+/* An empty message needs no datatype: programs written for MPICH rely on that. */
+static inline MPI_Datatype datatype_for(MPI_Count count, MPI_Datatype datatype)
 {
-    return UNLIKELY(rank == MPI_PROC_NULL) && count == 0 && datatype == MPI_DATATYPE_NULL ? MPI_BYTE : datatype;
+    return UNLIKELY(datatype == MPI_DATATYPE_NULL) && count == 0 ? MPI_BYTE : datatype;
 }
 
 static ALWAYS_INLINE int check_pattern(int source, int tag, MPI_Comm handle, const struct argument_names *names,
@@ -51,7 +51,7 @@ static ALWAYS_INLINE int check_receive(void *buffer, MPI_Count count, MPI_Dataty
                                        MPI_Comm comm, const struct argument_names *names, struct operation *operation)
 {
     TRY(check_pattern(source, tag, comm, names, operation));
-    return cursor_open(buffer, count, datatype_for(source, count, datatype), &names->data, &operation->cursor);
+    return cursor_open(buffer, count, datatype_for(count, datatype), &names->data, &operation->cursor);
 }
 
 static ALWAYS_INLINE int check_send(const void *buffer, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
@@ -70,7 +70,7 @@ static ALWAYS_INLINE int check_send(const void *buffer, MPI_Count count, MPI_Dat
         return error_nonzero(reject_rank(operation->comm, dest, names->rank));
     }
     operation->rank = dest;
-    return cursor_open(buffer, count, datatype_for(dest, count, datatype), &names->data, &operation->cursor);
+    return cursor_open(buffer, count, datatype_for(count, datatype), &names->data, &operation->cursor);
 }
 
 /* Makes the user's request for an operation, which keeps its communicator and datatype alive. */

@@ -101,28 +101,19 @@ static int check_array(int count, const char *count_name, const MPI_Request hand
     return count > 0 ? check_pointer(handles, "array_of_requests") : MPI_SUCCESS;
 }
 
-/* The failures among the requests that one call completes. Only if there are any is MPI_ERROR set, in all statuses. */
+/* The failures among the requests that one call completes. */
 struct failures {
     int first;
     bool is_fatal;
 };
 
-static COLD void note_failure(struct failures *failures, MPI_Status statuses[], int index, int error)
-{
-    if (failures->first == MPI_SUCCESS) {
-        failures->first = error;
-        failures->is_fatal = call_error_is_fatal();
-        for (int i = 0; statuses && i < index; i++)
-            statuses[i].MPI_ERROR = MPI_SUCCESS;
-    }
-    if (statuses)
-        statuses[index].MPI_ERROR = error;
-}
-
+/* The standard asks for MPI_ERROR only when some request fails, but programs read it after a success too. */
 static inline void note_outcome(struct failures *failures, MPI_Status statuses[], int index, int error)
 {
-    if (UNLIKELY(error != MPI_SUCCESS || failures->first != MPI_SUCCESS))
-        note_failure(failures, statuses, index, error);
+    if (UNLIKELY(error != MPI_SUCCESS) && failures->first == MPI_SUCCESS)
+        *failures = (struct failures){error, call_error_is_fatal()};
+    if (statuses)
+        statuses[index].MPI_ERROR = error;
 }
 
 static inline int conclude(const struct failures *failures)

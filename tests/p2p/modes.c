@@ -82,7 +82,10 @@ static void use_null_process(const struct mode *mode)
     mode->nonblocking(&value, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD, &requests[1]);
     mode->persistent(&value, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD, &requests[2]);
     MPI_Start(&requests[2]);
+    memset(statuses, -1, sizeof statuses);
     MPI_Waitall(3, requests, statuses);
+    for (int i = 0; i < 3; i++)
+        CHECK_EQUAL(statuses[i].MPI_ERROR, MPI_SUCCESS);
     MPI_Request_free(&requests[2]);
     MPI_Recv(&value, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD, &statuses[1]);
     MPI_Sendrecv_replace(&value, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_PROC_NULL, 0, WORLD, &statuses[2]);
@@ -95,7 +98,7 @@ static void synchronous_send_waits_for_its_receive(void)
 {
     MPI_Request request;
 
-    MPI_Issend(NULL, 0, MPI_BYTE, next, 9, WORLD, &request);
+    MPI_Issend(NULL, 0, MPI_DATATYPE_NULL, next, 9, WORLD, &request);
     MPI_Probe(previous, 9, WORLD, MPI_STATUS_IGNORE);
     MPI_Barrier(WORLD);
     CHECK(!is_complete(request));
