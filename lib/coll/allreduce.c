@@ -1,37 +1,76 @@
 #include "lib/coll/algorithms.h"
 
-/* Recursive doubling among a power of two of the ranks. To get there the first ranks pair off, and the odd one of each
- * pair stands for both. Partners combine the same operands in the same order, so they get the same bits. */
-static void allreduce_by_doubling(struct schedule *schedule, struct cursor input, struct cursor result)
+/* A message this small costs far less to send than to wait for, so a rank exchanges with several others in a round. */
+enum { TINY_MESSAGE = 128, TINY_RADIX_BITS = 3 };
+
+/* The ranks that take part in the rounds. To make their number fit, the first ranks pair off, and the odd one of each
+ * pair plays for both. */
+struct players {
+    int count, pairs, self;
+};
+
+static int rank_of_player(const struct players *players, int player)
+{
+    return player < players->pairs ? 2 * player + 1 : player + players->pairs;
+}
+
+/* One round: `count` players that are 2^shift apart exchange their sums. Each combines the same operands in the same
+ * order, so all get the same bits. */
+static void exchange_sums(struct schedule *schedule, const struct players *players, int shift, int count, int own,
+                          struct cursor sum, struct cursor result)
+{
+    int first = players->self - (own << shift);
+    struct scratch_top top = schedule->scratch.top;
+    struct cursor operands[1 << TINY_RADIX_BITS];
+
+    for (int step = 1; step < count; step++)
+        schedule_send(schedule, rank_of_player(players, first + (rank_after(own, step, count) << shift)), sum);
+    operands[own] = sum;
+    for (int step = 1; step < count; step++) {
+        int index = rank_before(own, step, count), rank = rank_of_player(players, first + (index << shift));
+
+        operands[index] = schedule_scratch(schedule, length_of(sum));
+        (step < count - 1 ? schedule_receive : schedule_receive_and_wait)(schedule, rank, operands[index]);
+    }
+    for (int index = 1; index < count; index++) {
+        struct cursor target = index == count - 1 ? result : operands[own == 0 ? 1 : 0];
+
+        schedule_reduce(schedule, operands[index - 1], operands[index], target);
+        operands[index] = target;
+    }
+    schedule->scratch.top = top;
+}
+
+/* Recursive doubling, with any power of two as the radix. A round is a digit of a player's number; the players are the
+ * ranks rounded down to their leading digit. */
+static void allreduce_in_rounds(struct schedule *schedule, struct cursor sum, struct cursor result)
 {
     int rank = schedule->comm->rank, size = schedule->comm->size;
-    int players = 1 << (31 - __builtin_clz((unsigned)size)), pairs = size - players;
-    bool is_paired = rank < 2 * pairs;
+    int bits = length_of(sum) <= TINY_MESSAGE ? TINY_RADIX_BITS : 1, radix = 1 << bits, last_shift = 0;
 
+    while (size >> last_shift > radix)
+        last_shift += bits;
+    struct players players = {.count = size >> last_shift << last_shift};
+
+    players.pairs = size - players.count;
+    bool is_paired = rank < 2 * players.pairs;
+
+    players.self = is_paired ? rank / 2 : rank - players.pairs;
     if (is_paired && rank % 2 == 0) {
-        schedule_send_and_wait(schedule, rank + 1, input);
+        schedule_send_and_wait(schedule, rank + 1, sum);
         schedule_receive_and_wait(schedule, rank + 1, result);
         return;
     }
-    struct cursor sum = input, incoming = schedule_scratch(schedule, length_of(input));
-    int player = is_paired ? rank / 2 : rank - pairs;
-
     if (is_paired) {
+        struct cursor incoming = schedule_scratch(schedule, length_of(sum));
+
         schedule_receive_and_wait(schedule, rank - 1, incoming);
         schedule_reduce(schedule, incoming, sum, result);
         sum = result;
     }
-    for (int bit = 1; bit < players; bit *= 2) {
-        int other = player ^ bit, partner = other < pairs ? 2 * other + 1 : other + pairs;
-
-        schedule_send(schedule, partner, sum);
-        schedule_receive_and_wait(schedule, partner, incoming);
-        if (partner < rank)
-            schedule_reduce(schedule, incoming, sum, result);
-        else
-            schedule_reduce(schedule, sum, incoming, result);
-        sum = result;
-    }
+    for (int shift = 0; shift <= last_shift; shift += bits, sum = result)
+        exchange_sums(schedule, &players, shift, MIN(radix, players.count >> shift),
+                      players.self >> shift & (radix - 1), sum, result);
     if (is_paired)
         schedule_send_and_wait(schedule, rank - 1, result);
 }
@@ -74,7 +113,7 @@ static void allreduce_anywhere(struct schedule *schedule, struct cursor input, s
     else if (length_of(input) >= LARGE_MESSAGE && reduction_divides(schedule, length_of(input)))
         allreduce_divided(schedule, input, result);
     else
-        allreduce_by_doubling(schedule, input, result);
+        allreduce_in_rounds(schedule, input, result);
 }
 
 int coll_allreduce(struct comm *comm, const int *send, int *receive, int count, MPI_Op op)
