@@ -11,8 +11,8 @@ enum {
     LARGE_BLOCK = 4 << 10,
     /* From this size on a message is divided among the ranks, which takes more steps and moves fewer bytes. */
     LARGE_MESSAGE = 32 << 10,
-    /* Reductions work on this much at a time, so that operands stay in the cache and scratch is bounded. */
-    PIECE = 128 << 10,
+    /* Reductions work on this much at a time: operands stay in the cache, scratch is bounded and sends are eager. */
+    PIECE = 64 << 10,
     /* The same between the groups of an intercommunicator, where each piece is divided again. */
     PIECE_ACROSS = 1 << 20,
     /* How many ranks a rank exchanges with at once. */
