@@ -94,7 +94,12 @@ void reduce_steps(struct schedule *schedule, struct cursor input, struct cursor 
 void reduce_scatter_steps(struct schedule *schedule, const struct blocks *input, struct cursor result);
 
 /* Whether a reduction of this size is better divided among the ranks. */
-bool reduction_divides(const struct schedule *schedule, size_t size);
+static inline bool reduction_divides(const struct schedule *schedule, size_t size)
+{
+    /* Without commutativity the division takes a step for each rank, which only large blocks pay for. */
+    return size >= LARGE_MESSAGE && size > schedule->reduction.unit &&
+           (schedule->reduction.op->is_commutative || has_large_blocks(size, schedule->comm->size));
+}
 
 /* Sends each rank its block and receives one from each, on either kind of communicator. */
 void exchange_steps(struct schedule *schedule, const struct blocks *send, const struct blocks *receive);

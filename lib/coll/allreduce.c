@@ -17,36 +17,38 @@ static int rank_of_player(const struct players *players, int player)
 /* One round: `count` players that are 2^shift apart exchange their sums. Each combines the same operands in the same
  * order, so all get the same bits. */
 static void exchange_sums(struct schedule *schedule, const struct players *players, int shift, int count, int own,
-                          struct cursor sum, struct cursor result)
+                          const struct cursor *sum, const struct cursor *result)
 {
     int first = players->self - (own << shift);
     struct scratch_top top = schedule->scratch.top;
-    struct cursor operands[1 << TINY_RADIX_BITS];
+    struct cursor incoming[1 << TINY_RADIX_BITS];
 
     for (int step = 1; step < count; step++)
-        schedule_send(schedule, rank_of_player(players, first + (rank_after(own, step, count) << shift)), sum);
-    operands[own] = sum;
+        step_send(schedule, rank_of_player(players, first + (rank_after(own, step, count) << shift)), sum);
     for (int step = 1; step < count; step++) {
         int index = rank_before(own, step, count), rank = rank_of_player(players, first + (index << shift));
 
-        operands[index] = schedule_scratch(schedule, length_of(sum));
-        (step < count - 1 ? schedule_receive : schedule_receive_and_wait)(schedule, rank, operands[index]);
+        incoming[index] = schedule_scratch(schedule, cursor_remaining(sum));
+        (step < count - 1 ? step_receive : step_receive_and_wait)(schedule, rank, &incoming[index]);
     }
-    for (int index = 1; index < count; index++) {
-        struct cursor target = index == count - 1 ? result : operands[own == 0 ? 1 : 0];
+    /* `sum` may be `result`, which so is written last. Until then the total grows in the first incoming operand. */
+    const struct cursor *total = own == 0 ? sum : &incoming[0];
 
-        schedule_reduce(schedule, operands[index - 1], operands[index], target);
-        operands[index] = target;
+    for (int index = 1; index < count; index++) {
+        const struct cursor *target = index == count - 1 ? result : &incoming[own == 0 ? 1 : 0];
+
+        step_reduce(schedule, total, index == own ? sum : &incoming[index], target);
+        total = target;
     }
     schedule->scratch.top = top;
 }
 
 /* Recursive doubling, with any power of two as the radix. A round is a digit of a player's number; the players are the
  * ranks rounded down to their leading digit. */
-static void allreduce_in_rounds(struct schedule *schedule, struct cursor sum, struct cursor result)
+static void allreduce_in_rounds(struct schedule *schedule, const struct cursor *sum, const struct cursor *result)
 {
     int rank = schedule->comm->rank, size = schedule->comm->size;
-    int bits = length_of(sum) <= TINY_MESSAGE ? TINY_RADIX_BITS : 1, radix = 1 << bits, last_shift = 0;
+    int bits = cursor_remaining(sum) <= TINY_MESSAGE ? TINY_RADIX_BITS : 1, radix = 1 << bits, last_shift = 0;
 
     while (size >> last_shift > radix)
         last_shift += bits;
@@ -57,26 +59,26 @@ static void allreduce_in_rounds(struct schedule *schedule, struct cursor sum, st
 
     players.self = is_paired ? rank / 2 : rank - players.pairs;
     if (is_paired && rank % 2 == 0) {
-        schedule_send_and_wait(schedule, rank + 1, sum);
-        schedule_receive_and_wait(schedule, rank + 1, result);
+        schedule_send_and_wait(schedule, rank + 1, *sum);
+        schedule_receive_and_wait(schedule, rank + 1, *result);
         return;
     }
     if (is_paired) {
-        struct cursor incoming = schedule_scratch(schedule, length_of(sum));
+        struct cursor incoming = schedule_scratch(schedule, cursor_remaining(sum));
 
         schedule_receive_and_wait(schedule, rank - 1, incoming);
-        schedule_reduce(schedule, incoming, sum, result);
+        schedule_reduce(schedule, incoming, *sum, *result);
         sum = result;
     }
     for (int shift = 0; shift <= last_shift; shift += bits, sum = result)
         exchange_sums(schedule, &players, shift, MIN(radix, players.count >> shift),
                       players.self >> shift & (radix - 1), sum, result);
     if (is_paired)
-        schedule_send_and_wait(schedule, rank - 1, result);
+        schedule_send_and_wait(schedule, rank - 1, *result);
 }
 
 /* Each rank reduces a block and hands it to the others while it is still in the cache. */
-static void allreduce_divided(struct schedule *schedule, struct cursor input, struct cursor result)
+static NOINLINE void allreduce_divided(struct schedule *schedule, struct cursor input, struct cursor result)
 {
     int size = schedule->comm->size;
     size_t step = reduction_fit(&schedule->reduction, PIECE) * (size_t)size;
@@ -92,7 +94,7 @@ static void allreduce_divided(struct schedule *schedule, struct cursor input, st
     }
 }
 
-static void allreduce_across(struct schedule *schedule, struct cursor input, struct cursor result)
+static NOINLINE void allreduce_across(struct schedule *schedule, struct cursor input, struct cursor result)
 {
     size_t step = reduction_fit(&schedule->reduction, PIECE_ACROSS);
     struct scratch_top top = schedule->scratch.top;
@@ -104,14 +106,14 @@ static void allreduce_across(struct schedule *schedule, struct cursor input, str
     }
 }
 
-static void allreduce_anywhere(struct schedule *schedule, struct cursor input, struct cursor result)
+static void allreduce_anywhere(struct schedule *schedule, const struct cursor *input, const struct cursor *result)
 {
     if (comm_is_inter(schedule->comm))
-        allreduce_across(schedule, input, result);
+        allreduce_across(schedule, *input, *result);
     else if (schedule->comm->size == 1)
-        schedule_copy(schedule, input, result);
-    else if (length_of(input) >= LARGE_MESSAGE && reduction_divides(schedule, length_of(input)))
-        allreduce_divided(schedule, input, result);
+        schedule_copy(schedule, *input, *result);
+    else if (reduction_divides(schedule, cursor_remaining(input)))
+        allreduce_divided(schedule, *input, *result);
     else
         allreduce_in_rounds(schedule, input, result);
 }
@@ -119,14 +121,15 @@ static void allreduce_anywhere(struct schedule *schedule, struct cursor input, s
 int coll_allreduce(struct comm *comm, const int *send, int *receive, int count, MPI_Op op)
 {
     size_t size = (size_t)count * sizeof *receive;
+    struct cursor input = cursor_of_bytes(send == MPI_IN_PLACE ? receive : send, size);
+    struct cursor result = cursor_of_bytes(receive, size);
     struct schedule schedule;
 
     schedule_init(&schedule, comm, FORM_BLOCKING);
     int error = reduction_open(op, MPI_INT, &schedule.reduction);
 
     if (error == MPI_SUCCESS)
-        allreduce_anywhere(&schedule, cursor_of_bytes(send == MPI_IN_PLACE ? receive : send, size),
-                           cursor_of_bytes(receive, size));
+        allreduce_anywhere(&schedule, &input, &result);
     return schedule_close(&schedule, error);
 }
 
@@ -135,7 +138,7 @@ static int allreduce(struct schedule *schedule, struct buffer send, struct buffe
     struct cursor input, result;
 
     TRY(operands_open(schedule, send, receive, op, &input, &result));
-    allreduce_anywhere(schedule, input, result);
+    allreduce_anywhere(schedule, COPY_OF(input), COPY_OF(result));
     return MPI_SUCCESS;
 }
 

@@ -102,7 +102,7 @@ COLD int buffer_reject_in_place(const char *argument);
 COLD int buffer_reject_overlap(void);
 
 /* Checks a buffer that is not MPI_IN_PLACE and has no variation. */
-static inline int buffer_check(struct buffer buffer, struct cursor *data)
+static ALWAYS_INLINE int buffer_check(struct buffer buffer, struct cursor *data)
 {
     if (UNLIKELY(buffer.address == MPI_IN_PLACE))
         return error_nonzero(buffer_reject_in_place(buffer.names->buffer));
@@ -110,7 +110,7 @@ static inline int buffer_check(struct buffer buffer, struct cursor *data)
 }
 
 /* The same, and the schedule holds the datatype. */
-static inline int buffer_open(struct schedule *schedule, struct buffer buffer, struct cursor *data)
+static ALWAYS_INLINE int buffer_open(struct schedule *schedule, struct buffer buffer, struct cursor *data)
 {
     TRY(buffer_check(buffer, data));
     return UNLIKELY(data->type) ? schedule_hold(schedule, data->type) : MPI_SUCCESS;
@@ -118,8 +118,8 @@ static inline int buffer_open(struct schedule *schedule, struct buffer buffer, s
 
 /* The same, for one that may be MPI_IN_PLACE on an intracommunicator, and then means `place`. Otherwise it must be
  * apart from `other`. */
-static inline int buffer_open_beside(struct schedule *schedule, struct buffer buffer, struct cursor place,
-                                     struct cursor other, struct cursor *data)
+static ALWAYS_INLINE int buffer_open_beside(struct schedule *schedule, struct buffer buffer, struct cursor place,
+                                            struct cursor other, struct cursor *data)
 {
     if (buffer.address == MPI_IN_PLACE && !comm_is_inter(schedule->comm)) {
         *data = place;
@@ -130,8 +130,8 @@ static inline int buffer_open_beside(struct schedule *schedule, struct buffer bu
 }
 
 /* Checks the arguments of a reduction with an input and a result of one size, and opens the schedule's reduction. */
-static inline int operands_open(struct schedule *schedule, struct buffer send, struct buffer receive, MPI_Op op,
-                                struct cursor *input, struct cursor *result)
+static ALWAYS_INLINE int operands_open(struct schedule *schedule, struct buffer send, struct buffer receive, MPI_Op op,
+                                       struct cursor *input, struct cursor *result)
 {
     TRY(buffer_open(schedule, receive, result));
     TRY(buffer_open_beside(schedule, send, *result, *result, input));

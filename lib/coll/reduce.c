@@ -1,12 +1,5 @@
 #include "lib/coll/algorithms.h"
 
-bool reduction_divides(const struct schedule *schedule, size_t size)
-{
-    /* Without commutativity the division takes a step for each rank, which only large blocks pay for. */
-    return size >= LARGE_MESSAGE && size > schedule->reduction.unit &&
-           (schedule->reduction.op->is_commutative || has_large_blocks(size, schedule->comm->size));
-}
-
 /* The children's ranges lie ever farther from this rank, on either side, so the sum grows in rank order. */
 static void reduce_along_tree(struct schedule *schedule, const struct tree *tree, struct cursor input,
                               struct cursor result)

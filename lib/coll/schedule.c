@@ -68,7 +68,7 @@ static COLD void note_mismatch(struct schedule *schedule, int source, bool is_lo
     schedule->is_spoiled |= !schedule->allows_short;
 }
 
-static void check_receipt(struct schedule *schedule, int error, int source, size_t received, size_t expected)
+static inline void check_receipt(struct schedule *schedule, int error, int source, size_t received, size_t expected)
 {
     if (LIKELY(error == MPI_SUCCESS)) {
         if (UNLIKELY(received < expected) && !schedule->allows_short)
@@ -171,24 +171,24 @@ void step_perform(struct schedule *schedule, const struct step *step)
         perform_reduce(schedule, &step->operands[0], &step->operands[1], &step->data);
 }
 
-void schedule_send(struct schedule *schedule, int rank, struct cursor data)
+void step_send(struct schedule *schedule, int rank, const struct cursor *data)
 {
     struct route route = route_to(schedule->comm, PLANE_COLLECTIVE, rank, schedule->tag);
 
     if (schedule->recording)
-        recording_add(schedule, &(struct step){STEP_SEND, data, .route = route});
+        recording_add(schedule, &(struct step){STEP_SEND, *data, .route = route});
     else
-        perform_send(schedule, &route, &data);
+        perform_send(schedule, &route, data);
 }
 
-void schedule_receive(struct schedule *schedule, int rank, struct cursor data)
+void step_receive(struct schedule *schedule, int rank, const struct cursor *data)
 {
     struct envelope pattern = pattern_from(schedule->comm, PLANE_COLLECTIVE, rank, schedule->tag);
 
     if (schedule->recording)
-        recording_add(schedule, &(struct step){STEP_RECEIVE, data, .route.envelope = pattern});
+        recording_add(schedule, &(struct step){STEP_RECEIVE, *data, .route.envelope = pattern});
     else
-        perform_receive(schedule, pattern, &data);
+        perform_receive(schedule, pattern, data);
 }
 
 static bool has_no_transfers(void *schedule)
@@ -204,16 +204,16 @@ void schedule_wait(struct schedule *schedule)
         progress_wait(has_no_transfers, schedule);
 }
 
-void schedule_receive_and_wait(struct schedule *schedule, int rank, struct cursor data)
+void step_receive_and_wait(struct schedule *schedule, int rank, const struct cursor *data)
 {
     if (schedule->recording || UNLIKELY(schedule->is_spoiled)) {
-        schedule_receive(schedule, rank, data);
+        step_receive(schedule, rank, data);
     } else {
         MPI_Status status;
         int error =
-            receive_and_wait(pattern_from(schedule->comm, PLANE_COLLECTIVE, rank, schedule->tag), &data, &status);
+            receive_and_wait(pattern_from(schedule->comm, PLANE_COLLECTIVE, rank, schedule->tag), data, &status);
 
-        check_receipt(schedule, error, rank, error == MPI_SUCCESS ? status_bytes(&status) : 0, length_of(data));
+        check_receipt(schedule, error, rank, error == MPI_SUCCESS ? status_bytes(&status) : 0, cursor_remaining(data));
     }
     schedule_wait(schedule);
 }
@@ -228,10 +228,11 @@ void schedule_copy(struct schedule *schedule, struct cursor from, struct cursor 
         perform_copy(schedule, from, to);
 }
 
-void schedule_reduce(struct schedule *schedule, struct cursor left, struct cursor right, struct cursor result)
+void step_reduce(struct schedule *schedule, const struct cursor *left, const struct cursor *right,
+                 const struct cursor *result)
 {
     if (schedule->recording)
-        recording_add(schedule, &(struct step){STEP_REDUCE, result, .operands = {left, right}});
+        recording_add(schedule, &(struct step){STEP_REDUCE, *result, .operands = {*left, *right}});
     else
-        perform_reduce(schedule, &left, &right, &result);
+        perform_reduce(schedule, left, right, result);
 }

@@ -99,12 +99,39 @@ int schedule_hold(struct schedule *schedule, struct datatype *type);
 COLD void schedule_fail(struct schedule *schedule, int error);
 
 /* The steps. */
-void schedule_send(struct schedule *schedule, int rank, struct cursor data);
-void schedule_receive(struct schedule *schedule, int rank, struct cursor data);
 void schedule_wait(struct schedule *schedule);
-void schedule_receive_and_wait(struct schedule *schedule, int rank, struct cursor data);
 void schedule_copy(struct schedule *schedule, struct cursor from, struct cursor to);
-void schedule_reduce(struct schedule *schedule, struct cursor left, struct cursor right, struct cursor result);
+
+/* These four take cursors by address, and their wrappers below copy member by member. Passing a cursor by value uses
+ * wide loads, which stall on one that has only just been written: that cost a small Allreduce a third of its time. */
+void step_send(struct schedule *schedule, int rank, const struct cursor *data);
+void step_receive(struct schedule *schedule, int rank, const struct cursor *data);
+void step_receive_and_wait(struct schedule *schedule, int rank, const struct cursor *data);
+void step_reduce(struct schedule *schedule, const struct cursor *left, const struct cursor *right,
+                 const struct cursor *result);
+
+#define COPY_OF(data) (&(struct cursor){(data).base, (data).type, (data).position, (data).size})
+
+static ALWAYS_INLINE void schedule_send(struct schedule *schedule, int rank, struct cursor data)
+{
+    step_send(schedule, rank, COPY_OF(data));
+}
+
+static ALWAYS_INLINE void schedule_receive(struct schedule *schedule, int rank, struct cursor data)
+{
+    step_receive(schedule, rank, COPY_OF(data));
+}
+
+static ALWAYS_INLINE void schedule_receive_and_wait(struct schedule *schedule, int rank, struct cursor data)
+{
+    step_receive_and_wait(schedule, rank, COPY_OF(data));
+}
+
+static ALWAYS_INLINE void schedule_reduce(struct schedule *schedule, struct cursor left, struct cursor right,
+                                          struct cursor result)
+{
+    step_reduce(schedule, COPY_OF(left), COPY_OF(right), COPY_OF(result));
+}
 
 static inline void schedule_send_and_wait(struct schedule *schedule, int rank, struct cursor data)
 {
@@ -113,7 +140,7 @@ static inline void schedule_send_and_wait(struct schedule *schedule, int rank, s
 }
 
 /* Memory that lasts as long as the schedule, or until `scratch.top` is set back, which needs a wait first. */
-static inline struct cursor schedule_scratch(struct schedule *schedule, size_t size)
+static ALWAYS_INLINE struct cursor schedule_scratch(struct schedule *schedule, size_t size)
 {
     void *memory = scratch_take(&schedule->scratch, size);
 

@@ -16,7 +16,7 @@ static inline struct cursor slice(struct cursor data, size_t start, size_t end)
 
 static inline size_t length_of(struct cursor data)
 {
-    return cursor_remaining(&data);
+    return data.size - data.position;
 }
 
 /* At most `size` bytes from `start` on; nothing if that is past the end. */
@@ -31,7 +31,7 @@ static inline bool is_same_place(struct cursor a, struct cursor b)
 }
 
 /* Whether the two are known to share memory. Scattered layouts may interleave, so only equal ones count. */
-static inline bool overlaps(struct cursor a, struct cursor b)
+static ALWAYS_INLINE bool overlaps(struct cursor a, struct cursor b)
 {
     if (length_of(a) == 0 || length_of(b) == 0)
         return false;
