@@ -20,6 +20,7 @@ static void exchange_sums(struct schedule *schedule, const struct players *playe
                           const struct cursor *sum, const struct cursor *result)
 {
     int first = players->self - (own << shift);
+    size_t size = cursor_remaining(sum);
     struct scratch_top top = schedule->scratch.top;
     struct cursor incoming[1 << TINY_RADIX_BITS];
 
@@ -28,7 +29,7 @@ static void exchange_sums(struct schedule *schedule, const struct players *playe
     for (int step = 1; step < count; step++) {
         int index = rank_before(own, step, count), rank = rank_of_player(players, first + (index << shift));
 
-        incoming[index] = schedule_scratch(schedule, cursor_remaining(sum));
+        incoming[index] = (struct cursor){.base = schedule_memory(schedule, size), .size = size};
         (step < count - 1 ? step_receive : step_receive_and_wait)(schedule, rank, &incoming[index]);
     }
     /* `sum` may be `result`, which so is written last. Until then the total grows in the first incoming operand. */

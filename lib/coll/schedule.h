@@ -140,13 +140,18 @@ static inline void schedule_send_and_wait(struct schedule *schedule, int rank, s
 }
 
 /* Memory that lasts as long as the schedule, or until `scratch.top` is set back, which needs a wait first. */
-static ALWAYS_INLINE struct cursor schedule_scratch(struct schedule *schedule, size_t size)
+static inline void *schedule_memory(struct schedule *schedule, size_t size)
 {
     void *memory = scratch_take(&schedule->scratch, size);
 
     if (UNLIKELY(!memory))
         schedule_fail(schedule, ERROR_NO_MEMORY());
-    return cursor_of_bytes(memory, size);
+    return memory;
+}
+
+static inline struct cursor schedule_scratch(struct schedule *schedule, size_t size)
+{
+    return cursor_of_bytes(schedule_memory(schedule, size), size);
 }
 
 /* Between these two, the ranks of an intercommunicator's schedule are those of its local group. */
