@@ -10,6 +10,37 @@ struct held_type {
     struct datatype *type;
 };
 
+/* Tags are odd for persistent collectives, which may outlive any number of the others. */
+static int next_tag(struct comm *comm, enum form form)
+{
+    return (int)((comm->collectives++ * 2 + (form == FORM_PERSISTENT)) & INT32_MAX);
+}
+
+void schedule_init(struct schedule *schedule, struct comm *comm, enum form form)
+{
+    schedule->comm = schedule->origin = comm;
+    schedule->tag = schedule->origin_tag = next_tag(comm, form);
+    schedule->local_tag = comm_is_inter(comm) ? next_tag(comm->local, form) : 0;
+    schedule->form = form;
+    schedule->error = MPI_SUCCESS;
+    schedule->is_spoiled = schedule->allows_short = false;
+    schedule->transfers = 0;
+    schedule->reduction.op = NULL;
+    schedule->held_types = NULL;
+    schedule->recording = NULL;
+    scratch_init(&schedule->scratch);
+    comm_retain(comm);
+}
+
+int schedule_open(MPI_Comm handle, struct schedule *schedule)
+{
+    struct comm *comm;
+
+    TRY(comm_find(handle, "comm", &comm));
+    schedule_init(schedule, comm, FORM_BLOCKING);
+    return MPI_SUCCESS;
+}
+
 int schedule_hold(struct schedule *schedule, struct datatype *type)
 {
     if (schedule->held_types && schedule->held_types->type == type)

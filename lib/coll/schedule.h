@@ -52,36 +52,9 @@ struct schedule {
                        : recording_close(schedule, body, request));                                                    \
     })
 
-/* Tags are odd for persistent collectives, which may outlive any number of the others. */
-static inline int schedule_next_tag(struct comm *comm, enum form form)
-{
-    return (int)((comm->collectives++ * 2 + (form == FORM_PERSISTENT)) & INT32_MAX);
-}
-
-static inline void schedule_init(struct schedule *schedule, struct comm *comm, enum form form)
-{
-    schedule->comm = schedule->origin = comm;
-    schedule->tag = schedule->origin_tag = schedule_next_tag(comm, form);
-    schedule->local_tag = comm_is_inter(comm) ? schedule_next_tag(comm->local, form) : 0;
-    schedule->form = form;
-    schedule->error = MPI_SUCCESS;
-    schedule->is_spoiled = schedule->allows_short = false;
-    schedule->transfers = 0;
-    schedule->reduction.op = NULL;
-    schedule->held_types = NULL;
-    schedule->recording = NULL;
-    scratch_init(&schedule->scratch);
-    comm_retain(comm);
-}
-
-static inline int schedule_open(MPI_Comm handle, struct schedule *schedule)
-{
-    struct comm *comm;
-
-    TRY(comm_find(handle, "comm", &comm));
-    schedule_init(schedule, comm, FORM_BLOCKING);
-    return MPI_SUCCESS;
-}
+/* Takes the communicator's next tag. schedule_open() does so for a user's blocking call, and returns an error code. */
+void schedule_init(struct schedule *schedule, struct comm *comm, enum form form);
+int schedule_open(MPI_Comm handle, struct schedule *schedule);
 
 /* Releases what a schedule holds, and returns `refusal` or else the schedule's error. A refusal gives the tag back. */
 int schedule_close(struct schedule *schedule, int refusal);
