@@ -1,11 +1,12 @@
 /* What progress without the application is worth, and what it costs. */
 #include "bench.h"
 
+#include <float.h>
 #include <semaphore.h>
 #include <stdlib.h>
 #include <time.h>
 
-enum { SAMPLES = 200, COMPUTE_RUNS = 7, COMPUTE_STEPS = 10 * 1000 * 1000 };
+enum { SAMPLES = 200, COMPUTE_RUNS = 11, COMPUTE_STEPS = 10 * 1000 * 1000 };
 
 /* Between two samples the other side has the time to fall asleep again. */
 static const double PAUSE = 200e-6;
@@ -77,22 +78,25 @@ static double sleeping_target(void)
     return 1e9 * median(times, count);
 }
 
+/* The best of several runs, each many time slices long: a thread that competes slows all of them, and noise only some.
+ */
 static double time_computing(uint64_t *result)
 {
-    double times[COMPUTE_RUNS];
+    double best = DBL_MAX;
 
     for (int run = 0; run < COMPUTE_RUNS; run++) {
         volatile uint64_t kept = 1; /* holds the loop between the two readings of the clock */
-        double start = now();
+        double start = now(), time;
         uint64_t value = kept;
 
         for (int i = 0; i < COMPUTE_STEPS; i++)
             value = (value ^ value >> 29) * UINT64_C(0x9E3779B97F4A7C15);
         kept = value;
-        times[run] = now() - start;
+        time = now() - start;
+        best = time < best ? time : best;
         *result = kept;
     }
-    return median(times, COMPUTE_RUNS);
+    return best;
 }
 
 /* All ranks compute, first with a used window open and a receive posted, then after MPI_Finalize. */

@@ -226,7 +226,7 @@ static void run_batches(const struct bench_case *c)
     hops[0] = hop_for(c);
     while (done < batch_count && agree(done < 3 || now() < deadline)) {
         times[done] = run_batch(c, repeats);
-        /* A rank that spins on the hop makes no progress, so nothing may be left for it to deliver. */
+        /* A rank that spins on the hop makes no progress, so all must have finished the batch. */
         MPI_Barrier(MPI_COMM_WORLD);
         hops[++done] = hop_for(c);
     }
