@@ -94,7 +94,7 @@ void peer_connect_slowly(struct peer *peer)
     struct minimpi_name name = peer_name(peer);
     void *endpoint;
 
-    if (progress.transport->connect(name, NULL, 0, peer, &endpoint) != 0)
+    if (progress.transport->connect(name, peer, &endpoint) != 0)
         message_fatal("cannot reach rank %u: %s", name.rank, progress_problem());
     adopt(peer, endpoint);
 }

@@ -24,6 +24,7 @@ enum {
     MINIMPI_ADDRESS_MAX = 2048,
     MINIMPI_KEY_MAX = 256,
     MINIMPI_COPY_PIECES = 256,
+    MINIMPI_SECRET_SIZE = 16,
 };
 
 enum minimpi_result {
@@ -62,6 +63,12 @@ struct minimpi_host {
     uint32_t local_size, local_rank; /* among the job's processes on this node */
     const uint32_t *local_ranks;     /* their ranks in the job, ascending */
 
+    /* Random, and known only to the job. A network delivers nothing from a process that has not shown it. */
+    unsigned char secret[MINIMPI_SECRET_SIZE];
+    uint64_t registered_max; /* bytes that this process may keep pinned */
+
+    /* Fetches the address that a process gave in its port, into MINIMPI_ADDRESS_MAX bytes. It may ask the launcher. */
+    int (*find_address)(struct minimpi_name name, void *address, size_t *address_size);
     /* Announces the endpoint of a process that sent first. Returns the `peer` that deliver() takes, or NULL if the name
      * is unknown. connect() is not called for that process afterwards. */
     void *(*accept)(struct minimpi_name name, void *endpoint);
@@ -69,6 +76,8 @@ struct minimpi_host {
     void (*deliver)(void *peer, const void *header, size_t header_size, const void *payload, size_t size);
     /* Says why the current call is about to fail. */
     void (*explain)(const char *format, ...);
+    /* Such as "rank 3 on node17", for messages. Valid until the next call. */
+    const char *(*describe)(struct minimpi_name name);
     /* For a failure that no call can return: prints the cause and ends the job. It does not return. */
     void (*fail)(const char *format, ...);
 };
@@ -80,10 +89,24 @@ enum minimpi_attendance {
     MINIMPI_ASLEEP,  /* waiting, and woken by the next frame */
 };
 
+enum minimpi_fit {
+    MINIMPI_FIT_FALLBACK, /* sockets, where another transport may do better */
+    MINIMPI_FIT_SOCKETS,  /* sockets */
+    MINIMPI_FIT_DEVICE,   /* a network device, used directly */
+    MINIMPI_FIT_NATIVE,   /* a device that this transport is made for */
+};
+
 /* What open() and join() fill in. */
 struct minimpi_port {
     uint32_t payload_max;
     uint32_t payload_step; /* from this size on, a frame of its own lets the peer start early and is worth its cost */
+    /* How well the device that open() found suits this transport, when the library chooses among several. */
+    enum minimpi_fit fit;
+    char device[64];        /* its name, for reports */
+    uint64_t registrations; /* kept up to date: how many regions have been registered with the device, ever, */
+    uint64_t registered;    /* and the bytes that are pinned now */
+    /* Either may be -1. Without the first the library polls, with growing pauses. Without the second its engine watches
+     * the first whenever the application is away. */
     int descriptor;        /* becomes readable after arm() when poll() has work, or a send that said retry may work */
     int urgent_descriptor; /* a datagram socket that becomes readable when a peer calls urge(); the library reads it */
     /* NULL, or a word in which the library keeps its enum minimpi_attendance, with atomic stores, for peers to see. */
@@ -140,10 +163,11 @@ struct minimpi_transport {
     int (*open)(const struct minimpi_host *host, struct minimpi_port *port);
     /* Optional. Called by all the job's processes on a node once each has opened, with the address of the first. */
     int (*join)(const void *address, size_t address_size);
+    /* Called only when all of the job's processes have stopped sending, and have polled until they knew that. */
     void (*close)(void);
 
     /* Makes the endpoint for a process, without waiting for it. Frames from it are delivered with `peer`. */
-    int (*connect)(struct minimpi_name name, const void *address, size_t address_size, void *peer, void **endpoint);
+    int (*connect)(struct minimpi_name name, void *peer, void **endpoint);
 
     /* Frames to one endpoint are delivered once each, in the order in which they were accepted. */
     enum minimpi_result (*send)(void *endpoint, const struct minimpi_frame *frame);
@@ -164,6 +188,9 @@ struct minimpi_transport {
 
     const struct minimpi_memory *memory; /* NULL if there are only frames */
 };
+
+/* A plugin is a shared library that exports its transport under this name. It is never unloaded. */
+extern __attribute__((visibility("default"))) const struct minimpi_transport minimpi_transport_plugin;
 
 #ifdef __cplusplus
 }

@@ -133,13 +133,11 @@ static int compare_ranks(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
-static int connect_peer(struct minimpi_name name, const void *address, size_t address_size, void *peer, void **result)
+static int connect_peer(struct minimpi_name name, void *peer, void **result)
 {
     const uint32_t *ranks = shm.host->local_ranks;
     const uint32_t *found = bsearch(&name.rank, ranks, shm.host->local_size, sizeof *ranks, compare_ranks);
 
-    (void)address;
-    (void)address_size;
     if (!found || name.job != shm.host->self.job) {
         shm.host->explain("it does not share this node's memory");
         return EHOSTUNREACH;
