@@ -24,7 +24,9 @@ variants = {
   'tiny': ['LD_LIBRARY_PATH=' + tiny_library_dir],
   'denied': [deny, 'process_vm_readv,process_vm_writev'],
 }
-mpi_test_keys = ['source', 'ranks', 'name', 'args', 'env', 'timeout', 'variants', 'deny', 'serial', 'threads', 'expect']
+mpi_test_keys = [
+  'source', 'ranks', 'name', 'args', 'env', 'timeout', 'variants', 'deny', 'serial', 'threads', 'expect', 'one_node',
+]
 
 programs = {}
 foreach entry : mpi_tests
@@ -71,7 +73,35 @@ foreach entry : mpi_tests
       )
     endforeach
   endforeach
+
+  # Networks are slow to load, so one count has to do. From 3 ranks on, two hosts mix shared memory and the network.
+  network_ranks = 0
+  foreach ranks : 'one_node' in entry ? [] : entry['ranks']
+    if network_ranks < 3
+      network_ranks = ranks
+    endif
+  endforeach
+  foreach variant, network : network_ranks < 2 ? {} : networks
+    test(
+      '@0@ n=@1@ @2@'.format(name, network_ranks, variant),
+      env,
+      args: [
+        'TEST_VARIANT=' + variant,
+        network['before'],
+        wrappers,
+        [network['launcher'], '-n', network_ranks.to_string(), programs[source], arguments],
+      ],
+      env: entry.get('env', {}),
+      depends: network['plugin'],
+      suite: [variant, variant + '_' + fs.parent(source)],
+      timeout: entry.get('timeout', 60),
+      is_parallel: not entry.get('serial', false),
+    )
+  endforeach
 endforeach
+
+add_test_setup('one_node', exclude_suites: networks.keys() + ['network'], is_default: true)
+add_test_setup('everything')
 
 cmocka = dependency('cmocka', required: false)
 if cmocka.found()

@@ -1,5 +1,6 @@
 deny = executable('deny', 'deny.c', build_by_default: false)
 expect = files('expect')
+cluster = files('cluster')
 
 # The library again, with queues so small that they are always full. Tests reach it through LD_LIBRARY_PATH.
 tiny_transports = static_library(
@@ -16,3 +17,15 @@ tiny_library = shared_library(
   build_by_default: false,
 )
 tiny_library_dir = meson.current_build_dir()
+
+# The variants in which ranks talk through a plugin: what comes before the command, and what starts the ranks.
+networks = {}
+foreach network : ['ucx', 'ofi']
+  if is_variable(network + '_plugin')
+    networks += {network: {
+      'before': ['MINIMPI_NETWORK=' + network, cluster, '2'],
+      'launcher': 'mpiexec.hydra',
+      'plugin': get_variable(network + '_plugin'),
+    }}
+  endif
+endforeach
