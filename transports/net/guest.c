@@ -1,0 +1,43 @@
+/* Keeps a provider from changing the process that loads it. */
+#include "transports/net/net.h"
+
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+
+static struct sigaction saved_actions[NSIG];
+static stack_t saved_stack;
+
+void net_default(const char *variable, const char *value)
+{
+    setenv(variable, value, 0);
+}
+
+void net_save_signals(void)
+{
+    for (int number = 1; number < NSIG; number++)
+        sigaction(number, NULL, &saved_actions[number]);
+    sigaltstack(NULL, &saved_stack);
+}
+
+void net_restore_signals(void)
+{
+    struct sigaction now;
+
+    /* Only those that changed: setting an action that ignores a signal also discards a pending one. */
+    for (int number = 1; number < NSIG; number++) {
+        const struct sigaction *saved = &saved_actions[number];
+
+        if (sigaction(number, NULL, &now) == 0 &&
+            (now.sa_handler != saved->sa_handler || now.sa_flags != saved->sa_flags))
+            sigaction(number, saved, NULL);
+    }
+    sigaltstack(&saved_stack, NULL);
+}
+
+bool net_is_rma_forced(void)
+{
+    const char *value = getenv("TEST_FORCE_RMA");
+
+    return value && strcmp(value, "1") == 0;
+}

@@ -1,0 +1,180 @@
+/* What the network plugins share. Each links its own copy, and so has its own state.
+ *
+ * A network moves packets: a prefix and one or more frames. It must deliver each once, but in any order. */
+#ifndef TRANSPORTS_NET_NET_H
+#define TRANSPORTS_NET_NET_H
+
+#include "support/compiler.h"
+#include "support/keyed_queue.h"
+#include "support/list.h"
+
+#include <minimpi/transport.h>
+
+/* ---- The wire. Numbers are in the host's byte order; the version does not match in the other. ---- */
+
+enum { NET_WIRE_VERSION = 0x6d700001 };
+
+struct net_prefix {
+    uint32_t version;
+    uint32_t sequence;                         /* counts the packets from this source to this destination */
+    unsigned char secret[MINIMPI_SECRET_SIZE]; /* of the destination's job, which it thereby names */
+    uint64_t source_job;
+    uint32_t source_rank, destination_rank;
+};
+
+/* Comes before each frame's header and payload, at a multiple of 8 bytes from the start of the packet. */
+struct net_record {
+    uint32_t header_size, size;
+};
+
+/* The most that a packet of one frame has besides the payload. */
+enum { NET_HEAD_MAX = sizeof(struct net_prefix) + sizeof(struct net_record) + MINIMPI_HEADER_MAX };
+
+/* ---- Opening, and peers (peer.c) ---- */
+
+/* The first member of a plugin's endpoint. The rest of the endpoint starts as zeros. */
+struct net_peer {
+    struct keyed_node node;
+    struct minimpi_name name;
+    void *peer;               /* for deliver() */
+    struct net_prefix prefix; /* of the next packet to it */
+    uint32_t expected;        /* the sequence number of the next packet from it */
+    bool is_reached;          /* a packet has passed, in either direction */
+    struct list early;        /* packets that overtook the expected one, in order */
+    struct list known;        /* in net.peers */
+    struct list awaited;      /* in net.awaited */
+    uint64_t deadline;
+};
+
+struct net {
+    const struct minimpi_host *host;
+    struct minimpi_port *port;
+    struct list peers;
+    struct list awaited; /* peers that have yet to be reached, oldest first */
+    uint64_t dropped;    /* packets that were turned away */
+};
+
+extern INTERNAL struct net net;
+
+/* Call first. It sets port->urgent_descriptor to -1, and port->descriptor to an epoll set which becomes readable when a
+ * deadline passes. Add the provider's descriptor to it with net_watch(); if there is none, set port->descriptor to -1.
+ */
+int net_open(const struct minimpi_host *host, struct minimpi_port *port, size_t endpoint_size);
+int net_watch(int descriptor);
+
+/* Frees the peers. Safe after a net_open() that failed. */
+void net_close(void);
+
+/* Serves as the transport's connect(). An endpoint is also made when its process sends first, so look up the address
+ * (host->find_address) at the first send. */
+int net_connect(struct minimpi_name name, void *peer, void **endpoint);
+
+/* ---- Peers that cannot be reached (peer.c) ---- */
+
+enum { NET_REACH_SECONDS = 30 };
+
+/* Call when first trying to send. The job ends unless net_reached() follows within NET_REACH_SECONDS. */
+void net_await(struct net_peer *peer);
+
+void net_reached_first(struct net_peer *peer);
+void net_check_awaited(void);
+
+/* Call when a send has completed that proves a connection. A packet from the peer does so by itself. */
+static inline void net_reached(struct net_peer *peer)
+{
+    if (UNLIKELY(!peer->is_reached))
+        net_reached_first(peer);
+}
+
+/* Call at the end of each poll(). */
+static inline void net_check_deadlines(void)
+{
+    if (UNLIKELY(!list_is_empty(&net.awaited)))
+        net_check_awaited();
+}
+
+/* Ends the job with a line that names both processes, their hosts, the device and the cause. */
+COLD _Noreturn void net_lose(const struct net_peer *peer, const char *cause);
+
+/* ---- Packets (packet.c). Memory for one is aligned to 8 bytes. ---- */
+
+/* Writes the prefix, and returns its size. The packet has then taken its place in the order, so it must be sent... */
+static inline size_t net_begin_packet(struct net_peer *peer, void *packet)
+{
+    *(struct net_prefix *)packet = peer->prefix;
+    peer->prefix.sequence++;
+    return sizeof peer->prefix;
+}
+
+/* ... or taken back, before another is begun. A frame whose `pack` has been called cannot be taken back. */
+static inline void net_cancel_packet(struct net_peer *peer)
+{
+    peer->prefix.sequence--;
+}
+
+/* The size that a packet of `used` bytes has after net_add_frame(). */
+static inline size_t net_size_with(size_t used, const struct minimpi_frame *frame)
+{
+    return round_up(used, 8) + sizeof(struct net_record) + frame->header_size + frame->size;
+}
+
+/* Each appends to a packet of `used` bytes and returns its new size. net_add_head() leaves out the payload, which the
+ * caller sends from where it is, as the end of the packet. */
+size_t net_add_frame(void *packet, size_t used, const struct minimpi_frame *frame);
+size_t net_add_head(void *packet, size_t used, const struct minimpi_frame *frame);
+
+/* Takes whatever arrived, at any alignment. It delivers the frames, with those of packets that were waiting for this
+ * one, and returns how many; or it keeps a copy of a packet that is early; or it drops what is malformed, repeated or
+ * from a stranger. Call it only from poll(). The second form is for a packet whose last payload lies apart. */
+unsigned net_receive(const void *packet, size_t size);
+unsigned net_receive_split(const void *head, size_t head_size, const void *payload, size_t size);
+
+/* ---- Send buffers (buffer.c): a fixed number in one mapping, touched only as far as they are used. ---- */
+
+struct net_buffer {
+    uint64_t context[8]; /* the provider's, while it sends; large enough for a struct fi_context2 */
+    struct list link;    /* this and the next three are the plugin's while it has the buffer */
+    struct net_peer *peer;
+    struct minimpi_completion *completion;
+    size_t size;
+    _Alignas(CACHE_LINE) unsigned char bytes[];
+};
+
+struct net_buffers {
+    char *memory; /* all that a device needs to have registered */
+    size_t memory_size;
+    size_t stride, untouched, taken;
+    struct list free;
+};
+
+/* `capacity` is that of each buffer's `bytes`. Closing is safe on zeros. */
+int net_buffers_open(struct net_buffers *buffers, size_t count, size_t capacity);
+void net_buffers_close(struct net_buffers *buffers);
+
+/* NULL when all are in use: answer MINIMPI_RETRY. */
+struct net_buffer *net_buffer_take(struct net_buffers *buffers);
+void net_buffer_give(struct net_buffers *buffers, struct net_buffer *buffer);
+
+/* ---- The account of pinned memory (buffer.c). A region counts with all the pages that it touches. ---- */
+
+/* Call before registering. Returns false, and counts nothing, if the region would pass host->registered_max. */
+bool net_pin(const void *address, size_t size);
+/* After the device has refused a region that net_pin() allowed. */
+void net_pin_failed(const void *address, size_t size);
+/* After deregistering. */
+void net_unpin(const void *address, size_t size);
+
+/* ---- Being a guest (guest.c) ---- */
+
+/* Sets a variable unless the user has. The library restores the environment after open(). */
+void net_default(const char *variable, const char *value);
+
+/* Put these around loading and opening a provider: the second undoes whatever it did to the handlers of signals. */
+void net_save_signals(void);
+void net_restore_signals(void);
+
+/* Whether to offer `memory` even where the device needs the target's help, as over TCP. Tests ask for that by setting
+ * TEST_FORCE_RMA=1. */
+bool net_is_rma_forced(void);
+
+#endif

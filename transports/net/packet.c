@@ -1,0 +1,207 @@
+/* Writing packets, checking those that arrive, and delivering their frames in order. */
+#include "transports/net/internal.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* The frames of a packet. If `apart_size` is not zero, the last one's payload is not with the rest. */
+struct body {
+    const unsigned char *bytes;
+    size_t size;
+    const void *apart;
+    size_t apart_size;
+};
+
+struct early_packet {
+    struct list link;
+    uint32_t sequence;
+    size_t size;
+    uint64_t bytes[];
+};
+
+/* Where a payload is copied that arrives misaligned. */
+static void *aligned_copy;
+static size_t aligned_capacity;
+
+size_t net_add_head(void *packet, size_t used, const struct minimpi_frame *frame)
+{
+    struct net_record record = {frame->header_size, frame->size};
+    unsigned char *place = (unsigned char *)packet + used;
+
+    for (; used % 8; used++)
+        *place++ = 0;
+    memcpy(place, &record, sizeof record);
+    memcpy(place + sizeof record, frame->header, frame->header_size);
+    return used + sizeof record + frame->header_size;
+}
+
+size_t net_add_frame(void *packet, size_t used, const struct minimpi_frame *frame)
+{
+    used = net_add_head(packet, used, frame);
+    if (frame->pack)
+        frame->pack((void *)frame->data, (char *)packet + used, frame->size);
+    else if (frame->size)
+        memcpy((char *)packet + used, frame->data, frame->size);
+    return used + frame->size;
+}
+
+/* Takes the same time wherever the secrets differ. */
+static bool is_for_us(const struct net_prefix *prefix)
+{
+    unsigned char difference = 0;
+
+    for (size_t i = 0; i < MINIMPI_SECRET_SIZE; i++)
+        difference |= prefix->secret[i] ^ net.host->secret[i];
+    return prefix->version == NET_WIRE_VERSION && !difference && prefix->destination_rank == net.host->self.rank;
+}
+
+static bool is_well_formed(const struct body *body)
+{
+    struct net_record record;
+
+    for (size_t at = 0; at + sizeof record <= body->size;) {
+        memcpy(&record, body->bytes + at, sizeof record);
+        if (!record.header_size || record.header_size % 8 || record.header_size > MINIMPI_HEADER_MAX)
+            return false;
+        at += sizeof record + record.header_size;
+        if (at == body->size)
+            return record.size == body->apart_size;
+        if (at + record.size == body->size)
+            return !body->apart_size;
+        at += round_up(record.size, 8);
+    }
+    return false;
+}
+
+static void *allocate(size_t size)
+{
+    void *memory = malloc(size);
+
+    if (!memory) {
+        net.host->fail("out of memory for a packet of %zu bytes (MPI_ERR_NO_MEM)", size);
+        abort();
+    }
+    return memory;
+}
+
+static const void *align(const void *payload, size_t size)
+{
+    if ((uintptr_t)payload % 8 == 0)
+        return payload;
+    if (size > aligned_capacity || !aligned_copy) {
+        free(aligned_copy);
+        aligned_capacity = round_up(size + 1, MINIMPI_PAYLOAD_MIN);
+        aligned_copy = allocate(aligned_capacity);
+    }
+    return memcpy(aligned_copy, payload, size);
+}
+
+static unsigned deliver(struct net_peer *peer, const struct body *body)
+{
+    uint64_t header[MINIMPI_HEADER_MAX / 8];
+    struct net_record record;
+    unsigned count = 0;
+
+    peer->expected++;
+    for (size_t at = 0; at < body->size; at += round_up(record.size, 8), count++) {
+        memcpy(&record, body->bytes + at, sizeof record);
+        memcpy(header, body->bytes + at + sizeof record, record.header_size);
+        at += sizeof record + record.header_size;
+
+        const void *payload = at == body->size && record.size ? body->apart : body->bytes + at;
+        net.host->deliver(peer->peer, header, record.header_size, align(payload, record.size), record.size);
+    }
+    return count;
+}
+
+static struct early_packet *early_at(struct list *link)
+{
+    return CONTAINER_OF(link, struct early_packet, link);
+}
+
+/* Returns false for a packet that has been seen before. Sequence numbers wrap, so only their distances compare. */
+static bool keep_early(struct net_peer *peer, uint32_t sequence, const struct body *body)
+{
+    uint32_t distance = sequence - peer->expected;
+    struct list *before = peer->early.previous;
+
+    if (distance > INT32_MAX)
+        return false;
+    while (before != &peer->early && early_at(before)->sequence - peer->expected > distance)
+        before = before->previous;
+    if (before != &peer->early && early_at(before)->sequence == sequence)
+        return false;
+
+    struct early_packet *early = allocate(sizeof *early + body->size + body->apart_size);
+    early->sequence = sequence;
+    early->size = body->size + body->apart_size;
+    memcpy(early->bytes, body->bytes, body->size);
+    if (body->apart_size)
+        memcpy((char *)early->bytes + body->size, body->apart, body->apart_size);
+    list_prepend(before, &early->link);
+    return true;
+}
+
+static unsigned deliver_early(struct net_peer *peer)
+{
+    unsigned count = 0;
+
+    LIST_EACH (link, &peer->early) {
+        struct early_packet *early = early_at(link);
+
+        if (early->sequence != peer->expected)
+            break;
+        list_remove(link);
+        count += deliver(peer, &(struct body){.bytes = (unsigned char *)early->bytes, .size = early->size});
+        free(early);
+    }
+    return count;
+}
+
+static COLD unsigned drop(void)
+{
+    net.dropped++;
+    return 0;
+}
+
+unsigned net_receive_split(const void *head, size_t head_size, const void *payload, size_t size)
+{
+    struct net_prefix prefix;
+
+    if (head_size < sizeof prefix)
+        return drop();
+    memcpy(&prefix, head, sizeof prefix);
+
+    struct body body = {(const unsigned char *)head + sizeof prefix, head_size - sizeof prefix, payload, size};
+    if (!is_for_us(&prefix) || !is_well_formed(&body))
+        return drop();
+
+    struct net_peer *peer = net_sender((struct minimpi_name){prefix.source_job, prefix.source_rank});
+    if (!peer)
+        return drop();
+    net_reached(peer);
+    if (UNLIKELY(prefix.sequence != peer->expected))
+        return keep_early(peer, prefix.sequence, &body) ? 0 : drop();
+
+    unsigned count = deliver(peer, &body);
+    return LIKELY(list_is_empty(&peer->early)) ? count : count + deliver_early(peer);
+}
+
+unsigned net_receive(const void *packet, size_t size)
+{
+    return net_receive_split(packet, size, NULL, 0);
+}
+
+void net_forget_early(struct net_peer *peer)
+{
+    LIST_EACH (link, &peer->early)
+        free(early_at(link));
+    list_init(&peer->early);
+}
+
+void net_packets_close(void)
+{
+    free(aligned_copy);
+    aligned_copy = NULL;
+    aligned_capacity = 0;
+}

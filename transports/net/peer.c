@@ -1,0 +1,194 @@
+/* The table of peers, and the deadline for reaching each. */
+#include "support/clock.h"
+#include "transports/net/internal.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/epoll.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+struct net net;
+
+static struct keyed_queue table;
+static size_t peer_size;
+static int events = -1, timer = -1;
+
+static int explain_errno(const char *action)
+{
+    int error = errno;
+
+    net.host->explain("cannot %s: %s", action, strerror(error));
+    return error;
+}
+
+int net_watch(int descriptor)
+{
+    struct epoll_event event = {.events = EPOLLIN};
+
+    return epoll_ctl(events, EPOLL_CTL_ADD, descriptor, &event) == 0 ? 0 : explain_errno("watch a descriptor");
+}
+
+int net_open(const struct minimpi_host *host, struct minimpi_port *port, size_t endpoint_size)
+{
+    net = (struct net){.host = host, .port = port};
+    list_init(&net.peers);
+    list_init(&net.awaited);
+    keyed_queue_init(&table);
+    peer_size = endpoint_size;
+    port->urgent_descriptor = -1;
+    port->descriptor = events = epoll_create1(EPOLL_CLOEXEC);
+    if (events < 0)
+        return explain_errno("create an epoll set");
+    timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    return timer < 0 ? explain_errno("create a timer") : net_watch(timer);
+}
+
+void net_close(void)
+{
+    LIST_EACH (link, &net.peers) {
+        struct net_peer *peer = CONTAINER_OF(link, struct net_peer, known);
+
+        net_forget_early(peer);
+        free(peer);
+    }
+    list_init(&net.peers);
+    list_init(&net.awaited);
+    keyed_queue_clear(&table);
+    net_packets_close();
+    if (timer >= 0)
+        close(timer);
+    if (events >= 0)
+        close(events);
+    events = timer = -1;
+}
+
+static struct queue_key key_of(struct minimpi_name name)
+{
+    return (struct queue_key){name.job, name.rank};
+}
+
+static struct net_peer *find_peer(struct minimpi_name name)
+{
+    struct keyed_node *node = *keyed_queue_place(&table, key_of(name));
+
+    return node ? CONTAINER_OF(node, struct net_peer, node) : NULL;
+}
+
+static struct net_peer *create_peer(struct minimpi_name name)
+{
+    struct net_peer *peer = calloc(1, peer_size);
+
+    if (!peer)
+        return NULL;
+    peer->name = name;
+    peer->prefix = (struct net_prefix){.version = NET_WIRE_VERSION,
+                                       .source_job = net.host->self.job,
+                                       .source_rank = net.host->self.rank,
+                                       .destination_rank = name.rank};
+    memcpy(peer->prefix.secret, net.host->secret, sizeof peer->prefix.secret);
+    list_init(&peer->early);
+    list_init(&peer->awaited);
+    return peer;
+}
+
+static void add_peer(struct net_peer *peer)
+{
+    keyed_queue_add(&table, key_of(peer->name), &peer->node);
+    list_append(&net.peers, &peer->known);
+}
+
+int net_connect(struct minimpi_name name, void *peer, void **endpoint)
+{
+    struct net_peer *found = find_peer(name);
+
+    if (!found) {
+        found = create_peer(name);
+        if (!found) {
+            net.host->explain("out of memory for an endpoint");
+            return ENOMEM;
+        }
+        add_peer(found);
+    }
+    found->peer = peer;
+    *endpoint = found;
+    return 0;
+}
+
+struct net_peer *net_sender(struct minimpi_name name)
+{
+    struct net_peer *peer = find_peer(name);
+
+    if (LIKELY(peer))
+        return peer;
+    peer = create_peer(name);
+    if (!peer) {
+        net.host->fail("out of memory for an endpoint (MPI_ERR_NO_MEM)");
+        return NULL;
+    }
+    peer->peer = net.host->accept(name, peer);
+    if (!peer->peer) {
+        free(peer);
+        return NULL;
+    }
+    add_peer(peer);
+    return peer;
+}
+
+static struct net_peer *oldest_awaited(void)
+{
+    return CONTAINER_OF(net.awaited.next, struct net_peer, awaited);
+}
+
+static void set_timer(void)
+{
+    struct itimerspec setting = {0};
+
+    if (!list_is_empty(&net.awaited))
+        setting.it_value = clock_timespec(oldest_awaited()->deadline);
+    timerfd_settime(timer, TFD_TIMER_ABSTIME, &setting, NULL);
+}
+
+void net_await(struct net_peer *peer)
+{
+    if (peer->is_reached || !list_is_empty(&peer->awaited))
+        return;
+    peer->deadline = clock_now() + NET_REACH_SECONDS * SECOND;
+    list_append(&net.awaited, &peer->awaited);
+    if (peer == oldest_awaited())
+        set_timer();
+}
+
+void net_reached_first(struct net_peer *peer)
+{
+    bool was_oldest = net.awaited.next == &peer->awaited;
+
+    peer->is_reached = true;
+    list_detach(&peer->awaited);
+    if (was_oldest)
+        set_timer();
+}
+
+void net_check_awaited(void)
+{
+    char cause[64];
+
+    if (clock_now() < oldest_awaited()->deadline)
+        return;
+    snprintf(cause, sizeof cause, "no answer in %d seconds", NET_REACH_SECONDS);
+    net_lose(oldest_awaited(), cause);
+}
+
+void net_lose(const struct net_peer *peer, const char *cause)
+{
+    char self[320];
+
+    snprintf(self, sizeof self, "%s", net.host->describe(net.host->self));
+    net.host->fail("%s %s %s over %s: %s; %s", self, peer->is_reached ? "has lost" : "cannot reach",
+                   net.host->describe(peer->name), net.port->device, cause,
+                   peer->is_reached ? "it has ended, or the network has failed"
+                                    : "check that it runs, and the routes and firewalls between the two hosts");
+    abort();
+}
