@@ -4,6 +4,10 @@
 
 #include "lib/coll/op.h"
 #include "lib/window/region.h"
+#include "support/copy.h"
+
+/* The most that an origin updates under one hold of the guard. */
+enum { IN_PLACE_PIECE = 64 << 10 };
 
 /* What an accumulate does to the elements that it finds. */
 struct update {
@@ -38,15 +42,15 @@ static inline void access_set_element(struct access *access, const struct dataty
     access->update.element_size = (size_t)element->size;
 }
 
-/* The two may overlap, in a rank's own window. */
+/* Quickest for the sizes of the commonest elements. */
 static ALWAYS_INLINE void copy_bytes(void *to, const void *from, size_t size)
 {
     if (LIKELY(size == 8))
-        memmove(to, from, 8);
+        memcpy(to, from, 8);
     else if (size == 4)
-        memmove(to, from, 4);
+        memcpy(to, from, 4);
     else
-        memmove(to, from, size);
+        copy_bulk(to, from, size);
 }
 
 /* Writes the new values of `size` packed bytes to `result`, which may be either of the other two. Returns false, and

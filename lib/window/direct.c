@@ -5,7 +5,7 @@
 #include <sched.h>
 
 /* Between two pieces other threads get the lock, and other origins the guard. */
-enum { TRANSFER_PIECE = 4 << 20, IN_PLACE_PIECE = 64 << 10, STAGED_PIECE = 16 << 10 };
+enum { TRANSFER_PIECE = 4 << 20, STAGED_PIECE = 16 << 10 };
 
 struct posted_copy {
     struct minimpi_completion completion;

@@ -2,8 +2,8 @@
  * memory it is done at once. All others, and all that are wrong in any way, take the general way of arguments.h. */
 #include "lib/window/arguments.h"
 
-/* Longer accesses let other threads in between their pieces. */
-enum { QUICK_COUNT = 2048, LARGEST_ELEMENT = 32 };
+/* Longer accesses go in pieces, between which other threads and origins have their turn. */
+enum { QUICK_SIZE = IN_PLACE_PIECE, LARGEST_ELEMENT = 32 };
 
 #define ORIGIN (&(struct local_buffer){origin_addr, origin_count, origin_datatype})
 #define RESULT (&(struct local_buffer){result_addr, result_count, result_datatype})
@@ -35,13 +35,14 @@ static ALWAYS_INLINE bool is_quick(const struct target_buffer *place, struct qui
     uintptr_t index = (uintptr_t)place->datatype - FIRST_PREDEFINED_DATATYPE;
 
     quick->target = window_open_target(place->win, place->rank, &quick->window);
-    if (UNLIKELY(!quick->target || index >= PREDEFINED_DATATYPES || (uint64_t)place->count - 1 >= QUICK_COUNT))
+    if (UNLIKELY(!quick->target || index >= PREDEFINED_DATATYPES || (uint64_t)place->count - 1 >= QUICK_SIZE))
         return false;
     quick->type = predefined_datatypes[index];
     if (UNLIKELY(!quick->type || !quick->type->is_contiguous))
         return false;
     quick->size = (size_t)place->count * (size_t)quick->type->size;
-    return LIKELY(!__builtin_mul_overflow((uint64_t)place->displacement, quick->target->unit, &quick->offset) &&
+    return LIKELY(quick->size <= QUICK_SIZE &&
+                  !__builtin_mul_overflow((uint64_t)place->displacement, quick->target->unit, &quick->offset) &&
                   range_holds(&(struct range){0, quick->target->size}, quick->offset, quick->size));
 }
 

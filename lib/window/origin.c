@@ -194,8 +194,8 @@ static bool send_whole(struct target *target, struct access *access)
     size_t size = access->target.size, data_size = access->origin.size;
 
     if (target->unsent || !has_credit(target) || access->target.type || access->origin.type ||
-        access->target.position || size > MINIMPI_PAYLOAD_MIN || (data_size && data_size != size) ||
-        access->kind == FRAME_SWAP)
+        access->target.position || size > MIN(target->peer->payload_max, FRAME_DATA_MAX) ||
+        (data_size && data_size != size) || access->kind == FRAME_SWAP)
         return false;
 
     struct window_header header = header_for(target, access, target->issued + 1, size);

@@ -2,7 +2,7 @@
 #include "lib/window/origin.h"
 
 /* Up to this size a frame and its answer take less time than a copy by the transport, if the target is polling. */
-enum { SMALL_ACCESS = 8 << 10 };
+enum { SMALL_ACCESS = FRAME_DATA_MAX };
 
 static bool is_accumulate(const struct access *access)
 {

@@ -103,7 +103,7 @@ static ALWAYS_INLINE void copy_blocks(uintptr_t to, uint64_t to_step, uintptr_t 
                                       uint32_t count)
 {
     for (; count > 0; count--, to += to_step, from += from_step)
-        memcpy((void *)to, (const void *)from, size);
+        copy_bulk((void *)to, (const void *)from, size);
 }
 
 static void copy_stride(uintptr_t to, uint64_t to_step, uintptr_t from, uint64_t from_step, const struct stride *stride)

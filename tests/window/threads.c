@@ -3,7 +3,7 @@
 
 #include <pthread.h>
 
-enum { THREADS = 3, ROUNDS = 60, BLOCK = 20000, BYTES = 8 + THREADS * BLOCK };
+enum { THREADS = 3, ROUNDS = 60, BLOCK = 40000, BYTES = 8 + THREADS * BLOCK };
 
 struct worker {
     pthread_t thread;

@@ -38,7 +38,7 @@ static void test_size(struct test_window *w, int size, char *buffer, bool with_r
 
 static void test_sizes(struct test_window *w)
 {
-    static const int sizes[] = {0, 1, 4, 8, 17, 2049, 8193, 40000, LARGEST};
+    static const int sizes[] = {0, 1, 4, 8, 17, 2049, 32768, 32769, 65537, LARGEST};
     char *buffer = allocate(LARGEST + 1);
 
     for (size_t i = 0; i < 2 * COUNT_OF(sizes); i++)
