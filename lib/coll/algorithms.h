@@ -89,6 +89,9 @@ void scatter_steps(struct schedule *schedule, const struct blocks *all, struct c
 /* Every rank has its own block in place. `complete_rank` has all of them already, and may be negative. */
 void allgather_steps(struct schedule *schedule, const struct blocks *all, int complete_rank);
 
+/* The same without its last wait, which is left to the caller. */
+void allgather_begin(struct schedule *schedule, const struct blocks *all, int complete_rank);
+
 /* `result` may be `input`, or this rank's block of it. reduce_steps() uses it only at the root. */
 void reduce_steps(struct schedule *schedule, struct cursor input, struct cursor result, int root);
 void reduce_scatter_steps(struct schedule *schedule, const struct blocks *input, struct cursor result);

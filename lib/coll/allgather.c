@@ -17,7 +17,6 @@ static void pass_runs(struct schedule *schedule, const struct blocks *all, int c
         schedule_send(schedule, to, runs[0]);
         send_unless_empty(schedule, to, runs[1]);
     }
-    schedule_wait(schedule);
 }
 
 /* The same for blocks that lie anywhere, with a message for each. */
@@ -28,24 +27,32 @@ static void pass_blocks(struct schedule *schedule, const struct blocks *all, int
     for (int index = 0; index < count; index++) {
         receive_unless_empty(schedule, from, blocks_at(all, rank_after(from, index, size)));
         send_unless_empty(schedule, to, blocks_at(all, rank_after(rank, index, size)));
-        if (index % BATCH == BATCH - 1 || index == count - 1)
+        if (index % BATCH == BATCH - 1)
             schedule_wait(schedule);
     }
 }
 
 /* A rank holds the blocks from its own on, and doubles their number in each round. It receives each block once. */
-void allgather_steps(struct schedule *schedule, const struct blocks *all, int complete_rank)
+void allgather_begin(struct schedule *schedule, const struct blocks *all, int complete_rank)
 {
     int rank = schedule->comm->rank, size = schedule->comm->size;
 
     for (int held = 1; held < size; held = doubled(held, size)) {
         int count = MIN(held, size - held), to = rank_before(rank, held, size), from = rank_after(rank, held, size);
 
+        if (held > 1)
+            schedule_wait(schedule);
         if (all->list)
             pass_blocks(schedule, all, count, to, from);
         else
             pass_runs(schedule, all, count, to == complete_rank ? -1 : to, rank == complete_rank ? -1 : from);
     }
+}
+
+void allgather_steps(struct schedule *schedule, const struct blocks *all, int complete_rank)
+{
+    allgather_begin(schedule, all, complete_rank);
+    schedule_wait(schedule);
 }
 
 /* Small blocks that lie anywhere are packed side by side, so that a round takes one or two messages. */

@@ -78,7 +78,8 @@ static void allreduce_in_rounds(struct schedule *schedule, const struct cursor *
         schedule_send_and_wait(schedule, rank - 1, *result);
 }
 
-/* Each rank reduces a block and hands it to the others while it is still in the cache. */
+/* Each rank reduces a block and hands it to the others while it is still in the cache. That overlaps with the
+ * start of the next piece, so a rank that is slightly ahead has work to do. */
 static NOINLINE void allreduce_divided(struct schedule *schedule, struct cursor input, struct cursor result)
 {
     int size = schedule->comm->size;
@@ -90,9 +91,10 @@ static NOINLINE void allreduce_divided(struct schedule *schedule, struct cursor 
         struct blocks results = blocks_of_size(piece_of(result, done, step), inputs.block_size);
 
         reduce_scatter_steps(schedule, &inputs, blocks_at(&results, schedule->comm->rank));
-        allgather_steps(schedule, &results, -1);
         schedule->scratch.top = top;
+        allgather_begin(schedule, &results, -1);
     }
+    schedule_wait(schedule);
 }
 
 static NOINLINE void allreduce_across(struct schedule *schedule, struct cursor input, struct cursor result)

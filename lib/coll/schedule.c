@@ -240,9 +240,9 @@ void step_receive_and_wait(struct schedule *schedule, int rank, const struct cur
     if (schedule->recording || UNLIKELY(schedule->is_spoiled)) {
         step_receive(schedule, rank, data);
     } else {
+        struct envelope pattern = pattern_from(schedule->comm, PLANE_COLLECTIVE, rank, schedule->tag);
         MPI_Status status;
-        int error =
-            receive_and_wait(pattern_from(schedule->comm, PLANE_COLLECTIVE, rank, schedule->tag), data, &status);
+        int error = receive_and_wait(&pattern, data, &status);
 
         check_receipt(schedule, error, rank, error == MPI_SUCCESS ? status_bytes(&status) : 0, cursor_remaining(data));
     }

@@ -42,7 +42,7 @@ static int swap(const struct bridge *bridge, const void *own, size_t own_size, v
     if (!send)
         return ERROR_NO_MEMORY();
     send_start(send, &bridge->route, &outgoing, SEND_STANDARD);
-    int error = receive_and_wait(bridge->pattern, &incoming, MPI_STATUS_IGNORE);
+    int error = receive_and_wait(&bridge->pattern, &incoming, MPI_STATUS_IGNORE);
     int send_error = request_wait(send);
     request_free(send);
     return error != MPI_SUCCESS ? error : send_error;

@@ -212,12 +212,14 @@ void receive_start(struct request *request, struct envelope pattern, const struc
     receive_post(request);
 }
 
-int receive_and_wait(struct envelope pattern, const struct cursor *cursor, MPI_Status *status)
+int receive_and_wait(const struct envelope *pattern, const struct cursor *cursor, MPI_Status *status)
 {
     struct request request;
 
     request_init(&request);
-    receive_start(&request, pattern, cursor);
+    cursor_assign(&request.cursor, cursor);
+    route_set(&request.route, NULL, *pattern);
+    receive_post(&request);
     request_wait(&request);
     status_set(status, request.source, request.tag, request.bytes);
     return request.error;

@@ -31,7 +31,7 @@ void receive_start(struct request *request, struct envelope pattern, const struc
 
 /* These two block, and return an error code. `status` may be MPI_STATUS_IGNORE. */
 int send_and_wait(const struct route *route, const struct cursor *cursor, enum send_mode mode);
-int receive_and_wait(struct envelope pattern, const struct cursor *cursor, MPI_Status *status);
+int receive_and_wait(const struct envelope *pattern, const struct cursor *cursor, MPI_Status *status);
 
 /* Delivers what is in a communicator's or session's attached buffer, and detaches it. `*buffer` may be NULL. */
 void bsend_buffer_close(struct bsend_buffer **buffer);

@@ -27,7 +27,7 @@ static int receive_blocking(void *buffer, MPI_Count count, MPI_Datatype datatype
 
     TRY(check_receive(buffer, count, datatype, source, tag, comm, &receive_names, &receive));
     if (LIKELY(source != MPI_PROC_NULL))
-        return receive_and_wait(receive.route.envelope, &receive.cursor, status);
+        return receive_and_wait(&receive.route.envelope, &receive.cursor, status);
     status_set(status, MPI_PROC_NULL, MPI_ANY_TAG, 0);
     return MPI_SUCCESS;
 }
