@@ -20,7 +20,7 @@
 
 /* The timer's first period. It doubles while the application proves to be there. */
 #define SHORTEST_GRACE MILLISECOND
-#define LONGEST_GRACE (16 * MILLISECOND)
+#define LONGEST_GRACE (8 * MILLISECOND)
 
 /* How long it stays after the last frame, since a peer that has asked once often asks again. */
 #define LINGER (50 * MICROSECOND)
@@ -117,25 +117,29 @@ static uint64_t answer_timer(uint64_t grace)
     return keep_timer(grace) ? grace : SHORTEST_GRACE;
 }
 
-static void answer_peers(void)
+static void answer_peers(int descriptor)
 {
     char byte;
 
-    while (recv(progress.port.urgent_descriptor, &byte, 1, MSG_DONTWAIT) >= 0)
+    while (recv(descriptor, &byte, 1, MSG_DONTWAIT) >= 0)
         continue;
     serve();
 }
 
 static void *run(void *unused)
 {
-    struct pollfd descriptors[] = {{timer, POLLIN, 0}, {progress.port.urgent_descriptor, POLLIN, 0}};
+    struct pollfd descriptors[] = {
+        {timer, POLLIN, 0},
+        {progress.local.port.urgent_descriptor, POLLIN, 0},
+        {progress.network.transport ? progress.network.port.urgent_descriptor : -1, POLLIN, 0}};
     uint64_t grace = SHORTEST_GRACE;
 
     while (!atomic_load(&is_stopping)) {
         if (poll(descriptors, COUNT_OF(descriptors), -1) <= 0 || atomic_load(&is_stopping))
             continue;
-        if (descriptors[1].revents)
-            answer_peers();
+        for (size_t i = 1; i < COUNT_OF(descriptors); i++)
+            if (descriptors[i].revents)
+                answer_peers(descriptors[i].fd);
         if (descriptors[0].revents)
             grace = answer_timer(grace);
     }

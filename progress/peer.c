@@ -1,6 +1,7 @@
 #include "progress/start.h"
 #include "progress/state.h"
 #include "support/message.h"
+#include "support/settings.h"
 #include "transports/shm/shm.h"
 
 #include <stdlib.h>
@@ -67,13 +68,21 @@ bool peer_is_local(const struct peer *peer)
     return name.job == own_job->id && low < host->local_size && host->local_ranks[low] == name.rank;
 }
 
+/* Both sides come to the same answer, so a pair's frames never take two ways. */
+static const struct path *path_to(const struct peer *peer)
+{
+    return peer == own_peer || (settings.shm && peer_is_local(peer)) ? &progress.local : &progress.network;
+}
+
 static void adopt(struct peer *peer, void *endpoint)
 {
-    peer->transport = progress.transport;
+    const struct path *path = path_to(peer);
+
+    peer->transport = path->transport;
     peer->send = peer->transport->send;
     peer->endpoint = endpoint;
-    peer->payload_max = progress.port.payload_max;
-    peer->payload_step = progress.port.payload_step;
+    peer->payload_max = path->port.payload_max;
+    peer->payload_step = path->port.payload_step;
     list_init(&peer->backlog);
     list_init(&peer->bulk);
     list_init(&peer->blocked);
@@ -94,7 +103,7 @@ void peer_connect_slowly(struct peer *peer)
     struct minimpi_name name = peer_name(peer);
     void *endpoint;
 
-    if (progress.transport->connect(name, peer, &endpoint) != 0)
+    if (path_to(peer)->transport->connect(name, peer, &endpoint) != 0)
         message_fatal("cannot reach rank %u: %s", name.rank, progress_problem());
     adopt(peer, endpoint);
 }

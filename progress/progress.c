@@ -96,7 +96,7 @@ void progress_catch_up(void)
     if (progress.is_dispatching)
         return;
     progress.is_dispatching = true;
-    progress.transport->poll();
+    poll_transports();
     channels_resume();
     progress.is_dispatching = false;
 }

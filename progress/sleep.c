@@ -1,4 +1,4 @@
-/* Sleeping. One sleeper, the watcher, sleeps on the transport's descriptor for all; the others sleep on words of their
+/* Sleeping. One sleeper, the watcher, sleeps on the transports' descriptors for all; the others sleep on words of their
  * own. Whoever holds the lock wakes the sleepers whose wait is over, and whoever stops waiting passes the watch on. */
 #include "progress/lock.h"
 #include "progress/state.h"
@@ -8,6 +8,8 @@
 #include <poll.h>
 #include <string.h>
 #include <sys/eventfd.h>
+
+#define LONGEST_PAUSE (10 * MILLISECOND)
 
 struct sleeper {
     struct list link;
@@ -46,27 +48,55 @@ static void wake(struct sleeper *sleeper)
 
 static void watch(uint64_t deadline)
 {
-    struct pollfd descriptors[] = {{progress.port.descriptor, POLLIN, 0}, {wake_up, POLLIN, 0}};
+    struct pollfd descriptors[] = {{wake_up, POLLIN, 0},
+                                   {progress.local.port.descriptor, POLLIN, 0},
+                                   {progress.network.transport ? progress.network.port.descriptor : -1, POLLIN, 0}};
     uint64_t now = deadline == NEVER ? 0 : clock_now();
     struct timespec timeout = clock_timespec(deadline - MIN(now, deadline));
     eventfd_t ignored;
 
     if (ppoll(descriptors, COUNT_OF(descriptors), deadline == NEVER ? NULL : &timeout, NULL) > 0 &&
-        descriptors[1].revents)
+        descriptors[0].revents)
         eventfd_read(wake_up, &ignored);
 }
 
-bool waiter_sleep(const struct waiter *waiter, uint64_t deadline)
+static bool arm(void)
+{
+    bool is_idle = progress.local.transport->arm();
+
+    return (!progress.network.transport || progress.network.transport->arm()) && is_idle;
+}
+
+static void disarm(void)
+{
+    progress.local.transport->disarm();
+    if (progress.network.transport)
+        progress.network.transport->disarm();
+}
+
+/* A network that cannot wake a sleeper is polled, less often the longer nothing has come. */
+static uint64_t next_poll(uint64_t idle_time)
+{
+    if (!progress.network.transport || progress.network.port.descriptor >= 0)
+        return NEVER;
+    return clock_now() + MIN(idle_time / 8, LONGEST_PAUSE);
+}
+
+bool waiter_sleep(const struct waiter *waiter, uint64_t deadline, uint64_t idle_time)
 {
     struct sleeper sleeper = {.waiter = waiter};
     bool is_watcher = !watcher;
 
     /* Every sleeper arms, since it may have queued a send after the watcher did. */
-    bool may_sleep = progress.transport->arm();
+    bool may_sleep = arm();
     if (may_sleep) {
         progress.has_news = false;
-        if (is_watcher)
+        if (is_watcher) {
+            uint64_t poll_time = next_poll(idle_time);
+
+            deadline = MIN(deadline, poll_time);
             watcher = &sleeper;
+        }
         list_append(&progress.sleepers, &sleeper.link);
         lock_release();
         if (is_watcher)
@@ -78,7 +108,7 @@ bool waiter_sleep(const struct waiter *waiter, uint64_t deadline)
     }
     if (is_watcher) {
         watcher = NULL;
-        progress.transport->disarm();
+        disarm();
     }
     return may_sleep;
 }

@@ -3,21 +3,32 @@
 #include "progress/lock.h"
 #include "progress/state.h"
 #include "support/message.h"
+#include "support/settings.h"
 #include "transports/shm/shm.h"
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
-static char problem[400];
+/* What the first process of a node tells the others. */
+struct node_record {
+    uint64_t uses_shm;
+    unsigned char address[MINIMPI_ADDRESS_MAX];
+};
+
+static char problem[480];
 static struct minimpi_host host;
+static const struct directory *directory;
 
 void progress_explain(const char *format, ...)
 {
+    char text[sizeof problem]; /* an argument may be the problem so far */
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(problem, sizeof problem, format, arguments);
+    vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
+    memcpy(problem, text, sizeof problem);
 }
 
 const char *progress_problem(void)
@@ -25,7 +36,12 @@ const char *progress_problem(void)
     return problem;
 }
 
-bool progress_open(const struct job_layout *layout, const struct minimpi_port **port)
+const struct minimpi_port *progress_network(void)
+{
+    return &progress.network.port;
+}
+
+static void reset(const struct job_layout *layout)
 {
     host = (struct minimpi_host){
         .self = layout->self,
@@ -38,11 +54,7 @@ bool progress_open(const struct job_layout *layout, const struct minimpi_port **
         .explain = progress_explain,
         .fail = message_fatal,
     };
-    if (layout->local_size != layout->size) {
-        progress_explain("only %u of the job's %u ranks are on this node, and this version runs on one node only",
-                         layout->local_size, layout->size);
-        return false;
-    }
+    directory = layout->directory;
     list_init(&progress.sleepers);
     list_init(&progress.blocked);
     list_init(&progress.awaited);
@@ -51,35 +63,91 @@ bool progress_open(const struct job_layout *layout, const struct minimpi_port **
     progress.task_count = 0;
     atomic_store(&progress.work, 0);
     waiting_init(layout->local_size);
-    lock_favour_caller();
-    if (!peers_open(&host) || !sleep_open() || shm_transport.open(&host, &progress.port) != 0) {
-        progress_close();
+}
+
+static bool open_node(void)
+{
+    const struct minimpi_port *port = &progress.local.port;
+    struct node_record record = {.uses_shm = settings.shm};
+
+    if (shm_transport.open(&host, &progress.local.port) != 0)
+        return false;
+    progress.local.transport = &shm_transport;
+    if (host.local_rank != 0 || host.local_size == 1)
+        return true;
+    memcpy(record.address, port->address, port->address_size);
+    return directory->put("node", &record, offsetof(struct node_record, address) + port->address_size);
+}
+
+static bool join_node(void)
+{
+    struct node_record record = {.uses_shm = settings.shm};
+    size_t size = offsetof(struct node_record, address);
+
+    if (host.local_rank != 0 && !directory->get(host.local_ranks[0], "node", &record, sizeof record, &size))
+        return false;
+    if (size < offsetof(struct node_record, address) || record.uses_shm != settings.shm) {
+        progress_explain("MINIMPI_SHM is %s here, but not at rank %u on the same node; give all ranks the same value",
+                         settings.shm ? "on" : "off", host.local_ranks[0]);
         return false;
     }
-    progress.transport = &shm_transport;
-    *port = &progress.port;
+    if (progress.local.transport->join(record.address, size - offsetof(struct node_record, address)) != 0)
+        return false;
+    progress.attendance = progress.local.port.attendance;
     return true;
 }
 
-bool progress_join(const void *address, size_t address_size)
+static bool open_transports(void)
 {
-    static uint32_t unseen_attendance;
+    bool needs_network = settings.shm ? host.local_size < host.job_size : host.job_size > 1;
 
-    if (progress.transport->join(address, address_size) != 0)
+    if (!open_node() || (needs_network && !network_propose(&host, directory)))
         return false;
-    progress.attendance = progress.port.attendance ? progress.port.attendance : &unseen_attendance;
+    if (!directory->fence() || !join_node())
+        return false;
+    return !needs_network || (network_join() && directory->fence());
+}
+
+bool progress_open(const struct job_layout *layout)
+{
+    reset(layout);
+    lock_favour_caller();
+    if (!peers_open(&host) || !sleep_open() || !open_transports() || !engine_start()) {
+        progress_close();
+        return false;
+    }
+    /* No peer can urge us over such a network, so there is always something for the engine to watch. */
+    if (progress.network.transport && progress.network.port.urgent_descriptor < 0)
+        progress_work_begin();
     /* A quicker peer may have sent already, and found nobody to urge. This orders our joining before the poll. */
     atomic_thread_fence(memory_order_seq_cst);
     progress_catch_up();
     return true;
 }
 
+void progress_stop(void)
+{
+    /* A network sends only while it is polled, and others may be waiting for our last frames. The engine sees to that
+     * until the launcher says that everyone has come this far. */
+    if (progress.network.transport) {
+        network_refuse_newcomers();
+        progress_work_begin();
+        progress_catch_up();
+        lock_release();
+        directory->fence();
+        lock_acquire();
+    }
+    engine_stop();
+}
+
 void progress_close(void)
 {
     channels_close();
-    if (progress.transport)
-        progress.transport->close();
-    progress.transport = NULL;
+    if (progress.network.transport)
+        progress.network.transport->close();
+    if (progress.local.transport)
+        progress.local.transport->close();
+    progress.network.transport = progress.local.transport = NULL;
     sleep_close();
     peers_close();
 }

@@ -2,27 +2,39 @@
 #ifndef PROGRESS_START_H
 #define PROGRESS_START_H
 
+#include "support/compiler.h"
+
 #include <minimpi/transport.h>
 
+/* How the processes of a job find each other: see lib/runtime/launcher.h. On failure these call progress_explain(). */
+struct directory {
+    bool (*put)(const char *key, const void *value, size_t size);
+    bool (*fence)(void);
+    bool (*get)(uint32_t rank, const char *key, void *value, size_t capacity, size_t *size);
+};
+
+/* All that it points to stays valid until progress_close(). */
 struct job_layout {
     struct minimpi_name self;
     uint32_t size, local_size, local_rank;
-    const uint32_t *local_ranks; /* valid until progress_close() */
+    const uint32_t *local_ranks;
+    const struct directory *directory;
 };
 
-/* Opens the transports. `*port` has the address that the other processes of the node need from the first one. */
-bool progress_open(const struct job_layout *layout, const struct minimpi_port **port);
+/* Opens the transports that the job needs, with its other processes, and starts the engine. Frames may arrive from now
+ * on, so their handlers must be registered. */
+bool progress_open(const struct job_layout *layout);
 
-/* Joins the node, by the address of its first process. Handlers must be registered by now. */
-bool progress_join(const void *address, size_t address_size);
+/* Stops the engine, once no other process needs this one to poll. It releases the lock meanwhile. */
+void progress_stop(void);
 
-/* Undoes the two above. Whatever is still queued is dropped. */
+/* Closes the transports. Whatever is still queued is dropped. */
 void progress_close(void);
 
-/* Start and stop the engine thread. Stopping releases the lock for a moment. */
-bool engine_start(void);
-void engine_stop(void);
+/* The network's port, for its counters, which are zero if the job uses none. */
+const struct minimpi_port *progress_network(void);
 
+PRINTF(1) void progress_explain(const char *format, ...);
 const char *progress_problem(void);
 
 #endif

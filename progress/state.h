@@ -4,11 +4,17 @@
 
 #include "progress/channel.h"
 #include "progress/progress.h"
+#include "progress/start.h"
 
 #include <stdatomic.h>
 
+/* An open transport. */
+struct path {
+    const struct minimpi_transport *transport; /* NULL while it is not open */
+    struct minimpi_port port;
+};
+
 struct progress {
-    const struct minimpi_transport *transport;
     uint32_t *attendance;
     bool is_dispatching;  /* inside a handler or an outgoing's resume */
     bool has_news;        /* a peer has become blocked or awaited since a sleeper last armed and urged */
@@ -22,18 +28,23 @@ struct progress {
     unsigned task_count;
     uint64_t waited; /* nanoseconds */
     /* Written under the lock, and read by the engine without it. */
-    atomic_uint work;   /* see progress_work_begin() */
-    atomic_uint visits; /* grows whenever the application polls */
-    struct minimpi_port port;
+    atomic_uint work;       /* see progress_work_begin() */
+    atomic_uint visits;     /* grows whenever the application polls */
+    unsigned network_skips; /* polls in a row that have left the network out */
+    struct path local, network;
 };
 
 extern INTERNAL struct progress progress;
 
 enum poller { APPLICATION, ENGINE };
 
-/* start.c */
+/* network.c: the steps before the job's first and second fence */
 
-PRINTF(1) void progress_explain(const char *format, ...);
+bool network_propose(struct minimpi_host *job_host, const struct directory *job_directory);
+bool network_join(void);
+
+/* From now on the directory is left alone, and so no new peer can be reached. */
+void network_refuse_newcomers(void);
 
 /* peer.c */
 
@@ -80,7 +91,7 @@ bool sleep_open(void);
 void sleep_close(void);
 
 /* Sleeps until there may be something to do. Returns whether it really slept. */
-bool waiter_sleep(const struct waiter *waiter, uint64_t deadline);
+bool waiter_sleep(const struct waiter *waiter, uint64_t deadline, uint64_t idle_time);
 
 /* Wakes the sleepers that are done or have a task to run. Returns whether there are any sleepers. */
 bool sleepers_review(void);
@@ -89,6 +100,11 @@ bool sleepers_review(void);
 void sleepers_hand_over(void);
 
 /* engine.c */
+
+bool engine_start(void);
+
+/* Releases the lock for a moment. */
+void engine_stop(void);
 
 /* Tells the engine that `progress.work` is no longer zero. */
 void engine_notice_work(void);
@@ -99,13 +115,25 @@ static inline void counter_add(atomic_uint *counter, int amount)
     atomic_store_explicit(counter, atomic_load_explicit(counter, memory_order_relaxed) + amount, memory_order_relaxed);
 }
 
+/* A network poll may be a system call, which local frames that have just arrived should seldom have to wait for. */
+static inline bool poll_transports(void)
+{
+    enum { NETWORK_SKIPS_MAX = 8 };
+    bool is_busy = progress.local.transport->poll() > 0;
+
+    if (LIKELY(!progress.network.transport) || (is_busy && ++progress.network_skips <= NETWORK_SKIPS_MAX))
+        return is_busy;
+    progress.network_skips = 0;
+    return progress.network.transport->poll() > 0 || is_busy;
+}
+
 /* One round of everything. Returns whether anything happened. */
 static inline bool poll_once(enum poller poller)
 {
     if (poller == APPLICATION)
         counter_add(&progress.visits, 1);
     progress.is_dispatching = true;
-    bool is_busy = progress.transport->poll() > 0;
+    bool is_busy = poll_transports();
     if (UNLIKELY(!list_is_empty(&progress.blocked)))
         is_busy |= channels_resume();
     progress.is_dispatching = false;

@@ -64,7 +64,7 @@ static bool is_time_to_sleep(const struct waiter *waiter, const struct idleness 
     return idle_time >= PATIENCE;
 }
 
-static bool take_nap(const struct waiter *waiter, uint64_t now)
+static bool take_nap(const struct waiter *waiter, uint64_t now, uint64_t idle_time)
 {
     unsigned is_application = waiter->poller == APPLICATION;
     uint64_t next_alarm = alarms_ring(now);
@@ -73,7 +73,7 @@ static bool take_nap(const struct waiter *waiter, uint64_t now)
     progress.polling -= is_application;
     progress.asleep += is_application;
     show_attendance();
-    bool has_slept = waiter_sleep(waiter, MIN(waiter->deadline, next_alarm));
+    bool has_slept = waiter_sleep(waiter, MIN(waiter->deadline, next_alarm), idle_time);
     progress.polling += is_application;
     progress.asleep -= is_application;
     show_attendance();
@@ -109,7 +109,7 @@ static NOINLINE uint64_t idle(const struct waiter *waiter, struct idleness *idle
     if (idle_time >= SPIN_TIME)
         channels_urge(false);
     if (is_time_to_sleep(waiter, idleness, idle_time)) {
-        idleness->has_slept |= take_nap(waiter, now);
+        idleness->has_slept |= take_nap(waiter, now, idle_time);
         return read_clock(waiter, idleness);
     }
     idleness->yields++;

@@ -11,26 +11,49 @@
 
 #define PREFIX "MINIMPI_"
 
-enum { VALUE_MAX = 64, NAME_MAX_COMPARED = 64, CHOICES_MAX = 4 };
+enum { VALUE_MAX = SETTING_TEXT_MAX, NAME_MAX_COMPARED = 64, CHOICES_MAX = 8 };
 
 struct settings settings;
 
+enum setting_kind {
+    CHOICE,         /* the value is the index */
+    SWITCH,         /* the value is the index's lowest bit */
+    SIZE,           /* the value is SETTING_UNSET where the default is no number */
+    CHOICE_OR_PATH, /* the value is text */
+};
+
 static const struct setting {
     const char *name, *default_value, *meaning;
-    uint64_t *value;
-    const char *choices[CHOICES_MAX]; /* the value is the index; without any, the setting is a size */
+    enum setting_kind kind;
+    void *value;
+    const char *choices[CHOICES_MAX];
 } table[] = {
+    {PREFIX "NETWORK", "auto", "the transport between nodes", CHOICE_OR_PATH, settings.network, {"auto", "ucx", "ofi"}},
+    {PREFIX "SHM",
+     "on",
+     "whether ranks on one node use shared memory; off sends through the network",
+     SWITCH,
+     &settings.shm,
+     {"off", "on", "no", "yes", "false", "true", "0", "1"}},
+    {PREFIX "MAX_REGISTERED",
+     "from the limits",
+     "bytes that a rank may keep pinned for the network",
+     SIZE,
+     &settings.max_registered,
+     {NULL}},
     {PREFIX "BSEND",
      "wait",
      "what a buffered send does when the buffer is full: wait for space, or fail with MPI_ERR_BUFFER",
+     CHOICE,
      &settings.bsend,
      {"wait", "fail"}},
     {PREFIX "UNEXPECTED_LIMIT",
      "64M",
      "memory that a rank holds for receives not yet posted",
+     SIZE,
      &settings.unexpected_limit,
      {NULL}},
-    {PREFIX "REPORT", "leaks", "what MPI_Finalize prints", &settings.report, {"none", "leaks", "all"}},
+    {PREFIX "REPORT", "leaks", "what MPI_Finalize prints", CHOICE, &settings.report, {"none", "leaks", "all"}},
 };
 
 /* Copies `text` without its outer blanks. Returns false if it does not fit. */
@@ -77,16 +100,29 @@ static bool parse_size(const char *text, uint64_t *size)
     return true;
 }
 
+static bool set_text(const struct setting *setting, const char *text)
+{
+    snprintf(setting->value, SETTING_TEXT_MAX, "%s", text);
+    return true;
+}
+
 static bool parse(const struct setting *setting, const char *text)
 {
-    if (!setting->choices[0])
-        return parse_size(text, setting->value);
-    for (size_t i = 0; i < CHOICES_MAX && setting->choices[i]; i++)
-        if (strcasecmp(text, setting->choices[i]) == 0) {
-            *setting->value = i;
-            return true;
-        }
-    return false;
+    uint64_t *number = setting->value;
+
+    if (setting->kind == SIZE) {
+        *number = SETTING_UNSET;
+        return parse_size(text, number) || text == setting->default_value;
+    }
+    for (size_t i = 0; i < CHOICES_MAX && setting->choices[i]; i++) {
+        if (strcasecmp(text, setting->choices[i]) != 0)
+            continue;
+        if (setting->kind == CHOICE_OR_PATH)
+            return set_text(setting, setting->choices[i]);
+        *number = setting->kind == SWITCH ? i % 2 : i;
+        return true;
+    }
+    return setting->kind == CHOICE_OR_PATH && strchr(text, '/') && set_text(setting, text);
 }
 
 static void describe_problem(const struct setting *setting, const char *text, char *problem, size_t problem_size)
@@ -100,7 +136,8 @@ static void describe_problem(const struct setting *setting, const char *text, ch
 
         length += snprintf(choices + length, sizeof choices - length, "%s%s", i ? separator : "", setting->choices[i]);
     }
-    snprintf(problem, problem_size, "%s is \"%s\", but must be %s", setting->name, text, choices);
+    snprintf(problem, problem_size, "%s is \"%.100s\", but must be %s%s", setting->name, text, choices,
+             setting->kind == CHOICE_OR_PATH ? ", or the path of a transport plugin" : "");
 }
 
 bool settings_load(char *problem, size_t problem_size)
@@ -186,11 +223,17 @@ bool settings_describe(size_t index, struct setting_description *description)
     if (index >= COUNT_OF(table))
         return false;
     const struct setting *setting = &table[index];
+    const uint64_t *number = setting->value;
+    const char *text = setting->default_value;
 
     *description = (struct setting_description){setting->name, setting->default_value, setting->meaning, ""};
-    if (setting->choices[0])
-        snprintf(description->value, sizeof description->value, "%s", setting->choices[*setting->value]);
+    if (setting->kind == CHOICE_OR_PATH)
+        text = setting->value;
+    else if (setting->kind != SIZE)
+        text = setting->choices[*number];
+    if (setting->kind == SIZE && *number != SETTING_UNSET)
+        format_size(*number, description->value, sizeof description->value);
     else
-        format_size(*setting->value, description->value, sizeof description->value);
+        snprintf(description->value, sizeof description->value, "%s", text);
     return true;
 }

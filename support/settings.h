@@ -10,8 +10,15 @@
 enum bsend_policy { BSEND_WAIT, BSEND_FAIL };
 enum report_level { REPORT_NONE, REPORT_LEAKS, REPORT_ALL };
 
+enum { SETTING_TEXT_MAX = 1024 };
+
+#define SETTING_UNSET UINT64_MAX
+
 struct settings {
-    uint64_t bsend; /* enum bsend_policy */
+    char network[SETTING_TEXT_MAX]; /* "auto", "ucx", "ofi" or a path */
+    uint64_t shm;                   /* a switch */
+    uint64_t max_registered;        /* or SETTING_UNSET */
+    uint64_t bsend;                 /* enum bsend_policy */
     uint64_t unexpected_limit;
     uint64_t report; /* enum report_level */
 };
@@ -26,7 +33,7 @@ void settings_warn_unknown(void);
 
 struct setting_description {
     const char *name, *default_value, *meaning;
-    char value[256];
+    char value[SETTING_TEXT_MAX];
 };
 
 /* Describes the setting at `index` as last loaded. Returns false past the last one. */

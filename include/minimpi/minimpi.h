@@ -20,9 +20,12 @@ extern "C" {
 #define MPIX_COUNTER_WAIT_NANOSECONDS 4 /* in blocking calls; the first microsecond or two of a wait is not timed */
 #define MPIX_COUNTER_LIVE_REQUESTS 5    /* the library's own among them */
 #define MPIX_COUNTER_UNEXPECTED_BYTES 6 /* held now for receives not yet posted, bookkeeping included */
-#define MPIX_COUNTER_PEAK_UNEXPECTED_BYTES 7 /* the most of those at any time */
-#define MPIX_COUNTER_BSEND_BYTES 8           /* in use now in all attached buffers, overhead included */
-#define MPIX_COUNTER_PEAK_BSEND_BYTES 9      /* the most of those at any time */
+#define MPIX_COUNTER_PEAK_UNEXPECTED_BYTES 7  /* the most of those at any time */
+#define MPIX_COUNTER_BSEND_BYTES 8            /* in use now in all attached buffers, overhead included */
+#define MPIX_COUNTER_PEAK_BSEND_BYTES 9       /* the most of those at any time */
+#define MPIX_COUNTER_REGISTRATIONS 10         /* of memory with the network device, ever */
+#define MPIX_COUNTER_REGISTERED_BYTES 11      /* pinned for it now */
+#define MPIX_COUNTER_PEAK_REGISTERED_BYTES 12 /* the most of those at any time */
 
 /* These may be called at any time. */
 

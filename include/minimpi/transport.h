@@ -104,7 +104,7 @@ struct minimpi_port {
     enum minimpi_fit fit;
     char device[64];        /* its name, for reports */
     uint64_t registrations; /* kept up to date: how many regions have been registered with the device, ever, */
-    uint64_t registered;    /* and the bytes that are pinned now */
+    uint64_t registered, registered_peak; /* and the bytes that are pinned, now and at most */
     /* Either may be -1. Without the first the library polls, with growing pauses. Without the second its engine watches
      * the first whenever the application is away. */
     int descriptor;        /* becomes readable after arm() when poll() has work, or a send that said retry may work */

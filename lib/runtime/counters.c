@@ -2,6 +2,7 @@
 #include "lib/runtime/counters.h"
 
 #include "lib/p2p/request.h"
+#include "progress/start.h"
 
 #include <minimpi/minimpi.h>
 
@@ -10,6 +11,21 @@ struct counters counters;
 static uint64_t live_requests(void)
 {
     return pool_used(&request_pool);
+}
+
+static uint64_t registrations(void)
+{
+    return progress_network()->registrations;
+}
+
+static uint64_t registered_bytes(void)
+{
+    return progress_network()->registered;
+}
+
+static uint64_t peak_registered_bytes(void)
+{
+    return progress_network()->registered_peak;
 }
 
 static const struct {
@@ -27,6 +43,9 @@ static const struct {
     [MPIX_COUNTER_PEAK_UNEXPECTED_BYTES] = {"peak_unexpected_bytes", &counters.unexpected.peak, NULL},
     [MPIX_COUNTER_BSEND_BYTES] = {"bsend_bytes", &counters.bsend.now, NULL},
     [MPIX_COUNTER_PEAK_BSEND_BYTES] = {"peak_bsend_bytes", &counters.bsend.peak, NULL},
+    [MPIX_COUNTER_REGISTRATIONS] = {"registrations", NULL, registrations},
+    [MPIX_COUNTER_REGISTERED_BYTES] = {"registered_bytes", NULL, registered_bytes},
+    [MPIX_COUNTER_PEAK_REGISTERED_BYTES] = {"peak_registered_bytes", NULL, peak_registered_bytes},
 };
 
 static int check_counter(int counter)

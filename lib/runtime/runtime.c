@@ -16,17 +16,12 @@
 struct runtime runtime;
 
 static unsigned users;
-static bool is_changing; /* the last user is leaving, and has released the lock to wait */
+static bool is_leaving; /* the last user is leaving, and has released the lock to wait */
 
 /* The process that has joined its job, or 0. Joining takes all the job's processes, but each may end and start its
  * sessions when it likes: so once there has been a session, it stays joined until it exits. */
 static pid_t joined;
 static bool has_had_session;
-
-static int progress_failure(void)
-{
-    return ERROR(MPI_ERR_OTHER, "%s", progress_problem());
-}
 
 static int load_settings(void)
 {
@@ -37,43 +32,67 @@ static int load_settings(void)
     return MPI_SUCCESS;
 }
 
-static int join_node(const struct launch *launch, const struct minimpi_port *port)
+/* The layer below knows no error codes, so it gets their text. */
+static bool explain(int error)
 {
-    unsigned char address[MINIMPI_ADDRESS_MAX];
-    size_t size = 0;
+    char text[MPI_MAX_ERROR_STRING];
 
-    if (launch->local_rank == 0 && launch->local_size > 1)
-        TRY(launcher_put("node", port->address, port->address_size));
-    TRY(launcher_fence());
-    if (launch->local_rank != 0)
-        TRY(launcher_get(launch->local_ranks[0], "node", address, sizeof address, &size));
-    return progress_join(address, size) ? MPI_SUCCESS : progress_failure();
+    if (error == MPI_SUCCESS)
+        return true;
+    error_describe(error, text);
+    progress_explain("%s", text);
+    return false;
+}
+
+static bool put(const char *key, const void *value, size_t size)
+{
+    return explain(launcher_put(key, value, size));
+}
+
+static bool fence(void)
+{
+    return explain(launcher_fence());
+}
+
+static bool get(uint32_t rank, const char *key, void *value, size_t capacity, size_t *size)
+{
+    return explain(launcher_get(rank, key, value, capacity, size));
 }
 
 static int open_transports(const struct launch *launch)
 {
-    struct job_layout layout = {
-        {launch->job, launch->rank}, launch->size, launch->local_size, launch->local_rank, launch->local_ranks};
-    const struct minimpi_port *port;
+    static const struct directory directory = {put, fence, get};
+    struct job_layout layout = {{launch->job, launch->rank}, launch->size,        launch->local_size,
+                                launch->local_rank,          launch->local_ranks, &directory};
 
-    if (!progress_open(&layout, &port))
-        return progress_failure();
     p2p_start();
-
-    int error = join_node(launch, port);
-    if (error != MPI_SUCCESS) {
-        p2p_stop();
-        progress_close();
-    }
-    return error;
+    if (progress_open(&layout))
+        return MPI_SUCCESS;
+    p2p_stop();
+    return ERROR(MPI_ERR_OTHER, "%s", progress_problem());
 }
 
 static void leave_job(void)
 {
+    is_leaving = true;
+    progress_stop();
+    report_at_end();
     p2p_stop();
     progress_close();
     launcher_close();
     joined = 0;
+    is_leaving = false;
+}
+
+/* A forked child, or a process that exits with MPI still in use, must not tell the launcher that all is well. */
+static void leave_at_exit(void)
+{
+    if (joined != getpid())
+        return;
+    lock_acquire();
+    if (users == 0)
+        leave_job();
+    lock_release();
 }
 
 static int join_job(void)
@@ -97,15 +116,15 @@ static int join_job(void)
 
 int runtime_acquire(enum runtime_user user)
 {
-    while (is_changing)
+    while (is_leaving)
         lock_yield();
     if (!joined)
         TRY(join_job());
-    if (users == 0 && !engine_start())
-        return progress_failure();
     if (runtime.world == WORLD_NOT_STARTED && user == RUNTIME_SESSION && users == 0)
         runtime.main_thread = pthread_self();
-    has_had_session |= user == RUNTIME_SESSION;
+    /* After the network has loaded, so that this runs before the network's own handlers. */
+    if (user == RUNTIME_SESSION && !has_had_session)
+        has_had_session = atexit(leave_at_exit) == 0;
     users++;
     call_is_allowed = true;
     return MPI_SUCCESS;
@@ -117,19 +136,6 @@ static bool has_delivered(void *unused)
     return users > 1 || p2p_has_delivered();
 }
 
-/* A forked child, or a process that exits with MPI still in use, must not tell the launcher that all is well. */
-__attribute__((destructor)) static void leave_at_exit(void)
-{
-    if (joined != getpid())
-        return;
-    lock_acquire();
-    if (users == 0) {
-        report_at_end();
-        leave_job();
-    }
-    lock_release();
-}
-
 void runtime_release(enum runtime_user user)
 {
     /* MPI_Finalize has met the other processes, and so knows that what is left will never be received. */
@@ -137,16 +143,11 @@ void runtime_release(enum runtime_user user)
         progress_wait(has_delivered, NULL);
     if (--users > 0)
         return;
-    is_changing = true;
     call_is_allowed = false;
-    engine_stop();
     coll_stop();
     datatype_stop();
-    if (!has_had_session) {
-        report_at_end();
+    if (!has_had_session)
         leave_job();
-    }
-    is_changing = false;
 }
 
 void runtime_abort(int status)

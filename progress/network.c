@@ -1,0 +1,174 @@
+/* The job's network: which one it is, and how its processes find each other on it.
+ *
+ * Rank 0 chooses the network and the job's secret, and publishes them before the first fence. Then every rank opens
+ * that network and publishes its address before the second. Addresses are fetched when they are first needed. */
+#include "progress/plugin.h"
+#include "progress/start.h"
+#include "progress/state.h"
+#include "support/settings.h"
+#include "support/system.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { HOST_NAME_SIZE = 64 };
+
+struct proposal {
+    unsigned char secret[MINIMPI_SECRET_SIZE];
+    char network[SETTING_TEXT_MAX]; /* a value of MINIMPI_NETWORK other than auto; sent only as far as it goes */
+};
+
+static struct minimpi_host *host;
+static const struct directory *directory;
+static struct proposal proposal;
+static bool is_leaving; /* another thread is using the directory */
+
+static int find_address(struct minimpi_name name, void *address, size_t *size)
+{
+    if (is_leaving || name.job != host->self.job || name.rank >= host->job_size) {
+        progress_explain("it is not a running process of this job");
+        return EHOSTUNREACH;
+    }
+    return directory->get(name.rank, "network", address, MINIMPI_ADDRESS_MAX, size) ? 0 : EHOSTUNREACH;
+}
+
+static const char *describe(struct minimpi_name name)
+{
+    static char text[HOST_NAME_SIZE + 32];
+    char node[HOST_NAME_SIZE];
+    size_t size;
+
+    if (!is_leaving && name.job == host->self.job && directory->get(name.rank, "host", node, sizeof node, &size))
+        snprintf(text, sizeof text, "rank %u on %.*s", name.rank, (int)size, node);
+    else
+        snprintf(text, sizeof text, "rank %u", name.rank);
+    return text;
+}
+
+/* Half of what the node has left, shared among its ranks, and no more than the kernel lets this user lock. */
+static uint64_t default_registered_max(void)
+{
+    uint64_t share = memory_available() / 2 / host->local_size;
+    struct rlimit limit;
+
+    if (geteuid() != 0 && getrlimit(RLIMIT_MEMLOCK, &limit) == 0)
+        return MIN(share, limit.rlim_cur);
+    return share;
+}
+
+static bool open_network(const char *name)
+{
+    progress.network.port = (struct minimpi_port){.descriptor = -1, .urgent_descriptor = -1};
+    progress.network.transport = plugin_open(name, host, &progress.network.port);
+    return progress.network.transport != NULL;
+}
+
+static void close_network(void)
+{
+    progress.network.transport->close();
+    progress.network.transport = NULL;
+}
+
+static bool has_network_device(void)
+{
+    glob_t devices;
+    bool has_any = glob("/sys/class/{infiniband,cxi}/*", GLOB_BRACE | GLOB_NOSORT, NULL, &devices) == 0;
+
+    globfree(&devices);
+    return has_any;
+}
+
+/* Returns the best of the networks that open here, or NULL, and may leave it open. Loading one can take a quarter of a
+ * second, so where there are only sockets the first that is good at them will do. */
+static const char *choose_network(void)
+{
+    static const char *const candidates[] = {"ucx", "ofi"};
+    enum minimpi_fit enough = has_network_device() ? MINIMPI_FIT_NATIVE : MINIMPI_FIT_SOCKETS, best_fit = 0;
+    const char *best = NULL;
+    char tried[400] = "";
+
+    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
+        if (!open_network(candidates[i])) {
+            snprintf(tried + strlen(tried), sizeof tried - strlen(tried), "%s%s", *tried ? "; " : "",
+                     progress_problem());
+            continue;
+        }
+        if (progress.network.port.fit >= enough)
+            return candidates[i];
+        if (!best || progress.network.port.fit > best_fit) {
+            best = candidates[i];
+            best_fit = progress.network.port.fit;
+        }
+        close_network();
+    }
+    if (!best)
+        progress_explain("the job needs a network, and none works: %s", tried);
+    return best;
+}
+
+static bool is_automatic(void)
+{
+    return strcmp(settings.network, "auto") == 0;
+}
+
+bool network_propose(struct minimpi_host *job_host, const struct directory *job_directory)
+{
+    host = job_host;
+    directory = job_directory;
+    is_leaving = false;
+    host->find_address = find_address;
+    host->describe = describe;
+    host->registered_max =
+        settings.max_registered == SETTING_UNSET ? default_registered_max() : settings.max_registered;
+    if (host->self.rank != 0)
+        return true;
+    if (getrandom(host->secret, sizeof host->secret, 0) != sizeof host->secret) {
+        progress_explain("cannot get random bytes for the job's secret: %s", strerror(errno));
+        return false;
+    }
+    const char *name = is_automatic() ? choose_network() : settings.network;
+    if (!name)
+        return false;
+    memcpy(proposal.secret, host->secret, sizeof proposal.secret);
+    snprintf(proposal.network, sizeof proposal.network, "%s", name);
+    return directory->put("proposal", &proposal, sizeof proposal.secret + strlen(name));
+}
+
+static bool accept_proposal(void)
+{
+    size_t size;
+
+    proposal = (struct proposal){0};
+    if (!directory->get(0, "proposal", &proposal, sizeof proposal - 1, &size))
+        return false;
+    if (!is_automatic() && strcmp(settings.network, proposal.network) != 0) {
+        progress_explain("MINIMPI_NETWORK is %s here, but rank 0 uses %s; give all ranks the same network",
+                         settings.network, proposal.network);
+        return false;
+    }
+    memcpy(host->secret, proposal.secret, sizeof host->secret);
+    return true;
+}
+
+bool network_join(void)
+{
+    const struct minimpi_port *port = &progress.network.port;
+    char node[HOST_NAME_SIZE] = "?";
+
+    if (host->self.rank != 0 && !accept_proposal())
+        return false;
+    if (!progress.network.transport && !open_network(proposal.network))
+        return false;
+    gethostname(node, sizeof node - 1);
+    return directory->put("network", port->address, port->address_size) && directory->put("host", node, strlen(node));
+}
+
+void network_refuse_newcomers(void)
+{
+    is_leaving = true;
+}

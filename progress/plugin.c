@@ -1,0 +1,103 @@
+#include "progress/plugin.h"
+
+#include "progress/start.h"
+
+#include <dlfcn.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* Our plugins are beside the library, wherever that has been moved, or in the build tree. */
+static bool find_plugin(const char *name, char path[PATH_MAX])
+{
+    static const char anchor;
+    char library[PATH_MAX];
+    Dl_info self;
+
+    if (!dladdr(&anchor, &self) || !realpath(self.dli_fname, library))
+        snprintf(library, sizeof library, "./");
+    int length = (int)(strrchr(library, '/') - library);
+
+    snprintf(path, PATH_MAX, "%.*s/minimpi/minimpi-%s.so", length, library, name);
+    if (access(path, F_OK) == 0)
+        return true;
+    progress_explain("there is no %s; build minimpi with -D%s=enabled", path, name);
+    snprintf(path, PATH_MAX, "%.*s/../transports/%s/minimpi-%s.so", length, library, name, name);
+    return access(path, F_OK) == 0;
+}
+
+static const struct minimpi_transport *load(const char *path)
+{
+    void *library = dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE);
+    const struct minimpi_transport *transport = library ? dlsym(library, "minimpi_transport_plugin") : NULL;
+
+    if (!transport) {
+        progress_explain("%s", dlerror());
+    } else if (transport->version != MINIMPI_TRANSPORT_VERSION) {
+        progress_explain("%s was built for version %u of the transport contract, and this library has version %d", path,
+                         transport->version, MINIMPI_TRANSPORT_VERSION);
+        transport = NULL;
+    }
+    return transport;
+}
+
+/* Returns a copy of the list, not of the strings: setenv() and unsetenv() never free or change those. */
+static char **save_environment(void)
+{
+    size_t count = 0;
+
+    while (environ && environ[count])
+        count++;
+    char **saved = calloc(count + 1, sizeof *saved);
+    if (saved && count)
+        memcpy(saved, environ, count * sizeof *saved);
+    return saved;
+}
+
+static bool has_entry(char *const *list, const char *entry)
+{
+    while (list && *list && *list != entry)
+        list++;
+    return list && *list;
+}
+
+static void restore_environment(char **saved)
+{
+    for (size_t i = 0; environ && environ[i];) {
+        const char *entry = environ[i];
+        char name[256];
+
+        snprintf(name, sizeof name, "%.*s", (int)strcspn(entry, "="), entry);
+        if (has_entry(saved, entry) || unsetenv(name) != 0 || environ[i] == entry)
+            i++;
+    }
+    for (char **entry = saved; *entry; entry++)
+        if (!has_entry(environ, *entry))
+            putenv(*entry);
+    free(saved);
+}
+
+const struct minimpi_transport *plugin_open(const char *name, const struct minimpi_host *host,
+                                            struct minimpi_port *port)
+{
+    const struct minimpi_transport *transport = NULL;
+    char **environment = save_environment();
+    char path[PATH_MAX];
+
+    if (!environment) {
+        progress_explain("out of memory");
+        return NULL;
+    }
+    if (strchr(name, '/'))
+        transport = load(name);
+    else if (find_plugin(name, path))
+        transport = load(path);
+    if (transport && transport->open(host, port) != 0)
+        transport = NULL;
+    restore_environment(environment);
+    if (!transport)
+        progress_explain("cannot use the network %s: %s", name, progress_problem());
+    return transport;
+}
