@@ -14,6 +14,7 @@ subdir('coll')
 subdir('window')
 subdir('cases')
 subdir('tools')
+subdir('transport')
 
 test_libraries = [threads, dl, cc.find_library('m', required: false)]
 env = find_program('env')

@@ -1,0 +1,42 @@
+erratic_plugin = shared_module(
+  'minimpi-erratic',
+  ['erratic.c', 'pinning.c'],
+  name_prefix: '',
+  include_directories: public_include,
+  gnu_symbol_visibility: 'hidden',
+  build_by_default: false,
+)
+over_erratic = ['MINIMPI_SHM=off', 'MINIMPI_NETWORK=' + erratic_plugin.full_path()]
+
+conformance = executable(
+  'conformance',
+  ['conformance.c', 'host.c'],
+  include_directories: internal_include,
+  link_with: [transports, support],
+  dependencies: [threads, dl],
+  build_by_default: false,
+)
+test('transport/conformance shm', conformance, args: 'shm', suite: ['conformance', 'transport'])
+foreach mode : ['on', 'faulty']
+  test(
+    'transport/conformance erratic ' + mode,
+    conformance,
+    args: erratic_plugin,
+    env: {'ERRATIC_PINNING': mode},
+    suite: ['conformance', 'transport'],
+  )
+endforeach
+foreach variant, network : networks
+  test(
+    'transport/conformance ' + variant,
+    find_program(cluster),
+    args: ['1', '/run/cluster/agent', 'node1', conformance, network['plugin']],
+    suite: ['conformance', variant],
+    timeout: 90,
+  )
+endforeach
+
+networks += {
+  'erratic': {'before': over_erratic, 'launcher': mpiexec, 'plugin': erratic_plugin},
+  'pinning': {'before': [over_erratic, 'ERRATIC_PINNING=faulty'], 'launcher': mpiexec, 'plugin': erratic_plugin},
+}
