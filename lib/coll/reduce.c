@@ -44,7 +44,7 @@ static void reduce_divided(struct schedule *schedule, struct cursor input, struc
 void reduce_steps(struct schedule *schedule, struct cursor input, struct cursor result, int root)
 {
     const struct comm *comm = schedule->comm;
-    bool divides = comm->size > 2 && reduction_divides(schedule, length_of(input));
+    bool divides = comm->size > 1 && reduction_divides(schedule, length_of(input));
     size_t step = reduction_fit(&schedule->reduction, PIECE) * (divides ? (size_t)comm->size : 1), done = 0;
     struct scratch_top top = schedule->scratch.top;
     struct tree tree;

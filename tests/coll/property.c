@@ -26,9 +26,16 @@ enum kind {
 };
 
 /* The library's thresholds, in items. */
-enum { FORWARDED_BLOCK = 32, LARGE_BLOCK = 512, LARGE_MESSAGE = 4096, EAGER = 8192, PIECE = 16384, ACROSS = 131072 };
+enum {
+    TINY_MESSAGE = 16,
+    FORWARDED_BLOCK = 32,
+    LARGE_BLOCK = 512,
+    LARGE_MESSAGE = 4096,
+    PIECE = 8192,
+    ACROSS = 131072
+};
 
-enum scale { TINY, AT_FORWARDED_BLOCK, AT_LARGE_BLOCK, AT_LARGE_MESSAGE, AT_EAGER, IN_PIECES, SCALES };
+enum scale { TINY, AT_SMALL, AT_LARGE_BLOCK, AT_LARGE_MESSAGE, AT_PIECE, IN_PIECES, SCALES };
 
 /* Ranks here are those of MPI_COMM_WORLD. In an intracommunicator the two groups are the same. */
 struct group {
@@ -318,23 +325,23 @@ static void check_reduction(const struct trial *trial)
     run_and_compare(trial, &send, &receive, expected, in_place && blocks > 1 ? result_size : expected.size);
 }
 
-static int draw_count(const struct trial *trial, enum scale scale, uint64_t *state)
+static int draw_count(const struct trial *trial, enum scale scale, int side, uint64_t *state)
 {
-    int ranks = size_of(MPI_COMM_WORLD), below = (int)random_below(state, 2);
+    int ranks = size_of(MPI_COMM_WORLD);
     bool is_whole = trial->kind == BCAST || trial->kind == REDUCE || trial->kind == ALLREDUCE || trial->kind >= SCAN;
     int blocks = is_whole ? ranks : 1;
 
     switch (scale) {
     case TINY:
         return (int)random_below(state, 4);
-    case AT_FORWARDED_BLOCK:
-        return FORWARDED_BLOCK + below;
+    case AT_SMALL:
+        return (is_whole ? TINY_MESSAGE : FORWARDED_BLOCK) + side;
     case AT_LARGE_BLOCK:
-        return LARGE_BLOCK * blocks - below;
+        return LARGE_BLOCK * blocks - side;
     case AT_LARGE_MESSAGE:
-        return LARGE_MESSAGE / (is_whole || trial->kind < REDUCE ? 1 : ranks) - below;
-    case AT_EAGER:
-        return EAGER + below;
+        return LARGE_MESSAGE / (is_whole || trial->kind < REDUCE ? 1 : ranks) - side;
+    case AT_PIECE:
+        return PIECE + side;
     default:
         return (trial->is_inter && is_whole ? ACROSS : PIECE * blocks) + (int)random_below(state, 1000);
     }
@@ -345,19 +352,24 @@ static bool is_drawn(enum scale scale, uint64_t *state)
 {
     uint64_t ranks = (uint64_t)size_of(MPI_COMM_WORLD);
 
-    return scale < AT_EAGER || random_below(state, ranks * ranks) < 16;
+    return scale < AT_PIECE || random_below(state, ranks * ranks) < 16;
 }
 
+/* Takes both sides of each threshold, and the forms in turn. */
 static void check_kind(struct trial trial, uint64_t *state)
 {
-    for (enum scale scale = TINY; scale < SCALES; scale++) {
+    uint64_t form = random_below(state, FORMS);
+
+    for (int turn = 0; turn < 2 * SCALES - 1; turn++) {
+        enum scale scale = (enum scale)(turn / 2);
+
         trial.seed = random_below(state, UINT64_MAX);
-        trial.form = (enum form)random_below(state, FORMS);
+        trial.form = (enum form)(form++ % FORMS);
         trial.is_large = random_below(state, 2);
         trial.in_place = !trial.is_inter && random_below(state, 3) == 0;
         trial.root = (int)random_below(state, (uint64_t)size_of(MPI_COMM_WORLD));
         trial.op = ops[random_below(state, COUNT_OF(ops))];
-        trial.count = draw_count(&trial, scale, state);
+        trial.count = draw_count(&trial, scale, turn % 2, state);
 
         /* Only a reduction needs one datatype on all ranks, and a user's function needs whole items. */
         uint64_t own_state = trial.seed + (is_reduction(trial.kind) ? 0 : (uint64_t)me);
@@ -390,7 +402,7 @@ int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     struct group world = {0, size_of(MPI_COMM_WORLD)};
-    long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 1 + 8 / world.size;
+    long rounds = argc > 1 ? strtol(argv[1], NULL, 10) : 1 + 4 / world.size;
     uint64_t state = argc > 2 ? strtoull(argv[2], NULL, 10) : (uint64_t)world.size;
 
     CHECK(world.size <= MAX_RANKS);
