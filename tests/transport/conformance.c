@@ -184,7 +184,7 @@ void act_as_stranger(void)
 /* The host itself refuses the stranger's name, in accept() and deliver(). */
 static void check_wrong_secret(void)
 {
-    while (has_stranger && !board->is_stranger_done)
+    while (is_network && !board->is_stranger_done)
         poll_or_pause();
 }
 
@@ -212,7 +212,7 @@ static void check_connecting_at_once(void)
     }
 }
 
-/* Among all, and to oneself. */
+/* Among all. Only shared memory carries a process's frames to itself. */
 static void check_streams(void)
 {
     uint32_t before[MEMBERS];
@@ -220,9 +220,11 @@ static void check_streams(void)
     for (uint32_t rank = 0; rank < MEMBERS; rank++)
         before[rank] = settled_count(rank);
     for (uint32_t i = 0; i < STREAM * MEMBERS; i++)
-        send_next(reach(i % MEMBERS));
+        if (i % MEMBERS != own_rank || !is_network)
+            send_next(reach(i % MEMBERS));
     for (uint32_t rank = 0; rank < MEMBERS; rank++)
-        await_frames(rank, before[rank] + STREAM);
+        if (rank != own_rank || !is_network)
+            await_frames(rank, before[rank] + STREAM);
 }
 
 /* Rank 1 takes nothing until rank 0 has been refused many times in a row. */
@@ -418,7 +420,7 @@ static void check_budget(void)
     REQUIRE(memory);
     for (size_t i = 0; transport->memory && own_rank == 0 && i < COUNT; i++) {
         count += transport->memory->expose(memory + i * SIZE, SIZE, key, &exposures[count]) > 0;
-        REQUIRE(port.registered <= REGISTERED_MAX);
+        REQUIRE(port.registered <= port.registered_peak && port.registered_peak <= REGISTERED_MAX);
     }
     while (count > 0)
         transport->memory->conceal(exposures[--count]);

@@ -23,7 +23,7 @@ struct minimpi_port port;
 struct board *board;
 struct peer peers[PROCESSES];
 uint32_t own_rank;
-bool is_polling, has_stranger;
+bool is_polling, is_network;
 
 static struct minimpi_host host;
 static const char *stage = "start";
@@ -168,6 +168,7 @@ static void open_transport(uint32_t job_size)
                                  .describe = describe,
                                  .fail = host_fail};
     host.secret[MINIMPI_SECRET_SIZE - 1] = own_rank == STRANGER;
+    port.descriptor = port.urgent_descriptor = -1;
     REQUIRE(transport->version == MINIMPI_TRANSPORT_VERSION && transport->name);
     require_success(transport->open(&host, &port));
     REQUIRE(port.payload_max >= MINIMPI_PAYLOAD_MIN && port.address_size <= MINIMPI_ADDRESS_MAX);
@@ -184,7 +185,7 @@ static void run_process(const char *name, uint32_t job_size)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_PTRACER, getppid());
     alarm(CHECK_SECONDS);
-    transport = has_stranger ? load(name) : &shm_transport;
+    transport = is_network ? load(name) : &shm_transport;
     open_transport(job_size);
     if (own_rank == STRANGER) {
         act_as_stranger();
@@ -210,9 +211,9 @@ int main(int argc, char **argv)
 
     board = mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     REQUIRE(argc == 2 && board != MAP_FAILED);
-    has_stranger = strcmp(argv[1], "shm") != 0;
+    is_network = strcmp(argv[1], "shm") != 0;
 
-    uint32_t job_size = has_stranger ? PROCESSES : MEMBERS;
+    uint32_t job_size = is_network ? PROCESSES : MEMBERS;
     for (uint32_t rank = 0; rank < job_size; rank++) {
         pid_t child = fork();
 

@@ -39,7 +39,7 @@ extern struct board *board;
 extern struct peer peers[PROCESSES];
 extern uint32_t own_rank;
 extern bool is_polling;
-extern bool has_stranger; /* only networks have secrets */
+extern bool is_network; /* not shared memory, so there is a stranger */
 
 /* These three are the suite's. All members run each check, and meet after it. The list ends with a zeroed entry. */
 extern const struct check checks[];

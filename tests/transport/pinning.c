@@ -57,6 +57,8 @@ static size_t expose(void *address, size_t size, void *bytes, void **exposure)
         return 0;
     *entry = (struct registration){++port->registrations, (uintptr_t)address, size};
     port->registered += size;
+    if (port->registered_peak < port->registered)
+        port->registered_peak = port->registered;
     *exposure = entry;
 
     struct key key = {{(uint64_t)getpid(), (uintptr_t)entry, entry->serial}};
