@@ -1,5 +1,6 @@
 #include "progress/start.h"
 
+#include "progress/core.h"
 #include "progress/lock.h"
 #include "progress/state.h"
 #include "support/message.h"
@@ -62,7 +63,7 @@ static void reset(const struct job_layout *layout)
     list_init(&progress.tasks);
     progress.task_count = 0;
     atomic_store(&progress.work, 0);
-    waiting_init(layout->local_size);
+    core_init(layout->local_size);
 }
 
 static bool open_node(void)

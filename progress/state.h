@@ -73,8 +73,6 @@ uint64_t alarms_ring(uint64_t now);
 
 /* wait.c */
 
-void waiting_init(uint32_t local_size);
-
 /* progress_wait_until() for the engine, which spins and yields only briefly. `*was_busy` is set if anything moved. */
 bool engine_wait_until(bool (*done)(void *argument), uint64_t deadline, bool *was_busy);
 

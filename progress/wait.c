@@ -1,14 +1,10 @@
 /* The one waiting loop: spin, then yield, then sleep. */
+#include "progress/core.h"
 #include "progress/lock.h"
 #include "progress/state.h"
 
-#include <sched.h>
-#include <sys/resource.h>
-#include <unistd.h>
-
 enum {
     POLLS_PER_CLOCK = 64,
-    YIELDS_PER_SAMPLE = 16,
     IDLE_TESTS_PER_YIELD = 256,
     CROWDED_YIELDS = 8, /* at least, before a sleep: each may take a whole time slice */
 };
@@ -27,27 +23,6 @@ struct idleness {
     bool has_slept;
 };
 
-/* Whether a yield has lately given the core to someone else, of this job or not. Then spinning only delays them. */
-static bool is_crowded;
-
-void waiting_init(uint32_t local_size)
-{
-    is_crowded = local_size > sysconf(_SC_NPROCESSORS_ONLN);
-}
-
-static void yield_core(void)
-{
-    static THREAD_LOCAL unsigned yields;
-    static THREAD_LOCAL long switches;
-    struct rusage usage;
-
-    lock_yield();
-    if (++yields % YIELDS_PER_SAMPLE == 0 && getrusage(RUSAGE_THREAD, &usage) == 0) {
-        is_crowded = usage.ru_nivcsw - switches >= YIELDS_PER_SAMPLE / 4;
-        switches = usage.ru_nivcsw;
-    }
-}
-
 static inline void show_attendance(void)
 {
     uint32_t attendance = progress.polling ? MINIMPI_POLLING : progress.asleep ? MINIMPI_ASLEEP : MINIMPI_AWAY;
@@ -55,11 +30,15 @@ static inline void show_attendance(void)
     __atomic_store_n(progress.attendance, attendance, __ATOMIC_RELAXED);
 }
 
-static bool is_time_to_sleep(const struct waiter *waiter, const struct idleness *idleness, uint64_t idle_time)
+static bool is_time_to_sleep(const struct waiter *waiter, const struct idleness *idleness, uint64_t now)
 {
+    uint64_t idle_time = now - idleness->since;
+
+    if (now < core.hogged_until)
+        return true;
     if (waiter->poller == ENGINE || idleness->has_slept)
         return idle_time >= SHORT_PATIENCE;
-    if (is_crowded)
+    if (core.is_crowded)
         return idle_time >= CROWDED_PATIENCE && idleness->yields >= CROWDED_YIELDS;
     return idle_time >= PATIENCE;
 }
@@ -82,7 +61,7 @@ static bool take_nap(const struct waiter *waiter, uint64_t now, uint64_t idle_ti
 
 static inline bool should_spin(void)
 {
-    return !is_crowded && progress.polling <= 1;
+    return !core.is_crowded && progress.polling <= 1;
 }
 
 /* Also counts the time spent waiting, which so costs no reading of its own. */
@@ -108,13 +87,12 @@ static NOINLINE uint64_t idle(const struct waiter *waiter, struct idleness *idle
         return now;
     if (idle_time >= SPIN_TIME)
         channels_urge(false);
-    if (is_time_to_sleep(waiter, idleness, idle_time)) {
+    if (is_time_to_sleep(waiter, idleness, now)) {
         idleness->has_slept |= take_nap(waiter, now, idle_time);
         return read_clock(waiter, idleness);
     }
     idleness->yields++;
-    yield_core();
-    return now;
+    return core_yield(now);
 }
 
 static ALWAYS_INLINE bool wait_until(const struct waiter *waiter, enum poller poller, bool *was_busy)
@@ -188,8 +166,7 @@ void progress_test(void)
     }
     /* A program that tests between pieces of its own work should keep the core, so even a crowded one yields only
      * after several tests in a row. */
-    if (++idle_tests % (is_crowded ? IDLE_TESTS_PER_YIELD / 16 : IDLE_TESTS_PER_YIELD) == 0) {
-        alarms_ring(clock_now());
-        yield_core();
+    if (++idle_tests % (core.is_crowded ? IDLE_TESTS_PER_YIELD / 16 : IDLE_TESTS_PER_YIELD) == 0) {
+        alarms_ring(core_yield(clock_now()));
     }
 }

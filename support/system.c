@@ -5,6 +5,7 @@
 #include "support/message.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <linux/futex.h>
 #include <linux/membarrier.h>
 #include <stdio.h>
@@ -83,6 +84,17 @@ uint64_t memory_available(void)
     uint64_t machine = read_figure("/proc/meminfo", "MemAvailable:", 1024), container = container_room();
 
     return MIN(machine, container);
+}
+
+uint32_t runnable_threads(void)
+{
+    char text[128] = "";
+    int descriptor = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
+    const char *slash = descriptor >= 0 && read(descriptor, text, sizeof text - 1) > 0 ? strchr(text, '/') : NULL;
+    const char *blank = slash ? memrchr(text, ' ', (size_t)(slash - text)) : NULL;
+
+    descriptor_close(&descriptor);
+    return blank ? (uint32_t)strtoul(blank, NULL, 10) : UINT32_MAX;
 }
 
 void descriptor_close(int *descriptor)

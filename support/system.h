@@ -21,6 +21,9 @@ void futex_wake(atomic_uint *word);
 /* Bytes that can still be had without swapping or passing the container's limit. UINT64_MAX if that is unknown. */
 uint64_t memory_available(void);
 
+/* How many threads of the whole machine are running or ready to. UINT32_MAX if that is unknown. */
+uint32_t runnable_threads(void);
+
 /* Closes `*descriptor` if it is open, and sets it to -1. */
 void descriptor_close(int *descriptor);
 

@@ -1,0 +1,82 @@
+#include "progress/core.h"
+
+#include "progress/lock.h"
+#include "support/clock.h"
+#include "support/system.h"
+
+#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum {
+    YIELDS_PER_SAMPLE = 16,
+    HOG_MEMORY = 16, /* how many times as long as a slow yield took we then go without */
+};
+
+#define SLOW_YIELD (700 * MICROSECOND) /* about the shortest time slice */
+#define HOG_MEMORY_MAX (100 * MILLISECOND)
+#define MOVE_INTERVAL (200 * MICROSECOND)
+
+struct core core;
+
+static uint32_t processors;
+static bool has_core_for_each;
+
+void core_init(uint32_t local_size)
+{
+    processors = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN);
+    has_core_for_each = local_size <= processors;
+    core = (struct core){.is_crowded = !has_core_for_each};
+}
+
+/* The kernel tends to wake a process on its waker's core, and is slow to part two that hand a core back and forth,
+ * since each always looks as if its cache were hot. So if another core is idle, leave: half of the time, so that the
+ * two do not both go. The affinity is back as it was before this returns. */
+static void step_aside(uint64_t now)
+{
+    static uint64_t last_try;
+    cpu_set_t allowed, others;
+    int here = sched_getcpu();
+
+    if (!has_core_for_each || now - last_try < MOVE_INTERVAL)
+        return;
+    last_try = now;
+    if (now * UINT64_C(0x9E3779B97F4A7C15) >> 63 || here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0 ||
+        CPU_COUNT(&allowed) < 2 || runnable_threads() > processors)
+        return;
+    others = allowed;
+    CPU_CLR(here, &others);
+    if (sched_setaffinity(0, sizeof others, &others) == 0)
+        sched_setaffinity(0, sizeof allowed, &allowed);
+}
+
+static void sample_crowding(uint64_t now)
+{
+    static THREAD_LOCAL long switches;
+    struct rusage usage;
+
+    if (getrusage(RUSAGE_THREAD, &usage) != 0)
+        return;
+    core.is_crowded = usage.ru_nivcsw - switches >= YIELDS_PER_SAMPLE / 4;
+    switches = usage.ru_nivcsw;
+    if (core.is_crowded)
+        step_aside(now);
+}
+
+uint64_t core_yield(uint64_t now)
+{
+    static THREAD_LOCAL unsigned yields;
+    static THREAD_LOCAL uint8_t slow_yields; /* a bit for each of the last eight */
+
+    lock_yield();
+
+    uint64_t after = clock_now();
+    bool is_slow = after - now >= SLOW_YIELD;
+    /* One alone may be an interrupt or a daemon. */
+    if (is_slow && slow_yields)
+        core.hogged_until = after + MIN(HOG_MEMORY * (after - now), HOG_MEMORY_MAX);
+    slow_yields = (uint8_t)(slow_yields << 1 | is_slow);
+    if (++yields % YIELDS_PER_SAMPLE == 0)
+        sample_crowding(after);
+    return after;
+}
