@@ -99,7 +99,7 @@ static int start_at(struct target *target, const struct target_buffer *place, st
                     struct request *request)
 {
     struct access *access = &call->access;
-    struct range extent;
+    struct range extent = {0};
     int64_t offset;
 
     TRY(find_extent(place, call->type, target, &offset, &extent));

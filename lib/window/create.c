@@ -197,10 +197,11 @@ static int create(struct plan plan, MPI_Comm handle)
 
     int error = begin(&plan, comm, &window, &hints);
     struct terms terms = {.is_contiguous = plan.flavor == MPI_WIN_FLAVOR_SHARED && !hints.is_noncontiguous};
-    error = agree(comm, error, &terms);
+    int common_error = agree(comm, error, &terms);
+
     comm_release(comm);
     if (!error)
-        error = build(window, &hints, terms.is_contiguous);
+        error = common_error ? common_error : build(window, &hints, terms.is_contiguous);
     if (error) {
         if (window)
             destroy(window);

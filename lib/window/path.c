@@ -4,6 +4,9 @@
 /* Up to this size a frame and its answer take less time than a copy by the transport, if the target is polling. */
 enum { SMALL_ACCESS = FRAME_DATA_MAX };
 
+/* Past this size an accumulate by copies takes longer than waking the target's engine. */
+enum { LONG_ACCUMULATE = 128 << 10 };
+
 static bool is_accumulate(const struct access *access)
 {
     return access->kind == FRAME_ACCUMULATE || access->kind == FRAME_SWAP;
@@ -27,13 +30,16 @@ static NOINLINE bool is_finely_scattered(struct cursor cursor)
     return cursor.type && cursor_runs(&cursor, runs, MANY_RUNS, &size) == MANY_RUNS;
 }
 
+/* A copy by the transport costs the kernel a look-up for each run, and an accumulate must cross twice. */
 static bool prefers_frames(const struct target *target, const struct access *access)
 {
-    /* Copies are slow for these: each run costs the kernel a look-up, and an accumulate must cross twice. */
-    bool suits_frames = access->target.size <= SMALL_ACCESS || access->target.type || is_accumulate(access);
+    size_t size = access->target.size;
 
-    return suits_frames && target->window->access == ACCESS_AUTO &&
-           (will_be_served(target) || is_finely_scattered(access->target));
+    if (target->window->access != ACCESS_AUTO)
+        return false;
+    if ((size <= SMALL_ACCESS || access->target.type || is_accumulate(access)) && will_be_served(target))
+        return true;
+    return (is_accumulate(access) && size > LONG_ACCUMULATE) || is_finely_scattered(access->target);
 }
 
 static bool can_go_directly(const struct target *target, const struct view *view, const struct access *access)
