@@ -7,7 +7,7 @@
 #include <mpi.h>
 #include <stdio.h>
 
-enum { TASKS = 200, NUMBERS_PER_TASK = 2500, OWNER = 0 };
+enum { TASKS = 200, NUMBERS_PER_TASK = 750, OWNER = 0 };
 
 static long count_primes(long first, long end)
 {

@@ -37,7 +37,6 @@ static bool allocates(int flavor)
 
 static int check_plan(const struct plan *plan, const struct comm *comm)
 {
-    TRY(check_pointer(plan->win, "win"));
     if (plan->size < 0)
         return ERROR(MPI_ERR_SIZE, "size is %lld", (long long)plan->size);
     if (plan->unit <= 0)
@@ -190,9 +189,9 @@ static int create(struct plan plan, MPI_Comm handle)
     struct window *window = NULL;
     struct comm *parent, *comm;
 
-    if (plan.win)
-        *plan.win = MPI_WIN_NULL;
     TRY(comm_find_intra(handle, "comm", &parent));
+    TRY(check_pointer(plan.win, "win"));
+    *plan.win = MPI_WIN_NULL;
     TRY(comm_clone(parent, &comm));
 
     int error = begin(&plan, comm, &window, &hints);

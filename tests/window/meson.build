@@ -9,10 +9,12 @@ mpi_tests += [
   {'source': 'window/idle_locker.c', 'ranks': [3], 'variants': ['plain']},
   {'source': 'window/locks.c', 'ranks': [2, 5], 'threads': true},
   {'source': 'window/objects.c', 'ranks': [1, 3]},
+  {'source': 'window/session.c', 'ranks': [2]},
   {'source': 'window/shared.c', 'ranks': [1, 4]},
   {'source': 'window/sleeping_target.c', 'ranks': [2], 'threads': true},
   {'source': 'window/threads.c', 'ranks': [3], 'threads': true},
   {'source': 'window/tickets.c', 'ranks': [2, 6], 'threads': true},
   {'source': 'window/transfer.c', 'ranks': [1, 3]},
   {'source': 'window/unflushed.c', 'ranks': [2], 'variants': ['plain']},
+  {'source': 'window/unmappable.c', 'ranks': [3]},
 ]

@@ -1,0 +1,41 @@
+/* A limit on the size of files leaves no memory that peers can map. Windows still work, but for shared ones. */
+#include "tests/window/paths.h"
+
+#include <sys/resource.h>
+
+enum { BYTES = 300000 };
+
+static void test_flavor(int flavor)
+{
+    struct test_window w = open_window(&(struct path){"unmappable", flavor, "auto"}, BYTES + sizeof(long));
+    char *buffer = allocate(BYTES);
+
+    fill(buffer, BYTES, (uint64_t)w.rank);
+    MPI_Win_lock(MPI_LOCK_EXCLUSIVE, w.next, 0, w.win);
+    MPI_Put(buffer, BYTES, MPI_BYTE, w.next, w.starts[w.next], BYTES, MPI_BYTE, w.win);
+    CHECK_EQUAL(fetch_and_add(&w, w.next, BYTES, 3), 0);
+    memset(buffer, 0, BYTES);
+    MPI_Get(buffer, BYTES, MPI_BYTE, w.next, w.starts[w.next], BYTES, MPI_BYTE, w.win);
+    MPI_Win_unlock(w.next, w.win);
+    MPI_Barrier(MPI_COMM_WORLD);
+    CHECK(holds(buffer, BYTES, (uint64_t)w.rank) && holds(w.memory, BYTES, (uint64_t)w.previous));
+    CHECK_EQUAL(((long *)w.memory)[BYTES / sizeof(long)], 3);
+    close_window(&w);
+    free(buffer);
+}
+
+int main(void)
+{
+    MPI_Win win;
+    char *base;
+
+    CHECK_EQUAL(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 30, 1 << 30}), 0);
+    MPI_Init(NULL, NULL);
+    return_errors();
+    test_flavor(MPI_WIN_FLAVOR_ALLOCATE);
+    test_flavor(MPI_WIN_FLAVOR_CREATE);
+    test_flavor(MPI_WIN_FLAVOR_DYNAMIC);
+    CHECK_ERROR(MPI_Win_allocate_shared(8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win), MPI_ERR_RMA_SHARED, "rank");
+    CHECK_ERROR(MPI_Win_allocate((MPI_Aint)1 << 44, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win), MPI_ERR_NO_MEM, "");
+    return MPI_Finalize();
+}
