@@ -44,13 +44,14 @@ struct net_peer {
     struct list known;        /* in net.peers */
     struct list awaited;      /* in net.awaited */
     uint64_t deadline;
+    const char *trouble; /* see net_suspect() */
 };
 
 struct net {
     const struct minimpi_host *host;
     struct minimpi_port *port;
     struct list peers;
-    struct list awaited; /* peers that have yet to be reached, oldest first */
+    struct list awaited; /* peers that have a deadline, oldest first */
     uint64_t dropped;    /* packets that were turned away */
 };
 
@@ -75,6 +76,10 @@ enum { NET_REACH_SECONDS = 30 };
 
 /* Call when first trying to send. The job ends unless net_reached() follows within NET_REACH_SECONDS. */
 void net_await(struct net_peer *peer);
+
+/* For a connection that broke with nothing on its way. That is no fault if the peer has closed, but then this process
+ * is about to close too. If it has not after NET_REACH_SECONDS, the job ends. `cause` must last. */
+void net_suspect(struct net_peer *peer, const char *cause);
 
 void net_reached_first(struct net_peer *peer);
 void net_check_awaited(void);

@@ -151,9 +151,9 @@ static void set_timer(void)
     timerfd_settime(timer, TFD_TIMER_ABSTIME, &setting, NULL);
 }
 
-void net_await(struct net_peer *peer)
+static void set_deadline(struct net_peer *peer)
 {
-    if (peer->is_reached || !list_is_empty(&peer->awaited))
+    if (!list_is_empty(&peer->awaited))
         return;
     peer->deadline = clock_now() + NET_REACH_SECONDS * SECOND;
     list_append(&net.awaited, &peer->awaited);
@@ -161,11 +161,25 @@ void net_await(struct net_peer *peer)
         set_timer();
 }
 
+void net_await(struct net_peer *peer)
+{
+    if (!peer->is_reached)
+        set_deadline(peer);
+}
+
+void net_suspect(struct net_peer *peer, const char *cause)
+{
+    peer->trouble = cause;
+    set_deadline(peer);
+}
+
 void net_reached_first(struct net_peer *peer)
 {
     bool was_oldest = net.awaited.next == &peer->awaited;
 
     peer->is_reached = true;
+    if (peer->trouble)
+        return;
     list_detach(&peer->awaited);
     if (was_oldest)
         set_timer();
@@ -178,7 +192,7 @@ void net_check_awaited(void)
     if (clock_now() < oldest_awaited()->deadline)
         return;
     snprintf(cause, sizeof cause, "no answer in %d seconds", NET_REACH_SECONDS);
-    net_lose(oldest_awaited(), cause);
+    net_lose(oldest_awaited(), oldest_awaited()->trouble ? oldest_awaited()->trouble : cause);
 }
 
 void net_lose(const struct net_peer *peer, const char *cause)

@@ -1,0 +1,102 @@
+/* Which devices UCX has found, and what follows from that. */
+#include "transports/ucx/state.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A system call for each packet is the cost here, so packets are large. The kernel queues them: one that is in flight
+ * means that the socket is full. */
+static const struct tuning for_sockets = {.payload_max = 256 << 10,
+                                          .payload_step = 64 << 10,
+                                          .zero_copy_from = 8 << 10,
+                                          .buffers = 64,
+                                          .buffers_per_peer = 4,
+                                          .in_flight_per_peer = 1};
+
+/* A packet fits in one of UCX's segments of 8 KiB. Zero-copy is left to `memory`, which accounts for what it pins. */
+static const struct tuning for_devices = {.payload_max = (8 << 10) - 256,
+                                          .payload_step = (8 << 10) - 256,
+                                          .zero_copy_from = UINT32_MAX,
+                                          .buffers = 128,
+                                          .buffers_per_peer = 32,
+                                          .in_flight_per_peer = 16};
+
+/* UCX's network transports by the start of their names, best first. It is made for Mellanox's devices and Cray's. */
+static const struct kind {
+    const char *prefix;
+    enum minimpi_fit fit;
+    bool has_rma; /* that needs no help from the target */
+} kinds[] = {
+    {"dc_mlx5/", MINIMPI_FIT_NATIVE, true},     {"rc_mlx5/", MINIMPI_FIT_NATIVE, true},
+    {"rc_verbs/mlx", MINIMPI_FIT_NATIVE, true}, {"ugni_rdma/", MINIMPI_FIT_NATIVE, true},
+    {"rc_verbs/", MINIMPI_FIT_DEVICE, true},    {"srd/", MINIMPI_FIT_DEVICE, false},
+    {"ud_", MINIMPI_FIT_DEVICE, false},         {"tcp/", MINIMPI_FIT_SOCKETS, false},
+};
+
+/* The context's description is the only account of what is left after UCX_TLS and UCX_NET_DEVICES. Its lines read
+ * "resource 1 : md 1 dev 1 flags -- tcp/eth0", with a letter among the flags if that serves only for connecting. */
+static char *describe_context(void)
+{
+    char *text = NULL;
+    size_t size;
+    FILE *stream = open_memstream(&text, &size);
+
+    if (!stream)
+        return NULL;
+    ucp.context_print_info(ucx.context, stream);
+    fclose(stream);
+    return text;
+}
+
+/* Names the first resource of a kind in the port, and loopback only if there is no other. */
+static bool find_resource(const char *description, const struct kind *kind)
+{
+    static const char mark[] = "flags -- ";
+    char *device = net.port->device;
+
+    device[0] = '\0';
+    for (const char *name = description; (name = strstr(name, mark));) {
+        name += strlen(mark);
+        if (strncmp(name, kind->prefix, strlen(kind->prefix)) == 0 && (!device[0] || strcmp(device, "tcp/lo") == 0))
+            snprintf(device, sizeof net.port->device, "%.*s", (int)strcspn(name, " \n"), name);
+    }
+    return device[0];
+}
+
+/* The worker reads these. UCX warns of variables that nothing has read, so they are set only if it has sockets. */
+static void configure_sockets(void)
+{
+    char size[32];
+
+    /* Or else a send would wait, with the library's lock held, for a host that does not answer. */
+    net_default("UCX_TCP_CONN_NB", "yes");
+    /* A packet in several segments would be copied together on arrival. */
+    snprintf(size, sizeof size, "%u", for_sockets.payload_max + 1024);
+    net_default("UCX_TCP_RX_SEG_SIZE", size);
+}
+
+int device_choose(void)
+{
+    char *description = describe_context();
+    const struct kind *kind = kinds;
+
+    if (!description) {
+        net.host->explain("out of memory for the list of UCX's devices");
+        return ENOMEM;
+    }
+    while (kind < kinds + COUNT_OF(kinds) && !find_resource(description, kind))
+        kind++;
+    if (strstr(description, " tcp/"))
+        configure_sockets();
+    free(description);
+    if (kind == kinds + COUNT_OF(kinds)) {
+        net.host->explain("UCX found no network device; see ucx_info -d, UCX_TLS and UCX_NET_DEVICES");
+        return ENODEV;
+    }
+    net.port->fit = kind->fit;
+    ucx.tuning = kind->fit == MINIMPI_FIT_SOCKETS ? &for_sockets : &for_devices;
+    ucx.has_rma = kind->has_rma || net_is_rma_forced();
+    return 0;
+}

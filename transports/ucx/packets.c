@@ -1,0 +1,257 @@
+/* Frames, as active messages.
+ *
+ * A frame goes to UCX at once, with two exceptions that cost it no time: one that is sent from inside poll() goes at
+ * the end of that poll(), and one to a peer whose way is full goes when there is room. Frames that so wait share
+ * packets. UCX's callbacks only take note, since it may call them from any of its functions. */
+#include "transports/ucx/state.h"
+
+#include <errno.h>
+
+/* What a buffer's `context` holds. */
+struct sending {
+    const void *payload; /* that follows the buffer's bytes in the packet, if `payload_size` is not zero */
+    size_t payload_size;
+    ucs_status_t status;
+};
+
+enum { SHARED_PACKET_MAX = 64 << 10 };
+
+static struct net_buffers buffers;
+static struct region buffers_region;
+static struct list ready;    /* endpoints */
+static struct list finished; /* buffers */
+static bool is_polling, is_stopping;
+static unsigned delivered;
+
+static struct sending *sending_of(struct net_buffer *buffer)
+{
+    return (struct sending *)(void *)buffer->context;
+}
+
+static struct net_buffer *buffer_at(struct list *link)
+{
+    return CONTAINER_OF(link, struct net_buffer, link);
+}
+
+static size_t packet_capacity(void)
+{
+    return NET_HEAD_MAX + ucx.tuning->payload_max;
+}
+
+static ucs_status_t on_message(void *unused, const void *header, size_t header_size, void *data, size_t size,
+                               const ucp_am_recv_param_t *attributes)
+{
+    (void)unused;
+    if (is_stopping || attributes->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV)
+        return UCS_OK;
+    delivered += header_size ? net_receive_split(header, header_size, data, size) : net_receive(data, size);
+    return UCS_OK;
+}
+
+static void finish(struct net_buffer *buffer, ucs_status_t status)
+{
+    sending_of(buffer)->status = status;
+    list_append(&finished, &buffer->link);
+}
+
+static void on_sent(void *request, ucs_status_t status, void *buffer)
+{
+    ucp.request_free(request);
+    finish(buffer, status);
+}
+
+/* Returns true if the packet has gone already. Otherwise the buffer will join the finished ones. */
+static bool post(struct endpoint *endpoint, struct net_buffer *buffer)
+{
+    const struct sending *sending = sending_of(buffer);
+    ucp_ep_h handle = endpoint_handle(endpoint);
+    ucp_request_param_t options = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA |
+                                                   UCP_OP_ATTR_FIELD_FLAGS,
+                                   .flags = UCP_AM_SEND_FLAG_EAGER,
+                                   .cb.send = on_sent,
+                                   .user_data = buffer};
+    ucs_status_ptr_t request;
+
+    if (UNLIKELY(!handle))
+        return true;
+    if (sending->payload_size) {
+        request = ucp.am_send_nbx(handle, PACKET_MESSAGE, buffer->bytes, buffer->size, sending->payload,
+                                  sending->payload_size, &options);
+    } else {
+        /* Buffers that the budget had no room for are copied by UCX, which would otherwise pin them. */
+        if (ucx.has_rma)
+            options.op_attr_mask |= buffers_region.handle ? UCP_OP_ATTR_FIELD_MEMH : UCP_OP_ATTR_FLAG_FAST_CMPL;
+        options.memh = buffers_region.handle;
+        request = ucp.am_send_nbx(handle, PACKET_MESSAGE, NULL, 0, buffer->bytes, buffer->size, &options);
+    }
+    if (LIKELY(!request))
+        return true;
+    endpoint->in_flight++;
+    if (UCS_PTR_IS_ERR(request))
+        finish(buffer, UCS_PTR_STATUS(request));
+    worker_note_work();
+    return false;
+}
+
+static void release(struct endpoint *endpoint, struct net_buffer *buffer)
+{
+    net_reached(&endpoint->base);
+    endpoint->buffers--;
+    net_buffer_give(&buffers, buffer);
+}
+
+static bool has_room(const struct endpoint *endpoint)
+{
+    return endpoint->in_flight < ucx.tuning->in_flight_per_peer;
+}
+
+static void note_if_ready(struct endpoint *endpoint)
+{
+    if (!list_is_empty(&endpoint->queue) && has_room(endpoint) && list_is_empty(&endpoint->ready))
+        list_append(&ready, &endpoint->ready);
+}
+
+static bool add_to_last_packet(struct endpoint *endpoint, const struct minimpi_frame *frame)
+{
+    if (list_is_empty(&endpoint->queue))
+        return false;
+
+    struct net_buffer *last = buffer_at(endpoint->queue.previous);
+    if (sending_of(last)->payload_size || net_size_with(last->size, frame) > MIN(packet_capacity(), SHARED_PACKET_MAX))
+        return false;
+    last->size = net_add_frame(last->bytes, last->size, frame);
+    return true;
+}
+
+static void write_packet(struct net_buffer *buffer, struct endpoint *endpoint, const struct minimpi_frame *frame,
+                         bool is_zero_copy)
+{
+    size_t used = net_begin_packet(&endpoint->base, buffer->bytes);
+
+    buffer->size = (is_zero_copy ? net_add_head : net_add_frame)(buffer->bytes, used, frame);
+    buffer->peer = &endpoint->base;
+    buffer->completion = is_zero_copy ? frame->completion : NULL;
+    *sending_of(buffer) = (struct sending){frame->data, is_zero_copy ? frame->size : 0, UCS_OK};
+}
+
+enum minimpi_result packets_send(void *destination, const struct minimpi_frame *frame)
+{
+    struct endpoint *endpoint = destination;
+    bool is_zero_copy = frame->size >= ucx.tuning->zero_copy_from && frame->completion && !frame->pack;
+
+    if (UNLIKELY(!endpoint->queue.next)) {
+        list_init(&endpoint->queue);
+        list_init(&endpoint->ready);
+    }
+    if (!is_zero_copy && add_to_last_packet(endpoint, frame))
+        return MINIMPI_DONE;
+
+    struct net_buffer *buffer = endpoint->buffers < ucx.tuning->buffers_per_peer ? net_buffer_take(&buffers) : NULL;
+    if (!buffer)
+        return MINIMPI_RETRY;
+    endpoint->buffers++;
+    write_packet(buffer, endpoint, frame, is_zero_copy);
+    if (is_polling || !has_room(endpoint) || !list_is_empty(&endpoint->queue)) {
+        list_append(&endpoint->queue, &buffer->link);
+        note_if_ready(endpoint);
+    } else if (post(endpoint, buffer)) {
+        release(endpoint, buffer);
+        return MINIMPI_DONE;
+    }
+    return is_zero_copy ? MINIMPI_POSTED : MINIMPI_DONE;
+}
+
+static void post_first(struct endpoint *endpoint)
+{
+    struct net_buffer *buffer = buffer_at(endpoint->queue.next);
+
+    list_remove(&buffer->link);
+    if (post(endpoint, buffer)) {
+        endpoint->in_flight++;
+        finish(buffer, UCS_OK);
+    }
+}
+
+static unsigned complete_first(void)
+{
+    struct net_buffer *buffer = buffer_at(finished.next);
+    struct endpoint *endpoint = (struct endpoint *)buffer->peer;
+    struct minimpi_completion *completion = buffer->completion;
+
+    if (UNLIKELY(sending_of(buffer)->status != UCS_OK))
+        net_lose(&endpoint->base, ucp.status_string(sending_of(buffer)->status));
+    list_remove(&buffer->link);
+    endpoint->in_flight--;
+    release(endpoint, buffer);
+    note_if_ready(endpoint);
+    if (completion)
+        completion->call(completion, 0);
+    return completion != NULL;
+}
+
+bool packets_have_work(void)
+{
+    return !list_is_empty(&finished) || !list_is_empty(&ready);
+}
+
+unsigned packets_poll(void)
+{
+    delivered = 0;
+    is_polling = true;
+    ucx.is_drained = ucp.worker_progress(ucx.worker) == 0;
+
+    unsigned count = delivered;
+    while (packets_have_work()) {
+        if (!list_is_empty(&finished)) {
+            count += complete_first();
+            continue;
+        }
+
+        struct endpoint *endpoint = CONTAINER_OF(ready.next, struct endpoint, ready);
+        list_detach(&endpoint->ready);
+        while (!list_is_empty(&endpoint->queue) && has_room(endpoint))
+            post_first(endpoint);
+    }
+    is_polling = false;
+    return count;
+}
+
+int packets_open(void)
+{
+    ucp_am_handler_param_t handler = {.field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_CB |
+                                                    UCP_AM_HANDLER_PARAM_FIELD_FLAGS,
+                                      .id = PACKET_MESSAGE,
+                                      .flags = UCP_AM_FLAG_WHOLE_MSG,
+                                      .cb = on_message};
+    ucs_status_t status = ucp.worker_set_am_recv_handler(ucx.worker, &handler);
+
+    if (status != UCS_OK) {
+        net.host->explain("UCX cannot receive active messages: %s", ucp.status_string(status));
+        return EIO;
+    }
+    list_init(&ready);
+    list_init(&finished);
+    is_stopping = false;
+
+    int error = net_buffers_open(&buffers, ucx.tuning->buffers, packet_capacity());
+    if (!error && ucx.has_rma && buffers.memory_size <= net.host->registered_max / 4)
+        region_register(&buffers_region, buffers.memory, buffers.memory_size);
+    return error;
+}
+
+void packets_stop(void)
+{
+    is_stopping = true;
+    LIST_EACH (link, &net.peers) {
+        struct endpoint *endpoint = CONTAINER_OF(link, struct endpoint, base.known);
+
+        while (endpoint->buffers > endpoint->in_flight)
+            post_first(endpoint);
+    }
+}
+
+void packets_close(void)
+{
+    region_deregister(&buffers_region);
+    net_buffers_close(&buffers);
+}

@@ -1,0 +1,86 @@
+/* What the files of the UCX transport share. */
+#ifndef TRANSPORTS_UCX_STATE_H
+#define TRANSPORTS_UCX_STATE_H
+
+#include "transports/net/net.h"
+#include "transports/ucx/library.h"
+
+enum { PACKET_MESSAGE = 1 }; /* the id of our active message */
+
+struct endpoint {
+    struct net_peer base;
+    ucp_ep_h handle;    /* NULL until the first use */
+    struct list queue;  /* buffers that UCX has not been given yet; set up with `ready` at the first send */
+    struct list ready;  /* in the list of endpoints whose queue poll() must look at */
+    unsigned buffers;   /* queued or in flight */
+    unsigned in_flight; /* given to UCX, and not finished */
+};
+
+/* What depends on the kind of device. */
+struct tuning {
+    uint32_t payload_max, payload_step;
+    uint32_t zero_copy_from; /* payloads of this size are sent from where they are */
+    unsigned buffers, buffers_per_peer;
+    unsigned in_flight_per_peer; /* beyond this, frames wait and so share packets */
+};
+
+struct ucx {
+    ucp_context_h context;
+    ucp_worker_h worker;
+    const struct tuning *tuning;
+    bool has_rma;    /* then memory is registered, and the account applies */
+    bool is_drained; /* the worker has said that it has nothing to do, and has been given nothing since */
+    bool is_armed;
+};
+
+extern INTERNAL struct ucx ucx;
+
+/* device.c */
+
+/* Looks at what the context has found, and sets `tuning`, `has_rma`, and the port's `fit` and `device`. */
+int device_choose(void);
+
+/* ucx.c */
+
+/* Starts to connect if this is the first use. NULL means that there is no address, as when the job is ending; if it
+ * is not, net_suspect() ends it. */
+ucp_ep_h endpoint_handle(struct endpoint *endpoint);
+
+/* Call when UCX has kept an operation for later. */
+void worker_note_work(void);
+
+/* packets.c */
+
+int packets_open(void);
+void packets_close(void);
+enum minimpi_result packets_send(void *endpoint, const struct minimpi_frame *frame);
+
+/* Lets the worker progress. Returns the number of frames and completions. */
+unsigned packets_poll(void);
+
+/* Whether poll() has something to do of which UCX does not know. */
+bool packets_have_work(void);
+
+/* Drops what arrives from now on, and gives UCX what is still queued. */
+void packets_stop(void);
+
+/* memory.c */
+
+extern INTERNAL const struct minimpi_memory ucx_memory;
+
+struct region {
+    ucp_mem_h handle; /* NULL if it is not registered */
+    void *address;
+    size_t size;
+};
+
+/* Returns false if the budget or the device refuses. Deregistering is safe on zeros. */
+bool region_register(struct region *region, void *address, size_t size);
+void region_deregister(struct region *region);
+
+/* Calls the completions of the copies that have finished, and returns how many. */
+unsigned copies_complete(void);
+bool copies_have_finished(void);
+void copies_close(void);
+
+#endif

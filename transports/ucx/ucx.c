@@ -1,0 +1,238 @@
+/* The UCX transport: opening, connecting, sleeping and closing. */
+#include "support/clock.h"
+#include "transports/ucx/state.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <signal.h>
+#include <string.h>
+
+/* How long close() waits for peers to confirm what they have been sent. */
+#define CLOSE_PATIENCE (5 * SECOND)
+
+struct ucx ucx;
+
+static unsigned closing; /* endpoints */
+
+static int check(ucs_status_t status, const char *action)
+{
+    if (status == UCS_OK)
+        return 0;
+    net.host->explain("UCX cannot %s: %s; see ucx_info -d, UCX_TLS and UCX_NET_DEVICES", action,
+                      ucp.status_string(status));
+    return status == UCS_ERR_NO_MEMORY ? ENOMEM : ENODEV;
+}
+
+static int open_context(void)
+{
+    ucp_params_t parameters = {.field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS |
+                                             UCP_PARAM_FIELD_ESTIMATED_NUM_PPN,
+                               .features = UCP_FEATURE_AM | UCP_FEATURE_RMA | UCP_FEATURE_WAKEUP,
+                               .estimated_num_eps = net.host->job_size,
+                               .estimated_num_ppn = net.host->local_size};
+    ucp_config_t *configuration;
+
+    /* Its shared memory would cost megabytes and never be used. */
+    net_default("UCX_TLS", "^sm");
+
+    int error = check(ucp.config_read(NULL, NULL, &configuration), "read its UCX_ variables");
+    if (error)
+        return error;
+    error = check(ucp.init_version(UCP_API_MAJOR, UCP_API_MINOR, &parameters, configuration, &ucx.context), "start");
+    ucp.config_release(configuration);
+    return error;
+}
+
+static int open_worker(void)
+{
+    /* The worker adds its descriptors to the port's own epoll set. */
+    ucp_worker_params_t parameters = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE |
+                                                    UCP_WORKER_PARAM_FIELD_EVENT_FD | UCP_WORKER_PARAM_FIELD_FLAGS,
+                                      .thread_mode = UCS_THREAD_MODE_SERIALIZED,
+                                      .event_fd = net.port->descriptor,
+                                      .flags = UCP_WORKER_FLAG_IGNORE_REQUEST_LEAK};
+
+    return check(ucp.worker_create(ucx.context, &parameters, &ucx.worker), "open its devices");
+}
+
+/* Network devices only: the address is shorter, and "self", which delivers from inside a send, is never chosen. */
+static int publish_address(void)
+{
+    ucp_worker_attr_t attributes = {.field_mask = UCP_WORKER_ATTR_FIELD_ADDRESS | UCP_WORKER_ATTR_FIELD_ADDRESS_FLAGS,
+                                    .address_flags = UCP_WORKER_ADDRESS_FLAG_NET_ONLY};
+    int error = check(ucp.worker_query(ucx.worker, &attributes), "tell its address");
+
+    if (error)
+        return error;
+    if (attributes.address_length <= MINIMPI_ADDRESS_MAX) {
+        net.port->address_size = attributes.address_length;
+        memcpy(net.port->address, attributes.address, attributes.address_length);
+    } else {
+        net.host->explain("UCX's address has %zu bytes, more than %d; name fewer devices in UCX_NET_DEVICES",
+                          attributes.address_length, MINIMPI_ADDRESS_MAX);
+        error = EMSGSIZE;
+    }
+    ucp.worker_release_address(ucx.worker, attributes.address);
+    return error;
+}
+
+static int start(void)
+{
+    int (*const steps[])(void) = {library_load, open_context,    device_choose,
+                                  open_worker,  publish_address, packets_open};
+    int error = 0;
+
+    for (size_t i = 0; i < COUNT_OF(steps) && !error; i++)
+        error = steps[i]();
+    return error;
+}
+
+static void release_all(void)
+{
+    if (ucx.worker)
+        ucp.worker_destroy(ucx.worker);
+    copies_close();
+    packets_close();
+    if (ucx.context)
+        ucp.cleanup(ucx.context);
+    ucx = (struct ucx){0};
+    net_close();
+}
+
+static int open_transport(const struct minimpi_host *host, struct minimpi_port *port)
+{
+    int error = net_open(host, port, sizeof(struct endpoint));
+    sigset_t all, before;
+
+    /* UCX's thread inherits the mask, and so takes none of the application's signals. */
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    net_save_signals();
+    if (!error)
+        error = start();
+    net_restore_signals();
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (error) {
+        release_all();
+        return error;
+    }
+    port->payload_max = ucx.tuning->payload_max;
+    port->payload_step = ucx.tuning->payload_step;
+    return 0;
+}
+
+static void on_endpoint_error(void *endpoint, ucp_ep_h handle, ucs_status_t status)
+{
+    (void)handle;
+    net_suspect(endpoint, ucp.status_string(status));
+}
+
+static COLD void connect_endpoint(struct endpoint *endpoint)
+{
+    uint64_t address[MINIMPI_ADDRESS_MAX / sizeof(uint64_t)] = {0};
+    size_t size;
+    ucp_ep_params_t parameters = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS |
+                                                UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE | UCP_EP_PARAM_FIELD_ERR_HANDLER,
+                                  .address = (const ucp_address_t *)address,
+                                  .err_mode = UCP_ERR_HANDLING_MODE_PEER,
+                                  .err_handler = {on_endpoint_error, endpoint}};
+
+    if (net.host->find_address(endpoint->base.name, address, &size) != 0) {
+        net_suspect(&endpoint->base, "the launcher did not give its address");
+        return;
+    }
+
+    ucs_status_t status = ucp.ep_create(ucx.worker, &parameters, &endpoint->handle);
+    if (status != UCS_OK)
+        net_lose(&endpoint->base, ucp.status_string(status));
+    net_await(&endpoint->base);
+    worker_note_work();
+}
+
+ucp_ep_h endpoint_handle(struct endpoint *endpoint)
+{
+    if (UNLIKELY(!endpoint->handle) && !endpoint->base.trouble)
+        connect_endpoint(endpoint);
+    return endpoint->handle;
+}
+
+static unsigned poll_transport(void)
+{
+    unsigned count = packets_poll() + copies_complete();
+
+    net_check_deadlines();
+    return count;
+}
+
+/* UCX signals only what happens after it has been drained and armed, so a sleeper has to do both again. */
+void worker_note_work(void)
+{
+    ucx.is_drained = false;
+    if (ucx.is_armed)
+        ucp.worker_signal(ucx.worker);
+    ucx.is_armed = false;
+}
+
+static bool arm(void)
+{
+    if (!ucx.is_drained || packets_have_work() || copies_have_finished())
+        return false;
+
+    ucs_status_t status = ucp.worker_arm(ucx.worker);
+    if (status != UCS_OK && status != UCS_ERR_BUSY)
+        net.host->fail("UCX cannot wait for events on %s: %s", net.port->device, ucp.status_string(status));
+    ucx.is_armed |= status == UCS_OK;
+    return status == UCS_OK;
+}
+
+static void disarm(void)
+{
+    ucx.is_armed = false;
+}
+
+static void on_closed(void *request, ucs_status_t status, void *unused)
+{
+    (void)status;
+    (void)unused;
+    ucp.request_free(request);
+    closing--;
+}
+
+/* A peer may still need our last frames, so each endpoint is flushed. That fails at once if the peer has gone. */
+static void close_endpoints(void)
+{
+    ucp_request_param_t options = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK, .cb.send = on_closed};
+    uint64_t deadline = clock_now() + CLOSE_PATIENCE;
+
+    closing = 0;
+    LIST_EACH (link, &net.peers) {
+        struct endpoint *endpoint = CONTAINER_OF(link, struct endpoint, base.known);
+        ucs_status_ptr_t request = endpoint->handle ? ucp.ep_close_nbx(endpoint->handle, &options) : NULL;
+
+        closing += UCS_PTR_IS_PTR(request);
+    }
+    while (closing && clock_now() < deadline)
+        if (!ucp.worker_progress(ucx.worker) && closing && ucp.worker_arm(ucx.worker) == UCS_OK)
+            poll(&(struct pollfd){net.port->descriptor, POLLIN, 0}, 1, 10);
+}
+
+static void close_transport(void)
+{
+    packets_stop();
+    close_endpoints();
+    release_all();
+}
+
+const struct minimpi_transport minimpi_transport_plugin = {
+    .version = MINIMPI_TRANSPORT_VERSION,
+    .name = "ucx",
+    .open = open_transport,
+    .close = close_transport,
+    .connect = net_connect,
+    .send = packets_send,
+    .poll = poll_transport,
+    .arm = arm,
+    .disarm = disarm,
+    .memory = &ucx_memory,
+};
