@@ -65,6 +65,7 @@ bool net_pin(const void *address, size_t size)
     if (pinned < size || pinned > net.host->registered_max - net.port->registered)
         return false;
     net.port->registered += pinned;
+    net.port->registered_peak = MAX(net.port->registered_peak, net.port->registered);
     net.port->registrations++;
     return true;
 }
