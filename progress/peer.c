@@ -117,3 +117,30 @@ bool peer_memory_release(void *address)
 {
     return shm_transport.memory->release(address);
 }
+
+/* NULL if there is none. */
+static void *local_endpoint(struct peer *peer)
+{
+    void *endpoint;
+
+    if (path_to(peer) != &progress.local)
+        return shm_transport.connect(peer_name(peer), peer, &endpoint) == 0 ? endpoint : NULL;
+    peer_connect(peer);
+    return peer->endpoint;
+}
+
+bool peer_memory_map(struct peer *peer, const void *key, size_t key_size, size_t size, struct minimpi_remote *remote)
+{
+    void *endpoint = local_endpoint(peer);
+
+    *remote = (struct minimpi_remote){0};
+    if (endpoint && shm_transport.memory->attach(endpoint, key, key_size, size, remote) && !remote->mapped)
+        shm_transport.memory->detach(endpoint, remote);
+    return remote->mapped != NULL;
+}
+
+void peer_memory_unmap(struct peer *peer, struct minimpi_remote *remote)
+{
+    if (remote->mapped)
+        shm_transport.memory->detach(local_endpoint(peer), remote);
+}

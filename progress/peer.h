@@ -71,4 +71,8 @@ void *peer_memory_allocate(size_t size);
 /* Returns false, and does nothing, for an address that did not come from peer_memory_allocate(). */
 bool peer_memory_release(void *address);
 
+/* Maps such memory of a local peer by its key, even if frames to that peer go through the network. */
+bool peer_memory_map(struct peer *peer, const void *key, size_t key_size, size_t size, struct minimpi_remote *remote);
+void peer_memory_unmap(struct peer *peer, struct minimpi_remote *remote);
+
 #endif

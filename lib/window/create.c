@@ -7,6 +7,7 @@
 #include "lib/window/origin.h"
 #include "lib/window/serve.h"
 #include "lib/window/storage.h"
+#include "support/settings.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -195,7 +196,9 @@ static int create(struct plan plan, MPI_Comm handle)
     TRY(comm_clone(parent, &comm));
 
     int error = begin(&plan, comm, &window, &hints);
-    struct terms terms = {.is_contiguous = plan.flavor == MPI_WIN_FLAVOR_SHARED && !hints.is_noncontiguous};
+    /* Separate pieces are mapped only by peers whose frames go through shared memory too. */
+    bool may_be_separate = hints.is_noncontiguous && settings.shm;
+    struct terms terms = {.is_contiguous = plan.flavor == MPI_WIN_FLAVOR_SHARED && !may_be_separate};
     int common_error = agree(comm, error, &terms);
 
     comm_release(comm);

@@ -7,7 +7,7 @@ struct exposure {
     struct exposure *next;
     const struct minimpi_memory *memory;
     void *handle;
-    size_t key_size;
+    size_t key_size; /* 0 if the transport refused */
     unsigned char key[];
 };
 
@@ -44,7 +44,8 @@ static void destroy_region(struct range *range)
         struct exposure *exposure = region->exposures;
 
         region->exposures = exposure->next;
-        exposure->memory->conceal(exposure->handle);
+        if (exposure->key_size)
+            exposure->memory->conceal(exposure->handle);
         free(exposure);
     }
     free(region);
@@ -68,7 +69,8 @@ bool regions_cover(const struct window *window, uint64_t start, uint64_t size)
     }
 }
 
-/* Returns NULL if the region cannot be exposed, which leaves its origins with frames. */
+/* A transport is asked once, whatever the number of peers, and even if it refuses: a device may pin gigabytes before it
+ * gives up. Without a key, or with NULL for lack of memory, origins use frames. */
 static const struct exposure *expose(struct window *window, struct region *region, const struct minimpi_memory *memory)
 {
     struct exposure *exposure;
@@ -79,11 +81,10 @@ static const struct exposure *expose(struct window *window, struct region *regio
         if (exposure->memory == memory)
             return exposure;
     key.size = memory->expose(window_address(window, region->range.start), region->range.size, key.bytes, &handle);
-    if (!key.size)
-        return NULL;
     exposure = malloc(sizeof *exposure + key.size);
     if (!exposure) {
-        memory->conceal(handle);
+        if (key.size)
+            memory->conceal(handle);
         return NULL;
     }
     *exposure = (struct exposure){.next = region->exposures, .memory = memory, .handle = handle, .key_size = key.size};

@@ -99,19 +99,12 @@ static size_t lay_out_segment(struct window *window)
 
 static int map_segment(struct window *window, const struct memory_key *key, size_t size)
 {
-    const struct minimpi_memory *memory = local_memory();
-    struct peer *owner = window->comm->peers[0];
-    struct minimpi_remote remote = {0};
+    struct minimpi_remote *remote = &window->storage.segment_remote;
 
-    peer_connect(owner);
-    if (memory && owner->transport->memory == memory && key->size > 0 &&
-        memory->attach(owner->endpoint, key->bytes, key->size, size, &remote) && !remote.mapped)
-        memory->detach(owner->endpoint, &remote);
-    if (!remote.mapped)
+    if (!peer_memory_map(window->comm->peers[0], key->bytes, key->size, size, remote))
         return ERROR(MPI_ERR_RMA_SHARED, "rank %d cannot map the %zu bytes that rank 0 allocated", window->comm->rank,
                      size);
-    window->storage.segment_remote = remote;
-    window->segment = remote.mapped;
+    window->segment = remote->mapped;
     return MPI_SUCCESS;
 }
 
@@ -145,8 +138,7 @@ void storage_release(struct window *window)
 {
     struct storage *storage = &window->storage;
 
-    if (storage->segment_remote.mapped)
-        local_memory()->detach(window->comm->peers[0]->endpoint, &storage->segment_remote);
+    peer_memory_unmap(window->comm->peers[0], &storage->segment_remote);
     release(&storage->segment);
     release(&storage->data);
     release(&storage->control);

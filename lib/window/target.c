@@ -30,19 +30,10 @@ struct target *target_of(struct window *window, int rank)
 static struct control *map_control(struct target *target)
 {
     const struct member *member = window_member(target->window, target->rank);
-    const struct minimpi_memory *memory = local_memory();
-    struct peer *peer = target->peer;
-    struct minimpi_remote remote = {0};
 
-    if (target->window->access == ACCESS_MESSAGES || !member->key_size || !memory || peer->transport->memory != memory)
-        return NULL;
-    if (!memory->attach(peer->endpoint, member->key, member->key_size, sizeof(struct control), &remote))
-        return NULL;
-    if (remote.mapped)
-        target->control_remote = remote;
-    else
-        memory->detach(peer->endpoint, &remote);
-    return remote.mapped;
+    if (target->window->access != ACCESS_MESSAGES && target->peer->transport->memory == local_memory())
+        peer_memory_map(target->peer, member->key, member->key_size, sizeof(struct control), &target->control_remote);
+    return target->control_remote.mapped;
 }
 
 static int probe(struct target *target)
@@ -74,7 +65,6 @@ int target_probe(struct window *window, int rank, struct target **result)
 void target_destroy(struct target *target)
 {
     views_forget(target);
-    if (target->control_remote.mapped)
-        target->peer->transport->memory->detach(target->peer->endpoint, &target->control_remote);
+    peer_memory_unmap(target->peer, &target->control_remote);
     free(target);
 }

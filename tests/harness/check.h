@@ -77,6 +77,25 @@ static inline int size_of(MPI_Comm comm)
     return size;
 }
 
+/* Collective. The ranks of MPI_COMM_WORLD that are on this node; the caller frees it. */
+static inline MPI_Comm node_comm(void)
+{
+    MPI_Comm node;
+
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    return node;
+}
+
+/* Collective. */
+static inline bool is_one_node(void)
+{
+    MPI_Comm node = node_comm();
+    bool is_whole = size_of(node) == size_of(MPI_COMM_WORLD);
+
+    MPI_Comm_free(&node);
+    return is_whole;
+}
+
 static inline void return_errors(void)
 {
     MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);

@@ -137,8 +137,15 @@ static void test_creation(void)
     CHECK_ERROR(MPI_Win_allocate(huge, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win), MPI_ERR_NO_MEM,
                 is_bad ? "17592186044416" : "rank 1");
     CHECK(win == MPI_WIN_NULL);
-    CHECK_ERROR(MPI_Win_allocate_shared(huge, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win), MPI_ERR_NO_MEM, "shared");
-    CHECK_ERROR(MPI_Win_allocate_shared(INT64_MAX, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win), MPI_ERR_NO_MEM, "");
+    if (is_one_node()) {
+        CHECK_ERROR(MPI_Win_allocate_shared(huge, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win), MPI_ERR_NO_MEM,
+                    "shared");
+        CHECK_ERROR(MPI_Win_allocate_shared(INT64_MAX, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win), MPI_ERR_NO_MEM,
+                    "");
+    } else {
+        CHECK_ERROR(MPI_Win_allocate_shared(8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win), MPI_ERR_RMA_SHARED,
+                    "on another node");
+    }
     CHECK_ERROR(MPI_Win_create(&memory, is_bad ? -8 : 8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win), MPI_ERR_SIZE,
                 is_bad ? "size is -8" : "rank 1");
     CHECK_ERROR(MPI_Win_create(&memory, 8, !is_bad, MPI_INFO_NULL, MPI_COMM_WORLD, &win), MPI_ERR_DISP, "");

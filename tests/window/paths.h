@@ -77,12 +77,15 @@ static inline void close_window(struct test_window *w)
     free(w->starts);
 }
 
-/* Runs `test` on a fresh window of each kind. The output names the one that failed. */
+/* Runs `test` on a fresh window of each kind. The output names the one that failed. There are no shared
+ * windows between nodes. */
 static inline void on_each_path(size_t bytes, void (*test)(struct test_window *w))
 {
     for (size_t i = 0; i < COUNT_OF(paths); i++) {
-        struct test_window w = open_window(&paths[i], bytes);
+        if (paths[i].flavor == MPI_WIN_FLAVOR_SHARED && !is_one_node())
+            continue;
 
+        struct test_window w = open_window(&paths[i], bytes);
         if (w.rank == 0)
             fprintf(stderr, "window: %s\n", paths[i].name);
         test(&w);

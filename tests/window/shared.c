@@ -1,20 +1,20 @@
 /* Shared windows are contiguous unless told otherwise, and MPI_Win_shared_query says what loads and stores reach. */
 #include "tests/window/paths.h"
 
-static void test_shared(const char *noncontiguous)
+static void test_shared(MPI_Comm node, const char *noncontiguous)
 {
-    int rank = rank_in(MPI_COMM_WORLD), ranks = size_of(MPI_COMM_WORLD), unit, *own, *base, *end = NULL;
+    int rank = rank_in(node), ranks = size_of(node), unit, *own, *base, *end = NULL;
     MPI_Info info = info_with("alloc_shared_noncontig", noncontiguous);
     MPI_Aint size;
     MPI_Win win;
 
-    MPI_Win_allocate_shared(rank * (MPI_Aint)sizeof(int), sizeof(int), info, MPI_COMM_WORLD, &own, &win);
+    MPI_Win_allocate_shared(rank * (MPI_Aint)sizeof(int), sizeof(int), info, node, &own, &win);
     MPI_Info_free(&info);
     MPI_Win_lock_all(0, win);
     for (int i = 0; i < rank; i++)
         own[i] = 100 * rank + i;
     MPI_Win_sync(win);
-    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Barrier(node);
     MPI_Win_sync(win);
     for (int other = 1; other < ranks; other++) {
         MPI_Win_shared_query(win, other, &size, &unit, &base);
@@ -29,6 +29,19 @@ static void test_shared(const char *noncontiguous)
     MPI_Win_free(&win);
 }
 
+/* Collective. Whether messages to the next rank go through shared memory. */
+static bool is_next_near(const struct test_window *w)
+{
+    char own[MPI_MAX_PROCESSOR_NAME] = "", next[MPI_MAX_PROCESSOR_NAME];
+    const char *shm = getenv("MINIMPI_SHM");
+    int length;
+
+    MPI_Get_processor_name(own, &length);
+    MPI_Sendrecv(own, sizeof own, MPI_CHAR, w->previous, 0, next, sizeof next, MPI_CHAR, w->next, 0, MPI_COMM_WORLD,
+                 MPI_STATUS_IGNORE);
+    return strcmp(own, next) == 0 && !(shm && strcmp(shm, "off") == 0);
+}
+
 static void test_other_flavors(struct test_window *w)
 {
     MPI_Aint size, unit;
@@ -39,7 +52,10 @@ static void test_other_flavors(struct test_window *w)
     *(long *)w->memory = w->rank + 1;
     MPI_Win_fence(0, w->win);
     MPI_Win_shared_query_c(w->win, w->next, &size, &unit, &base);
-    if (w->path->flavor == MPI_WIN_FLAVOR_CREATE && w->size > 1)
+
+    bool is_mapped =
+        w->path->flavor == MPI_WIN_FLAVOR_SHARED || (w->path->flavor == MPI_WIN_FLAVOR_ALLOCATE && is_next_near(w));
+    if (!is_mapped && w->size > 1)
         CHECK(size == 0);
     else
         CHECK(size == sizeof(long) && unit == 1 && *base == w->next + 1);
@@ -48,8 +64,11 @@ static void test_other_flavors(struct test_window *w)
 int main(void)
 {
     MPI_Init(NULL, NULL);
-    test_shared("false");
-    test_shared("true");
+
+    MPI_Comm node = node_comm();
+    test_shared(node, "false");
+    test_shared(node, "true");
+    MPI_Comm_free(&node);
     on_each_path(sizeof(long), test_other_flavors);
     return MPI_Finalize();
 }

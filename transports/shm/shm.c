@@ -142,7 +142,8 @@ static int connect_peer(struct minimpi_name name, void *peer, void **result)
         shm.host->explain("it does not share this node's memory");
         return EHOSTUNREACH;
     }
-    struct endpoint *endpoint = endpoint_new((uint32_t)(found - ranks));
+    uint32_t local_rank = (uint32_t)(found - ranks);
+    struct endpoint *endpoint = shm.endpoints[local_rank] ? shm.endpoints[local_rank] : endpoint_new(local_rank);
     if (!endpoint)
         return shm_explain("allocate an endpoint");
     endpoint->peer = peer;
