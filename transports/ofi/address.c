@@ -1,0 +1,63 @@
+/* Addresses: ours for the port, and a peer's for the address vector. */
+#include "transports/ofi/ofi.h"
+
+#include <rdma/fi_cm.h>
+#include <stdio.h>
+#include <string.h>
+
+/* What two processes must have in common. It comes before the provider's own address. */
+struct dialect {
+    char provider[24];
+    uint32_t protocol, format;
+};
+
+static struct dialect own;
+
+int address_publish(void)
+{
+    size_t size = MINIMPI_ADDRESS_MAX - sizeof own;
+
+    own = (struct dialect){.protocol = ofi.info->ep_attr->protocol, .format = ofi.info->addr_format};
+    snprintf(own.provider, sizeof own.provider, "%s", ofi.info->fabric_attr->prov_name);
+    memcpy(net.port->address, &own, sizeof own);
+
+    int result = fi_getname(&ofi.endpoint->fid, net.port->address + sizeof own, &size);
+    net.port->address_size = sizeof own + size;
+    return library_check(result, "fi_getname");
+}
+
+static void check_dialect(const struct endpoint *endpoint, const struct dialect *dialect)
+{
+    char cause[200];
+
+    if (memcmp(dialect, &own, sizeof own) == 0)
+        return;
+    snprintf(cause, sizeof cause,
+             "it uses libfabric's provider %.23s with protocol %u and address format %u, and this one %s with %u and "
+             "%u (FI_PROVIDER chooses one for all)",
+             dialect->provider, dialect->protocol, dialect->format, own.provider, own.protocol, own.format);
+    net_lose(&endpoint->net, cause);
+}
+
+bool address_resolve_first(struct endpoint *endpoint)
+{
+    /* The provider takes no size, so zeros follow the address. */
+    struct {
+        struct dialect dialect;
+        uint64_t bytes[MINIMPI_ADDRESS_MAX / sizeof(uint64_t)];
+    } address = {0};
+    size_t size = 0;
+
+    if (endpoint->net.trouble)
+        return false;
+    if (net.host->find_address(endpoint->net.name, &address, &size) != 0 || size <= sizeof address.dialect) {
+        net_suspect(&endpoint->net, "the launcher did not give its address");
+        return false;
+    }
+    check_dialect(endpoint, &address.dialect);
+    net_await(&endpoint->net);
+    if (fi_av_insert(ofi.addresses, address.bytes, 1, &endpoint->address, 0, NULL) != 1)
+        net_lose(&endpoint->net, "the provider does not accept its address");
+    endpoint->has_address = true;
+    return true;
+}

@@ -1,0 +1,187 @@
+/* Reads and writes of a peer's memory. A copy is cut into segments that are contiguous on both sides. */
+#include "transports/ofi/ofi.h"
+
+#include <rdma/fi_rma.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct segment {
+    struct fi_context2 context;
+    struct transfer *transfer;
+    struct iovec local;
+    struct fi_rma_iov remote;
+};
+
+struct transfer {
+    struct list link;
+    struct endpoint *endpoint;
+    struct minimpi_completion *completion;
+    bool write;
+    int error;
+    size_t count, posted, finished; /* segments */
+
+    /* Where local memory must be registered, it either is, for this copy alone, or passes through a stage. */
+    struct registration registration;
+    struct net_buffer *stage;
+    struct iovec *pieces; /* of the caller's memory, if there is a stage */
+    size_t piece_count;
+
+    struct segment segments[];
+};
+
+static struct list waiting = LIST_EMPTY(waiting); /* transfers with segments to post */
+static struct list running = LIST_EMPTY(running);
+
+static void discard(struct transfer *transfer)
+{
+    registration_close(&transfer->registration);
+    if (transfer->stage)
+        net_buffer_give(&ofi.large.pool, transfer->stage);
+    list_remove(&transfer->link);
+    free(transfer);
+}
+
+/* Copies into the stage for a write, and out of it for a read. */
+static void pass_stage(const struct transfer *transfer)
+{
+    unsigned char *place = transfer->stage->bytes;
+
+    for (const struct iovec *piece = transfer->pieces; piece < transfer->pieces + transfer->piece_count; piece++) {
+        memcpy(transfer->write ? place : piece->iov_base, transfer->write ? piece->iov_base : place, piece->iov_len);
+        place += piece->iov_len;
+    }
+}
+
+/* Answers MINIMPI_DONE if the device can now reach the local side. */
+static enum minimpi_result register_local(struct transfer *transfer, const struct minimpi_copy *copy, size_t size)
+{
+    if (size > ofi.large.capacity) {
+        bool is_registered =
+            copy->local_count == 1 && registration_open(copy->local->iov_base, size, copy->write ? FI_WRITE : FI_READ,
+                                                        &transfer->registration) == 0;
+
+        return is_registered ? MINIMPI_DONE : MINIMPI_FAILED;
+    }
+    transfer->stage = net_buffer_take(&ofi.large.pool);
+    if (!transfer->stage)
+        return MINIMPI_RETRY;
+    transfer->piece_count = copy->local_count;
+    memcpy(transfer->pieces, copy->local, copy->local_count * sizeof *copy->local);
+    if (copy->write)
+        pass_stage(transfer);
+    return MINIMPI_DONE;
+}
+
+static void cut(struct transfer *transfer, const struct iovec *local, const struct minimpi_remote *remote,
+                const struct minimpi_copy *copy)
+{
+    size_t used = 0; /* of *local */
+
+    for (const struct minimpi_span *span = copy->remote; span < copy->remote + copy->remote_count; span++) {
+        for (size_t done = 0, size; done < span->size; done += size, used += size) {
+            for (; used == local->iov_len; local++)
+                used = 0;
+            size = MIN(MIN(span->size - done, local->iov_len - used), ofi.info->ep_attr->max_msg_size);
+            transfer->segments[transfer->count++] = (struct segment){
+                .transfer = transfer,
+                .local = {(char *)local->iov_base + used, size},
+                .remote = {remote->state[REMOTE_BASE] + span->offset + done, size, remote->state[REMOTE_KEY]}};
+        }
+    }
+}
+
+static bool post_segment(struct transfer *transfer, struct segment *segment)
+{
+    struct registration *registration = transfer->stage ? &ofi.large.registration : &transfer->registration;
+    struct fi_msg_rma message = {.msg_iov = &segment->local,
+                                 .desc = &registration->descriptor,
+                                 .iov_count = 1,
+                                 .addr = transfer->endpoint->address,
+                                 .rma_iov = &segment->remote,
+                                 .rma_iov_count = 1,
+                                 .context = segment};
+
+    return was_accepted(transfer->write ? fi_writemsg(ofi.endpoint, &message, FI_COMPLETION | FI_DELIVERY_COMPLETE)
+                                        : fi_readmsg(ofi.endpoint, &message, FI_COMPLETION),
+                        transfer->endpoint);
+}
+
+/* Returns how many segments the provider took. */
+static unsigned post_segments(struct transfer *transfer)
+{
+    unsigned count = 0;
+
+    for (; transfer->posted < transfer->count; transfer->posted++, count++)
+        if (!post_segment(transfer, &transfer->segments[transfer->posted]))
+            return count;
+    list_remove(&transfer->link);
+    list_append(&running, &transfer->link);
+    return count;
+}
+
+enum minimpi_result copy_start(void *endpoint, const struct minimpi_remote *remote, const struct minimpi_copy *copy)
+{
+    size_t size = 0;
+
+    for (size_t i = 0; i < copy->local_count; i++)
+        size += copy->local[i].iov_len;
+    if (size == 0)
+        return MINIMPI_DONE;
+    if (!address_resolve(endpoint))
+        return MINIMPI_FAILED;
+
+    size_t most = copy->local_count + copy->remote_count + size / ofi.info->ep_attr->max_msg_size;
+    struct transfer *transfer =
+        malloc(sizeof *transfer + most * sizeof(struct segment) + copy->local_count * sizeof(struct iovec));
+    if (!transfer)
+        return MINIMPI_FAILED;
+    *transfer = (struct transfer){.endpoint = endpoint,
+                                  .completion = copy->completion,
+                                  .write = copy->write,
+                                  .pieces = (struct iovec *)(void *)&transfer->segments[most]};
+    list_append(&waiting, &transfer->link);
+
+    enum minimpi_result result = ofi.registers_local ? register_local(transfer, copy, size) : MINIMPI_DONE;
+    if (result != MINIMPI_DONE) {
+        discard(transfer);
+        return result;
+    }
+    cut(transfer, transfer->stage ? &(struct iovec){transfer->stage->bytes, size} : copy->local, remote, copy);
+    post_segments(transfer);
+    return MINIMPI_POSTED;
+}
+
+void copy_finish_segment(void *context, int error)
+{
+    struct transfer *transfer = ((struct segment *)context)->transfer;
+    struct minimpi_completion *completion = transfer->completion;
+
+    if (error)
+        transfer->error = error;
+    else
+        net_reached(&transfer->endpoint->net);
+    if (++transfer->finished < transfer->count)
+        return;
+    error = transfer->error;
+    if (transfer->stage && !transfer->write && !error)
+        pass_stage(transfer);
+    discard(transfer);
+    completion->call(completion, error);
+}
+
+unsigned copies_resume(void)
+{
+    unsigned count = 0;
+
+    LIST_EACH (link, &waiting)
+        count += post_segments(CONTAINER_OF(link, struct transfer, link));
+    return count;
+}
+
+void copies_close(void)
+{
+    LIST_EACH (link, &waiting)
+        discard(CONTAINER_OF(link, struct transfer, link));
+    LIST_EACH (link, &running)
+        discard(CONTAINER_OF(link, struct transfer, link));
+}

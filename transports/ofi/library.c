@@ -1,0 +1,100 @@
+/* Loads libfabric. It and the libraries behind it read their variables as they load, so it cannot simply be linked. */
+#include "transports/ofi/ofi.h"
+
+#include <dlfcn.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct libfabric libfabric;
+
+static const char *const defaults[][2] = {
+    /* The PSM libraries would take over signals, bind the process to a core, and listen on a port. */
+    {"IPATH_NO_BACKTRACE", "1"},
+    {"HFI_NO_BACKTRACE", "1"},
+    {"IPATH_NO_CPUAFFINITY", "1"},
+    {"HFI_NO_CPUAFFINITY", "1"},
+    {"FI_PSM_NAME_SERVER", "0"},
+    {"FI_PSM2_NAME_SERVER", "0"},
+    {"FI_PSM3_NAME_SERVER", "0"},
+    /* libfabric would ask for several endpoints a process, which keeps ranks from sharing a hardware context. */
+    {"PSM2_MULTI_EP", "0"},
+    /* The usual monitor of the registration cache patches the C library's allocator. */
+    {"FI_MR_CACHE_MONITOR", "userfaultfd"},
+    /* rxm would fill 4096 buffers of 16 KiB. */
+    {"FI_OFI_RXM_MSG_RX_SIZE", "128"},
+    {"FI_OFI_RXM_MSG_TX_SIZE", "128"},
+};
+
+/* Until libfabric 1.18 the TCP provider that we prefer was called net. What the user says of tcp holds for it too. */
+static const char *const synonyms[][2] = {
+    {"FI_NET_IFACE", "FI_TCP_IFACE"},
+    {"FI_NET_PORT_LOW_RANGE", "FI_TCP_PORT_LOW_RANGE"},
+    {"FI_NET_PORT_HIGH_RANGE", "FI_TCP_PORT_HIGH_RANGE"},
+};
+
+static void default_number(const char *variable, uint64_t number)
+{
+    char text[24];
+
+    snprintf(text, sizeof text, "%" PRIu64, number);
+    net_default(variable, text);
+}
+
+static void set_variables(void)
+{
+    char uuid[40];
+
+    for (size_t i = 0; i < COUNT_OF(defaults); i++)
+        net_default(defaults[i][0], defaults[i][1]);
+    for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
+        const char *value = getenv(synonyms[i][1]);
+
+        if (value)
+            net_default(synonyms[i][0], value);
+    }
+    default_number("FI_MR_CACHE_MAX_SIZE", net.host->registered_max);
+    /* Over TCP, rxm then sends a packet in one step. It ignores this elsewhere. */
+    default_number("FI_OFI_RXM_EAGER_LIMIT", NET_HEAD_MAX + SOCKET_PAYLOAD_MAX);
+    default_number("MPI_LOCALNRANKS", net.host->local_size);
+    default_number("MPI_LOCALRANKID", net.host->local_rank);
+
+    /* PSM endpoints talk only within one UUID. With one for each user, jobs can meet; their secrets keep them apart. */
+    snprintf(uuid, sizeof uuid, "6d696e69-6d70-6900-0000-0000%08x", (unsigned)getuid());
+    net_default("FI_PSM_UUID", uuid);
+    net_default("FI_PSM2_UUID", uuid);
+    net_default("FI_PSM3_UUID", uuid);
+}
+
+static bool find(void *library, const char *name, void *function)
+{
+    void *symbol = dlsym(library, name);
+
+    memcpy(function, &symbol, sizeof symbol);
+    return symbol != NULL;
+}
+
+int library_load(void)
+{
+    set_variables();
+
+    void *library = dlopen("libfabric.so.1", RTLD_NOW | RTLD_LOCAL);
+    if (library && find(library, "fi_version", &libfabric.version) && find(library, "fi_getinfo", &libfabric.getinfo) &&
+        find(library, "fi_dupinfo", &libfabric.dupinfo) && find(library, "fi_freeinfo", &libfabric.freeinfo) &&
+        find(library, "fi_fabric", &libfabric.fabric) && find(library, "fi_strerror", &libfabric.strerror))
+        return 0;
+    net.host->explain("cannot load libfabric: %s; install it, or add its folder to LD_LIBRARY_PATH", dlerror());
+    return ENOENT;
+}
+
+int library_check(long result, const char *call)
+{
+    if (result >= 0)
+        return 0;
+    net.host->explain("%s failed on %s: %s; FI_LOG_LEVEL=warn shows more, and FI_PROVIDER chooses another provider",
+                      call, net.port->device, libfabric.strerror((int)-result));
+    return -result < FI_ERRNO_OFFSET ? (int)-result : EIO;
+}

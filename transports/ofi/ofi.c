@@ -1,0 +1,153 @@
+/* Opening and closing, and the plugin's table. */
+#include "transports/ofi/ofi.h"
+
+#include <errno.h>
+#include <signal.h>
+
+enum { SMALL_CAPACITY = NET_HEAD_MAX + MINIMPI_PAYLOAD_MIN, SMALL_BUFFERS = 128, LARGE_BUFFERS = 8, INBOX_BUFFERS = 8 };
+
+struct ofi ofi;
+
+static int open_domain(void)
+{
+    struct fi_av_attr attributes = {.type = ofi.info->domain_attr->av_type};
+    int error = library_check(libfabric.fabric(ofi.info->fabric_attr, &ofi.fabric, NULL), "fi_fabric");
+
+    if (!error)
+        error = library_check(fi_domain(ofi.fabric, ofi.info, &ofi.domain, NULL), "fi_domain");
+    if (!error)
+        error = library_check(fi_av_open(ofi.domain, &attributes, &ofi.addresses, NULL), "fi_av_open");
+    return error;
+}
+
+static int open_endpoint(void)
+{
+    int error = library_check(fi_endpoint(ofi.domain, ofi.info, &ofi.endpoint, NULL),
+                              "fi_endpoint, which needs a free context,");
+
+    if (!error)
+        error = library_check(fi_ep_bind(ofi.endpoint, &ofi.addresses->fid, 0), "fi_ep_bind");
+    if (!error)
+        error = library_check(fi_ep_bind(ofi.endpoint, &ofi.queue->fid, FI_TRANSMIT | FI_RECV), "fi_ep_bind");
+    if (!error)
+        error = library_check(fi_enable(ofi.endpoint), "fi_enable");
+    return error;
+}
+
+static int register_buffers(void)
+{
+    struct buffers *all[] = {&ofi.small, &ofi.large, &ofi.inbox};
+    uint64_t access = FI_SEND | FI_RECV | (ofi.has_rma ? FI_READ | FI_WRITE : 0);
+    bool is_required = ofi.info->domain_attr->mr_mode & FI_MR_LOCAL;
+    size_t size = 0;
+    int result = 0;
+
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        size += all[i]->pool.memory_size;
+    /* Tests take the path of real devices too, if the budget leaves as much again for what they expose. */
+    ofi.registers_local = is_required || (net_is_rma_forced() && size <= net.host->registered_max / 2);
+    for (size_t i = 0; i < COUNT_OF(all) && ofi.registers_local && result == 0; i++)
+        result = registration_open(all[i]->pool.memory, all[i]->pool.memory_size, access, &all[i]->registration);
+    if (result == 0)
+        return 0;
+    net.host->explain(
+        "cannot register the %zu KiB of buffers that %s needs: %s; see MINIMPI_MAX_REGISTERED and ulimit -l",
+        size >> 10, net.port->device,
+        result == -FI_ENOSPC ? "that is more than a rank may pin" : libfabric.strerror(-result));
+    return ENOMEM;
+}
+
+static int open_pool(struct buffers *buffers, size_t count, size_t capacity)
+{
+    buffers->capacity = capacity;
+    return net_buffers_open(&buffers->pool, count, capacity);
+}
+
+static int open_buffers(void)
+{
+    /* Every packet costs a socket two system calls. A device pins its buffers, and moves large data without them. */
+    size_t payload_max = ofi.provider->fit == MINIMPI_FIT_SOCKETS ? SOCKET_PAYLOAD_MAX : DEVICE_PAYLOAD_MAX;
+    size_t capacity = MIN(NET_HEAD_MAX + payload_max, ofi.info->ep_attr->max_msg_size);
+
+    if (capacity < SMALL_CAPACITY) {
+        net.host->explain("%s carries messages of only %zu bytes; FI_PROVIDER chooses another", net.port->device,
+                          capacity);
+        return EMSGSIZE;
+    }
+    net.port->payload_max = net.port->payload_step = (uint32_t)(capacity - NET_HEAD_MAX);
+
+    int error = open_pool(&ofi.small, SMALL_BUFFERS, SMALL_CAPACITY);
+    if (!error)
+        error = open_pool(&ofi.large, LARGE_BUFFERS, capacity);
+    if (!error)
+        error = open_pool(&ofi.inbox, INBOX_BUFFERS, capacity);
+    if (!error)
+        error = register_buffers();
+    sends_open();
+    return error;
+}
+
+/* Any libfabric object, or NULL: each starts with its fid. */
+static int close_object(void *object)
+{
+    return object ? fi_close(object) : 0;
+}
+
+/* Waits for nothing: closing the endpoint discards what is still posted. */
+static void close_transport(void)
+{
+    struct buffers *all[] = {&ofi.small, &ofi.large, &ofi.inbox};
+
+    /* Some providers keep an endpoint for as long as regions are bound to it, and others the reverse. */
+    bool is_endpoint_open = close_object(ofi.endpoint) != 0;
+    copies_close();
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        registration_close(&all[i]->registration);
+    if (is_endpoint_open)
+        close_object(ofi.endpoint);
+    close_object(ofi.addresses);
+    close_object(ofi.queue);
+    close_object(ofi.wait_set);
+    close_object(ofi.domain);
+    close_object(ofi.fabric);
+    if (ofi.info)
+        libfabric.freeinfo(ofi.info);
+    for (size_t i = 0; i < COUNT_OF(all); i++)
+        net_buffers_close(&all[i]->pool);
+    ofi = (struct ofi){0};
+    queue_close();
+    net_close();
+}
+
+static int open_transport(const struct minimpi_host *host, struct minimpi_port *port)
+{
+    static int (*const steps[])(void) = {library_load,  provider_choose, open_domain, queue_open,
+                                         open_endpoint, open_buffers,    queue_start, address_publish};
+    int error = net_open(host, port, sizeof(struct endpoint));
+    sigset_t all, before;
+
+    /* Threads that a provider starts inherit the mask, and so take no signal that is meant for the application. */
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    net_save_signals();
+    for (size_t i = 0; i < COUNT_OF(steps) && !error; i++)
+        error = steps[i]();
+    net_restore_signals();
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (error)
+        close_transport();
+    return error;
+}
+
+const struct minimpi_transport minimpi_transport_plugin = {
+    .version = MINIMPI_TRANSPORT_VERSION,
+    .name = "ofi",
+    .open = open_transport,
+    .close = close_transport,
+    .connect = net_connect,
+    .send = send_frame,
+    .poll = queue_poll,
+    .arm = queue_arm,
+    .disarm = queue_disarm,
+    .memory = &ofi_memory,
+};
