@@ -20,9 +20,11 @@ struct transfer {
     int error;
     size_t count, posted, finished; /* segments */
 
-    /* Where local memory must be registered, it either is, for this copy alone, or passes through a stage. */
+    /* Where local memory must be registered, a small copy passes through one of the send buffers. A large one is
+     * registered for the time, after it has been brought into one piece. */
     struct registration registration;
-    struct net_buffer *stage;
+    struct net_buffer *buffer;
+    unsigned char *stage; /* in the buffer, or from malloc(), or NULL */
     struct iovec *pieces; /* of the caller's memory, if there is a stage */
     size_t piece_count;
 
@@ -35,8 +37,10 @@ static struct list running = LIST_EMPTY(running);
 static void discard(struct transfer *transfer)
 {
     registration_close(&transfer->registration);
-    if (transfer->stage)
-        net_buffer_give(&ofi.large.pool, transfer->stage);
+    if (transfer->buffer)
+        net_buffer_give(&ofi.large.pool, transfer->buffer);
+    else
+        free(transfer->stage);
     list_remove(&transfer->link);
     free(transfer);
 }
@@ -44,7 +48,7 @@ static void discard(struct transfer *transfer)
 /* Copies into the stage for a write, and out of it for a read. */
 static void pass_stage(const struct transfer *transfer)
 {
-    unsigned char *place = transfer->stage->bytes;
+    unsigned char *place = transfer->stage;
 
     for (const struct iovec *piece = transfer->pieces; piece < transfer->pieces + transfer->piece_count; piece++) {
         memcpy(transfer->write ? place : piece->iov_base, transfer->write ? piece->iov_base : place, piece->iov_len);
@@ -55,19 +59,20 @@ static void pass_stage(const struct transfer *transfer)
 /* Answers MINIMPI_DONE if the device can now reach the local side. */
 static enum minimpi_result register_local(struct transfer *transfer, const struct minimpi_copy *copy, size_t size)
 {
-    if (size > ofi.large.capacity) {
-        bool is_registered =
-            copy->local_count == 1 && registration_open(copy->local->iov_base, size, copy->write ? FI_WRITE : FI_READ,
-                                                        &transfer->registration) == 0;
+    if (size <= ofi.large.capacity) {
+        transfer->buffer = net_buffer_take(&ofi.large.pool);
+        if (!transfer->buffer)
+            return MINIMPI_RETRY;
+        transfer->stage = transfer->buffer->bytes;
+    } else {
+        void *memory = copy->local_count == 1 ? copy->local->iov_base : (transfer->stage = malloc(size));
 
-        return is_registered ? MINIMPI_DONE : MINIMPI_FAILED;
+        if (!memory || registration_open(memory, size, copy->write ? FI_WRITE : FI_READ, &transfer->registration) != 0)
+            return MINIMPI_FAILED;
     }
-    transfer->stage = net_buffer_take(&ofi.large.pool);
-    if (!transfer->stage)
-        return MINIMPI_RETRY;
     transfer->piece_count = copy->local_count;
     memcpy(transfer->pieces, copy->local, copy->local_count * sizeof *copy->local);
-    if (copy->write)
+    if (transfer->stage && copy->write)
         pass_stage(transfer);
     return MINIMPI_DONE;
 }
@@ -92,7 +97,7 @@ static void cut(struct transfer *transfer, const struct iovec *local, const stru
 
 static bool post_segment(struct transfer *transfer, struct segment *segment)
 {
-    struct registration *registration = transfer->stage ? &ofi.large.registration : &transfer->registration;
+    struct registration *registration = transfer->buffer ? &ofi.large.registration : &transfer->registration;
     struct fi_msg_rma message = {.msg_iov = &segment->local,
                                  .desc = &registration->descriptor,
                                  .iov_count = 1,
@@ -146,7 +151,7 @@ enum minimpi_result copy_start(void *endpoint, const struct minimpi_remote *remo
         discard(transfer);
         return result;
     }
-    cut(transfer, transfer->stage ? &(struct iovec){transfer->stage->bytes, size} : copy->local, remote, copy);
+    cut(transfer, transfer->stage ? &(struct iovec){transfer->stage, size} : copy->local, remote, copy);
     post_segments(transfer);
     return MINIMPI_POSTED;
 }
