@@ -173,14 +173,16 @@ static bool resume_kept(struct outgoing *outgoing, struct peer *peer)
     return true;
 }
 
-void channel_post(struct peer *peer, const void *header, size_t header_size, const void *payload, size_t size)
+/* Sends a frame at once and returns NULL, or returns a copy of it to queue. */
+static struct outgoing *send_or_keep(struct peer *peer, const void *header, size_t header_size, const void *payload,
+                                     size_t size)
 {
     struct minimpi_frame frame = {
         .header = header, .header_size = (uint32_t)header_size, .size = (uint32_t)size, .data = payload};
 
     peer_connect(peer);
     if (channel_try(peer, &frame))
-        return;
+        return NULL;
 
     struct kept_frame *kept = malloc(sizeof *kept + header_size + size);
     if (!kept)
@@ -191,7 +193,25 @@ void channel_post(struct peer *peer, const void *header, size_t header_size, con
     memcpy(kept->bytes, header, header_size);
     if (size)
         memcpy((char *)kept->bytes + header_size, payload, size);
-    channel_queue(peer, &kept->outgoing);
+    return &kept->outgoing;
+}
+
+void channel_post(struct peer *peer, const void *header, size_t header_size, const void *payload, size_t size)
+{
+    struct outgoing *kept = send_or_keep(peer, header, header_size, payload, size);
+
+    if (kept)
+        channel_queue(peer, kept);
+}
+
+void channel_post_first(struct peer *peer, const void *header, size_t header_size)
+{
+    struct outgoing *kept = send_or_keep(peer, header, header_size, NULL, 0);
+
+    if (kept && peer->send)
+        channel_queue(peer, kept);
+    else if (kept)
+        list_prepend(&peer->backlog, &kept->link);
 }
 
 void channels_close(void)

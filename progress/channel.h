@@ -37,6 +37,9 @@ void channel_queue_bulk(struct peer *peer, struct outgoing *outgoing);
 /* Sends a header and a small payload in order, keeping a copy if they have to wait. Never drops them. */
 void channel_post(struct peer *peer, const void *header, size_t header_size, const void *payload, size_t size);
 
+/* The same for a header that must not wait for the backlog. It overtakes all that is queued, even its own kind. */
+void channel_post_first(struct peer *peer, const void *header, size_t header_size);
+
 /* Says that the frames sent or queued so far ask for an answer. If we come to wait and the peer's application is not
  * there to give one, its engine is woken. */
 void channel_await(struct peer *peer);

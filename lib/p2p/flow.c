@@ -17,18 +17,21 @@ static void set_threshold(void)
     threshold = limit - MIN(senders * IN_FLIGHT, limit / 2);
 }
 
-static void tell(struct peer *peer, bool is_on)
+/* Behind our own messages to the peer this would come too late. Each frame switches the throttle over, so the order in
+ * which they arrive does not matter. */
+static void switch_throttle(struct peer *peer)
 {
-    struct short_header header = {.kind = FRAME_THROTTLE, .is_on = is_on};
+    struct short_header header = {.kind = FRAME_THROTTLE};
 
-    channel_post(peer, &header, sizeof header, NULL, 0);
+    channel_post_first(peer, &header, sizeof header);
 }
 
 static void on_throttle(struct peer *peer, const void *header, const void *payload, size_t size)
 {
+    (void)header;
     (void)payload;
     (void)size;
-    peer->p2p.is_throttling = ((const struct short_header *)header)->is_on;
+    peer->p2p.is_throttling = !peer->p2p.is_throttling;
 }
 
 void flow_start(void)
@@ -50,7 +53,7 @@ void flow_note_arrival(struct peer *peer)
         return;
     peer->p2p.next_throttled = last_throttled ? last_throttled : peer;
     last_throttled = peer;
-    tell(peer, true);
+    switch_throttle(peer);
 }
 
 void flow_note_departure(void)
@@ -63,7 +66,7 @@ void flow_note_departure(void)
 
         last_throttled = peer->p2p.next_throttled == peer ? NULL : peer->p2p.next_throttled;
         peer->p2p.next_throttled = NULL;
-        tell(peer, false);
+        switch_throttle(peer);
     }
 }
 

@@ -7,7 +7,8 @@
  * or none, and ASKs for the rest. The sender answers with DATA frames, or writes the data and says that it has WRITTEN.
  * A receiver that has read anything itself, or asks for nothing, ends with a RELEASE.
  *
- * Flow control: a receiver that holds too much tells each sender to THROTTLE, which makes every message an offer. */
+ * Flow control: a receiver that holds too much tells each sender to THROTTLE, which makes every message an offer
+ * until the next THROTTLE. */
 #ifndef LIB_P2P_PROTOCOL_H
 #define LIB_P2P_PROTOCOL_H
 
@@ -38,8 +39,7 @@ struct eager_header {
 /* For MORE and THROTTLE. */
 struct short_header {
     uint8_t kind;
-    uint8_t is_on;
-    uint8_t unused[6];
+    uint8_t unused[7];
 };
 
 struct offer_header {

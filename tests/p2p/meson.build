@@ -41,3 +41,4 @@ mpi_tests += [
 
 complaint = ['MPI_Bsend of 300001 bytes to rank 1 has waited 10 s', '300513 bytes of it for rank 1', '601026 bytes would do']
 mpi_tests += {'source': 'p2p/bsend_complaint.c', 'ranks': [2], 'variants': ['plain'], 'expect': {'stderr': complaint}}
+mpi_tests += {'source': 'p2p/flow_both_ways.c', 'ranks': [2], 'env': {'MINIMPI_UNEXPECTED_LIMIT': '4M'}}
