@@ -85,6 +85,16 @@ struct unexpected *match_find_unexpected(struct envelope pattern)
     return NULL;
 }
 
+bool match_is_among_latest(struct envelope pattern, uint64_t count)
+{
+    const struct list *head = &matcher.arrival_order;
+
+    for (const struct list *link = head->previous; link != head && count > 0; link = link->previous, count--)
+        if (fits(envelope_of(CONTAINER_OF(link, struct unexpected, arrival)), pattern))
+            return true;
+    return false;
+}
+
 void match_remove_unexpected(struct unexpected *message)
 {
     keyed_queue_remove(&matcher.unexpected, &message->node);

@@ -26,7 +26,7 @@ struct unexpected {
 struct matcher {
     size_t wildcards; /* posted receives that have one */
     uint64_t posts;
-    uint64_t arrivals;         /* unexpected ones, ever: a probe need not search again while this stands still */
+    uint64_t arrivals;         /* unexpected ones, ever: a probe need search only those that are new */
     struct list arrival_order; /* struct unexpected */
     struct keyed_queue posted, unexpected;
 };
@@ -84,6 +84,9 @@ struct unexpected *match_add_unexpected(struct peer *peer, struct envelope envel
 
 /* Returns the oldest message that fits the pattern, or NULL. */
 struct unexpected *match_find_unexpected(struct envelope pattern);
+
+/* Whether one of the `count` newest messages in the queue fits the pattern. */
+bool match_is_among_latest(struct envelope pattern, uint64_t count);
 
 /* Takes a message out of the queue. It stays charged to the budget until unexpected_free(). */
 void match_remove_unexpected(struct unexpected *message);

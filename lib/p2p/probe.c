@@ -10,26 +10,34 @@ struct message {
     struct comm *comm;             /* a reference */
 };
 
-static bool has_arrivals(void *seen)
+struct lookout {
+    struct envelope pattern;
+    uint64_t seen; /* matcher.arrivals when nothing fitted */
+};
+
+/* Only a message that fits ends a wait, and each one that does not is looked at once. */
+static bool has_candidate(void *argument)
 {
-    return matcher.arrivals != *(uint64_t *)seen;
+    struct lookout *lookout = argument;
+
+    if (lookout->seen != matcher.arrivals && match_is_among_latest(lookout->pattern, matcher.arrivals - lookout->seen))
+        return true;
+    lookout->seen = matcher.arrivals;
+    return false;
 }
 
 static struct unexpected *look(struct envelope pattern, bool blocks)
 {
     struct unexpected *message = match_find_unexpected(pattern);
+    struct lookout lookout = {pattern, matcher.arrivals};
 
-    for (bool goes_on = !message; goes_on; goes_on = !message && blocks) {
-        uint64_t seen = matcher.arrivals;
-
-        if (blocks)
-            progress_wait(has_arrivals, &seen);
-        else
-            progress_test();
-        if (has_arrivals(&seen))
-            message = match_find_unexpected(pattern);
-    }
-    return message;
+    if (message)
+        return message;
+    if (blocks)
+        progress_wait(has_candidate, &lookout);
+    else
+        progress_test();
+    return has_candidate(&lookout) ? match_find_unexpected(pattern) : NULL;
 }
 
 static int claim(struct unexpected *unexpected, struct comm *comm, MPI_Message *handle)

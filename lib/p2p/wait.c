@@ -251,23 +251,25 @@ static bool is_decided(const struct search *search)
     return search->found || !search->has_active || search->bad >= 0;
 }
 
-static bool has_news(void *search)
+/* The completion of a request that is not in the array must not end the wait, which would start to spin anew. */
+static bool search_if_news(void *argument)
 {
-    return ((struct search *)search)->searched_at != completions.end;
+    struct search *search = argument;
+
+    if (search->searched_at != completions.end && !is_decided(search))
+        search_array(search);
+    return is_decided(search);
 }
 
 static int run_search(struct search *search, enum manner manner)
 {
     search->bad = -1;
     search_array(search);
-    if (manner != WAIT && !is_decided(search)) {
+    if (manner == WAIT) {
+        progress_wait(search_if_news, search);
+    } else if (!is_decided(search)) {
         progress_test();
-        if (has_news(search))
-            search_array(search);
-    }
-    while (manner == WAIT && !is_decided(search)) {
-        progress_wait(has_news, search);
-        search_array(search);
+        search_if_news(search);
     }
     return search->bad < 0 ? MPI_SUCCESS : reject(search->handles, search->bad);
 }
