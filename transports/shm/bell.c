@@ -86,8 +86,6 @@ void bell_announce(struct endpoint *endpoint)
  * that a refused send needs. Returns false if one has made room already. */
 static bool ask_for_room(void)
 {
-    bool has_room = false;
-
     for (struct endpoint *endpoint = shm.first; endpoint; endpoint = endpoint->next)
         if (endpoint->sent != endpoint->reclaimed)
             atomic_store(&endpoint->out->wants_room, true);
@@ -97,9 +95,9 @@ static bool ask_for_room(void)
     else
         atomic_thread_fence(memory_order_seq_cst);
     for (struct endpoint *endpoint = shm.first; endpoint; endpoint = endpoint->next)
-        if (endpoint->sent != endpoint->reclaimed && ring_reclaim(endpoint))
-            has_room = true;
-    return !has_room;
+        if (endpoint->sent != endpoint->reclaimed)
+            ring_reclaim(endpoint);
+    return !shm.has_late_room;
 }
 
 bool bell_arm(void)

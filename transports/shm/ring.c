@@ -36,7 +36,10 @@ static inline bool reclaim_to(struct endpoint *endpoint, uint64_t consumed)
 bool ring_reclaim(struct endpoint *endpoint)
 {
     /* Pairs with the store in drain(): the peer has finished reading what it counts. */
-    return reclaim_to(endpoint, atomic_load_explicit(&endpoint->out->consumed, memory_order_acquire));
+    bool has_room = reclaim_to(endpoint, atomic_load_explicit(&endpoint->out->consumed, memory_order_acquire));
+
+    shm.has_late_room |= has_room && shm.was_refused;
+    return has_room;
 }
 
 static inline bool is_full(const struct endpoint *endpoint)
@@ -229,7 +232,7 @@ unsigned rings_poll(void)
 {
     unsigned count = 0;
 
-    shm.was_refused = false;
+    shm.was_refused = shm.has_late_room = false;
     if (UNLIKELY(shm.watched_count > WATCHED_CHEAPLY) && ++shm.polls % POLLS_PER_REVIEW == 0)
         rings_unwatch(false);
     for (unsigned word = 0; word < shm.doorbell_words; word++)

@@ -46,7 +46,8 @@ struct shm {
     char *pool;
     unsigned doorbell_words;
     unsigned watched_count, polls;
-    bool was_refused; /* a send has said retry since the last poll */
+    bool was_refused;   /* a send has said retry since the last poll */
+    bool has_late_room; /* room has been reclaimed since then, which no peer will wake us for */
     bool is_armed;
     bool has_remote_fence;
     uint32_t naps;
