@@ -16,6 +16,7 @@ static void use_buckets(struct keyed_queue *queue, struct keyed_node **buckets, 
     queue->buckets = buckets;
     queue->shift = 64 - bits;
     queue->grow_at = (size_t)1 << (bits - 1);
+    queue->shrink_below = bits > KEPT_BITS ? (size_t)1 << (KEPT_BITS - 3) : 0;
 }
 
 void keyed_queue_init(struct keyed_queue *queue)
@@ -60,8 +61,8 @@ void keyed_queue_grow(struct keyed_queue *queue)
         queue->grow_at *= 2;
 }
 
-void keyed_queue_trim(struct keyed_queue *queue)
+void keyed_queue_shrink(struct keyed_queue *queue)
 {
-    if (bits_of(queue) > KEPT_BITS && queue->keys < (size_t)1 << (KEPT_BITS - 3))
-        resize(queue, KEPT_BITS);
+    if (!resize(queue, KEPT_BITS))
+        queue->shrink_below /= 2;
 }

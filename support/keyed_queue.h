@@ -26,7 +26,7 @@ enum { KEYED_QUEUE_MIN_BITS = 8 };
 struct keyed_queue {
     struct keyed_node **buckets;
     unsigned shift; /* 64 minus the number of bits in a bucket's index */
-    size_t keys, grow_at;
+    size_t keys, grow_at, shrink_below;
     struct keyed_node *first_buckets[1 << KEYED_QUEUE_MIN_BITS];
 };
 
@@ -36,7 +36,7 @@ void keyed_queue_init(struct keyed_queue *queue);
 void keyed_queue_clear(struct keyed_queue *queue);
 
 /* Gives back the memory of a table that a burst made large. */
-void keyed_queue_trim(struct keyed_queue *queue);
+COLD void keyed_queue_shrink(struct keyed_queue *queue);
 
 /* Without memory for more buckets the chains grow instead, so adding never fails. */
 COLD void keyed_queue_grow(struct keyed_queue *queue);
@@ -82,7 +82,8 @@ static inline struct keyed_node *keyed_queue_take(struct keyed_queue *queue, str
 
     if (list_is_empty(&node->same_key)) {
         *place = node->next_key;
-        queue->keys--;
+        if (UNLIKELY(--queue->keys < queue->shrink_below))
+            keyed_queue_shrink(queue);
         return node;
     }
     struct keyed_node *heir = CONTAINER_OF(node->same_key.next, struct keyed_node, same_key);

@@ -29,11 +29,11 @@ static bool map_slab(struct pool *pool, struct pool_slab *slab)
     return true;
 }
 
-static void open_slab(struct pool *pool, struct pool_slab *slab)
+static void open_slab(struct pool *pool, struct pool_slab *slab, uint32_t *list)
 {
     slab->is_open = true;
-    slab->next_open = pool->first_open;
-    pool->first_open = (uint32_t)(slab - pool->slabs) + 1;
+    slab->next_open = *list;
+    *list = (uint32_t)(slab - pool->slabs) + 1;
 }
 
 /* Only for a pool whose slabs are all full: the current one moves, and is not needed again. */
@@ -48,17 +48,34 @@ static bool add_slabs(struct pool *pool)
     pool->current = &pool->none;
     for (uint32_t i = count; i-- > pool->slab_count;) {
         slabs[i] = (struct pool_slab){0};
-        open_slab(pool, &slabs[i]);
+        open_slab(pool, &slabs[i], &pool->first_unmapped);
     }
     pool->slab_count = count;
     return true;
 }
 
+/* Returns the list to take a slab from. Those that have given their memory back come last, or they would be mapped and
+ * unmapped again and again while the kept ones lie unused. */
+static uint32_t *best_list(struct pool *pool)
+{
+    while (pool->first_open) {
+        struct pool_slab *slab = &pool->slabs[pool->first_open - 1];
+
+        if (slab->items)
+            return &pool->first_open;
+        pool->first_open = slab->next_open;
+        open_slab(pool, slab, &pool->first_unmapped);
+    }
+    return &pool->first_unmapped;
+}
+
 bool pool_refill(struct pool *pool)
 {
-    if (!pool->first_open && !add_slabs(pool))
+    uint32_t *list = best_list(pool);
+
+    if (!*list && !add_slabs(pool))
         return false;
-    struct pool_slab *slab = &pool->slabs[pool->first_open - 1];
+    struct pool_slab *slab = &pool->slabs[*list - 1];
 
     if (slab->items)
         pool->empty_slabs -= slab->used == 0;
@@ -66,7 +83,7 @@ bool pool_refill(struct pool *pool)
         return false;
     if (slab->used == 0)
         pool->busy_slabs++;
-    pool->first_open = slab->next_open;
+    *list = slab->next_open;
     slab->is_open = false;
     pool->current = slab;
     return true;
@@ -75,7 +92,7 @@ bool pool_refill(struct pool *pool)
 void pool_reopen(struct pool *pool, struct pool_slab *slab)
 {
     if (!slab->is_open)
-        open_slab(pool, slab);
+        open_slab(pool, slab, &pool->first_open);
     if (slab->used > 0)
         return;
     pool->busy_slabs--;

@@ -31,9 +31,10 @@ struct pool {
     size_t item_size;
     struct pool_slab *slabs;
     struct pool_slab *current; /* where items are taken from; never NULL */
-    uint32_t slab_count, first_open, empty_slabs, generation;
-    uint32_t busy_slabs;   /* the current one and those with items in use */
-    struct pool_slab none; /* the current slab of a pool that has none */
+    uint32_t slab_count, empty_slabs, generation;
+    uint32_t first_open, first_unmapped; /* two lists of slabs with free items, linked by `next_open` */
+    uint32_t busy_slabs;                 /* the current one and those with items in use */
+    struct pool_slab none;               /* the current slab of a pool that has none */
 };
 
 #define POOL_OF(pool, type)                                                                                            \

@@ -94,7 +94,6 @@ static COLD void end_burst(void)
 {
     is_in_burst = false;
     free_spares();
-    keyed_queue_trim(&matcher.unexpected);
     malloc_trim(0);
     if (reserve == MAP_FAILED)
         store_start();
