@@ -1,0 +1,7 @@
+unit_tests += [
+  {'source': 'support/copy.c'},
+  {'source': 'support/id_table.c'},
+  {'source': 'support/keyed_queue.c'},
+  {'source': 'support/pool.c'},
+  {'source': 'support/space.c'},
+]
