@@ -42,3 +42,10 @@ mpi_tests += [
 complaint = ['MPI_Bsend of 300001 bytes to rank 1 has waited 10 s', '300513 bytes of it for rank 1', '601026 bytes would do']
 mpi_tests += {'source': 'p2p/bsend_complaint.c', 'ranks': [2], 'variants': ['plain'], 'expect': {'stderr': complaint}}
 mpi_tests += {'source': 'p2p/flow_both_ways.c', 'ranks': [2], 'env': {'MINIMPI_UNEXPECTED_LIMIT': '4M'}}
+
+no_fence = {'deny': ['membarrier'], 'variants': ['plain', 'tiny'], 'one_node': 'only rings depend on membarrier'}
+mpi_tests += [
+  no_fence + {'source': 'p2p/matching.c', 'name': 'p2p/matching without membarrier', 'ranks': [3], 'args': ['4']},
+  no_fence + {'source': 'p2p/engine.c', 'name': 'p2p/engine without membarrier', 'ranks': [2]},
+  {'source': 'p2p/failing_copy.c', 'ranks': [2], 'variants': ['plain', 'tiny'], 'one_node': 'it makes cross-memory calls'},
+]
