@@ -76,6 +76,9 @@ static void serve(void)
     bool was_busy = true;
 
     lock_acquire();
+    /* A peer urges only once, so take all its frames, even if the application is here: it may be about to leave. */
+    while (progress_catch_up())
+        lock_yield_if_wanted();
     atomic_store_explicit(&visits_before, atomic_load(&progress.visits), memory_order_relaxed);
     while (was_busy) {
         was_busy = false;

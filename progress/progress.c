@@ -91,14 +91,15 @@ bool progress_poll(void)
     return is_busy;
 }
 
-void progress_catch_up(void)
+bool progress_catch_up(void)
 {
     if (progress.is_dispatching)
-        return;
+        return false;
     progress.is_dispatching = true;
-    poll_transports();
+    bool has_frames = poll_transports();
     channels_resume();
     progress.is_dispatching = false;
+    return has_frames;
 }
 
 uint64_t progress_time_waited(void)

@@ -38,8 +38,8 @@ void progress_set_alarm(struct alarm *alarm, uint64_t time, void (*ring)(struct 
 bool progress_poll(void);
 
 /* Only moves frames: it runs no task and keeps the lock. Does nothing inside a handler or an outgoing's resume, so
- * it may be called from anywhere. */
-void progress_catch_up(void);
+ * it may be called from anywhere. Returns whether a frame arrived. */
+bool progress_catch_up(void);
 
 /* progress_poll() for calls such as MPI_Test that an application repeats instead of waiting: when nothing happens it
  * also urges the peers that owe an answer, and gives way on a crowded core. */

@@ -137,22 +137,44 @@ static inline void wake_if_room_is_wanted(struct endpoint *endpoint)
     }
 }
 
+/* Returns the slot's payload, whose first lines come while the frame is being matched. */
+static inline const char *fetch_chunk(const struct endpoint *endpoint, const struct slot *slot)
+{
+    const char *chunk = endpoint->pool + (size_t)slot->chunk * CHUNK_UNIT;
+
+    for (size_t i = 0; i < MIN(slot->size, BULK_COPY_MIN); i += CACHE_LINE)
+        __builtin_prefetch(chunk + i);
+    return chunk;
+}
+
+/* In a conversation with a waiting application, the next slot is empty or is being written, and looking at it would put
+ * a cache miss before our answer. The next poll will look. */
+static inline bool answers_first(const struct endpoint *endpoint, bool is_reply)
+{
+    return is_reply && endpoint->is_watched &&
+           __atomic_load_n(&shm.mailbox->attendance, __ATOMIC_RELAXED) == MINIMPI_POLLING;
+}
+
 /* Delivers `slot` and those after it, at most one ring's worth: all that was there when the poll began. */
 static NOINLINE unsigned drain(struct endpoint *endpoint, const struct slot *slot)
 {
     unsigned count = 0;
+    bool is_reply;
 
     do {
         size_t header_size = slot->header_size, size = slot->size;
-        const char *payload = fits_in_slot(header_size, size) ? slot->bytes + header_size
-                                                              : endpoint->pool + (size_t)slot->chunk * CHUNK_UNIT;
+        const char *payload = fits_in_slot(header_size, size) ? slot->bytes + header_size : fetch_chunk(endpoint, slot);
 
-        if (slot->receipts)
+        is_reply = slot->receipts > 0;
+        if (is_reply) {
+            /* We are likely to answer, so the wait for that slot's line can overlap the work until then. */
+            prefetch_to_write(next_slot(endpoint));
             reclaim_to(endpoint, endpoint->receipts += slot->receipts);
+        }
         shm.host->deliver(endpoint->peer, slot->bytes, header_size, payload, size);
         /* Pairs with the load in ring_reclaim(). */
         atomic_store_explicit(&endpoint->in->consumed, ++endpoint->received, memory_order_release);
-    } while (++count < RING_SLOTS && (slot = peek(endpoint)));
+    } while (++count < RING_SLOTS && !answers_first(endpoint, is_reply) && (slot = peek(endpoint)));
     /* With the remote fence in bell_arm(), this orders the store above before the load of wants_room. */
     atomic_signal_fence(memory_order_seq_cst);
     wake_if_room_is_wanted(endpoint);
