@@ -20,6 +20,10 @@ static struct {
 /* What the current resume has met. */
 static bool has_sent, was_refused;
 
+/* What one backlog sends between two polls, in bytes. */
+enum { BURST_MAX = 256 << 10, FRAME_WEIGHT = 128 };
+static size_t burst;
+
 void channel_handle(unsigned kind, size_t header_size, frame_handler *handler)
 {
     assert(kind < FRAME_KINDS && header_size % 8 == 0 && header_size <= MINIMPI_HEADER_MAX);
@@ -50,6 +54,7 @@ enum minimpi_result channel_emit(struct peer *peer, const struct minimpi_frame *
         was_refused = true;
     else
         has_sent = true;
+    burst += frame->size + FRAME_WEIGHT;
     return result;
 }
 
@@ -96,7 +101,10 @@ static bool resume_first(struct peer *peer, struct list *queue)
  * resume causes to be sent is queued behind it. */
 static bool resume_backlog(struct peer *peer)
 {
-    while (!list_is_empty(&peer->backlog)) {
+    for (burst = 0; !list_is_empty(&peer->backlog);) {
+        /* A receiver that keeps pace never refuses, and what it says meanwhile is heard only by a poll. */
+        if (burst >= BURST_MAX)
+            return false;
         if (!resume_first(peer, &peer->backlog)) {
             channel_await(peer);
             return false;
