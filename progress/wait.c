@@ -5,21 +5,24 @@
 
 enum {
     POLLS_PER_CLOCK = 64,
+    BUSY_POLLS_PER_URGE = 16,
     IDLE_TESTS_PER_YIELD = 256,
     CROWDED_YIELDS = 8, /* at least, before a sleep: each may take a whole time slice */
 };
 
 /* How long nothing must have happened before each step. */
 #define SPIN_TIME (20 * MICROSECOND)       /* yield, and urge the peers that are away */
-#define SHORT_PATIENCE (200 * MICROSECOND) /* sleep: the engine, and a wait that has slept before */
+#define SHORT_PATIENCE (200 * MICROSECOND) /* sleep: the engine, and a wait that has slept or is long already */
 #define CROWDED_PATIENCE MILLISECOND       /* sleep, if others want the core */
-#define PATIENCE (10 * MILLISECOND)        /* sleep: waking up then adds under 1% to the wait */
+#define PATIENCE (10 * MILLISECOND)        /* a wait is long: waking up then adds under 1% to it */
 
 /* How long a waiter has had nothing to do. */
 struct idleness {
     unsigned polls, yields;
     uint64_t since; /* zero until the clock has been read */
     uint64_t last_reading;
+    /* These outlast a poll that finds something, since that may be for someone else. */
+    uint64_t first_reading;
     bool has_slept;
 };
 
@@ -36,11 +39,9 @@ static bool is_time_to_sleep(const struct waiter *waiter, const struct idleness 
 
     if (now < core.hogged_until)
         return true;
-    if (waiter->poller == ENGINE || idleness->has_slept)
+    if (waiter->poller == ENGINE || idleness->has_slept || now - idleness->first_reading >= PATIENCE)
         return idle_time >= SHORT_PATIENCE;
-    if (core.is_crowded)
-        return idle_time >= CROWDED_PATIENCE && idleness->yields >= CROWDED_YIELDS;
-    return idle_time >= PATIENCE;
+    return core.is_crowded && idle_time >= CROWDED_PATIENCE && idleness->yields >= CROWDED_YIELDS;
 }
 
 static bool take_nap(const struct waiter *waiter, uint64_t now, uint64_t idle_time)
@@ -82,6 +83,8 @@ static NOINLINE uint64_t idle(const struct waiter *waiter, struct idleness *idle
 
     if (!idleness->since)
         idleness->since = now;
+    if (!idleness->first_reading)
+        idleness->first_reading = now;
     uint64_t idle_time = now - idleness->since;
     if (now >= waiter->deadline || (idle_time < SPIN_TIME && should_spin()))
         return now;
@@ -93,6 +96,15 @@ static NOINLINE uint64_t idle(const struct waiter *waiter, struct idleness *idle
     }
     idleness->yields++;
     return core_yield(now);
+}
+
+/* Steady traffic with others must not keep a peer that is away from being woken. */
+static inline void urge_while_busy(void)
+{
+    static unsigned busy_polls;
+
+    if (UNLIKELY(!list_is_empty(&progress.awaited)) && ++busy_polls % BUSY_POLLS_PER_URGE == 0)
+        channels_urge(false);
 }
 
 static ALWAYS_INLINE bool wait_until(const struct waiter *waiter, enum poller poller, bool *was_busy)
@@ -109,7 +121,8 @@ static ALWAYS_INLINE bool wait_until(const struct waiter *waiter, enum poller po
         if (is_done)
             break;
         if (is_busy) {
-            idleness = (struct idleness){.has_slept = idleness.has_slept};
+            idleness = (struct idleness){.first_reading = idleness.first_reading, .has_slept = idleness.has_slept};
+            urge_while_busy();
             now = waiter->deadline == NEVER ? 0 : clock_now();
         } else if (++idleness.polls % POLLS_PER_CLOCK == 0 || idleness.yields || !should_spin()) {
             now = idle(waiter, &idleness);
@@ -155,6 +168,7 @@ void progress_test(void)
     if (progress_poll()) {
         idle_tests = 0;
         awaited_since = 0;
+        urge_while_busy();
         return;
     }
     if (!list_is_empty(&progress.awaited)) {

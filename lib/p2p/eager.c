@@ -57,6 +57,9 @@ void send_start(struct request *request, const struct route *route, const struct
 {
     size_t size = cursor_remaining(cursor);
 
+    /* The throttle may have been lifted since we last polled, and an offer would then wait for a receive needlessly. */
+    if (UNLIKELY(route->peer->p2p.is_throttling))
+        progress_catch_up();
     request->cursor = *cursor;
     request->route = *route;
     request->mode = mode;

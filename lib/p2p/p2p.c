@@ -26,7 +26,6 @@ void p2p_stop(void)
     offers_stop();
     accepts_stop();
     bsend_stop();
-    probes_stop();
     match_stop();
     requests_stop();
 }

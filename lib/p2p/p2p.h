@@ -40,6 +40,9 @@ void bsend_buffer_close(struct bsend_buffer **buffer);
 void p2p_start(void);
 void p2p_stop(void);
 
+/* Before the final report: puts the messages that a probe has matched and nobody has received back in the queue. */
+void p2p_return_probed(void);
+
 /* Whether no matched message is still on its way here, and nothing waits to be sent. */
 bool p2p_is_settled(void);
 

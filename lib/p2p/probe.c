@@ -151,7 +151,7 @@ static int receive_matched_blocking(void *buffer, MPI_Count count, MPI_Datatype 
     return error;
 }
 
-void probes_stop(void)
+void p2p_return_probed(void)
 {
     struct id_table *table = &object_tables[OBJECT_MESSAGE];
 

@@ -124,9 +124,6 @@ bool accepts_are_finished(void);
 void offer_accept(struct request *request, struct peer *peer, struct offer_terms terms, const void *payload,
                   size_t size);
 
-/* probe.c: puts the messages that were matched and never received back in the queue. */
-void probes_stop(void);
-
 /* flow.c */
 
 void flow_start(void);

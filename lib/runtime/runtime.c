@@ -15,8 +15,8 @@
 
 struct runtime runtime;
 
-static unsigned users;
-static bool is_leaving; /* the last user is leaving, and has released the lock to wait */
+static atomic_uint users; /* changed under the lock */
+static bool is_leaving;   /* the last user is leaving, and has released the lock to wait */
 
 /* The process that has joined its job, or 0. Joining takes all the job's processes, but each may end and start its
  * sessions when it likes: so once there has been a session, it stays joined until it exits. */
@@ -76,6 +76,7 @@ static void leave_job(void)
 {
     is_leaving = true;
     progress_stop();
+    p2p_return_probed();
     report_at_end();
     p2p_stop();
     progress_close();
@@ -87,7 +88,8 @@ static void leave_job(void)
 /* A forked child, or a process that exits with MPI still in use, must not tell the launcher that all is well. */
 static void leave_at_exit(void)
 {
-    if (joined != getpid())
+    /* Look before taking the lock: a signal handler may have called exit() inside a call that holds it. */
+    if (joined != getpid() || users > 0)
         return;
     lock_acquire();
     if (users == 0)

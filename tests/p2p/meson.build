@@ -49,3 +49,10 @@ mpi_tests += [
   no_fence + {'source': 'p2p/engine.c', 'name': 'p2p/engine without membarrier', 'ranks': [2]},
   {'source': 'p2p/failing_copy.c', 'ranks': [2], 'variants': ['plain', 'tiny'], 'one_node': 'it makes cross-memory calls'},
 ]
+
+mpi_tests += [
+  {'source': 'p2p/chatter.c', 'ranks': [2], 'variants': ['plain'], 'one_node': 'one rank signals the other'},
+  {'source': 'p2p/flow_release.c', 'ranks': [2], 'variants': ['plain'], 'timeout': 10,
+   'env': {'MINIMPI_UNEXPECTED_LIMIT': '64K'}, 'one_node': 'one rank signals the other'},
+  no_fence + {'source': 'p2p/exit_in_handler.c', 'ranks': [0], 'variants': ['plain'], 'timeout': 10},
+]

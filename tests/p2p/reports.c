@@ -11,6 +11,8 @@ static void leave_requests_and_messages(int rank)
         MPI_Irecv(NULL, 0, MPI_BYTE, 1, 77, WORLD, &request);
     for (int i = 0; i < 5 && rank == 0; i++)
         send_pattern(100, 1, 88);
+    if (rank == 1)
+        MPI_Mprobe(0, 88, WORLD, &(MPI_Message){0}, MPI_STATUS_IGNORE);
 }
 
 static void leave_objects(void)

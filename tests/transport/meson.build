@@ -40,3 +40,5 @@ networks += {
   'erratic': {'before': over_erratic, 'launcher': mpiexec, 'plugin': erratic_plugin},
   'pinning': {'before': [over_erratic, 'ERRATIC_PINNING=faulty'], 'launcher': mpiexec, 'plugin': erratic_plugin},
 }
+
+unit_tests += {'source': 'transport/late_room.c'}
