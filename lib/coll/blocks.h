@@ -104,8 +104,10 @@ COLD int buffer_reject_overlap(void);
 /* Checks a buffer that is not MPI_IN_PLACE and has no variation. */
 static ALWAYS_INLINE int buffer_check(struct buffer buffer, struct cursor *data)
 {
-    if (UNLIKELY(buffer.address == MPI_IN_PLACE))
+    if (UNLIKELY(buffer.address == MPI_IN_PLACE)) {
+        *data = NO_DATA;
         return error_nonzero(buffer_reject_in_place(buffer.names->buffer));
+    }
     return cursor_open(buffer.address, buffer.count, buffer.datatype, buffer.names, data);
 }
 
