@@ -6,6 +6,8 @@
 #include "support/process.h"
 
 #include <stdlib.h>
+#include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* In the order of asking. The last one takes any process. */
@@ -56,10 +58,25 @@ void launcher_close(void)
     client = NULL;
 }
 
+/* Hydra ends the job as soon as it is asked to, and drops the output that it has not yet read: the reason among it. */
+static void await_reader(int descriptor)
+{
+    enum { PAUSES_MAX = 500, PAUSE_MICROSECONDS = 1000 };
+    struct stat file;
+    int unread;
+
+    if (fstat(descriptor, &file) != 0 || !S_ISFIFO(file.st_mode))
+        return;
+    for (int pauses = 0; pauses < PAUSES_MAX && ioctl(descriptor, FIONREAD, &unread) == 0 && unread > 0; pauses++)
+        usleep(PAUSE_MICROSECONDS);
+}
+
 void launcher_abort(int status)
 {
     struct launch launch;
 
+    await_reader(STDERR_FILENO);
+    await_reader(STDOUT_FILENO);
     if (client || launcher_open(&launch) == MPI_SUCCESS)
         client->abort(status);
     _exit(exit_status_for(status));
