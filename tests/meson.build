@@ -15,6 +15,7 @@ subdir('window')
 subdir('cases')
 subdir('tools')
 subdir('transport')
+subdir('network')
 
 test_libraries = [threads, dl, cc.find_library('m', required: false)]
 env = find_program('env')

@@ -1,0 +1,79 @@
+future_plugin = shared_module(
+  'minimpi-future',
+  'future.c',
+  name_prefix: '',
+  include_directories: public_include,
+  build_by_default: false,
+)
+actors = {}
+foreach name : ['loading', 'registration', 'resting', 'ring']
+  actors += {name: executable(
+    name,
+    name + '.c',
+    include_directories: internal_include,
+    dependencies: minimpi_dep,
+    build_by_default: false,
+  )}
+endforeach
+
+# Each is a command for env. These need only one node.
+pair = [mpiexec, '-n', '2', actors['ring']]
+fails = ['MINIMPI_SHM=off', expect, '--status', 'failure', '--stderr']
+commands = {
+  'one node loads no network': [mpiexec, '-n', '3', actors['loading']],
+  'one node loads no network that is named': ['MINIMPI_NETWORK=ofi', mpiexec, '-n', '3', actors['loading']],
+  'a missing file': [
+    'MINIMPI_NETWORK=/absent/plugin.so', fails, 'cannot use the network /absent/plugin.so', '--stderr', 'No such file',
+    '--', pair,
+  ],
+  'a library that is no plugin': [
+    'MINIMPI_NETWORK=' + libminimpi.full_path(), fails, 'undefined symbol: minimpi_transport_plugin', '--', pair,
+  ],
+  'a plugin of another version': [
+    'MINIMPI_NETWORK=' + future_plugin.full_path(), fails, 'of the transport contract, and this library has version',
+    '--', pair,
+  ],
+  # The tiny library has no plugins beside it.
+  'no plugin installed': [
+    'LD_LIBRARY_PATH=' + tiny_library_dir, fails, 'the job needs a network, and none works', '--stderr',
+    '-Ducx=enabled', '--stderr', '-Dofi=enabled', '--', pair,
+  ],
+}
+
+real_plugins = []
+foreach variant, network : networks
+  job = [network['before'], network['launcher'], '-n']
+  if variant == 'pinning'
+    continue
+  endif
+  commands += {'resting ' + variant: [job, '2', actors['resting']]}
+  foreach budget : ['64', '8192']
+    commands += {'registration within @0@ MiB @1@'.format(budget, variant): [
+      ['MINIMPI_SHM=off', 'MINIMPI_MAX_REGISTERED=@0@M'.format(budget), 'ERRATIC_PINNING=on', 'TEST_FORCE_RMA=1'],
+      [job, '17', actors['registration'], budget],
+    ]}
+  endforeach
+  if variant == 'erratic'
+    continue
+  endif
+  real_plugins += network['plugin']
+  commands += {'loading ' + variant: [job, '3', actors['loading'], variant]}
+  foreach name, hosts : {'ring': '32', 'stranger': '3', 'unreachable': '2', 'disagreement': '2', 'absence': '2'}
+    commands += {name + ' ' + variant: [
+      ['MINIMPI_NETWORK=' + variant, cluster, hosts, python.full_path(), '-B', files('hosts.py'), actors['ring'], name],
+    ]}
+  endforeach
+endforeach
+
+foreach name, command : commands
+  test(
+    'network/' + name,
+    find_program('env'),
+    args: command,
+    # Meson puts each of these on the library path.
+    depends: [erratic_plugin, future_plugin, name == 'no plugin installed' ? tiny_library : real_plugins],
+    suite: 'network',
+    timeout: 120,
+    priority: name.startswith('unreachable') ? 1 : 0,
+  )
+endforeach

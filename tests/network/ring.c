@@ -1,0 +1,51 @@
+/* Usage: ring [FOLDER]
+ * Exchanges messages with both neighbours. Given a folder, each rank then leaves a file there and waits outside MPI for
+ * the file "go", so that a script can work on the running job. No message may have come meanwhile. */
+#include "tests/harness/check.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+enum { SIZE = 100000 };
+
+static void exchange(int rank, int ranks)
+{
+    static char out[SIZE], in[SIZE];
+    int neighbours[] = {(rank + 1) % ranks, (rank + ranks - 1) % ranks};
+
+    fill(out, SIZE, (uint64_t)rank);
+    for (int way = 0; way < 2; way++) {
+        MPI_Sendrecv(out, SIZE, MPI_BYTE, neighbours[way], way, in, SIZE, MPI_BYTE, neighbours[!way], way,
+                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        CHECK(holds(in, SIZE, (uint64_t)neighbours[!way]));
+    }
+}
+
+static void await_script(const char *folder, int rank)
+{
+    char path[PATH_MAX];
+
+    snprintf(path, sizeof path, "%s/ready-%d", folder, rank);
+    FILE *file = fopen(path, "w");
+    CHECK(file);
+    fclose(file);
+    snprintf(path, sizeof path, "%s/go", folder);
+    while (access(path, F_OK) != 0)
+        sleep_milliseconds(20);
+}
+
+int main(int argc, char **argv)
+{
+    int is_found;
+
+    MPI_Init(NULL, NULL);
+    int rank = rank_in(MPI_COMM_WORLD), ranks = size_of(MPI_COMM_WORLD);
+    exchange(rank, ranks);
+    if (argc > 1) {
+        await_script(argv[1], rank);
+        exchange(rank, ranks);
+        MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &is_found, MPI_STATUS_IGNORE);
+        CHECK(!is_found);
+    }
+    return MPI_Finalize();
+}
