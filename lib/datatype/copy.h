@@ -5,16 +5,6 @@
 #include <stddef.h>
 #include <stdint.h>
 
-static inline void prefetch_for_write(uintptr_t address)
-{
-#if defined(__x86_64__)
-    /* The builtin asks only to read, unless the whole library is built for a newer processor. */
-    __asm__ volatile("prefetchw (%0)" : : "r"(address));
-#else
-    __builtin_prefetch((void *)address, 1);
-#endif
-}
-
 /* Rows of runs, with the distances from one run to the next and from one row to the next. */
 struct grid {
     uintptr_t base;

@@ -124,7 +124,7 @@ static void copy_strided_runs(struct walk *walk, const struct loop *loop, uintpt
     for (; count; count -= batch) {
         batch = MIN(batch, count);
         for (size_t ahead = batch * size; ahead < MIN(2 * batch, count) * size; ahead += CACHE_LINE)
-            prefetch_for_write(walk->packed + ahead);
+            prefetch_to_write((const void *)(walk->packed + ahead));
         copy_grid(walk, (struct grid){address, loop->stride, 0}, (struct grid){walk->packed, loop->item_size, 0}, 1,
                   batch, size);
         advance(walk, batch * size);

@@ -15,7 +15,8 @@ int datatype_find_committed(MPI_Datatype handle, const char *argument, struct da
     return MPI_SUCCESS;
 }
 
-struct datatype *datatype_allocate(void)
+/* A type with one reference, no handle and no bytes; NULL if memory is short. */
+static struct datatype *datatype_allocate(void)
 {
     struct datatype *type = malloc(sizeof *type);
 
@@ -70,7 +71,8 @@ static int set_natural_bounds(struct datatype *type)
     return MPI_SUCCESS;
 }
 
-int datatype_complete(struct datatype *type)
+/* Works out the size and the bounds that follow from `item`. Returns an error code. */
+static int datatype_complete(struct datatype *type)
 {
     int64_t low, high;
 

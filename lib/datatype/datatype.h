@@ -51,7 +51,7 @@ struct datatype {
     bool has_sticky_bounds; /* set by MPI_Type_create_resized, or inherited */
     const char *standard_name;
     char *given_name;      /* NULL until MPI_Type_set_name */
-    struct recipe *recipe; /* the constructor's arguments; NULL in named and deserialised types */
+    struct recipe *recipe; /* the constructor's arguments; NULL in named types */
 };
 
 enum { FIRST_PREDEFINED_DATATYPE = 0x200, PREDEFINED_DATATYPES = 0x100 };
@@ -78,14 +78,6 @@ int datatype_find_committed(MPI_Datatype handle, const char *argument, struct da
 
 /* For messages: the type's name, or "a derived datatype". */
 const char *datatype_name(const struct datatype *type);
-
-/* Describes a type's layout, bounds and element for another process, in bytes that the caller frees. Their number is
- * proportional to the constructors' arguments. Returns an error code. */
-int datatype_serialize(const struct datatype *type, void **bytes, size_t *size);
-
-/* Makes a committed type for cursors, with no handle and one reference, or retains a predefined one. The bytes are not
- * trusted: malformed ones give MPI_ERR_TYPE, and the size and true bounds are worked out from the layout itself. */
-int datatype_deserialize(const void *bytes, size_t size, struct datatype **type);
 
 /* For the runtime's last user: frees the Fortran kinds, and what was attached to the named types. */
 void datatype_stop(void);

@@ -77,12 +77,6 @@ struct recipe {
     struct datatype *next;   /* among the Fortran kinds, or among the types that wait to be freed */
 };
 
-/* A type with one reference, no handle and no bytes; NULL if memory is short. */
-struct datatype *datatype_allocate(void);
-
-/* Works out the size and the bounds that follow from `item`. Returns an error code. */
-int datatype_complete(struct datatype *type);
-
 /* Starts a type whose constructor was given these numbers and types, which it checks. `types_name` is the argument's.
  * Returns an error code. */
 int derived_begin(int combiner, const struct argument *arguments, size_t argument_count, const MPI_Datatype *types,

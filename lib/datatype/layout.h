@@ -28,7 +28,6 @@ struct block_list {
     int height;         /* the lists on the longest path down from this one, itself included */
 
     struct block_list *next_dead; /* while it waits to be freed */
-    size_t number;                /* not 0 while it is being serialised */
 };
 
 /* A list this short is copied a block at a time for many items, and not an item at a time. */

@@ -1,4 +1,4 @@
-/* Random nested types against the naive packer, with the cursor cut at random points; and their serialised forms.
+/* Random nested types against the naive packer, with the cursor cut at random points.
  * Arguments: the first seed and the number of seeds. */
 #include "lib/datatype/cursor.h"
 #include "tests/datatype/model.h"
@@ -102,48 +102,6 @@ static void check_bounds(struct trial *trial, const struct datatype *type)
     EXPECT(type->true_lower_bound == model->true_lower && type->true_extent == model->true_upper - model->true_lower);
 }
 
-/* Whatever is accepted must stay within the true bounds that it reports. */
-static void check_damaged(struct trial *trial, const unsigned char *bytes, size_t size)
-{
-    size_t kept = (size_t)between(&trial->generator, 0, (int)size - 1);
-    unsigned char *damaged = memcpy(allocate(size), bytes, size);
-    struct datatype *type;
-
-    EXPECT(datatype_deserialize(bytes, kept, &type) != MPI_SUCCESS);
-    memset(damaged + kept, between(&trial->generator, 0, 255), 1 + random_cut(trial, MIN(size - kept - 1, 9)));
-    if (datatype_deserialize(damaged, size, &type) == MPI_SUCCESS) {
-        struct cursor cursor = cursor_of(NULL, 1, type);
-        struct iovec runs[16];
-        size_t wanted = SIZE_MAX;
-
-        cursor.position = cursor.size ? random_below(&trial->generator.state, cursor.size) : 0;
-        for (size_t i = cursor_runs(&cursor, runs, COUNT_OF(runs), &wanted); i-- > 0;) {
-            size_t offset = (uintptr_t)runs[i].iov_base - (uintptr_t)type->true_lower_bound;
-
-            EXPECT(offset < (size_t)type->true_extent && runs[i].iov_len <= (size_t)type->true_extent - offset);
-        }
-        datatype_release(type);
-    }
-    free(damaged);
-}
-
-static void check_serialized(struct trial *trial, const struct datatype *original)
-{
-    struct datatype *type;
-    void *bytes;
-    size_t size;
-
-    EXPECT(datatype_serialize(original, &bytes, &size) == MPI_SUCCESS);
-    EXPECT(datatype_deserialize(bytes, size, &type) == MPI_SUCCESS);
-    EXPECT(type->element == original->element);
-    check_bounds(trial, type);
-    check_pack(trial, type);
-    datatype_release(type);
-    for (int i = 0; i < 8; i++)
-        check_damaged(trial, bytes, size);
-    free(bytes);
-}
-
 static void check_model(struct trial *trial, int count)
 {
     struct datatype *type = datatype_lookup(trial->model.type);
@@ -159,7 +117,6 @@ static void check_model(struct trial *trial, int count)
     check_unpack(trial, type, false);
     check_unpack(trial, type, true);
     check_runs(trial, type);
-    check_serialized(trial, type);
     free(trial->packed);
     free(trial->addresses);
     free(trial->source.memory);
@@ -253,35 +210,13 @@ static void regular_types_become_one_loop(void **state)
     check_loop(type, 1, 0, 16);
 }
 
-static void shared_parts_are_serialized_once(void **state)
-{
-    MPI_Datatype type = MPI_SHORT_INT, next;
-    struct datatype *copy;
-    void *bytes;
-    size_t size;
-
-    (void)state;
-    for (int level = 0; level < 50; level++, type = next) {
-        MPI_Type_create_struct(3, (int[]){1, 1, 1}, (MPI_Aint[]){0, 3, 9}, (MPI_Datatype[]){type, MPI_CHAR, type},
-                               &next);
-        if (level)
-            MPI_Type_free(&type);
-    }
-    assert_int_equal(datatype_serialize(datatype_lookup(type), &bytes, &size), MPI_SUCCESS);
-    assert_in_range(size, 1, 1000);
-    assert_int_equal(datatype_deserialize(bytes, size, &copy), MPI_SUCCESS);
-    assert_int_equal(copy->size, (INT64_C(7) << 50) - 1);
-    datatype_release(copy);
-    free(bytes);
-    MPI_Type_free(&type);
-}
-
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(random_types_match_the_naive_packer), cmocka_unit_test(every_run_size_is_copied_exactly),
-        cmocka_unit_test(high_layouts_are_walked_in_parts),    cmocka_unit_test(regular_types_become_one_loop),
-        cmocka_unit_test(shared_parts_are_serialized_once),
+        cmocka_unit_test(random_types_match_the_naive_packer),
+        cmocka_unit_test(every_run_size_is_copied_exactly),
+        cmocka_unit_test(high_layouts_are_walked_in_parts),
+        cmocka_unit_test(regular_types_become_one_loop),
     };
 
     if (argc == 3) {
