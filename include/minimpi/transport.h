@@ -72,7 +72,8 @@ struct minimpi_host {
     /* Announces the endpoint of a process that sent first. Returns the `peer` that deliver() takes, or NULL if the name
      * is unknown. connect() is not called for that process afterwards. */
     void *(*accept)(struct minimpi_name name, void *endpoint);
-    /* Hands over a frame. Header and payload are aligned to 8 bytes, and valid only during the call. */
+    /* Hands over a frame. Header and payload are valid only during the call. They are aligned to 8 bytes, except for
+     * the payload of a frame that was sent with a completion. */
     void (*deliver)(void *peer, const void *header, size_t header_size, const void *payload, size_t size);
     /* Says why the current call is about to fail. */
     void (*explain)(const char *format, ...);

@@ -151,6 +151,7 @@ void on_frame(struct peer *peer, const void *header, size_t header_size, const v
     if (header_size != header_size_of(number) || size != size_of(number) || !holds(header, header_size, ~seed) ||
         !holds(payload, size, seed))
         host_fail("frame %u from rank %u is not the one that was sent", number, peer->rank);
+    REQUIRE(size == 0 || number % STYLES == LENT || (uintptr_t)payload % 8 == 0);
     REQUIRE(!watched || holds(watched, REGION, peer->rank));
     watched = NULL;
 }

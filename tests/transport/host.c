@@ -86,7 +86,7 @@ static void *accept_peer(struct minimpi_name name, void *endpoint)
 static void deliver(void *peer, const void *header, size_t header_size, const void *payload, size_t size)
 {
     REQUIRE(is_polling && (uintptr_t)peer - (uintptr_t)peers < MEMBERS * sizeof *peers);
-    REQUIRE((uintptr_t)header % 8 == 0 && (size == 0 || (uintptr_t)payload % 8 == 0));
+    REQUIRE((uintptr_t)header % 8 == 0);
     on_frame(peer, header, header_size, payload, size);
 }
 

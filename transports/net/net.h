@@ -130,7 +130,8 @@ size_t net_add_head(void *packet, size_t used, const struct minimpi_frame *frame
 
 /* Takes whatever arrived, at any alignment. It delivers the frames, with those of packets that were waiting for this
  * one, and returns how many; or it keeps a copy of a packet that is early; or it drops what is malformed, repeated or
- * from a stranger. Call it only from poll(). The second form is for a packet whose last payload lies apart. */
+ * from a stranger. Call it only from poll(). The second form is for a packet whose last payload lies apart, which
+ * is not aligned for delivery: its frame must have had a completion. */
 unsigned net_receive(const void *packet, size_t size);
 unsigned net_receive_split(const void *head, size_t head_size, const void *payload, size_t size);
 

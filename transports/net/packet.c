@@ -108,8 +108,8 @@ static unsigned deliver(struct net_peer *peer, const struct body *body)
         memcpy(header, body->bytes + at + sizeof record, record.header_size);
         at += sizeof record + record.header_size;
 
-        const void *payload = at == body->size && record.size ? body->apart : body->bytes + at;
-        net.host->deliver(peer->peer, header, record.header_size, align(payload, record.size), record.size);
+        const void *payload = at == body->size && record.size ? body->apart : align(body->bytes + at, record.size);
+        net.host->deliver(peer->peer, header, record.header_size, payload, record.size);
     }
     return count;
 }

@@ -72,8 +72,9 @@ static void configure_sockets(void)
 
     /* Or else a send would wait, with the library's lock held, for a host that does not answer. */
     net_default("UCX_TCP_CONN_NB", "yes");
-    /* A packet in several segments would be copied together on arrival. */
-    snprintf(size, sizeof size, "%u", for_sockets.payload_max + 1024);
+    /* A packet in several segments would be copied together on arrival. With room for two, a receiver that has fallen
+     * behind needs fewer system calls. */
+    snprintf(size, sizeof size, "%u", 2 * (for_sockets.payload_max + 1024));
     net_default("UCX_TCP_RX_SEG_SIZE", size);
 }
 

@@ -106,7 +106,8 @@ static bool attach(void *endpoint, const void *key, size_t key_size, size_t size
         return false;
     memcpy(&head, key, sizeof head);
     memcpy(packed, (const char *)key + sizeof head, key_size - sizeof head);
-    if (size > head.size || !endpoint_handle(endpoint) || ucp.ep_rkey_unpack(endpoint_handle(endpoint), packed, &handle) != UCS_OK)
+    if (size > head.size || !endpoint_handle(endpoint) ||
+        ucp.ep_rkey_unpack(endpoint_handle(endpoint), packed, &handle) != UCS_OK)
         return false;
     *remote = (struct minimpi_remote){.state = {[REMOTE_KEY] = (uintptr_t)handle, [REMOTE_ADDRESS] = head.address}};
     return true;
