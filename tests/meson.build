@@ -114,7 +114,7 @@ if cmocka.found()
       entry['source'],
       include_directories: internal_include,
       link_with: [core, transports, support],
-      dependencies: [cmocka, test_libraries],
+      dependencies: [cmocka, test_libraries, entry.get('dependencies', [])],
       build_by_default: false,
     )
     test(stem, program, suite: ['unit', fs.parent(entry['source'])], timeout: entry.get('timeout', 60))

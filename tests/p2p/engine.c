@@ -136,7 +136,8 @@ static long inspect_engine(void)
         threads++;
     }
     closedir(tasks);
-    CHECK_EQUAL(threads, 1);
+    /* A network's library may have threads of its own, which must behave as well. */
+    CHECK(threads == 1 || (threads > 1 && getenv("MINIMPI_NETWORK")));
     return sleeps;
 }
 

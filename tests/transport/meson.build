@@ -42,3 +42,4 @@ networks += {
 }
 
 unit_tests += {'source': 'transport/late_room.c'}
+unit_tests += {'source': 'transport/packets.c', 'dependencies': net}
