@@ -3,8 +3,8 @@
 
 #include <errno.h>
 #include <stdatomic.h>
+#include <sys/socket.h> /* for struct iovec, without declaring the calls */
 #include <sys/syscall.h>
-#include <sys/uio.h>
 #include <unistd.h>
 
 enum { SIZE = 6 * MIB + 123, ATTEMPTS = 200 };
@@ -28,17 +28,19 @@ static ssize_t copy_across(long call, pid_t pid, const struct iovec *local, cons
 }
 
 /* These two take the place of the C library's. */
-__attribute__((visibility("default"))) ssize_t process_vm_readv(pid_t pid, const struct iovec *local,
-                                                                unsigned long local_count, const struct iovec *remote,
-                                                                unsigned long remote_count, unsigned long flags)
+typedef ssize_t copier(pid_t pid, const struct iovec *local, unsigned long local_count, const struct iovec *remote,
+                       unsigned long remote_count, unsigned long flags);
+__attribute__((visibility("default"))) copier process_vm_readv, process_vm_writev;
+
+ssize_t process_vm_readv(pid_t pid, const struct iovec *local, unsigned long local_count, const struct iovec *remote,
+                         unsigned long remote_count, unsigned long flags)
 {
     CHECK(local_count == 1 && remote_count == 1 && flags == 0);
     return copy_across(SYS_process_vm_readv, pid, local, remote);
 }
 
-__attribute__((visibility("default"))) ssize_t process_vm_writev(pid_t pid, const struct iovec *local,
-                                                                 unsigned long local_count, const struct iovec *remote,
-                                                                 unsigned long remote_count, unsigned long flags)
+ssize_t process_vm_writev(pid_t pid, const struct iovec *local, unsigned long local_count, const struct iovec *remote,
+                          unsigned long remote_count, unsigned long flags)
 {
     CHECK(local_count == 1 && remote_count == 1 && flags == 0);
     return copy_across(SYS_process_vm_writev, pid, local, remote);
