@@ -9,6 +9,7 @@ void match_start(void)
 {
     matcher.wildcards = 0;
     list_init(&matcher.arrival_order);
+    matcher.searched_to = &matcher.arrival_order;
     keyed_queue_init(&matcher.posted);
     keyed_queue_init(&matcher.unexpected);
     store_start();
@@ -69,6 +70,20 @@ static bool fits(struct envelope envelope, struct envelope pattern)
            (pattern.tag == MPI_ANY_TAG || pattern.tag == envelope.tag);
 }
 
+static struct unexpected *search(struct envelope pattern)
+{
+    struct envelope latest = matcher.searched_for;
+    bool is_repeated =
+        pattern.context == latest.context && pattern.source == latest.source && pattern.tag == latest.tag;
+    struct list *head = &matcher.arrival_order, *link = is_repeated ? matcher.searched_to->next : head->next;
+
+    while (link != head && !fits(envelope_of(CONTAINER_OF(link, struct unexpected, arrival)), pattern))
+        link = link->next;
+    matcher.searched_for = pattern;
+    matcher.searched_to = link->previous;
+    return link == head ? NULL : CONTAINER_OF(link, struct unexpected, arrival);
+}
+
 struct unexpected *match_find_unexpected(struct envelope pattern)
 {
     if (!has_wildcard(pattern)) {
@@ -76,13 +91,7 @@ struct unexpected *match_find_unexpected(struct envelope pattern)
 
         return node ? CONTAINER_OF(node, struct unexpected, node) : NULL;
     }
-    LIST_EACH (link, &matcher.arrival_order) {
-        struct unexpected *message = CONTAINER_OF(link, struct unexpected, arrival);
-
-        if (fits(envelope_of(message), pattern))
-            return message;
-    }
-    return NULL;
+    return search(pattern);
 }
 
 bool match_is_among_latest(struct envelope pattern, uint64_t count)
@@ -98,6 +107,8 @@ bool match_is_among_latest(struct envelope pattern, uint64_t count)
 void match_remove_unexpected(struct unexpected *message)
 {
     keyed_queue_remove(&matcher.unexpected, &message->node);
+    if (matcher.searched_to == &message->arrival)
+        matcher.searched_to = message->arrival.previous;
     list_remove(&message->arrival);
 }
 

@@ -28,6 +28,9 @@ struct matcher {
     uint64_t posts;
     uint64_t arrivals;         /* unexpected ones, ever: a probe need search only those that are new */
     struct list arrival_order; /* struct unexpected */
+    /* No message up to this link fits the latest pattern with a wildcard, so its next search goes on from there. */
+    struct list *searched_to;
+    struct envelope searched_for;
     struct keyed_queue posted, unexpected;
 };
 
