@@ -138,4 +138,18 @@ static inline bool has_hint(MPI_Comm comm, const char *key, const char *value)
     return value ? flag && strcmp(text, value) == 0 : !flag;
 }
 
+/* Collective over MPI_COMM_WORLD. Copies those of its ranks that have this host's name, and returns how many. */
+static inline int list_neighbours(int count, const int *ranks, int *neighbours)
+{
+    char own[MPI_MAX_PROCESSOR_NAME] = "", names[MAX_RANKS][MPI_MAX_PROCESSOR_NAME];
+    int found = 0;
+
+    MPI_Get_processor_name(own, &(int){0});
+    MPI_Allgather(own, sizeof own, MPI_CHAR, names, sizeof own, MPI_CHAR, MPI_COMM_WORLD);
+    for (int i = 0; i < count; i++)
+        if (strcmp(names[ranks[i]], own) == 0)
+            neighbours[found++] = ranks[i];
+    return found;
+}
+
 #endif

@@ -20,7 +20,7 @@ static void check_duplicates(MPI_Comm inter)
 {
     MPI_Comm first, second, third;
     MPI_Request request;
-    int relation;
+    int relation, neighbours[MAX_RANKS], neighbour_count = list_neighbours(other_count, others, neighbours);
 
     MPI_Comm_idup(inter, &first, &request);
     MPI_Comm_split_type(inter, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &second);
@@ -29,7 +29,9 @@ static void check_duplicates(MPI_Comm inter)
     MPI_Comm_compare(inter, third, &relation);
     CHECK_EQUAL(relation, MPI_CONGRUENT);
     expect_and_free(&first, other_count, others);
-    expect_and_free(&second, other_count, others);
+    if (neighbour_count)
+        expect_and_free(&second, neighbour_count, neighbours);
+    CHECK(second == MPI_COMM_NULL);
     expect_and_free(&third, other_count, others);
 }
 

@@ -3,7 +3,7 @@
 
 #include <sched.h>
 
-static int rank, everyone[MAX_RANKS], size;
+static int rank, everyone[MAX_RANKS], size, neighbours[MAX_RANKS], neighbour_count;
 
 static MPI_Comm split_by(MPI_Comm parent, int type, const char *key, const char *value)
 {
@@ -17,7 +17,7 @@ static MPI_Comm split_by(MPI_Comm parent, int type, const char *key, const char 
 
 static void check_nodes(void)
 {
-    int expected[MAX_RANKS];
+    int expected[MAX_RANKS], count = list_neighbours(list_sequence(size - 2, -1, expected), expected, expected);
     MPI_Comm comm;
 
     MPI_Comm_split_type(MPI_COMM_WORLD, rank == size - 1 ? MPI_UNDEFINED : MPI_COMM_TYPE_SHARED, -rank, MPI_INFO_NULL,
@@ -25,10 +25,10 @@ static void check_nodes(void)
     if (rank == size - 1)
         CHECK(comm == MPI_COMM_NULL);
     else
-        expect_and_free(&comm, list_sequence(size - 2, -1, expected), expected);
+        expect_and_free(&comm, count, expected);
 
     comm = split_by(MPI_COMM_WORLD, MPI_COMM_TYPE_HW_GUIDED, "mpi_hw_resource_type", "mpi_shared_memory");
-    expect_and_free(&comm, size, everyone);
+    expect_and_free(&comm, neighbour_count, neighbours);
     CHECK(split_by(MPI_COMM_WORLD, MPI_COMM_TYPE_HW_GUIDED, "mpi_hw_resource_type", "abacus") == MPI_COMM_NULL);
     CHECK(split_by(MPI_COMM_WORLD, MPI_COMM_TYPE_RESOURCE_GUIDED, "another key", "Core") == MPI_COMM_NULL);
 }
@@ -79,9 +79,9 @@ static void check_hardware(void)
     MPI_Info info;
 
     MPI_Allgather(&own, 1, MPI_INT, processors, 1, MPI_INT, MPI_COMM_WORLD);
-    for (int other = 0; other < size; other++)
-        if (processors[other] == own)
-            sharers[count++] = other;
+    for (int i = 0; i < neighbour_count; i++)
+        if (processors[neighbours[i]] == own)
+            sharers[count++] = neighbours[i];
     comm = split_by(MPI_COMM_WORLD, MPI_COMM_TYPE_HW_GUIDED, "mpi_hw_resource_type", "hwloc://PU");
     expect_and_free(&comm, count, sharers);
 
@@ -107,6 +107,7 @@ int main(void)
     MPI_Init(NULL, NULL);
     rank = rank_in(MPI_COMM_WORLD);
     size = list_sequence(0, 1, everyone);
+    neighbour_count = list_neighbours(size, everyone, neighbours);
     check_nodes();
     check_process_sets();
     check_hardware();

@@ -132,7 +132,7 @@ int main(void)
 
     MPI_Init(NULL, NULL);
     on_each_path(24, test_queries);
-    CHECK_EQUAL(deletions, COUNT_OF(paths));
+    CHECK_EQUAL(deletions, COUNT_OF(paths) - !is_one_node());
     test_memory(in_static);
     test_memory(on_stack);
     MPI_Alloc_mem(1 << 20, MPI_INFO_NULL, &from_mpi);

@@ -76,6 +76,7 @@ static void configure_sockets(void)
      * behind needs fewer system calls. */
     snprintf(size, sizeof size, "%u", 2 * (for_sockets.payload_max + 1024));
     net_default("UCX_TCP_RX_SEG_SIZE", size);
+    net_default("UCX_TCP_RX_BUFS_GROW", "1");
 }
 
 int device_choose(void)
