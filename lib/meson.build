@@ -5,7 +5,7 @@ subdir('comm')
 subdir('coll')
 subdir('window')
 
-part = {'include_directories': internal_include, 'gnu_symbol_visibility': 'hidden', 'dependencies': [threads, hwloc]}
+part = {'include_directories': internal_include, 'gnu_symbol_visibility': 'hidden', 'dependencies': [threads, hwloc, pmix]}
 support = static_library('support', support_sources, kwargs: part)
 transports = static_library('transports', transport_sources, kwargs: part)
 core = static_library('core', library_sources, kwargs: part)

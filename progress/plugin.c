@@ -1,6 +1,7 @@
 #include "progress/plugin.h"
 
 #include "progress/start.h"
+#include "support/process.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -43,47 +44,11 @@ static const struct minimpi_transport *load(const char *path)
     return transport;
 }
 
-/* Returns a copy of the list, not of the strings: setenv() and unsetenv() never free or change those. */
-static char **save_environment(void)
-{
-    size_t count = 0;
-
-    while (environ && environ[count])
-        count++;
-    char **saved = calloc(count + 1, sizeof *saved);
-    if (saved && count)
-        memcpy(saved, environ, count * sizeof *saved);
-    return saved;
-}
-
-static bool has_entry(char *const *list, const char *entry)
-{
-    while (list && *list && *list != entry)
-        list++;
-    return list && *list;
-}
-
-static void restore_environment(char **saved)
-{
-    for (size_t i = 0; environ && environ[i];) {
-        const char *entry = environ[i];
-        char name[256];
-
-        snprintf(name, sizeof name, "%.*s", (int)strcspn(entry, "="), entry);
-        if (has_entry(saved, entry) || unsetenv(name) != 0 || environ[i] == entry)
-            i++;
-    }
-    for (char **entry = saved; *entry; entry++)
-        if (!has_entry(environ, *entry))
-            putenv(*entry);
-    free(saved);
-}
-
 const struct minimpi_transport *plugin_open(const char *name, const struct minimpi_host *host,
                                             struct minimpi_port *port)
 {
     const struct minimpi_transport *transport = NULL;
-    char **environment = save_environment();
+    char **environment = process_save_environment();
     char path[PATH_MAX];
 
     if (!environment) {
@@ -96,7 +61,7 @@ const struct minimpi_transport *plugin_open(const char *name, const struct minim
         transport = load(path);
     if (transport && transport->open(host, port) != 0)
         transport = NULL;
-    restore_environment(environment);
+    process_restore_environment(environment);
     if (!transport)
         progress_explain("cannot use the network %s: %s", name, progress_problem());
     return transport;

@@ -11,9 +11,25 @@
 #include <unistd.h>
 
 /* In the order of asking. The last one takes any process. */
-static const struct launcher_client *const clients[] = {&pmi_client, &alone_client};
+static const struct launcher_client *const clients[] = {
+#ifdef PMIX_DIRECTORY
+    &pmix_client,
+#endif
+    &pmi_client, &alone_client};
 
 static const struct launcher_client *client; /* NULL while closed */
+bool launcher_spans_nodes;
+
+uint64_t launcher_job_id(const char *name, int round)
+{
+    uint64_t hash = (uint64_t)round + 1;
+
+    for (const char *letter = name; *letter; letter++) {
+        hash = (hash * UINT64_C(0x9E3779B97F4A7C15)) ^ (unsigned char)*letter;
+        hash ^= hash >> 32;
+    }
+    return hash * UINT64_C(0xD6E8FEB86659FD93);
+}
 
 int launcher_open(struct launch *launch)
 {
@@ -21,8 +37,10 @@ int launcher_open(struct launch *launch)
         bool joined = false;
 
         TRY(clients[i]->open(launch, &joined));
-        if (joined)
+        if (joined) {
             client = clients[i];
+            launcher_spans_nodes = launch->local_size < launch->size;
+        }
     }
     return MPI_SUCCESS;
 }
@@ -42,13 +60,18 @@ int launcher_get(uint32_t rank, const char *key, void *value, size_t capacity, s
     return client->get(rank, key, value, capacity, size);
 }
 
+uint32_t launcher_node_of(uint32_t rank)
+{
+    return launcher_spans_nodes ? client->node_of(rank) : 0;
+}
+
 int launcher_announced_size(void)
 {
     int size;
 
     if (pmi_parse_number(getenv("PMI_SIZE"), &size))
         return size;
-    return getenv("PMI_PORT") ? 0 : 1;
+    return getenv("PMI_PORT") || getenv("PMIX_RANK") ? 0 : 1;
 }
 
 void launcher_close(void)

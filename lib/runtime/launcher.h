@@ -1,8 +1,11 @@
-/* The client of whatever started this process: a launcher that speaks PMI-1, or nothing, which makes a job of one.
- * Functions that return int give an error code. */
+/* The client of whatever started this process: a launcher that speaks PMI-1 or PMIx, or nothing, which makes a job of
+ * one. Functions that return int give an error code. */
 #ifndef LIB_RUNTIME_LAUNCHER_H
 #define LIB_RUNTIME_LAUNCHER_H
 
+#include "support/compiler.h"
+
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -24,6 +27,11 @@ int launcher_put(const char *key, const void *value, size_t size);
 int launcher_fence(void);
 
 int launcher_get(uint32_t rank, const char *key, void *value, size_t capacity, size_t *size);
+
+/* Whether the job is on more than one node, and a number that two ranks share if they are on the same one. Every
+ * process gets the same answers, and they take no round trip. */
+extern INTERNAL bool launcher_spans_nodes;
+uint32_t launcher_node_of(uint32_t rank);
 
 /* The size of the job as the environment gives it before launcher_open(), or 0 if only the launcher knows. */
 int launcher_announced_size(void);

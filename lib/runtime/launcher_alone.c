@@ -26,14 +26,17 @@ static int check_no_other_launcher(void)
     static const char advice[] = "start it with minimpi's mpiexec, Hydra or srun --mpi=pmi2";
     int size = 0;
 
-    if (pmi_is_offered()) /* and its client has found this process to be the child of a rank */
+    /* If PMI-1 is offered, its client has found this process to be the child of a rank. */
+    if (pmi_is_offered() || (getenv("PMIX_RANK") && pmi_descends_from_rank()))
         return MPI_SUCCESS;
+    if (getenv("PMIX_RANK") && !(pmi_parse_number(getenv("SLURM_STEP_NUM_TASKS"), &size) && size == 1))
+        return ERROR(MPI_ERR_OTHER,
+                     "PMIX_RANK is set, but this library was built without PMIx: rebuild it with -Dpmix=enabled, or %s",
+                     advice);
     for (size_t i = 0; i < COUNT_OF(size_variables); i++)
         if (pmi_parse_number(getenv(size_variables[i]), &size) && size > 1)
-            return ERROR(MPI_ERR_OTHER, "%s is %d, but the launcher does not offer PMI-1: %s", size_variables[i], size,
-                         advice);
-    if (size != 1 && getenv("PMIX_RANK"))
-        return ERROR(MPI_ERR_OTHER, "PMIX_RANK is set, but this library does not speak PMIx: %s", advice);
+            return ERROR(MPI_ERR_OTHER, "%s is %d, but the launcher offers neither PMI-1 nor PMIx: %s",
+                         size_variables[i], size, advice);
     return MPI_SUCCESS;
 }
 
@@ -97,4 +100,5 @@ static void alone_abort(int status)
     (void)status;
 }
 
-const struct launcher_client alone_client = {alone_open, alone_put, alone_fence, alone_get, alone_close, alone_abort};
+const struct launcher_client alone_client = {alone_open, alone_put,   alone_fence, alone_get,
+                                             NULL,       alone_close, alone_abort};

@@ -12,10 +12,14 @@ struct launcher_client {
     int (*put)(const char *key, const void *value, size_t size);
     int (*fence)(void);
     int (*get)(uint32_t rank, const char *key, void *value, size_t capacity, size_t *size);
+    uint32_t (*node_of)(uint32_t rank); /* called only if the job spans nodes */
     void (*close)(void);
     void (*abort)(int status); /* the caller exits afterwards */
 };
 
-extern const struct launcher_client pmi_client, alone_client;
+extern const struct launcher_client pmix_client, pmi_client, alone_client;
+
+/* The id of the job that the launcher calls `name`, in a process that has opened the launcher `round` times before. */
+uint64_t launcher_job_id(const char *name, int round);
 
 #endif

@@ -23,3 +23,6 @@ library_sources += files(
   'tool.c',
   'unsupported.c',
 )
+if pmix.found()
+  library_sources += files('pmix.c')
+endif

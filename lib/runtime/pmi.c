@@ -17,6 +17,9 @@
 /* A value travels in hexadecimal pieces, under a key each. Every piece but the last ends in this. */
 enum { MORE_PIECES = '+' };
 
+/* Slurm reads a request into this many bytes, however long it says that a value may be. */
+enum { REQUEST_MAX = 1024 };
+
 enum { ABORT_WAIT_MILLISECONDS = 1000 };
 
 static struct {
@@ -27,7 +30,7 @@ static struct {
     int value_max;
     int round; /* how often this rank has opened the launcher before; it keeps the keys of each use apart */
     char job_name[PMI_NAME_MAX + 1];
-    uint32_t *local_ranks;
+    uint32_t *nodes; /* by rank, and followed by the local ranks; NULL while closed */
     struct pmi_reader reader;
     struct pmi_line reply;
 } pmi;
@@ -148,7 +151,7 @@ static int greet_own_launcher(void)
 /* Other launchers take "finalize" as final, and a session may yet be opened, so they hear it at exit. */
 static void say_goodbye(void)
 {
-    if (pmi.route == PMI_ROUTE_NONE || pmi.process != getpid() || pmi.local_ranks)
+    if (pmi.route == PMI_ROUTE_NONE || pmi.process != getpid() || pmi.nodes)
         return;
     if (request("cmd=finalize\n") == MPI_SUCCESS)
         (void)await("finalize_ack");
@@ -207,36 +210,30 @@ static int learn_nodes(uint32_t nodes[])
     return MPI_SUCCESS;
 }
 
+static void forget_nodes(void)
+{
+    free(pmi.nodes);
+    pmi.nodes = NULL;
+}
+
 static int find_local_ranks(struct launch *launch)
 {
-    uint32_t *table = calloc(launch->size, sizeof *table);
-    int error = table ? learn_nodes(table) : ERROR_NO_MEMORY();
+    pmi.nodes = calloc(2 * (size_t)launch->size, sizeof *pmi.nodes);
+    int error = pmi.nodes ? learn_nodes(pmi.nodes) : ERROR_NO_MEMORY();
 
     if (error != MPI_SUCCESS) {
-        free(table);
+        forget_nodes();
         return error;
     }
-    /* The table of nodes turns into the list of ranks in place. */
-    uint32_t own_node = table[launch->rank];
+    uint32_t *local_ranks = pmi.nodes + launch->size;
     for (uint32_t rank = 0; rank < launch->size; rank++) {
         if (rank == launch->rank)
             launch->local_rank = launch->local_size;
-        if (table[rank] == own_node)
-            table[launch->local_size++] = rank;
+        if (pmi.nodes[rank] == pmi.nodes[launch->rank])
+            local_ranks[launch->local_size++] = rank;
     }
-    launch->local_ranks = pmi.local_ranks = table;
+    launch->local_ranks = local_ranks;
     return MPI_SUCCESS;
-}
-
-static uint64_t job_id(void)
-{
-    uint64_t hash = (uint64_t)pmi.round + 1;
-
-    for (const char *letter = pmi.job_name; *letter; letter++) {
-        hash = (hash * UINT64_C(0x9E3779B97F4A7C15)) ^ (unsigned char)*letter;
-        hash ^= hash >> 32;
-    }
-    return hash * UINT64_C(0xD6E8FEB86659FD93);
 }
 
 static int pmi_open(struct launch *launch, bool *joined)
@@ -245,7 +242,7 @@ static int pmi_open(struct launch *launch, bool *joined)
         TRY(reach_launcher());
     if (pmi.route == PMI_ROUTE_NONE || pmi.process != getpid())
         return MPI_SUCCESS;
-    *launch = (struct launch){.job = job_id(),
+    *launch = (struct launch){.job = launcher_job_id(pmi.job_name, pmi.round),
                               .rank = (uint32_t)pmi.rank,
                               .size = (uint32_t)pmi.size,
                               .application_number = pmi.application_number,
@@ -287,7 +284,8 @@ static bool decode_piece(const char *text, unsigned char *bytes, size_t capacity
 
 static int pmi_put(const char *key, const void *value, size_t size)
 {
-    size_t piece_size = ((size_t)MIN(pmi.value_max, PMI_VALUE_MAX) - sizeof "x+") / 2;
+    size_t room = REQUEST_MAX - sizeof "cmd=post kvsname= key= value=\n" - strlen(pmi.job_name) - PMI_KEY_MAX;
+    size_t piece_size = (MIN((size_t)pmi.value_max, room) - sizeof "x+") / 2;
     bool is_acknowledged = pmi.route != PMI_ROUTE_OWN; /* our mpiexec saves the round trip */
     const unsigned char *bytes = value;
     char text[PMI_VALUE_MAX];
@@ -325,10 +323,14 @@ static int pmi_get(uint32_t rank, const char *key, void *value, size_t capacity,
     return MPI_SUCCESS;
 }
 
+static uint32_t pmi_node_of(uint32_t rank)
+{
+    return pmi.nodes[rank];
+}
+
 static void pmi_close(void)
 {
-    free(pmi.local_ranks);
-    pmi.local_ranks = NULL;
+    forget_nodes();
     pmi.round++;
     if (pmi.route == PMI_ROUTE_OWN) {
         /* mpiexec reads what a rank has sent before it judges the rank's exit, so there is no need to wait. */
@@ -344,4 +346,4 @@ static void pmi_abort(int status)
         poll(&(struct pollfd){.fd = pmi.connection, .events = POLLIN}, 1, ABORT_WAIT_MILLISECONDS);
 }
 
-const struct launcher_client pmi_client = {pmi_open, pmi_put, pmi_fence, pmi_get, pmi_close, pmi_abort};
+const struct launcher_client pmi_client = {pmi_open, pmi_put, pmi_fence, pmi_get, pmi_node_of, pmi_close, pmi_abort};

@@ -32,11 +32,11 @@ bool pmi_is_offered(void)
  * rank. Unlike a variable or a descriptor, that is nothing the program could notice. */
 static void name_mark(char mark[MARK_MAX])
 {
-    snprintf(mark, MARK_MAX, "minimpi-rank(%s,%s,%s,%s)", variable("PMI_RANK"), variable("PMI_FD"), variable("PMI_ID"),
-             variable("PMI_PORT"));
+    snprintf(mark, MARK_MAX, "minimpi-rank(%s,%s,%s,%s,%s,%.80s)", variable("PMI_RANK"), variable("PMI_FD"),
+             variable("PMI_ID"), variable("PMI_PORT"), variable("PMIX_RANK"), variable("PMIX_NAMESPACE"));
 }
 
-static void leave_mark(void)
+void pmi_leave_mark(void)
 {
     char mark[MARK_MAX];
 
@@ -63,7 +63,7 @@ static bool has_mark(pid_t process, const char *mark)
     return found;
 }
 
-static bool descends_from_rank(void)
+bool pmi_descends_from_rank(void)
 {
     char mark[MARK_MAX];
 
@@ -113,7 +113,7 @@ static void admit_siblings(int connection)
         prctl(PR_SET_PTRACER, (unsigned long)launcher.pid, 0, 0, 0);
 }
 
-static int inherited_socket(void)
+static int offered_socket(void)
 {
     struct sockaddr_storage peer;
     socklen_t length = sizeof peer;
@@ -121,6 +121,20 @@ static int inherited_socket(void)
 
     if (!pmi_parse_number(getenv("PMI_FD"), &connection) ||
         getpeername(connection, (struct sockaddr *)&peer, &length) != 0)
+        return -1;
+    return connection;
+}
+
+bool pmi_is_innermost(void)
+{
+    return offered_socket() >= 0 || *variable("PMI_PORT");
+}
+
+static int inherited_socket(void)
+{
+    int connection = offered_socket();
+
+    if (connection < 0)
         return -1;
     fcntl(connection, F_SETFD, FD_CLOEXEC);
     fcntl(connection, F_SETFL, fcntl(connection, F_GETFL) & ~O_NONBLOCK);
@@ -154,7 +168,7 @@ static int connect_as_standard(enum pmi_route *route, int *connection)
 {
     if ((*connection = inherited_socket()) >= 0) {
         *route = PMI_ROUTE_DESCRIPTOR;
-    } else if (descends_from_rank()) {
+    } else if (pmi_descends_from_rank()) {
         return MPI_SUCCESS;
     } else if (*variable("PMI_PORT")) {
         TRY(connect_to_port(variable("PMI_PORT"), connection));
@@ -165,7 +179,7 @@ static int connect_as_standard(enum pmi_route *route, int *connection)
                      "descriptor open; to run alone, unset PMI_FD and PMI_SIZE",
                      variable("PMI_FD"));
     }
-    leave_mark();
+    pmi_leave_mark();
     return MPI_SUCCESS;
 }
 

@@ -14,6 +14,14 @@ enum pmi_route {
 
 bool pmi_is_offered(void);
 
+/* For a process that has the variables of PMIx too. A PMIx launcher closes the PMI_FD of an outer launcher, and our
+ * mpiexec removes an outer PMIX_RANK. */
+bool pmi_is_innermost(void);
+
+/* A rank of any launcher but our mpiexec leaves a mark, by which its descendants know that they are not the rank. */
+void pmi_leave_mark(void);
+bool pmi_descends_from_rank(void);
+
 /* Returns an error code. Unless the route is none, `*connection` is a blocking socket that is closed on exec. */
 int pmi_connect(enum pmi_route *route, int *connection);
 

@@ -15,7 +15,7 @@ static int number(const char *text)
 /* Before MPI_Init only the launcher knows. */
 static int own_rank(void)
 {
-    const char *rank = getenv("PMI_RANK");
+    const char *rank = getenv(getenv("PMI_RANK") ? "PMI_RANK" : "PMIX_RANK");
 
     return rank ? number(rank) : 0;
 }
@@ -30,12 +30,39 @@ static uint64_t environment_hash(void)
     return hash;
 }
 
+static uint64_t signals_hash(void)
+{
+    uint64_t hash = 0;
+    struct sigaction action;
+    sigset_t mask;
+
+    pthread_sigmask(SIG_BLOCK, NULL, &mask);
+    for (int signal = 1; signal < SIGSYS; signal++)
+        if (sigaction(signal, NULL, &action) == 0)
+            hash = hash * 31 + (uintptr_t)action.sa_handler + (uint64_t)sigismember(&mask, signal);
+    return hash;
+}
+
 static void init(void)
 {
-    uint64_t before = environment_hash();
+    uint64_t before = environment_hash(), signals = signals_hash();
 
     MPI_Init(NULL, NULL);
     CHECK(environment_hash() == before);
+    CHECK(signals_hash() == signals);
+}
+
+/* Prints the rank, its host and how many ranks share memory with it. */
+static void locate(void)
+{
+    char host[MPI_MAX_PROCESSOR_NAME];
+    MPI_Comm node;
+    int length;
+
+    MPI_Get_processor_name(host, &length);
+    MPI_Comm_split_type(MPI_COMM_WORLD, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
+    printf("%d on %s of %d\n", rank_in(MPI_COMM_WORLD), host, size_of(node));
+    MPI_Comm_free(&node);
 }
 
 /* Shows that all the ranks are in one job. */
@@ -101,6 +128,8 @@ static void act(char *path, const char *step, const char *value)
         MPI_Barrier(MPI_COMM_WORLD);
     else if (strcmp(step, "greet") == 0)
         greet(MPI_COMM_WORLD);
+    else if (strcmp(step, "locate") == 0)
+        locate();
     else if (strcmp(step, "session") == 0)
         greet_in_session();
     else if (strcmp(step, "print") == 0)

@@ -4,7 +4,19 @@
 
 #include <minimpi/transport.h>
 
-static const size_t sizes[] = {0, 1, 509, 510, 511, 1020, MINIMPI_ADDRESS_MAX};
+static const size_t sizes[] = {0, 1, 420, 460, 511, 1020, MINIMPI_ADDRESS_MAX};
+
+/* The launcher's two accounts of who shares this node agree. */
+static void check_placement(const struct launch *launch)
+{
+    uint32_t found = 0;
+
+    CHECK(launch->local_ranks[launch->local_rank] == launch->rank);
+    for (uint32_t rank = 0; rank < launch->size; rank++)
+        if (launcher_node_of(rank) == launcher_node_of(launch->rank))
+            CHECK(found < launch->local_size && launch->local_ranks[found++] == rank);
+    CHECK_EQUAL(found, launch->local_size);
+}
 
 static uint64_t exchange(uint64_t round)
 {
@@ -14,7 +26,7 @@ static uint64_t exchange(uint64_t round)
     size_t size;
 
     CHECK(launcher_open(&launch) == MPI_SUCCESS);
-    CHECK(launch.local_size == launch.size && launch.local_ranks[launch.local_rank] == launch.rank);
+    check_placement(&launch);
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         key[0] = (char)('a' + i);
         fill(value, sizes[i], round + launch.rank);

@@ -40,7 +40,6 @@ class Joining(Case):
             ({"PMI_SIZE": "2"}, "PMI_SIZE is 2"),
             ({"OMPI_COMM_WORLD_SIZE": "2"}, "OMPI_COMM_WORLD_SIZE is 2"),
             ({"SLURM_STEP_NUM_TASKS": "4"}, "SLURM_STEP_NUM_TASKS is 4"),
-            ({"PMIX_RANK": "0"}, "PMIx"),
         ]:
             result = run(*HELLO, env=os.environ | variables)
             self.assertNotEqual(result.returncode, 0)

@@ -1,0 +1,283 @@
+/* The PMIx client. libpmix is loaded only in a process that a PMIx launcher has started. */
+#include "lib/runtime/launcher_client.h"
+
+#include "lib/runtime/error.h"
+#include "lib/runtime/pmi_connect.h"
+#include "support/process.h"
+
+#include <dlfcn.h>
+#include <pmix.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#define LIBRARY_NAME "libpmix.so.2"
+
+/* A launcher would otherwise wait for ever for a key that nobody has published. */
+enum { GET_TIMEOUT_SECONDS = 60 };
+
+/* The header's macros for making and releasing values call into the library, so this file does without them. */
+static struct {
+    __typeof__(PMIx_Init) *init;
+    __typeof__(PMIx_Finalize) *finalize;
+    __typeof__(PMIx_Abort) *abort;
+    __typeof__(PMIx_Put) *put;
+    __typeof__(PMIx_Commit) *commit;
+    __typeof__(PMIx_Fence) *fence;
+    __typeof__(PMIx_Get) *get;
+    __typeof__(PMIx_Error_string) *error_string;
+} library;
+
+static struct {
+    pid_t process; /* that has connected, or 0; a forked child leaves the connection alone */
+    pmix_proc_t self;
+    int round;             /* how often the launcher has been opened before; it keeps the keys of each use apart */
+    uint32_t *local_ranks; /* NULL while closed */
+} pmix;
+
+#define FIND(handle, member, name) (library.member = (__typeof__(name) *)dlsym(handle, #name))
+
+/* The library stays loaded: not every version survives dlclose(). */
+static int load_library(void)
+{
+    void *handle = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
+
+    if (!handle)
+        handle = dlopen(PMIX_DIRECTORY "/" LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
+    if (handle && FIND(handle, init, PMIx_Init) && FIND(handle, finalize, PMIx_Finalize) &&
+        FIND(handle, abort, PMIx_Abort) && FIND(handle, put, PMIx_Put) && FIND(handle, commit, PMIx_Commit) &&
+        FIND(handle, fence, PMIx_Fence) && FIND(handle, get, PMIx_Get) && FIND(handle, error_string, PMIx_Error_string))
+        return MPI_SUCCESS;
+    return ERROR(MPI_ERR_OTHER,
+                 "the launcher speaks PMIx, whose library cannot be loaded: %s. Install it or put it in "
+                 "LD_LIBRARY_PATH, or start the job with Hydra or srun --mpi=pmi2",
+                 dlerror());
+}
+
+static int check(pmix_status_t status, const char *action)
+{
+    if (status != PMIX_SUCCESS)
+        return ERROR(MPI_ERR_OTHER, "the PMIx launcher cannot %s: %s", action, library.error_string(status));
+    return MPI_SUCCESS;
+}
+
+/* The thread that PMIx_Init starts inherits a full mask, and so never takes the program's signals. */
+static int start_library(void)
+{
+    sigset_t all, original;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &original);
+    pmix_status_t status = library.init(&pmix.self, NULL, 0);
+    pthread_sigmask(SIG_SETMASK, &original, NULL);
+
+    if (status != PMIX_SUCCESS)
+        return ERROR(MPI_ERR_OTHER,
+                     "PMIX_RANK is set, but the PMIx launcher cannot be reached: %s. To run alone, unset PMIX_RANK",
+                     library.error_string(status));
+    return MPI_SUCCESS;
+}
+
+/* Open MPI 4's launcher takes PMIx_Finalize as final, and a session may yet be opened, so it waits until exit. */
+static void finalize_at_exit(void)
+{
+    if (pmix.process == getpid() && !pmix.local_ranks)
+        library.finalize(NULL, 0);
+}
+
+static int connect_to_launcher(void)
+{
+    TRY(load_library());
+
+    char **environment = process_save_environment();
+    if (!environment)
+        return ERROR_NO_MEMORY();
+    int error = start_library();
+    process_restore_environment(environment);
+    TRY(error);
+
+    pmix.process = getpid();
+    pmi_leave_mark();
+    /* Under Yama, this lets the other children of the launcher's daemon make cross-memory calls. */
+    if (getppid() > 1)
+        prctl(PR_SET_PTRACER, (unsigned long)getppid(), 0, 0, 0);
+    return atexit(finalize_at_exit) == 0 ? MPI_SUCCESS : ERROR_NO_MEMORY();
+}
+
+static pmix_status_t fetch(pmix_rank_t rank, const char *key, const pmix_info_t *directive, pmix_value_t **value)
+{
+    pmix_proc_t owner = pmix.self;
+    pmix_key_t padded = ""; /* older headers declare the argument as a whole array */
+
+    owner.rank = rank;
+    snprintf(padded, sizeof padded, "%s", key);
+    return library.get(&owner, padded, directive, 1, value);
+}
+
+static void release(pmix_value_t *value)
+{
+    if (value && value->type == PMIX_STRING)
+        free(value->data.string);
+    else if (value && value->type == PMIX_BYTE_OBJECT)
+        free(value->data.bo.bytes);
+    free(value);
+}
+
+/* What the launcher said at the start, or NULL. This takes no round trip. */
+static pmix_value_t *find_fact(pmix_rank_t rank, const char *key)
+{
+    static const pmix_info_t optional = {.key = PMIX_OPTIONAL, .value = {PMIX_BOOL, {.flag = true}}};
+    pmix_value_t *value = NULL;
+
+    return fetch(rank, key, &optional, &value) == PMIX_SUCCESS ? value : NULL;
+}
+
+/* Slurm gives as an int what the standard makes unsigned. */
+static int find_number(pmix_rank_t rank, const char *key, int otherwise)
+{
+    pmix_value_t *value = find_fact(rank, key);
+    int number = otherwise;
+
+    if (value && value->type == PMIX_UINT32)
+        number = (int)value->data.uint32;
+    else if (value && value->type == PMIX_INT)
+        number = value->data.integer;
+    release(value);
+    return number;
+}
+
+static int compare_ranks(const void *left, const void *right)
+{
+    return (*(const uint32_t *)left > *(const uint32_t *)right) - (*(const uint32_t *)left < *(const uint32_t *)right);
+}
+
+/* `list` is like "0,2,4", in any order. */
+static int take_local_ranks(const char *list, struct launch *launch)
+{
+    uint32_t *ranks = pmix.local_ranks = calloc(strlen(list) / 2 + 1, sizeof *ranks);
+    bool has_self = false;
+    char *end;
+
+    if (!ranks)
+        return ERROR_NO_MEMORY();
+    for (const char *next = list; *next; next = end + (*end == ',')) {
+        unsigned long rank = strtoul(next, &end, 10);
+
+        if (end == next || rank >= launch->size || (*end && *end != ','))
+            return ERROR(MPI_ERR_OTHER, "the PMIx launcher's local peers are \"%s\", not a list of ranks", list);
+        ranks[launch->local_size++] = (uint32_t)rank;
+        launch->local_rank += rank < launch->rank;
+        has_self |= rank == launch->rank;
+    }
+    if (!has_self)
+        return ERROR(MPI_ERR_OTHER, "the PMIx launcher does not say which ranks share this node: it lists \"%s\"",
+                     list);
+    qsort(ranks, launch->local_size, sizeof *ranks, compare_ranks);
+    launch->local_ranks = ranks;
+    return MPI_SUCCESS;
+}
+
+static int describe_job(struct launch *launch)
+{
+    int size = find_number(PMIX_RANK_WILDCARD, PMIX_JOB_SIZE, 0);
+    int universe_size = find_number(PMIX_RANK_WILDCARD, PMIX_UNIV_SIZE, 0);
+
+    if (size < 1 || pmix.self.rank >= (uint32_t)size)
+        return ERROR(MPI_ERR_OTHER, "the PMIx launcher calls this process rank %u of %d", pmix.self.rank, size);
+    *launch = (struct launch){.job = launcher_job_id(pmix.self.nspace, pmix.round),
+                              .rank = pmix.self.rank,
+                              .size = (uint32_t)size,
+                              .application_number = find_number(pmix.self.rank, PMIX_APPNUM, 0),
+                              .universe_size = MAX(universe_size, size)};
+
+    pmix_value_t *peers = find_fact(PMIX_RANK_WILDCARD, PMIX_LOCAL_PEERS);
+    int error = take_local_ranks(peers && peers->type == PMIX_STRING ? peers->data.string : "", launch);
+
+    release(peers);
+    return error;
+}
+
+static void pmix_close(void)
+{
+    free(pmix.local_ranks);
+    pmix.local_ranks = NULL;
+    pmix.round++;
+}
+
+static int pmix_open(struct launch *launch, bool *joined)
+{
+    if (!pmix.process && getenv("PMIX_RANK") && !pmi_is_innermost() && !pmi_descends_from_rank())
+        TRY(connect_to_launcher());
+    if (!pmix.process || pmix.process != getpid())
+        return MPI_SUCCESS;
+
+    int error = describe_job(launch);
+    if (error != MPI_SUCCESS)
+        pmix_close();
+    *joined = error == MPI_SUCCESS;
+    return error;
+}
+
+static void name_key(const char *key, pmix_key_t name)
+{
+    snprintf(name, sizeof(pmix_key_t), "minimpi.%d.%s", pmix.round, key);
+}
+
+static int pmix_put(const char *key, const void *value, size_t size)
+{
+    pmix_value_t bytes = {PMIX_BYTE_OBJECT, {.bo = {(char *)value, size}}};
+    pmix_key_t name;
+
+    name_key(key, name);
+    return check(library.put(PMIX_GLOBAL, name, &bytes), "take a value");
+}
+
+/* The first fence moves no values: a node fetches a rank's when one of them is first asked for. A launcher does not
+ * fetch them twice, so those of later fences are sent to all. */
+static int pmix_fence(void)
+{
+    static bool has_fenced;
+    pmix_info_t collect = {.key = PMIX_COLLECT_DATA, .value = {PMIX_BOOL, {.flag = has_fenced}}};
+
+    has_fenced = true;
+    TRY(check(library.commit(), "publish this rank's values"));
+    return check(library.fence(NULL, 0, &collect, 1), "bring the ranks together");
+}
+
+static int pmix_get(uint32_t rank, const char *key, void *value, size_t capacity, size_t *size)
+{
+    static const pmix_info_t timeout = {.key = PMIX_TIMEOUT, .value = {PMIX_INT, {.integer = GET_TIMEOUT_SECONDS}}};
+    pmix_value_t *found = NULL;
+    pmix_key_t name;
+
+    name_key(key, name);
+    pmix_status_t status = fetch(rank, name, &timeout, &found);
+    if (status != PMIX_SUCCESS)
+        return ERROR(MPI_ERR_OTHER, "the PMIx launcher cannot fetch \"%s\" of rank %u: %s", key, rank,
+                     library.error_string(status));
+
+    bool fits = found->type == PMIX_BYTE_OBJECT && found->data.bo.size <= capacity;
+    *size = fits ? found->data.bo.size : 0;
+    if (*size > 0)
+        memcpy(value, found->data.bo.bytes, *size);
+    release(found);
+    if (!fits)
+        return ERROR(MPI_ERR_OTHER, "rank %u has published no \"%s\" of at most %zu bytes", rank, key, capacity);
+    return MPI_SUCCESS;
+}
+
+static uint32_t pmix_node_of(uint32_t rank)
+{
+    return (uint32_t)find_number(rank, PMIX_NODEID, 0);
+}
+
+static void pmix_abort(int status)
+{
+    library.abort(status, "the job was aborted", NULL, 0);
+}
+
+const struct launcher_client pmix_client = {pmix_open,    pmix_put,   pmix_fence, pmix_get,
+                                            pmix_node_of, pmix_close, pmix_abort};
