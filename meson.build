@@ -26,6 +26,13 @@ if not hwloc.found()
 endif
 hwloc = hwloc.partial_dependency(compile_args: true, includes: true)
 
+# So is PMIx, and only under a launcher that speaks it.
+pmix = dependency('pmix', version: '>=3.0', required: get_option('pmix'), include_type: 'system')
+if pmix.found()
+  add_project_arguments('-DPMIX_DIRECTORY="@0@"'.format(pmix.get_variable('libdir')), language: 'c')
+  pmix = pmix.partial_dependency(compile_args: true, includes: true)
+endif
+
 public_include = include_directories('include')
 internal_include = include_directories('.', 'include')
 
@@ -45,7 +52,7 @@ subdir('bench')
 subdir('examples')
 
 # The default target of older Meson versions takes in every test program. This one does not.
-alias_target('product', libminimpi, archive, mpiexec, info, minimpi_bench)
+alias_target('product', libminimpi, archive, mpiexec, info, minimpi_bench, plugins)
 
 if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
   subdir('tests')

@@ -14,7 +14,14 @@
 static const char usage[] = "Usage: minimpi-info [--json]\n"
                             "Prints minimpi's version, its transports, this machine's topology and the settings.\n";
 
-static const struct minimpi_transport *const transports[] = {&shm_transport};
+/* The build gives the names of its plugins, each with a comma after it. */
+static const char *const plugins[] = {PLUGIN_NAMES NULL};
+
+#ifdef PMIX_DIRECTORY
+static const char *const launcher_protocols[] = {"PMI-1", "PMIx"};
+#else
+static const char *const launcher_protocols[] = {"PMI-1"};
+#endif
 
 struct machine {
     bool has_cross_memory;
@@ -47,9 +54,14 @@ static void print_text(const struct machine *machine)
     printf("minimpi %s: MPI %d.%d, standard ABI %d.%d\n", MINIMPI_VERSION, MPI_VERSION, MPI_SUBVERSION, MPI_ABI_VERSION,
            MPI_ABI_SUBVERSION);
     printf("\nTransports\n");
-    for (size_t i = 0; i < COUNT_OF(transports); i++)
-        printf("  %s\n", transports[i]->name);
+    printf("  %s\n", shm_transport.name);
+    for (const char *const *plugin = plugins; *plugin; plugin++)
+        printf("  %s (plugin)\n", *plugin);
     printf("  cross-memory calls are %s here\n", machine->has_cross_memory ? "allowed" : "denied");
+
+    printf("\nLauncher protocols\n");
+    for (size_t i = 0; i < COUNT_OF(launcher_protocols); i++)
+        printf("  %s\n", launcher_protocols[i]);
 
     printf("\nTopology\n");
     if (machine->problem)
@@ -83,9 +95,12 @@ static void print_json(const struct machine *machine)
 
     printf("{\n  \"version\": \"%s\",\n  \"mpi_version\": \"%d.%d\",\n  \"abi_version\": \"%d.%d\",\n", MINIMPI_VERSION,
            MPI_VERSION, MPI_SUBVERSION, MPI_ABI_VERSION, MPI_ABI_SUBVERSION);
-    printf("  \"transports\": [");
-    for (size_t i = 0; i < COUNT_OF(transports); i++)
-        print_string(i ? ", " : "", transports[i]->name);
+    print_string("  \"transports\": [", shm_transport.name);
+    for (const char *const *plugin = plugins; *plugin; plugin++)
+        print_string(", ", *plugin);
+    printf("],\n  \"launcher_protocols\": [");
+    for (size_t i = 0; i < COUNT_OF(launcher_protocols); i++)
+        print_string(i ? ", " : "", launcher_protocols[i]);
     printf("],\n  \"cross_memory\": %s,\n", machine->has_cross_memory ? "true" : "false");
 
     printf("  \"topology\": {\"allowed_processors\": %d", machine->allowed_processors);

@@ -9,6 +9,8 @@ mpiexec = executable(
   'launch/binding.c',
   'launch/command.c',
   'launch/descendants.c',
+  'launch/handoff.c',
+  'launch/hosts.c',
   'launch/job.c',
   'launch/main.c',
   'launch/options.c',
@@ -17,12 +19,28 @@ mpiexec = executable(
   'launch/spawn.c',
   'launch/store.c',
   'launch/supervisor.c',
+  'launch/translate.c',
   dependencies: tool,
   install: true,
 )
 install_symlink('mpirun', pointing_to: 'mpiexec', install_dir: bindir)
 
-info = executable('minimpi-info', 'info.c', link_with: transports, dependencies: tool, install: true)
+plugins = []
+plugin_names = ''
+foreach name : ['ucx', 'ofi']
+  if is_variable(name + '_plugin')
+    plugins += get_variable(name + '_plugin')
+    plugin_names += '"@0@",'.format(name)
+  endif
+endforeach
+info = executable(
+  'minimpi-info',
+  'info.c',
+  c_args: '-DPLUGIN_NAMES=' + plugin_names,
+  link_with: transports,
+  dependencies: tool,
+  install: true,
+)
 
 # Each wrapper is made twice: to work in the build tree, and to be installed.
 sanitizer = get_option('b_sanitize') == 'none' ? '' : ' -fsanitize=' + get_option('b_sanitize')

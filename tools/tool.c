@@ -5,6 +5,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,6 +51,15 @@ void *tool_allocate(size_t count, size_t size)
     if (!memory)
         tool_fail(EXIT_FAILURE, "out of memory");
     return memory;
+}
+
+void *tool_extend(void *array, size_t count, size_t size)
+{
+    bool is_full = (count & (count - 1)) == 0;
+
+    if (is_full && !(array = reallocarray(array, MAX(2 * count, 1), size)))
+        tool_fail(EXIT_FAILURE, "out of memory");
+    return array;
 }
 
 char *tool_format(const char *format, ...)

@@ -21,6 +21,9 @@ _Noreturn void tool_finish(void);
 void *tool_allocate(size_t count, size_t size);
 PRINTF(1) char *tool_format(const char *format, ...);
 
+/* Makes room for the element after the first `count` of an array that starts as NULL and grows only here. */
+void *tool_extend(void *array, size_t count, size_t size);
+
 /* The timeout that makes poll() wait until a moment of clock_now(), which may be NEVER. */
 int milliseconds_until(uint64_t moment);
 

@@ -15,6 +15,7 @@ MPIEXEC = str(BUILD / "tools/mpiexec")
 ACTOR = str(BUILD / "tests/tools/actor")
 EXCHANGE = str(BUILD / "tests/tools/exchange")
 HELLO = [ACTOR, "init", "greet", "finalize"]
+LOCATE = [ACTOR, "init", "locate", "finalize"]
 PATIENCE = 30  # seconds, for anything that should be quick
 SKIPPED = 77
 
@@ -88,6 +89,18 @@ class Case(unittest.TestCase):
         while any(map(is_alive, processes)) and time.monotonic() < deadline:
             time.sleep(0.01)
         self.assertEqual(list(filter(is_alive, processes)), [])
+
+
+def enter_cluster(hosts: int) -> None:
+    """Starts this script again on the head of simulated hosts, unless it is there."""
+    if "AGENT" not in os.environ:
+        cluster = str(HERE.parent / "harness/cluster")
+        os.execv(cluster, [cluster, str(hosts), sys.executable, "-B", *sys.argv])
+
+
+def located(*hosts: int) -> list[str]:
+    """What the actor's `locate` prints, if the ranks are on the hosts with these numbers."""
+    return [f"{rank} on node{host} of {hosts.count(host)}" for rank, host in enumerate(hosts)]
 
 
 def main() -> NoReturn:

@@ -20,11 +20,17 @@ exchange = executable(
   build_by_default: false,
 )
 
-scripts = {'failures': [], 'hydra': [], 'joining': [], 'options': [], 'output': [], 'signals': []}
+scripts = {'failures': [], 'hostfiles': [], 'hydra': [], 'joining': [], 'options': [], 'output': [], 'signals': []}
 # These two compile programs of their own, which know nothing of a sanitizer.
 if get_option('b_sanitize') == 'none'
   scripts += {'header': [], 'installation': [archive, info, minimpi_bench]}
 endif
+
+# These start cluster launchers on simulated hosts, between which the jobs need a network.
+on_hosts = pmix.found() and plugins.length() > 0 ? ['launchers', 'slurm'] : []
+foreach script : on_hosts
+  scripts += {script: plugins}
+endforeach
 
 python = find_program('python3')
 foreach script, needs : scripts
@@ -40,7 +46,7 @@ foreach script, needs : scripts
       'INCLUDEDIR': includedir,
     },
     depends: [mpiexec, actor, exchange, needs],
-    suite: 'tools',
+    suite: script in on_hosts ? 'network' : 'tools',
     timeout: 180,
   )
 endforeach

@@ -19,11 +19,11 @@ static bool starts_with(const char *text, const char *start)
 /* Such a variable is an outer launcher's, or is about to be set for each rank. */
 static bool describes_a_rank(const char *entry)
 {
-    return starts_with(entry, "PMI_") || starts_with(entry, "MPI_LOCALRANKID=") ||
+    return starts_with(entry, "PMI_") || starts_with(entry, "PMIX_RANK=") || starts_with(entry, "MPI_LOCALRANKID=") ||
            starts_with(entry, "MPI_LOCALNRANKS=");
 }
 
-static void override(struct variables *environment, const struct variables *changes)
+void variables_override(struct variables *environment, const struct variables *changes)
 {
     for (size_t i = 0; i < changes->count; i++) {
         char *entry = changes->entries[i];
@@ -48,8 +48,8 @@ static void build_environment(struct command *command, const struct options *opt
     for (char **entry = environ; *entry; entry++)
         if (!describes_a_rank(*entry))
             environment.entries[environment.count++] = *entry;
-    override(&environment, &options->variables);
-    override(&environment, &command->program->variables);
+    variables_override(&environment, &options->variables);
+    variables_override(&environment, &command->program->variables);
     command->environment = environment.entries;
 }
 

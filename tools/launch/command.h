@@ -13,6 +13,9 @@ struct command {
     char rank_variables[RANK_VARIABLES][RANK_VARIABLE_MAX]; /* the first entries of the environment */
 };
 
+/* Replaces the entries of the same names and appends the others, for which there must be room. */
+void variables_override(struct variables *environment, const struct variables *changes);
+
 /* Exits if the program or its directory is missing. */
 void command_prepare(struct command *command, const struct program *program, const struct options *options);
 

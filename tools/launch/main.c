@@ -1,6 +1,7 @@
 /* mpiexec is two processes, so that each can clean up if the other is killed. The one that the user started only
  * passes signals to its child, the supervisor, and returns that one's status. */
 #include "tools/launch/descendants.h"
+#include "tools/launch/handoff.h"
 #include "tools/launch/supervisor.h"
 #include "tools/tool.h"
 
@@ -65,6 +66,8 @@ int main(int count, char **arguments)
 
     open_standard_streams();
     options_parse(count, arguments, &options);
+    if (handoff_is_needed(&options))
+        handoff(&options);
     block_signals(&signals, &origin.signal_mask);
 
     /* Children that a shell started before it exec'ed mpiexec are not the job's, and must survive it. */

@@ -8,11 +8,11 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RANKS_MAX = 1 << 20, TIMEOUT_MAX = 1000000000 };
+enum { TIMEOUT_MAX = 1000000000 };
 
 static const char usage[] =
     "Usage: %s [OPTION...] PROGRAM [ARGUMENT...] [: [OPTION...] PROGRAM [ARGUMENT...]]...\n"
-    "Runs an MPI job on this machine.\n"
+    "Runs an MPI job on this machine, or hands it to srun, PRRTE or Hydra for several.\n"
     "\n"
     "For one program:\n"
     "  -n, -np N            start N ranks (default 1)\n"
@@ -27,6 +27,12 @@ static const char usage[] =
     "  --timeout SECONDS    end the job after this long, with status 124 (default: $MPIEXEC_TIMEOUT)\n"
     "  -h, --help           print this text\n"
     "  -V, --version        print the version\n"
+    "For several hosts, and in a Slurm allocation of several nodes:\n"
+    "  -host HOST[:N],...   run on these hosts, with N slots each (default 1); without -n, fill the slots\n"
+    "  -hostfile FILE       the same, from lines such as HOST, HOST:N or HOST slots=N\n"
+    "  -ppn N               give every host N slots\n"
+    "  --via LAUNCHER       srun, prterun, mpiexec.hydra or mpirun.openmpi (default: the first that is there)\n"
+    "  --show               print the launcher's command instead of running it\n"
     "\n"
     "Options take one dash or two. --allow-run-as-root, --oversubscribe and --map-by :OVERSUBSCRIBE\n"
     "are accepted and never needed. The status is that of the first rank to fail.\n";
@@ -37,7 +43,6 @@ struct parser {
     char **next;
     const char *option;   /* as the user wrote it */
     char *attached_value; /* of --option=value, until it is taken */
-    bool refuses_binding;
 };
 
 static char *take_value(struct parser *parser)
@@ -90,6 +95,34 @@ static void take_variable(struct parser *parser, struct variables *variables)
 static void set_ranks(struct parser *parser)
 {
     parser->program->ranks = take_count(parser);
+    parser->options->has_count = true;
+}
+
+static void add_hosts(struct parser *parser)
+{
+    if (parser->program != parser->options->programs)
+        tool_fail(STATUS_USAGE, "%s applies to the whole job: put it before the first program", parser->option);
+    hosts_add_list(&parser->options->hosts, take_value(parser), parser->option);
+}
+
+static void add_host_file(struct parser *parser)
+{
+    hosts_add_file(&parser->options->hosts, take_value(parser));
+}
+
+static void set_ranks_per_host(struct parser *parser)
+{
+    parser->options->ranks_per_host = take_count(parser);
+}
+
+static void set_launcher(struct parser *parser)
+{
+    parser->options->launcher = take_value(parser);
+}
+
+static void set_showing(struct parser *parser)
+{
+    parser->options->only_shows = true;
 }
 
 static void set_directory(struct parser *parser)
@@ -124,9 +157,9 @@ static void set_binding(struct parser *parser)
 
     /* Open MPI's qualifiers, as in core:overload-allowed, ask for what happens anyway. */
     snprintf(level, sizeof level, "%.*s", (int)strcspn(text, ":"), text);
-    parser->refuses_binding = strcasecmp(level, "none") == 0;
+    parser->options->refuses_binding = strcasecmp(level, "none") == 0;
     parser->options->binds = true;
-    if (!parser->refuses_binding && !hardware_level_find(level, &parser->options->bind_level))
+    if (!parser->options->refuses_binding && !hardware_level_find(level, &parser->options->bind_level))
         tool_fail(STATUS_USAGE, "%s is \"%s\", not none, core, hwthread, l1cache, l2cache, l3cache, numa or package",
                   parser->option, text);
 }
@@ -189,6 +222,16 @@ static const struct {
     {"cpus-per-rank", set_cpus_per_rank},
     {"tag-output", set_tagging},
     {"timeout", set_timeout},
+    {"host", add_hosts},
+    {"hosts", add_hosts},
+    {"H", add_hosts},
+    {"hostfile", add_host_file},
+    {"machinefile", add_host_file},
+    {"f", add_host_file},
+    {"ppn", set_ranks_per_host},
+    {"npernode", set_ranks_per_host},
+    {"via", set_launcher},
+    {"show", set_showing},
     {"map-by", accept_mapping},
     {"allow-run-as-root", ignore},
     {"oversubscribe", ignore},
@@ -237,6 +280,25 @@ static bool parse_program(struct parser *parser)
     return *parser->next++ != NULL;
 }
 
+/* A lone program with no count fills the slots. */
+static void place_ranks(struct options *options)
+{
+    struct hosts *hosts = &options->hosts;
+    int64_t slots = hosts->count > 0 ? 0 : options->ranks_per_host;
+
+    for (size_t i = 0; i < hosts->count; i++) {
+        if (options->ranks_per_host > 0)
+            hosts->entries[i].slots = options->ranks_per_host;
+        slots += hosts->entries[i].slots;
+    }
+    if (slots > 0 && !options->has_count && options->program_count == 1) {
+        if (slots > RANKS_MAX)
+            tool_fail(STATUS_USAGE, "a job has at most %d ranks", RANKS_MAX);
+        options->size = options->programs[0].ranks = (int)slots;
+    }
+    hosts_fill(hosts, options->size);
+}
+
 void options_parse(int count, char **arguments, struct options *options)
 {
     size_t room = (size_t)count + 1; /* no list can be longer than the command line */
@@ -258,5 +320,6 @@ void options_parse(int count, char **arguments, struct options *options)
         if (options->size > RANKS_MAX)
             tool_fail(STATUS_USAGE, "a job has at most %d ranks", RANKS_MAX);
     }
-    options->binds = options->binds && !parser.refuses_binding;
+    options->binds = options->binds && !options->refuses_binding;
+    place_ranks(options);
 }

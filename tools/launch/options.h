@@ -3,6 +3,7 @@
 #define TOOLS_LAUNCH_OPTIONS_H
 
 #include "support/hardware.h"
+#include "tools/launch/hosts.h"
 
 #include <stdint.h>
 
@@ -24,8 +25,13 @@ struct options {
     struct program *programs;
     int program_count;
     int size;
+    bool has_count; /* -n was given */
+    struct hosts hosts;
+    int ranks_per_host;   /* or 0 */
+    const char *launcher; /* of --via, or NULL */
+    bool only_shows;
     struct variables variables;
-    bool binds;
+    bool binds, refuses_binding;
     enum hardware_level bind_level;
     int objects_per_rank;
     bool tags_output;

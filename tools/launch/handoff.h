@@ -1,0 +1,10 @@
+/* A job for several hosts goes to a cluster launcher, which takes over mpiexec's process. */
+#ifndef TOOLS_LAUNCH_HANDOFF_H
+#define TOOLS_LAUNCH_HANDOFF_H
+
+#include "tools/launch/options.h"
+
+bool handoff_is_needed(const struct options *options);
+_Noreturn void handoff(const struct options *options);
+
+#endif
