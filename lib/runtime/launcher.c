@@ -20,7 +20,7 @@ static const struct launcher_client *const clients[] = {
 static const struct launcher_client *client; /* NULL while closed */
 bool launcher_spans_nodes;
 
-uint64_t launcher_job_id(const char *name, int round)
+uint64_t launcher_hash(const char *name, int round)
 {
     uint64_t hash = (uint64_t)round + 1;
 

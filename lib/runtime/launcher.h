@@ -28,8 +28,8 @@ int launcher_fence(void);
 
 int launcher_get(uint32_t rank, const char *key, void *value, size_t capacity, size_t *size);
 
-/* Whether the job is on more than one node, and a number that two ranks share if they are on the same one. Every
- * process gets the same answers, and they take no round trip. */
+/* Whether the job is on more than one node, and a number that two ranks share if they are on the same one. It may be a
+ * hash, which two nodes can share too. Every process sees the same sets of ranks, and needs no round trip. */
 extern INTERNAL bool launcher_spans_nodes;
 uint32_t launcher_node_of(uint32_t rank);
 

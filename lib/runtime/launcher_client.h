@@ -19,7 +19,7 @@ struct launcher_client {
 
 extern const struct launcher_client pmix_client, pmi_client, alone_client;
 
-/* The id of the job that the launcher calls `name`, in a process that has opened the launcher `round` times before. */
-uint64_t launcher_job_id(const char *name, int round);
+/* A number for a launcher's name. A job's changes with `round`, the times that the launcher has been opened before. */
+uint64_t launcher_hash(const char *name, int round);
 
 #endif

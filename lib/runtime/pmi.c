@@ -242,7 +242,7 @@ static int pmi_open(struct launch *launch, bool *joined)
         TRY(reach_launcher());
     if (pmi.route == PMI_ROUTE_NONE || pmi.process != getpid())
         return MPI_SUCCESS;
-    *launch = (struct launch){.job = launcher_job_id(pmi.job_name, pmi.round),
+    *launch = (struct launch){.job = launcher_hash(pmi.job_name, pmi.round),
                               .rank = (uint32_t)pmi.rank,
                               .size = (uint32_t)pmi.size,
                               .application_number = pmi.application_number,

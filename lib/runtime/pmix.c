@@ -187,7 +187,7 @@ static int describe_job(struct launch *launch)
 
     if (size < 1 || pmix.self.rank >= (uint32_t)size)
         return ERROR(MPI_ERR_OTHER, "the PMIx launcher calls this process rank %u of %d", pmix.self.rank, size);
-    *launch = (struct launch){.job = launcher_job_id(pmix.self.nspace, pmix.round),
+    *launch = (struct launch){.job = launcher_hash(pmix.self.nspace, pmix.round),
                               .rank = pmix.self.rank,
                               .size = (uint32_t)size,
                               .application_number = find_number(pmix.self.rank, PMIX_APPNUM, 0),
@@ -269,9 +269,15 @@ static int pmix_get(uint32_t rank, const char *key, void *value, size_t capacity
     return MPI_SUCCESS;
 }
 
+/* The name comes first, since Slurm gives every rank the asker's PMIX_NODEID. */
 static uint32_t pmix_node_of(uint32_t rank)
 {
-    return (uint32_t)find_number(rank, PMIX_NODEID, 0);
+    pmix_value_t *host = find_fact(rank, PMIX_HOSTNAME);
+    uint32_t node = host && host->type == PMIX_STRING ? (uint32_t)(launcher_hash(host->data.string, 0) >> 32)
+                                                      : (uint32_t)find_number(rank, PMIX_NODEID, 0);
+
+    release(host);
+    return node;
 }
 
 static void pmix_abort(int status)
