@@ -11,10 +11,10 @@ enum {
 };
 
 /* How long nothing must have happened before each step. */
-#define SPIN_TIME (20 * MICROSECOND)       /* yield, and urge the peers that are away */
-#define SHORT_PATIENCE (200 * MICROSECOND) /* sleep: the engine, and a wait that has slept or is long already */
-#define CROWDED_PATIENCE MILLISECOND       /* sleep, if others want the core */
-#define PATIENCE (10 * MILLISECOND)        /* a wait is long: waking up then adds under 1% to it */
+#define SPIN_TIME (20 * MICROSECOND)      /* yield, and urge the peers that are away */
+#define SHORT_PATIENCE (50 * MICROSECOND) /* sleep: the engine, and a wait that has slept or is long already */
+#define CROWDED_PATIENCE MILLISECOND      /* sleep, if others want the core */
+#define PATIENCE (10 * MILLISECOND)       /* a wait is long: waking up then adds under 1% to it */
 
 /* How long a waiter has had nothing to do. */
 struct idleness {

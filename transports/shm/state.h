@@ -87,7 +87,7 @@ static inline off_t segment_heap_offset(uint32_t local_rank, uintptr_t address)
 
 /* ring.c */
 
-enum minimpi_result ring_send(void *endpoint, const struct minimpi_frame *frame);
+enum minimpi_result ring_send(void *argument, const struct minimpi_frame *frame);
 unsigned rings_poll(void);
 
 /* Reads how far the peer has consumed, and frees that room. Returns whether there was any. */
@@ -123,7 +123,7 @@ void bell_wake(struct endpoint *endpoint);
 void doorbell_set(struct mailbox *mailbox, uint32_t local_rank);
 bool bell_arm(void);
 void bell_disarm(void);
-bool bell_urge(void *endpoint, bool insist);
+bool bell_urge(void *argument, bool insist);
 bool bell_is_attending(void *endpoint);
 
 /* heap.c */
@@ -138,9 +138,9 @@ bool heap_release(void *address);
 /* Returns the allocation that holds the whole range, or NULL. */
 const struct block *heap_find(const void *address, size_t size);
 
-/* Maps a peer's allocation until heap_unmap(`*mapping`). Returns NULL if it cannot. */
-char *heap_map(uint32_t local_rank, struct block block, void **mapping);
-void heap_unmap(void *mapping);
+/* Maps a peer's allocation until heap_unmap(`*result`). Returns NULL if it cannot. */
+char *heap_map(uint32_t local_rank, struct block block, void **result);
+void heap_unmap(void *argument);
 void heap_close(void);
 
 /* memory.c */
