@@ -34,8 +34,8 @@ struct endpoint {
     struct net_peer net;
     fi_addr_t address;
     bool has_address;
-    bool is_holding;  /* a packet for it waits for the provider */
-    unsigned buffers; /* that its packets occupy */
+    unsigned buffers;        /* that its packets occupy */
+    struct net_buffer *held; /* a packet for it that waits, or NULL */
 };
 
 /* Memory that the domain knows. All zeros if it does not. */
@@ -61,7 +61,7 @@ struct ofi {
     struct fid_cq *queue;
     struct fid_av *addresses;
     struct fid_ep *endpoint;
-    bool has_rma;
+    bool is_polling, has_rma;
     bool registers_local;               /* every buffer of every operation must be registered */
     struct buffers small, large, inbox; /* the first two are for sending */
 };
@@ -109,7 +109,7 @@ void sends_open(void);
 enum minimpi_result send_frame(void *endpoint, const struct minimpi_frame *frame);
 void send_finish(struct net_buffer *buffer);
 
-/* Offers the provider the packets that it refused before. Returns how many it took. */
+/* Offers the provider the packets that wait. Returns how many it took. */
 unsigned sends_resume(void);
 
 /* ---- poll.c ---- */

@@ -164,8 +164,10 @@ unsigned queue_poll(void)
         set_timer(0);
 
     ssize_t count = fi_cq_read(ofi.queue, entries, COUNT_OF(entries));
+    ofi.is_polling = true;
     for (ssize_t i = 0; i < count; i++)
         take_completion(&entries[i]);
+    ofi.is_polling = false;
     if (count == -FI_EAGAIN) {
         count = 0;
     } else if (UNLIKELY(count == -FI_EAVAIL)) {
@@ -174,12 +176,13 @@ unsigned queue_poll(void)
     } else if (UNLIKELY(count < 0)) {
         fail("fi_cq_read", -count);
     }
+    count += sends_resume() + copies_resume();
 
     ssize_t result = post_inbox();
     if (UNLIKELY(result != 0))
         fail("fi_recv", -result);
     net_check_deadlines();
-    return (unsigned)count + sends_resume() + copies_resume();
+    return (unsigned)count;
 }
 
 bool queue_arm(void)

@@ -1,20 +1,21 @@
-/* Sending. A frame becomes one packet, which is injected, sent from where its payload is, or sent from a buffer. */
+/* Sending. A frame goes to the provider at once, unless waiting costs it no time: one that is sent from inside poll()
+ * goes at the end of that poll(), and one that the provider refuses goes when there is room. Each peer has at most one
+ * packet that so waits, which later frames join. */
 #include "transports/ofi/ofi.h"
 
 enum {
-    INJECT_MAX = 512,
     IN_PLACE_FROM = 8 << 10,
     BUFFERS_PER_PEER = 32, /* so that a peer that is slow to take packets leaves small buffers for the others */
 };
 
-static struct list held; /* buffers that the provider refused after their frame had been packed: one a peer at most */
+static struct list held; /* the buffers of the packets that wait */
 static size_t inject_max;
 static bool can_gather;
 
 void sends_open(void)
 {
     list_init(&held);
-    inject_max = MIN(ofi.info->tx_attr->inject_size, INJECT_MAX);
+    inject_max = ofi.info->tx_attr->inject_size;
     can_gather = !ofi.registers_local && ofi.info->tx_attr->iov_limit >= 2;
 }
 
@@ -23,12 +24,14 @@ static struct endpoint *endpoint_of(const struct net_buffer *buffer)
     return CONTAINER_OF(buffer->peer, struct endpoint, net);
 }
 
+/* A packet never grows past the capacity of its buffer, so its size tells the pool. */
 static struct buffers *buffers_for(size_t size)
 {
     return size <= ofi.small.capacity ? &ofi.small : &ofi.large;
 }
 
-static struct net_buffer *take_buffer(struct endpoint *endpoint, size_t size)
+/* Takes a buffer for a packet of `size` bytes, and writes the prefix. NULL if there is none. */
+static struct net_buffer *begin_packet(struct endpoint *endpoint, size_t size)
 {
     struct net_buffer *buffer = endpoint->buffers < BUFFERS_PER_PEER ? net_buffer_take(&buffers_for(size)->pool) : NULL;
 
@@ -36,7 +39,7 @@ static struct net_buffer *take_buffer(struct endpoint *endpoint, size_t size)
         return NULL;
     buffer->peer = &endpoint->net;
     buffer->completion = NULL;
-    buffer->size = size;
+    buffer->size = net_begin_packet(&endpoint->net, buffer->bytes);
     endpoint->buffers++;
     return buffer;
 }
@@ -47,79 +50,88 @@ static void give_buffer(struct net_buffer *buffer)
     net_buffer_give(&buffers_for(buffer->size)->pool, buffer);
 }
 
+/* Returns whether the provider took the packet. Then the buffer is no longer the caller's. */
 static bool post(struct net_buffer *buffer)
 {
     struct endpoint *endpoint = endpoint_of(buffer);
     void *descriptor = buffers_for(buffer->size)->registration.descriptor;
 
-    return was_accepted(fi_send(ofi.endpoint, buffer->bytes, buffer->size, descriptor, endpoint->address, buffer),
-                        endpoint);
+    /* An injected packet has no completion, and so cannot show that the peer has been reached. */
+    if (buffer->size > inject_max || !endpoint->net.is_reached)
+        return was_accepted(fi_send(ofi.endpoint, buffer->bytes, buffer->size, descriptor, endpoint->address, buffer),
+                            endpoint);
+    if (!was_accepted(fi_inject(ofi.endpoint, buffer->bytes, buffer->size, endpoint->address), endpoint))
+        return false;
+    give_buffer(buffer);
+    return true;
 }
 
-static enum minimpi_result take_back(struct endpoint *endpoint)
+static void hold(struct net_buffer *buffer)
 {
-    net_cancel_packet(&endpoint->net);
-    return MINIMPI_RETRY;
+    endpoint_of(buffer)->held = buffer;
+    list_append(&held, &buffer->link);
 }
 
-static enum minimpi_result inject(struct endpoint *endpoint, const struct minimpi_frame *frame)
+static bool post_held(struct endpoint *endpoint)
 {
-    uint64_t packet[INJECT_MAX / sizeof(uint64_t)];
-    size_t size = net_add_frame(packet, net_begin_packet(&endpoint->net, packet), frame);
+    struct net_buffer *buffer = endpoint->held;
 
-    return was_accepted(fi_inject(ofi.endpoint, packet, size, endpoint->address), endpoint) ? MINIMPI_DONE
-                                                                                            : take_back(endpoint);
+    list_remove(&buffer->link);
+    endpoint->held = NULL;
+    if (post(buffer))
+        return true;
+    hold(buffer);
+    return false;
 }
 
 static enum minimpi_result send_in_place(struct endpoint *endpoint, const struct minimpi_frame *frame)
 {
-    struct net_buffer *buffer = take_buffer(endpoint, NET_HEAD_MAX);
+    struct net_buffer *buffer = begin_packet(endpoint, NET_HEAD_MAX);
 
     if (!buffer)
         return MINIMPI_RETRY;
-    size_t head_size = net_add_head(buffer->bytes, net_begin_packet(&endpoint->net, buffer->bytes), frame);
-    struct iovec pieces[] = {{buffer->bytes, head_size}, {(void *)frame->data, frame->size}};
-    void *descriptors[COUNT_OF(pieces)] = {0};
-
+    buffer->size = net_add_head(buffer->bytes, buffer->size, frame);
     buffer->completion = frame->completion;
+
+    struct iovec pieces[] = {{buffer->bytes, buffer->size}, {(void *)frame->data, frame->size}};
+    void *descriptors[COUNT_OF(pieces)] = {0};
     if (was_accepted(fi_sendv(ofi.endpoint, pieces, descriptors, COUNT_OF(pieces), endpoint->address, buffer),
                      endpoint))
         return MINIMPI_POSTED;
     give_buffer(buffer);
-    return take_back(endpoint);
+    net_cancel_packet(&endpoint->net);
+    return MINIMPI_RETRY;
 }
 
-static enum minimpi_result send_copy(struct endpoint *endpoint, const struct minimpi_frame *frame, size_t size)
+static enum minimpi_result send_copy(struct endpoint *endpoint, const struct minimpi_frame *frame)
 {
-    struct net_buffer *buffer = take_buffer(endpoint, size);
+    size_t size = net_size_with(sizeof(struct net_prefix), frame);
+    struct net_buffer *buffer = begin_packet(endpoint, size);
 
     if (!buffer)
         return MINIMPI_RETRY;
-    net_add_frame(buffer->bytes, net_begin_packet(&endpoint->net, buffer->bytes), frame);
-    if (post(buffer))
-        return MINIMPI_DONE;
-    if (!frame->pack) {
-        give_buffer(buffer);
-        return take_back(endpoint);
-    }
-    endpoint->is_holding = true;
-    list_append(&held, &buffer->link);
+    buffer->size = net_add_frame(buffer->bytes, buffer->size, frame);
+    if ((ofi.is_polling && size < ofi.small.capacity) || !post(buffer))
+        hold(buffer);
     return MINIMPI_DONE;
 }
 
 enum minimpi_result send_frame(void *opaque, const struct minimpi_frame *frame)
 {
     struct endpoint *endpoint = opaque;
-    size_t size = net_size_with(sizeof(struct net_prefix), frame);
+    struct net_buffer *waiting = endpoint->held;
 
-    if (UNLIKELY(!address_resolve(endpoint) || endpoint->is_holding))
+    if (!address_resolve(endpoint))
         return MINIMPI_RETRY;
-    /* An injected packet has no completion, and so cannot show that the peer has been reached. */
-    if (size <= inject_max && !frame->pack && endpoint->net.is_reached)
-        return inject(endpoint, frame);
+    if (waiting && net_size_with(waiting->size, frame) <= ofi.small.capacity) {
+        waiting->size = net_add_frame(waiting->bytes, waiting->size, frame);
+        return MINIMPI_DONE;
+    }
+    if (waiting && !post_held(endpoint))
+        return MINIMPI_RETRY;
     if (frame->size >= IN_PLACE_FROM && frame->completion && !frame->pack && can_gather)
         return send_in_place(endpoint, frame);
-    return send_copy(endpoint, frame, size);
+    return send_copy(endpoint, frame);
 }
 
 void send_finish(struct net_buffer *buffer)
@@ -134,16 +146,13 @@ void send_finish(struct net_buffer *buffer)
 
 unsigned sends_resume(void)
 {
+    const struct list *last = held.previous;
     unsigned count = 0;
 
-    LIST_EACH (link, &held) {
-        struct net_buffer *buffer = CONTAINER_OF(link, struct net_buffer, link);
-
-        if (post(buffer)) {
-            list_remove(link);
-            endpoint_of(buffer)->is_holding = false;
-            count++;
-        }
+    /* One that is refused goes to the end, so that every peer gets its turn. */
+    for (const struct list *link = &held; link != last;) {
+        link = held.next;
+        count += post_held(endpoint_of(CONTAINER_OF(link, struct net_buffer, link)));
     }
     return count;
 }
