@@ -59,10 +59,11 @@ static bool has_application_polled(void)
            atomic_load_explicit(&visits_before, memory_order_relaxed);
 }
 
+/* An application that only polls between two naps, on a network that cannot wake it, is not back. */
 static bool is_relieved(void *unused)
 {
     (void)unused;
-    return has_application_polled() || progress.polling || atomic_load(&is_stopping);
+    return (has_application_polled() && !progress.asleep) || progress.polling || atomic_load(&is_stopping);
 }
 
 static bool is_finished(void *unused)
