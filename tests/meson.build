@@ -102,7 +102,9 @@ foreach entry : mpi_tests
   endforeach
 endforeach
 
-add_test_setup('one_node', exclude_suites: networks.keys() + ['network'], is_default: true)
+subdir('psm')
+
+add_test_setup('one_node', exclude_suites: networks.keys() + ['network', 'psm'], is_default: true)
 add_test_setup('everything')
 
 cmocka = dependency('cmocka', required: false)

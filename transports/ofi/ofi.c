@@ -23,7 +23,7 @@ static int open_domain(void)
 static int open_endpoint(void)
 {
     int error = library_check(fi_endpoint(ofi.domain, ofi.info, &ofi.endpoint, NULL),
-                              "fi_endpoint, which needs a free context,");
+                              "fi_endpoint, which needs an active link and a free context,");
 
     if (!error)
         error = library_check(fi_ep_bind(ofi.endpoint, &ofi.addresses->fid, 0), "fi_ep_bind");
