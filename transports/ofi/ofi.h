@@ -106,7 +106,7 @@ static inline bool address_resolve(struct endpoint *endpoint)
 /* ---- send.c ---- */
 
 void sends_open(void);
-enum minimpi_result send_frame(void *endpoint, const struct minimpi_frame *frame);
+enum minimpi_result send_frame(void *destination, const struct minimpi_frame *frame);
 void send_finish(struct net_buffer *buffer);
 
 /* Offers the provider the packets that wait. Returns how many it took. */

@@ -116,9 +116,9 @@ static enum minimpi_result send_copy(struct endpoint *endpoint, const struct min
     return MINIMPI_DONE;
 }
 
-enum minimpi_result send_frame(void *opaque, const struct minimpi_frame *frame)
+enum minimpi_result send_frame(void *destination, const struct minimpi_frame *frame)
 {
-    struct endpoint *endpoint = opaque;
+    struct endpoint *endpoint = destination;
     struct net_buffer *waiting = endpoint->held;
 
     if (!address_resolve(endpoint))
