@@ -11,7 +11,7 @@ ucx_plugin = shared_module(
   'minimpi-ucx',
   ['device.c', 'library.c', 'memory.c', 'packets.c', 'ucx.c'],
   name_prefix: '',
-  dependencies: [net, ucx.partial_dependency(compile_args: true, includes: true)],
+  dependencies: [net, ucx.partial_dependency(compile_args: true, includes: true).as_system()],
   gnu_symbol_visibility: 'hidden',
   build_rpath: ucx_rpath,
   install_rpath: ucx_rpath,

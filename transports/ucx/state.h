@@ -53,7 +53,7 @@ void worker_note_work(void);
 
 int packets_open(void);
 void packets_close(void);
-enum minimpi_result packets_send(void *endpoint, const struct minimpi_frame *frame);
+enum minimpi_result packets_send(void *destination, const struct minimpi_frame *frame);
 
 /* Lets the worker progress. Returns the number of frames and completions. */
 unsigned packets_poll(void);
