@@ -35,6 +35,17 @@ foreach variant, network : networks
     timeout: 90,
   )
 endforeach
+if 'ofi' in networks
+  # Before libfabric 1.18 this also takes another provider, tcp;ofi_rxm, whose upper layer is that of verbs.
+  test(
+    'transport/conformance ofi with RMA',
+    find_program(cluster),
+    args: ['1', '/run/cluster/agent', 'node1', conformance, ofi_plugin],
+    env: {'TEST_FORCE_RMA': '1', 'FI_PROVIDER': 'tcp'},
+    suite: ['conformance', 'ofi'],
+    timeout: 90,
+  )
+endif
 
 networks += {
   'erratic': {'before': over_erratic, 'launcher': mpiexec, 'plugin': erratic_plugin},
