@@ -103,6 +103,7 @@ foreach entry : mpi_tests
 endforeach
 
 subdir('psm')
+subdir('uneven')
 
 add_test_setup('one_node', exclude_suites: networks.keys() + ['network', 'psm'], is_default: true)
 add_test_setup('everything')

@@ -1,10 +1,11 @@
 /* The algorithms that collectives build on each other with, and the sizes at which they change. Each adds its steps to
  * a schedule and ends with a wait. Every rank must choose alike, so a choice depends only on what all ranks know: sizes
- * in packed bytes, the number of ranks and the operation. */
+ * in packed bytes, the number of ranks, their nodes and the operation. */
 #ifndef LIB_COLL_ALGORITHMS_H
 #define LIB_COLL_ALGORITHMS_H
 
 #include "lib/coll/blocks.h"
+#include "lib/coll/teams.h"
 
 enum {
     /* Blocks of this size travel alone and directly; smaller ones are gathered into fewer messages. */
@@ -13,7 +14,7 @@ enum {
     LARGE_MESSAGE = 32 << 10,
     /* Reductions work on this much at a time: operands stay in the cache, scratch is bounded and sends are eager. */
     PIECE = 64 << 10,
-    /* The same between the groups of an intercommunicator, where each piece is divided again. */
+    /* The same between nodes or the groups of an intercommunicator, where each piece is divided again. */
     PIECE_ACROSS = 1 << 20,
     /* How many ranks a rank exchanges with at once. */
     BATCH = 16,
@@ -103,6 +104,10 @@ static inline bool reduction_divides(const struct schedule *schedule, size_t siz
     return size >= LARGE_MESSAGE && size > schedule->reduction.unit &&
            (schedule->reduction.op->is_commutative || has_large_blocks(size, schedule->comm->size));
 }
+
+/* bcast_steps() and reduce_steps() among the members of a team, with the team's root. */
+void bcast_in_team(struct schedule *schedule, struct team *team, struct cursor data);
+void reduce_in_team(struct schedule *schedule, struct team *team, struct cursor input, struct cursor result);
 
 /* Sends each rank its block and receives one from each, on either kind of communicator. */
 void exchange_steps(struct schedule *schedule, const struct blocks *send, const struct blocks *receive);

@@ -109,16 +109,40 @@ static NOINLINE void allreduce_across(struct schedule *schedule, struct cursor i
     }
 }
 
-static void allreduce_anywhere(struct schedule *schedule, const struct cursor *input, const struct cursor *result)
+static inline void allreduce_flat(struct schedule *schedule, const struct cursor *input, const struct cursor *result)
 {
-    if (comm_is_inter(schedule->comm))
-        allreduce_across(schedule, *input, *result);
-    else if (schedule->comm->size == 1)
+    if (schedule->comm->size == 1)
         schedule_copy(schedule, *input, *result);
     else if (reduction_divides(schedule, cursor_remaining(input)))
         allreduce_divided(schedule, *input, *result);
     else
         allreduce_in_rounds(schedule, input, result);
+}
+
+/* The leaders all get the same bits, and the others copy theirs. Returns false, having added no step, where teams do
+ * not apply. */
+static NOINLINE bool allreduce_by_nodes(struct schedule *schedule, struct cursor input, struct cursor result)
+{
+    struct teams teams;
+
+    if (!teams_find(schedule, 0, &teams))
+        return false;
+    reduce_in_team(schedule, &teams.node, input, result);
+    if (teams.is_leader) {
+        schedule_enter_team(schedule, &teams.leaders);
+        allreduce_flat(schedule, &result, &result);
+        schedule_leave_team(schedule);
+    }
+    bcast_in_team(schedule, &teams.node, result);
+    return true;
+}
+
+static void allreduce_anywhere(struct schedule *schedule, const struct cursor *input, const struct cursor *result)
+{
+    if (comm_is_inter(schedule->comm))
+        allreduce_across(schedule, *input, *result);
+    else if (!teams_are_possible() || !allreduce_by_nodes(schedule, *input, *result))
+        allreduce_flat(schedule, input, result);
 }
 
 int coll_allreduce(struct comm *comm, const int *send, int *receive, int count, MPI_Op op)

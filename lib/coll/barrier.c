@@ -11,14 +11,51 @@ static void disseminate(struct schedule *schedule)
     }
 }
 
+/* Afterwards the team's root has heard from every member. */
+static void report_to_root(struct schedule *schedule, struct team *team)
+{
+    struct tree tree;
+
+    schedule_enter_team(schedule, team);
+    tree_build(schedule->comm, team->root, &tree);
+    for (int child = tree.child_count - 1; child >= 0; child--)
+        schedule_receive_and_wait(schedule, tree.children[child].root, NO_DATA);
+    if (tree.parent >= 0)
+        schedule_send_and_wait(schedule, tree.parent, NO_DATA);
+    schedule_leave_team(schedule);
+}
+
+/* Returns false, having added no step, where teams do not apply. */
+static NOINLINE bool barrier_by_nodes(struct schedule *schedule)
+{
+    struct teams teams;
+
+    if (!teams_find(schedule, 0, &teams))
+        return false;
+    report_to_root(schedule, &teams.node);
+    if (teams.is_leader) {
+        schedule_enter_team(schedule, &teams.leaders);
+        disseminate(schedule);
+        schedule_leave_team(schedule);
+    }
+    bcast_in_team(schedule, &teams.node, NO_DATA);
+    return true;
+}
+
+static inline void barrier_steps(struct schedule *schedule)
+{
+    if (!teams_are_possible() || !barrier_by_nodes(schedule))
+        disseminate(schedule);
+}
+
 static int barrier(struct schedule *schedule)
 {
     if (LIKELY(!comm_is_inter(schedule->comm))) {
-        disseminate(schedule);
+        barrier_steps(schedule);
         return MPI_SUCCESS;
     }
     schedule_enter_group(schedule);
-    disseminate(schedule);
+    barrier_steps(schedule);
     schedule_leave_group(schedule);
     if (schedule->comm->rank == 0) {
         schedule_send(schedule, 0, NO_DATA);

@@ -1,6 +1,6 @@
 #include "lib/coll/algorithms.h"
 
-void bcast_steps(struct schedule *schedule, struct cursor data, int root)
+static void bcast_flat(struct schedule *schedule, struct cursor data, int root)
 {
     int size = schedule->comm->size;
     struct tree tree;
@@ -19,6 +19,32 @@ void bcast_steps(struct schedule *schedule, struct cursor data, int root)
     for (int child = 0; child < tree.child_count; child++)
         schedule_send(schedule, tree.children[child].root, data);
     schedule_wait(schedule);
+}
+
+void bcast_in_team(struct schedule *schedule, struct team *team, struct cursor data)
+{
+    schedule_enter_team(schedule, team);
+    bcast_flat(schedule, data, team->root);
+    schedule_leave_team(schedule);
+}
+
+/* Returns false, having added no step, where teams do not apply. */
+static NOINLINE bool bcast_by_nodes(struct schedule *schedule, struct cursor data, int root)
+{
+    struct teams teams;
+
+    if (!teams_find(schedule, root, &teams))
+        return false;
+    if (teams.is_leader)
+        bcast_in_team(schedule, &teams.leaders, data);
+    bcast_in_team(schedule, &teams.node, data);
+    return true;
+}
+
+void bcast_steps(struct schedule *schedule, struct cursor data, int root)
+{
+    if (!teams_are_possible() || !bcast_by_nodes(schedule, data, root))
+        bcast_flat(schedule, data, root);
 }
 
 void bcast_in_group(struct schedule *schedule, struct cursor data)

@@ -16,5 +16,6 @@ library_sources += files(
   'scan.c',
   'schedule.c',
   'scratch.c',
+  'teams.c',
   'tree.c',
 )

@@ -41,7 +41,7 @@ static void reduce_divided(struct schedule *schedule, struct cursor input, struc
     gather_steps(schedule, own, &results, root);
 }
 
-void reduce_steps(struct schedule *schedule, struct cursor input, struct cursor result, int root)
+static void reduce_flat(struct schedule *schedule, struct cursor input, struct cursor result, int root)
 {
     const struct comm *comm = schedule->comm;
     bool divides = comm->size > 1 && reduction_divides(schedule, length_of(input));
@@ -60,6 +60,43 @@ void reduce_steps(struct schedule *schedule, struct cursor input, struct cursor 
         schedule->scratch.top = top;
         done += step;
     } while (done < length_of(input));
+}
+
+void reduce_in_team(struct schedule *schedule, struct team *team, struct cursor input, struct cursor result)
+{
+    schedule_enter_team(schedule, team);
+    reduce_flat(schedule, input, result, team->root);
+    schedule_leave_team(schedule);
+}
+
+/* Returns false, having added no step, where teams do not apply. */
+static NOINLINE bool reduce_by_nodes(struct schedule *schedule, struct cursor input, struct cursor result, int root)
+{
+    size_t step = reduction_fit(&schedule->reduction, PIECE_ACROSS), done = 0;
+    struct scratch_top top = schedule->scratch.top;
+    bool is_root = schedule->comm->rank == root;
+    struct teams teams;
+
+    if (!teams_find(schedule, root, &teams))
+        return false;
+    do {
+        struct cursor own = piece_of(input, done, step), sum = NO_DATA;
+
+        if (teams.is_leader)
+            sum = is_root ? piece_of(result, done, step) : schedule_scratch(schedule, length_of(own));
+        reduce_in_team(schedule, &teams.node, own, sum);
+        if (teams.is_leader)
+            reduce_in_team(schedule, &teams.leaders, sum, sum);
+        schedule->scratch.top = top;
+        done += step;
+    } while (done < length_of(input));
+    return true;
+}
+
+void reduce_steps(struct schedule *schedule, struct cursor input, struct cursor result, int root)
+{
+    if (!teams_are_possible() || !reduce_by_nodes(schedule, input, result, root))
+        reduce_flat(schedule, input, result, root);
 }
 
 /* Returns the sum of this group's inputs, in scratch, at its rank 0. */

@@ -1,6 +1,7 @@
 /* Performing the steps of a schedule. */
 #include "lib/coll/step.h"
 
+#include "lib/coll/teams.h"
 #include "lib/p2p/status.h"
 
 enum { COPY_PIECE = 8 << 20 }; /* other threads may have the lock after this many bytes */
@@ -21,6 +22,7 @@ void schedule_init(struct schedule *schedule, struct comm *comm, enum form form)
     schedule->comm = schedule->origin = comm;
     schedule->tag = schedule->origin_tag = next_tag(comm, form);
     schedule->local_tag = comm_is_inter(comm) ? next_tag(comm->local, form) : 0;
+    schedule->team = NULL;
     schedule->form = form;
     schedule->error = MPI_SUCCESS;
     schedule->is_spoiled = schedule->allows_short = false;
@@ -202,9 +204,19 @@ void step_perform(struct schedule *schedule, const struct step *step)
         perform_reduce(schedule, &step->operands[0], &step->operands[1], &step->data);
 }
 
+/* A team's messages are those of the whole communicator, between the same two ranks and with the same tag. */
+static inline const struct comm *resolve_rank(const struct schedule *schedule, int *rank)
+{
+    if (LIKELY(!schedule->team))
+        return schedule->comm;
+    *rank = team_rank_in_whole(schedule->team, *rank);
+    return schedule->team->whole;
+}
+
 void step_send(struct schedule *schedule, int rank, const struct cursor *data)
 {
-    struct route route = route_to(schedule->comm, PLANE_COLLECTIVE, rank, schedule->tag);
+    const struct comm *comm = resolve_rank(schedule, &rank);
+    struct route route = route_to(comm, PLANE_COLLECTIVE, rank, schedule->tag);
 
     if (schedule->recording)
         recording_add(schedule, &(struct step){STEP_SEND, *data, .route = route});
@@ -214,7 +226,8 @@ void step_send(struct schedule *schedule, int rank, const struct cursor *data)
 
 void step_receive(struct schedule *schedule, int rank, const struct cursor *data)
 {
-    struct envelope pattern = pattern_from(schedule->comm, PLANE_COLLECTIVE, rank, schedule->tag);
+    const struct comm *comm = resolve_rank(schedule, &rank);
+    struct envelope pattern = pattern_from(comm, PLANE_COLLECTIVE, rank, schedule->tag);
 
     if (schedule->recording)
         recording_add(schedule, &(struct step){STEP_RECEIVE, *data, .route.envelope = pattern});
@@ -240,7 +253,8 @@ void step_receive_and_wait(struct schedule *schedule, int rank, const struct cur
     if (schedule->recording || UNLIKELY(schedule->is_spoiled)) {
         step_receive(schedule, rank, data);
     } else {
-        struct envelope pattern = pattern_from(schedule->comm, PLANE_COLLECTIVE, rank, schedule->tag);
+        const struct comm *comm = resolve_rank(schedule, &rank);
+        struct envelope pattern = pattern_from(comm, PLANE_COLLECTIVE, rank, schedule->tag);
         MPI_Status status;
         int error = receive_and_wait(&pattern, data, &status);
 

@@ -16,8 +16,9 @@
 enum form { FORM_BLOCKING, FORM_NONBLOCKING, FORM_PERSISTENT };
 
 struct schedule {
-    struct comm *comm; /* what ranks refer to at present: `origin`, or the local group of an intercommunicator */
+    struct comm *comm; /* what ranks refer to at present: `origin`, an intercommunicator's local group or a team */
     int tag;           /* on `comm` */
+    struct team *team; /* whose view `comm` is, or NULL */
     struct comm *origin;
     int origin_tag, local_tag;
     enum form form;

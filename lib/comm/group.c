@@ -28,6 +28,7 @@ struct group *group_new(struct session *session, int capacity)
     group->session = session_retain(session);
     group->members = (struct peer **)(group + 1);
     group->index = NULL;
+    group->placement = NULL;
     return group;
 }
 
@@ -44,6 +45,7 @@ void group_release(struct group *group)
     object_unregister(&group->object);
     session_release(group->session);
     free(group->index);
+    free(group->placement);
     free(group);
 }
 

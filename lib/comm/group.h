@@ -12,7 +12,8 @@ struct group {
     int rank;                /* of this process, or MPI_UNDEFINED */
     struct session *session; /* that it derives from; NULL in the world model */
     struct peer **members;
-    int *index; /* a hash table of ranks plus one, made by the first group_rank_of() that needs it */
+    int *index;                  /* a hash table of ranks plus one, made by the first group_rank_of() that needs it */
+    struct placement *placement; /* one allocation, made by the first collective that needs it */
 };
 
 /* Returns a group with room for `capacity` members and none yet, or NULL without memory. It has one reference, and the
