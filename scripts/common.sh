@@ -6,6 +6,9 @@ build_dir=${BUILD_DIR:-build}
 # Debian's names for what building needs, and for what the tests need besides.
 build_packages=(gcc libc6-dev binutils meson ninja-build pkg-config libhwloc-dev)
 test_packages=(libcmocka-dev python3 g++ cmake)
+# Optional: what jobs on several hosts need, and what their tests need besides.
+network_packages=(libucx-dev libfabric-dev libpmix-dev)
+network_test_packages=(iproute2 mpich openmpi-bin munge slurm-client slurmctld slurmd)
 
 say() {
     printf '==> %s\n' "$*"
@@ -25,6 +28,12 @@ has_package() {
     ninja-build) has_command ninja ;;
     libhwloc-dev) pkg-config --exists 'hwloc >= 2' 2>/dev/null ;;
     libcmocka-dev) pkg-config --exists cmocka 2>/dev/null ;;
+    libucx-dev) pkg-config --exists ucx 2>/dev/null ;;
+    libfabric-dev) pkg-config --exists libfabric 2>/dev/null ;;
+    libpmix-dev) pkg-config --exists pmix 2>/dev/null ;;
+    openmpi-bin) has_command mpirun.openmpi ;;
+    slurm-client) has_command srun ;;
+    slurmctld | slurmd) PATH=$PATH:/usr/sbin has_command "$1" ;;
     mpich) has_command mpiexec.hydra ;;
     iproute2) PATH=$PATH:/usr/sbin:/sbin has_command ip ;;
     lib*) [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ] ;;

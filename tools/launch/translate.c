@@ -60,8 +60,11 @@ static char *list_hosts(const struct hosts *hosts, enum list_form form)
     for (size_t i = 0; stream && i < hosts->count; i++) {
         const struct host *host = &hosts->entries[i];
 
-        for (int rank = 0; rank < (form == ONE_FOR_EACH_RANK ? host->ranks : 1); rank++)
-            fprintf(stream, form == WITH_COUNTS ? "%s:%d," : "%s,", host->name, host->ranks);
+        if (form == WITH_COUNTS)
+            fprintf(stream, "%s:%d,", host->name, host->ranks);
+        else
+            for (int rank = 0; rank < (form == NAMES_ONLY ? 1 : host->ranks); rank++)
+                fprintf(stream, "%s,", host->name);
     }
     if (!stream || fclose(stream) != 0)
         tool_fail(EXIT_FAILURE, "out of memory");
