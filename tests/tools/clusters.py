@@ -1,5 +1,6 @@
 """What must hold under every cluster launcher."""
 import os
+import re
 from typing import Callable
 
 from launching import ACTOR, EXCHANGE, LOCATE, MPIEXEC, PATIENCE, Case, Result, greetings, located, python, run
@@ -7,6 +8,11 @@ from launching import ACTOR, EXCHANGE, LOCATE, MPIEXEC, PATIENCE, Case, Result, 
 
 class ClusterCase(Case):
     own = [MPIEXEC, "--timeout", str(2 * PATIENCE)]
+
+    def prints(self, result: Result, lines: list[str]) -> None:
+        """Open MPI's launcher warns whenever its remote shell has started before it could set that one's group."""
+        result.stderr = re.sub(r".*plm:[rs]sh: Warning: setpgid.*\n+", "", result.stderr)
+        super().prints(result, lines)
 
     def behaves_on_one_node(self, start_two: Callable[..., Result]) -> None:
         self.prints(start_two(EXCHANGE), [])
@@ -28,4 +34,5 @@ class ClusterCase(Case):
         count = python("import os; print('has', len(os.sched_getaffinity(0)))")
         result = run(*start, "-host", "node1", "--tag-output", "--bind-to", "hwthread", *count)
         self.assertRegex(self.succeeds(result), r"0.*has 1\n")
-        self.assertEqual(run(*start, "-host", "node1,node2", "sh", "-c", "exit 3").returncode, 3)
+        # With a second rank, srun would give the status of that one if it came to kill it.
+        self.assertEqual(run(*start, "-host", "node2", "sh", "-c", "exit 3").returncode, 3)
