@@ -8,11 +8,12 @@ struct accept {
     struct pool_item item;
     struct request *request; /* its `bytes` is how many to take */
     struct peer *peer;
-    uint64_t sender;  /* the id of its offer */
-    size_t start;     /* the cursor's position at the message's first byte */
-    size_t read, own; /* we read the bytes before `own`, and have started on those before `read` */
-    size_t missing;   /* bytes that the sender owes */
-    unsigned posted;  /* reads that have not finished */
+    uint64_t sender;   /* the id of its offer */
+    size_t start;      /* the cursor's position at the message's first byte */
+    size_t read, own;  /* we read the bytes before `own`, and have started on those before `read` */
+    size_t missing;    /* bytes that the sender owes */
+    unsigned posted;   /* reads that have not finished */
+    bool awaits_reads; /* all have been started, so the last to finish ends the reading */
     bool is_reading, has_failed, has_asked, is_exposed, is_sender_busy;
     void *exposure;
     struct minimpi_remote remote; /* the send buffer, while `is_reading` */
@@ -84,14 +85,6 @@ static void share_if_it_pays(struct accept *accept)
         ask(accept, accept->read, false);
 }
 
-static void on_completion(struct minimpi_completion *completion, int error)
-{
-    struct accept *accept = CONTAINER_OF(completion, struct accept, completion);
-
-    accept->has_failed |= error != 0;
-    accept->posted--;
-}
-
 static void read_piece(struct accept *accept)
 {
     struct minimpi_span span = {accept->read, MIN(READ_PIECE, accept->own - accept->read)};
@@ -122,6 +115,15 @@ static void stop_reading(struct accept *accept)
     finish_if_whole(accept);
 }
 
+static void on_completion(struct minimpi_completion *completion, int error)
+{
+    struct accept *accept = CONTAINER_OF(completion, struct accept, completion);
+
+    accept->has_failed |= error != 0;
+    if (--accept->posted == 0 && accept->awaits_reads)
+        stop_reading(accept);
+}
+
 static bool has_more_to_read(const struct accept *accept)
 {
     return accept->read < accept->own && !accept->has_failed;
@@ -136,9 +138,11 @@ static bool resume_reading(struct outgoing *outgoing, struct peer *peer)
         share_if_it_pays(accept);
     if (has_more_to_read(accept))
         read_piece(accept);
-    if (has_more_to_read(accept) || accept->posted)
+    if (has_more_to_read(accept))
         return false;
-    stop_reading(accept);
+    accept->awaits_reads = true;
+    if (!accept->posted)
+        stop_reading(accept);
     return true;
 }
 
