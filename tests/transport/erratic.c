@@ -219,6 +219,16 @@ static struct packet *packet_of(const struct minimpi_frame *frame, bool is_poste
     return packet;
 }
 
+/* Delays are slow, so a program that sends millions of frames meets them only at first, and then in spells. */
+static bool is_stormy(void)
+{
+    enum { FIRST_STORM = 4096, SPELL = 128, SPELLS_PER_STORM = 32 };
+    static uint64_t sends;
+
+    sends++;
+    return sends < FIRST_STORM || sends / SPELL % SPELLS_PER_STORM == 0;
+}
+
 static enum minimpi_result send_frame(void *argument, const struct minimpi_frame *frame)
 {
     struct endpoint *endpoint = argument;
@@ -229,17 +239,19 @@ static enum minimpi_result send_frame(void *argument, const struct minimpi_frame
         host->fail("cannot answer %s", host->describe(endpoint->name));
     if (endpoint->queued == QUEUE_MAX)
         return MINIMPI_RETRY;
-    if (one_in(8)) {
+
+    bool may_delay = is_stormy();
+    if (may_delay && one_in(8)) {
         wake_soon();
         return MINIMPI_RETRY;
     }
 
-    bool is_posted = frame->completion && one_in(2), is_first = !endpoint->first;
+    bool is_posted = may_delay && frame->completion && one_in(2), is_first = !endpoint->first;
     struct packet *packet = packet_of(frame, is_posted);
     *(is_first ? &endpoint->first : &endpoint->last->next) = packet;
     endpoint->last = packet;
     endpoint->queued++;
-    if (is_posted || one_in(16))
+    if (is_posted || (may_delay && one_in(16)))
         wake_soon();
     else if (is_first)
         flush(endpoint);
