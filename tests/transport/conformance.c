@@ -413,19 +413,23 @@ static void check_memory(void)
 static void check_budget(void)
 {
     enum { COUNT = 5, SIZE = REGISTERED_MAX / (COUNT - 1) };
-    char *memory = calloc(COUNT, SIZE);
+    const struct minimpi_memory *memory = transport->memory;
     uint64_t key[MINIMPI_KEY_MAX / sizeof(uint64_t)];
     void *exposures[COUNT];
     size_t count = 0;
 
-    REQUIRE(memory);
-    for (size_t i = 0; transport->memory && own_rank == 0 && i < COUNT; i++) {
-        count += transport->memory->expose(memory + i * SIZE, SIZE, key, &exposures[count]) > 0;
+    if (!memory || own_rank != 0)
+        return;
+
+    char *bytes = calloc(COUNT, SIZE);
+    REQUIRE(bytes);
+    for (size_t i = 0; i < COUNT; i++) {
+        count += memory->expose(bytes + i * SIZE, SIZE, key, &exposures[count]) > 0;
         REQUIRE(port.registered <= port.registered_peak && port.registered_peak <= REGISTERED_MAX);
     }
     while (count > 0)
-        transport->memory->conceal(exposures[--count]);
-    free(memory);
+        memory->conceal(exposures[--count]);
+    free(bytes);
 }
 
 static void check_completions(void)
