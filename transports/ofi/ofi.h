@@ -35,6 +35,8 @@ struct endpoint {
     fi_addr_t address;
     bool has_address;
     unsigned buffers;        /* that its packets occupy */
+    unsigned receipts;       /* that it owes */
+    size_t unconfirmed;      /* bytes sent from buffers since the last packet that asked for a receipt */
     struct net_buffer *held; /* a packet for it that waits, or NULL */
 };
 
@@ -108,6 +110,7 @@ static inline bool address_resolve(struct endpoint *endpoint)
 void sends_open(void);
 enum minimpi_result send_frame(void *destination, const struct minimpi_frame *frame);
 void send_finish(struct net_buffer *buffer);
+COLD void send_fail(struct net_buffer *buffer, int error);
 
 /* Offers the provider the packets that wait. Returns how many it took. */
 unsigned sends_resume(void);

@@ -133,7 +133,7 @@ static COLD void take_error(void)
         net.dropped++;
         net_buffer_give(&ofi.inbox.pool, entry.op_context);
     } else if (lies_in(&ofi.small, entry.op_context) || lies_in(&ofi.large, entry.op_context)) {
-        net_lose(((struct net_buffer *)entry.op_context)->peer, libfabric.strerror(entry.err));
+        send_fail(entry.op_context, entry.err);
     } else if (entry.flags & FI_RMA && entry.op_context) {
         copy_finish_segment(entry.op_context, entry.err > 0 && entry.err < FI_ERRNO_OFFSET ? entry.err : EIO);
     } else if (entry.flags & FI_SEND) {

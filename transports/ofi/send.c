@@ -8,7 +8,12 @@ enum {
     BUFFERS_PER_PEER = 32, /* so that a peer that is slow to take packets leaves small buffers for the others */
 };
 
-static struct list held; /* the buffers of the packets that wait */
+/* Sockets take megabytes that the peer has not seen, which would all arrive after it has asked us to slow down. So a
+ * packet now and then asks for a receipt, and only a few of those may be missing. */
+enum { BYTES_PER_RECEIPT = 128 << 10, RECEIPTS_MAX = 3 };
+
+static struct minimpi_completion receipt; /* marks the buffer of such a packet */
+static struct list held;                  /* the buffers of the packets that wait */
 static size_t inject_max;
 static bool can_gather;
 
@@ -50,19 +55,40 @@ static void give_buffer(struct net_buffer *buffer)
     net_buffer_give(&buffers_for(buffer->size)->pool, buffer);
 }
 
+static bool post_for_receipt(struct endpoint *endpoint, struct net_buffer *buffer, void *descriptor)
+{
+    struct iovec packet = {buffer->bytes, buffer->size};
+    struct fi_msg message = {
+        .msg_iov = &packet, .desc = &descriptor, .iov_count = 1, .addr = endpoint->address, .context = buffer};
+
+    if (endpoint->receipts == RECEIPTS_MAX ||
+        !was_accepted(fi_sendmsg(ofi.endpoint, &message, FI_COMPLETION | FI_DELIVERY_COMPLETE), endpoint))
+        return false;
+    buffer->completion = &receipt;
+    endpoint->receipts++;
+    endpoint->unconfirmed = 0;
+    return true;
+}
+
 /* Returns whether the provider took the packet. Then the buffer is no longer the caller's. */
 static bool post(struct net_buffer *buffer)
 {
     struct endpoint *endpoint = endpoint_of(buffer);
-    void *descriptor = buffers_for(buffer->size)->registration.descriptor;
+    size_t size = buffer->size;
+    void *descriptor = buffers_for(size)->registration.descriptor;
+
+    if (endpoint->unconfirmed + size >= BYTES_PER_RECEIPT && ofi.provider->fit == MINIMPI_FIT_SOCKETS)
+        return post_for_receipt(endpoint, buffer, descriptor);
 
     /* An injected packet has no completion, and so cannot show that the peer has been reached. */
-    if (buffer->size > inject_max || !endpoint->net.is_reached)
-        return was_accepted(fi_send(ofi.endpoint, buffer->bytes, buffer->size, descriptor, endpoint->address, buffer),
-                            endpoint);
-    if (!was_accepted(fi_inject(ofi.endpoint, buffer->bytes, buffer->size, endpoint->address), endpoint))
+    bool is_injected = size <= inject_max && endpoint->net.is_reached;
+    if (!was_accepted(is_injected ? fi_inject(ofi.endpoint, buffer->bytes, size, endpoint->address)
+                                  : fi_send(ofi.endpoint, buffer->bytes, size, descriptor, endpoint->address, buffer),
+                      endpoint))
         return false;
-    give_buffer(buffer);
+    endpoint->unconfirmed += size;
+    if (is_injected)
+        give_buffer(buffer);
     return true;
 }
 
@@ -136,12 +162,23 @@ enum minimpi_result send_frame(void *destination, const struct minimpi_frame *fr
 
 void send_finish(struct net_buffer *buffer)
 {
+    struct endpoint *endpoint = endpoint_of(buffer);
     struct minimpi_completion *completion = buffer->completion;
 
-    net_reached(buffer->peer);
+    net_reached(&endpoint->net);
     give_buffer(buffer);
-    if (completion)
+    if (completion == &receipt)
+        endpoint->receipts--;
+    else if (completion)
         completion->call(completion, 0);
+}
+
+void send_fail(struct net_buffer *buffer, int error)
+{
+    /* A peer that has all it needs may close before it has sent a receipt. */
+    if (buffer->completion != &receipt)
+        net_lose(buffer->peer, libfabric.strerror(error));
+    net_suspect(buffer->peer, "the connection broke");
 }
 
 unsigned sends_resume(void)
