@@ -14,7 +14,12 @@ struct sending {
     ucs_status_t status;
 };
 
-enum { SHARED_PACKET_MAX = 64 << 10 };
+enum {
+    SHARED_PACKET_MAX = 64 << 10,
+    /* Sockets would hold megabytes, all of which a receiver must keep after it has told the sender to stop. Lent
+     * payloads do not count, since the receiver has asked for them. */
+    UNCONFIRMED_MAX = 512 << 10,
+};
 
 static struct net_buffers buffers;
 static struct region buffers_region;
@@ -60,6 +65,53 @@ static void on_sent(void *request, ucs_status_t status, void *buffer)
     finish(buffer, status);
 }
 
+static bool has_room(const struct endpoint *endpoint)
+{
+    return endpoint->in_flight < ucx.tuning->in_flight_per_peer && endpoint->unconfirmed < UNCONFIRMED_MAX;
+}
+
+static void note_ready(struct endpoint *endpoint)
+{
+    if (list_is_empty(&endpoint->ready))
+        list_append(&ready, &endpoint->ready);
+}
+
+static void note_if_ready(struct endpoint *endpoint)
+{
+    if (!list_is_empty(&endpoint->queue) && has_room(endpoint))
+        note_ready(endpoint);
+}
+
+/* A failure reaches the endpoint's error handler too. */
+static void on_confirmed(void *request, ucs_status_t status, void *argument)
+{
+    struct endpoint *endpoint = argument;
+
+    (void)status;
+    ucp.request_free(request);
+    endpoint->unconfirmed -= endpoint->confirming;
+    endpoint->confirming = 0;
+    note_ready(endpoint);
+}
+
+/* Over TCP a flush finishes when the peer's worker has read all that came before it. */
+static void confirm_if_due(struct endpoint *endpoint)
+{
+    if (LIKELY(endpoint->unconfirmed < UNCONFIRMED_MAX / 2) || endpoint->confirming)
+        return;
+
+    ucp_request_param_t options = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA,
+                                   .cb.send = on_confirmed,
+                                   .user_data = endpoint};
+    endpoint->confirming = endpoint->unconfirmed;
+
+    ucs_status_ptr_t request = ucp.ep_flush_nbx(endpoint->handle, &options);
+    if (UCS_PTR_IS_PTR(request))
+        worker_note_work();
+    else
+        endpoint->unconfirmed = endpoint->confirming = 0;
+}
+
 /* Returns true if the packet has gone already. Otherwise the buffer will join the finished ones. */
 static bool post(struct endpoint *endpoint, struct net_buffer *buffer)
 {
@@ -84,6 +136,8 @@ static bool post(struct endpoint *endpoint, struct net_buffer *buffer)
         options.memh = buffers_region.handle;
         request = ucp.am_send_nbx(handle, PACKET_MESSAGE, NULL, 0, buffer->bytes, buffer->size, &options);
     }
+    endpoint->unconfirmed += buffer->size;
+    confirm_if_due(endpoint);
     if (LIKELY(!request))
         return true;
     endpoint->in_flight++;
@@ -98,17 +152,6 @@ static void release(struct endpoint *endpoint, struct net_buffer *buffer)
     net_reached(&endpoint->base);
     endpoint->buffers--;
     net_buffer_give(&buffers, buffer);
-}
-
-static bool has_room(const struct endpoint *endpoint)
-{
-    return endpoint->in_flight < ucx.tuning->in_flight_per_peer;
-}
-
-static void note_if_ready(struct endpoint *endpoint)
-{
-    if (!list_is_empty(&endpoint->queue) && has_room(endpoint) && list_is_empty(&endpoint->ready))
-        list_append(&ready, &endpoint->ready);
 }
 
 static bool add_to_last_packet(struct endpoint *endpoint, const struct minimpi_frame *frame)
@@ -209,6 +252,7 @@ unsigned packets_poll(void)
 
         struct endpoint *endpoint = CONTAINER_OF(ready.next, struct endpoint, ready);
         list_detach(&endpoint->ready);
+        confirm_if_due(endpoint);
         while (!list_is_empty(&endpoint->queue) && has_room(endpoint))
             post_first(endpoint);
     }

@@ -14,6 +14,8 @@ struct endpoint {
     struct list ready;  /* in the list of endpoints whose queue poll() must look at */
     unsigned buffers;   /* queued or in flight */
     unsigned in_flight; /* given to UCX, and not finished */
+    size_t unconfirmed; /* bytes of buffers that the peer is not known to have taken */
+    size_t confirming;  /* those of them that a running flush covers */
 };
 
 /* What depends on the kind of device. */
