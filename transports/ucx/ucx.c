@@ -35,6 +35,8 @@ static int open_context(void)
 
     /* Its shared memory would cost megabytes and never be used. */
     net_default("UCX_TLS", "^sm");
+    /* Huge pages would make 2 MiB resident for each pool, however little of it is used. */
+    net_default("UCX_ALLOC_PRIO", "mmap,heap");
 
     int error = check(ucp.config_read(NULL, NULL, &configuration), "read its UCX_ variables");
     if (error)
