@@ -107,7 +107,9 @@ static struct recipe *create_recipe(int combiner, const struct argument *argumen
 
     for (int kind = NUMBER_KINDS - 1; kind >= 0; kind--) {
         recipe->numbers[kind] = next;
-        for (const struct argument *argument = arguments; argument < arguments + argument_count; argument++) {
+        for (size_t i = 0; i < argument_count; i++) {
+            const struct argument *argument = &arguments[i];
+
             if ((int)argument->numbers.kind != kind || argument->count == 0)
                 continue;
             next = mempcpy(next, argument->numbers.values, (size_t)argument->count * number_size(kind));

@@ -23,10 +23,14 @@ mpi_tests += [
   {'source': 'p2p/engine.c', 'ranks': [2], 'threads': true},
   {'source': 'p2p/generalized.c', 'ranks': [0], 'expect': silent},
   {'source': 'p2p/idle_wait.c', 'ranks': [17]},
-  {'source': 'p2p/out_of_memory.c', 'ranks': [0], 'variants': ['plain']},
   {'source': 'p2p/partitioned.c', 'ranks': [2], 'expect': silent},
   {'source': 'p2p/threads.c', 'ranks': [2], 'threads': true, 'expect': silent},
 ]
+
+# A sanitizer's shadow memory fits under no limit of address space.
+if get_option('b_sanitize') == 'none'
+  mpi_tests += {'source': 'p2p/out_of_memory.c', 'ranks': [0], 'variants': ['plain']}
+endif
 
 leaked = ['3 requests from MPI_Irecv at ', 'were never completed', 'tag 77', '5 messages from rank 0 were never received', 'tag 88']
 unfreed = ['1 request from MPI_Send_init', '1 datatype was never freed', '1 communicator was never freed', 'peak buffer use']

@@ -3,7 +3,7 @@
 
 #include <sys/resource.h>
 
-enum { MOST = 2 * MIB, HEADROOM = 16 * MIB, TOO_LARGE = 4 * HEADROOM, SKIPPED = 77 };
+enum { MOST = 2 * MIB, HEADROOM = 16 * MIB, TOO_LARGE = 4 * HEADROOM };
 
 static void exhaust_requests(MPI_Request *requests)
 {
@@ -24,8 +24,6 @@ int main(void)
     struct rlimit limit;
     void *memory;
 
-    if (SANITIZED) /* their shadow memory does not fit under any such limit */
-        return SKIPPED;
     start();
     return_errors();
     MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0);
