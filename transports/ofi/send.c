@@ -101,13 +101,16 @@ static void hold(struct net_buffer *buffer)
 static bool post_held(struct endpoint *endpoint)
 {
     struct net_buffer *buffer = endpoint->held;
+    struct list *before = buffer->link.previous;
 
+    /* The link is needed at once if the packet is injected. */
     list_remove(&buffer->link);
+    if (!post(buffer)) {
+        list_prepend(before, &buffer->link);
+        return false;
+    }
     endpoint->held = NULL;
-    if (post(buffer))
-        return true;
-    hold(buffer);
-    return false;
+    return true;
 }
 
 static enum minimpi_result send_in_place(struct endpoint *endpoint, const struct minimpi_frame *frame)
@@ -183,13 +186,9 @@ void send_fail(struct net_buffer *buffer, int error)
 
 unsigned sends_resume(void)
 {
-    const struct list *last = held.previous;
     unsigned count = 0;
 
-    /* One that is refused goes to the end, so that every peer gets its turn. */
-    for (const struct list *link = &held; link != last;) {
-        link = held.next;
+    LIST_EACH (link, &held)
         count += post_held(endpoint_of(CONTAINER_OF(link, struct net_buffer, link)));
-    }
     return count;
 }
