@@ -139,10 +139,41 @@ static inline int find_first_active(int count, const MPI_Request handles[], int 
     return MPI_SUCCESS;
 }
 
+/* The part of an array that may still have active requests. */
+struct remainder {
+    const MPI_Request *next, *end;
+};
+
+static bool has_ended_or_failed(void *argument)
+{
+    struct remainder *rest = argument;
+
+    for (; rest->next < rest->end; rest->next++) {
+        const struct request *request = request_lookup(*rest->next);
+
+        if (request && request->state == REQUEST_ACTIVE)
+            return false;
+        if (request && request->state == REQUEST_COMPLETE && request->error != MPI_SUCCESS)
+            break;
+    }
+    return true;
+}
+
+/* Waits at least for the first. One at a time, requests are reaped while the later ones arrive; but each wait spins
+ * afresh, so once the call has become long the rest are one wait, which can sleep. */
+static NOINLINE void wait_in_array(struct request *first, struct remainder rest, uint64_t waited_before)
+{
+    if (progress_time_waited() - waited_before < MILLISECOND)
+        request_wait(first);
+    else
+        progress_wait(has_ended_or_failed, &rest);
+}
+
 static ALWAYS_INLINE int complete_all(enum manner manner, int count, MPI_Request handles[], int *flag,
                                       MPI_Status statuses[])
 {
     struct failures failures = {MPI_SUCCESS, false};
+    uint64_t waited_before = progress_time_waited();
     int first_active;
 
     TRY(check_array(count, "count", handles));
@@ -164,7 +195,7 @@ static ALWAYS_INLINE int complete_all(enum manner manner, int count, MPI_Request
             set_empty(status_at(statuses, i));
         } else {
             if (request->state == REQUEST_ACTIVE)
-                request_wait(request);
+                wait_in_array(request, (struct remainder){&handles[i], &handles[count]}, waited_before);
             error = reap(request, &handles[i], manner, status_at(statuses, i));
         }
         note_outcome(&failures, statuses, i, error);

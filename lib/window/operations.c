@@ -174,7 +174,7 @@ static ALWAYS_INLINE int compare_and_swap(const void *origin, const void *compar
     struct quick quick;
 
     if (UNLIKELY(!origin || !compare || !result || !is_quick(place, &quick) || !quick.target->mapped ||
-                 !can_compare_and_swap(quick.type)))
+                 !can_compare_and_swap(quick.type) || quick.size > sizeof old))
         return NOT_QUICK;
 
     char *memory = quick.target->mapped + quick.offset;

@@ -6,7 +6,7 @@
 
 enum { CHATTER_TAG = 1, ROUNDS = 100, GAP_MS = 5, PATIENCE_S = 10 };
 
-enum call { RECV, PROBE, WAITANY, CALLS };
+enum call { RECV, PROBE, WAITANY, WAITALL, CALLS };
 
 static MPI_Request chatter[ROUNDS];
 
@@ -50,6 +50,8 @@ static void wait_in(enum call call)
         MPI_Waitany(1, &request, &index, MPI_STATUS_IGNORE);
         return;
     }
+    if (call == WAITALL)
+        MPI_Waitall(ROUNDS, chatter, MPI_STATUSES_IGNORE);
     if (call == PROBE)
         MPI_Probe(MPI_ANY_SOURCE, SIGNAL_TAG, WORLD, MPI_STATUS_IGNORE);
     await_signal(1);
@@ -61,7 +63,7 @@ static void post_receives(void)
         MPI_Irecv(NULL, 0, MPI_BYTE, 1, CHATTER_TAG, WORLD, &chatter[i]);
 }
 
-/* A probe hears of unexpected messages, and MPI_Waitany of other requests that complete. */
+/* A probe hears of unexpected messages, MPI_Waitany of other requests that complete, and MPI_Waitall of its own. */
 static void sleep_through_chatter(enum call call)
 {
     if (call != PROBE)

@@ -38,7 +38,9 @@ static void take_state(struct process_state *state)
 /* UCX and libfabric open theirs without FD_CLOEXEC, at times of their own choosing. */
 static bool has_provider(void)
 {
-    return getenv("MINIMPI_NETWORK") && !strchr(getenv("MINIMPI_NETWORK"), '/');
+    const char *network = getenv("MINIMPI_NETWORK");
+
+    return network && !strchr(network, '/');
 }
 
 /* While MPI runs it may have descriptors of its own, which no program that this one starts may inherit. */
