@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { SHORT_COPY_MAX = 64, BULK_COPY_MIN = 512 };
+enum { SHORT_COPY_MAX = 64, BULK_COPY_MIN = 2048 };
 
 /* Copies the first and the last `width` bytes, which may overlap. */
 static inline void copy_ends(char *to, const char *from, size_t size, size_t width)

@@ -76,12 +76,13 @@ static inline struct eager_header eager_header(const struct envelope *envelope, 
                                  (uint32_t)envelope->source | (uint64_t)(uint32_t)envelope->tag << 32};
 }
 
-/* The size of the frames for a message: small enough for the receiver to copy one while the next is being written. */
+/* The size of the frames for a message: at least two, so that the receiver copies one while the next is being written.
+ */
 static inline size_t fragment_size(const struct peer *peer, size_t message_size)
 {
-    size_t quarter = round_up(message_size / 4, CACHE_LINE);
+    size_t half = round_up((message_size + 1) / 2, CACHE_LINE);
 
-    return MIN(MAX(quarter, peer->payload_step), peer->payload_max);
+    return MIN(MAX(half, peer->payload_step), peer->payload_max);
 }
 
 /* eager.c */

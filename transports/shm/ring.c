@@ -7,7 +7,8 @@
 #include "transports/shm/state.h"
 
 enum {
-    FETCH_AHEAD = 2,
+    FETCH_AHEAD = 2, /* slots */
+    CHUNK_HEAD = 8 * CACHE_LINE,
     FRAMES_TO_WATCH = 4, /* by doorbell, with no sleep between them, before a ring is watched */
     POLLS_PER_REVIEW = 1 << 16,
     WATCHED_CHEAPLY = 4, /* so few rings cost less to poll than to review */
@@ -142,7 +143,7 @@ static inline const char *fetch_chunk(const struct endpoint *endpoint, const str
 {
     const char *chunk = endpoint->pool + (size_t)slot->chunk * CHUNK_UNIT;
 
-    for (size_t i = 0; i < MIN(slot->size, BULK_COPY_MIN); i += CACHE_LINE)
+    for (size_t i = 0; i < MIN(slot->size, CHUNK_HEAD); i += CACHE_LINE)
         __builtin_prefetch(chunk + i);
     return chunk;
 }
