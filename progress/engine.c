@@ -181,8 +181,6 @@ bool engine_start(void)
 
 void engine_stop(void)
 {
-    if (timer < 0)
-        return;
     atomic_store(&is_stopping, true);
     set_timer(1);
     lock_release();

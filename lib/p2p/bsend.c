@@ -198,21 +198,16 @@ static void wait_for_room(struct buffered *message)
     list_append(&buffer->waiting, &message->waiting);
 }
 
-static bool has_left(void *user)
-{
-    return ((struct request *)user)->state != REQUEST_ACTIVE;
-}
-
 /* A receiver that is ready saves us the copy. Gives it a moment, and another for as long as the message moves. */
 static void hope_for_receiver(struct request *user)
 {
-    for (size_t left = SIZE_MAX; !has_left(user);) {
+    for (size_t left = SIZE_MAX; !request_has_ended(user);) {
         const struct request *send = &((struct buffered *)user->data)->send;
 
         if (cursor_remaining(&send->cursor) == left)
             return;
         left = cursor_remaining(&send->cursor);
-        progress_wait_until(has_left, user, clock_now() + left / HOPEFUL_BYTES_PER_NANOSECOND);
+        progress_wait_until(request_has_ended, user, clock_now() + left / HOPEFUL_BYTES_PER_NANOSECOND);
     }
 }
 

@@ -22,14 +22,14 @@ bool request_pool_refill(void)
     return pool_refill(&request_pool);
 }
 
-static bool is_not_active(void *request)
+bool request_has_ended(void *request)
 {
     return ((struct request *)request)->state != REQUEST_ACTIVE;
 }
 
 int request_wait(struct request *request)
 {
-    progress_wait(is_not_active, request);
+    progress_wait(request_has_ended, request);
     return request->error;
 }
 

@@ -188,6 +188,9 @@ void requests_stop(void);
 /* Sends the current call's error to the handler that answers for this request. */
 COLD void request_blame(struct request *request);
 
+/* Whether a request is no longer active, as a condition for progress_wait(). */
+bool request_has_ended(void *request);
+
 /* Waits until the request is no longer active, and returns its error. */
 int request_wait(struct request *request);
 
