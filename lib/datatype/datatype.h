@@ -79,6 +79,9 @@ int datatype_find_committed(MPI_Datatype handle, const char *argument, struct da
 /* For messages: the type's name, or "a derived datatype". */
 const char *datatype_name(const struct datatype *type);
 
+/* Whether the standard counts the type as predefined, so that the user never frees it. */
+bool datatype_is_permanent(const struct datatype *type);
+
 /* For the runtime's last user: frees the Fortran kinds, and what was attached to the named types. */
 void datatype_stop(void);
 

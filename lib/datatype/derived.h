@@ -99,10 +99,4 @@ static inline bool combiner_is_fortran(int combiner)
            combiner == MPI_COMBINER_F90_COMPLEX;
 }
 
-/* Whether the standard counts the type as predefined, so that the user never frees it. */
-static inline bool datatype_is_permanent(const struct datatype *type)
-{
-    return type->is_predefined || combiner_is_fortran(type->recipe->combiner);
-}
-
 #endif

@@ -223,7 +223,7 @@ static int open_element(const void *address, const char *argument, const struct 
 static int check_single(const struct target_buffer *place, void *result, struct checked *call)
 {
     TRY(check_place(place, "datatype", call));
-    if (!call->type->is_predefined)
+    if (!datatype_is_permanent(call->type))
         return ERROR(MPI_ERR_TYPE, "datatype is derived, but this call takes only predefined ones");
     return open_element(result, "result_addr", call, &call->access.result);
 }

@@ -18,3 +18,4 @@ mpi_tests += [
   {'source': 'window/unflushed.c', 'ranks': [2], 'variants': ['plain']},
   {'source': 'window/unmappable.c', 'ranks': [3]},
 ]
+mpi_tests += {'source': 'window/fortran_kinds.c', 'ranks': [2]}
