@@ -69,6 +69,8 @@ struct minimpi_host {
 
     /* Fetches the address that a process gave in its port, into MINIMPI_ADDRESS_MAX bytes. It may ask the launcher. */
     int (*find_address)(struct minimpi_name name, void *address, size_t *address_size);
+    /* The secret to show to a process: `secret`, unless it is of another job. Valid until the next call. */
+    const unsigned char *(*find_secret)(struct minimpi_name name);
     /* Announces the endpoint of a process that sent first. Returns the `peer` that deliver() takes, or NULL if the name
      * is unknown. connect() is not called for that process afterwards. */
     void *(*accept)(struct minimpi_name name, void *endpoint);
@@ -79,6 +81,9 @@ struct minimpi_host {
     void (*explain)(const char *format, ...);
     /* Such as "rank 3 on node17", for messages. Valid until the next call. */
     const char *(*describe)(struct minimpi_name name);
+    /* Says that a process cannot be reached. If it is of this job, that prints the cause and ends the job. Otherwise
+     * the call returns, and disconnect() follows; until then send() may answer anything but MINIMPI_POSTED. */
+    void (*lose)(struct minimpi_name name, const char *cause);
     /* For a failure that no call can return: prints the cause and ends the job. It does not return. */
     void (*fail)(const char *format, ...);
 };
@@ -169,6 +174,11 @@ struct minimpi_transport {
 
     /* Makes the endpoint for a process, without waiting for it. Frames from it are delivered with `peer`. */
     int (*connect)(struct minimpi_name name, void *peer, void **endpoint);
+
+    /* Frees the endpoint of a process of another job, which has ended or is given up, and drops what has not left.
+     * Nothing is delivered with its `peer` any more, and poll() calls the completions that are due, perhaps with an
+     * error. Its remote regions have been detached. Never called from inside poll(). */
+    void (*disconnect)(void *endpoint);
 
     /* Frames to one endpoint are delivered once each, in the order in which they were accepted. */
     enum minimpi_result (*send)(void *endpoint, const struct minimpi_frame *frame);
