@@ -11,7 +11,7 @@
 
 #include <stdlib.h>
 
-struct comm *predefined_comms[2];
+struct comm *predefined_comms[2], *comm_of_parents;
 
 static struct context_ring context_ring = {CONTEXT_FIRST, LIST_EMPTY(context_ring.owners)};
 
@@ -112,6 +112,8 @@ void comm_destroy(struct comm *comm)
 
 void comm_close(struct comm *comm)
 {
+    if (comm == comm_of_parents)
+        comm_of_parents = NULL;
     comm->object.handles = 0;
     bsend_buffer_close(&comm->bsend_buffer);
     comm_release(comm);

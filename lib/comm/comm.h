@@ -35,7 +35,10 @@ struct comm {
 /* MPI_COMM_WORLD and MPI_COMM_SELF; NULL outside MPI_Init and MPI_Finalize. */
 extern INTERNAL struct comm *predefined_comms[2];
 
-/* Make and destroy those two. The first runs the moment the runtime is up, and sends nothing. */
+/* What MPI_Comm_get_parent gives. It holds no reference: comm_close() sets it to NULL. */
+extern INTERNAL struct comm *comm_of_parents;
+
+/* Make and destroy the two predefined ones. The first runs the moment the runtime is up, and sends nothing. */
 int comm_start_world(void);
 void comm_stop_world(void);
 
