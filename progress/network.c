@@ -1,7 +1,8 @@
 /* The job's network: which one it is, and how its processes find each other on it.
  *
  * Rank 0 chooses the network and the job's secret, and publishes them before the first fence. Then every rank opens
- * that network and publishes its address before the second. Addresses are fetched when they are first needed. */
+ * that network and publishes its address before the second. Addresses are fetched when they are first needed.
+ * In a job that needs no network itself, a process may load one later, alone, to reach another job. */
 #include "progress/plugin.h"
 #include "progress/start.h"
 #include "progress/state.h"
@@ -27,6 +28,7 @@ static struct minimpi_host *host;
 static const struct directory *directory;
 static struct proposal proposal;
 static bool is_leaving; /* another thread is using the directory */
+static bool has_secret;
 
 static int find_address(struct minimpi_name name, void *address, size_t *size)
 {
@@ -35,6 +37,12 @@ static int find_address(struct minimpi_name name, void *address, size_t *size)
         return EHOSTUNREACH;
     }
     return directory->get(name.rank, "network", address, MINIMPI_ADDRESS_MAX, size) ? 0 : EHOSTUNREACH;
+}
+
+static const unsigned char *find_secret(struct minimpi_name name)
+{
+    (void)name;
+    return host->secret;
 }
 
 static const char *describe(struct minimpi_name name)
@@ -48,6 +56,11 @@ static const char *describe(struct minimpi_name name)
     else
         snprintf(text, sizeof text, "rank %u", name.rank);
     return text;
+}
+
+static void lose(struct minimpi_name name, const char *cause)
+{
+    host->fail("cannot reach %s: %s", describe(name), cause);
 }
 
 /* Half of what the node has left, shared among its ranks, and no more than the kernel lets this user lock. */
@@ -116,27 +129,47 @@ static bool is_automatic(void)
     return strcmp(settings.network, "auto") == 0;
 }
 
-bool network_propose(struct minimpi_host *job_host, const struct directory *job_directory)
+void network_init(struct minimpi_host *job_host, const struct directory *job_directory)
 {
     host = job_host;
     directory = job_directory;
-    is_leaving = false;
+    is_leaving = has_secret = progress.is_network_shared = false;
     host->find_address = find_address;
+    host->find_secret = find_secret;
     host->describe = describe;
+    host->lose = lose;
+}
+
+static void limit_registration(void)
+{
     host->registered_max =
         settings.max_registered == SETTING_UNSET ? default_registered_max() : settings.max_registered;
-    if (host->self.rank != 0)
-        return true;
-    if (getrandom(host->secret, sizeof host->secret, 0) != sizeof host->secret) {
+}
+
+/* Makes the secret, and settles on the network: the one named, or else the setting's, or else the best. */
+static bool make_proposal(const char *name)
+{
+    if (!has_secret && getrandom(host->secret, sizeof host->secret, 0) != sizeof host->secret) {
         progress_explain("cannot get random bytes for the job's secret: %s", strerror(errno));
         return false;
     }
-    const char *name = is_automatic() ? choose_network() : settings.network;
+    has_secret = true;
+    if (!name || !*name)
+        name = is_automatic() ? choose_network() : settings.network;
     if (!name)
         return false;
     memcpy(proposal.secret, host->secret, sizeof proposal.secret);
     snprintf(proposal.network, sizeof proposal.network, "%s", name);
-    return directory->put("proposal", &proposal, sizeof proposal.secret + strlen(name));
+    return true;
+}
+
+bool network_propose(void)
+{
+    progress.is_network_shared = true;
+    limit_registration();
+    return host->self.rank != 0 ||
+           (make_proposal(NULL) &&
+            directory->put("proposal", &proposal, sizeof proposal.secret + strlen(proposal.network)));
 }
 
 static bool accept_proposal(void)
@@ -166,6 +199,35 @@ bool network_join(void)
         return false;
     gethostname(node, sizeof node - 1);
     return directory->put("network", port->address, port->address_size) && directory->put("host", node, strlen(node));
+}
+
+const char *network_name(void)
+{
+    return progress.network.transport ? proposal.network : NULL;
+}
+
+void network_watch(void)
+{
+    /* Unless the engine started with a descriptor by which peers urge it, it always has something to watch. */
+    if (!progress.is_network_shared || progress.network.port.urgent_descriptor < 0)
+        progress_work_begin();
+    progress.has_news = true; /* a thread that sleeps already must add the network's descriptor */
+}
+
+bool network_load(const char *name)
+{
+    if (progress.network.transport) {
+        if (!name || !*name || strcmp(name, proposal.network) == 0)
+            return true;
+        progress_explain("the network %s is wanted, but this process uses %s; give all jobs the same MINIMPI_NETWORK",
+                         name, proposal.network);
+        return false;
+    }
+    limit_registration();
+    if (!make_proposal(name) || (!progress.network.transport && !open_network(proposal.network)))
+        return false;
+    network_watch();
+    return true;
 }
 
 void network_refuse_newcomers(void)

@@ -56,6 +56,7 @@ static void reset(const struct job_layout *layout)
         .fail = message_fatal,
     };
     directory = layout->directory;
+    network_init(&host, directory);
     list_init(&progress.sleepers);
     list_init(&progress.blocked);
     list_init(&progress.awaited);
@@ -102,7 +103,7 @@ static bool open_transports(void)
 {
     bool needs_network = settings.shm ? host.local_size < host.job_size : host.job_size > 1;
 
-    if (!open_node() || (needs_network && !network_propose(&host, directory)))
+    if (!open_node() || (needs_network && !network_propose()))
         return false;
     if (!directory->fence() || !join_node())
         return false;
@@ -117,9 +118,8 @@ bool progress_open(const struct job_layout *layout)
         progress_close();
         return false;
     }
-    /* No peer can urge us over such a network, so there is always something for the engine to watch. */
-    if (progress.network.transport && progress.network.port.urgent_descriptor < 0)
-        progress_work_begin();
+    if (progress.network.transport)
+        network_watch();
     /* A quicker peer may have sent already, and found nobody to urge. This orders our joining before the poll. */
     atomic_thread_fence(memory_order_seq_cst);
     progress_catch_up();
@@ -130,7 +130,7 @@ void progress_stop(void)
 {
     /* A network sends only while it is polled, and others may be waiting for our last frames. The engine sees to that
      * until the launcher says that everyone has come this far. */
-    if (progress.network.transport) {
+    if (progress.is_network_shared) {
         network_refuse_newcomers();
         progress_work_begin();
         progress_catch_up();

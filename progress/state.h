@@ -32,16 +32,28 @@ struct progress {
     atomic_uint visits;     /* grows whenever the application polls */
     unsigned network_skips; /* polls in a row that have left the network out */
     struct path local, network;
+    bool is_network_shared; /* the job's processes opened it together, to reach each other */
 };
 
 extern INTERNAL struct progress progress;
 
 enum poller { APPLICATION, ENGINE };
 
-/* network.c: the steps before the job's first and second fence */
+/* network.c */
 
-bool network_propose(struct minimpi_host *job_host, const struct directory *job_directory);
+void network_init(struct minimpi_host *job_host, const struct directory *job_directory);
+
+/* For a job that needs a network: the steps before its first and second fence, and once the engine runs. */
+bool network_propose(void);
 bool network_join(void);
+void network_watch(void);
+
+/* Opens a network in this process alone, unless that one is open. A NULL or empty name leaves the choice to
+ * MINIMPI_NETWORK. It fails if another is open. */
+bool network_load(const char *name);
+
+/* NULL if none is open. */
+const char *network_name(void);
 
 /* From now on the directory is left alone, and so no new peer can be reached. */
 void network_refuse_newcomers(void);
