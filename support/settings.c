@@ -80,10 +80,12 @@ static bool parse_unit(const char *text, double *unit)
     return !*text || strcasecmp(text, "b") == 0;
 }
 
-/* Not strtod: the application's locale must not change what a setting means. */
+/* Not strtod: the application's locale must not change what a setting means. A double would round large sizes, and
+ * overflow on a long row of digits. */
 static bool parse_size(const char *text, uint64_t *size)
 {
-    double number = 0, scale = 1, unit;
+    long double number = 0, scale = 1;
+    double unit;
     int digits = 0;
 
     for (; *text >= '0' && *text <= '9'; text++, digits++)

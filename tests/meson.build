@@ -14,6 +14,8 @@ subdir('coll')
 subdir('window')
 subdir('cases')
 subdir('tools')
+subdir('robust')
+subdir('fuzz')
 subdir('transport')
 subdir('network')
 
@@ -28,6 +30,7 @@ variants = {
 }
 mpi_test_keys = [
   'source', 'ranks', 'name', 'args', 'env', 'timeout', 'variants', 'deny', 'serial', 'threads', 'expect', 'one_node',
+  'faults',
 ]
 
 programs = {}
@@ -42,12 +45,13 @@ foreach entry : mpi_tests
       stem.underscorify(),
       source,
       include_directories: internal_include,
-      dependencies: [minimpi_dep, test_libraries],
+      dependencies: ['faults' in entry ? faulty_dep : minimpi_dep, test_libraries],
       build_by_default: false,
     )}
   endif
 
   wrappers = 'deny' in entry ? [deny, ','.join(entry['deny'])] : []
+  wrappers += entry.get('faults', '') == 'each' ? each_fault : []
   if 'expect' in entry
     wrappers += expect
     foreach key, values : entry['expect']
@@ -78,7 +82,7 @@ foreach entry : mpi_tests
 
   # Networks are slow to load, so one count has to do. From 3 ranks on, two hosts mix shared memory and the network.
   network_ranks = 0
-  foreach ranks : 'one_node' in entry ? [] : entry['ranks']
+  foreach ranks : 'one_node' in entry or 'faults' in entry ? [] : entry['ranks']
     if network_ranks < 3
       network_ranks = ranks
     endif

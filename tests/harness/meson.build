@@ -29,3 +29,17 @@ foreach network : ['ucx', 'ofi']
     }}
   endif
 endforeach
+
+# The library once more, linked into a test so that its allocations and system calls can be failed.
+each_fault = files('each-fault')
+fault_wraps = []
+foreach line : fs.read('fault.c').split('\n')
+  if line.startswith('FALLIBLE')
+    fault_wraps += '-Wl,--wrap=' + line.split('(')[1].split(',')[0]
+  endif
+endforeach
+faulty_dep = declare_dependency(
+  link_whole: static_library('fault', 'fault.c', include_directories: internal_include, build_by_default: false),
+  link_with: [core, transports, support],
+  link_args: fault_wraps,
+)

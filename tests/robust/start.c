@@ -1,0 +1,74 @@
+/* Usage: start world|session first|last|all
+ * Starting meets a failed call on those ranks. It then works all the same, or gives an error that says why. */
+#include "tests/harness/check.h"
+#include "tests/harness/fault.h"
+
+static int variable(const char *name, int otherwise)
+{
+    const char *text = getenv(name);
+
+    return text ? (int)strtol(text, NULL, 10) : otherwise;
+}
+
+static long fault_for(const char *victims)
+{
+    int rank = variable("PMI_RANK", 0), last = variable("PMI_SIZE", 1) - 1;
+
+    return strcmp(victims, "all") == 0 || rank == (strcmp(victims, "first") == 0 ? 0 : last) ? fault_chosen() : 0;
+}
+
+static void check_whole_job(MPI_Comm comm)
+{
+    int one = 1, sum;
+
+    MPI_Allreduce(&one, &sum, 1, MPI_INT, MPI_SUM, comm);
+    CHECK_EQUAL(sum, variable("PMI_SIZE", 1));
+}
+
+static void start_world(long fault)
+{
+    fault_arm(fault);
+    MPI_Init(NULL, NULL);
+    fault_disarm();
+    check_whole_job(MPI_COMM_WORLD);
+    MPI_Finalize();
+}
+
+/* A second try succeeds in a job of one. In a larger job it may be refused, since the others have gone on. */
+static int start_session(long fault)
+{
+    char text[MPI_MAX_ERROR_STRING];
+    MPI_Session session;
+    MPI_Group group;
+    MPI_Comm comm;
+
+    fault_arm(fault);
+    int error = MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session);
+    fault_disarm();
+    if (error != MPI_SUCCESS) {
+        CHECK(session == MPI_SESSION_NULL);
+        error = MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session);
+    }
+    if (error != MPI_SUCCESS) {
+        MPI_Error_string(error, text, &(int){0});
+        CHECK_THAT(variable("PMI_SIZE", 1) > 1, "%s", text);
+        fprintf(stderr, "minimpi: %s\n", text);
+        return 1;
+    }
+    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
+    MPI_Comm_create_from_group(group, "start", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    check_whole_job(comm);
+    MPI_Comm_free(&comm);
+    MPI_Group_free(&group);
+    MPI_Session_finalize(&session);
+    return 0;
+}
+
+int main(int count, char **arguments)
+{
+    CHECK_EQUAL(count, 3);
+    if (strcmp(arguments[1], "session") == 0)
+        return start_session(fault_for(arguments[2]));
+    start_world(fault_for(arguments[2]));
+    return 0;
+}
