@@ -20,6 +20,7 @@ enum setting_kind {
     SWITCH,         /* the value is the index's lowest bit */
     SIZE,           /* the value is SETTING_UNSET where the default is no number */
     CHOICE_OR_PATH, /* the value is text */
+    DIRECTORY,      /* the value is an absolute path */
 };
 
 static const struct setting {
@@ -53,6 +54,7 @@ static const struct setting {
      SIZE,
      &settings.unexpected_limit,
      {NULL}},
+    {PREFIX "NAME_DIR", "/tmp", "where published service names are kept", DIRECTORY, settings.name_directory, {NULL}},
     {PREFIX "REPORT", "leaks", "what MPI_Finalize prints", CHOICE, &settings.report, {"none", "leaks", "all"}},
 };
 
@@ -112,6 +114,8 @@ static bool parse(const struct setting *setting, const char *text)
 {
     uint64_t *number = setting->value;
 
+    if (setting->kind == DIRECTORY)
+        return *text == '/' && set_text(setting, text);
     if (setting->kind == SIZE) {
         *number = SETTING_UNSET;
         return parse_size(text, number) || text == setting->default_value;
@@ -132,6 +136,8 @@ static void describe_problem(const struct setting *setting, const char *text, ch
     char choices[128] = "a size such as 65536, 64M, 64MiB or 1.5G";
     int length = 0;
 
+    if (setting->kind == DIRECTORY)
+        snprintf(choices, sizeof choices, "an absolute path");
     for (size_t i = 0; i < CHOICES_MAX && setting->choices[i]; i++) {
         bool is_last = i + 1 == CHOICES_MAX || !setting->choices[i + 1];
         const char *separator = is_last ? " or " : ", ";
@@ -229,7 +235,7 @@ bool settings_describe(size_t index, struct setting_description *description)
     const char *text = setting->default_value;
 
     *description = (struct setting_description){setting->name, setting->default_value, setting->meaning, ""};
-    if (setting->kind == CHOICE_OR_PATH)
+    if (setting->kind == CHOICE_OR_PATH || setting->kind == DIRECTORY)
         text = setting->value;
     else if (setting->kind != SIZE)
         text = setting->choices[*number];

@@ -20,6 +20,7 @@ struct settings {
     uint64_t max_registered;        /* or SETTING_UNSET */
     uint64_t bsend;                 /* enum bsend_policy */
     uint64_t unexpected_limit;
+    char name_directory[SETTING_TEXT_MAX];
     uint64_t report; /* enum report_level */
 };
 

@@ -18,6 +18,7 @@ subdir('robust')
 subdir('fuzz')
 subdir('transport')
 subdir('network')
+subdir('spawn')
 
 test_libraries = [threads, dl, cc.find_library('m', required: false)]
 env = find_program('env')

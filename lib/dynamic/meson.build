@@ -1,2 +1,4 @@
 library_sources += files(
+  'name.c',
+  'name_file.c',
 )

@@ -74,6 +74,25 @@ int launcher_announced_size(void)
     return getenv("PMI_PORT") || getenv("PMIX_RANK") ? 0 : 1;
 }
 
+void launcher_publish(const char *key, const char *port)
+{
+    if (client->services)
+        client->services->publish(key, port);
+}
+
+void launcher_lookup(const char *key, char port[MPI_MAX_PORT_NAME])
+{
+    *port = '\0';
+    if (client->services)
+        client->services->lookup(key, port);
+}
+
+void launcher_unpublish(const char *key)
+{
+    if (client->services)
+        client->services->unpublish(key);
+}
+
 void launcher_close(void)
 {
     if (client)

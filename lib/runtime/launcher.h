@@ -5,6 +5,7 @@
 
 #include "support/compiler.h"
 
+#include <mpi.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -35,6 +36,11 @@ uint32_t launcher_node_of(uint32_t rank);
 
 /* The size of the job as the environment gives it before launcher_open(), or 0 if only the launcher knows. */
 int launcher_announced_size(void);
+
+/* Service names. These do nothing under a launcher that keeps none, and `port` stays empty if the key is unknown. */
+void launcher_publish(const char *key, const char *port);
+void launcher_lookup(const char *key, char port[MPI_MAX_PORT_NAME]);
+void launcher_unpublish(const char *key);
 
 /* Tells the launcher that this process has finished with MPI. */
 void launcher_close(void);

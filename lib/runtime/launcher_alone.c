@@ -101,4 +101,4 @@ static void alone_abort(int status)
 }
 
 const struct launcher_client alone_client = {alone_open, alone_put,   alone_fence, alone_get,
-                                             NULL,       alone_close, alone_abort};
+                                             NULL,       alone_close, alone_abort, NULL};

@@ -6,6 +6,12 @@
 
 #include <stdbool.h>
 
+struct launcher_services {
+    void (*publish)(const char *key, const char *port);
+    void (*lookup)(const char *key, char port[MPI_MAX_PORT_NAME]);
+    void (*unpublish)(const char *key);
+};
+
 struct launcher_client {
     /* Succeeds with `*joined` false if this process is not one that the client's kind of launcher started. */
     int (*open)(struct launch *launch, bool *joined);
@@ -15,6 +21,7 @@ struct launcher_client {
     uint32_t (*node_of)(uint32_t rank); /* called only if the job spans nodes */
     void (*close)(void);
     void (*abort)(int status); /* the caller exits afterwards */
+    const struct launcher_services *services; /* or NULL */
 };
 
 extern const struct launcher_client pmix_client, pmi_client, alone_client;

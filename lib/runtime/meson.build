@@ -24,5 +24,5 @@ library_sources += files(
   'unsupported.c',
 )
 if pmix.found()
-  library_sources += files('pmix.c')
+  library_sources += files('pmix.c', 'pmix_services.c')
 endif

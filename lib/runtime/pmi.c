@@ -346,4 +346,4 @@ static void pmi_abort(int status)
         poll(&(struct pollfd){.fd = pmi.connection, .events = POLLIN}, 1, ABORT_WAIT_MILLISECONDS);
 }
 
-const struct launcher_client pmi_client = {pmi_open, pmi_put, pmi_fence, pmi_get, pmi_node_of, pmi_close, pmi_abort};
+const struct launcher_client pmi_client = {pmi_open, pmi_put, pmi_fence, pmi_get, pmi_node_of, pmi_close, pmi_abort, NULL};

@@ -1,12 +1,11 @@
 /* The PMIx client. libpmix is loaded only in a process that a PMIx launcher has started. */
-#include "lib/runtime/launcher_client.h"
+#include "lib/runtime/pmix_library.h"
 
 #include "lib/runtime/error.h"
 #include "lib/runtime/pmi_connect.h"
 #include "support/process.h"
 
 #include <dlfcn.h>
-#include <pmix.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -21,6 +20,7 @@ enum { GET_TIMEOUT_SECONDS = 60 };
 
 /* The header's macros for making and releasing values call into the library, so this file does without them. */
 static struct {
+    void *handle;
     __typeof__(PMIx_Init) *init;
     __typeof__(PMIx_Finalize) *finalize;
     __typeof__(PMIx_Abort) *abort;
@@ -38,18 +38,22 @@ static struct {
     uint32_t *local_ranks; /* NULL while closed */
 } pmix;
 
-#define FIND(handle, member, name) (library.member = (__typeof__(name) *)dlsym(handle, #name))
+void *pmix_find_function(const char *name)
+{
+    return dlsym(library.handle, name);
+}
+
+#define FIND(member, name) (library.member = PMIX_FUNCTION(name))
 
 /* The library stays loaded: not every version survives dlclose(). */
 static int load_library(void)
 {
-    void *handle = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
-
-    if (!handle)
-        handle = dlopen(PMIX_DIRECTORY "/" LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
-    if (handle && FIND(handle, init, PMIx_Init) && FIND(handle, finalize, PMIx_Finalize) &&
-        FIND(handle, abort, PMIx_Abort) && FIND(handle, put, PMIx_Put) && FIND(handle, commit, PMIx_Commit) &&
-        FIND(handle, fence, PMIx_Fence) && FIND(handle, get, PMIx_Get) && FIND(handle, error_string, PMIx_Error_string))
+    library.handle = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
+    if (!library.handle)
+        library.handle = dlopen(PMIX_DIRECTORY "/" LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
+    if (library.handle && FIND(init, PMIx_Init) && FIND(finalize, PMIx_Finalize) &&
+        FIND(abort, PMIx_Abort) && FIND(put, PMIx_Put) && FIND(commit, PMIx_Commit) &&
+        FIND(fence, PMIx_Fence) && FIND(get, PMIx_Get) && FIND(error_string, PMIx_Error_string))
         return MPI_SUCCESS;
     return ERROR(MPI_ERR_OTHER,
                  "the launcher speaks PMIx, whose library cannot be loaded: %s. Install it or put it in "
@@ -286,4 +290,4 @@ static void pmix_abort(int status)
 }
 
 const struct launcher_client pmix_client = {pmix_open,    pmix_put,   pmix_fence, pmix_get,
-                                            pmix_node_of, pmix_close, pmix_abort};
+                                            pmix_node_of, pmix_close, pmix_abort, &pmix_services};

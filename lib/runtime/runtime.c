@@ -2,6 +2,7 @@
 #include "lib/runtime/runtime.h"
 
 #include "lib/coll/coll.h"
+#include "lib/dynamic/name.h"
 #include "lib/p2p/p2p.h"
 #include "lib/runtime/launcher.h"
 #include "lib/runtime/report.h"
@@ -146,6 +147,7 @@ void runtime_release(enum runtime_user user)
     if (--users > 0)
         return;
     call_is_allowed = false;
+    names_stop();
     coll_stop();
     datatype_stop();
     if (!has_had_session)

@@ -16,6 +16,21 @@ static inline void text_copy(char *buffer, const char *text, size_t limit)
     buffer[length] = '\0';
 }
 
+/* Moves `*text` past a byte-order mark and blanks, and returns the length of the rest without its trailing blanks. */
+static inline size_t text_trim(const char **text)
+{
+    static const char mark[] = "\xEF\xBB\xBF", blanks[] = " \t\r\n";
+
+    if (strncmp(*text, mark, strlen(mark)) == 0)
+        *text += strlen(mark);
+    *text += strspn(*text, blanks);
+
+    size_t length = strlen(*text);
+    while (length > 0 && strchr(blanks, (*text)[length - 1]))
+        length--;
+    return length;
+}
+
 /* Replaces an object's name, which is NULL or allocated, by as much of `text` as fits, without trailing blanks. */
 static inline int text_set_name(char **name, const char *text)
 {

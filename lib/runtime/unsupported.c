@@ -33,10 +33,7 @@ DYNAMIC(comm, MPI_Comm_spawn, const char *command, char *argv[], int maxprocs, M
 DYNAMIC(comm, MPI_Comm_spawn_multiple, int count, char *array_of_commands[], char **array_of_argv[],
         const int array_of_maxprocs[], const MPI_Info array_of_info[], int root, MPI_Comm comm, MPI_Comm *intercomm,
         int array_of_errcodes[])
-DYNAMIC(NULL, MPI_Lookup_name, const char *service_name, MPI_Info info, char *port_name)
 DYNAMIC(NULL, MPI_Open_port, MPI_Info info, char *port_name)
-DYNAMIC(NULL, MPI_Publish_name, const char *service_name, MPI_Info info, const char *port_name)
-DYNAMIC(NULL, MPI_Unpublish_name, const char *service_name, MPI_Info info, const char *port_name)
 
 IO(MPI_File_close, MPI_File *fh)
 IO(MPI_File_delete, const char *filename, MPI_Info info)

@@ -44,6 +44,7 @@ int main(void)
         check_refused("MINIMPI_UNEXPECTED_LIMIT", bad_sizes[i], "64M");
     check_accepted("MINIMPI_BSEND", " Fail ");
     check_refused("MINIMPI_BSEND", "sometimes", "wait");
+    check_refused("MINIMPI_NAME_DIR", "~/names", "an absolute path");
     check_refused("MINIMPI_REPORT", "everything", "leaks");
 
     name = "MINIMPI_BSNED";

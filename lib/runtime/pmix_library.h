@@ -1,0 +1,15 @@
+/* What the two halves of the PMIx client share. */
+#ifndef LIB_RUNTIME_PMIX_LIBRARY_H
+#define LIB_RUNTIME_PMIX_LIBRARY_H
+
+#include "lib/runtime/launcher_client.h"
+
+#include <pmix.h>
+
+/* A function of the library that the client has loaded. Every version since 2.0 has those that are asked for. */
+void *pmix_find_function(const char *name);
+#define PMIX_FUNCTION(name) ((__typeof__(name) *)pmix_find_function(#name))
+
+extern const struct launcher_services pmix_services;
+
+#endif
