@@ -1,9 +1,9 @@
 /* The engine: the thread that makes progress while the application is away.
  *
- * It rests without the lock, and two things end its rest. A peer urges it, having waited briefly for an answer. Or a
- * timer that was set when work began finds that work remains and that the application has not polled since. The timer
- * keeps the engine out of the way of a program that starts an operation and waits for it at once. With no work there is
- * no timer, and so no wake-up. */
+ * It rests without the lock, and three things end its rest. A peer urges it, having waited briefly for an answer. A
+ * watch is ready. Or a timer that was set when work began finds that work remains and that the application has not
+ * polled since. The timer keeps the engine out of the way of a program that starts an operation and waits for it at
+ * once. With no work there is no timer, and so no wake-up. */
 #include "progress/lock.h"
 #include "progress/start.h"
 #include "progress/state.h"
@@ -30,6 +30,9 @@ static int timer = -1; /* open while the thread runs */
 static atomic_bool is_timer_set, is_stopping;
 static atomic_bool has_had_work;  /* since the timer last rang */
 static atomic_uint visits_before; /* `progress.visits` when the timer was set, or when the engine took over */
+
+/* Descriptors that may appear while it rests. */
+static atomic_int watched, network_urges;
 
 static void set_timer(uint64_t delay)
 {
@@ -78,8 +81,11 @@ static void serve(void)
 
     lock_acquire();
     /* A peer urges only once, so take all its frames, even if the application is here: it may be about to leave. */
-    while (progress_catch_up())
+    for (unsigned polls = 1; progress_catch_up(); polls++) {
+        if (polls % ENGINE_POLLS_PER_WATCH == 0)
+            watches_poll();
         lock_yield_if_wanted();
+    }
     atomic_store_explicit(&visits_before, atomic_load(&progress.visits), memory_order_relaxed);
     while (was_busy) {
         was_busy = false;
@@ -130,18 +136,31 @@ static void answer_peers(int descriptor)
     serve();
 }
 
+static void answer_watches(void)
+{
+    lock_acquire();
+    /* What they start, such as frames that could not leave before, is ours to finish unless the application is here. */
+    bool needs_service = watches_poll() && !progress.polling;
+    lock_release();
+    if (needs_service)
+        serve();
+}
+
 static void *run(void *unused)
 {
-    struct pollfd descriptors[] = {
-        {timer, POLLIN, 0},
-        {progress.local.port.urgent_descriptor, POLLIN, 0},
-        {progress.network.transport ? progress.network.port.urgent_descriptor : -1, POLLIN, 0}};
     uint64_t grace = SHORTEST_GRACE;
 
     while (!atomic_load(&is_stopping)) {
+        struct pollfd descriptors[] = {{timer, POLLIN, 0},
+                                       {atomic_load(&watched), POLLIN, 0},
+                                       {progress.local.port.urgent_descriptor, POLLIN, 0},
+                                       {atomic_load(&network_urges), POLLIN, 0}};
+
         if (poll(descriptors, COUNT_OF(descriptors), -1) <= 0 || atomic_load(&is_stopping))
             continue;
-        for (size_t i = 1; i < COUNT_OF(descriptors); i++)
+        if (descriptors[1].revents)
+            answer_watches();
+        for (size_t i = 2; i < COUNT_OF(descriptors); i++)
             if (descriptors[i].revents)
                 answer_peers(descriptors[i].fd);
         if (descriptors[0].revents)
@@ -162,8 +181,17 @@ static int create_thread(void)
     return error;
 }
 
+void engine_refresh(void)
+{
+    atomic_store(&watched, watches_descriptor());
+    atomic_store(&network_urges, progress.network.transport ? progress.network.port.urgent_descriptor : -1);
+    if (timer >= 0)
+        set_timer(1);
+}
+
 bool engine_start(void)
 {
+    engine_refresh();
     atomic_store(&is_stopping, false);
     atomic_store(&is_timer_set, false);
     timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);

@@ -1,1 +1,19 @@
-library_sources += files('channel.c', 'core.c', 'engine.c', 'lock.c', 'network.c', 'peer.c', 'plugin.c', 'progress.c', 'sleep.c', 'start.c', 'wait.c')
+library_sources += files(
+  'channel.c',
+  'core.c',
+  'dial.c',
+  'door.c',
+  'engine.c',
+  'greeting.c',
+  'lock.c',
+  'network.c',
+  'peer.c',
+  'plugin.c',
+  'progress.c',
+  'sleep.c',
+  'sockets.c',
+  'start.c',
+  'wait.c',
+  'watch.c',
+  'wire.c',
+)

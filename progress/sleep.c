@@ -46,9 +46,11 @@ static void wake(struct sleeper *sleeper)
         futex_wake(&sleeper->is_woken);
 }
 
-static void watch(uint64_t deadline)
+/* Returns whether a watch is ready. */
+static bool watch(int watches, uint64_t deadline)
 {
     struct pollfd descriptors[] = {{wake_up, POLLIN, 0},
+                                   {watches, POLLIN, 0},
                                    {progress.local.port.descriptor, POLLIN, 0},
                                    {progress.network.transport ? progress.network.port.descriptor : -1, POLLIN, 0}};
     uint64_t now = deadline == NEVER ? 0 : clock_now();
@@ -58,6 +60,7 @@ static void watch(uint64_t deadline)
     if (ppoll(descriptors, COUNT_OF(descriptors), deadline == NEVER ? NULL : &timeout, NULL) > 0 &&
         descriptors[0].revents)
         eventfd_read(wake_up, &ignored);
+    return descriptors[1].revents;
 }
 
 static bool arm(void)
@@ -85,7 +88,8 @@ static uint64_t next_poll(uint64_t idle_time)
 bool waiter_sleep(const struct waiter *waiter, uint64_t deadline, uint64_t idle_time)
 {
     struct sleeper sleeper = {.waiter = waiter};
-    bool is_watcher = !watcher;
+    bool is_watcher = !watcher, is_watch_ready = false;
+    int watches = watches_descriptor();
 
     /* Every sleeper arms, since it may have queued a send after the watcher did. */
     bool may_sleep = arm();
@@ -100,7 +104,7 @@ bool waiter_sleep(const struct waiter *waiter, uint64_t deadline, uint64_t idle_
         list_append(&progress.sleepers, &sleeper.link);
         lock_release();
         if (is_watcher)
-            watch(deadline);
+            is_watch_ready = watch(watches, deadline);
         else
             futex_wait(&sleeper.is_woken, false, deadline);
         lock_acquire();
@@ -110,6 +114,8 @@ bool waiter_sleep(const struct waiter *waiter, uint64_t deadline, uint64_t idle_
         watcher = NULL;
         disarm();
     }
+    if (is_watch_ready)
+        watches_poll();
     return may_sleep;
 }
 

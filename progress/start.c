@@ -151,4 +151,7 @@ void progress_close(void)
     progress.network.transport = progress.local.transport = NULL;
     sleep_close();
     peers_close();
+    doors_close();
+    wires_close();
+    watches_close();
 }

@@ -31,6 +31,7 @@ struct progress {
     atomic_uint work;       /* see progress_work_begin() */
     atomic_uint visits;     /* grows whenever the application polls */
     unsigned network_skips; /* polls in a row that have left the network out */
+    unsigned engine_polls;
     struct path local, network;
     bool is_network_shared; /* the job's processes opened it together, to reach each other */
 };
@@ -38,6 +39,7 @@ struct progress {
 extern INTERNAL struct progress progress;
 
 enum poller { APPLICATION, ENGINE };
+enum { ENGINE_POLLS_PER_WATCH = 256 };
 
 /* network.c */
 
@@ -109,12 +111,28 @@ bool sleepers_review(void);
 /* For a thread that stops waiting: makes sure that one of the sleepers watches the transport. */
 void sleepers_hand_over(void);
 
+/* watch.c, door.c and wire.c */
+
+/* Readable when watches_poll() has something to do; -1 before the first watch. */
+int watches_descriptor(void);
+
+/* Serves the watches that are ready. Returns whether there were any. */
+bool watches_poll(void);
+
+/* These close what their owners have left open, and call nobody. The watches come last. */
+void doors_close(void);
+void wires_close(void);
+void watches_close(void);
+
 /* engine.c */
 
 bool engine_start(void);
 
 /* Releases the lock for a moment. */
 void engine_stop(void);
+
+/* Tells the engine that there is a new descriptor: the network's, or that of the watches. */
+void engine_refresh(void);
 
 /* Tells the engine that `progress.work` is no longer zero. */
 void engine_notice_work(void);
@@ -147,6 +165,9 @@ static inline bool poll_once(enum poller poller)
     if (UNLIKELY(!list_is_empty(&progress.blocked)))
         is_busy |= channels_resume();
     progress.is_dispatching = false;
+    /* An engine that is kept busy never gets to sleep on the watches. */
+    if (poller == ENGINE && ++progress.engine_polls % ENGINE_POLLS_PER_WATCH == 0)
+        is_busy |= watches_poll();
     if (UNLIKELY(!list_is_empty(&progress.tasks)))
         is_busy |= tasks_run(poller);
     if (UNLIKELY(!list_is_empty(&progress.sleepers)))

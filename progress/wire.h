@@ -9,7 +9,11 @@
 
 #include <minimpi/transport.h>
 
-enum { DOOR_INTERFACES_MAX = 8 };
+enum {
+    DOOR_INTERFACES_MAX = 8,
+    WIRE_VERSION = 1,          /* of all that passes between jobs: greetings, messages, cards and frames */
+    WIRE_PATIENCE_SECONDS = 10 /* another host that is silent for so long counts as dead */
+};
 
 /* All that is needed to come in. It holds no pointer and no padding, and means the same in every process. */
 struct door_address {
@@ -38,6 +42,9 @@ void door_close(struct door *door);
 
 bool door_is_local(const struct door_address *address);
 
+/* Whether a process of another job could still turn up. */
+bool doors_are_open(void);
+
 /* Messages may be sent at once. Returns NULL if this process lacks the resources; other failures call `end`. */
 struct wire *wire_dial(const struct door_address *address, const struct wire_handlers *handlers, void *owner);
 void wire_attend(struct wire *wire, const struct wire_handlers *handlers, void *owner);
@@ -46,7 +53,7 @@ void wire_attend(struct wire *wire, const struct wire_handlers *handlers, void *
  * caller's. A failure calls `end`. */
 void wire_send(struct wire *wire, const void *data, size_t size, int descriptor);
 
-/* No callback follows. It may be called from one, of this wire or another. */
+/* No callback follows, and what has not left yet is dropped. It may be called from one, of this wire or another. */
 void wire_close(struct wire *wire);
 
 #endif

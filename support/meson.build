@@ -8,6 +8,7 @@ support_sources += files(
   'pool.c',
   'process.c',
   'settings.c',
+  'siphash.c',
   'space.c',
   'symbol.c',
   'system.c',

@@ -3,5 +3,6 @@ unit_tests += [
   {'source': 'support/id_table.c'},
   {'source': 'support/keyed_queue.c'},
   {'source': 'support/pool.c'},
+  {'source': 'support/siphash.c'},
   {'source': 'support/space.c'},
 ]

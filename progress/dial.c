@@ -1,0 +1,287 @@
+/* Dialling. A door on another host is tried at all its addresses at once, and the first to answer properly is taken.
+ * Only one attempt at a time shows its proof, so the door never gets two wires for one dial. */
+#include "progress/dial.h"
+
+#include "progress/greeting.h"
+#include "progress/sockets.h"
+#include "progress/start.h"
+#include "progress/watch.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+
+enum { UNANSWERED_MAX = 3 };
+
+/* Before trying a crowded door again. It doubles each time. */
+#define SHORTEST_PAUSE MILLISECOND
+#define LONGEST_PAUSE (256 * MILLISECOND)
+
+enum stage { FAILED, PAUSED, AWAITS_CHALLENGE, AWAITS_TURN, AWAITS_VERDICT };
+
+struct attempt {
+    struct watch watch;
+    struct dial *dial;
+    const unsigned char *interface; /* NULL for the Unix socket */
+    enum stage stage;
+    unsigned unanswered; /* connections in a row that ended before a challenge came */
+    uint64_t pause;
+    struct challenge of_door, own;
+    struct hearing hearing;
+};
+
+struct dial {
+    struct watch limit; /* its deadline ends the dial in failure */
+    struct door_address address;
+    dial_result *result;
+    void *owner;
+    char cause[256];
+    bool has_cause_from_door; /* which says more than any other */
+    uint32_t count;
+    struct attempt attempts[DOOR_INTERFACES_MAX];
+};
+
+static struct attempt *find_attempt(struct dial *dial, enum stage stage)
+{
+    for (uint32_t i = 0; i < dial->count; i++)
+        if (dial->attempts[i].stage == stage)
+            return &dial->attempts[i];
+    return NULL;
+}
+
+static void set_cause(struct attempt *attempt, const char *text)
+{
+    struct dial *dial = attempt->dial;
+    char interface[INTERFACE_TEXT_MAX];
+
+    if (dial->has_cause_from_door)
+        return;
+    if (attempt->interface) {
+        interface_format(attempt->interface, interface);
+        snprintf(dial->cause, sizeof dial->cause, "%s (at %s, TCP port %u)", text, interface, dial->address.port);
+    } else {
+        snprintf(dial->cause, sizeof dial->cause, "%s", text);
+    }
+}
+
+static PRINTF(2) void fail(struct attempt *attempt, const char *format, ...)
+{
+    char text[160];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    set_cause(attempt, text);
+    watch_close(&attempt->watch);
+    attempt->stage = FAILED;
+}
+
+static void fail_to_reach(struct attempt *attempt, int error)
+{
+    if (error == ECONNREFUSED)
+        fail(attempt, "it is closed, or its process has ended");
+    else
+        fail(attempt, "cannot reach it: %s", strerror(error));
+}
+
+static void fail_by_verdict(struct attempt *attempt, uint32_t verdict)
+{
+    static const char *const texts[] = {
+        [VERDICT_WELCOME] = "what answers there does not know the secret",
+        [VERDICT_WRONG_KEY] = "the secret is wrong",
+        [VERDICT_OTHER_USER] = "it belongs to another user",
+        [VERDICT_NOT_UNDERSTOOD] = "it does not understand this version of minimpi",
+        [VERDICT_SAME_HOST] = "it takes no TCP connection from its own host",
+    };
+
+    fail(attempt, "%s", texts[verdict < COUNT_OF(texts) ? verdict : VERDICT_NOT_UNDERSTOOD]);
+    attempt->dial->has_cause_from_door = true;
+}
+
+static void pause_attempt(struct attempt *attempt)
+{
+    watch_close(&attempt->watch);
+    attempt->stage = PAUSED;
+    watch_set_deadline(&attempt->watch, clock_now() + attempt->pause);
+    attempt->pause = MIN(2 * attempt->pause, LONGEST_PAUSE);
+}
+
+static void start_attempt(struct attempt *attempt)
+{
+    const struct door_address *address = &attempt->dial->address;
+    int socket = attempt->interface ? socket_dial_remotely(attempt->interface, address->port)
+                                    : socket_dial_locally(address->token);
+
+    attempt->stage = AWAITS_CHALLENGE;
+    attempt->hearing.size = 0;
+    if (socket < 0 && errno == EAGAIN) {
+        pause_attempt(attempt);
+    } else if (socket < 0) {
+        fail_to_reach(attempt, errno);
+    } else if (!watch_start(&attempt->watch, socket)) {
+        attempt->watch.descriptor = socket;
+        fail(attempt, "%s", progress_problem());
+    } else if (!attempt->interface && !socket_is_of_same_user(socket)) {
+        fail_by_verdict(attempt, VERDICT_OTHER_USER);
+    }
+}
+
+static void show_proof(struct attempt *attempt)
+{
+    if (!challenge_make(&attempt->own)) {
+        fail(attempt, "%s", progress_problem());
+        return;
+    }
+    uint64_t proof = greeting_proof(&attempt->dial->address, PROVER_DIALLER, &attempt->of_door, &attempt->own);
+    attempt->stage = AWAITS_VERDICT;
+    if (!greeting_send(attempt->watch.descriptor, VERDICT_WELCOME, &attempt->own, proof))
+        pause_attempt(attempt);
+}
+
+/* Gives the next attempt its turn, and ends the dial if none is left. */
+static void review(struct dial *dial)
+{
+    for (struct attempt *next; !find_attempt(dial, AWAITS_VERDICT) && (next = find_attempt(dial, AWAITS_TURN));)
+        show_proof(next);
+    for (uint32_t i = 0; i < dial->count; i++)
+        if (dial->attempts[i].stage != FAILED)
+            return;
+    watch_set_deadline(&dial->limit, 0);
+}
+
+/* A door drops guests when it is crowded or closing. Trying again tells which. */
+static void handle_end(struct attempt *attempt, int error)
+{
+    if (error != 0 && error != ECONNRESET)
+        fail_to_reach(attempt, error);
+    else if (attempt->stage == AWAITS_CHALLENGE && ++attempt->unanswered == UNANSWERED_MAX)
+        fail(attempt, "what listens there hangs up without a word");
+    else
+        pause_attempt(attempt);
+}
+
+/* Returns whether the door has let us in. */
+static bool handle_greeting(struct attempt *attempt)
+{
+    const struct greeting *greeting = &attempt->hearing.greeting;
+
+    if (greeting->verdict == VERDICT_WELCOME && attempt->stage == AWAITS_CHALLENGE) {
+        attempt->of_door = greeting->challenge;
+        attempt->stage = AWAITS_TURN;
+        attempt->unanswered = 0;
+        return false;
+    }
+    if (greeting->verdict == VERDICT_WELCOME && attempt->stage == AWAITS_VERDICT &&
+        greeting->proof == greeting_proof(&attempt->dial->address, PROVER_DOOR, &attempt->of_door, &attempt->own))
+        return true;
+    fail_by_verdict(attempt, greeting->verdict);
+    return false;
+}
+
+static bool hear_door(struct attempt *attempt)
+{
+    errno = 0;
+    switch (greeting_receive(attempt->watch.descriptor, &attempt->hearing)) {
+    case HEARD_PART:
+        break;
+    case HEARD_ALL:
+        return handle_greeting(attempt);
+    case HEARD_END:
+        handle_end(attempt, errno);
+        break;
+    case HEARD_GARBAGE:
+        fail(attempt, "what answers there is not minimpi");
+        break;
+    case HEARD_OTHER_VERSION:
+        fail(attempt, "it speaks wire version %u, and this process %d; use the same minimpi on both sides",
+             attempt->hearing.greeting.version, WIRE_VERSION);
+        attempt->dial->has_cause_from_door = true;
+        break;
+    }
+    return false;
+}
+
+static void advance(struct watch *watch)
+{
+    struct attempt *attempt = CONTAINER_OF(watch, struct attempt, watch);
+    struct dial *dial = attempt->dial;
+    int socket = watch->descriptor;
+
+    if (attempt->stage == PAUSED) {
+        start_attempt(attempt);
+    } else if (hear_door(attempt)) {
+        watch_stop(watch);
+        dial->result(dial->owner, socket, NULL);
+        return;
+    }
+    review(dial);
+}
+
+static void give_up(struct watch *limit)
+{
+    struct dial *dial = CONTAINER_OF(limit, struct dial, limit);
+
+    for (uint32_t i = 0; i < dial->count; i++)
+        if (dial->attempts[i].stage != FAILED)
+            fail(&dial->attempts[i], "no answer in %d s; is a firewall in the way?", WIRE_PATIENCE_SECONDS);
+    dial->result(dial->owner, -1, dial->cause);
+}
+
+static void add_attempt(struct dial *dial, const unsigned char *interface)
+{
+    struct attempt *attempt = &dial->attempts[dial->count++];
+
+    *attempt = (struct attempt){.dial = dial, .interface = interface, .pause = SHORTEST_PAUSE};
+    watch_init(&attempt->watch, advance);
+    start_attempt(attempt);
+}
+
+/* Hosts often have an address in common, such as that of a bridge for containers. It would lead back here. */
+static void add_remote_attempts(struct dial *dial)
+{
+    const struct door_address *address = &dial->address;
+    struct door_address own;
+
+    host_list_interfaces(&own);
+    snprintf(dial->cause, sizeof dial->cause, "%s",
+             "it is on another host or from an earlier boot, and has no address that leads away from this host");
+    for (uint32_t i = 0; i < MIN(address->interface_count, DOOR_INTERFACES_MAX); i++)
+        if (!interface_is_own(address->interfaces[i], &own))
+            add_attempt(dial, address->interfaces[i]);
+    watch_set_deadline(&dial->limit, clock_now() + WIRE_PATIENCE_SECONDS * SECOND);
+}
+
+struct dial *dial_begin(const struct door_address *address, dial_result *result, void *owner)
+{
+    struct dial *dial = malloc(sizeof *dial);
+
+    if (!dial) {
+        progress_explain("cannot allocate a connection: %s", strerror(errno));
+        return NULL;
+    }
+    *dial = (struct dial){.address = *address, .result = result, .owner = owner};
+    watch_init(&dial->limit, give_up);
+    if (!watch_start(&dial->limit, -1)) {
+        free(dial);
+        return NULL;
+    }
+    /* A Unix socket takes calls only while its process lives, so there is no limit: it may be stopped in a debugger. */
+    if (door_is_local(address))
+        add_attempt(dial, NULL);
+    else
+        add_remote_attempts(dial);
+    review(dial);
+    return dial;
+}
+
+void dial_end(struct dial *dial)
+{
+    for (uint32_t i = 0; i < dial->count; i++)
+        watch_close(&dial->attempts[i].watch);
+    watch_stop(&dial->limit);
+    free(dial);
+}

@@ -1,0 +1,260 @@
+/* Doors. A connection is a guest until it has shown the key. Guests are few and short-lived, and the oldest makes room
+ * for a newcomer, so strangers can hold up nobody. A dialler that loses its place tries again. */
+#include "progress/dial.h"
+#include "progress/greeting.h"
+#include "progress/sockets.h"
+#include "progress/state.h"
+#include "progress/watch.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+enum { GUESTS_MAX = 64 };
+
+/* How long a listener rests when the process cannot take a connection. */
+#define REST (20 * MILLISECOND)
+
+/* The guests of all doors. Those from other hosts have their own lobby, and so cannot push out the local ones. */
+static struct lobby {
+    struct list guests; /* the oldest first */
+    unsigned count;
+} local_lobby = {LIST_EMPTY(local_lobby.guests), 0}, remote_lobby = {LIST_EMPTY(remote_lobby.guests), 0};
+
+struct entrance {
+    struct watch watch; /* has no descriptor while the listener rests */
+    int listener;
+    struct door *door;
+    struct lobby *lobby;
+};
+
+struct door {
+    struct list link;
+    struct door_address address;
+    void (*arrive)(void *owner, struct wire *wire);
+    void *owner;
+    struct entrance local, remote;
+};
+
+struct guest {
+    struct watch watch;
+    struct list link;
+    struct entrance *entrance;
+    struct challenge challenge;
+    struct hearing hearing;
+};
+
+static struct list doors = LIST_EMPTY(doors);
+
+static void dismiss(struct guest *guest)
+{
+    watch_close(&guest->watch);
+    list_remove(&guest->link);
+    guest->entrance->lobby->count--;
+    free(guest);
+}
+
+static bool dismiss_oldest(struct lobby *lobby)
+{
+    if (lobby->count == 0)
+        return false;
+    dismiss(CONTAINER_OF(lobby->guests.next, struct guest, link));
+    return true;
+}
+
+static void turn_away(struct guest *guest, enum verdict verdict)
+{
+    greeting_send(guest->watch.descriptor, verdict, NULL, 0);
+    dismiss(guest);
+}
+
+static void admit(struct guest *guest)
+{
+    struct door *door = guest->entrance->door;
+    int socket = guest->watch.descriptor;
+    uint64_t proof = greeting_proof(&door->address, PROVER_DOOR, &guest->challenge, &guest->hearing.greeting.challenge);
+
+    watch_stop(&guest->watch);
+    dismiss(guest);
+    struct wire *wire = wire_adopt(socket);
+    if (!wire)
+        return;
+    greeting_send(socket, VERDICT_WELCOME, NULL, proof);
+    door->arrive(door->owner, wire);
+}
+
+static void hear_guest(struct watch *watch)
+{
+    struct guest *guest = CONTAINER_OF(watch, struct guest, watch);
+    const struct greeting *greeting = &guest->hearing.greeting;
+    enum heard heard = greeting_receive(watch->descriptor, &guest->hearing);
+
+    if (heard == HEARD_PART && watch->deadline != NEVER)
+        return;
+    if (heard == HEARD_PART || heard == HEARD_END)
+        dismiss(guest);
+    else if (heard != HEARD_ALL)
+        turn_away(guest, VERDICT_NOT_UNDERSTOOD);
+    else if (greeting->proof !=
+             greeting_proof(&guest->entrance->door->address, PROVER_DIALLER, &guest->challenge, &greeting->challenge))
+        turn_away(guest, VERDICT_WRONG_KEY);
+    else
+        admit(guest);
+}
+
+/* On failure the socket is still the caller's. */
+static bool seat(struct entrance *entrance, int socket)
+{
+    struct guest *guest = calloc(1, sizeof *guest);
+
+    if (!guest)
+        return false;
+    watch_init(&guest->watch, hear_guest);
+    if (!challenge_make(&guest->challenge) || !watch_start(&guest->watch, socket)) {
+        free(guest);
+        return false;
+    }
+    if (entrance->lobby->count == GUESTS_MAX)
+        dismiss_oldest(entrance->lobby);
+    guest->entrance = entrance;
+    list_append(&entrance->lobby->guests, &guest->link);
+    entrance->lobby->count++;
+    watch_set_deadline(&guest->watch, clock_now() + WIRE_PATIENCE_SECONDS * SECOND);
+    greeting_send(socket, VERDICT_WELCOME, &guest->challenge, 0);
+    return true;
+}
+
+/* TCP does not say who is calling, so the processes of this host must use the Unix socket. */
+static enum verdict judge_origin(const struct entrance *entrance, int socket, const unsigned char from[INTERFACE_SIZE])
+{
+    if (entrance->lobby == &local_lobby)
+        return socket_is_of_same_user(socket) ? VERDICT_WELCOME : VERDICT_OTHER_USER;
+    return interface_is_own(from, &entrance->door->address) ? VERDICT_SAME_HOST : VERDICT_WELCOME;
+}
+
+static void rest(struct entrance *entrance)
+{
+    watch_stop(&entrance->watch);
+    watch_set_deadline(&entrance->watch, clock_now() + REST);
+}
+
+static void answer(struct watch *watch)
+{
+    struct entrance *entrance = CONTAINER_OF(watch, struct entrance, watch);
+    unsigned char from[INTERFACE_SIZE] = {0};
+
+    if (watch->descriptor < 0) {
+        if (!watch_start(watch, entrance->listener))
+            rest(entrance);
+        return;
+    }
+    int socket = socket_accept(entrance->listener, from);
+    if (socket < 0) {
+        bool is_short = errno != EAGAIN && errno != EINTR && errno != ECONNABORTED;
+
+        if (is_short && !dismiss_oldest(&remote_lobby) && !dismiss_oldest(entrance->lobby))
+            rest(entrance);
+        return;
+    }
+    enum verdict verdict = judge_origin(entrance, socket, from);
+    if (verdict != VERDICT_WELCOME)
+        greeting_send(socket, verdict, NULL, 0);
+    if (verdict != VERDICT_WELCOME || !seat(entrance, socket))
+        close(socket);
+}
+
+static void init_entrance(struct entrance *entrance, struct door *door, struct lobby *lobby)
+{
+    *entrance = (struct entrance){.listener = -1, .door = door, .lobby = lobby};
+    watch_init(&entrance->watch, answer);
+}
+
+static bool explain_failure(const char *action)
+{
+    progress_explain("cannot %s: %s", action, strerror(errno));
+    return false;
+}
+
+static bool open_entrance(struct entrance *entrance, int listener)
+{
+    entrance->listener = listener;
+    return listener >= 0 ? watch_start(&entrance->watch, listener) : explain_failure("listen on a socket");
+}
+
+static bool open_entrances(struct door *door)
+{
+    struct door_address *address = &door->address;
+
+    address->host = host_identity();
+    if (getrandom(&address->token, sizeof address->token, 0) != sizeof address->token ||
+        getrandom(address->key, sizeof address->key, 0) != sizeof address->key)
+        return explain_failure("get random bytes");
+    if (!host_list_interfaces(address))
+        return explain_failure("list the network interfaces");
+    return open_entrance(&door->local, socket_listen_locally(address->token)) &&
+           (address->interface_count == 0 || open_entrance(&door->remote, socket_listen_remotely(&address->port)));
+}
+
+struct door *door_open(void (*arrive)(void *owner, struct wire *wire), void *owner, struct door_address *address)
+{
+    struct door *door = calloc(1, sizeof *door);
+
+    if (!door) {
+        explain_failure("allocate a door");
+        return NULL;
+    }
+    door->arrive = arrive;
+    door->owner = owner;
+    init_entrance(&door->local, door, &local_lobby);
+    init_entrance(&door->remote, door, &remote_lobby);
+    list_append(&doors, &door->link);
+    if (!open_entrances(door)) {
+        door_close(door);
+        return NULL;
+    }
+    *address = door->address;
+    return door;
+}
+
+static void close_entrance(struct entrance *entrance)
+{
+    LIST_EACH (link, &entrance->lobby->guests) {
+        struct guest *guest = CONTAINER_OF(link, struct guest, link);
+
+        if (guest->entrance == entrance)
+            dismiss(guest);
+    }
+    watch_stop(&entrance->watch);
+    if (entrance->listener < 0)
+        return;
+    /* A forked child may have a copy, which must not go on taking connections. */
+    shutdown(entrance->listener, SHUT_RDWR);
+    close(entrance->listener);
+}
+
+void door_close(struct door *door)
+{
+    close_entrance(&door->local);
+    close_entrance(&door->remote);
+    list_remove(&door->link);
+    free(door);
+}
+
+bool door_is_local(const struct door_address *address)
+{
+    return address->host == host_identity();
+}
+
+bool doors_are_open(void)
+{
+    return !list_is_empty(&doors);
+}
+
+void doors_close(void)
+{
+    LIST_EACH (link, &doors)
+        door_close(CONTAINER_OF(link, struct door, link));
+}

@@ -1,0 +1,57 @@
+#include "progress/greeting.h"
+
+#include "progress/start.h"
+#include "support/siphash.h"
+
+#include <errno.h>
+#include <string.h>
+#include <sys/random.h>
+#include <sys/socket.h>
+
+static const struct greeting blank = {.magic = "minimpi", .version = WIRE_VERSION};
+
+enum heard greeting_receive(int socket, struct hearing *hearing)
+{
+    struct greeting *greeting = &hearing->greeting;
+    ssize_t count = recv(socket, (char *)greeting + hearing->size, sizeof *greeting - hearing->size, MSG_DONTWAIT);
+
+    if (count <= 0)
+        return count < 0 && (errno == EAGAIN || errno == EINTR) ? HEARD_PART : HEARD_END;
+    hearing->size += (size_t)count;
+    if (memcmp(greeting->magic, blank.magic, MIN(hearing->size, sizeof blank.magic)) != 0)
+        return HEARD_GARBAGE;
+    if (hearing->size >= offsetof(struct greeting, verdict) && greeting->version != WIRE_VERSION)
+        return HEARD_OTHER_VERSION;
+    if (hearing->size < sizeof *greeting)
+        return HEARD_PART;
+    hearing->size = 0;
+    return HEARD_ALL;
+}
+
+bool greeting_send(int socket, enum verdict verdict, const struct challenge *challenge, uint64_t proof)
+{
+    struct greeting greeting = blank;
+
+    greeting.verdict = verdict;
+    greeting.proof = proof;
+    if (challenge)
+        greeting.challenge = *challenge;
+    return send(socket, &greeting, sizeof greeting, MSG_DONTWAIT | MSG_NOSIGNAL) == sizeof greeting;
+}
+
+bool challenge_make(struct challenge *challenge)
+{
+    if (getrandom(challenge, sizeof *challenge, 0) == sizeof *challenge)
+        return true;
+    progress_explain("cannot get random bytes: %s", strerror(errno));
+    return false;
+}
+
+uint64_t greeting_proof(const struct door_address *address, enum prover prover, const struct challenge *of_door,
+                        const struct challenge *of_dialler)
+{
+    const uint64_t words[] = {
+        prover, address->token, of_door->words[0], of_door->words[1], of_dialler->words[0], of_dialler->words[1]};
+
+    return siphash(address->key, words, sizeof words);
+}

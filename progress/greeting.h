@@ -1,0 +1,48 @@
+/* How a door and a dialler show each other that they have the key, without sending it. Three greetings pass:
+ *
+ *   door:     a random challenge
+ *   dialler:  a challenge of its own, and its proof, which is a keyed digest of both
+ *   door:     its verdict, and its proof if that is a welcome
+ *
+ * A door that turns a connection away sooner says why in place of the challenge. */
+#ifndef PROGRESS_GREETING_H
+#define PROGRESS_GREETING_H
+
+#include "progress/wire.h"
+
+enum verdict { VERDICT_WELCOME, VERDICT_WRONG_KEY, VERDICT_OTHER_USER, VERDICT_NOT_UNDERSTOOD, VERDICT_SAME_HOST };
+
+struct challenge {
+    uint64_t words[2];
+};
+
+struct greeting {
+    char magic[8];
+    uint32_t version; /* every version starts with these two members */
+    uint32_t verdict;
+    struct challenge challenge;
+    uint64_t proof;
+};
+
+/* A greeting on its way in. It starts as zeros. */
+struct hearing {
+    struct greeting greeting;
+    size_t size;
+};
+
+enum heard { HEARD_PART, HEARD_ALL, HEARD_END, HEARD_GARBAGE, HEARD_OTHER_VERSION };
+
+/* Never reads past the greeting. After HEARD_ALL it starts on the next. */
+enum heard greeting_receive(int socket, struct hearing *hearing);
+
+/* `challenge` may be NULL. A socket always has room for greetings, so this fails only if the other end has gone. */
+bool greeting_send(int socket, enum verdict verdict, const struct challenge *challenge, uint64_t proof);
+
+bool challenge_make(struct challenge *challenge);
+
+enum prover { PROVER_DOOR, PROVER_DIALLER };
+
+uint64_t greeting_proof(const struct door_address *address, enum prover prover, const struct challenge *of_door,
+                        const struct challenge *of_dialler);
+
+#endif

@@ -1,0 +1,1 @@
+unit_tests += {'source': 'dynamic/wires.c'}
