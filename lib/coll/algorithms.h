@@ -10,6 +10,8 @@
 enum {
     /* Blocks of this size travel alone and directly; smaller ones are gathered into fewer messages. */
     LARGE_BLOCK = 4 << 10,
+    /* Blocks up to this size pay for being forwarded when nothing combines them or their sizes vary. */
+    FORWARDED_BLOCK = 256,
     /* From this size on a message is divided among the ranks, which takes more steps and moves fewer bytes. */
     LARGE_MESSAGE = 32 << 10,
     /* Reductions work on this much at a time: operands stay in the cache, scratch is bounded and sends are eager. */
@@ -109,8 +111,11 @@ static inline bool reduction_divides(const struct schedule *schedule, size_t siz
 void bcast_in_team(struct schedule *schedule, struct team *team, struct cursor data);
 void reduce_in_team(struct schedule *schedule, struct team *team, struct cursor input, struct cursor result);
 
-/* Sends each rank its block and receives one from each, on either kind of communicator. */
-void exchange_steps(struct schedule *schedule, const struct blocks *send, const struct blocks *receive);
+/* Sends each rank its block and receives one from each, on either kind of communicator. `parcels` has those that
+ * have been forwarded, and may be NULL. */
+struct parcels;
+void exchange_steps(struct schedule *schedule, const struct blocks *send, const struct blocks *receive,
+                    struct parcels *parcels);
 
 /* On an intercommunicator: reduces each group's input, and gives the other group's rank 0 the result. */
 void reduce_across(struct schedule *schedule, struct cursor input, struct cursor result);

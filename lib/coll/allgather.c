@@ -1,4 +1,4 @@
-#include "lib/coll/algorithms.h"
+#include "lib/coll/parcels.h"
 
 /* Sends `count` blocks from this rank's own on to `to`, and receives as many from `from`, starting with its own. Either
  * rank may be negative, for none. */
@@ -80,15 +80,38 @@ static int allgather_list(struct schedule *schedule, struct cursor own, const st
     return MPI_SUCCESS;
 }
 
-/* Small blocks of one size pass between the groups through their ranks 0. */
+/* Returns the other group's parcels, which have come through the two ranks 0. */
+static struct parcels *forward_across(struct schedule *schedule, struct cursor own)
+{
+    const struct comm *comm = schedule->comm;
+    struct tree tree;
+
+    tree_build(comm, 0, &tree);
+    struct parcels *ours = parcels_new(schedule, tree.own.first, tree.own.end);
+    struct parcels *theirs = parcels_new(schedule, 0, comm->remote_size);
+
+    parcel_put(schedule, ours, comm->rank, own);
+    schedule_enter_group(schedule);
+    parcels_gather(schedule, ours, &tree);
+    schedule_leave_group(schedule);
+    if (comm->rank == 0)
+        parcels_swap(schedule, ours, theirs);
+    schedule_enter_group(schedule);
+    parcels_bcast(schedule, theirs, &tree);
+    schedule_leave_group(schedule);
+    return theirs;
+}
+
+/* Small blocks pass between the groups through their ranks 0. */
 static void allgather_across(struct schedule *schedule, struct cursor own, const struct blocks *all)
 {
     const struct comm *comm = schedule->comm;
 
     if (all->list || length_of(own) >= LARGE_BLOCK || all->block_size >= LARGE_BLOCK) {
         struct blocks send = blocks_repeating(own);
+        bool forwards = all->list && parcels_pay_among(MAX(comm->size, comm->remote_size));
 
-        exchange_steps(schedule, &send, all);
+        exchange_steps(schedule, &send, all, forwards ? forward_across(schedule, own) : NULL);
         return;
     }
     size_t total = length_of(own) * (size_t)comm->size;

@@ -1,11 +1,12 @@
-#include "lib/coll/algorithms.h"
+#include "lib/coll/parcels.h"
 
-/* Forwarding pays for blocks up to this size, among at least this many ranks. */
-enum { FORWARDED_BLOCK = 256, FORWARDING_RANKS = 8 };
+/* Forwarding blocks of one size pays among at least this many ranks. */
+enum { FORWARDING_RANKS = 8 };
 
 /* At distance d a rank sends to the d-th after it and receives from the d-th before, so no rank is everyone's target at
  * once. Two groups of different sizes go around a ring the size of the larger. */
-void exchange_steps(struct schedule *schedule, const struct blocks *send, const struct blocks *receive)
+void exchange_steps(struct schedule *schedule, const struct blocks *send, const struct blocks *receive,
+                    struct parcels *parcels)
 {
     const struct comm *comm = schedule->comm;
     int rank = comm->rank, ring = MAX(comm->size, comm->remote_size);
@@ -16,11 +17,13 @@ void exchange_steps(struct schedule *schedule, const struct blocks *send, const 
 
         for (distance = first; distance < end; distance++) {
             int to = rank_after(rank, distance, ring), from = rank_before(rank, distance, ring);
+            struct cursor incoming = from < comm->remote_size ? blocks_at(receive, from) : NO_DATA;
+            struct cursor outgoing = to < comm->remote_size ? blocks_at(send, to) : NO_DATA;
 
-            if (from < comm->remote_size)
-                receive_unless_empty(schedule, from, blocks_at(receive, from));
-            if (to < comm->remote_size)
-                send_unless_empty(schedule, to, blocks_at(send, to));
+            if (length_of(incoming) > 0)
+                parcel_take(schedule, parcels, from, from, incoming);
+            if (length_of(outgoing) > 0)
+                parcel_follow(schedule, parcels, to, length_of(outgoing), outgoing);
         }
         if (end == ring && !comm_is_inter(comm))
             schedule_copy(schedule, blocks_at(send, rank), blocks_at(receive, rank));
@@ -29,7 +32,7 @@ void exchange_steps(struct schedule *schedule, const struct blocks *send, const 
 }
 
 /* In place, ranks meet in pairs and swap their blocks a piece at a time. */
-static void swap_in_pairs(struct schedule *schedule, const struct blocks *blocks)
+static void swap_in_pairs(struct schedule *schedule, const struct blocks *blocks, struct parcels *parcels)
 {
     int rank = schedule->comm->rank, size = schedule->comm->size;
     struct scratch_top top = schedule->scratch.top;
@@ -42,8 +45,9 @@ static void swap_in_pairs(struct schedule *schedule, const struct blocks *blocks
             struct cursor piece = piece_of(block, done, PIECE), saved = schedule_scratch(schedule, length_of(piece));
 
             schedule_copy(schedule, piece, saved);
-            schedule_send(schedule, partner, saved);
-            schedule_receive_and_wait(schedule, partner, piece);
+            parcel_follow(schedule, parcels, partner, length_of(block), saved);
+            parcel_take(schedule, parcels, partner, partner, piece);
+            schedule_wait(schedule);
             schedule->scratch.top = top;
         }
     }
@@ -89,14 +93,20 @@ static void forward_blocks(struct schedule *schedule, const struct blocks *send,
 static void alltoall_anywhere(struct schedule *schedule, const struct blocks *send, const struct blocks *receive)
 {
     const struct comm *comm = schedule->comm;
+    bool are_all_small = !receive->list && MAX(send->block_size, receive->block_size) <= FORWARDED_BLOCK;
+    struct parcels *parcels = NULL;
 
     schedule->allows_short = receive->list != NULL;
-    if (!receive->list && send->block_size <= FORWARDED_BLOCK && comm->size >= FORWARDING_RANKS && !comm_is_inter(comm))
+    if (are_all_small && comm->size >= FORWARDING_RANKS && !comm_is_inter(comm)) {
         forward_blocks(schedule, send, receive);
-    else if (send == receive)
-        swap_in_pairs(schedule, receive);
+        return;
+    }
+    if ((are_all_small || receive->list) && parcels_pay_among(MAX(comm->size, comm->remote_size)))
+        parcels = parcels_exchange(schedule, send, receive);
+    if (send == receive)
+        swap_in_pairs(schedule, receive, parcels);
     else
-        exchange_steps(schedule, send, receive);
+        exchange_steps(schedule, send, receive, parcels);
 }
 
 int coll_alltoall(struct comm *comm, const void *send, void *receive, size_t size)

@@ -8,6 +8,7 @@ library_sources += files(
   'kernels.c',
   'neighbor.c',
   'op.c',
+  'parcels.c',
   'recording.c',
   'reduce.c',
   'reduce_scatter.c',

@@ -171,6 +171,7 @@ int recording_new(struct comm *comm, enum form form, struct schedule **schedule)
     recording->steps = recording->built_in_steps;
     schedule_init(&recording->schedule, comm, form);
     recording->schedule.recording = recording;
+    recording->schedule.is_recording = true;
     *schedule = &recording->schedule;
     return MPI_SUCCESS;
 }
@@ -215,6 +216,7 @@ int recording_close(struct schedule *schedule, int refusal, MPI_Request *request
     struct recording *recording = schedule->recording;
     int error = refusal != MPI_SUCCESS ? refusal : schedule->error;
 
+    schedule->is_recording = false;
     if (error == MPI_SUCCESS && request)
         error = hand_out_request(recording, request);
     if (error != MPI_SUCCESS)

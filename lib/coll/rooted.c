@@ -1,5 +1,5 @@
 /* Gather and Scatter, which are one algorithm run in opposite directions. */
-#include "lib/coll/algorithms.h"
+#include "lib/coll/parcels.h"
 
 enum direction { TO_ROOT, FROM_ROOT };
 
@@ -68,16 +68,20 @@ static void move_by_tree(struct schedule *schedule, enum direction direction, st
         copy_own(schedule, direction, own, place);
 }
 
-/* The root's side of moving every block directly. */
+/* The root's side of moving directly every block that is not among the `parcels`, which may be NULL. */
 static void move_with_each(struct schedule *schedule, enum direction direction, struct cursor own,
-                           const struct blocks *all)
+                           const struct blocks *all, struct parcels *parcels)
 {
     const struct comm *comm = schedule->comm;
     int self = comm_is_inter(comm) ? -1 : comm->rank;
 
     for (int rank = 0; rank < comm->remote_size; rank++) {
-        if (rank != self)
-            with_farther(schedule, direction, rank, blocks_at(all, rank));
+        struct cursor block = blocks_at(all, rank);
+
+        if (rank != self && direction == TO_ROOT)
+            parcel_take(schedule, parcels, rank, rank, block);
+        else if (rank != self)
+            parcel_follow(schedule, parcels, rank, length_of(block), block);
         if (rank % BATCH == BATCH - 1)
             schedule_wait(schedule);
     }
@@ -95,7 +99,7 @@ static void move_directly(struct schedule *schedule, enum direction direction, s
                           const struct blocks *all, int root)
 {
     if (is_root(schedule->comm, root))
-        move_with_each(schedule, direction, own, all);
+        move_with_each(schedule, direction, own, all, NULL);
     else
         with_nearer(schedule, direction, root, own);
 }
@@ -120,6 +124,69 @@ static void move_through_leader(struct schedule *schedule, enum direction direct
     schedule_leave_group(schedule);
     if (is_leader && direction == TO_ROOT)
         with_nearer(schedule, direction, root, all.whole);
+}
+
+static void move_parcels(struct schedule *schedule, enum direction direction, struct parcels *parcels,
+                         const struct tree *tree)
+{
+    (direction == TO_ROOT ? parcels_gather : parcels_scatter)(schedule, parcels, tree);
+}
+
+static void forward_at_root(struct schedule *schedule, enum direction direction, struct cursor own,
+                            const struct blocks *all)
+{
+    const struct comm *comm = schedule->comm;
+    struct parcels *parcels = parcels_new(schedule, 0, comm->remote_size);
+    struct tree tree = {.parent = -1, .child_count = 1, .children = {{0, 0, comm->remote_size}}};
+
+    if (!comm_is_inter(comm))
+        tree_build(comm, comm->rank, &tree);
+    for (int rank = 0; direction == FROM_ROOT && rank < comm->remote_size; rank++)
+        parcel_put(schedule, parcels, rank, blocks_at(all, rank));
+    move_parcels(schedule, direction, parcels, &tree);
+    move_with_each(schedule, direction, own, all, parcels);
+}
+
+/* On an intercommunicator the tree is that of this group, and its rank 0 has the root for a parent. */
+static void forward_elsewhere(struct schedule *schedule, enum direction direction, struct cursor own, int root)
+{
+    const struct comm *comm = schedule->comm;
+    bool is_inter = comm_is_inter(comm), is_leader = is_inter && comm->rank == 0;
+    struct tree tree;
+
+    tree_build(comm, is_inter ? 0 : root, &tree);
+    struct parcels *parcels = parcels_new(schedule, tree.own.first, tree.own.end);
+
+    if (direction == TO_ROOT)
+        parcel_put(schedule, parcels, comm->rank, own);
+    else if (is_leader)
+        parcels_scatter(schedule, parcels, &(struct tree){.parent = root, .own = tree.own});
+    if (is_inter)
+        schedule_enter_group(schedule);
+    move_parcels(schedule, direction, parcels, &tree);
+    schedule_leave_group(schedule);
+    if (direction == TO_ROOT && is_leader)
+        parcels_gather(schedule, parcels, &(struct tree){.parent = root, .own = tree.own});
+    if (direction == TO_ROOT)
+        parcel_follow(schedule, parcels, root, length_of(own), own);
+    else
+        parcel_take(schedule, parcels, comm->rank, root, own);
+    schedule_wait(schedule);
+}
+
+/* For blocks whose sizes only the root and their own rank know. */
+static void move_varying(struct schedule *schedule, enum direction direction, struct cursor own,
+                         const struct blocks *all, int root)
+{
+    const struct comm *comm = schedule->comm;
+
+    schedule->allows_short = true;
+    if (!parcels_pay_among(root == MPI_ROOT ? comm->remote_size : comm->size))
+        move_directly(schedule, direction, own, all, root);
+    else if (is_root(comm, root))
+        forward_at_root(schedule, direction, own, all);
+    else
+        forward_elsewhere(schedule, direction, own, root);
 }
 
 /* For consecutive blocks, whose sizes every rank knows. */
@@ -183,13 +250,7 @@ static int move(struct schedule *schedule, enum direction direction, struct buff
         TRY(open_at_root(schedule, own_buffer, all_buffer, &own, &all));
     else
         TRY(open_elsewhere(schedule, own_buffer, &own, &all));
-    if (!all_buffer.variation) {
-        move_known(schedule, direction, own, &all, root);
-        return MPI_SUCCESS;
-    }
-    /* Only the root knows the sizes, so no other rank can forward a block. */
-    schedule->allows_short = true;
-    move_directly(schedule, direction, own, &all, root);
+    (all_buffer.variation ? move_varying : move_known)(schedule, direction, own, &all, root);
     return MPI_SUCCESS;
 }
 

@@ -25,7 +25,7 @@ void schedule_init(struct schedule *schedule, struct comm *comm, enum form form)
     schedule->team = NULL;
     schedule->form = form;
     schedule->error = MPI_SUCCESS;
-    schedule->is_spoiled = schedule->allows_short = false;
+    schedule->is_recording = schedule->is_spoiled = schedule->allows_short = false;
     schedule->transfers = 0;
     schedule->reduction.op = NULL;
     schedule->held_types = NULL;
@@ -86,7 +86,7 @@ void schedule_fail(struct schedule *schedule, int error)
     schedule->is_spoiled = true;
 }
 
-static const char *call_name_of(const struct schedule *schedule)
+const char *schedule_call_name(const struct schedule *schedule)
 {
     return schedule->recording ? recording_call_name(schedule->recording) : call_name(current_call);
 }
@@ -95,7 +95,7 @@ static COLD void note_mismatch(struct schedule *schedule, int source, bool is_lo
 {
     if (schedule->error == MPI_SUCCESS)
         schedule->error = error_format_in(
-            call_name_of(schedule), is_long ? MPI_ERR_TRUNCATE : MPI_ERR_NOT_SAME,
+            schedule_call_name(schedule), is_long ? MPI_ERR_TRUNCATE : MPI_ERR_NOT_SAME,
             "rank %d sent %s than the %zu bytes expected here; counts and datatypes must agree on all ranks", source,
             is_long ? "more" : "fewer", expected);
     schedule->is_spoiled |= !schedule->allows_short;
@@ -166,11 +166,11 @@ static void perform_receive(struct schedule *schedule, struct envelope pattern, 
         receive_start(request, pattern, data);
 }
 
-static void perform_copy(struct schedule *schedule, struct cursor from, struct cursor to)
+void schedule_deliver(struct schedule *schedule, int source, struct cursor from, struct cursor to)
 {
-    check_receipt(schedule, MPI_SUCCESS, schedule->origin->rank, length_of(from), length_of(to));
+    check_receipt(schedule, MPI_SUCCESS, source, length_of(from), length_of(to));
     if (UNLIKELY(length_of(from) > length_of(to))) {
-        note_mismatch(schedule, schedule->origin->rank, true, length_of(to));
+        note_mismatch(schedule, source, true, length_of(to));
         return;
     }
     if (UNLIKELY(schedule->is_spoiled))
@@ -192,6 +192,13 @@ static void perform_reduce(struct schedule *schedule, const struct cursor *left,
         schedule_fail(schedule, error);
 }
 
+static void perform_late(struct schedule *schedule, const struct step *step)
+{
+    schedule->comm = step->late.comm;
+    schedule->tag = step->late.tag;
+    step->late.step.function(schedule, &step->late.step);
+}
+
 void step_perform(struct schedule *schedule, const struct step *step)
 {
     if (step->kind == STEP_SEND)
@@ -199,7 +206,9 @@ void step_perform(struct schedule *schedule, const struct step *step)
     else if (step->kind == STEP_RECEIVE)
         perform_receive(schedule, step->route.envelope, &step->data);
     else if (step->kind == STEP_COPY)
-        perform_copy(schedule, step->operands[0], step->data);
+        schedule_deliver(schedule, schedule->origin->rank, step->operands[0], step->data);
+    else if (step->kind == STEP_LATE)
+        perform_late(schedule, step);
     else
         perform_reduce(schedule, &step->operands[0], &step->operands[1], &step->data);
 }
@@ -218,7 +227,7 @@ void step_send(struct schedule *schedule, int rank, const struct cursor *data)
     const struct comm *comm = resolve_rank(schedule, &rank);
     struct route route = route_to(comm, PLANE_COLLECTIVE, rank, schedule->tag);
 
-    if (schedule->recording)
+    if (schedule->is_recording)
         recording_add(schedule, &(struct step){STEP_SEND, *data, .route = route});
     else
         perform_send(schedule, &route, data);
@@ -229,10 +238,26 @@ void step_receive(struct schedule *schedule, int rank, const struct cursor *data
     const struct comm *comm = resolve_rank(schedule, &rank);
     struct envelope pattern = pattern_from(comm, PLANE_COLLECTIVE, rank, schedule->tag);
 
-    if (schedule->recording)
+    if (schedule->is_recording)
         recording_add(schedule, &(struct step){STEP_RECEIVE, *data, .route.envelope = pattern});
     else
         perform_receive(schedule, pattern, data);
+}
+
+void schedule_receive_at_most(struct schedule *schedule, int rank, struct cursor data)
+{
+    struct request *request = begin_transfer(schedule, 0);
+
+    if (request)
+        receive_start(request, pattern_from(schedule->comm, PLANE_COLLECTIVE, rank, schedule->tag), &data);
+}
+
+void schedule_add_late(struct schedule *schedule, const struct late_step *step)
+{
+    if (schedule->is_recording)
+        recording_add(schedule, &(struct step){STEP_LATE, .late = {*step, schedule->comm, schedule->tag}});
+    else
+        step->function(schedule, step);
 }
 
 static bool has_no_transfers(void *schedule)
@@ -242,7 +267,7 @@ static bool has_no_transfers(void *schedule)
 
 void schedule_wait(struct schedule *schedule)
 {
-    if (schedule->recording)
+    if (schedule->is_recording)
         recording_add(schedule, &(struct step){.kind = STEP_WAIT});
     else
         progress_wait(has_no_transfers, schedule);
@@ -250,7 +275,7 @@ void schedule_wait(struct schedule *schedule)
 
 void step_receive_and_wait(struct schedule *schedule, int rank, const struct cursor *data)
 {
-    if (schedule->recording || UNLIKELY(schedule->is_spoiled)) {
+    if (schedule->is_recording || UNLIKELY(schedule->is_spoiled)) {
         step_receive(schedule, rank, data);
     } else {
         const struct comm *comm = resolve_rank(schedule, &rank);
@@ -267,16 +292,16 @@ void schedule_copy(struct schedule *schedule, struct cursor from, struct cursor 
 {
     if (is_same_place(from, to) && from.size == to.size)
         return;
-    if (schedule->recording)
+    if (schedule->is_recording)
         recording_add(schedule, &(struct step){STEP_COPY, to, .operands = {from}});
     else
-        perform_copy(schedule, from, to);
+        schedule_deliver(schedule, schedule->origin->rank, from, to);
 }
 
 void step_reduce(struct schedule *schedule, const struct cursor *left, const struct cursor *right,
                  const struct cursor *result)
 {
-    if (schedule->recording)
+    if (schedule->is_recording)
         recording_add(schedule, &(struct step){STEP_REDUCE, *result, .operands = {*left, *right}});
     else
         perform_reduce(schedule, left, right, result);

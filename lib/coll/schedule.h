@@ -1,6 +1,6 @@
 /* A collective is written once, as straight-line code that adds steps to a schedule: send, receive, copy, reduce, wait.
  * A blocking call performs each step as it is added. A nonblocking or persistent one records the steps and replays
- * them, so the code must never look at the data. Copies and reductions happen in order; a send or receive is only
+ * them, so only a late step may look at the data. Copies and reductions happen in order; a send or receive is only
  * known to be over after the next wait.
  *
  * Steps return nothing: the schedule remembers its first error. A schedule whose data is spoiled goes on with empty
@@ -23,6 +23,7 @@ struct schedule {
     int origin_tag, local_tag;
     enum form form;
     int error;
+    bool is_recording; /* steps are kept for later, rather than performed */
     bool is_spoiled;
     bool allows_short;          /* a message may be shorter than its receive, since nothing is forwarded or combined */
     size_t transfers;           /* sends and receives under way */
@@ -72,6 +73,9 @@ int schedule_hold(struct schedule *schedule, struct datatype *type);
 /* Notes an error, and spoils the data. */
 COLD void schedule_fail(struct schedule *schedule, int error);
 
+/* The call that made the schedule, for errors that are found after it. */
+const char *schedule_call_name(const struct schedule *schedule);
+
 /* The steps. */
 void schedule_wait(struct schedule *schedule);
 void schedule_copy(struct schedule *schedule, struct cursor from, struct cursor to);
@@ -112,6 +116,30 @@ static inline void schedule_send_and_wait(struct schedule *schedule, int rank, s
     schedule_send(schedule, rank, data);
     schedule_wait(schedule);
 }
+
+/* A late step is a function that runs when its turn comes, and so may look at the data. It may add any step but a wait,
+ * which is performed at once. The other members are its arguments. */
+struct late_step;
+typedef void late_function(struct schedule *schedule, const struct late_step *step);
+
+struct late_step {
+    late_function *function;
+    void *argument;
+    struct cursor data;
+    int rank, place;
+};
+
+void schedule_add_late(struct schedule *schedule, const struct late_step *step);
+
+static inline void schedule_later(struct schedule *schedule, late_function *function, void *argument, int rank,
+                                  struct cursor data)
+{
+    schedule_add_late(schedule, &(struct late_step){function, argument, data, rank, 0});
+}
+
+/* Only for late steps: a receive that any shorter message satisfies, and a copy of what `source` has sent. */
+void schedule_receive_at_most(struct schedule *schedule, int rank, struct cursor data);
+void schedule_deliver(struct schedule *schedule, int source, struct cursor from, struct cursor to);
 
 /* Memory that lasts as long as the schedule, or until `scratch.top` is set back, which needs a wait first. */
 static inline void *schedule_memory(struct schedule *schedule, size_t size)

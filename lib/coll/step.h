@@ -4,7 +4,7 @@
 
 #include "lib/coll/schedule.h"
 
-enum step_kind { STEP_SEND, STEP_RECEIVE, STEP_WAIT, STEP_COPY, STEP_REDUCE };
+enum step_kind { STEP_SEND, STEP_RECEIVE, STEP_WAIT, STEP_COPY, STEP_REDUCE, STEP_LATE };
 
 struct step {
     enum step_kind kind;
@@ -12,6 +12,11 @@ struct step {
     union {
         struct route route;        /* a receive has its pattern as the envelope */
         struct cursor operands[2]; /* a copy has one */
+        struct {
+            struct late_step step;
+            struct comm *comm; /* with `tag`: the schedule's when the step was added */
+            int tag;
+        } late;
     };
 };
 

@@ -18,11 +18,12 @@ struct comm {
     struct group *group;  /* the local group */
     struct group *remote; /* the same as `group` in an intracommunicator */
     uint32_t context;
-    uint32_t common_context; /* of every rank of `remote`, if `contexts` is NULL */
-    uint32_t *contexts;      /* by rank of `remote` */
-    struct comm *local;      /* an intercommunicator's private intracommunicator over its local group; else NULL */
-    uint32_t collectives;    /* how many have been started: the next one's tag comes from it */
-    struct session *session; /* NULL in the world model */
+    uint32_t common_context;   /* of every rank of `remote`, if `contexts` is NULL */
+    uint32_t *contexts;        /* by rank of `remote` */
+    struct comm *local;        /* an intercommunicator's private intracommunicator over its local group; else NULL */
+    uint32_t collectives;      /* how many have been started: the next one's tag comes from it */
+    uint32_t direct_exchanges; /* how many more calls of Alltoallv will do without forwarding */
+    struct session *session;   /* NULL in the world model */
     struct bsend_buffer *bsend_buffer;
     struct topology *topology;
     struct info *hints;

@@ -6,7 +6,7 @@
 
 #include "tests/harness/check.h"
 
-enum { MAX_RANKS = 32, UNTOUCHED = 0x5a };
+enum { MAX_RANKS = 40, UNTOUCHED = 0x5a };
 
 struct item {
     uint32_t a, b;

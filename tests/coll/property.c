@@ -25,10 +25,11 @@ enum kind {
     KINDS
 };
 
-/* The library's thresholds, in items. */
+/* The library's thresholds, in items or ranks. */
 enum {
     TINY_MESSAGE = 16,
     FORWARDED_BLOCK = 32,
+    PARCEL_RANKS = 32,
     LARGE_BLOCK = 512,
     LARGE_MESSAGE = 4096,
     PIECE = 8192,
@@ -107,8 +108,10 @@ static int items_between(const struct trial *trial, int from, int to)
     /* In place, what two ranks send each other has one size. */
     uint64_t state = trial->in_place && trial->kind >= ALLTOALLV && from > to ? data_seed(trial, to, from)
                                                                               : data_seed(trial, from, to);
+    uint64_t bounds[] = {0, FORWARDED_BLOCK / 8, 2 * (uint64_t)trial->count, 2 * (uint64_t)trial->count};
+    uint64_t bound = bounds[random_below(&state, COUNT_OF(bounds))];
 
-    return random_below(&state, 4) ? (int)random_below(&state, 2 * (uint64_t)trial->count + 1) : 0;
+    return (int)random_below(&state, bound + 1);
 }
 
 static int root_argument(const struct trial *trial)
@@ -355,11 +358,26 @@ static bool is_drawn(enum scale scale, uint64_t *state)
     return scale < AT_PIECE || random_below(state, ranks * ranks) < 16;
 }
 
-/* Takes both sides of each threshold, and the forms in turn. */
+/* A communicator remembers that forwarding did not pay, so most trials that may forward get a new one. */
+static void check_forwarding(struct trial trial)
+{
+    if (trial.seed % 4 == 0) {
+        check_movement(&trial);
+        return;
+    }
+    MPI_Comm_dup(trial.comm, &trial.comm);
+    check_movement(&trial);
+    MPI_Comm_free(&trial.comm);
+}
+
+/* Takes both sides of each threshold, and the forms in turn. With many ranks, only for the kinds that change then. */
 static void check_kind(struct trial trial, uint64_t *state)
 {
     uint64_t form = random_below(state, FORMS);
+    bool has_many_ranks = size_of(MPI_COMM_WORLD) >= PARCEL_RANKS;
 
+    if (has_many_ranks && (is_reduction(trial.kind) || !(varies(&trial) || trial.kind == ALLTOALL)))
+        return;
     for (int turn = 0; turn < 2 * SCALES - 1; turn++) {
         enum scale scale = (enum scale)(turn / 2);
 
@@ -367,7 +385,7 @@ static void check_kind(struct trial trial, uint64_t *state)
         trial.form = (enum form)(form++ % FORMS);
         trial.is_large = random_below(state, 2);
         trial.in_place = !trial.is_inter && random_below(state, 3) == 0;
-        trial.root = (int)random_below(state, (uint64_t)size_of(MPI_COMM_WORLD));
+        trial.root = (int)random_below(state, has_many_ranks && turn % 3 ? 4 : (uint64_t)size_of(MPI_COMM_WORLD));
         trial.op = ops[random_below(state, COUNT_OF(ops))];
         trial.count = draw_count(&trial, scale, turn % 2, state);
 
@@ -377,14 +395,19 @@ static void check_kind(struct trial trial, uint64_t *state)
 
         trial.send_layout = &layouts[lowest + random_below(&own_state, LAYOUTS - lowest)];
         trial.receive_layout = &layouts[random_below(&own_state, LAYOUTS)];
-        if (is_drawn(scale, state))
+        if (!is_drawn(scale, state))
+            continue;
+        if (has_many_ranks)
+            check_forwarding(trial);
+        else
             (is_reduction(trial.kind) ? check_reduction : check_movement)(&trial);
     }
 }
 
 static void check_intercommunicator(uint64_t *state)
 {
-    int size = size_of(MPI_COMM_WORLD), border = 1 + (int)random_below(state, (uint64_t)size - 1);
+    int size = size_of(MPI_COMM_WORLD), borders = size > PARCEL_RANKS ? size - PARCEL_RANKS : size - 1;
+    int border = 1 + (int)random_below(state, (uint64_t)borders);
     struct group lower = {0, border}, upper = {border, size - border};
     struct trial trial = {
         .local = me < border ? lower : upper, .remote = me < border ? upper : lower, .is_inter = true};
