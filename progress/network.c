@@ -60,7 +60,8 @@ static const char *describe(struct minimpi_name name)
 
 static void lose(struct minimpi_name name, const char *cause)
 {
-    host->fail("cannot reach %s: %s", describe(name), cause);
+    (void)name;
+    host->fail("%s", cause);
 }
 
 /* Half of what the node has left, shared among its ranks, and no more than the kernel lets this user lock. */

@@ -17,8 +17,8 @@ psm_programs = {
 }
 
 psm_commands = {
-  'conformance psm3': [psm3, '/run/cluster/agent', 'node1', conformance, ofi_plugin],
-  'conformance psm2': [psm2, conformance, ofi_plugin],
+  'conformance psm3': ['CONFORMANCE_FATES=0', psm3, '/run/cluster/agent', 'node1', conformance, ofi_plugin],
+  'conformance psm2': ['CONFORMANCE_FATES=0', psm2, conformance, ofi_plugin],
   'hosts that choose different providers': [
     [psm3, expect, '--status', 'failure', '--stderr', 'cannot reach', '--stderr', 'FI_PROVIDER chooses one for all'],
     ['--', 'mpiexec.hydra', '-n', '1', actors['ring'], ':', '-n', '1', 'env', 'FI_PROVIDER=tcp', actors['ring']],

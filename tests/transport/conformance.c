@@ -1,6 +1,6 @@
 /* What include/minimpi/transport.h promises, checked from above. A frame's contents follow from its sender and its
  * number, so its receiver checks every byte, and the order, by itself. */
-#include "tests/transport/host.h"
+#include "tests/transport/conformance.h"
 
 #include <assert.h>
 #include <stdio.h>
@@ -15,17 +15,14 @@ enum style { COPIED, PACKED, LENT, STYLES };
 /* A payload that the transport may keep until it completes. */
 struct loan {
     struct minimpi_completion completion;
+    bool may_fail;
     size_t size;
     unsigned char bytes[];
 };
 
-struct outcome {
-    struct minimpi_completion completion;
-    unsigned calls;
-    int error;
-};
+unsigned open_loans;
 
-static unsigned open_loans, packs;
+static unsigned packs;
 static uint32_t echoes_owed;
 static bool is_echoing;
 static unsigned char *watched; /* memory that must have been written when the next frame comes */
@@ -85,13 +82,12 @@ static void end_loan(struct loan *loan)
 
 static void on_loan_returned(struct minimpi_completion *completion, int error)
 {
-    REQUIRE(is_polling && error == 0 && open_loans > 0);
+    REQUIRE(is_polling && (error == 0 || ((struct loan *)completion)->may_fail) && open_loans > 0);
     open_loans--;
     end_loan((struct loan *)completion);
 }
 
-/* Offers the next frame once, and returns whether it was taken. */
-static bool try_send(struct peer *peer)
+bool try_send(struct peer *peer)
 {
     uint32_t seed = seed_of(own_rank, peer->sent), size = size_of(peer->sent), misalignment = peer->sent % 4;
     enum style style = peer->sent % STYLES;
@@ -100,7 +96,7 @@ static bool try_send(struct peer *peer)
     struct minimpi_frame frame = {.header = header, .header_size = header_size_of(peer->sent), .size = size};
 
     REQUIRE(loan);
-    *loan = (struct loan){{on_loan_returned}, misalignment + size};
+    *loan = (struct loan){{on_loan_returned}, peer->rank == VISITOR, misalignment + size};
     fill((unsigned char *)header, frame.header_size, ~seed);
     fill(loan->bytes + misalignment, size, seed);
     frame.data = style == PACKED ? (void *)&seed : loan->bytes + misalignment;
@@ -108,8 +104,9 @@ static bool try_send(struct peer *peer)
     frame.completion = style == LENT ? &loan->completion : NULL;
     packs = 0;
 
+    bool may_post = frame.completion && !peer->is_lost;
     enum minimpi_result result = transport->send(peer->endpoint, &frame);
-    REQUIRE(result == MINIMPI_DONE || result == MINIMPI_RETRY || (result == MINIMPI_POSTED && frame.completion));
+    REQUIRE(result == MINIMPI_DONE || result == MINIMPI_RETRY || (result == MINIMPI_POSTED && may_post));
     REQUIRE(packs == (frame.pack && result != MINIMPI_RETRY));
     if (result == MINIMPI_POSTED)
         open_loans++;
@@ -119,7 +116,7 @@ static bool try_send(struct peer *peer)
     return result != MINIMPI_RETRY; /* NOLINT(clang-analyzer-unix.Malloc): a posted loan ends in its completion */
 }
 
-static void send_next(struct peer *peer)
+void send_next(struct peer *peer)
 {
     /* A poll that makes room need not count that, so the last attempt comes between it and the sleep. */
     while (!try_send(peer)) {
@@ -156,7 +153,7 @@ void on_frame(struct peer *peer, const void *header, size_t header_size, const v
     watched = NULL;
 }
 
-static void await_frames(uint32_t rank, uint32_t count)
+void await_frames(uint32_t rank, uint32_t count)
 {
     while (peers[rank].received < count || open_loans)
         poll_or_sleep();
@@ -288,7 +285,7 @@ static void check_calls_while_armed(void)
     }
 }
 
-static void check_rest(void)
+void check_rest(void)
 {
     for (int wake_ups = 0; port.descriptor >= 0; wake_ups++) {
         bool has_rested = !poll_transport() && transport->arm() && !is_woken_within(30);
@@ -315,7 +312,7 @@ static void check_sending_from_deliver(void)
     is_echoing = false;
 }
 
-static void on_copied(struct minimpi_completion *completion, int error)
+void on_copied(struct minimpi_completion *completion, int error)
 {
     struct outcome *outcome = (struct outcome *)completion;
 
@@ -448,6 +445,8 @@ const struct check checks[] = {
     {"deliver may send", check_sending_from_deliver},
     {"exposed memory is read and written by one key", check_memory},
     {"pinned memory stays within the budget", check_budget},
+    {"other jobs come, go and die", check_fates},
+    {"they leave no memory or descriptors", check_churn},
     {"every posted frame completes", check_completions},
     {"an idle descriptor stays quiet", check_rest},
     {0},

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -41,7 +42,9 @@ struct watch {
 
 struct endpoint {
     struct watch out; /* -1 until the first frame */
+    struct endpoint *next;
     struct minimpi_name name;
+    bool is_lost;
     void *peer;
     struct packet *first, *last;
     unsigned queued;
@@ -66,7 +69,7 @@ static uint64_t random_state;
 static int events = -1; /* the epoll set, which the port's descriptor follows only while it is armed */
 static struct watch listener, timer;
 static bool is_timer_set;
-static struct endpoint *endpoints; /* by rank */
+static struct endpoint *endpoints;
 static struct inlet *inlets;
 static struct chore *chores;
 
@@ -129,23 +132,38 @@ static int set_watch(struct watch *watch, int operation, uint32_t wanted)
     return epoll_ctl(events, operation, watch->descriptor, &(struct epoll_event){wanted, {.ptr = watch}});
 }
 
-/* Writes packets until the socket is full. Those for a process that has gone are dropped: its launcher reports that. */
+bool is_foreign(const void *endpoint)
+{
+    return ((const struct endpoint *)endpoint)->name.job != host->self.job;
+}
+
+static void lose(struct endpoint *endpoint, int error)
+{
+    char cause[400];
+
+    snprintf(cause, sizeof cause, "cannot send to %s: %s", host->describe(endpoint->name), strerror(error));
+    endpoint->is_lost = true;
+    host->lose(endpoint->name, cause);
+}
+
+/* Writes packets until the socket is full. Those for a process that has gone are dropped, and if it is of this job
+ * its launcher reports that. */
 static void flush(struct endpoint *endpoint)
 {
     for (struct packet *packet; (packet = endpoint->first); free(packet)) {
         struct iovec parts[] = {{&packet->heading, sizeof packet->heading}, packet->payload};
 
-        if (sendmsg(endpoint->out.descriptor, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2},
-                    MSG_DONTWAIT | MSG_NOSIGNAL) < 0) {
+        if (!endpoint->is_lost && sendmsg(endpoint->out.descriptor, &(struct msghdr){.msg_iov = parts, .msg_iovlen = 2},
+                                          MSG_DONTWAIT | MSG_NOSIGNAL) < 0) {
             if (errno == EAGAIN) {
                 set_watch(&endpoint->out, EPOLL_CTL_MOD, EPOLLOUT | EPOLLONESHOT);
                 return;
             }
-            if (errno != EPIPE && errno != ECONNRESET)
-                host->fail("cannot send to %s: %s", host->describe(endpoint->name), strerror(errno));
+            if ((errno != EPIPE && errno != ECONNRESET) || is_foreign(endpoint))
+                lose(endpoint, errno);
         }
         if (packet->completion)
-            complete_later(packet->completion, 0);
+            complete_later(packet->completion, endpoint->is_lost ? ECONNRESET : 0);
         if (endpoint->queued-- == QUEUE_MAX)
             wake_soon();
         endpoint->first = packet->next;
@@ -173,7 +191,7 @@ static int dial(struct endpoint *endpoint)
     memset(&greeting, 0, sizeof greeting);
     greeting.name.job = host->self.job;
     greeting.name.rank = host->self.rank;
-    memcpy(greeting.secret, host->secret, sizeof greeting.secret);
+    memcpy(greeting.secret, host->find_secret(endpoint->name), sizeof greeting.secret);
     endpoint->out = (struct watch){socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0), on_room};
     if (endpoint->out.descriptor >= 0 &&
         TEMP_FAILURE_RETRY(connect(endpoint->out.descriptor, &address.socket, (socklen_t)size)) == 0 &&
@@ -185,22 +203,44 @@ static int dial(struct endpoint *endpoint)
     return error;
 }
 
+/* The pointer to a process's endpoint, or to the NULL at the end of the list. */
+static struct endpoint **place_of(struct minimpi_name name)
+{
+    struct endpoint **place = &endpoints;
+
+    while (*place && ((*place)->name.job != name.job || (*place)->name.rank != name.rank))
+        place = &(*place)->next;
+    return place;
+}
+
 static struct endpoint *endpoint_of(struct minimpi_name name)
 {
-    return name.job == host->self.job && name.rank < host->job_size ? &endpoints[name.rank] : NULL;
+    struct endpoint **place = place_of(name);
+
+    if (!*place) {
+        *place = take_memory(sizeof **place);
+        **place = (struct endpoint){.out.descriptor = -1, .name = name};
+    }
+    return *place;
+}
+
+static void free_endpoint(struct endpoint *endpoint)
+{
+    *place_of(endpoint->name) = endpoint->next;
+    if (endpoint->out.descriptor >= 0) {
+        set_watch(&endpoint->out, EPOLL_CTL_DEL, 0);
+        close(endpoint->out.descriptor);
+    }
+    free(endpoint);
 }
 
 static int connect_peer(struct minimpi_name name, void *peer, void **result)
 {
     struct endpoint *endpoint = endpoint_of(name);
 
-    if (!endpoint) {
-        host->explain("it belongs to another job");
-        return EHOSTUNREACH;
-    }
     endpoint->peer = peer;
     *result = endpoint;
-    return dial(endpoint);
+    return is_foreign(endpoint) ? 0 : dial(endpoint);
 }
 
 static struct packet *packet_of(const struct minimpi_frame *frame, bool is_posted)
@@ -235,9 +275,11 @@ static enum minimpi_result send_frame(void *argument, const struct minimpi_frame
 
     if (frame->header_size % 8 || frame->header_size - 1 >= MINIMPI_HEADER_MAX || frame->size > PAYLOAD_MAX)
         host->fail("a frame of %u and %u bytes breaks the contract", frame->header_size, frame->size);
-    if (endpoint->out.descriptor < 0 && dial(endpoint) != 0)
-        host->fail("cannot answer %s", host->describe(endpoint->name));
-    if (endpoint->queued == QUEUE_MAX)
+
+    int error = endpoint->out.descriptor < 0 && !endpoint->is_lost ? dial(endpoint) : 0;
+    if (error)
+        lose(endpoint, error);
+    if (endpoint->queued == QUEUE_MAX || endpoint->is_lost)
         return MINIMPI_RETRY;
 
     bool may_delay = is_stormy();
@@ -261,13 +303,16 @@ static enum minimpi_result send_frame(void *argument, const struct minimpi_frame
 /* Returns NULL for a stranger. */
 static struct endpoint *admit(const struct greeting *greeting, size_t size)
 {
-    struct endpoint *endpoint = size == sizeof *greeting ? endpoint_of(greeting->name) : NULL;
-
-    if (!endpoint || memcmp(greeting->secret, host->secret, sizeof host->secret) != 0)
+    if (size != sizeof *greeting || memcmp(greeting->secret, host->secret, sizeof host->secret) != 0)
         return NULL;
+
+    struct endpoint *endpoint = endpoint_of(greeting->name);
     if (!endpoint->peer)
         endpoint->peer = host->accept(greeting->name, endpoint);
-    return endpoint->peer ? endpoint : NULL;
+    if (endpoint->peer)
+        return endpoint;
+    free_endpoint(endpoint);
+    return NULL;
 }
 
 static void hang_up(struct inlet *inlet)
@@ -280,6 +325,22 @@ static void hang_up(struct inlet *inlet)
     set_watch(&inlet->in, EPOLL_CTL_DEL, 0);
     close(inlet->in.descriptor);
     free(inlet);
+}
+
+static void disconnect(void *argument)
+{
+    struct endpoint *endpoint = argument;
+
+    if (!is_foreign(endpoint))
+        host->fail("a process of this job was disconnected");
+    endpoint->is_lost = true;
+    flush(endpoint);
+    for (struct inlet *inlet = inlets, *next; inlet; inlet = next) {
+        next = inlet->next;
+        if (inlet->from == endpoint)
+            hang_up(inlet);
+    }
+    free_endpoint(endpoint);
 }
 
 static unsigned on_packets(struct watch *watch)
@@ -337,8 +398,8 @@ static unsigned on_timer(struct watch *watch)
         return 0;
     is_timer_set = false;
     chores = NULL;
-    for (uint32_t rank = 0; rank < host->job_size; rank++)
-        flush(&endpoints[rank]);
+    for (struct endpoint *endpoint = endpoints; endpoint; endpoint = endpoint->next)
+        flush(endpoint);
     while (due) {
         struct chore *chore = due;
 
@@ -385,20 +446,15 @@ static void disarm(void)
 
 static void close_transport(void)
 {
-    for (uint32_t rank = 0; rank < host->job_size; rank++) {
-        struct endpoint *endpoint = &endpoints[rank];
-
+    for (struct endpoint *endpoint; (endpoint = endpoints); free_endpoint(endpoint)) {
         /* Frames that were answered "done" may still be here, and a peer waits for them. */
         for (flush(endpoint); endpoint->first; flush(endpoint))
             poll(&(struct pollfd){endpoint->out.descriptor, POLLOUT, 0}, 1, -1);
-        if (endpoint->out.descriptor >= 0)
-            close(endpoint->out.descriptor);
     }
     if (chores || port->registered)
         host->fail("the transport was closed with %s", chores ? "unfinished operations" : "memory still registered");
     while (inlets)
         hang_up(inlets);
-    free(endpoints);
     close(listener.descriptor);
     close(timer.descriptor);
     close(events);
@@ -448,9 +504,6 @@ static int open_transport(const struct minimpi_host *new_host, struct minimpi_po
         host->explain("cannot open its descriptors: %s", strerror(error));
         return error;
     }
-    endpoints = take_memory(host->job_size * sizeof *endpoints);
-    for (uint32_t rank = 0; rank < host->job_size; rank++)
-        endpoints[rank] = (struct endpoint){.out.descriptor = -1, .name = {host->self.job, rank}};
     return 0;
 }
 
@@ -460,6 +513,7 @@ const struct minimpi_transport minimpi_transport_plugin = {
     .open = open_transport,
     .close = close_transport,
     .connect = connect_peer,
+    .disconnect = disconnect,
     .send = send_frame,
     .poll = poll_events,
     .arm = arm,

@@ -20,6 +20,9 @@ extern struct minimpi_port *port;
 
 bool one_in(unsigned chances);
 
+/* Whether its process is of another job. */
+bool is_foreign(const void *endpoint);
+
 /* Zeroed memory. Without any, the job ends. */
 void *take_memory(size_t size);
 

@@ -28,6 +28,7 @@ bool is_polling, is_network;
 static struct minimpi_host host;
 static const char *stage = "start";
 static char problem[400];
+static uint64_t members_job;
 
 void host_fail(const char *format, ...)
 {
@@ -68,24 +69,60 @@ static const char *describe(struct minimpi_name name)
     return text;
 }
 
+static struct minimpi_name name_of(uint32_t rank)
+{
+    return rank == VISITOR ? (struct minimpi_name){members_job + board->visits, 0}
+                           : (struct minimpi_name){members_job, rank};
+}
+
+/* Fails for any but a member and the latest visitor. */
+static uint32_t rank_of(struct minimpi_name name)
+{
+    REQUIRE(name.job == members_job ? name.rank < MEMBERS : name.job == name_of(VISITOR).job && name.rank == 0);
+    return name.job == members_job ? name.rank : VISITOR;
+}
+
 static int find_address(struct minimpi_name name, void *address, size_t *address_size)
 {
-    REQUIRE(name.job == host.self.job && name.rank < host.job_size);
-    *address_size = board->address_sizes[name.rank];
-    memcpy(address, board->addresses[name.rank], *address_size);
+    *address_size = board->address_sizes[rank_of(name)];
+    memcpy(address, board->addresses[rank_of(name)], *address_size);
     return 0;
+}
+
+static const unsigned char *find_secret(struct minimpi_name name)
+{
+    static unsigned char secret[MINIMPI_SECRET_SIZE] = "....... letters";
+
+    memcpy(secret, &name.job, sizeof name.job);
+    secret[MINIMPI_SECRET_SIZE - 1] = own_rank == STRANGER;
+    return secret;
+}
+
+static void lose(struct minimpi_name name, const char *cause)
+{
+    if (name.job == host.self.job)
+        host_fail("%s", cause);
+
+    struct peer *peer = &peers[rank_of(name)];
+    REQUIRE(peer->is_known && *cause);
+    peer->is_lost = true;
 }
 
 static void *accept_peer(struct minimpi_name name, void *endpoint)
 {
-    REQUIRE(is_polling && name.job == host.self.job && name.rank < MEMBERS && !peers[name.rank].is_known);
-    peers[name.rank] = (struct peer){.rank = name.rank, .endpoint = endpoint, .is_known = true, .was_accepted = true};
-    return &peers[name.rank];
+    REQUIRE(is_polling);
+    if (name.job != members_job && (name.job != name_of(VISITOR).job || peers[VISITOR].is_lost))
+        return NULL;
+
+    uint32_t rank = rank_of(name);
+    REQUIRE(!peers[rank].is_known);
+    peers[rank] = (struct peer){.rank = rank, .endpoint = endpoint, .is_known = true, .was_accepted = true};
+    return &peers[rank];
 }
 
 static void deliver(void *peer, const void *header, size_t header_size, const void *payload, size_t size)
 {
-    REQUIRE(is_polling && (uintptr_t)peer - (uintptr_t)peers < MEMBERS * sizeof *peers);
+    REQUIRE(is_polling && (uintptr_t)peer - (uintptr_t)peers < sizeof peers && ((struct peer *)peer)->is_known);
     REQUIRE((uintptr_t)header % 8 == 0);
     on_frame(peer, header, header_size, payload, size);
 }
@@ -96,9 +133,15 @@ struct peer *reach(uint32_t rank)
 
     if (!peer->is_known) {
         *peer = (struct peer){.rank = rank, .is_known = true};
-        require_success(transport->connect((struct minimpi_name){host.self.job, rank}, peer, &peer->endpoint));
+        require_success(transport->connect(name_of(rank), peer, &peer->endpoint));
     }
     return peer;
+}
+
+void forget(uint32_t rank)
+{
+    transport->disconnect(peers[rank].endpoint);
+    peers[rank] = (struct peer){.rank = rank, .is_lost = true};
 }
 
 unsigned poll_transport(void)
@@ -152,32 +195,67 @@ static const struct minimpi_transport *load(const char *path)
 
 static void open_transport(uint32_t job_size)
 {
-    static const uint32_t ranks[PROCESSES] = {0, 1, 2, 3};
+    static const uint32_t ranks[] = {0, 1, 2, 3};
 
-    host = (struct minimpi_host){.self = {(uint64_t)getppid() << 32 | 1, own_rank},
+    host = (struct minimpi_host){.self = name_of(own_rank),
                                  .job_size = job_size,
                                  .local_size = job_size,
-                                 .local_rank = own_rank,
+                                 .local_rank = name_of(own_rank).rank,
                                  .local_ranks = ranks,
-                                 .secret = "fifteen letters",
                                  .registered_max = REGISTERED_MAX,
                                  .find_address = find_address,
+                                 .find_secret = find_secret,
+                                 .lose = lose,
                                  .accept = accept_peer,
                                  .deliver = deliver,
                                  .explain = explain,
                                  .describe = describe,
                                  .fail = host_fail};
-    host.secret[MINIMPI_SECRET_SIZE - 1] = own_rank == STRANGER;
+    memcpy(host.secret, find_secret(host.self), sizeof host.secret);
     port.descriptor = port.urgent_descriptor = -1;
     REQUIRE(transport->version == MINIMPI_TRANSPORT_VERSION && transport->name);
     require_success(transport->open(&host, &port));
     REQUIRE(port.payload_max >= MINIMPI_PAYLOAD_MIN && port.address_size <= MINIMPI_ADDRESS_MAX);
     board->address_sizes[own_rank] = port.address_size;
     memcpy(board->addresses[own_rank], port.address, port.address_size);
+}
+
+static void join_job(uint32_t job_size)
+{
     for (board->opened++; board->opened < job_size;)
         usleep(PAUSE_US);
     if (transport->join)
         require_success(transport->join(board->addresses[0], board->address_sizes[0]));
+}
+
+/* Starts and reaps the visitors that rank 0 asks for. */
+static void run_visitors(void)
+{
+    /* Loading a provider is slow, so they inherit that. */
+    open_transport(1);
+    transport->close();
+    alarm(0);
+    for (unsigned visits = 0; !board->are_visits_over; usleep(PAUSE_US)) {
+        if (visits == board->visits)
+            continue;
+        visits++;
+
+        int status;
+        pid_t child = fork();
+        if (child == 0) {
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
+            prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+            stage = "a visit";
+            open_transport(1);
+            board->visitor = getpid();
+            act_as_visitor();
+            transport->close();
+            _exit(0);
+        }
+        REQUIRE(child > 0 && waitpid(child, &status, 0) == child);
+        REQUIRE(status == 0 || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL));
+        board->visitor = 0;
+    }
 }
 
 static void run_process(const char *name, uint32_t job_size)
@@ -186,7 +264,12 @@ static void run_process(const char *name, uint32_t job_size)
     prctl(PR_SET_PTRACER, getppid());
     alarm(CHECK_SECONDS);
     transport = is_network ? load(name) : &shm_transport;
+    if (own_rank == VISITOR) {
+        run_visitors();
+        return;
+    }
     open_transport(job_size);
+    join_job(job_size);
     if (own_rank == STRANGER) {
         act_as_stranger();
         board->is_stranger_done = true;
@@ -213,8 +296,10 @@ int main(int argc, char **argv)
     REQUIRE(argc == 2 && board != MAP_FAILED);
     is_network = strcmp(argv[1], "shm") != 0;
 
-    uint32_t job_size = is_network ? PROCESSES : MEMBERS;
-    for (uint32_t rank = 0; rank < job_size; rank++) {
+    members_job = (uint64_t)getpid() << 32;
+
+    uint32_t job_size = MEMBERS + is_network;
+    for (uint32_t rank = 0; rank < (is_network ? PROCESSES : MEMBERS); rank++) {
         pid_t child = fork();
 
         REQUIRE(child >= 0);

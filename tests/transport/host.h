@@ -8,13 +8,14 @@
 
 #define REQUIRE(condition) ((condition) ? (void)0 : host_fail("%s:%d: %s", __FILE__, __LINE__, #condition))
 
-/* The stranger has a name in the job, and knows its addresses, but has another secret. */
-enum { MEMBERS = 3, STRANGER = MEMBERS, PROCESSES, REGISTERED_MAX = 32 << 20 };
+/* The stranger has a name in the job, and knows its addresses, but has another secret. Visitors come one at a time,
+ * and each is a job of its own. */
+enum { MEMBERS = 3, STRANGER = MEMBERS, VISITOR, PROCESSES, REGISTERED_MAX = 32 << 20 };
 
 struct peer {
     uint32_t rank;
     void *endpoint;
-    bool is_known, was_accepted;
+    bool is_known, was_accepted, is_lost;
     uint32_t sent, received; /* frames */
 };
 
@@ -23,6 +24,10 @@ struct board {
     atomic_uint opened, arrivals;
     atomic_bool is_stranger_done;
     atomic_uint flood_size;
+    atomic_uint visits; /* that rank 0 has asked for; the last one's number is in the visitor's name */
+    atomic_int visitor; /* its process id, once it has opened and until it has been reaped */
+    atomic_uint fate, step;
+    atomic_bool are_visits_over;
     size_t address_sizes[PROCESSES], key_size;
     unsigned char addresses[PROCESSES][MINIMPI_ADDRESS_MAX];
     uint64_t key[MINIMPI_KEY_MAX / sizeof(uint64_t)];
@@ -41,15 +46,19 @@ extern uint32_t own_rank;
 extern bool is_polling;
 extern bool is_network; /* not shared memory, so there is a stranger */
 
-/* These three are the suite's. All members run each check, and meet after it. The list ends with a zeroed entry. */
+/* These four are the suite's. All members run each check, and meet after it. The list ends with a zeroed entry. */
 extern const struct check checks[];
 void on_frame(struct peer *peer, const void *header, size_t header_size, const void *payload, size_t size);
 void act_as_stranger(void);
+void act_as_visitor(void);
 
 __attribute__((format(printf, 1, 2))) _Noreturn void host_fail(const char *format, ...);
 
 /* Connects to it, unless it is known. */
 struct peer *reach(uint32_t rank);
+
+/* Disconnects a process of another job. */
+void forget(uint32_t rank);
 
 unsigned poll_transport(void);
 

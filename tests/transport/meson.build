@@ -10,7 +10,7 @@ over_erratic = ['MINIMPI_SHM=off', 'MINIMPI_NETWORK=' + erratic_plugin.full_path
 
 conformance = executable(
   'conformance',
-  ['conformance.c', 'host.c'],
+  ['conformance.c', 'host.c', 'visits.c'],
   include_directories: internal_include,
   link_with: [transports, support],
   dependencies: [threads, dl],

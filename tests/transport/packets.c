@@ -48,8 +48,18 @@ static void deliver(void *peer, const void *header, size_t header_size, const vo
     numbers[frames++ % FRAMES_MAX] = *(const uint64_t *)header;
 }
 
-static struct minimpi_host host = {
-    .self = {JOB, 0}, .job_size = RANKS, .secret = "0123456789abcde", .accept = accept_peer, .deliver = deliver};
+static const unsigned char *find_secret(struct minimpi_name name)
+{
+    (void)name;
+    return net.host->secret;
+}
+
+static struct minimpi_host host = {.self = {JOB, 0},
+                                   .job_size = RANKS,
+                                   .secret = "0123456789abcde",
+                                   .find_secret = find_secret,
+                                   .accept = accept_peer,
+                                   .deliver = deliver};
 
 static int set_up(void **state)
 {
@@ -106,6 +116,7 @@ static void any_order_is_put_right(void **state)
     struct packet packets[6];
 
     (void)state;
+    self->epoch = self->prefix.epoch;
     self->prefix.sequence = self->expected = UINT32_MAX - 2;
     for (size_t i = 0; i < COUNT_OF(packets); i++)
         packets[i] = next_packet(2 * i, 2);
@@ -114,6 +125,25 @@ static void any_order_is_put_right(void **state)
     for (unsigned i = 0; i < 12; i++)
         assert_int_equal(numbers[i], i);
     assert_int_equal(net.dropped, 3);
+}
+
+static void an_earlier_meeting_is_forgotten(void **state)
+{
+    struct packet first = next_packet(0, 1), late = next_packet(1, 1), later = next_packet(2, 1);
+    void *endpoint;
+
+    assert_int_equal(receive(&first), 1);
+    net_disconnect(self);
+    net_free(self);
+    assert_int_equal(net_connect(host.self, state, &endpoint), 0);
+    self = endpoint;
+
+    struct packet again = next_packet(10, 1), next = next_packet(11, 1);
+    assert_int_equal(receive(&late), 0);
+    assert_int_equal(receive(&again), 1);
+    assert_int_equal(receive(&next), 1);
+    assert_int_equal(receive(&later), 0);
+    assert_int_equal(numbers[2], 11);
 }
 
 static void a_payload_may_lie_apart(void **state)
@@ -134,7 +164,7 @@ static void only_the_job_is_heard(void **state)
     struct packet good = next_packet(0, 1);
 
     (void)state;
-    for (size_t i = 0; i < sizeof(struct net_prefix); i++) {
+    for (size_t i = 0; i < offsetof(struct net_prefix, epoch); i++) {
         struct packet bad = good;
 
         ((unsigned char *)bad.bytes)[i] ^= 0x80;
@@ -220,9 +250,9 @@ static void whole_pages_are_counted(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        TEST(any_order_is_put_right),          TEST(a_payload_may_lie_apart),  TEST(only_the_job_is_heard),
-        TEST(a_wrong_length_delivers_nothing), TEST(damage_is_never_followed), TEST(buffers_are_bounded),
-        TEST(whole_pages_are_counted),
+        TEST(any_order_is_put_right),          TEST(a_payload_may_lie_apart),         TEST(only_the_job_is_heard),
+        TEST(a_wrong_length_delivers_nothing), TEST(damage_is_never_followed),        TEST(buffers_are_bounded),
+        TEST(whole_pages_are_counted),         TEST(an_earlier_meeting_is_forgotten),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -23,6 +23,7 @@ struct key {
 
 struct late_copy {
     struct chore chore;
+    bool is_foreign;
     struct minimpi_remote remote;
     struct minimpi_copy copy;
     struct iovec local[MINIMPI_COPY_PIECES];
@@ -95,8 +96,8 @@ static void detach(void *endpoint, struct minimpi_remote *remote)
     remote->state[STATE_SERIAL] = 0;
 }
 
-/* Returns 0 or an errno value. */
-static int move_bytes(const struct minimpi_remote *remote, const struct minimpi_copy *copy)
+/* Returns 0 or an errno value. Another job may have given this one up, and its regions with it. */
+static int move_bytes(const struct minimpi_remote *remote, const struct minimpi_copy *copy, bool may_be_stale)
 {
     pid_t process = (pid_t)remote->state[STATE_PROCESS];
     struct registration entry;
@@ -105,6 +106,8 @@ static int move_bytes(const struct minimpi_remote *remote, const struct minimpi_
 
     if (process_vm_readv(process, &(struct iovec){&entry, sizeof entry}, 1, there, 1, 0) < 0)
         return errno;
+    if (entry.serial != remote->state[STATE_SERIAL] && may_be_stale)
+        return ESTALE;
     if (entry.serial != remote->state[STATE_SERIAL])
         host->fail("a copy used the key of a region that is no longer registered");
     for (size_t i = 0; i < copy->remote_count; i++) {
@@ -126,14 +129,13 @@ static void run_copy(struct chore *chore)
 {
     struct late_copy *late = (struct late_copy *)chore;
 
-    complete_later(late->copy.completion, move_bytes(&late->remote, &late->copy));
+    complete_later(late->copy.completion, move_bytes(&late->remote, &late->copy, late->is_foreign));
     free(late);
 }
 
 static enum minimpi_result start_copy(void *endpoint, const struct minimpi_remote *remote,
                                       const struct minimpi_copy *copy)
 {
-    (void)endpoint;
     if (!remote->state[STATE_SERIAL] || copy->local_count > MINIMPI_COPY_PIECES ||
         copy->remote_count > MINIMPI_COPY_PIECES)
         host->fail("a copy breaks the contract");
@@ -142,10 +144,11 @@ static enum minimpi_result start_copy(void *endpoint, const struct minimpi_remot
         return MINIMPI_RETRY;
     }
     if (!copy->completion || one_in(8))
-        return move_bytes(remote, copy) == 0 ? MINIMPI_DONE : MINIMPI_FAILED;
+        return move_bytes(remote, copy, is_foreign(endpoint)) == 0 ? MINIMPI_DONE : MINIMPI_FAILED;
 
     struct late_copy *late = take_memory(sizeof *late);
     late->chore.run = run_copy;
+    late->is_foreign = is_foreign(endpoint);
     late->remote = *remote;
     late->copy = *copy;
     late->copy.local = memcpy(late->local, copy->local, copy->local_count * sizeof *copy->local);

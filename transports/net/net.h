@@ -12,7 +12,7 @@
 
 /* ---- The wire. Numbers are in the host's byte order; the version does not match in the other. ---- */
 
-enum { NET_WIRE_VERSION = 0x6d700001 };
+enum { NET_WIRE_VERSION = 0x6d700002 };
 
 struct net_prefix {
     uint32_t version;
@@ -20,6 +20,7 @@ struct net_prefix {
     unsigned char secret[MINIMPI_SECRET_SIZE]; /* of the destination's job, which it thereby names */
     uint64_t source_job;
     uint32_t source_rank, destination_rank;
+    uint64_t epoch; /* grows when the source makes a new endpoint, whose sequence starts again */
 };
 
 /* Comes before each frame's header and payload, at a multiple of 8 bytes from the start of the packet. */
@@ -38,8 +39,12 @@ struct net_peer {
     struct minimpi_name name;
     void *peer;               /* for deliver() */
     struct net_prefix prefix; /* of the next packet to it */
-    uint32_t expected;        /* the sequence number of the next packet from it */
+    uint64_t epoch;           /* of the packets from it */
+    uint32_t expected;        /* the sequence number of the next one */
     bool is_reached;          /* a packet has passed, in either direction */
+    bool is_foreign;          /* of another job */
+    bool is_lost;             /* nothing more is given to the provider for it */
+    bool is_disconnected;     /* and lost: it is kept only until the provider has returned all that is its */
     struct list early;        /* packets that overtook the expected one, in order */
     struct list known;        /* in net.peers */
     struct list awaited;      /* in net.awaited */
@@ -70,15 +75,20 @@ void net_close(void);
  * (host->find_address) at the first send. */
 int net_connect(struct minimpi_name name, void *peer, void **endpoint);
 
+/* The start of the transport's disconnect(). The name is free for a new endpoint, and this one lasts until net_free().
+ */
+void net_disconnect(struct net_peer *peer);
+void net_free(struct net_peer *peer);
+
 /* ---- Peers that cannot be reached (peer.c) ---- */
 
 enum { NET_REACH_SECONDS = 30 };
 
-/* Call when first trying to send. The job ends unless net_reached() follows within NET_REACH_SECONDS. */
+/* Call when first trying to send. The peer is lost unless net_reached() follows within NET_REACH_SECONDS. */
 void net_await(struct net_peer *peer);
 
 /* For a connection that broke with nothing on its way. That is no fault if the peer has closed, but then this process
- * is about to close too. If it has not after NET_REACH_SECONDS, the job ends. `cause` must last. */
+ * is about to close or disconnect too. If it has not after NET_REACH_SECONDS, the peer is lost. `cause` must last. */
 void net_suspect(struct net_peer *peer, const char *cause);
 
 void net_reached_first(struct net_peer *peer);
@@ -98,8 +108,9 @@ static inline void net_check_deadlines(void)
         net_check_awaited();
 }
 
-/* Ends the job with a line that names both processes, their hosts, the device and the cause. */
-COLD _Noreturn void net_lose(const struct net_peer *peer, const char *cause);
+/* Tells the library, once, in a line that names both processes, their hosts, the device and the cause. It returns only
+ * for a foreign peer. */
+COLD void net_lose(struct net_peer *peer, const char *cause);
 
 /* ---- Packets (packet.c). Memory for one is aligned to 8 bytes. ---- */
 

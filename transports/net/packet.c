@@ -164,6 +164,17 @@ static COLD unsigned drop(void)
     return 0;
 }
 
+/* Two processes that have disconnected may meet again while packets of the first time are still on their way. */
+static COLD bool enter_epoch(struct net_peer *peer, uint64_t epoch)
+{
+    if (epoch < peer->epoch)
+        return false;
+    net_forget_early(peer);
+    peer->epoch = epoch;
+    peer->expected = 0;
+    return true;
+}
+
 unsigned net_receive_split(const void *head, size_t head_size, const void *payload, size_t size)
 {
     struct net_prefix prefix;
@@ -177,7 +188,7 @@ unsigned net_receive_split(const void *head, size_t head_size, const void *paylo
         return drop();
 
     struct net_peer *peer = net_sender((struct minimpi_name){prefix.source_job, prefix.source_rank});
-    if (!peer)
+    if (!peer || (UNLIKELY(prefix.epoch != peer->epoch) && !enter_epoch(peer, prefix.epoch)))
         return drop();
     net_reached(peer);
     if (UNLIKELY(prefix.sequence != peer->expected))

@@ -14,6 +14,7 @@ struct net net;
 
 static struct keyed_queue table;
 static size_t peer_size;
+static uint64_t epochs;
 static int events = -1, timer = -1;
 
 static int explain_errno(const char *action)
@@ -46,15 +47,17 @@ int net_open(const struct minimpi_host *host, struct minimpi_port *port, size_t 
     return timer < 0 ? explain_errno("create a timer") : net_watch(timer);
 }
 
+void net_free(struct net_peer *peer)
+{
+    net_forget_early(peer);
+    list_remove(&peer->known);
+    free(peer);
+}
+
 void net_close(void)
 {
-    LIST_EACH (link, &net.peers) {
-        struct net_peer *peer = CONTAINER_OF(link, struct net_peer, known);
-
-        net_forget_early(peer);
-        free(peer);
-    }
-    list_init(&net.peers);
+    LIST_EACH (link, &net.peers)
+        net_free(CONTAINER_OF(link, struct net_peer, known));
     list_init(&net.awaited);
     keyed_queue_clear(&table);
     net_packets_close();
@@ -87,8 +90,9 @@ static struct net_peer *create_peer(struct minimpi_name name)
     peer->prefix = (struct net_prefix){.version = NET_WIRE_VERSION,
                                        .source_job = net.host->self.job,
                                        .source_rank = net.host->self.rank,
-                                       .destination_rank = name.rank};
-    memcpy(peer->prefix.secret, net.host->secret, sizeof peer->prefix.secret);
+                                       .destination_rank = name.rank,
+                                       .epoch = ++epochs};
+    peer->is_foreign = name.job != net.host->self.job;
     list_init(&peer->early);
     list_init(&peer->awaited);
     return peer;
@@ -96,6 +100,7 @@ static struct net_peer *create_peer(struct minimpi_name name)
 
 static void add_peer(struct net_peer *peer)
 {
+    memcpy(peer->prefix.secret, net.host->find_secret(peer->name), sizeof peer->prefix.secret);
     keyed_queue_add(&table, key_of(peer->name), &peer->node);
     list_append(&net.peers, &peer->known);
 }
@@ -153,7 +158,7 @@ static void set_timer(void)
 
 static void set_deadline(struct net_peer *peer)
 {
-    if (!list_is_empty(&peer->awaited))
+    if (!list_is_empty(&peer->awaited) || peer->is_lost)
         return;
     peer->deadline = clock_now() + NET_REACH_SECONDS * SECOND;
     list_append(&net.awaited, &peer->awaited);
@@ -173,16 +178,20 @@ void net_suspect(struct net_peer *peer, const char *cause)
     set_deadline(peer);
 }
 
-void net_reached_first(struct net_peer *peer)
+static void clear_deadline(struct net_peer *peer)
 {
     bool was_oldest = net.awaited.next == &peer->awaited;
 
-    peer->is_reached = true;
-    if (peer->trouble)
-        return;
     list_detach(&peer->awaited);
     if (was_oldest)
         set_timer();
+}
+
+void net_reached_first(struct net_peer *peer)
+{
+    peer->is_reached = true;
+    if (!peer->trouble)
+        clear_deadline(peer);
 }
 
 void net_check_awaited(void)
@@ -195,14 +204,25 @@ void net_check_awaited(void)
     net_lose(oldest_awaited(), oldest_awaited()->trouble ? oldest_awaited()->trouble : cause);
 }
 
-void net_lose(const struct net_peer *peer, const char *cause)
+void net_lose(struct net_peer *peer, const char *cause)
 {
-    char self[320];
+    char self[320], line[1024];
 
+    if (peer->is_lost)
+        return;
+    peer->is_lost = true;
+    clear_deadline(peer);
     snprintf(self, sizeof self, "%s", net.host->describe(net.host->self));
-    net.host->fail("%s %s %s over %s: %s; %s", self, peer->is_reached ? "has lost" : "cannot reach",
-                   net.host->describe(peer->name), net.port->device, cause,
-                   peer->is_reached ? "it has ended, or the network has failed"
-                                    : "check that it runs, and the routes and firewalls between the two hosts");
-    abort();
+    snprintf(line, sizeof line, "%s %s %s over %s: %s; %s", self, peer->is_reached ? "has lost" : "cannot reach",
+             net.host->describe(peer->name), net.port->device, cause,
+             peer->is_reached ? "it has ended, or the network has failed"
+                              : "check that it runs, and the routes and firewalls between the two hosts");
+    net.host->lose(peer->name, line);
+}
+
+void net_disconnect(struct net_peer *peer)
+{
+    peer->is_lost = peer->is_disconnected = true;
+    clear_deadline(peer);
+    keyed_queue_remove(&table, &peer->node);
 }

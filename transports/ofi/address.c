@@ -26,17 +26,18 @@ int address_publish(void)
     return library_check(result, "fi_getname");
 }
 
-static void check_dialect(const struct endpoint *endpoint, const struct dialect *dialect)
+static bool check_dialect(struct endpoint *endpoint, const struct dialect *dialect)
 {
     char cause[200];
 
     if (memcmp(dialect, &own, sizeof own) == 0)
-        return;
+        return true;
     snprintf(cause, sizeof cause,
              "it uses libfabric's provider %.23s with protocol %u and address format %u, and this one %s with %u and "
              "%u (FI_PROVIDER chooses one for all)",
              dialect->provider, dialect->protocol, dialect->format, own.provider, own.protocol, own.format);
     net_lose(&endpoint->net, cause);
+    return false;
 }
 
 bool address_resolve_first(struct endpoint *endpoint)
@@ -54,10 +55,20 @@ bool address_resolve_first(struct endpoint *endpoint)
         net_suspect(&endpoint->net, "the launcher did not give its address");
         return false;
     }
-    check_dialect(endpoint, &address.dialect);
+    if (!check_dialect(endpoint, &address.dialect))
+        return false;
     net_await(&endpoint->net);
-    if (fi_av_insert(ofi.addresses, address.bytes, 1, &endpoint->address, 0, NULL) != 1)
+    endpoint->has_address = fi_av_insert(ofi.addresses, address.bytes, 1, &endpoint->address, 0, NULL) == 1;
+    if (!endpoint->has_address)
         net_lose(&endpoint->net, "the provider does not accept its address");
-    endpoint->has_address = true;
-    return true;
+    return endpoint->has_address;
+}
+
+void endpoint_free_if_unused(struct endpoint *endpoint)
+{
+    if (LIKELY(!endpoint->net.is_disconnected) || endpoint->buffers || endpoint->transfers)
+        return;
+    if (endpoint->has_address)
+        fi_av_remove(ofi.addresses, &endpoint->address, 1, 0);
+    net_free(&endpoint->net);
 }

@@ -1,6 +1,7 @@
 /* Reads and writes of a peer's memory. A copy is cut into segments that are contiguous on both sides. */
 #include "transports/ofi/ofi.h"
 
+#include <errno.h>
 #include <rdma/fi_rma.h>
 #include <stdlib.h>
 #include <string.h>
@@ -42,6 +43,7 @@ static void discard(struct transfer *transfer)
     else
         free(transfer->stage);
     list_remove(&transfer->link);
+    transfer->endpoint->transfers--;
     free(transfer);
 }
 
@@ -145,6 +147,7 @@ enum minimpi_result copy_start(void *endpoint, const struct minimpi_remote *remo
                                   .write = copy->write,
                                   .pieces = (struct iovec *)(void *)&transfer->segments[most]};
     list_append(&waiting, &transfer->link);
+    transfer->endpoint->transfers++;
 
     enum minimpi_result result = ofi.registers_local ? register_local(transfer, copy, size) : MINIMPI_DONE;
     if (result != MINIMPI_DONE) {
@@ -156,22 +159,63 @@ enum minimpi_result copy_start(void *endpoint, const struct minimpi_remote *remo
     return MINIMPI_POSTED;
 }
 
-void copy_finish_segment(void *context, int error)
+static void finish_segments(struct transfer *transfer, size_t count, int error)
 {
-    struct transfer *transfer = ((struct segment *)context)->transfer;
     struct minimpi_completion *completion = transfer->completion;
+    struct endpoint *endpoint = transfer->endpoint;
 
     if (error)
         transfer->error = error;
     else
-        net_reached(&transfer->endpoint->net);
-    if (++transfer->finished < transfer->count)
+        net_reached(&endpoint->net);
+    transfer->finished += count;
+    if (transfer->finished < transfer->count)
         return;
     error = transfer->error;
     if (transfer->stage && !transfer->write && !error)
         pass_stage(transfer);
     discard(transfer);
+    endpoint_free_if_unused(endpoint);
     completion->call(completion, error);
+}
+
+void copy_finish_segment(void *context)
+{
+    finish_segments(((struct segment *)context)->transfer, 1, 0);
+}
+
+static struct transfer *find_owner(struct list *transfers, const void *context)
+{
+    LIST_EACH (link, transfers) {
+        struct transfer *transfer = CONTAINER_OF(link, struct transfer, link);
+
+        if ((uintptr_t)context - (uintptr_t)transfer->segments < transfer->posted * sizeof(struct segment))
+            return transfer;
+    }
+    return NULL;
+}
+
+void copy_fail_segment(void *context, int error)
+{
+    struct transfer *transfer = find_owner(&running, context);
+
+    if (!transfer)
+        transfer = find_owner(&waiting, context);
+    if (transfer)
+        finish_segments(transfer, 1, error);
+}
+
+/* Returns how many segments the provider took, or were given up. */
+static unsigned resume(struct transfer *transfer)
+{
+    size_t rest = transfer->count - transfer->posted;
+
+    if (LIKELY(!transfer->endpoint->net.is_lost))
+        return post_segments(transfer);
+    transfer->posted = transfer->count;
+    post_segments(transfer);
+    finish_segments(transfer, rest, ECONNRESET);
+    return (unsigned)rest;
 }
 
 unsigned copies_resume(void)
@@ -179,7 +223,7 @@ unsigned copies_resume(void)
     unsigned count = 0;
 
     LIST_EACH (link, &waiting)
-        count += post_segments(CONTAINER_OF(link, struct transfer, link));
+        count += resume(CONTAINER_OF(link, struct transfer, link));
     return count;
 }
 

@@ -6,6 +6,10 @@
 
 enum { SMALL_CAPACITY = NET_HEAD_MAX + MINIMPI_PAYLOAD_MIN, SMALL_BUFFERS = 128, LARGE_BUFFERS = 8, INBOX_BUFFERS = 8 };
 
+/* Sends to a host that has gone silent cannot be cancelled, and TCP takes minutes to give up. So there is address space
+ * for this many times the buffers that live peers may use. */
+enum { SOCKET_RESERVE = 16 };
+
 struct ofi ofi;
 
 static int open_domain(void)
@@ -57,10 +61,11 @@ static int register_buffers(void)
     return ENOMEM;
 }
 
-static int open_pool(struct buffers *buffers, size_t count, size_t capacity)
+static int open_pool(struct buffers *buffers, size_t count, size_t reserve, size_t capacity)
 {
     buffers->capacity = capacity;
-    return net_buffers_open(&buffers->pool, count, capacity);
+    buffers->limit = count;
+    return net_buffers_open(&buffers->pool, count * reserve, capacity);
 }
 
 static int open_buffers(void)
@@ -68,6 +73,7 @@ static int open_buffers(void)
     /* Every packet costs a socket two system calls. A device pins its buffers, and moves large data without them. */
     size_t payload_max = ofi.provider->fit == MINIMPI_FIT_SOCKETS ? SOCKET_PAYLOAD_MAX : DEVICE_PAYLOAD_MAX;
     size_t capacity = MIN(NET_HEAD_MAX + payload_max, ofi.info->ep_attr->max_msg_size);
+    size_t reserve = ofi.provider->fit == MINIMPI_FIT_SOCKETS && !net_is_rma_forced() ? SOCKET_RESERVE : 1;
 
     if (capacity < SMALL_CAPACITY) {
         net.host->explain("%s carries messages of only %zu bytes; FI_PROVIDER chooses another", net.port->device,
@@ -76,11 +82,11 @@ static int open_buffers(void)
     }
     net.port->payload_max = net.port->payload_step = (uint32_t)(capacity - NET_HEAD_MAX);
 
-    int error = open_pool(&ofi.small, SMALL_BUFFERS, SMALL_CAPACITY);
+    int error = open_pool(&ofi.small, SMALL_BUFFERS, reserve, SMALL_CAPACITY);
     if (!error)
-        error = open_pool(&ofi.large, LARGE_BUFFERS, capacity);
+        error = open_pool(&ofi.large, LARGE_BUFFERS, reserve, capacity);
     if (!error)
-        error = open_pool(&ofi.inbox, INBOX_BUFFERS, capacity);
+        error = open_pool(&ofi.inbox, INBOX_BUFFERS, 1, capacity);
     if (!error)
         error = register_buffers();
     sends_open();
@@ -139,12 +145,24 @@ static int open_transport(const struct minimpi_host *host, struct minimpi_port *
     return error;
 }
 
+/* libfabric has no way to close one connection: the provider does so when it finds that the peer has. */
+static void disconnect(void *argument)
+{
+    struct endpoint *endpoint = argument;
+
+    net_disconnect(&endpoint->net);
+    sends_abandon(endpoint);
+    endpoint_free_if_unused(endpoint);
+    retry_soon();
+}
+
 const struct minimpi_transport minimpi_transport_plugin = {
     .version = MINIMPI_TRANSPORT_VERSION,
     .name = "ofi",
     .open = open_transport,
     .close = close_transport,
     .connect = net_connect,
+    .disconnect = disconnect,
     .send = send_frame,
     .poll = queue_poll,
     .arm = queue_arm,

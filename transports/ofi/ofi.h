@@ -34,7 +34,9 @@ struct endpoint {
     struct net_peer net;
     fi_addr_t address;
     bool has_address;
-    unsigned buffers;        /* that its packets occupy */
+    unsigned buffers;        /* that its packets occupy, */
+    unsigned large_buffers;  /* and how many of those are large */
+    unsigned transfers;      /* copies that have not finished */
     unsigned receipts;       /* that it owes */
     size_t unconfirmed;      /* bytes sent from buffers since the last packet that asked for a receipt */
     struct net_buffer *held; /* a packet for it that waits, or NULL */
@@ -52,6 +54,7 @@ struct buffers {
     struct net_buffers pool;
     struct registration registration;
     size_t capacity;
+    size_t limit; /* on those in use; it is raised for as long as the provider keeps some for a disconnected peer */
 };
 
 struct ofi {
@@ -99,11 +102,14 @@ int provider_choose(void);
 int address_publish(void);
 bool address_resolve_first(struct endpoint *endpoint);
 
-/* Puts a peer into the address vector at the first use. After false, the job is closing or will be ended. */
+/* Puts a peer into the address vector at the first use. After false, the job is closing or the peer is lost. */
 static inline bool address_resolve(struct endpoint *endpoint)
 {
-    return LIKELY(endpoint->has_address) || address_resolve_first(endpoint);
+    return LIKELY(!endpoint->net.is_lost) && (LIKELY(endpoint->has_address) || address_resolve_first(endpoint));
 }
+
+/* Frees an endpoint, and its address, if it is disconnected and the provider has nothing of it left. */
+void endpoint_free_if_unused(struct endpoint *endpoint);
 
 /* ---- send.c ---- */
 
@@ -111,6 +117,9 @@ void sends_open(void);
 enum minimpi_result send_frame(void *destination, const struct minimpi_frame *frame);
 void send_finish(struct net_buffer *buffer);
 COLD void send_fail(struct net_buffer *buffer, int error);
+
+/* For a peer that is disconnected. */
+void sends_abandon(struct endpoint *endpoint);
 
 /* Offers the provider the packets that wait. Returns how many it took. */
 unsigned sends_resume(void);
@@ -124,9 +133,12 @@ unsigned queue_poll(void);
 bool queue_arm(void);
 void queue_disarm(void);
 
+/* Wakes a sleeper after a short pause. */
+void retry_soon(void);
+
 /* Whether the provider took an operation for a peer. If it had no room, a sleeper is woken soon to try again. Any other
- * error ends the job. */
-bool was_accepted(ssize_t result, const struct endpoint *endpoint);
+ * error loses the peer. */
+bool was_accepted(ssize_t result, struct endpoint *endpoint);
 
 /* ---- memory.c ---- */
 
@@ -142,7 +154,9 @@ void registration_close(struct registration *registration);
 enum { REMOTE_KEY, REMOTE_BASE };
 
 enum minimpi_result copy_start(void *endpoint, const struct minimpi_remote *remote, const struct minimpi_copy *copy);
-void copy_finish_segment(void *context, int error);
+void copy_finish_segment(void *context);
+/* Ignores a context that is not that of a running segment. */
+void copy_fail_segment(void *context, int error);
 unsigned copies_resume(void);
 void copies_close(void);
 

@@ -27,7 +27,7 @@ static void set_timer(uint64_t due)
     timerfd_settime(timer, TFD_TIMER_ABSTIME, &setting, NULL);
 }
 
-static void retry_soon(void)
+void retry_soon(void)
 {
     if (timer < 0 || timer_due)
         return;
@@ -35,7 +35,7 @@ static void retry_soon(void)
     next_pause = MIN(2 * next_pause, LONGEST_PAUSE);
 }
 
-bool was_accepted(ssize_t result, const struct endpoint *endpoint)
+bool was_accepted(ssize_t result, struct endpoint *endpoint)
 {
     if (LIKELY(result == 0)) {
         next_pause = SHORTEST_PAUSE;
@@ -134,9 +134,11 @@ static COLD void take_error(void)
         net_buffer_give(&ofi.inbox.pool, entry.op_context);
     } else if (lies_in(&ofi.small, entry.op_context) || lies_in(&ofi.large, entry.op_context)) {
         send_fail(entry.op_context, entry.err);
-    } else if (entry.flags & FI_RMA && entry.op_context) {
-        copy_finish_segment(entry.op_context, entry.err > 0 && entry.err < FI_ERRNO_OFFSET ? entry.err : EIO);
+    } else if (entry.op_context && !(entry.flags & FI_SEND)) {
+        /* The TCP providers give a failed read no flags. */
+        copy_fail_segment(entry.op_context, entry.err > 0 && entry.err < FI_ERRNO_OFFSET ? entry.err : EIO);
     } else if (entry.flags & FI_SEND) {
+        /* It was injected, and so for a process of this job. */
         fail("sending to a rank that may have ended", entry.err);
     }
 }
@@ -149,7 +151,7 @@ static void take_completion(const struct fi_cq_msg_entry *entry)
         net_receive(buffer->bytes, MIN(entry->len, ofi.inbox.capacity));
         net_buffer_give(&ofi.inbox.pool, buffer);
     } else if (entry->flags & FI_RMA) {
-        copy_finish_segment(entry->op_context, 0);
+        copy_finish_segment(entry->op_context);
     } else {
         send_finish(buffer);
     }

@@ -38,7 +38,9 @@ static struct buffers *buffers_for(size_t size)
 /* Takes a buffer for a packet of `size` bytes, and writes the prefix. NULL if there is none. */
 static struct net_buffer *begin_packet(struct endpoint *endpoint, size_t size)
 {
-    struct net_buffer *buffer = endpoint->buffers < BUFFERS_PER_PEER ? net_buffer_take(&buffers_for(size)->pool) : NULL;
+    struct buffers *buffers = buffers_for(size);
+    bool may_take = endpoint->buffers < BUFFERS_PER_PEER && buffers->pool.taken < buffers->limit;
+    struct net_buffer *buffer = may_take ? net_buffer_take(&buffers->pool) : NULL;
 
     if (!buffer)
         return NULL;
@@ -46,13 +48,19 @@ static struct net_buffer *begin_packet(struct endpoint *endpoint, size_t size)
     buffer->completion = NULL;
     buffer->size = net_begin_packet(&endpoint->net, buffer->bytes);
     endpoint->buffers++;
+    endpoint->large_buffers += buffers == &ofi.large;
     return buffer;
 }
 
 static void give_buffer(struct net_buffer *buffer)
 {
-    endpoint_of(buffer)->buffers--;
-    net_buffer_give(&buffers_for(buffer->size)->pool, buffer);
+    struct endpoint *endpoint = endpoint_of(buffer);
+    struct buffers *buffers = buffers_for(buffer->size);
+
+    endpoint->buffers--;
+    endpoint->large_buffers -= buffers == &ofi.large;
+    buffers->limit -= endpoint->net.is_disconnected;
+    net_buffer_give(&buffers->pool, buffer);
 }
 
 static bool post_for_receipt(struct endpoint *endpoint, struct net_buffer *buffer, void *descriptor)
@@ -77,11 +85,13 @@ static bool post(struct net_buffer *buffer)
     size_t size = buffer->size;
     void *descriptor = buffers_for(size)->registration.descriptor;
 
+    if (UNLIKELY(endpoint->net.is_lost))
+        return false;
     if (endpoint->unconfirmed + size >= BYTES_PER_RECEIPT && ofi.provider->fit == MINIMPI_FIT_SOCKETS)
         return post_for_receipt(endpoint, buffer, descriptor);
 
-    /* An injected packet has no completion, and so cannot show that the peer has been reached. */
-    bool is_injected = size <= inject_max && endpoint->net.is_reached;
+    /* An injected packet has no completion, and so cannot show that the peer has been reached, or which one failed. */
+    bool is_injected = size <= inject_max && endpoint->net.is_reached && !endpoint->net.is_foreign;
     if (!was_accepted(is_injected ? fi_inject(ofi.endpoint, buffer->bytes, size, endpoint->address)
                                   : fi_send(ofi.endpoint, buffer->bytes, size, descriptor, endpoint->address, buffer),
                       endpoint))
@@ -158,7 +168,8 @@ enum minimpi_result send_frame(void *destination, const struct minimpi_frame *fr
     }
     if (waiting && !post_held(endpoint))
         return MINIMPI_RETRY;
-    if (frame->size >= IN_PLACE_FROM && frame->completion && !frame->pack && can_gather)
+    /* A send cannot be cancelled, so the caller's memory is not lent for a peer that may be given up. */
+    if (frame->size >= IN_PLACE_FROM && frame->completion && !frame->pack && can_gather && !endpoint->net.is_foreign)
         return send_in_place(endpoint, frame);
     return send_copy(endpoint, frame);
 }
@@ -174,14 +185,27 @@ void send_finish(struct net_buffer *buffer)
         endpoint->receipts--;
     else if (completion)
         completion->call(completion, 0);
+    endpoint_free_if_unused(endpoint);
 }
 
 void send_fail(struct net_buffer *buffer, int error)
 {
     /* A peer that has all it needs may close before it has sent a receipt. */
-    if (buffer->completion != &receipt)
+    if (buffer->completion == &receipt)
+        net_suspect(buffer->peer, "the connection broke");
+    else
         net_lose(buffer->peer, libfabric.strerror(error));
-    net_suspect(buffer->peer, "the connection broke");
+    send_finish(buffer);
+}
+
+void sends_abandon(struct endpoint *endpoint)
+{
+    ofi.large.limit += endpoint->large_buffers;
+    ofi.small.limit += endpoint->buffers - endpoint->large_buffers;
+    if (endpoint->held) {
+        list_remove(&endpoint->held->link);
+        give_buffer(endpoint->held);
+    }
 }
 
 unsigned sends_resume(void)

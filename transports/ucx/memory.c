@@ -217,13 +217,15 @@ static void start(struct copy *copy, ucp_ep_h handle, const struct minimpi_remot
 static enum minimpi_result copy_remote(void *endpoint, const struct minimpi_remote *remote,
                                        const struct minimpi_copy *order)
 {
-    struct copy *copy = copy_count < COPIES_MAX ? prepare(order) : NULL;
+    ucp_ep_h handle = endpoint_handle(endpoint);
+
+    if (!handle)
+        return MINIMPI_FAILED;
 
     /* Those that are under way hold part of the budget. */
+    struct copy *copy = copy_count < COPIES_MAX ? prepare(order) : NULL;
     if (!copy)
         return copy_count ? MINIMPI_RETRY : MINIMPI_FAILED;
-
-    ucp_ep_h handle = endpoint_handle(endpoint);
     copy->requests = 1;
     start(copy, handle, remote, order);
     if (order->write) {

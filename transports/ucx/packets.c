@@ -78,7 +78,7 @@ static void note_ready(struct endpoint *endpoint)
 
 static void note_if_ready(struct endpoint *endpoint)
 {
-    if (!list_is_empty(&endpoint->queue) && has_room(endpoint))
+    if ((!list_is_empty(&endpoint->queue) && has_room(endpoint)) || UNLIKELY(endpoint->base.is_disconnected))
         note_ready(endpoint);
 }
 
@@ -97,7 +97,7 @@ static void on_confirmed(void *request, ucs_status_t status, void *argument)
 /* Over TCP a flush finishes when the peer's worker has read all that came before it. */
 static void confirm_if_due(struct endpoint *endpoint)
 {
-    if (LIKELY(endpoint->unconfirmed < UNCONFIRMED_MAX / 2) || endpoint->confirming)
+    if (LIKELY(endpoint->unconfirmed < UNCONFIRMED_MAX / 2) || endpoint->confirming || endpoint->base.is_lost)
         return;
 
     ucp_request_param_t options = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA,
@@ -177,15 +177,22 @@ static void write_packet(struct net_buffer *buffer, struct endpoint *endpoint, c
     *sending_of(buffer) = (struct sending){frame->data, is_zero_copy ? frame->size : 0, UCS_OK};
 }
 
+static void set_up_lists(struct endpoint *endpoint)
+{
+    if (LIKELY(endpoint->queue.next))
+        return;
+    list_init(&endpoint->queue);
+    list_init(&endpoint->ready);
+}
+
 enum minimpi_result packets_send(void *destination, const struct minimpi_frame *frame)
 {
     struct endpoint *endpoint = destination;
     bool is_zero_copy = frame->size >= ucx.tuning->zero_copy_from && frame->completion && !frame->pack;
 
-    if (UNLIKELY(!endpoint->queue.next)) {
-        list_init(&endpoint->queue);
-        list_init(&endpoint->ready);
-    }
+    if (UNLIKELY(endpoint->base.is_lost))
+        return MINIMPI_RETRY;
+    set_up_lists(endpoint);
     if (!is_zero_copy && add_to_last_packet(endpoint, frame))
         return MINIMPI_DONE;
 
@@ -211,8 +218,21 @@ static void post_first(struct endpoint *endpoint)
     list_remove(&buffer->link);
     if (post(endpoint, buffer)) {
         endpoint->in_flight++;
-        finish(buffer, UCS_OK);
+        finish(buffer, endpoint->base.is_lost ? UCS_ERR_CANCELED : UCS_OK);
     }
+}
+
+static void post_all(struct endpoint *endpoint)
+{
+    while (endpoint->buffers > endpoint->in_flight)
+        post_first(endpoint);
+}
+
+void packets_abandon(struct endpoint *endpoint)
+{
+    set_up_lists(endpoint);
+    post_all(endpoint);
+    note_ready(endpoint);
 }
 
 static unsigned complete_first(void)
@@ -220,21 +240,35 @@ static unsigned complete_first(void)
     struct net_buffer *buffer = buffer_at(finished.next);
     struct endpoint *endpoint = (struct endpoint *)buffer->peer;
     struct minimpi_completion *completion = buffer->completion;
+    ucs_status_t status = sending_of(buffer)->status;
 
-    if (UNLIKELY(sending_of(buffer)->status != UCS_OK))
-        net_lose(&endpoint->base, ucp.status_string(sending_of(buffer)->status));
+    if (UNLIKELY(status != UCS_OK))
+        net_lose(&endpoint->base, ucp.status_string(status));
     list_remove(&buffer->link);
     endpoint->in_flight--;
     release(endpoint, buffer);
     note_if_ready(endpoint);
     if (completion)
-        completion->call(completion, 0);
+        completion->call(completion, status == UCS_OK ? 0 : ECONNRESET);
     return completion != NULL;
 }
 
 bool packets_have_work(void)
 {
     return !list_is_empty(&finished) || !list_is_empty(&ready);
+}
+
+static void serve_first_ready(void)
+{
+    struct endpoint *endpoint = CONTAINER_OF(ready.next, struct endpoint, ready);
+
+    list_detach(&endpoint->ready);
+    confirm_if_due(endpoint);
+    while (!list_is_empty(&endpoint->queue) && has_room(endpoint))
+        post_first(endpoint);
+    if (UNLIKELY(endpoint->base.is_disconnected) && !endpoint->buffers && !endpoint->confirming &&
+        !endpoint->is_closing)
+        net_free(&endpoint->base);
 }
 
 unsigned packets_poll(void)
@@ -245,16 +279,10 @@ unsigned packets_poll(void)
 
     unsigned count = delivered;
     while (packets_have_work()) {
-        if (!list_is_empty(&finished)) {
+        if (list_is_empty(&finished))
+            serve_first_ready();
+        else
             count += complete_first();
-            continue;
-        }
-
-        struct endpoint *endpoint = CONTAINER_OF(ready.next, struct endpoint, ready);
-        list_detach(&endpoint->ready);
-        confirm_if_due(endpoint);
-        while (!list_is_empty(&endpoint->queue) && has_room(endpoint))
-            post_first(endpoint);
     }
     is_polling = false;
     return count;
@@ -286,12 +314,8 @@ int packets_open(void)
 void packets_stop(void)
 {
     is_stopping = true;
-    LIST_EACH (link, &net.peers) {
-        struct endpoint *endpoint = CONTAINER_OF(link, struct endpoint, base.known);
-
-        while (endpoint->buffers > endpoint->in_flight)
-            post_first(endpoint);
-    }
+    LIST_EACH (link, &net.peers)
+        post_all(CONTAINER_OF(link, struct endpoint, base.known));
 }
 
 void packets_close(void)

@@ -10,12 +10,13 @@ enum { PACKET_MESSAGE = 1 }; /* the id of our active message */
 struct endpoint {
     struct net_peer base;
     ucp_ep_h handle;    /* NULL until the first use */
-    struct list queue;  /* buffers that UCX has not been given yet; set up with `ready` at the first send */
+    struct list queue;  /* buffers that UCX has not been given yet; set up with `ready` at the first use */
     struct list ready;  /* in the list of endpoints whose queue poll() must look at */
     unsigned buffers;   /* queued or in flight */
     unsigned in_flight; /* given to UCX, and not finished */
     size_t unconfirmed; /* bytes of buffers that the peer is not known to have taken */
     size_t confirming;  /* those of them that a running flush covers */
+    bool is_closing;    /* UCX has not finished closing the handle */
 };
 
 /* What depends on the kind of device. */
@@ -44,8 +45,8 @@ int device_choose(void);
 
 /* ucx.c */
 
-/* Starts to connect if this is the first use. NULL means that there is no address, as when the job is ending; if it
- * is not, net_suspect() ends it. */
+/* Starts to connect if this is the first use. NULL means that the peer is lost, or has no address, as when the job is
+ * ending; if it is not, net_suspect() ends it. */
 ucp_ep_h endpoint_handle(struct endpoint *endpoint);
 
 /* Call when UCX has kept an operation for later. */
@@ -59,6 +60,9 @@ enum minimpi_result packets_send(void *destination, const struct minimpi_frame *
 
 /* Lets the worker progress. Returns the number of frames and completions. */
 unsigned packets_poll(void);
+
+/* Fails what is queued for a peer that is disconnected. poll() frees the endpoint when nothing refers to it. */
+void packets_abandon(struct endpoint *endpoint);
 
 /* Whether poll() has something to do of which UCX does not know. */
 bool packets_have_work(void);

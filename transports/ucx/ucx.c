@@ -99,6 +99,7 @@ static void release_all(void)
     if (ucx.context)
         ucp.cleanup(ucx.context);
     ucx = (struct ucx){0};
+    closing = 0;
     net_close();
 }
 
@@ -146,14 +147,18 @@ static COLD void connect_endpoint(struct endpoint *endpoint)
     }
 
     ucs_status_t status = ucp.ep_create(ucx.worker, &parameters, &endpoint->handle);
-    if (status != UCS_OK)
+    if (status != UCS_OK) {
+        endpoint->handle = NULL;
         net_lose(&endpoint->base, ucp.status_string(status));
+    }
     net_await(&endpoint->base);
     worker_note_work();
 }
 
 ucp_ep_h endpoint_handle(struct endpoint *endpoint)
 {
+    if (UNLIKELY(endpoint->base.is_lost))
+        return NULL;
     if (UNLIKELY(!endpoint->handle) && !endpoint->base.trouble)
         connect_endpoint(endpoint);
     return endpoint->handle;
@@ -193,27 +198,52 @@ static void disarm(void)
     ucx.is_armed = false;
 }
 
-static void on_closed(void *request, ucs_status_t status, void *unused)
+static void on_closed(void *request, ucs_status_t status, void *argument)
 {
+    struct endpoint *endpoint = argument;
+
     (void)status;
-    (void)unused;
     ucp.request_free(request);
+    endpoint->is_closing = false;
     closing--;
+    if (endpoint->base.is_disconnected)
+        packets_abandon(endpoint);
+}
+
+static void close_endpoint(struct endpoint *endpoint, uint32_t flags)
+{
+    ucp_request_param_t options = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA |
+                                                   UCP_OP_ATTR_FIELD_FLAGS,
+                                   .flags = flags,
+                                   .cb.send = on_closed,
+                                   .user_data = endpoint};
+    ucs_status_ptr_t request = endpoint->handle ? ucp.ep_close_nbx(endpoint->handle, &options) : NULL;
+
+    endpoint->handle = NULL;
+    if (UCS_PTR_IS_PTR(request)) {
+        endpoint->is_closing = true;
+        closing++;
+    }
+}
+
+/* A forced close ends the endpoint's operations with an error, whether or not the peer answers. */
+static void disconnect(void *argument)
+{
+    struct endpoint *endpoint = argument;
+
+    net_disconnect(&endpoint->base);
+    close_endpoint(endpoint, UCP_EP_CLOSE_FLAG_FORCE);
+    packets_abandon(endpoint);
+    worker_note_work();
 }
 
 /* A peer may still need our last frames, so each endpoint is flushed. That fails at once if the peer has gone. */
 static void close_endpoints(void)
 {
-    ucp_request_param_t options = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK, .cb.send = on_closed};
     uint64_t deadline = clock_now() + CLOSE_PATIENCE;
 
-    closing = 0;
-    LIST_EACH (link, &net.peers) {
-        struct endpoint *endpoint = CONTAINER_OF(link, struct endpoint, base.known);
-        ucs_status_ptr_t request = endpoint->handle ? ucp.ep_close_nbx(endpoint->handle, &options) : NULL;
-
-        closing += UCS_PTR_IS_PTR(request);
-    }
+    LIST_EACH (link, &net.peers)
+        close_endpoint(CONTAINER_OF(link, struct endpoint, base.known), 0);
     while (closing && clock_now() < deadline)
         if (!ucp.worker_progress(ucx.worker) && closing && ucp.worker_arm(ucx.worker) == UCS_OK)
             poll(&(struct pollfd){net.port->descriptor, POLLIN, 0}, 1, 10);
@@ -232,6 +262,7 @@ const struct minimpi_transport minimpi_transport_plugin = {
     .open = open_transport,
     .close = close_transport,
     .connect = net_connect,
+    .disconnect = disconnect,
     .send = packets_send,
     .poll = poll_transport,
     .arm = arm,
