@@ -46,6 +46,10 @@ static inline void peer_release(struct peer *peer)
         peer_release_foreign(peer);
 }
 
+/* Connects to a peer and waits until the way to it is open, so that its memory can be attached, or until it is lost.
+ * Only a peer of another job can make it wait. */
+void peer_await(struct peer *peer);
+
 /* Whether any peer of another job is held, or any that is not could still send. */
 bool jobs_are_connected(void);
 

@@ -3,6 +3,7 @@
  * Rank 0 chooses the network and the job's secret, and publishes them before the first fence. Then every rank opens
  * that network and publishes its address before the second. Addresses are fetched when they are first needed.
  * In a job that needs no network itself, a process may load one later, alone, to reach another job. */
+#include "progress/job.h"
 #include "progress/plugin.h"
 #include "progress/start.h"
 #include "progress/state.h"
@@ -32,7 +33,9 @@ static bool has_secret;
 
 static int find_address(struct minimpi_name name, void *address, size_t *size)
 {
-    if (is_leaving || name.job != host->self.job || name.rank >= host->job_size) {
+    if (name.job != host->self.job)
+        return link_find_address(name, address, size);
+    if (is_leaving || name.rank >= host->job_size) {
         progress_explain("it is not a running process of this job");
         return EHOSTUNREACH;
     }
@@ -41,8 +44,7 @@ static int find_address(struct minimpi_name name, void *address, size_t *size)
 
 static const unsigned char *find_secret(struct minimpi_name name)
 {
-    (void)name;
-    return host->secret;
+    return name.job == host->self.job ? host->secret : link_find_secret(name);
 }
 
 static const char *describe(struct minimpi_name name)
@@ -51,7 +53,9 @@ static const char *describe(struct minimpi_name name)
     char node[HOST_NAME_SIZE];
     size_t size;
 
-    if (!is_leaving && name.job == host->self.job && directory->get(name.rank, "host", node, sizeof node, &size))
+    if (name.job != host->self.job)
+        snprintf(text, sizeof text, "rank %u of a connected job", name.rank);
+    else if (progress.is_network_shared && !is_leaving && directory->get(name.rank, "host", node, sizeof node, &size))
         snprintf(text, sizeof text, "rank %u on %.*s", name.rank, (int)size, node);
     else
         snprintf(text, sizeof text, "rank %u", name.rank);
@@ -60,6 +64,10 @@ static const char *describe(struct minimpi_name name)
 
 static void lose(struct minimpi_name name, const char *cause)
 {
+    if (name.job != host->self.job) {
+        link_lose(name, cause);
+        return;
+    }
     (void)name;
     host->fail("%s", cause);
 }
@@ -202,9 +210,18 @@ bool network_join(void)
     return directory->put("network", port->address, port->address_size) && directory->put("host", node, strlen(node));
 }
 
-const char *network_name(void)
+void network_label(char *label, size_t size)
 {
-    return progress.network.transport ? proposal.network : NULL;
+    const char *name = progress.network.transport ? proposal.network : is_automatic() ? "" : settings.network;
+    const char *folder_end = strrchr(name, '/');
+
+    memset(label, 0, size);
+    memcpy(label, folder_end ? folder_end + 1 : name, strnlen(folder_end ? folder_end + 1 : name, size - 1));
+}
+
+const unsigned char *network_secret(void)
+{
+    return host->secret;
 }
 
 void network_watch(void)
@@ -215,18 +232,24 @@ void network_watch(void)
     progress.has_news = true; /* a thread that sleeps already must add the network's descriptor */
 }
 
-bool network_load(const char *name)
+bool network_load(const char *label)
 {
-    if (progress.network.transport) {
-        if (!name || !*name || strcmp(name, proposal.network) == 0)
-            return true;
-        progress_explain("the network %s is wanted, but this process uses %s; give all jobs the same MINIMPI_NETWORK",
-                         name, proposal.network);
+    char own[CARD_NETWORK_MAX];
+
+    network_label(own, sizeof own);
+    /* Another job may choose among our plugins, but never names a file to load. */
+    bool is_ours = !*own && (strcmp(label, "ucx") == 0 || strcmp(label, "ofi") == 0);
+    if (*label && !is_ours && strcmp(label, own) != 0) {
+        progress_explain("the other job uses the network %s, and this one %s; give both the same MINIMPI_NETWORK",
+                         label, *own ? own : "auto");
         return false;
     }
+    if (progress.network.transport)
+        return true;
     limit_registration();
-    if (!make_proposal(name) || (!progress.network.transport && !open_network(proposal.network)))
+    if (!make_proposal(is_ours ? label : NULL) || (!progress.network.transport && !open_network(proposal.network)))
         return false;
+    engine_refresh();
     network_watch();
     return true;
 }

@@ -1,3 +1,4 @@
+#include "progress/job.h"
 #include "progress/start.h"
 #include "progress/state.h"
 #include "support/message.h"
@@ -16,7 +17,7 @@ bool peers_open(const struct minimpi_host *new_host)
     static struct job job;
 
     host = new_host;
-    job = (struct job){.id = host->self.job, .size = host->job_size};
+    job = (struct job){.size = host->job_size};
     job.peers = calloc(job.size, sizeof *job.peers);
     if (!job.peers) {
         progress_explain("out of memory for the table of %u ranks", job.size);
@@ -41,7 +42,7 @@ struct minimpi_name peer_name(const struct peer *peer)
 
     while ((uintptr_t)peer - (uintptr_t)job->peers >= job->size * sizeof *peer)
         job = job->next;
-    return (struct minimpi_name){job->id, (uint32_t)(peer - job->peers)};
+    return (struct minimpi_name){.job = job->id, .rank = (uint32_t)(peer - job->peers)};
 }
 
 struct peer *peer_find(struct minimpi_name name)
@@ -57,6 +58,8 @@ bool peer_is_local(const struct peer *peer)
     struct minimpi_name name = peer_name(peer);
     uint32_t low = 0, high = host->local_size;
 
+    if (peer_is_foreign(peer))
+        return link_is_local(peer);
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
 
@@ -65,7 +68,7 @@ bool peer_is_local(const struct peer *peer)
         else
             high = middle;
     }
-    return name.job == own_job->id && low < host->local_size && host->local_ranks[low] == name.rank;
+    return low < host->local_size && host->local_ranks[low] == name.rank;
 }
 
 /* Both sides come to the same answer, so a pair's frames never take two ways. */
@@ -74,24 +77,35 @@ static const struct path *path_to(const struct peer *peer)
     return peer == own_peer || (settings.shm && peer_is_local(peer)) ? &progress.local : &progress.network;
 }
 
+void peer_use(struct peer *peer, const struct path *path, const struct minimpi_transport *transport, void *endpoint)
+{
+    if (!peer->transport) {
+        list_init(&peer->backlog);
+        list_init(&peer->bulk);
+        list_init(&peer->blocked);
+        list_init(&peer->awaited);
+    }
+    if (!transport->urge)
+        list_detach(&peer->awaited);
+    if (!peer->transport || peer->send)
+        peer->send = transport->send;
+    peer->transport = transport;
+    peer->endpoint = endpoint;
+    peer->payload_max = path->port.payload_max;
+    peer->payload_step = path->port.payload_step;
+}
+
 static void adopt(struct peer *peer, void *endpoint)
 {
     const struct path *path = path_to(peer);
 
-    peer->transport = path->transport;
-    peer->send = peer->transport->send;
-    peer->endpoint = endpoint;
-    peer->payload_max = path->port.payload_max;
-    peer->payload_step = path->port.payload_step;
-    list_init(&peer->backlog);
-    list_init(&peer->bulk);
-    list_init(&peer->blocked);
-    list_init(&peer->awaited);
+    peer_use(peer, path, path->transport, endpoint);
 }
 
+/* A process of another job is connected before it may send, so one that is not has been given up. */
 void *peer_accept(struct minimpi_name name, void *endpoint)
 {
-    struct peer *peer = peer_find(name);
+    struct peer *peer = name.job == own_job->id ? peer_find(name) : NULL;
 
     if (peer)
         adopt(peer, endpoint);
@@ -103,6 +117,10 @@ void peer_connect_slowly(struct peer *peer)
     struct minimpi_name name = peer_name(peer);
     void *endpoint;
 
+    if (peer_is_foreign(peer)) {
+        link_connect(peer);
+        return;
+    }
     if (path_to(peer)->transport->connect(name, peer, &endpoint) != 0)
         message_fatal("cannot reach rank %u: %s", name.rank, progress_problem());
     adopt(peer, endpoint);
@@ -123,6 +141,8 @@ static void *local_endpoint(struct peer *peer)
 {
     void *endpoint;
 
+    if (peer_is_foreign(peer))
+        return peer_is_local(peer) ? peer->endpoint : NULL;
     if (path_to(peer) != &progress.local)
         return shm_transport.connect(peer_name(peer), peer, &endpoint) == 0 ? endpoint : NULL;
     peer_connect(peer);

@@ -7,9 +7,11 @@
 #include "support/settings.h"
 #include "transports/shm/shm.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/random.h>
 
 /* What the first process of a node tells the others. */
 struct node_record {
@@ -45,7 +47,7 @@ const struct minimpi_port *progress_network(void)
 static void reset(const struct job_layout *layout)
 {
     host = (struct minimpi_host){
-        .self = layout->self,
+        .self = {.rank = layout->rank},
         .job_size = layout->size,
         .local_size = layout->local_size,
         .local_rank = layout->local_rank,
@@ -65,6 +67,28 @@ static void reset(const struct job_layout *layout)
     progress.task_count = 0;
     atomic_store(&progress.work, 0);
     core_init(layout->local_size);
+}
+
+/* A launcher's own names for jobs repeat, between clusters and sometimes within one, so rank 0 draws a number. */
+static bool draw_name(void)
+{
+    if (host.self.rank != 0)
+        return true;
+    if (getrandom(&host.self.job, sizeof host.self.job, 0) != sizeof host.self.job) {
+        progress_explain("cannot get random bytes for the job's name: %s", strerror(errno));
+        return false;
+    }
+    return host.job_size == 1 || directory->put("job", &host.self.job, sizeof host.self.job);
+}
+
+static bool learn_name(void)
+{
+    size_t size;
+
+    if (host.self.rank != 0 && !directory->get(0, "job", &host.self.job, sizeof host.self.job, &size))
+        return false;
+    own_job->id = host.self.job;
+    return true;
 }
 
 static bool open_node(void)
@@ -103,9 +127,9 @@ static bool open_transports(void)
 {
     bool needs_network = settings.shm ? host.local_size < host.job_size : host.job_size > 1;
 
-    if (!open_node() || (needs_network && !network_propose()))
+    if (!draw_name() || !open_node() || (needs_network && !network_propose()))
         return false;
-    if (!directory->fence() || !join_node())
+    if (!directory->fence() || !learn_name() || !join_node())
         return false;
     return !needs_network || (network_join() && directory->fence());
 }
@@ -128,6 +152,7 @@ bool progress_open(const struct job_layout *layout)
 
 void progress_stop(void)
 {
+    jobs_leave();
     /* A network sends only while it is polled, and others may be waiting for our last frames. The engine sees to that
      * until the launcher says that everyone has come this far. */
     if (progress.is_network_shared) {
@@ -149,6 +174,7 @@ void progress_close(void)
     if (progress.local.transport)
         progress.local.transport->close();
     progress.network.transport = progress.local.transport = NULL;
+    jobs_close();
     sleep_close();
     peers_close();
     doors_close();

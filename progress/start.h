@@ -15,8 +15,7 @@ struct directory {
 
 /* All that it points to stays valid until progress_close(). */
 struct job_layout {
-    struct minimpi_name self;
-    uint32_t size, local_size, local_rank;
+    uint32_t rank, size, local_size, local_rank;
     const uint32_t *local_ranks;
     const struct directory *directory;
 };

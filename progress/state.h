@@ -50,12 +50,13 @@ bool network_propose(void);
 bool network_join(void);
 void network_watch(void);
 
-/* Opens a network in this process alone, unless that one is open. A NULL or empty name leaves the choice to
- * MINIMPI_NETWORK. It fails if another is open. */
-bool network_load(const char *name);
+/* What to tell another job: the name of the network that is open or set, without a folder. Empty if any will do. */
+void network_label(char *label, size_t size);
 
-/* NULL if none is open. */
-const char *network_name(void);
+/* Makes sure that a network is open, in this process alone, and that it is the one with another job's label. */
+bool network_load(const char *label);
+
+const unsigned char *network_secret(void);
 
 /* From now on the directory is left alone, and so no new peer can be reached. */
 void network_refuse_newcomers(void);
@@ -65,6 +66,23 @@ void network_refuse_newcomers(void);
 bool peers_open(const struct minimpi_host *host);
 void peers_close(void);
 void *peer_accept(struct minimpi_name name, void *endpoint);
+
+/* Gives a peer its transport, which is the path's or a placeholder for it, or changes it. What is queued stays. */
+void peer_use(struct peer *peer, const struct path *path, const struct minimpi_transport *transport, void *endpoint);
+
+/* job.c */
+
+/* Waits until other jobs have all that was sent to them. */
+void jobs_leave(void);
+void jobs_close(void);
+
+/* link.c: for processes of other jobs */
+
+void link_connect(struct peer *peer);
+bool link_is_local(const struct peer *peer);
+int link_find_address(struct minimpi_name name, void *address, size_t *size);
+const unsigned char *link_find_secret(struct minimpi_name name);
+void link_lose(struct minimpi_name name, const char *cause);
 
 /* channel.c */
 

@@ -177,7 +177,8 @@ struct minimpi_transport {
 
     /* Frees the endpoint of a process of another job, which has ended or is given up, and drops what has not left.
      * Nothing is delivered with its `peer` any more, and poll() calls the completions that are due, perhaps with an
-     * error. Its remote regions have been detached. Never called from inside poll(). */
+     * error. Regions that are still attached are detached later, with a NULL endpoint, and until then those that are
+     * mapped stay so. Never called from inside poll(). */
     void (*disconnect)(void *endpoint);
 
     /* Frames to one endpoint are delivered once each, in the order in which they were accepted. */

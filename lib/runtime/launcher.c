@@ -20,17 +20,6 @@ static const struct launcher_client *const clients[] = {
 static const struct launcher_client *client; /* NULL while closed */
 bool launcher_spans_nodes;
 
-uint64_t launcher_hash(const char *name, int round)
-{
-    uint64_t hash = (uint64_t)round + 1;
-
-    for (const char *letter = name; *letter; letter++) {
-        hash = (hash * UINT64_C(0x9E3779B97F4A7C15)) ^ (unsigned char)*letter;
-        hash ^= hash >> 32;
-    }
-    return hash * UINT64_C(0xD6E8FEB86659FD93);
-}
-
 int launcher_open(struct launch *launch)
 {
     for (size_t i = 0; !client && i < COUNT_OF(clients); i++) {

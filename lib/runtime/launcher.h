@@ -11,7 +11,6 @@
 #include <stdint.h>
 
 struct launch {
-    uint64_t job; /* the same in all the job's processes, and different between jobs */
     uint32_t rank, size;
     int application_number, universe_size;
     uint32_t local_rank, local_size;

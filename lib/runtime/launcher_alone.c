@@ -3,12 +3,10 @@
 
 #include "lib/runtime/error.h"
 #include "lib/runtime/pmi_connect.h"
-#include "support/clock.h"
 #include "support/pmi_wire.h"
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <unistd.h>
 
 struct entry {
@@ -47,8 +45,6 @@ static int alone_open(struct launch *launch, bool *joined)
     TRY(check_no_other_launcher());
     *launch = (struct launch){
         .size = 1, .application_number = -1, .universe_size = 1, .local_size = 1, .local_ranks = &only_rank};
-    if (getrandom(&launch->job, sizeof launch->job, GRND_NONBLOCK) != sizeof launch->job)
-        launch->job = clock_now() ^ (uint64_t)getpid() << 40;
     *joined = true;
     return MPI_SUCCESS;
 }

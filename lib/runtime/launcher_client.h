@@ -20,13 +20,10 @@ struct launcher_client {
     int (*get)(uint32_t rank, const char *key, void *value, size_t capacity, size_t *size);
     uint32_t (*node_of)(uint32_t rank); /* called only if the job spans nodes */
     void (*close)(void);
-    void (*abort)(int status); /* the caller exits afterwards */
+    void (*abort)(int status);                /* the caller exits afterwards */
     const struct launcher_services *services; /* or NULL */
 };
 
 extern const struct launcher_client pmix_client, pmi_client, alone_client;
-
-/* A number for a launcher's name. A job's changes with `round`, the times that the launcher has been opened before. */
-uint64_t launcher_hash(const char *name, int round);
 
 #endif

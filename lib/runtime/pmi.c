@@ -242,8 +242,7 @@ static int pmi_open(struct launch *launch, bool *joined)
         TRY(reach_launcher());
     if (pmi.route == PMI_ROUTE_NONE || pmi.process != getpid())
         return MPI_SUCCESS;
-    *launch = (struct launch){.job = launcher_hash(pmi.job_name, pmi.round),
-                              .rank = (uint32_t)pmi.rank,
+    *launch = (struct launch){.rank = (uint32_t)pmi.rank,
                               .size = (uint32_t)pmi.size,
                               .application_number = pmi.application_number,
                               .universe_size = MAX(pmi.universe_size, pmi.size)};
@@ -346,4 +345,5 @@ static void pmi_abort(int status)
         poll(&(struct pollfd){.fd = pmi.connection, .events = POLLIN}, 1, ABORT_WAIT_MILLISECONDS);
 }
 
-const struct launcher_client pmi_client = {pmi_open, pmi_put, pmi_fence, pmi_get, pmi_node_of, pmi_close, pmi_abort, NULL};
+const struct launcher_client pmi_client = {pmi_open,    pmi_put,   pmi_fence, pmi_get,
+                                           pmi_node_of, pmi_close, pmi_abort, NULL};

@@ -51,9 +51,9 @@ static int load_library(void)
     library.handle = dlopen(LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
     if (!library.handle)
         library.handle = dlopen(PMIX_DIRECTORY "/" LIBRARY_NAME, RTLD_NOW | RTLD_LOCAL);
-    if (library.handle && FIND(init, PMIx_Init) && FIND(finalize, PMIx_Finalize) &&
-        FIND(abort, PMIx_Abort) && FIND(put, PMIx_Put) && FIND(commit, PMIx_Commit) &&
-        FIND(fence, PMIx_Fence) && FIND(get, PMIx_Get) && FIND(error_string, PMIx_Error_string))
+    if (library.handle && FIND(init, PMIx_Init) && FIND(finalize, PMIx_Finalize) && FIND(abort, PMIx_Abort) &&
+        FIND(put, PMIx_Put) && FIND(commit, PMIx_Commit) && FIND(fence, PMIx_Fence) && FIND(get, PMIx_Get) &&
+        FIND(error_string, PMIx_Error_string))
         return MPI_SUCCESS;
     return ERROR(MPI_ERR_OTHER,
                  "the launcher speaks PMIx, whose library cannot be loaded: %s. Install it or put it in "
@@ -191,8 +191,7 @@ static int describe_job(struct launch *launch)
 
     if (size < 1 || pmix.self.rank >= (uint32_t)size)
         return ERROR(MPI_ERR_OTHER, "the PMIx launcher calls this process rank %u of %d", pmix.self.rank, size);
-    *launch = (struct launch){.job = launcher_hash(pmix.self.nspace, pmix.round),
-                              .rank = pmix.self.rank,
+    *launch = (struct launch){.rank = pmix.self.rank,
                               .size = (uint32_t)size,
                               .application_number = find_number(pmix.self.rank, PMIX_APPNUM, 0),
                               .universe_size = MAX(universe_size, size)};
@@ -273,12 +272,23 @@ static int pmix_get(uint32_t rank, const char *key, void *value, size_t capacity
     return MPI_SUCCESS;
 }
 
+static uint32_t hash_of(const char *name)
+{
+    uint64_t hash = 1;
+
+    for (const char *letter = name; *letter; letter++) {
+        hash = (hash * UINT64_C(0x9E3779B97F4A7C15)) ^ (unsigned char)*letter;
+        hash ^= hash >> 32;
+    }
+    return (uint32_t)((hash * UINT64_C(0xD6E8FEB86659FD93)) >> 32);
+}
+
 /* The name comes first, since Slurm gives every rank the asker's PMIX_NODEID. */
 static uint32_t pmix_node_of(uint32_t rank)
 {
     pmix_value_t *host = find_fact(rank, PMIX_HOSTNAME);
-    uint32_t node = host && host->type == PMIX_STRING ? (uint32_t)(launcher_hash(host->data.string, 0) >> 32)
-                                                      : (uint32_t)find_number(rank, PMIX_NODEID, 0);
+    uint32_t node =
+        host && host->type == PMIX_STRING ? hash_of(host->data.string) : (uint32_t)find_number(rank, PMIX_NODEID, 0);
 
     release(host);
     return node;

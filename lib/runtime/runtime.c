@@ -63,8 +63,8 @@ static bool get(uint32_t rank, const char *key, void *value, size_t capacity, si
 static int open_transports(const struct launch *launch)
 {
     static const struct directory directory = {put, fence, get};
-    struct job_layout layout = {{launch->job, launch->rank}, launch->size,        launch->local_size,
-                                launch->local_rank,          launch->local_ranks, &directory};
+    struct job_layout layout = {launch->rank,       launch->size,        launch->local_size,
+                                launch->local_rank, launch->local_ranks, &directory};
 
     p2p_start();
     if (progress_open(&layout))

@@ -18,7 +18,7 @@ static void check_placement(const struct launch *launch)
     CHECK_EQUAL(found, launch->local_size);
 }
 
-static uint64_t exchange(uint64_t round)
+static void exchange(uint64_t round)
 {
     unsigned char value[MINIMPI_ADDRESS_MAX];
     struct launch launch;
@@ -42,13 +42,11 @@ static uint64_t exchange(uint64_t round)
         CHECK(launcher_get(rank, key, value, sizeof value - 1, &size) != MPI_SUCCESS);
     }
     launcher_close();
-    return launch.job;
 }
 
 int main(void)
 {
-    uint64_t first = exchange(100);
-
-    CHECK(exchange(200) != first);
+    exchange(100);
+    exchange(200);
     return 0;
 }

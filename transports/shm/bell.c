@@ -58,13 +58,13 @@ static bool ring(const struct endpoint *endpoint, enum socket_role role)
         descriptor_close(&spare);
     }
     if (error && error != EAGAIN)
-        shm.host->fail("cannot wake rank %u: %s", shm.host->local_ranks[endpoint->local_rank], strerror(error));
+        shm.host->fail("cannot wake process %d: %s", (int)endpoint->mailbox->pid, strerror(error));
     return true;
 }
 
-void doorbell_set(struct mailbox *mailbox, uint32_t local_rank)
+void doorbell_set(struct mailbox *mailbox, uint32_t place)
 {
-    uint32_t bit = local_rank % DOORBELL_BITS;
+    uint32_t bit = place % DOORBELL_BITS;
 
     /* Orders the frame before the bit, and the bit before the caller's look at is_asleep. */
     atomic_fetch_or(&mailbox->doorbell[bit / 64], UINT64_C(1) << bit % 64);
@@ -78,7 +78,7 @@ void bell_wake(struct endpoint *endpoint)
 
 void bell_announce(struct endpoint *endpoint)
 {
-    doorbell_set(endpoint->mailbox, shm.host->local_rank);
+    doorbell_set(endpoint->mailbox, endpoint->own_place);
     bell_wake(endpoint);
 }
 

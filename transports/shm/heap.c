@@ -1,7 +1,6 @@
 /* Memory that local peers can map. It lives in the node's segment, which every rank has open, at an offset made of the
  * owner's rank and the owner's address: so no descriptor is passed, and a peer's mapping of a range stays right when
  * that range is freed and allocated again. */
-#include "support/list.h"
 #include "support/system.h"
 #include "transports/shm/state.h"
 
@@ -9,6 +8,7 @@
 #include <fcntl.h>
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -20,10 +20,11 @@ struct allocation {
 };
 
 struct mapping {
-    off_t offset;
-    size_t size;
+    const struct heap *heap; /* NULL once it is forgotten, and out of the tree */
+    struct block block;
     char *address;
     unsigned users;
+    struct list link; /* in its heap */
     struct list idle; /* link, while it has no users; oldest first */
 };
 
@@ -125,39 +126,52 @@ static int compare_mappings(const void *a, const void *b)
 {
     const struct mapping *first = a, *second = b;
 
-    if (first->offset != second->offset)
-        return first->offset < second->offset ? -1 : 1;
-    return (first->size > second->size) - (first->size < second->size);
+    if (first->heap != second->heap)
+        return (uintptr_t)first->heap < (uintptr_t)second->heap ? -1 : 1;
+    return memcmp(&first->block, &second->block, sizeof first->block);
 }
 
-static void mapping_free(void *argument)
+static void mapping_free(struct mapping *mapping)
 {
-    struct mapping *mapping = argument;
-
     if (mapping->address != MAP_FAILED)
-        munmap(mapping->address, mapping->size);
+        munmap(mapping->address, mapping->block.size);
     free(mapping);
 }
 
-static struct mapping *mapping_new(const struct mapping *wanted)
+static struct mapping *mapping_new(struct heap *heap, struct block block)
 {
     struct mapping *mapping = malloc(sizeof *mapping);
 
     if (!mapping)
         return NULL;
-    *mapping = *wanted;
-    mapping->address = mmap(NULL, mapping->size, PROT_READ | PROT_WRITE, MAP_SHARED, shm.segment, mapping->offset);
-    if (mapping->address != MAP_FAILED && tsearch(mapping, &mappings, compare_mappings))
-        return mapping;
-    mapping_free(mapping);
-    return NULL;
+    *mapping = (struct mapping){.heap = heap, .block = block};
+    mapping->address =
+        mmap(NULL, block.size, PROT_READ | PROT_WRITE, MAP_SHARED, heap->segment, heap->offset | (off_t)block.address);
+    if (mapping->address == MAP_FAILED || !tsearch(mapping, &mappings, compare_mappings)) {
+        mapping_free(mapping);
+        return NULL;
+    }
+    list_append(&heap->mappings, &mapping->link);
+    return mapping;
 }
 
-char *heap_map(uint32_t local_rank, struct block block, void **result)
+static void mapping_forget(struct mapping *mapping)
 {
-    struct mapping wanted = {.offset = segment_heap_offset(local_rank, block.address), .size = block.size};
+    tdelete(mapping, &mappings, compare_mappings);
+    list_remove(&mapping->link);
+    mapping->heap = NULL;
+    if (mapping->users > 0)
+        return;
+    list_remove(&mapping->idle);
+    idle_count--;
+    mapping_free(mapping);
+}
+
+char *heap_map(struct heap *heap, struct block block, void **result)
+{
+    struct mapping wanted = {.heap = heap, .block = block};
     struct mapping **found = tfind(&wanted, &mappings, compare_mappings);
-    struct mapping *mapping = found ? *found : mapping_new(&wanted);
+    struct mapping *mapping = found ? *found : mapping_new(heap, block);
 
     if (!mapping)
         return NULL;
@@ -175,21 +189,22 @@ void heap_unmap(void *argument)
 
     if (--mapping->users > 0)
         return;
-    list_append(&idle_mappings, &mapping->idle);
-    if (++idle_count <= IDLE_MAPPINGS_MAX)
+    if (!mapping->heap) {
+        mapping_free(mapping);
         return;
-    struct mapping *oldest = CONTAINER_OF(idle_mappings.next, struct mapping, idle);
-    list_remove(&oldest->idle);
-    idle_count--;
-    tdelete(oldest, &mappings, compare_mappings);
-    mapping_free(oldest);
+    }
+    list_append(&idle_mappings, &mapping->idle);
+    if (++idle_count > IDLE_MAPPINGS_MAX)
+        mapping_forget(CONTAINER_OF(idle_mappings.next, struct mapping, idle));
+}
+
+void heap_forget(struct heap *heap)
+{
+    LIST_EACH (link, &heap->mappings)
+        mapping_forget(CONTAINER_OF(link, struct mapping, link));
 }
 
 void heap_close(void)
 {
-    tdestroy(mappings, mapping_free);
-    mappings = NULL;
-    list_init(&idle_mappings);
-    idle_count = 0;
     life++;
 }

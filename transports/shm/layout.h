@@ -50,7 +50,7 @@ struct ring {
 };
 
 struct mailbox {
-    /* Bit r % DOORBELL_BITS says that local rank r has written to a ring that is not watched. */
+    /* Bit p % DOORBELL_BITS says that the peer in place p has written to a ring that is not watched. */
     alignas(APART) _Atomic uint64_t doorbell[DOORBELL_WORDS];
     atomic_bool is_asleep; /* whoever clears it rings the bell */
 

@@ -81,7 +81,7 @@ static bool attach(void *argument, const void *bytes, size_t key_size, size_t si
         remote->mapped = (void *)(uintptr_t)key.address;
         return true;
     }
-    char *block = is_inside(key.block, key.address, size) ? heap_map(endpoint->local_rank, key.block, &mapping) : NULL;
+    char *block = is_inside(key.block, key.address, size) ? heap_map(&endpoint->heap, key.block, &mapping) : NULL;
     if (!block)
         return can_reach(endpoint);
     remote->mapped = block + (key.address - key.block.address);

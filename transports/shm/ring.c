@@ -196,11 +196,14 @@ static void watch_if_busy(struct endpoint *endpoint, unsigned frames)
     atomic_store_explicit(&endpoint->in->is_watched, true, memory_order_relaxed);
 }
 
-static unsigned answer_rank(uint32_t local_rank)
+static unsigned answer_place(uint32_t place)
 {
-    struct endpoint *endpoint = shm.endpoints[local_rank] ? shm.endpoints[local_rank] : endpoint_accept(local_rank);
-    const struct slot *slot = peek(endpoint);
+    struct endpoint *endpoint = shm.endpoints[place];
 
+    if (!endpoint && place < shm.host->local_size)
+        endpoint = endpoint_accept(place);
+
+    const struct slot *slot = endpoint && endpoint->in ? peek(endpoint) : NULL;
     if (!slot)
         return 0;
     unsigned count = drain(endpoint, slot);
@@ -219,9 +222,28 @@ static NOINLINE unsigned answer_doorbell(unsigned word)
 
     /* Pairs with doorbell_set(): the frames that were announced are visible. */
     for (uint64_t bits = atomic_exchange(&shm.mailbox->doorbell[word], 0); bits; bits &= bits - 1)
-        for (uint32_t rank = 64 * word + __builtin_ctzll(bits); rank < shm.host->local_size; rank += DOORBELL_BITS)
-            count += answer_rank(rank);
+        for (uint32_t place = 64 * word + __builtin_ctzll(bits); place < shm.places; place += DOORBELL_BITS)
+            count += answer_place(place);
     return count;
+}
+
+bool ring_announce_unread(struct endpoint *endpoint)
+{
+    if (!peek(endpoint))
+        return false;
+    doorbell_set(shm.mailbox, endpoint->place);
+    return true;
+}
+
+void ring_abandon(struct endpoint *endpoint)
+{
+    /* A peer that is given up may still run, and must not find these frames once their chunks hold others. */
+    for (uint64_t i = endpoint->reclaimed; i < endpoint->sent; i++)
+        atomic_store(&endpoint->out->slots[i % RING_SLOTS].turn, (uint8_t)(turn_of(i) - 1));
+    shm.has_late_room |= reclaim_to(endpoint, endpoint->sent) && shm.was_refused;
+    for (unsigned i = 0; i < shm.watched_count; i++)
+        if (shm.watched[i] == endpoint)
+            shm.watched[i] = shm.watched[--shm.watched_count];
 }
 
 void rings_unwatch(bool all)
@@ -247,8 +269,7 @@ void rings_unwatch(bool all)
     /* After this, each sender has either published its frame or will see that the ring is not watched. */
     remote_fence(FENCE_ALL_PROCESSES);
     for (unsigned i = 0; i < count; i++)
-        if (peek(dropped[i]))
-            doorbell_set(shm.mailbox, dropped[i]->local_rank);
+        ring_announce_unread(dropped[i]);
 }
 
 unsigned rings_poll(void)

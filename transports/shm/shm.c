@@ -29,14 +29,30 @@ int shm_explain(const char *action)
     return error;
 }
 
+void places_set(uint32_t count)
+{
+    shm.places = count;
+    shm.doorbell_words = (MIN(count, DOORBELL_BITS) + 63) / 64;
+}
+
+void endpoint_free(struct endpoint *endpoint)
+{
+    struct endpoint **link = &shm.first;
+
+    while (*link != endpoint)
+        link = &(*link)->next;
+    *link = endpoint->next;
+    shm.endpoints[endpoint->place] = NULL;
+    heap_forget(&endpoint->heap);
+    if (endpoint->place >= shm.host->local_size)
+        visitor_unmap(endpoint);
+    free(endpoint);
+}
+
 static void close_transport(void)
 {
-    while (shm.first) {
-        struct endpoint *endpoint = shm.first;
-
-        shm.first = endpoint->next;
-        free(endpoint);
-    }
+    while (shm.first)
+        endpoint_free(shm.first);
     free(shm.endpoints);
     heap_close();
     segment_close();
@@ -64,7 +80,7 @@ static int open_resources(void)
 static int open_transport(const struct minimpi_host *host, struct minimpi_port *port)
 {
     shm = (struct shm){.host = host, .port = port, .segment = -1, .listener = -1};
-    shm.doorbell_words = (MIN(host->local_size, DOORBELL_BITS) + 63) / 64;
+    places_set(host->local_size);
     shm.has_remote_fence = remote_fence_register(FENCE_ALL_PROCESSES);
     port->payload_max = PAYLOAD_MAX;
     port->payload_step = MINIMPI_PAYLOAD_MIN;
@@ -94,29 +110,39 @@ static int join(const void *address, size_t address_size)
     return 0;
 }
 
-static struct endpoint *endpoint_new(uint32_t local_rank)
+struct endpoint *endpoint_new(uint32_t place)
 {
     struct endpoint *endpoint = aligned_alloc(CACHE_LINE, round_up(sizeof *endpoint, CACHE_LINE));
 
     if (!endpoint)
         return NULL;
-    *endpoint = (struct endpoint){
-        .out = segment_ring(local_rank, shm.host->local_rank),
-        .in = segment_ring(shm.host->local_rank, local_rank),
-        .pool = segment_pool(local_rank),
-        .mailbox = segment_mailbox(local_rank),
-        .local_rank = local_rank,
-        .next = shm.first,
-    };
+    *endpoint = (struct endpoint){.place = place, .next = shm.first};
+    list_init(&endpoint->heap.mappings);
     memset(endpoint->chunks, 0xff, sizeof endpoint->chunks);
-    shm.first = shm.endpoints[local_rank] = endpoint;
+    shm.first = shm.endpoints[place] = endpoint;
+    return endpoint;
+}
+
+static struct endpoint *endpoint_of_rank(uint32_t local_rank)
+{
+    struct endpoint *endpoint = endpoint_new(local_rank);
+
+    if (!endpoint)
+        return NULL;
+    endpoint->out = segment_ring(local_rank, shm.host->local_rank);
+    endpoint->in = segment_ring(shm.host->local_rank, local_rank);
+    endpoint->pool = segment_pool(local_rank);
+    endpoint->mailbox = segment_mailbox(local_rank);
+    endpoint->own_place = shm.host->local_rank;
+    endpoint->heap.segment = shm.segment;
+    endpoint->heap.offset = segment_heap_offset(local_rank, 0);
     return endpoint;
 }
 
 struct endpoint *endpoint_accept(uint32_t local_rank)
 {
     struct minimpi_name name = {shm.host->self.job, shm.host->local_ranks[local_rank]};
-    struct endpoint *endpoint = endpoint_new(local_rank);
+    struct endpoint *endpoint = endpoint_of_rank(local_rank);
 
     if (!endpoint) {
         shm.host->fail("out of memory for the connection from rank %u", name.rank);
@@ -143,7 +169,7 @@ static int connect_peer(struct minimpi_name name, void *peer, void **result)
         return EHOSTUNREACH;
     }
     uint32_t local_rank = (uint32_t)(found - ranks);
-    struct endpoint *endpoint = shm.endpoints[local_rank] ? shm.endpoints[local_rank] : endpoint_new(local_rank);
+    struct endpoint *endpoint = shm.endpoints[local_rank] ? shm.endpoints[local_rank] : endpoint_of_rank(local_rank);
     if (!endpoint)
         return shm_explain("allocate an endpoint");
     endpoint->peer = peer;
@@ -158,6 +184,7 @@ const struct minimpi_transport shm_transport = {
     .join = join,
     .close = close_transport,
     .connect = connect_peer,
+    .disconnect = visitor_disconnect,
     .send = ring_send,
     .poll = rings_poll,
     .arm = bell_arm,

@@ -6,4 +6,24 @@
 
 extern const struct minimpi_transport shm_transport;
 
+/* ---- Visitors: processes of other jobs on this node. Each side offers, and joins with what the other has offered. It
+ * may send once both have joined. Functions that return int fail as in the transport contract. ---- */
+
+enum { SHM_RING_FILE, SHM_SEGMENT_FILE, SHM_FILES };
+
+struct shm_offer {
+    uint32_t version, ring_slots;
+    uint32_t place, unused;       /* the visitor's bit in the doorbell */
+    uint64_t mailbox, pool, heap; /* offsets in the segment */
+};
+
+/* Makes the endpoint. The caller closes `files[SHM_RING_FILE]` when it has passed the files on, and not the other. */
+int shm_visitor_offer(void *peer, void **endpoint, struct shm_offer *offer, int files[SHM_FILES]);
+
+/* The files stay the caller's. */
+int shm_visitor_join(void *endpoint, const struct shm_offer *offer, const int files[SHM_FILES]);
+
+/* Whether the visitor has left a frame, announced or not. If so, the next poll delivers it. */
+bool shm_visitor_has_frames(void *endpoint);
+
 #endif

@@ -2,6 +2,7 @@
 #ifndef TRANSPORTS_SHM_STATE_H
 #define TRANSPORTS_SHM_STATE_H
 
+#include "support/list.h"
 #include "transports/shm/layout.h"
 
 #include <sys/socket.h>
@@ -17,6 +18,13 @@ struct store_choice {
     int8_t votes;     /* for streaming */
 };
 
+/* What a peer has allocated for others to map. */
+struct heap {
+    int segment;
+    off_t offset;         /* of its address zero */
+    struct list mappings; /* ours, of parts of it */
+};
+
 struct endpoint {
     struct ring *out, *in;
     uint64_t sent, reclaimed; /* frames in `out`: published, and known to be consumed */
@@ -26,7 +34,7 @@ struct endpoint {
     void *peer;
     const char *pool; /* the peer's */
     struct mailbox *mailbox;
-    uint32_t local_rank;
+    uint32_t place, own_place; /* in our table and in the peer's: a local rank, or beyond those for a visitor */
     uint32_t chunks_held;
     uint16_t held[CHUNK_CLASSES]; /* the same, by class */
     bool is_watched;
@@ -36,6 +44,7 @@ struct endpoint {
     uint64_t urged_at;        /* one more than `reclaimed` when it was last urged */
     struct store_choice stores;
     struct endpoint *next;
+    struct heap heap;
     uint16_t chunks[RING_SLOTS]; /* by slot: the chunk that a frame not yet reclaimed holds, or NO_CHUNK */
 };
 
@@ -52,7 +61,8 @@ struct shm {
     bool has_remote_fence;
     uint32_t naps;
     struct endpoint *watched[WATCHED_MAX];
-    struct endpoint **endpoints; /* by local rank; NULL until first used */
+    struct endpoint **endpoints; /* by place; NULL until first used */
+    uint32_t places;
     struct endpoint *first;
     uint64_t token;
     int segment, listener;
@@ -64,11 +74,22 @@ extern INTERNAL struct shm shm;
 
 /* shm.c */
 
+void places_set(uint32_t count);
+
+/* The new endpoint has no rings yet. NULL if there is no memory. */
+struct endpoint *endpoint_new(uint32_t place);
+void endpoint_free(struct endpoint *endpoint);
+
 /* Returns the endpoint of a local rank that has sent to us. */
 struct endpoint *endpoint_accept(uint32_t local_rank);
 
 /* Explains a failed system call, with the limit behind it if there is one, and returns errno. */
 int shm_explain(const char *action);
+
+/* visitor.c */
+
+void visitor_unmap(struct endpoint *endpoint);
+void visitor_disconnect(void *argument);
 
 /* segment.c */
 
@@ -96,6 +117,12 @@ bool ring_reclaim(struct endpoint *endpoint);
 /* Stops watching the rings that have been idle since the last review, or all of them. */
 void rings_unwatch(bool all);
 
+/* Rings our own doorbell if the peer has written a frame that we have not read, and returns whether it has. */
+bool ring_announce_unread(struct endpoint *endpoint);
+
+/* Takes back the frames that the peer has not read, with their chunks, and stops watching it. */
+void ring_abandon(struct endpoint *endpoint);
+
 /* chunks.c */
 
 void chunks_init(void);
@@ -120,7 +147,7 @@ int socket_bind(enum socket_role role);
 /* Tells a peer that does not watch our ring about a new frame. */
 void bell_announce(struct endpoint *endpoint);
 void bell_wake(struct endpoint *endpoint);
-void doorbell_set(struct mailbox *mailbox, uint32_t local_rank);
+void doorbell_set(struct mailbox *mailbox, uint32_t place);
 bool bell_arm(void);
 void bell_disarm(void);
 bool bell_urge(void *argument, bool insist);
@@ -139,8 +166,11 @@ bool heap_release(void *address);
 const struct block *heap_find(const void *address, size_t size);
 
 /* Maps a peer's allocation until heap_unmap(`*result`). Returns NULL if it cannot. */
-char *heap_map(uint32_t local_rank, struct block block, void **result);
+char *heap_map(struct heap *heap, struct block block, void **result);
 void heap_unmap(void *argument);
+
+/* Drops our mappings of a peer's heap; those in use go when they are unmapped. */
+void heap_forget(struct heap *heap);
 void heap_close(void);
 
 /* memory.c */

@@ -1,0 +1,395 @@
+/* The link to a process of another job. Its wire tells when that process ends, and sets up the way for frames:
+ *
+ *     CARD     from both sides, first
+ *     WAY      from each side, once either has a frame to send: its shared memory, after RING, or its network address
+ *     JOINED   from each side, once it can take frames; the other may then send them
+ *     GOODBYE  from a process that leaves in good order */
+#include "progress/foreign.h"
+#include "support/system.h"
+#include "transports/shm/shm.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum message_kind { CARD = 1, RING, WAY, JOINED, GOODBYE };
+
+/* A ring holds fewer frames than this, and each poll takes at least one. */
+enum { LAST_POLLS_MAX = 1024 };
+
+struct card_message {
+    uint64_t kind;
+    struct card card;
+};
+
+struct way {
+    uint64_t kind;
+    struct shm_offer offer;
+    char network[CARD_NETWORK_MAX];
+    unsigned char secret[MINIMPI_SECRET_SIZE];
+    uint64_t address_size;
+    unsigned char address[MINIMPI_ADDRESS_MAX];
+};
+
+_Static_assert(COUNT_OF(((struct link *)0)->files) == SHM_FILES, "a link keeps the files of an offer");
+
+/* One wire. */
+struct line {
+    struct list member; /* of its link's lines, or of `unnamed` until its card has come */
+    struct link *link;
+    struct wire *wire;
+    bool has_card;
+};
+
+static struct door *door;
+static struct list unnamed = LIST_EMPTY(unnamed);
+
+static const struct path *path_of(const struct link *link)
+{
+    return link->is_local ? &progress.local : &progress.network;
+}
+
+static struct wire *wire_of(const struct link *link)
+{
+    return CONTAINER_OF(link->lines.next, struct line, member)->wire;
+}
+
+static void send_word(struct wire *wire, uint64_t kind, int descriptor)
+{
+    wire_send(wire, &kind, sizeof kind, descriptor);
+}
+
+static void line_name(struct line *line, struct link *link)
+{
+    struct card_message message = {CARD, own_card};
+
+    line->link = link;
+    list_append(&link->lines, &line->member);
+    link->job->wire_count++;
+    wire_send(line->wire, &message, sizeof message, -1);
+}
+
+static void line_close(struct line *line)
+{
+    if (line->link)
+        line->link->job->wire_count--;
+    list_remove(&line->member);
+    wire_close(line->wire);
+    free(line);
+}
+
+static void take_card(struct line *line, const struct card *card)
+{
+    line->has_card = true;
+    if (line->link)
+        return;
+
+    struct link *link = link_for_card(card);
+    if (!link || link->has_ended || link->job->has_failed) {
+        line_close(line);
+        return;
+    }
+    list_remove(&line->member);
+    line_name(line, link);
+    link_note_change(link);
+}
+
+static bool take_way(struct link *link, const struct way *way, int *descriptor)
+{
+    if (link->way || way->address_size > sizeof way->address)
+        return false;
+    link->way = malloc(sizeof *way);
+    if (!link->way) {
+        link_end(link, false, "cannot be reached: out of memory");
+        return true;
+    }
+    *link->way = *way;
+    link->way->network[CARD_NETWORK_MAX - 1] = '\0';
+    link->files[SHM_SEGMENT_FILE] = *descriptor;
+    *descriptor = -1;
+    link->is_wanted = true;
+    return true;
+}
+
+/* Returns false for a message that no correct process sends. It sets `*descriptor` to -1 if it keeps it. */
+static bool take_message(struct link *link, uint64_t kind, const void *data, size_t size, int *descriptor)
+{
+    if (kind == WAY && size == sizeof(struct way))
+        return take_way(link, data, descriptor);
+    if (kind == RING && link->files[SHM_RING_FILE] < 0) {
+        link->files[SHM_RING_FILE] = *descriptor;
+        *descriptor = -1;
+    } else if (kind == JOINED) {
+        link->is_joined_there = true;
+    } else if (kind == GOODBYE) {
+        link_end(link, false, "has left MPI");
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void hear(void *owner, const void *data, size_t size, int descriptor)
+{
+    struct line *line = owner;
+    uint64_t kind = size >= sizeof kind ? *(const uint64_t *)data : 0;
+
+    if (!line->has_card && kind == CARD && size == sizeof(struct card_message))
+        take_card(line, &((const struct card_message *)data)->card);
+    else if (!line->link)
+        line_close(line);
+    else if (line->has_card && take_message(line->link, kind, data, size, &descriptor))
+        link_note_change(line->link);
+    else
+        link_end(line->link, true, "sent a message that makes no sense; it may use another version of minimpi");
+    descriptor_close(&descriptor);
+}
+
+/* A process that never answered may have left in good order before it heard of us. */
+static void hear_end(void *owner, const char *cause)
+{
+    struct line *line = owner;
+
+    if (!line->link)
+        line_close(line);
+    else if (line->has_card)
+        link_end(line->link, true, "has died, or cannot be reached any more (%s)", cause);
+    else
+        link_end(line->link, false, "has ended, or cannot be reached (%s)", cause);
+}
+
+static const struct wire_handlers handlers = {hear, hear_end};
+
+static void arrive(void *unused, struct wire *wire)
+{
+    struct line *line = malloc(sizeof *line);
+
+    (void)unused;
+    if (!line) {
+        wire_close(wire);
+        return;
+    }
+    *line = (struct line){.wire = wire};
+    list_append(&unnamed, &line->member);
+    wire_attend(wire, &handlers, line);
+}
+
+void link_dial(struct link *link)
+{
+    if (!list_is_empty(&link->lines) || link->has_ended)
+        return;
+
+    struct line *line = calloc(1, sizeof *line);
+    if (line && (line->wire = wire_dial(&link->card.door, &handlers, line))) {
+        line_name(line, link);
+        return;
+    }
+    link_end(link, false, "cannot be reached: %s", line ? progress_problem() : "out of memory");
+    free(line);
+}
+
+static bool offer(struct link *link)
+{
+    const struct minimpi_port *port = &progress.network.port;
+    struct way way = {.kind = WAY};
+    int files[SHM_FILES] = {-1, -1};
+
+    if (link->is_local) {
+        if (shm_visitor_offer(link->peer, &link->endpoint, &way.offer, files) != 0)
+            return false;
+        send_word(wire_of(link), RING, files[SHM_RING_FILE]);
+        descriptor_close(&files[SHM_RING_FILE]);
+    } else {
+        network_label(way.network, sizeof way.network);
+        memcpy(way.secret, network_secret(), sizeof way.secret);
+        memcpy(way.address, port->address, way.address_size = port->address_size);
+    }
+    wire_send(wire_of(link), &way, sizeof way, files[SHM_SEGMENT_FILE]);
+    return true;
+}
+
+static void close_files(struct link *link)
+{
+    for (size_t i = 0; i < SHM_FILES; i++)
+        descriptor_close(&link->files[i]);
+}
+
+static bool join_network(struct link *link)
+{
+    char network[CARD_NETWORK_MAX];
+
+    network_label(network, sizeof network);
+    if (strcmp(network, link->way->network) == 0)
+        return progress.network.transport->connect(peer_name(link->peer), link->peer, &link->endpoint) == 0;
+    progress_explain("it uses the network %s, and this process %s; give both jobs the same MINIMPI_NETWORK",
+                     link->way->network, network);
+    return false;
+}
+
+static bool join(struct link *link)
+{
+    if (link->is_local ? shm_visitor_join(link->endpoint, &link->way->offer, link->files) != 0 : !join_network(link))
+        return false;
+    close_files(link);
+    send_word(wire_of(link), JOINED, -1);
+    return true;
+}
+
+void link_advance(struct link *link)
+{
+    if (!link->is_met || !link->is_wanted || link->is_open)
+        return;
+    link_dial(link);
+    if (link->has_ended)
+        return;
+    peer_connect(link->peer);
+    if ((!link->has_offered && !offer(link)) || (link->way && !link->has_joined && !join(link))) {
+        link_end(link, false, "cannot be reached: %s", progress_problem());
+        return;
+    }
+    link->has_offered = true;
+    link->has_joined = link->way != NULL;
+    if (!link->has_joined || !link->is_joined_there)
+        return;
+    link->is_open = true;
+    peer_use(link->peer, path_of(link), path_of(link)->transport, link->endpoint);
+    /* What has waited must leave before the peer is urged to take it. */
+    progress_catch_up();
+}
+
+void link_connect(struct peer *peer)
+{
+    struct link *link = link_find(peer_name(peer));
+
+    peer_use(peer, path_of(link), (peer->is_lost ? placeholder_lost : placeholder_waiting)(path_of(link)), NULL);
+    link->is_wanted = true;
+    link_note_change(link);
+}
+
+bool link_is_local(const struct peer *peer)
+{
+    return link_find(peer_name(peer))->is_local;
+}
+
+static void take_last_frames(const struct link *link)
+{
+    for (unsigned i = 0; i < LAST_POLLS_MAX; i++) {
+        if (link->is_local && !shm_visitor_has_frames(link->endpoint))
+            return;
+        if (!progress_catch_up() && !link->is_local)
+            return;
+    }
+}
+
+static void close_lines(struct list *lines, bool says_goodbye)
+{
+    LIST_EACH (member, lines) {
+        struct line *line = CONTAINER_OF(member, struct line, member);
+
+        if (says_goodbye)
+            send_word(line->wire, GOODBYE, -1);
+        line_close(line);
+    }
+}
+
+void link_sever(struct link *link)
+{
+    struct peer *peer = link->peer;
+
+    if (link->endpoint)
+        take_last_frames(link);
+    peer->is_lost = true;
+    if (peer->transport)
+        peer_use(peer, path_of(link), placeholder_lost(path_of(link)), NULL);
+    if (link->endpoint)
+        path_of(link)->transport->disconnect(link->endpoint);
+    link->endpoint = NULL;
+    close_files(link);
+    close_lines(&link->lines, false);
+}
+
+/* Frames in a ring outlive their sender. On a network, a last frame follows them, and its receiver closes the wire. */
+void link_flush(struct link *link)
+{
+    static const uint8_t header[8] = {FRAME_KIND_FAREWELL};
+
+    if (!link->is_local && link->peer->transport)
+        channel_post(link->peer, header, sizeof header, NULL, 0);
+}
+
+bool link_is_flushed(const struct link *link)
+{
+    const struct peer *peer = link->peer;
+
+    return !peer->transport || peer->is_lost || (link->is_local && list_is_empty(&peer->blocked));
+}
+
+static void hear_farewell(struct peer *peer, const void *header, const void *payload, size_t size)
+{
+    (void)header;
+    (void)payload;
+    (void)size;
+    if (!peer_is_foreign(peer))
+        channel_refuse(peer, "a farewell within its job");
+    link_end(link_find(peer_name(peer)), false, "has left MPI");
+}
+
+static const struct way *way_to(struct minimpi_name name)
+{
+    const struct link *link = link_find(name);
+
+    return link ? link->way : NULL;
+}
+
+int link_find_address(struct minimpi_name name, void *address, size_t *size)
+{
+    const struct way *way = way_to(name);
+
+    if (!way) {
+        progress_explain("it is not a process of a connected job");
+        return EHOSTUNREACH;
+    }
+    memcpy(address, way->address, *size = way->address_size);
+    return 0;
+}
+
+const unsigned char *link_find_secret(struct minimpi_name name)
+{
+    static const unsigned char none[MINIMPI_SECRET_SIZE];
+    const struct way *way = way_to(name);
+
+    return way ? way->secret : none;
+}
+
+void link_lose(struct minimpi_name name, const char *cause)
+{
+    struct link *link = link_find(name);
+
+    if (link)
+        link_end(link, false, "cannot be reached over the network: %s", cause);
+}
+
+bool links_open(void)
+{
+    channel_handle(FRAME_KIND_FAREWELL, 8, hear_farewell);
+    if (!door)
+        door = door_open(arrive, NULL, &own_card.door);
+    return door != NULL;
+}
+
+void link_free(struct link *link)
+{
+    close_lines(&link->lines, true);
+    close_files(link);
+    list_remove(&link->changed);
+    free(link->way);
+    free(link);
+}
+
+void links_close(void)
+{
+    if (door)
+        door_close(door);
+    door = NULL;
+    close_lines(&unnamed, false);
+}
