@@ -7,6 +7,10 @@ project(
   default_options: ['c_std=c11', 'buildtype=debugoptimized', 'warning_level=2', 'b_ndebug=if-release'],
 )
 
+if host_machine.system() != 'linux'
+  error('minimpi runs only on Linux')
+endif
+
 cc = meson.get_compiler('c')
 # Merged loads and stores stall on the structs that the small-message path has only just written, hence no SLP.
 add_project_arguments(
@@ -19,15 +23,35 @@ add_project_arguments(
 
 threads = dependency('threads')
 dl = cc.find_library('dl', required: false)
-# hwloc is loaded at run time, so only its header is needed here.
-hwloc = dependency('hwloc', version: '>=2.0', required: false)
-if not hwloc.found()
-  error('hwloc 2 was not found: install libhwloc-dev and pkg-config (Debian), or hwloc-devel (Fedora)')
-endif
-hwloc = hwloc.partial_dependency(compile_args: true, includes: true)
 
-# So is PMIx, and only under a launcher that speaks it.
-pmix = dependency('pmix', version: '>=3.0', required: get_option('pmix'), include_type: 'system')
+# These libraries are loaded at run time, by the jobs that use them, so only their headers are needed here.
+foreach name, wanted : {
+  'hwloc': {'version': '2.0', 'debian': 'libhwloc-dev', 'fedora': 'hwloc-devel'},
+  'pmix': {'version': '3.0', 'debian': 'libpmix-dev', 'fedora': 'pmix-devel', 'option': 'pmix'},
+  'ucx': {'version': '1.13', 'debian': 'libucx-dev', 'fedora': 'ucx-devel', 'option': 'ucx'},
+  'libfabric': {'version': '1.17', 'debian': 'libfabric-dev', 'fedora': 'libfabric-devel', 'option': 'ofi'},
+}
+  is_optional = 'option' in wanted
+  library = dependency(
+    is_optional and get_option(wanted['option']).disabled() ? '' : name,
+    version: '>=' + wanted['version'],
+    method: 'pkg-config',
+    include_type: name == 'pmix' ? 'system' : 'preserve',
+    required: false,
+  )
+  if not library.found() and (not is_optional or get_option(wanted['option']).enabled())
+    error('@0@ needs @1@ @2@ or later, which pkg-config did not find: install @3@ (Debian) or @4@ (Fedora)@5@'.format(
+      is_optional ? '-D@0@=enabled'.format(wanted['option']) : 'minimpi',
+      name,
+      wanted['version'],
+      wanted['debian'],
+      wanted['fedora'],
+      find_program('pkg-config', 'pkgconf', required: false).found() ? ', or set PKG_CONFIG_PATH' : ', and pkg-config',
+    ))
+  endif
+  set_variable(name, library)
+endforeach
+hwloc = hwloc.partial_dependency(compile_args: true, includes: true)
 if pmix.found()
   add_project_arguments('-DPMIX_DIRECTORY="@0@"'.format(pmix.get_variable('libdir')), language: 'c')
   pmix = pmix.partial_dependency(compile_args: true, includes: true)
@@ -49,11 +73,21 @@ subdir('transports/ofi')
 subdir('packaging')
 subdir('tools')
 subdir('bench')
-subdir('examples')
 
 # The default target of older Meson versions takes in every test program. This one does not.
-alias_target('product', libminimpi, archive, mpiexec, info, minimpi_bench, plugins)
+alias_target('product', libminimpi, library_link, archive, mpiexec, info, minimpi_bench, plugins)
 
 if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
+  subdir('examples')
   subdir('tests')
 endif
+
+summary(
+  {
+    'UCX plugin (libucx-dev)': ucx.found(),
+    'libfabric plugin (libfabric-dev)': libfabric.found(),
+    'PMIx client (libpmix-dev)': pmix.found(),
+  },
+  section: 'For jobs on several hosts',
+  bool_yn: true,
+)

@@ -16,10 +16,17 @@ shared = {
   'dependencies': [threads, dl],
   'link_args': '-Wl,--version-script=' + exports,
   'link_depends': exports,
-  'soversion': 0,
+  'soversion': 1,
 }
-libminimpi = shared_library('minimpi', link_whole: [core, transports, support], kwargs: shared, install: true)
+# The file has the standard ABI's name, which programs so record, however they were linked.
+libminimpi = shared_library('mpi_abi', link_whole: [core, transports, support], kwargs: shared, install: true)
+library_link = custom_target(
+  output: 'libminimpi.so',
+  input: libminimpi,
+  command: ['ln', '-sf', '@PLAINNAME@', '@OUTPUT@'],
+  build_by_default: true,
+)
 library_build_dir = meson.current_build_dir()
 
 minimpi_dep = declare_dependency(link_with: libminimpi, include_directories: public_include)
-meson.override_dependency('minimpi', minimpi_dep)
+meson.override_dependency('minimpi', minimpi_dep, static: false)

@@ -21,19 +21,27 @@ installed_rpath = '$ORIGIN' / to_prefix['bin'] / libdir
 install_headers('../include/mpi.h')
 install_subdir('../include/minimpi', install_dir: includedir)
 
-# The loader sees one file behind these names, so a process that uses both has one copy of the state.
-foreach name : ['libmpi_abi.so.1', 'libmpi_abi.so']
-  install_symlink(name, pointing_to: 'libminimpi.so.0', install_dir: libdir)
-endforeach
+# The loader sees one file behind both names, so a process that uses both has one copy of the state.
+install_symlink('libminimpi.so', pointing_to: 'libmpi_abi.so.1', install_dir: libdir)
 
+objcopy = find_program('objcopy', required: false)
+ar = find_program('ar', required: false)
+if not objcopy.found() or not ar.found()
+  error('the static library needs objcopy and ar: install binutils')
+endif
 archive = custom_target(
   'libminimpi.a',
   input: [core, transports, support],
   output: 'libminimpi.a',
-  command: [find_program('make-archive'), find_program('objcopy'), find_program('ar'), '@OUTPUT@', cc.cmd_array(),
+  command: [find_program('make-archive'), objcopy, ar, '@OUTPUT@', cc.cmd_array(),
             '-r', '-nostdlib', '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive'],
   install: true,
   install_dir: libdir,
+)
+meson.override_dependency(
+  'minimpi',
+  declare_dependency(link_with: archive, include_directories: public_include, dependencies: [threads, dl]),
+  static: true,
 )
 
 configure_file(

@@ -11,7 +11,7 @@ tiny_transports = static_library(
   build_by_default: false,
 )
 tiny_library = shared_library(
-  'minimpi',
+  'mpi_abi',
   link_whole: [core, tiny_transports, support],
   kwargs: shared,
   build_by_default: false,

@@ -1,4 +1,3 @@
-libfabric = dependency('libfabric', version: '>=1.17', required: get_option('ofi'))
 if not libfabric.found()
   subdir_done()
 endif

@@ -1,4 +1,3 @@
-ucx = dependency('ucx', version: '>=1.13', required: get_option('ucx'))
 if not ucx.found()
   subdir_done()
 endif
