@@ -10,7 +10,8 @@
 #include <string.h>
 #include <unistd.h>
 
-/* Our plugins are beside the library, wherever that has been moved, or in the build tree. */
+/* Our plugins are beside the library, wherever that has been moved, or in the build tree. A program that holds the
+ * static library has none beside it, and leaves the search to the loader. */
 static bool find_plugin(const char *name, char path[PATH_MAX])
 {
     static const char anchor;
@@ -24,9 +25,13 @@ static bool find_plugin(const char *name, char path[PATH_MAX])
     snprintf(path, PATH_MAX, "%.*s/minimpi/minimpi-%s.so", length, library, name);
     if (access(path, F_OK) == 0)
         return true;
-    progress_explain("there is no %s; build minimpi with -D%s=enabled", path, name);
+    progress_explain("there is no %s; build minimpi with -D%s=enabled%s", path, name,
+                     strstr(library, "/libmpi_abi.so") ? "" : " and add LIBDIR/minimpi to LD_LIBRARY_PATH");
     snprintf(path, PATH_MAX, "%.*s/../transports/%s/minimpi-%s.so", length, library, name, name);
-    return access(path, F_OK) == 0;
+    if (access(path, F_OK) == 0)
+        return true;
+    snprintf(path, PATH_MAX, "minimpi-%s.so", name);
+    return dlopen(path, RTLD_NOW | RTLD_LOCAL | RTLD_NODELETE) != NULL;
 }
 
 static const struct minimpi_transport *load(const char *path)
