@@ -62,8 +62,12 @@ install_packages() {
         as_root=(sudo)
     fi
     say "Installing with ${as_root[*]:+sudo }apt-get: ${missing[*]}"
-    "${as_root[@]}" apt-get update -qq
-    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"
+    "${as_root[@]}" apt-get update -qq || true # one list that cannot be fetched need not matter
+    if ! "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+        apt-get install -qq --no-install-recommends "${missing[@]}"; then
+        say "Could not install ${missing[*]}" >&2
+        exit 1
+    fi
 }
 
 # Shows a command's output only if it fails.
