@@ -17,6 +17,7 @@ subdir('cases')
 subdir('tools')
 subdir('robust')
 subdir('fuzz')
+subdir('packaging')
 subdir('transport')
 subdir('network')
 subdir('spawn')
@@ -111,10 +112,10 @@ endforeach
 subdir('psm')
 subdir('uneven')
 
-add_test_setup('one_node', exclude_suites: networks.keys() + ['network', 'psm'], is_default: true)
+add_test_setup('one_node', exclude_suites: networks.keys() + ['network', 'psm', 'source'], is_default: true)
 add_test_setup('everything')
 
-cmocka = dependency('cmocka', required: false)
+cmocka = dependency('cmocka', method: 'pkg-config', required: false)
 if cmocka.found()
   foreach entry : unit_tests
     stem = fs.parent(entry['source']) / fs.stem(entry['source'])

@@ -21,9 +21,9 @@ exchange = executable(
 )
 
 scripts = {'failures': [], 'hostfiles': [], 'hydra': [], 'joining': [], 'options': [], 'output': [], 'signals': []}
-# These two compile programs of their own, which know nothing of a sanitizer.
+# This compiles programs of its own, which know nothing of a sanitizer.
 if get_option('b_sanitize') == 'none'
-  scripts += {'header': [], 'installation': [archive, info, minimpi_bench]}
+  scripts += {'header': []}
 endif
 
 # These start cluster launchers on simulated hosts, between which the jobs need a network.
@@ -38,13 +38,7 @@ foreach script, needs : scripts
     'tools/' + script,
     python,
     args: ['-B', files(script + '.py')],
-    env: {
-      'BUILD_DIR': meson.project_build_root(),
-      'PREFIX': get_option('prefix'),
-      'BINDIR': bindir,
-      'LIBDIR': libdir,
-      'INCLUDEDIR': includedir,
-    },
+    env: {'BUILD_DIR': meson.project_build_root()},
     depends: [mpiexec, actor, exchange, needs],
     suite: script in on_hosts ? 'network' : 'tools',
     timeout: 180,

@@ -1,0 +1,31 @@
+# These compile programs of their own, which know nothing of a sanitizer.
+if get_option('b_sanitize') != 'none'
+  subdir_done()
+endif
+
+packaging_env = {
+  'PYTHONPATH': meson.project_source_root() / 'tests/tools',
+  'BUILD_DIR': meson.project_build_root(),
+  'PREFIX': get_option('prefix'),
+  'BINDIR': bindir,
+  'LIBDIR': libdir,
+  'INCLUDEDIR': includedir,
+  'PLUGINS': (ucx.found() ? 'ucx ' : '') + (libfabric.found() ? 'ofi' : ''),
+}
+foreach script, needs : {
+  'installation': [mpiexec, info, library_link, archive, minimpi_bench, plugins],
+  'missing': [],
+  'source': [],
+}
+  test(
+    'packaging/' + script,
+    python,
+    args: ['-B', files(script + '.py')],
+    env: packaging_env,
+    depends: needs,
+    # That one builds the library three times, and runs these tests again.
+    suite: script == 'source' ? 'source' : 'packaging',
+    timeout: script == 'source' ? 900 : 180,
+    priority: 1,
+  )
+endforeach
