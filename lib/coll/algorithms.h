@@ -95,7 +95,7 @@ void allgather_steps(struct schedule *schedule, const struct blocks *all, int co
 /* The same without its last wait, which is left to the caller. */
 void allgather_begin(struct schedule *schedule, const struct blocks *all, int complete_rank);
 
-/* `result` may be `input`, or this rank's block of it. reduce_steps() uses it only at the root. */
+/* `result` may start where `input` does, or be this rank's block of it. reduce_steps() uses it only at the root. */
 void reduce_steps(struct schedule *schedule, struct cursor input, struct cursor result, int root);
 void reduce_scatter_steps(struct schedule *schedule, const struct blocks *input, struct cursor result);
 

@@ -39,7 +39,11 @@ static void reduce_scatter_piece(struct schedule *schedule, const struct blocks 
 {
     int rank = schedule->comm->rank, size = schedule->comm->size;
     bool sums_above = !schedule->reduction.op->is_commutative && rank < size - 1;
-    struct cursor sum = piece_of(blocks_at(input, rank), start, step), target = piece_of(result, start, step);
+    struct cursor sum = piece_of(blocks_at(input, rank), start, step);
+    /* In place, the result's piece lies where other blocks' pieces do, and those have left only when this round ends.
+     */
+    bool is_staged = is_same_place(result, input->whole) && !is_same_place(result, blocks_at(input, rank));
+    struct cursor target = is_staged ? schedule_scratch(schedule, length_of(sum)) : piece_of(result, start, step);
     struct cursor incoming = schedule_scratch(schedule, length_of(sum));
     struct cursor above = sums_above ? schedule_scratch(schedule, length_of(sum)) : NO_DATA;
 
@@ -58,6 +62,8 @@ static void reduce_scatter_piece(struct schedule *schedule, const struct blocks 
     }
     if (sums_above)
         schedule_reduce(schedule, sum, above, target);
+    if (is_staged)
+        schedule_copy(schedule, target, piece_of(result, start, step));
 }
 
 static void reduce_scatter_directly(struct schedule *schedule, const struct blocks *input, struct cursor result)
@@ -95,26 +101,6 @@ void reduce_scatter_steps(struct schedule *schedule, const struct blocks *input,
         reduce_scatter_by_halving(schedule, input, result);
     else
         reduce_then_scatter(schedule, input, result);
-}
-
-/* In place, the result is made where this rank's block is, and then moves to the start of the buffer. */
-static void reduce_scatter_in_place(struct schedule *schedule, const struct blocks *input)
-{
-    struct cursor own = blocks_at(input, schedule->comm->rank), result = slice(input->whole, 0, length_of(own));
-
-    reduce_scatter_steps(schedule, input, own);
-    if (is_same_place(own, result) || !overlaps(own, result)) {
-        schedule_copy(schedule, own, result);
-        return;
-    }
-    struct cursor stage = schedule_scratch(schedule, MIN(length_of(own), PIECE));
-
-    for (size_t done = 0; done < length_of(own); done += PIECE) {
-        struct cursor piece = piece_of(own, done, PIECE), staged = slice(stage, 0, length_of(piece));
-
-        schedule_copy(schedule, piece, staged);
-        schedule_copy(schedule, staged, piece_of(result, done, PIECE));
-    }
 }
 
 /* Each piece of the other group's sum reaches rank 0, which scatters the parts of the blocks that lie in it. */
@@ -155,7 +141,8 @@ static int reduce_scatter_blocks(struct schedule *schedule, struct buffer send, 
     if (send.address == MPI_IN_PLACE && !comm_is_inter(schedule->comm)) {
         receive.count = send.count;
         TRY(buffer_open(schedule, receive, &input->whole));
-        reduce_scatter_in_place(schedule, input);
+        result = slice(input->whole, 0, length_of(blocks_at(input, schedule->comm->rank)));
+        reduce_scatter_steps(schedule, input, result);
         return MPI_SUCCESS;
     }
     TRY(buffer_open(schedule, receive, &result));

@@ -211,24 +211,22 @@ static int run(const struct trial *trial, const struct side *send, const struct 
     }
 }
 
-static void compare(const struct trial *trial, const char *name, struct array actual, struct array expected,
-                    size_t size)
+static void compare(const struct trial *trial, const char *name, struct array actual, struct array expected)
 {
-    CHECK_THAT(memcmp(actual.words, expected.words, size) == 0,
+    CHECK_THAT(memcmp(actual.words, expected.words, expected.size) == 0,
                "%s is wrong on rank %d: kind %d, form %d, count %d, root %d, inter %d, in place %d, seed %llu", name,
                me, trial->kind, trial->form, trial->count, trial->root, trial->is_inter, trial->in_place,
                (unsigned long long)trial->seed);
 }
 
 /* Compares the first `size` bytes of the receive buffer, gaps included, and frees everything. */
-static void run_and_compare(const struct trial *trial, struct side *send, struct side *receive, struct array expected,
-                            size_t size)
+static void run_and_compare(const struct trial *trial, struct side *send, struct side *receive, struct array expected)
 {
     struct array sent = array_copy(send->array);
 
     CHECK_EQUAL(run(trial, send, receive), MPI_SUCCESS);
-    compare(trial, "recvbuf", receive->array, expected, size);
-    compare(trial, "sendbuf", send->array, sent, sent.size);
+    compare(trial, "recvbuf", receive->array, expected);
+    compare(trial, "sendbuf", send->array, sent);
     free(sent.words);
     free(expected.words);
     free(send->array.words);
@@ -270,7 +268,7 @@ static void check_movement(const struct trial *trial)
     }
     if (in_place)
         (is_scattering(trial) ? &receive : &send)->buffer = MPI_IN_PLACE;
-    run_and_compare(trial, &send, &receive, expected, expected.size);
+    run_and_compare(trial, &send, &receive, expected);
 }
 
 /* Divides the input among this group for a Reduce_scatter, or else makes it one block. Returns how many blocks. */
@@ -322,10 +320,7 @@ static void check_reduction(const struct trial *trial)
         array_set(expected, index, reduce_serially(trial, end, send.starts[own] + index));
     if (in_place)
         send.buffer = MPI_IN_PLACE;
-    /* What follows the result of a Reduce_scatter in place is undefined. */
-    size_t result_size = (size_t)items[own] * (size_t)trial->send_layout->stride * sizeof(uint32_t);
-
-    run_and_compare(trial, &send, &receive, expected, in_place && blocks > 1 ? result_size : expected.size);
+    run_and_compare(trial, &send, &receive, expected);
 }
 
 static int draw_count(const struct trial *trial, enum scale scale, int side, uint64_t *state)
