@@ -25,6 +25,7 @@ struct group *group_new(struct session *session, int capacity)
     group->object.handles = 0;
     group->size = 0;
     group->rank = MPI_UNDEFINED;
+    group->has_foreign = false;
     group->session = session_retain(session);
     group->members = (struct peer **)(group + 1);
     group->index = NULL;
@@ -38,10 +39,18 @@ struct group *group_retain(struct group *group)
     return group;
 }
 
+static void release_foreign(struct group *group)
+{
+    for (int rank = 0; group->has_foreign && rank < group->size; rank++)
+        peer_release(group->members[rank]);
+    group->has_foreign = false;
+}
+
 void group_release(struct group *group)
 {
     if (!group || --group->object.references > 0)
         return;
+    release_foreign(group);
     object_unregister(&group->object);
     session_release(group->session);
     free(group->index);
@@ -99,6 +108,32 @@ void group_stop_session(const struct session *session)
         group->object.references -= group->object.handles - 1;
         group->object.handles = 0;
         group_release(group);
+    }
+}
+
+bool groups_owe_foreign(void)
+{
+    const struct id_table *table = &object_tables[OBJECT_GROUP];
+
+    for (uint32_t index = 0; index < table->size; index++) {
+        const struct group *group = id_table_at(table, index);
+
+        for (int rank = 0; group && group->has_foreign && rank < group->size; rank++)
+            if (peer_is_foreign(group->members[rank]) && group->members[rank]->p2p.offers > 0)
+                return true;
+    }
+    return false;
+}
+
+void groups_release_foreign(void)
+{
+    const struct id_table *table = &object_tables[OBJECT_GROUP];
+
+    for (uint32_t index = 0; index < table->size; index++) {
+        struct group *group = id_table_at(table, index);
+
+        if (group)
+            release_foreign(group);
     }
 }
 

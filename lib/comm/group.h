@@ -4,13 +4,14 @@
 
 #include "lib/runtime/error.h"
 #include "lib/runtime/object.h"
-#include "progress/peer.h"
+#include "progress/job.h"
 
 struct group {
     struct object object;
     int size;
     int rank;                /* of this process, or MPI_UNDEFINED */
     struct session *session; /* that it derives from; NULL in the world model */
+    bool has_foreign;        /* members of other jobs, which it holds */
     struct peer **members;
     int *index;                  /* a hash table of ranks plus one, made by the first group_rank_of() that needs it */
     struct placement *placement; /* one allocation, made by the first collective that needs it */
@@ -25,6 +26,10 @@ static inline void group_append(struct group *group, struct peer *peer)
 {
     if (peer == own_peer)
         group->rank = group->size;
+    if (UNLIKELY(peer_is_foreign(peer))) {
+        peer_hold_foreign(peer);
+        group->has_foreign = true;
+    }
     group->members[group->size++] = peer;
 }
 
@@ -55,5 +60,11 @@ int group_of_self(struct session *session, MPI_Group *handle);
 
 /* Takes back the user's handles to the groups of a session, or with NULL of the world model. */
 void group_stop_session(const struct session *session);
+
+/* Whether a large message to a member of another job, in any group, still needs this process. */
+bool groups_owe_foreign(void);
+
+/* Before the peers go: groups may outlive them. */
+void groups_release_foreign(void);
 
 #endif

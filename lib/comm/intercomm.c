@@ -1,7 +1,7 @@
 /* Joining two groups into an intercommunicator, and merging one into an intracommunicator. */
 #include "lib/coll/coll.h"
-#include "lib/comm/construct.h"
 #include "lib/comm/context.h"
+#include "lib/comm/introduce.h"
 #include "lib/comm/meeting.h"
 #include "lib/p2p/p2p.h"
 #include "lib/runtime/info.h"
@@ -16,13 +16,13 @@ struct bridge {
     struct envelope pattern;
 };
 
-/* What a leader tells the other: this, then `size` members. */
+/* What a leader tells the other: this, then `size` members or a roster. */
 struct summary {
     int32_t error_class, size;
+    uint64_t job, spans_jobs;
 };
 
 struct member {
-    uint64_t job;
     uint32_t rank, context;
 };
 
@@ -52,46 +52,39 @@ static int swap(const struct bridge *bridge, const void *own, size_t own_size, v
 static int swap_groups(struct comm *local, const struct bridge *bridge, const void *own, size_t own_size, void *other,
                        size_t other_size)
 {
-    if (bridge->is_open)
-        TRY(swap(bridge, own, own_size, other, other_size));
+    TRY(share_error(local, bridge->is_open ? swap(bridge, own, own_size, other, other_size) : MPI_SUCCESS));
     return coll_bcast(local, other, other_size, bridge->leader);
 }
 
-static int read_members(struct group *local, const struct member members[], int size, struct group *remote)
+/* `error` is that of the whole local group. Returns it, or else that of the remote group. */
+static int swap_errors(struct comm *local, const struct bridge *bridge, int error)
 {
-    for (int rank = 0; rank < size; rank++) {
-        struct peer *peer = peer_find((struct minimpi_name){members[rank].job, members[rank].rank});
+    struct outcome own, other;
 
-        if (!peer)
-            return ERROR(MPI_ERR_GROUP, "rank %d of the remote group is in a job that is not connected to this process",
-                         rank);
-        if (group_rank_of(local, peer) != MPI_UNDEFINED)
-            return ERROR(MPI_ERR_COMM, "the groups must be disjoint, but local rank %d is also remote rank %d",
-                         group_rank_of(local, peer), rank);
-        group_append(remote, peer);
-    }
-    return MPI_SUCCESS;
+    outcome_of_error(error, &own);
+    int swap_error = swap_groups(local, bridge, &own, sizeof own, &other, sizeof other);
+    TRY(error);
+    TRY(swap_error);
+    return error_of_outcome(&other, "the call failed in the remote group: ");
 }
 
 static int adopt_members(const struct construction *construction, const struct member members[], int size)
 {
-    struct comm *comm = construction->comm;
-    struct group *local = construction->parent->group, *remote = group_new(local->session, size);
+    struct peer **peers = malloc((size_t)size * sizeof(struct peer *));
 
-    if (!remote)
+    if (!peers)
         return ERROR_NO_MEMORY();
-    int error = read_members(local, members, size, remote);
-    if (error == MPI_SUCCESS)
-        error = comm_set_groups(comm, local, remote);
-    group_release(remote);
+    for (int rank = 0; rank < size; rank++)
+        peers[rank] = &own_job->peers[members[rank].rank];
+    int error = construction_join(construction, peers, size);
+    free(peers);
     TRY(error);
     for (int rank = 0; rank < size; rank++)
-        TRY(comm_set_context_at(comm, rank, members[rank].context));
-    for (int rank = 0; rank < local->size; rank++)
-        TRY(comm_set_context_at(comm->local, rank, construction->local[rank].context + CONTEXT_OF_LOCAL));
+        TRY(comm_set_context_at(construction->comm, rank, members[rank].context));
     return MPI_SUCCESS;
 }
 
+/* Within one job, ranks are all that the groups need to know of each other. */
 static int swap_members(const struct construction *construction, const struct bridge *bridge, int remote_size)
 {
     struct comm *local = construction->parent;
@@ -99,11 +92,8 @@ static int swap_members(const struct construction *construction, const struct br
 
     if (!own)
         return ERROR_NO_MEMORY();
-    for (int rank = 0; bridge->is_open && rank < local->size; rank++) {
-        struct minimpi_name name = peer_name(local->peers[rank]);
-
-        own[rank] = (struct member){name.job, name.rank, construction->local[rank].context};
-    }
+    for (int rank = 0; bridge->is_open && rank < local->size; rank++)
+        own[rank] = (struct member){peer_name(local->peers[rank]).rank, construction->local[rank].context};
 
     struct member *other = own + local->size;
     int error =
@@ -114,10 +104,28 @@ static int swap_members(const struct construction *construction, const struct br
     return error;
 }
 
+static int swap_rosters(const struct construction *construction, const struct bridge *bridge, int remote_size)
+{
+    struct comm *local = construction->parent;
+    struct introduction *own, *other = bridge->is_open ? malloc((size_t)remote_size * sizeof *other) : NULL;
+    int error = roster_gather(construction, bridge->is_open && !other ? ERROR_NO_MEMORY() : MPI_SUCCESS, &own);
+
+    error = swap_errors(local, bridge, error);
+    if (error == MPI_SUCCESS) {
+        if (bridge->is_open)
+            error = swap(bridge, own, (size_t)local->size * sizeof *own, other, (size_t)remote_size * sizeof *other);
+        error = swap_errors(local, bridge, roster_meet(construction, bridge->leader, error, other, remote_size));
+    }
+    free(own);
+    free(other);
+    return error;
+}
+
 static int cross_bridge(struct construction *construction, const struct bridge *bridge)
 {
     int error = construction_exchange(construction);
-    struct summary own = {error_class_of(error), construction->parent->size}, other = {0};
+    const struct group *group = construction->parent->group;
+    struct summary own = {error_class_of(error), group->size, own_job->id, group->has_foreign}, other = {0};
 
     if (error != MPI_SUCCESS) {
         /* This whole group knows. The other one is told if there is a way. */
@@ -128,6 +136,8 @@ static int cross_bridge(struct construction *construction, const struct bridge *
     TRY(swap_groups(construction->parent, bridge, &own, sizeof own, &other, sizeof other));
     if (other.error_class != MPI_SUCCESS)
         return ERROR(other.error_class, "the call failed in the remote group, whose own error says why");
+    if (own.spans_jobs || other.spans_jobs || own.job != other.job)
+        return swap_rosters(construction, bridge, other.size);
     return swap_members(construction, bridge, other.size);
 }
 

@@ -10,6 +10,7 @@ library_sources += files(
   'group_algebra.c',
   'hints.c',
   'intercomm.c',
+  'introduce.c',
   'meeting.c',
   'query.c',
   'split.c',

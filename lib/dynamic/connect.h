@@ -14,6 +14,7 @@ const char *port_name_of(const struct port *port);
 
 /* Clients that still queue, and accepts that wait, get MPI_ERR_PORT. */
 void port_close(struct port *port);
+void ports_close(void);
 
 /* What one process brings to an accept or a connect. */
 struct appointment {

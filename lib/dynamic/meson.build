@@ -1,4 +1,8 @@
 library_sources += files(
+  'connect.c',
+  'join.c',
   'name.c',
   'name_file.c',
+  'port.c',
+  'port_name.c',
 )

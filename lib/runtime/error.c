@@ -7,6 +7,7 @@
 #include "lib/runtime/runtime.h"
 #include "support/message.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -100,6 +101,20 @@ int error_class_of(int code)
     struct explanation explanation;
 
     return explain(code, &explanation) ? explanation.error_class : MPI_ERR_UNKNOWN;
+}
+
+int error_class_of_cause(const char *cause, int otherwise)
+{
+    return strstr(cause, strerror(ENOMEM)) ? MPI_ERR_NO_MEM : otherwise;
+}
+
+const char *error_cause(int code)
+{
+    struct explanation what;
+
+    if (!explain(code, &what))
+        return "unknown error";
+    return what.has_own_text ? strstr(what.text, ": ") + strlen(": ") : what.text;
 }
 
 void error_describe(int code, char text[MPI_MAX_ERROR_STRING])

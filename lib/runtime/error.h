@@ -45,6 +45,14 @@ static inline int check_count(MPI_Count count, const char *argument)
 /* Gives MPI_ERR_UNKNOWN for a number that is no code. */
 int error_class_of(int code);
 
+/* The class for a cause that a lower layer has put in words: MPI_ERR_NO_MEM if it quotes ENOMEM, else `otherwise`. */
+int error_class_of_cause(const char *cause, int otherwise);
+
+#define ERROR_OF_CAUSE(cause) ERROR(error_class_of_cause(cause, MPI_ERR_OTHER), "%s", cause)
+
+/* The text of a code, without the call, class and rank. Valid until many more codes have been made. */
+const char *error_cause(int code);
+
 /* Writes what MPI_Error_string gives for `code`. */
 void error_describe(int code, char text[MPI_MAX_ERROR_STRING]);
 

@@ -43,6 +43,12 @@ static bool is_settled(void *unused)
     return p2p_is_settled();
 }
 
+/* Other jobs take no part in the meetings, and may receive later. */
+static bool has_served_other_jobs(void *unused)
+{
+    return is_settled(unused) && !groups_owe_foreign();
+}
+
 /* After the first meeting every message has been sent or offered, and whatever will ever match has matched. After the
  * second, every matched message has arrived. */
 static int settle_with_world(void)
@@ -52,7 +58,7 @@ static int settle_with_world(void)
         TRY(coll_barrier(comm_lookup(MPI_COMM_WORLD)));
         progress_poll();
     }
-    progress_wait(is_settled, NULL);
+    progress_wait(has_served_other_jobs, NULL);
     return MPI_SUCCESS;
 }
 

@@ -2,6 +2,7 @@
 #include "lib/runtime/runtime.h"
 
 #include "lib/coll/coll.h"
+#include "lib/dynamic/connect.h"
 #include "lib/dynamic/name.h"
 #include "lib/p2p/p2p.h"
 #include "lib/runtime/launcher.h"
@@ -76,10 +77,12 @@ static int open_transports(const struct launch *launch)
 static void leave_job(void)
 {
     is_leaving = true;
+    ports_close();
     progress_stop();
     p2p_return_probed();
     report_at_end();
     p2p_stop();
+    groups_release_foreign();
     progress_close();
     launcher_close();
     joined = 0;

@@ -24,16 +24,11 @@ static int refuse(const char *feature)
 FORTRAN(MPI_Abi_set_fortran_booleans, int logical_size, void *logical_true, void *logical_false)
 FORTRAN(MPI_Abi_set_fortran_info, MPI_Info info)
 
-DYNAMIC(NULL, MPI_Close_port, const char *port_name)
-DYNAMIC(comm, MPI_Comm_accept, const char *port_name, MPI_Info info, int root, MPI_Comm comm, MPI_Comm *newcomm)
-DYNAMIC(comm, MPI_Comm_connect, const char *port_name, MPI_Info info, int root, MPI_Comm comm, MPI_Comm *newcomm)
-DYNAMIC(NULL, MPI_Comm_join, int fd, MPI_Comm *intercomm)
 DYNAMIC(comm, MPI_Comm_spawn, const char *command, char *argv[], int maxprocs, MPI_Info info, int root, MPI_Comm comm,
         MPI_Comm *intercomm, int array_of_errcodes[])
 DYNAMIC(comm, MPI_Comm_spawn_multiple, int count, char *array_of_commands[], char **array_of_argv[],
         const int array_of_maxprocs[], const MPI_Info array_of_info[], int root, MPI_Comm comm, MPI_Comm *intercomm,
         int array_of_errcodes[])
-DYNAMIC(NULL, MPI_Open_port, MPI_Info info, char *port_name)
 
 IO(MPI_File_close, MPI_File *fh)
 IO(MPI_File_delete, const char *filename, MPI_Info info)

@@ -1,0 +1,313 @@
+/* A port is a door of its own and a queue. The engine lets clients in at any time; they leave the queue when an accept
+ * takes them, or when they hang up. */
+#include "lib/dynamic/port.h"
+
+#include "lib/dynamic/port_name.h"
+#include "lib/runtime/call.h"
+#include "lib/runtime/info.h"
+#include "lib/runtime/text.h"
+#include "progress/progress.h"
+#include "progress/start.h"
+#include "support/system.h"
+
+#include <errno.h>
+
+/* A queued client costs the server a descriptor. Those beyond get an empty message, and call again after a pause. */
+enum { QUEUE_MAX = 128 };
+#define PAUSE (100 * MILLISECOND)
+
+struct port {
+    struct list link;
+    struct door *door; /* NULL once it is closed */
+    struct door_address address;
+    struct list queue; /* struct conversation */
+    unsigned queued;
+    unsigned references; /* being open, and each accept that waits */
+    char name[MPI_MAX_PORT_NAME];
+};
+
+static struct list ports = LIST_EMPTY(ports);
+
+static void leave_queue(struct conversation *conversation)
+{
+    if (conversation->port)
+        conversation->port->queued--;
+    conversation->port = NULL;
+    list_detach(&conversation->link);
+}
+
+void conversation_end(struct conversation *conversation)
+{
+    if (!conversation)
+        return;
+    leave_queue(conversation);
+    if (conversation->wire)
+        wire_close(conversation->wire);
+    free(conversation->message);
+    free(conversation);
+}
+
+static void take_end(void *owner, const char *cause)
+{
+    struct conversation *conversation = owner;
+
+    text_copy(conversation->cause, cause, sizeof conversation->cause - 1);
+    wire_close(conversation->wire);
+    conversation->wire = NULL;
+    if (conversation->port)
+        conversation_end(conversation);
+}
+
+static void take_message(void *owner, const void *data, size_t size, int descriptor)
+{
+    struct conversation *conversation = owner;
+
+    descriptor_close(&descriptor);
+    if (conversation->message) {
+        take_end(owner, "it has spoken out of turn");
+        return;
+    }
+    conversation->message = malloc(size + 1);
+    conversation->size = size;
+    if (conversation->message)
+        memcpy(conversation->message, data, size);
+    else
+        take_end(owner, strerror(ENOMEM));
+}
+
+static const struct wire_handlers handlers = {take_message, take_end};
+
+static struct conversation *conversation_new(void)
+{
+    struct conversation *conversation = calloc(1, sizeof *conversation);
+
+    if (conversation)
+        list_init(&conversation->link);
+    return conversation;
+}
+
+void conversation_send(struct conversation *conversation, const void *data, size_t size)
+{
+    free(conversation->message);
+    conversation->message = NULL;
+    if (conversation->wire)
+        wire_send(conversation->wire, data, size, -1);
+}
+
+static bool has_news(void *argument)
+{
+    const struct conversation *conversation = argument;
+
+    return conversation->message || !conversation->wire;
+}
+
+bool conversation_listen(struct conversation *conversation, uint64_t deadline)
+{
+    progress_wait_until(has_news, conversation, deadline);
+    return conversation->message;
+}
+
+static void arrive(void *owner, struct wire *wire)
+{
+    struct port *port = owner;
+    struct conversation *conversation = port->queued < QUEUE_MAX ? conversation_new() : NULL;
+
+    if (!conversation) {
+        wire_send(wire, NULL, 0, -1);
+        wire_close(wire);
+        return;
+    }
+    conversation->wire = wire;
+    conversation->port = port;
+    list_append(&port->queue, &conversation->link);
+    port->queued++;
+    wire_attend(wire, &handlers, conversation);
+}
+
+int port_open(struct port **result)
+{
+    struct port *port = calloc(1, sizeof *port);
+
+    if (!port)
+        return ERROR_NO_MEMORY();
+    port->door = door_open(arrive, port, &port->address);
+    if (!port->door) {
+        free(port);
+        return ERROR_OF_CAUSE(progress_problem());
+    }
+    port->references = 1;
+    list_init(&port->queue);
+    list_append(&ports, &port->link);
+    port_name_format(&port->address, port->name);
+    *result = port;
+    return MPI_SUCCESS;
+}
+
+const char *port_name_of(const struct port *port)
+{
+    return port->name;
+}
+
+static void port_release(struct port *port)
+{
+    if (--port->references == 0)
+        free(port);
+}
+
+void port_close(struct port *port)
+{
+    door_close(port->door);
+    port->door = NULL;
+    LIST_EACH (link, &port->queue)
+        conversation_end(CONTAINER_OF(link, struct conversation, link));
+    list_remove(&port->link);
+    port_release(port);
+}
+
+void ports_close(void)
+{
+    LIST_EACH (link, &ports)
+        port_close(CONTAINER_OF(link, struct port, link));
+}
+
+/* The error names the port without its secret, since messages end up in logs. */
+static int reject(const struct door_address *address, const char *problem, const char *cause)
+{
+    char name[MPI_MAX_PORT_NAME];
+
+    port_name_format(address, name);
+    return ERROR(error_class_of_cause(cause, MPI_ERR_PORT), "%s%s; port_name is \"%.*s-...\"", problem, cause,
+                 (int)(strrchr(name, '-') - name), name);
+}
+
+static int port_find(const char *name, struct port **port)
+{
+    struct door_address address;
+
+    TRY(port_name_parse(name, &address));
+    LIST_EACH (link, &ports) {
+        *port = CONTAINER_OF(link, struct port, link);
+        if (memcmp(&(*port)->address, &address, sizeof address) == 0)
+            return MPI_SUCCESS;
+    }
+    return error_nonzero(reject(&address, "this process has no such port open", ""));
+}
+
+/* What a root waits for: a client of its port, or an answer to its call. */
+struct expectation {
+    const struct appointment *appointment;
+    struct port *port;
+    struct conversation *conversation;
+};
+
+static int objection_to(const struct appointment *appointment)
+{
+    return appointment->objection ? *appointment->objection : MPI_SUCCESS;
+}
+
+static struct conversation *first_client(struct port *port)
+{
+    LIST_EACH (link, &port->queue) {
+        struct conversation *conversation = CONTAINER_OF(link, struct conversation, link);
+
+        if (conversation->message)
+            return conversation;
+    }
+    return NULL;
+}
+
+static bool is_wait_over(void *argument)
+{
+    const struct expectation *expectation = argument;
+    struct port *port = expectation->port;
+
+    return objection_to(expectation->appointment) != MPI_SUCCESS || (port && (!port->door || first_client(port))) ||
+           (expectation->conversation && has_news(expectation->conversation));
+}
+
+static int await_client(const struct appointment *appointment, struct port *port, struct conversation **conversation)
+{
+    progress_wait_until(is_wait_over, &(struct expectation){appointment, port, NULL}, appointment->deadline);
+    TRY(objection_to(appointment));
+    *conversation = first_client(port);
+    if (!*conversation)
+        return reject(&port->address, port->door ? "no client came before the timeout" : "the port was closed", "");
+    leave_queue(*conversation);
+    return MPI_SUCCESS;
+}
+
+int port_take_client(const struct appointment *appointment, struct conversation **conversation)
+{
+    struct port *port;
+
+    TRY(port_find(appointment->port_name, &port));
+    port->references++;
+    int error = await_client(appointment, port, conversation);
+    port_release(port);
+    return error;
+}
+
+static int call_once(const struct appointment *appointment, const struct door_address *address, const void *data,
+                     size_t size, struct conversation *conversation)
+{
+    conversation->wire = wire_dial(address, &handlers, conversation);
+    if (!conversation->wire)
+        return ERROR_OF_CAUSE(progress_problem());
+    conversation_send(conversation, data, size);
+    progress_wait_until(is_wait_over, &(struct expectation){appointment, NULL, conversation}, appointment->deadline);
+    TRY(objection_to(appointment));
+    if (conversation->message)
+        return MPI_SUCCESS;
+    if (conversation->wire)
+        return reject(address, "the server did not accept before the timeout", "");
+    return reject(address, "cannot connect to the port: ", conversation->cause);
+}
+
+int port_call(const struct appointment *appointment, const void *data, size_t size, struct conversation **conversation)
+{
+    struct door_address address;
+
+    TRY(port_name_parse(appointment->port_name, &address));
+    for (;;) {
+        *conversation = conversation_new();
+        if (!*conversation)
+            return ERROR_NO_MEMORY();
+        TRY(call_once(appointment, &address, data, size, *conversation));
+        if ((*conversation)->size > 0)
+            return MPI_SUCCESS;
+        conversation_end(*conversation);
+        progress_wait_until(is_wait_over, &(struct expectation){appointment, NULL, NULL},
+                            MIN(clock_now() + PAUSE, appointment->deadline));
+    }
+}
+
+static int open_for_user(MPI_Info handle, char *name)
+{
+    const struct info *info;
+    struct port *port;
+
+    TRY(info_find(handle, "info", &info));
+    TRY(check_pointer(name, "port_name"));
+    TRY(port_open(&port));
+    text_copy(name, port->name, MPI_MAX_PORT_NAME - 1);
+    return MPI_SUCCESS;
+}
+
+API(MPI_Open_port, MPI_Info info, char *port_name)
+{
+    return CALL(NULL, open_for_user(info, port_name));
+}
+
+static int close_for_user(const char *name)
+{
+    struct port *port;
+
+    TRY(port_find(name, &port));
+    port_close(port);
+    return MPI_SUCCESS;
+}
+
+API(MPI_Close_port, const char *port_name)
+{
+    return CALL(NULL, close_for_user(port_name));
+}
