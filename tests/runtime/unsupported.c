@@ -3,7 +3,6 @@
 
 int main(void)
 {
-    char port[MPI_MAX_PORT_NAME];
     MPI_Comm comm, other;
     MPI_File file;
 
@@ -16,7 +15,6 @@ int main(void)
                 MPI_ERR_UNSUPPORTED_OPERATION, "MPI_Comm_spawn: not implemented");
     MPI_Comm_free(&comm);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
-    CHECK_ERROR(MPI_Open_port(MPI_INFO_NULL, port), MPI_ERR_UNSUPPORTED_OPERATION, "other jobs");
     CHECK_ERROR(MPI_Abi_set_fortran_info(MPI_INFO_NULL), MPI_ERR_UNSUPPORTED_OPERATION, "Fortran");
     MPI_Finalize();
     return 0;
