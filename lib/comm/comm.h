@@ -27,10 +27,11 @@ struct comm {
     struct bsend_buffer *bsend_buffer;
     struct topology *topology;
     struct info *hints;
-    char *name;         /* the user's; may be NULL */
-    const char *origin; /* what messages call it while it has no name */
-    struct list link;   /* among the communicators that own a context */
-    bool is_pending;    /* MPI_Comm_idup has given out the handle, and has not completed */
+    char *name;            /* the user's; may be NULL */
+    const char *origin;    /* what messages call it while it has no name */
+    struct list link;      /* among the communicators that own a context */
+    bool is_pending;       /* MPI_Comm_idup has given out the handle, and has not completed */
+    bool is_disconnecting; /* MPI_Comm_disconnect has begun, so the other side may already have returned from it */
 };
 
 /* MPI_COMM_WORLD and MPI_COMM_SELF; NULL outside MPI_Init and MPI_Finalize. */

@@ -164,6 +164,7 @@ static bool has_settled(void *argument)
  * There is nothing to settle with a job that has ended. */
 static int settle(struct comm *comm)
 {
+    comm->is_disconnecting = true;
     bsend_buffer_close(&comm->bsend_buffer);
     for (int meeting = 0; meeting < 2; meeting++) {
         progress_wait(has_settled, comm);

@@ -14,6 +14,7 @@ struct bridge {
     bool is_open; /* this process is the leader, and knows the other one */
     struct route route;
     struct envelope pattern;
+    struct comm *meeting; /* of the leaders, if the way is their own: a reference */
 };
 
 /* What a leader tells the other: this, then `size` members or a roster. */
@@ -206,7 +207,6 @@ static int bridge_to_group(struct group *local, MPI_Group remote_group, int remo
                            struct bridge *bridge)
 {
     struct group *remote;
-    struct comm *meeting;
 
     TRY(check_member(local, bridge->leader, "local_leader"));
     if (local->rank != bridge->leader)
@@ -224,11 +224,10 @@ static int bridge_to_group(struct group *local, MPI_Group remote_group, int remo
     bool is_first = comes_before(own_peer, other);
     group_append(leaders, is_first ? own_peer : other);
     group_append(leaders, is_first ? other : own_peer);
-    int error = meeting_open(leaders, digest_string(MEETING_OF_LEADERS, stringtag), NULL, &meeting);
+    int error = meeting_open(leaders, digest_string(MEETING_OF_LEADERS, stringtag), NULL, &bridge->meeting);
     group_release(leaders);
     TRY(error);
-    open_bridge(bridge, meeting, 1 - meeting->rank, (int)(meeting->collectives >> 1));
-    comm_release(meeting);
+    open_bridge(bridge, bridge->meeting, 1 - bridge->meeting->rank, (int)(bridge->meeting->collectives >> 1));
     return MPI_SUCCESS;
 }
 
@@ -255,6 +254,8 @@ static int join_groups(MPI_Group local_group, int local_leader, MPI_Group remote
     if (plan.error == MPI_SUCCESS)
         plan.error = error;
     error = join(meeting, &plan, &bridge, newintercomm);
+    if (bridge.meeting)
+        comm_release(bridge.meeting);
     comm_release(meeting);
     return error;
 }

@@ -1,5 +1,5 @@
-/* A client that dies in the queue, or in the middle of being accepted, does not fail the accept. One that dies later can
- * still be disconnected or freed. */
+/* A client that dies in the queue, or in the middle of being accepted, does not fail the accept. One that dies later
+ * can still be disconnected or freed. */
 #include "tests/dynamic/jobs.h"
 
 #include <pthread.h>

@@ -22,7 +22,8 @@ static void test_malformed_names(const char *port)
 
     CHECK_ERROR(try_connect(NULL, MPI_INFO_NULL), MPI_ERR_PORT, "port_name is NULL");
     CHECK_ERROR(try_connect(" \r\n", MPI_INFO_NULL), MPI_ERR_PORT, "port_name is empty");
-    CHECK_ERROR(try_connect("tag#0$port#1$", MPI_INFO_NULL), MPI_ERR_PORT, "\"tag#0$port#1$\", which does not come from");
+    CHECK_ERROR(try_connect("tag#0$port#1$", MPI_INFO_NULL), MPI_ERR_PORT,
+                "\"tag#0$port#1$\", which does not come from");
     for (int length = (int)strlen("minimpi1"); length < (int)strlen(port) && length < 60; length++) {
         snprintf(name, sizeof name, "%.*s", length, port);
         CHECK_ERROR(try_connect(name, MPI_INFO_NULL), MPI_ERR_PORT, "cut short");

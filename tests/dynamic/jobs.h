@@ -1,5 +1,5 @@
-/* A test of two jobs is one program. The job that the suite starts runs it again, as a job with a launcher of its own or
- * none, and with a role and a port name as its arguments. Among simulated hosts that job runs on the second. */
+/* A test of two jobs is one program. The job that the suite starts runs it again, as a job with a launcher of its own
+ * or none, and with a role and a port name as its arguments. Among simulated hosts that job runs on the second. */
 #ifndef TESTS_DYNAMIC_JOBS_H
 #define TESTS_DYNAMIC_JOBS_H
 

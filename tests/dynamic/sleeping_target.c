@@ -1,5 +1,5 @@
-/* Two jobs. A whole epoch finishes while the server is outside MPI: it stays there until the client's signal, which comes
- * after the unlock. */
+/* Two jobs. A whole epoch finishes while the server is outside MPI: it stays there until the client's signal, which
+ * comes after the unlock. */
 #include "tests/dynamic/jobs.h"
 
 #include <signal.h>
