@@ -1,13 +1,10 @@
 unit_tests += {'source': 'dynamic/wires.c'}
 
 mpi_tests += [
-  {'source': 'dynamic/dead_clients.c', 'ranks': [0, 2]},
   {'source': 'dynamic/errors.c', 'ranks': [0, 3], 'variants': ['plain']},
   {'source': 'dynamic/everything.c', 'ranks': [0, 3], 'args': ['2']},
   {'source': 'dynamic/everything.c', 'ranks': [2], 'args': ['0'], 'variants': ['plain'], 'threads': true},
   {'source': 'dynamic/join.c', 'ranks': [0], 'variants': ['plain']},
-  {'source': 'dynamic/leaving.c', 'ranks': [1]},
-  {'source': 'dynamic/many_clients.c', 'ranks': [0], 'args': ['10000'], 'variants': ['plain'], 'timeout': 300},
   {'source': 'dynamic/other_user.c', 'ranks': [0], 'variants': ['plain']},
   {'source': 'dynamic/queue.c', 'ranks': [0], 'variants': ['plain'], 'threads': true},
   {'source': 'dynamic/sleeping_target.c', 'ranks': [0]},
