@@ -19,6 +19,7 @@ mpi_tests += [
 
 mpi_tests += [
   {'source': 'p2p/burst.c', 'ranks': [2]},
+  {'source': 'p2p/conversations.c', 'ranks': [7]},
   {'source': 'p2p/counters.c', 'ranks': [2]},
   {'source': 'p2p/engine.c', 'ranks': [2], 'threads': true},
   {'source': 'p2p/generalized.c', 'ranks': [0], 'expect': silent},

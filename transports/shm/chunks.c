@@ -1,5 +1,9 @@
 /* This rank's pool of payload chunks. Only this rank allocates from it, so that takes no atomics: a chunk is free again
- * when the frame that points to it is known to be consumed. */
+ * when the frame that points to it is known to be consumed.
+ *
+ * A chunk's lines move to the core that reads them, and must move back before the next write. Where payloads go both
+ * ways, that trip can carry one too: so the chunk is lent to the receiver, whose next frame returns it. A loan may
+ * never come back, so at most half of the pool is lent, and none of it to another job. */
 #include "transports/shm/state.h"
 
 #ifdef SHM_TINY_RINGS
@@ -22,20 +26,23 @@ static const struct chunk_class {
 
 /* The chunks that were given back are taken again before any new one is touched. */
 static struct stock {
-    uint16_t touched, spare;
-    uint16_t spares[CHUNKS_MAX];
+    uint16_t touched, lent;
+    uint16_t spare[2]; /* those that a peer read last, and the warm ones */
+    uint16_t spares[2][CHUNKS_MAX];
 } stocks[CHUNK_CLASSES];
 
 void chunks_init(void)
 {
     for (unsigned i = 0; i < CHUNK_CLASSES; i++)
-        stocks[i].touched = stocks[i].spare = 0;
+        stocks[i].touched = stocks[i].lent = stocks[i].spare[false] = stocks[i].spare[true] = 0;
 }
 
 /* A peer may hold less than half of what is left, so that several slow ones still leave chunks for the others. */
 static bool has_share_left(const struct endpoint *endpoint, unsigned which)
 {
-    return 2 * endpoint->held[which] < classes[which].count - stocks[which].touched + stocks[which].spare;
+    const struct stock *stock = &stocks[which];
+
+    return 2 * endpoint->held[which] < classes[which].count - stock->touched + stock->spare[false] + stock->spare[true];
 }
 
 static bool make_room(struct endpoint *endpoint, unsigned which)
@@ -48,30 +55,81 @@ static bool make_room(struct endpoint *endpoint, unsigned which)
     return has_share_left(endpoint, which);
 }
 
-uint16_t chunk_take(struct endpoint *endpoint, size_t size)
+static struct chunk take_from_stock(unsigned which)
+{
+    struct stock *stock = &stocks[which];
+    bool is_warm = stock->spare[true] > 0;
+
+    if (stock->spare[is_warm])
+        return (struct chunk){stock->spares[is_warm][--stock->spare[is_warm]], is_warm};
+    return (struct chunk){(uint16_t)(classes[which].first + stock->touched++ * (classes[which].size / CHUNK_UNIT)),
+                          false};
+}
+
+static bool may_lend(const struct endpoint *endpoint, unsigned which)
+{
+    return endpoint->loans[which].lent < LOANS_MAX && stocks[which].lent < classes[which].count / 2 &&
+           endpoint->place < shm.host->local_size && endpoint->mailbox != shm.mailbox;
+}
+
+struct chunk chunk_take(struct endpoint *endpoint, size_t size)
 {
     unsigned which = 0;
 
     while (size > classes[which].size)
         which++;
-    if (!has_share_left(endpoint, which) && !make_room(endpoint, which))
-        return NO_CHUNK;
 
-    struct stock *stock = &stocks[which];
-    endpoint->held[which]++;
-    endpoint->chunks_held++;
-    if (stock->spare)
-        return stock->spares[--stock->spare];
-    return (uint16_t)(classes[which].first + stock->touched++ * (classes[which].size / CHUNK_UNIT));
+    struct loans *loans = &endpoint->loans[which];
+    if (!loans->borrowed && !has_share_left(endpoint, which) && !make_room(endpoint, which))
+        return (struct chunk){NO_CHUNK, false};
+
+    bool is_answer = loans->answers > 0;
+    loans->answers -= is_answer;
+    if (loans->borrowed)
+        return (struct chunk){loans->chunks[--loans->borrowed] | CHUNK_RETURNED, true};
+
+    struct chunk chunk = take_from_stock(which);
+    if (is_answer && may_lend(endpoint, which)) {
+        chunk.name |= CHUNK_LENT;
+        loans->lent++;
+        stocks[which].lent++;
+    } else {
+        endpoint->held[which]++;
+        endpoint->chunks_held++;
+    }
+    return chunk;
 }
 
-void chunk_give(struct endpoint *endpoint, uint16_t chunk)
+static unsigned class_of(uint16_t chunk)
 {
     unsigned which = CHUNK_CLASSES - 1;
 
     while (chunk < classes[which].first)
         which--;
+    return which;
+}
+
+void chunk_give(struct endpoint *endpoint, uint16_t chunk)
+{
+    unsigned which = class_of(chunk);
+
     endpoint->held[which]--;
     endpoint->chunks_held--;
-    stocks[which].spares[stocks[which].spare++] = chunk;
+    stocks[which].spares[false][stocks[which].spare[false]++] = chunk;
+}
+
+void chunk_note_read(struct endpoint *endpoint, uint16_t name)
+{
+    uint16_t chunk = name & CHUNK_NUMBER;
+    unsigned which = class_of(chunk);
+    struct loans *loans = &endpoint->loans[which];
+
+    loans->answers += loans->answers < LOANS_MAX;
+    if (name & CHUNK_LENT && loans->borrowed < LOANS_MAX) {
+        loans->chunks[loans->borrowed++] = chunk;
+    } else if (name & CHUNK_RETURNED && loans->lent > 0) {
+        loans->lent--;
+        stocks[which].lent--;
+        stocks[which].spares[true][stocks[which].spare[true]++] = chunk;
+    }
 }

@@ -30,6 +30,15 @@ enum {
 #endif
 };
 
+/* Beside a chunk's number. */
+enum {
+    CHUNK_LENT = 1 << 14,     /* the receiver keeps it, for a frame of its own to this sender */
+    CHUNK_RETURNED = 1 << 15, /* this is that frame, and the chunk is in the receiver's pool */
+    CHUNK_NUMBER = CHUNK_LENT - 1,
+};
+
+_Static_assert(POOL_SIZE / CHUNK_UNIT <= CHUNK_NUMBER + 1, "a slot can name every chunk");
+
 struct slot {
     atomic_uchar turn; /* the lap in which it was written, counting from one */
     uint8_t header_size;

@@ -1,4 +1,4 @@
-/* Writing a payload into a chunk that the peer last read.
+/* Writing a payload into a chunk, which as a rule the peer last read.
  *
  * Ordinary stores must first take each line back from the peer's cache. That is quick when the two cores share a cache,
  * and otherwise up to twice as slow as streaming stores, which go to memory. Neither the topology nor the start of the
@@ -37,10 +37,9 @@ static void vote(struct store_choice *choice)
     choice->votes = (int8_t)MAX(1 - VOTES_MAX, MIN(votes, VOTES_MAX));
 }
 
-void payload_write(struct endpoint *endpoint, char *payload, const struct minimpi_frame *frame)
+void payload_write(struct store_choice *choice, char *payload, const struct minimpi_frame *frame)
 {
     static alignas(CACHE_LINE) char packed[PAYLOAD_MAX];
-    struct store_choice *choice = &endpoint->stores;
     const void *data = frame->data;
     bool is_trial = frame->size >= STREAMED_MIN && ++choice->frames >= TRIAL_PERIOD - 1;
     bool streams = is_trial ? choice->frames == TRIAL_PERIOD : frame->size >= STREAMED_MIN && prefers_streaming(choice);

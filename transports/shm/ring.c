@@ -82,6 +82,11 @@ static ALWAYS_INLINE void publish(struct endpoint *endpoint, struct slot *slot, 
         bell_announce(endpoint);
 }
 
+static inline char *chunk_address(uint16_t name, char *sender_pool, char *receiver_pool)
+{
+    return (name & CHUNK_RETURNED ? receiver_pool : sender_pool) + (size_t)(name & CHUNK_NUMBER) * CHUNK_UNIT;
+}
+
 static enum minimpi_result refuse(void)
 {
     shm.was_refused = true;
@@ -92,19 +97,20 @@ static NOINLINE enum minimpi_result send_any(struct endpoint *endpoint, const st
 {
     struct slot *slot = next_slot(endpoint);
     char *payload = slot->bytes + frame->header_size;
-    uint16_t chunk = NO_CHUNK;
+    struct chunk chunk = {NO_CHUNK, false};
 
     if (is_full(endpoint) && !ring_reclaim(endpoint))
         return refuse();
     if (!fits_in_slot(frame->header_size, frame->size)) {
         chunk = chunk_take(endpoint, frame->size);
-        if (chunk == NO_CHUNK)
+        if (chunk.name == NO_CHUNK)
             return refuse();
-        endpoint->chunks[endpoint->sent % RING_SLOTS] = chunk;
-        payload = shm.pool + (size_t)chunk * CHUNK_UNIT;
+        if (chunk.name <= CHUNK_NUMBER)
+            endpoint->chunks[endpoint->sent % RING_SLOTS] = chunk.name;
+        payload = chunk_address(chunk.name, shm.pool, endpoint->pool);
     }
-    payload_write(endpoint, payload, frame);
-    slot->chunk = chunk;
+    payload_write(&endpoint->stores[chunk.is_warm], payload, frame);
+    slot->chunk = chunk.name;
     publish(endpoint, slot, frame);
     return MINIMPI_DONE;
 }
@@ -141,7 +147,7 @@ static inline void wake_if_room_is_wanted(struct endpoint *endpoint)
 /* Returns the slot's payload, whose first lines come while the frame is being matched. */
 static inline const char *fetch_chunk(const struct endpoint *endpoint, const struct slot *slot)
 {
-    const char *chunk = endpoint->pool + (size_t)slot->chunk * CHUNK_UNIT;
+    const char *chunk = chunk_address(slot->chunk, endpoint->pool, shm.pool);
 
     for (size_t i = 0; i < MIN(slot->size, CHUNK_HEAD); i += CACHE_LINE)
         __builtin_prefetch(chunk + i);
@@ -164,7 +170,8 @@ static NOINLINE unsigned drain(struct endpoint *endpoint, const struct slot *slo
 
     do {
         size_t header_size = slot->header_size, size = slot->size;
-        const char *payload = fits_in_slot(header_size, size) ? slot->bytes + header_size : fetch_chunk(endpoint, slot);
+        bool has_chunk = !fits_in_slot(header_size, size);
+        const char *payload = has_chunk ? fetch_chunk(endpoint, slot) : slot->bytes + header_size;
 
         is_reply = slot->receipts > 0;
         if (is_reply) {
@@ -173,6 +180,8 @@ static NOINLINE unsigned drain(struct endpoint *endpoint, const struct slot *slo
             reclaim_to(endpoint, endpoint->receipts += slot->receipts);
         }
         shm.host->deliver(endpoint->peer, slot->bytes, header_size, payload, size);
+        if (has_chunk)
+            chunk_note_read(endpoint, slot->chunk);
         /* Pairs with the load in ring_reclaim(). */
         atomic_store_explicit(&endpoint->in->consumed, ++endpoint->received, memory_order_release);
     } while (++count < RING_SLOTS && !answers_first(endpoint, is_reply) && (slot = peek(endpoint)));

@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-enum { CHUNK_CLASSES = 4, WATCHED_MAX = 32, NO_CHUNK = UINT16_MAX };
+enum { CHUNK_CLASSES = 4, LOANS_MAX = 8, WATCHED_MAX = 32, NO_CHUNK = UINT16_MAX };
 
 enum reach { REACH_UNKNOWN, REACH_ALLOWED, REACH_DENIED };
 
@@ -16,6 +16,20 @@ struct store_choice {
     uint32_t cost[2]; /* of ordinary and of streaming stores, in the latest trial */
     uint8_t frames;   /* since then */
     int8_t votes;     /* for streaming */
+};
+
+/* The chunks of one class that pass between a pair. */
+struct loans {
+    uint8_t lent;     /* by us, and not returned yet */
+    uint8_t answers;  /* frames from the peer that we have not matched with one of ours, up to LOANS_MAX */
+    uint8_t borrowed; /* by us: the first of `chunks` */
+    uint16_t chunks[LOANS_MAX];
+};
+
+/* Room for one payload. */
+struct chunk {
+    uint16_t name; /* as a slot has it, or NO_CHUNK */
+    bool is_warm;  /* we were the last to read it */
 };
 
 /* What a peer has allocated for others to map. */
@@ -32,17 +46,18 @@ struct endpoint {
     uint64_t reported;        /* how many of those our receipts have covered */
     uint64_t receipts;        /* the sum of the peer's */
     void *peer;
-    const char *pool; /* the peer's */
+    char *pool; /* the peer's */
     struct mailbox *mailbox;
     uint32_t place, own_place; /* in our table and in the peer's: a local rank, or beyond those for a visitor */
     uint32_t chunks_held;
     uint16_t held[CHUNK_CLASSES]; /* the same, by class */
     bool is_watched;
-    uint8_t reach;            /* enum reach: of cross-memory calls */
-    uint32_t rung, nap;       /* frames announced by doorbell since sleep number `nap` */
-    uint64_t received_before; /* at the last review of the watched rings */
-    uint64_t urged_at;        /* one more than `reclaimed` when it was last urged */
-    struct store_choice stores;
+    uint8_t reach;                 /* enum reach: of cross-memory calls */
+    uint32_t rung, nap;            /* frames announced by doorbell since sleep number `nap` */
+    uint64_t received_before;      /* at the last review of the watched rings */
+    uint64_t urged_at;             /* one more than `reclaimed` when it was last urged */
+    struct store_choice stores[2]; /* for chunks that are not warm, and that are */
+    struct loans loans[CHUNK_CLASSES];
     struct endpoint *next;
     struct heap heap;
     uint16_t chunks[RING_SLOTS]; /* by slot: the chunk that a frame not yet reclaimed holds, or NO_CHUNK */
@@ -127,13 +142,17 @@ void ring_abandon(struct endpoint *endpoint);
 
 void chunks_init(void);
 
-/* Returns NO_CHUNK if the endpoint has its share already. */
-uint16_t chunk_take(struct endpoint *endpoint, size_t size);
+/* There is none if the endpoint has its share already. One that is neither lent nor returned must be given back once
+ * its frame has been consumed. */
+struct chunk chunk_take(struct endpoint *endpoint, size_t size);
 void chunk_give(struct endpoint *endpoint, uint16_t chunk);
+
+/* After the chunk of a frame from the peer has been read. */
+void chunk_note_read(struct endpoint *endpoint, uint16_t name);
 
 /* payload.c */
 
-void payload_write(struct endpoint *endpoint, char *payload, const struct minimpi_frame *frame);
+void payload_write(struct store_choice *choice, char *payload, const struct minimpi_frame *frame);
 
 /* bell.c */
 
