@@ -37,6 +37,7 @@ struct link {
     bool has_offered, has_joined, is_joined_there, is_open;
     bool has_ended;
     char cause[CAUSE_MAX];
+    char trouble[CAUSE_MAX]; /* why the network has given up on it, if it has */
 };
 
 /* job.c */

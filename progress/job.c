@@ -163,6 +163,11 @@ static void settle_link(struct link *link)
 {
     if (link->peer->is_lost)
         return;
+    if (*link->trouble) {
+        /* A process that leaves says goodbye before it closes its network. */
+        watches_poll();
+        link_end(link, true, "cannot be reached over the network: %s", link->trouble);
+    }
     if (link->has_ended || link->job->has_failed) {
         link_sever(link);
         link->job->has_losses = true;

@@ -9,6 +9,7 @@
 #include "transports/shm/shm.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -244,7 +245,7 @@ void link_advance(struct link *link)
         return;
     peer_connect(link->peer);
     if ((!link->has_offered && !offer(link)) || (link->way && !link->has_joined && !join(link))) {
-        link_end(link, false, "cannot be reached: %s", progress_problem());
+        link_end(link, true, "cannot be reached: %s", progress_problem());
         return;
     }
     link->has_offered = true;
@@ -365,8 +366,10 @@ void link_lose(struct minimpi_name name, const char *cause)
 {
     struct link *link = link_find(name);
 
-    if (link)
-        link_end(link, false, "cannot be reached over the network: %s", cause);
+    if (!link || link->has_ended)
+        return;
+    snprintf(link->trouble, sizeof link->trouble, "%s", cause);
+    link_note_change(link);
 }
 
 bool links_open(void)

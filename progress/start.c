@@ -169,12 +169,12 @@ void progress_stop(void)
 void progress_close(void)
 {
     channels_close();
+    jobs_close();
     if (progress.network.transport)
         progress.network.transport->close();
     if (progress.local.transport)
         progress.local.transport->close();
     progress.network.transport = progress.local.transport = NULL;
-    jobs_close();
     sleep_close();
     peers_close();
     doors_close();
