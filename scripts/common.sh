@@ -21,7 +21,7 @@ has_command() {
 # Looks for the thing itself where it can, so that a copy from elsewhere counts.
 has_package() {
     case $1 in
-    gcc) has_command "${CC:-cc}" ;;
+    gcc) ${CC:-cc} --version &>/dev/null ;; # CC may be several words
     g++) has_command c++ ;;
     libc6-dev) echo '#include <stdio.h>' | ${CC:-cc} -E - &>/dev/null ;;
     binutils) has_command objcopy ;;

@@ -4,7 +4,7 @@ if get_option('b_sanitize') != 'none'
 endif
 
 packaging_env = {
-  'PYTHONPATH': meson.project_source_root() / 'tests/tools',
+  'PYTHONPATH': '@0@/tests/tools:@0@/bench'.format(meson.project_source_root()),
   'BUILD_DIR': meson.project_build_root(),
   'PREFIX': get_option('prefix'),
   'BINDIR': bindir,
@@ -15,6 +15,7 @@ packaging_env = {
 foreach script, needs : {
   'installation': [mpiexec, info, library_link, archive, minimpi_bench, plugins],
   'missing': [],
+  'plots': [],
   'source': [],
 }
   test(

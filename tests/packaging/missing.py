@@ -54,7 +54,8 @@ class Missing(Case):
         for name, commands in {"id": f"echo {user}", **stand_ins}.items():
             write_script(Path(path, name.replace("_", "-")), commands)
         step = 'source scripts/common.sh; install_packages "${build_packages[@]}" libcmocka-dev; echo done'
-        return run("bash", "-euc", step, cwd=SOURCE, env={**only_packages(self.work / "packages"), "PATH": path})
+        environment = {**only_packages(self.work / "packages"), "PATH": path, "CC": "env cc"}
+        return run("bash", "-euc", step, cwd=SOURCE, env=environment)
 
     def test_scripts_install_only_what_is_missing(self) -> None:
         self.assertEqual(self.succeeds(self.install(0, apt_get='echo "$@"')).splitlines()[1:],
