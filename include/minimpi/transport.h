@@ -38,6 +38,7 @@ enum minimpi_result {
 struct minimpi_name {
     uint64_t job;
     uint32_t rank;
+    uint32_t tenant; /* zero, unless this process talks to it for another: see `serves_tenants` */
 };
 
 /* The caller's own memory, valid until `call` has run. One completion may serve several operations. */
@@ -62,6 +63,9 @@ struct minimpi_host {
     uint32_t job_size;
     uint32_t local_size, local_rank; /* among the job's processes on this node */
     const uint32_t *local_ranks;     /* their ranks in the job, ascending */
+    /* For a network: how many of those open it, this one's index among them, and the hardware contexts that they may
+     * use together. If those are fewer, the device's library is to share them. All zero if there is no plan. */
+    uint32_t owners, owner_index, contexts;
 
     /* Random, and known only to the job. A network delivers nothing from a process that has not shown it. */
     unsigned char secret[MINIMPI_SECRET_SIZE];
@@ -108,7 +112,13 @@ struct minimpi_port {
     uint32_t payload_step; /* from this size on, a frame of its own lets the peer start early and is worth its cost */
     /* How well the device that open() found suits this transport, when the library chooses among several. */
     enum minimpi_fit fit;
-    char device[64];        /* its name, for reports */
+    char device[64]; /* its name, for reports */
+    /* Whether it can stand in for tenants: other ranks of the job that have no context, and give out this port's address
+     * as theirs. A name whose `tenant` is 1 + such a rank has an endpoint of its own, whose frames come from and go to
+     * that rank. The transport passes names on whole, reads host->deliver anew each time, has no urge(), and calls
+     * find_address() when it first sends to an endpoint, not before. For a tenant, connect() comes before the first
+     * send() even after accept(), and only then are the address and the secret known. */
+    bool serves_tenants;
     uint64_t registrations; /* kept up to date: how many regions have been registered with the device, ever, */
     uint64_t registered, registered_peak; /* and the bytes that are pinned, now and at most */
     /* Either may be -1. Without the first the library polls, with growing pauses. Without the second its engine watches

@@ -16,7 +16,7 @@
 enum { PAYLOAD_MAX = 20008, QUEUE_MAX = 24, DELAY_MAX_NS = 60000, EVENTS_PER_POLL = 16, FRAMES_PER_EVENT = 16 };
 
 struct greeting {
-    struct minimpi_name name;
+    struct minimpi_name name; /* the sender's, and in `tenant` 1 + the rank that it sends to */
     unsigned char secret[MINIMPI_SECRET_SIZE];
 };
 
@@ -190,7 +190,8 @@ static int dial(struct endpoint *endpoint)
         return error;
     memset(&greeting, 0, sizeof greeting);
     greeting.name.job = host->self.job;
-    greeting.name.rank = host->self.rank;
+    greeting.name.rank = endpoint->name.tenant ? endpoint->name.tenant - 1 : host->self.rank;
+    greeting.name.tenant = endpoint->name.rank + 1;
     memcpy(greeting.secret, host->find_secret(endpoint->name), sizeof greeting.secret);
     endpoint->out = (struct watch){socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0), on_room};
     if (endpoint->out.descriptor >= 0 &&
@@ -208,7 +209,7 @@ static struct endpoint **place_of(struct minimpi_name name)
 {
     struct endpoint **place = &endpoints;
 
-    while (*place && ((*place)->name.job != name.job || (*place)->name.rank != name.rank))
+    while (*place && memcmp(&(*place)->name, &name, sizeof name) != 0)
         place = &(*place)->next;
     return place;
 }
@@ -240,7 +241,7 @@ static int connect_peer(struct minimpi_name name, void *peer, void **result)
 
     endpoint->peer = peer;
     *result = endpoint;
-    return is_foreign(endpoint) ? 0 : dial(endpoint);
+    return 0;
 }
 
 static struct packet *packet_of(const struct minimpi_frame *frame, bool is_posted)
@@ -306,9 +307,13 @@ static struct endpoint *admit(const struct greeting *greeting, size_t size)
     if (size != sizeof *greeting || memcmp(greeting->secret, host->secret, sizeof host->secret) != 0)
         return NULL;
 
-    struct endpoint *endpoint = endpoint_of(greeting->name);
+    struct minimpi_name name = greeting->name;
+    if (name.tenant == host->self.rank + 1)
+        name.tenant = 0;
+
+    struct endpoint *endpoint = endpoint_of(name);
     if (!endpoint->peer)
-        endpoint->peer = host->accept(greeting->name, endpoint);
+        endpoint->peer = host->accept(name, endpoint);
     if (endpoint->peer)
         return endpoint;
     free_endpoint(endpoint);
@@ -492,6 +497,7 @@ static int open_transport(const struct minimpi_host *new_host, struct minimpi_po
     port->payload_max = PAYLOAD_MAX;
     port->payload_step = MINIMPI_PAYLOAD_MIN;
     port->fit = MINIMPI_FIT_SOCKETS;
+    port->serves_tenants = true;
     port->urgent_descriptor = -1;
     strcpy(port->device, "Unix sockets");
     if (!pinning_open()) {

@@ -71,8 +71,8 @@ static const char *describe(struct minimpi_name name)
 
 static struct minimpi_name name_of(uint32_t rank)
 {
-    return rank == VISITOR ? (struct minimpi_name){members_job + board->visits, 0}
-                           : (struct minimpi_name){members_job, rank};
+    return rank == VISITOR ? (struct minimpi_name){.job = members_job + board->visits}
+                           : (struct minimpi_name){.job = members_job, .rank = rank};
 }
 
 /* Fails for any but a member and the latest visitor. */

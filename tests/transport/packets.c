@@ -25,7 +25,7 @@ static bool is_text_expected;
 
 static void *accept_peer(struct minimpi_name name, void *endpoint)
 {
-    bool is_known = name.job == JOB && name.rank < RANKS;
+    bool is_known = name.job == JOB && name.rank < RANKS && !name.tenant;
 
     newcomers += is_known;
     return is_known ? endpoint : NULL;
@@ -54,7 +54,7 @@ static const unsigned char *find_secret(struct minimpi_name name)
     return net.host->secret;
 }
 
-static struct minimpi_host host = {.self = {JOB, 0},
+static struct minimpi_host host = {.self = {.job = JOB},
                                    .job_size = RANKS,
                                    .secret = "0123456789abcde",
                                    .find_secret = find_secret,

@@ -52,7 +52,7 @@ static bool is_for_us(const struct net_prefix *prefix)
 
     for (size_t i = 0; i < MINIMPI_SECRET_SIZE; i++)
         difference |= prefix->secret[i] ^ net.host->secret[i];
-    return prefix->version == NET_WIRE_VERSION && !difference && prefix->destination_rank == net.host->self.rank;
+    return prefix->version == NET_WIRE_VERSION && !difference && prefix->destination_rank < net.host->job_size;
 }
 
 static bool is_well_formed(const struct body *body)
@@ -187,7 +187,8 @@ unsigned net_receive_split(const void *head, size_t head_size, const void *paylo
     if (!is_for_us(&prefix) || !is_well_formed(&body))
         return drop();
 
-    struct net_peer *peer = net_sender((struct minimpi_name){prefix.source_job, prefix.source_rank});
+    uint32_t tenant = prefix.destination_rank == net.host->self.rank ? 0 : prefix.destination_rank + 1;
+    struct net_peer *peer = net_sender((struct minimpi_name){prefix.source_job, prefix.source_rank, tenant});
     if (!peer || (UNLIKELY(prefix.epoch != peer->epoch) && !enter_epoch(peer, prefix.epoch)))
         return drop();
     net_reached(peer);

@@ -39,6 +39,7 @@ int net_open(const struct minimpi_host *host, struct minimpi_port *port, size_t 
     list_init(&net.awaited);
     keyed_queue_init(&table);
     peer_size = endpoint_size;
+    port->serves_tenants = true;
     port->urgent_descriptor = -1;
     port->descriptor = events = epoll_create1(EPOLL_CLOEXEC);
     if (events < 0)
@@ -70,7 +71,7 @@ void net_close(void)
 
 static struct queue_key key_of(struct minimpi_name name)
 {
-    return (struct queue_key){name.job, name.rank};
+    return (struct queue_key){name.job + name.tenant * UINT64_C(0x9E3779B97F4A7C15), name.rank};
 }
 
 static struct net_peer *find_peer(struct minimpi_name name)
@@ -89,7 +90,7 @@ static struct net_peer *create_peer(struct minimpi_name name)
     peer->name = name;
     peer->prefix = (struct net_prefix){.version = NET_WIRE_VERSION,
                                        .source_job = net.host->self.job,
-                                       .source_rank = net.host->self.rank,
+                                       .source_rank = name.tenant ? name.tenant - 1 : net.host->self.rank,
                                        .destination_rank = name.rank,
                                        .epoch = ++epochs};
     peer->is_foreign = name.job != net.host->self.job;
@@ -98,9 +99,13 @@ static struct net_peer *create_peer(struct minimpi_name name)
     return peer;
 }
 
-static void add_peer(struct net_peer *peer)
+static void learn_secret(struct net_peer *peer)
 {
     memcpy(peer->prefix.secret, net.host->find_secret(peer->name), sizeof peer->prefix.secret);
+}
+
+static void add_peer(struct net_peer *peer)
+{
     keyed_queue_add(&table, key_of(peer->name), &peer->node);
     list_append(&net.peers, &peer->known);
 }
@@ -117,6 +122,7 @@ int net_connect(struct minimpi_name name, void *peer, void **endpoint)
         }
         add_peer(found);
     }
+    learn_secret(found);
     found->peer = peer;
     *endpoint = found;
     return 0;
@@ -138,6 +144,7 @@ struct net_peer *net_sender(struct minimpi_name name)
         free(peer);
         return NULL;
     }
+    learn_secret(peer);
     add_peer(peer);
     return peer;
 }

@@ -44,6 +44,22 @@ static void default_number(const char *variable, uint64_t number)
     net_default(variable, text);
 }
 
+static void set_number(const char *variable, uint64_t number)
+{
+    unsetenv(variable);
+    default_number(variable, number);
+}
+
+/* PSM shares its contexts among the processes that it is told of. Hydra tells it of all the node's ranks, also of those
+ * that will open nothing. */
+static void plan_sharing(void)
+{
+    set_number("MPI_LOCALNRANKS", net.host->owners);
+    set_number("MPI_LOCALRANKID", net.host->owner_index);
+    default_number("PSM_SHAREDCONTEXTS_MAX", net.host->contexts);
+    default_number("PSM2_MAX_CONTEXTS_PER_JOB", net.host->contexts);
+}
+
 static void set_variables(void)
 {
     char uuid[40];
@@ -59,8 +75,8 @@ static void set_variables(void)
     default_number("FI_MR_CACHE_MAX_SIZE", net.host->registered_max);
     /* Over TCP, rxm then sends a packet in one step. It ignores this elsewhere. */
     default_number("FI_OFI_RXM_EAGER_LIMIT", NET_HEAD_MAX + SOCKET_PAYLOAD_MAX);
-    default_number("MPI_LOCALNRANKS", net.host->local_size);
-    default_number("MPI_LOCALRANKID", net.host->local_rank);
+    if (net.host->owners)
+        plan_sharing();
 
     /* PSM endpoints talk only within one UUID. With one for each user, jobs can meet; their secrets keep them apart. */
     snprintf(uuid, sizeof uuid, "6d696e69-6d70-6900-0000-0000%08x", (unsigned)getuid());

@@ -115,6 +115,17 @@ static int explain_absence(int result)
     return ENODEV;
 }
 
+/* The PSM providers count the endpoints of one process, and the others those of the device. */
+static int check_endpoint_count(void)
+{
+    size_t count = ofi.info->domain_attr->ep_cnt;
+
+    if (!count || net.host->owner_index < count || starts_with(ofi.info->fabric_attr->prov_name, "psm"))
+        return 0;
+    net.host->explain("%s has only %zu endpoints", net.port->device, count);
+    return EBUSY;
+}
+
 int provider_choose(void)
 {
     int result = find_best(NULL, false, &ofi.info);
@@ -133,5 +144,5 @@ int provider_choose(void)
     net.port->fit = ofi.provider->fit;
     snprintf(net.port->device, sizeof net.port->device, "%s %s", ofi.info->fabric_attr->prov_name,
              ofi.info->domain_attr->name);
-    return 0;
+    return check_endpoint_count();
 }

@@ -141,7 +141,7 @@ static struct endpoint *endpoint_of_rank(uint32_t local_rank)
 
 struct endpoint *endpoint_accept(uint32_t local_rank)
 {
-    struct minimpi_name name = {shm.host->self.job, shm.host->local_ranks[local_rank]};
+    struct minimpi_name name = {.job = shm.host->self.job, .rank = shm.host->local_ranks[local_rank]};
     struct endpoint *endpoint = endpoint_of_rank(local_rank);
 
     if (!endpoint) {
