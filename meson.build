@@ -65,6 +65,7 @@ transport_sources = []
 library_sources = []
 subdir('support')
 subdir('transports/shm')
+subdir('transports/contexts')
 subdir('progress')
 subdir('lib')
 subdir('transports/net')

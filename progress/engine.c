@@ -12,7 +12,6 @@
 #include <errno.h>
 #include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/timerfd.h>
@@ -169,18 +168,6 @@ static void *run(void *unused)
     return unused;
 }
 
-static int create_thread(void)
-{
-    sigset_t all, before;
-
-    /* The thread inherits the mask, so no signal meant for the application ever reaches it. */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&thread, NULL, run, NULL);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return error;
-}
-
 void engine_refresh(void)
 {
     atomic_store(&watched, watches_descriptor());
@@ -196,7 +183,7 @@ bool engine_start(void)
     atomic_store(&is_timer_set, false);
     timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
 
-    int error = timer < 0 ? errno : create_thread();
+    int error = timer < 0 ? errno : thread_start(&thread, run, NULL);
     if (error) {
         progress_explain("cannot start the progress thread: %s; see ulimit -u, -v and -n", strerror(error));
         descriptor_close(&timer);

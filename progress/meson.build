@@ -1,5 +1,6 @@
 library_sources += files(
   'channel.c',
+  'context.c',
   'core.c',
   'dial.c',
   'door.c',
@@ -8,6 +9,7 @@ library_sources += files(
   'job.c',
   'link.c',
   'lock.c',
+  'meter.c',
   'network.c',
   'peer.c',
   'placeholder.c',

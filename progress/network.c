@@ -1,10 +1,10 @@
 /* The job's network: which one it is, and how its processes find each other on it.
  *
- * Rank 0 chooses the network and the job's secret, and publishes them before the first fence. Then every rank opens
- * that network and publishes its address before the second. Addresses are fetched when they are first needed.
+ * Rank 0 chooses the network and the job's secret, and publishes them before the first fence. Then every rank gets
+ * a way to it and publishes its address before the second. Addresses are fetched when they are first needed.
  * In a job that needs no network itself, a process may load one later, alone, to reach another job. */
+#include "progress/context.h"
 #include "progress/job.h"
-#include "progress/plugin.h"
 #include "progress/start.h"
 #include "progress/state.h"
 #include "support/settings.h"
@@ -31,7 +31,7 @@ static struct proposal proposal;
 static bool is_leaving; /* another thread is using the directory */
 static bool has_secret;
 
-static int find_address(struct minimpi_name name, void *address, size_t *size)
+static int find_marked_address(struct minimpi_name name, void *address, size_t *size)
 {
     if (name.job != host->self.job)
         return link_find_address(name, address, size);
@@ -40,6 +40,16 @@ static int find_address(struct minimpi_name name, void *address, size_t *size)
         return EHOSTUNREACH;
     }
     return directory->get(name.rank, "network", address, MINIMPI_ADDRESS_MAX, size) ? 0 : EHOSTUNREACH;
+}
+
+/* A network asks when it first sends, so this is where a peer turns out to be a tenant. */
+static int find_address(struct minimpi_name name, void *address, size_t *size)
+{
+    int error = find_marked_address(name, address, size);
+
+    if (!error && context_unmark(address, size))
+        meter_start(peer_find(name));
+    return error;
 }
 
 static const unsigned char *find_secret(struct minimpi_name name)
@@ -83,13 +93,6 @@ static uint64_t default_registered_max(void)
     return share;
 }
 
-static bool open_network(const char *name)
-{
-    progress.network.port = (struct minimpi_port){.descriptor = -1, .urgent_descriptor = -1};
-    progress.network.transport = plugin_open(name, host, &progress.network.port);
-    return progress.network.transport != NULL;
-}
-
 static void close_network(void)
 {
     progress.network.transport->close();
@@ -115,7 +118,9 @@ static const char *choose_network(void)
     char tried[400] = "";
 
     for (size_t i = 0; i < COUNT_OF(candidates); i++) {
-        if (!open_network(candidates[i])) {
+        if (!context_open(candidates[i])) {
+            if (context_is_lacking())
+                return NULL;
             snprintf(tried + strlen(tried), sizeof tried - strlen(tried), "%s%s", *tried ? "; " : "",
                      progress_problem());
             continue;
@@ -147,6 +152,7 @@ void network_init(struct minimpi_host *job_host, const struct directory *job_dir
     host->find_secret = find_secret;
     host->describe = describe;
     host->lose = lose;
+    context_init(host, directory);
 }
 
 static void limit_registration(void)
@@ -176,6 +182,8 @@ bool network_propose(void)
 {
     progress.is_network_shared = true;
     limit_registration();
+    if (!context_announce())
+        return false;
     return host->self.rank != 0 ||
            (make_proposal(NULL) &&
             directory->put("proposal", &proposal, sizeof proposal.secret + strlen(proposal.network)));
@@ -204,10 +212,10 @@ bool network_join(void)
 
     if (host->self.rank != 0 && !accept_proposal())
         return false;
-    if (!progress.network.transport && !open_network(proposal.network))
-        return false;
     gethostname(node, sizeof node - 1);
-    return directory->put("network", port->address, port->address_size) && directory->put("host", node, strlen(node));
+    return context_fence(context_settle(proposal.network) &&
+                         directory->put("network", port->address, port->address_size) &&
+                         directory->put("host", node, strlen(node)));
 }
 
 void network_label(char *label, size_t size)
@@ -232,6 +240,11 @@ void network_watch(void)
     progress.has_news = true; /* a thread that sleeps already must add the network's descriptor */
 }
 
+static bool open_alone(const char *name)
+{
+    return make_proposal(name) && (progress.network.transport || context_open(proposal.network));
+}
+
 bool network_load(const char *label)
 {
     char own[CARD_NETWORK_MAX];
@@ -247,7 +260,7 @@ bool network_load(const char *label)
     if (progress.network.transport)
         return true;
     limit_registration();
-    if (!make_proposal(is_ours ? label : NULL) || (!progress.network.transport && !open_network(proposal.network)))
+    if (!context_claim(open_alone, is_ours ? label : NULL, proposal.network))
         return false;
     engine_refresh();
     network_watch();

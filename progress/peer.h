@@ -20,6 +20,13 @@ struct peer {
     struct list awaited;                       /* link: among the peers that may need urging */
     bool is_lost;                              /* see job.h; valid at any time */
 
+    /* Only if either of the two is a tenant: see meter.c. */
+    struct {
+        void *endpoint;       /* the network's */
+        uint32_t unconfirmed; /* the weight of our frames for which it has given no receipt */
+        uint32_t taken;       /* that of its frames for which we have given none */
+    } meter;
+
     /* The point-to-point protocol's state for this pair. */
     struct {
         struct request *receive;    /* where the rest of the eager message that is arriving goes: here, */

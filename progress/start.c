@@ -1,5 +1,6 @@
 #include "progress/start.h"
 
+#include "progress/context.h"
 #include "progress/core.h"
 #include "progress/lock.h"
 #include "progress/state.h"
@@ -131,7 +132,7 @@ static bool open_transports(void)
         return false;
     if (!directory->fence() || !learn_name() || !join_node())
         return false;
-    return !needs_network || (network_join() && directory->fence());
+    return !needs_network || network_join();
 }
 
 bool progress_open(const struct job_layout *layout)
@@ -163,6 +164,7 @@ void progress_stop(void)
         directory->fence();
         lock_acquire();
     }
+    context_stop();
     engine_stop();
 }
 
@@ -170,11 +172,10 @@ void progress_close(void)
 {
     channels_close();
     jobs_close();
-    if (progress.network.transport)
-        progress.network.transport->close();
+    context_close();
     if (progress.local.transport)
         progress.local.transport->close();
-    progress.network.transport = progress.local.transport = NULL;
+    progress.local.transport = NULL;
     sleep_close();
     peers_close();
     doors_close();

@@ -45,7 +45,7 @@ enum { ENGINE_POLLS_PER_WATCH = 256 };
 
 void network_init(struct minimpi_host *job_host, const struct directory *job_directory);
 
-/* For a job that needs a network: the steps before its first and second fence, and once the engine runs. */
+/* For a job that needs a network: the steps before its first fence, up to and with its second, and once the engine runs. */
 bool network_propose(void);
 bool network_join(void);
 void network_watch(void);

@@ -132,3 +132,25 @@ int hardware_holder(const struct hardware *hardware, enum hardware_level level)
     }
     return -1;
 }
+
+int hardware_bound_processor(void)
+{
+    cpu_set_t allowed;
+    int processor = 0;
+
+    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) >= sysconf(_SC_NPROCESSORS_ONLN))
+        return -1;
+    while (!CPU_ISSET(processor, &allowed))
+        processor++;
+    return processor;
+}
+
+int hardware_place(const struct hardware *hardware, int processor)
+{
+    int depth = depth_of(hardware, HARDWARE_THREAD);
+
+    for (int index = 0; index < hardware_count(hardware, HARDWARE_THREAD); index++)
+        if ((int)hardware->get_obj_by_depth(hardware->topology, depth, (unsigned)index)->os_index == processor)
+            return index;
+    return 0;
+}

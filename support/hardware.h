@@ -40,4 +40,10 @@ void hardware_processors(const struct hardware *hardware, enum hardware_level le
 /* The index of the object that holds every processor this process may run on, or -1 if no one object does. */
 int hardware_holder(const struct hardware *hardware, enum hardware_level level);
 
+/* The first processor that this process may run on, or -1 if it may run on all. */
+int hardware_bound_processor(void);
+
+/* A processor's index at HARDWARE_THREAD, which follows the topology as its number does not. 0 if there is none. */
+int hardware_place(const struct hardware *hardware, int processor);
+
 #endif

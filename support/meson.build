@@ -3,6 +3,7 @@ support_sources += files(
   'hardware.c',
   'id_table.c',
   'keyed_queue.c',
+  'local_socket.c',
   'message.c',
   'pmi_wire.c',
   'pool.c',

@@ -19,6 +19,7 @@ enum setting_kind {
     CHOICE,         /* the value is the index */
     SWITCH,         /* the value is the index's lowest bit */
     SIZE,           /* the value is SETTING_UNSET where the default is no number */
+    COUNT,          /* likewise, and at least 1 */
     CHOICE_OR_PATH, /* the value is text */
     DIRECTORY,      /* the value is an absolute path */
 };
@@ -36,6 +37,12 @@ static const struct setting {
      SWITCH,
      &settings.shm,
      {"off", "on", "no", "yes", "false", "true", "0", "1"}},
+    {PREFIX "MAX_CONTEXTS",
+     "from the device",
+     "network contexts that the job may open on a node; ranks beyond them relay through the others",
+     COUNT,
+     &settings.max_contexts,
+     {NULL}},
     {PREFIX "MAX_REGISTERED",
      "from the limits",
      "bytes that a rank may keep pinned for the network",
@@ -104,6 +111,11 @@ static bool parse_size(const char *text, uint64_t *size)
     return true;
 }
 
+static bool parse_count(const char *text, uint64_t *count)
+{
+    return !text[strspn(text, "0123456789")] && parse_size(text, count) && *count > 0;
+}
+
 static bool set_text(const struct setting *setting, const char *text)
 {
     snprintf(setting->value, SETTING_TEXT_MAX, "%s", text);
@@ -116,9 +128,9 @@ static bool parse(const struct setting *setting, const char *text)
 
     if (setting->kind == DIRECTORY)
         return *text == '/' && set_text(setting, text);
-    if (setting->kind == SIZE) {
+    if (setting->kind == SIZE || setting->kind == COUNT) {
         *number = SETTING_UNSET;
-        return parse_size(text, number) || text == setting->default_value;
+        return (setting->kind == SIZE ? parse_size : parse_count)(text, number) || text == setting->default_value;
     }
     for (size_t i = 0; i < CHOICES_MAX && setting->choices[i]; i++) {
         if (strcasecmp(text, setting->choices[i]) != 0)
@@ -138,6 +150,8 @@ static void describe_problem(const struct setting *setting, const char *text, ch
 
     if (setting->kind == DIRECTORY)
         snprintf(choices, sizeof choices, "an absolute path");
+    if (setting->kind == COUNT)
+        snprintf(choices, sizeof choices, "a whole number from 1 on");
     for (size_t i = 0; i < CHOICES_MAX && setting->choices[i]; i++) {
         bool is_last = i + 1 == CHOICES_MAX || !setting->choices[i + 1];
         const char *separator = is_last ? " or " : ", ";
@@ -237,10 +251,12 @@ bool settings_describe(size_t index, struct setting_description *description)
     *description = (struct setting_description){setting->name, setting->default_value, setting->meaning, ""};
     if (setting->kind == CHOICE_OR_PATH || setting->kind == DIRECTORY)
         text = setting->value;
-    else if (setting->kind != SIZE)
+    else if (setting->choices[0])
         text = setting->choices[*number];
     if (setting->kind == SIZE && *number != SETTING_UNSET)
         format_size(*number, description->value, sizeof description->value);
+    else if (setting->kind == COUNT && *number != SETTING_UNSET)
+        snprintf(description->value, sizeof description->value, "%llu", (unsigned long long)*number);
     else
         snprintf(description->value, sizeof description->value, "%s", text);
     return true;

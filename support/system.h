@@ -2,6 +2,7 @@
 #ifndef SUPPORT_SYSTEM_H
 #define SUPPORT_SYSTEM_H
 
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -23,6 +24,9 @@ uint64_t memory_available(void);
 
 /* How many threads of the whole machine are running or ready to. UINT32_MAX if that is unknown. */
 uint32_t runnable_threads(void);
+
+/* Starts a thread that no signal meant for the application ever reaches. Returns 0 or an errno value. */
+int thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument);
 
 /* Closes `*descriptor` if it is open, and sets it to -1. */
 void descriptor_close(int *descriptor);

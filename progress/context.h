@@ -1,0 +1,50 @@
+/* Gets this process a way to the network: a context of its own, or the relay of a rank on its node that has one.
+ * Functions that return bool leave the cause of a failure in progress_problem(). */
+#ifndef PROGRESS_CONTEXT_H
+#define PROGRESS_CONTEXT_H
+
+#include "progress/peer.h"
+#include "progress/start.h"
+
+/* ---- context.c ---- */
+
+void context_init(struct minimpi_host *job_host, const struct directory *job_directory);
+
+/* Opens a network with a context of this process's own, as progress.network. */
+bool context_open(const char *network);
+
+/* Whether that failed because the adapter has none free. */
+bool context_is_lacking(void);
+
+/* For a job that starts with a network. Every rank announces itself before the first fence, and settles after it.
+ * Only the first rank of a node may open the network before that. */
+bool context_announce(void);
+bool context_settle(const char *network);
+
+/* The second fence, during which an owner admits its tenants. `is_ready` says whether all went well so far. */
+bool context_fence(bool is_ready);
+
+/* For a process that needs a network later, alone. If the budget allows, `open` is to call context_open() and leave its
+ * argument in `network`. A tenant gets its owner's network there, and its secret. */
+bool context_claim(bool (*open)(const char *wish), const char *wish, char *network);
+
+/* Takes the mark off an address from a port. Returns whether it is a tenant's. */
+bool context_unmark(unsigned char *address, size_t *size);
+
+/* Waits until this process's tenants have left. */
+void context_stop(void);
+
+/* Closes the network, if one is open. */
+void context_close(void);
+
+/* ---- meter.c: keeps what is on its way to a tenant within RELAY_WINDOW ---- */
+
+void meters_open(void);
+
+/* For a connected peer that has turned out to be a tenant. It may be called from inside a send to it. */
+void meter_start(struct peer *peer);
+
+/* channel_deliver() for a tenant. */
+void meter_deliver(void *peer, const void *header, size_t header_size, const void *payload, size_t size);
+
+#endif

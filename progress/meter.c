@@ -1,0 +1,68 @@
+/* An owner must take whatever the network brings, for the sake of its other tenants, so it cannot slow a sender down.
+ * Instead a tenant gives receipts for what it has taken, and whoever sends to it waits for them. */
+#include "progress/context.h"
+#include "progress/state.h"
+#include "transports/contexts/relay.h"
+
+struct receipt {
+    uint8_t kind;
+    uint32_t weight;
+};
+
+/* Receipts count for nothing, so that two tenants cannot wait for each other's. */
+static uint32_t weight_of(const void *header, size_t size)
+{
+    return *(const uint8_t *)header == FRAME_KIND_RECEIPT ? 0 : relay_weight(size);
+}
+
+static enum minimpi_result send_metered(void *argument, const struct minimpi_frame *frame)
+{
+    struct peer *peer = argument;
+    uint32_t weight = weight_of(frame->header, frame->size);
+
+    if (weight && peer->meter.unconfirmed >= RELAY_WINDOW)
+        return MINIMPI_RETRY;
+
+    enum minimpi_result result = progress.network.transport->send(peer->meter.endpoint, frame);
+    if (result != MINIMPI_RETRY)
+        peer->meter.unconfirmed += weight;
+    return result;
+}
+
+void meter_start(struct peer *peer)
+{
+    static struct minimpi_transport metered;
+
+    if (peer->is_lost || peer->transport == &metered)
+        return;
+    /* A tenant gives out no keys, so of `memory` only that is used which takes no endpoint. */
+    metered = (struct minimpi_transport){
+        .name = peer->transport->name, .send = send_metered, .memory = progress.network.transport->memory};
+    peer->meter.endpoint = peer->endpoint;
+    peer_use(peer, &progress.network, &metered, peer);
+}
+
+void meter_deliver(void *argument, const void *header, size_t header_size, const void *payload, size_t size)
+{
+    struct peer *peer = argument;
+
+    channel_deliver(peer, header, header_size, payload, size);
+    peer->meter.taken += weight_of(header, size);
+    if (peer->meter.taken >= RELAY_RECEIPT_STEP) {
+        channel_post_first(peer, &(struct receipt){FRAME_KIND_RECEIPT, peer->meter.taken}, sizeof(struct receipt));
+        peer->meter.taken = 0;
+    }
+}
+
+static void take_receipt(struct peer *peer, const void *header, const void *payload, size_t size)
+{
+    (void)payload;
+    (void)size;
+    /* The first frames may have left before the meter started. */
+    peer->meter.unconfirmed -= MIN(((const struct receipt *)header)->weight, peer->meter.unconfirmed);
+}
+
+void meters_open(void)
+{
+    channel_handle(FRAME_KIND_RECEIPT, sizeof(struct receipt), take_receipt);
+}
