@@ -16,6 +16,9 @@ const char *port_name_of(const struct port *port);
 void port_close(struct port *port);
 void ports_close(void);
 
+/* Whether a client could still turn up. */
+bool ports_are_open(void);
+
 /* What one process brings to an accept or a connect. */
 struct appointment {
     const char *origin; /* as for comm_new() */

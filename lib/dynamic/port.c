@@ -170,6 +170,11 @@ void ports_close(void)
         port_close(CONTAINER_OF(link, struct port, link));
 }
 
+bool ports_are_open(void)
+{
+    return !list_is_empty(&ports);
+}
+
 /* The error names the port without its secret, since messages end up in logs. */
 static int reject(const struct door_address *address, const char *problem, const char *cause)
 {
