@@ -108,7 +108,7 @@ bool context_open(const char *network)
     /* PSM may abort where it finds no context. One that is shared is not free, and still serves. */
     if (host->contexts == host->owners && check_lack(network))
         return false;
-    *port = (struct minimpi_port){.descriptor = -1, .urgent_descriptor = -1};
+    *port = (struct minimpi_port){.descriptor = -1, .urgent_descriptor = -1, .reminder_descriptor = -1};
     progress.network.transport = plugin_open(network, owner_prepare(host), port);
     if (!progress.network.transport) {
         check_lack(network);

@@ -31,7 +31,7 @@ static atomic_bool has_had_work;  /* since the timer last rang */
 static atomic_uint visits_before; /* `progress.visits` when the timer was set, or when the engine took over */
 
 /* Descriptors that may appear while it rests. */
-static atomic_int watched, network_urges;
+static atomic_int watched, network_urges, network_reminder;
 
 static void set_timer(uint64_t delay)
 {
@@ -145,6 +145,13 @@ static void answer_watches(void)
         serve();
 }
 
+static void answer_reminder(void)
+{
+    lock_acquire();
+    progress_catch_up();
+    lock_release();
+}
+
 static void *run(void *unused)
 {
     uint64_t grace = SHORTEST_GRACE;
@@ -152,6 +159,7 @@ static void *run(void *unused)
     while (!atomic_load(&is_stopping)) {
         struct pollfd descriptors[] = {{timer, POLLIN, 0},
                                        {atomic_load(&watched), POLLIN, 0},
+                                       {atomic_load(&network_reminder), POLLIN, 0},
                                        {progress.local.port.urgent_descriptor, POLLIN, 0},
                                        {atomic_load(&network_urges), POLLIN, 0}};
 
@@ -159,7 +167,9 @@ static void *run(void *unused)
             continue;
         if (descriptors[1].revents)
             answer_watches();
-        for (size_t i = 2; i < COUNT_OF(descriptors); i++)
+        if (descriptors[2].revents)
+            answer_reminder();
+        for (size_t i = 3; i < COUNT_OF(descriptors); i++)
             if (descriptors[i].revents)
                 answer_peers(descriptors[i].fd);
         if (descriptors[0].revents)
@@ -172,6 +182,7 @@ void engine_refresh(void)
 {
     atomic_store(&watched, watches_descriptor());
     atomic_store(&network_urges, progress.network.transport ? progress.network.port.urgent_descriptor : -1);
+    atomic_store(&network_reminder, progress.network.transport ? progress.network.port.reminder_descriptor : -1);
     if (timer >= 0)
         set_timer(1);
 }

@@ -125,6 +125,10 @@ struct minimpi_port {
      * the first whenever the application is away. */
     int descriptor;        /* becomes readable after arm() when poll() has work, or a send that said retry may work */
     int urgent_descriptor; /* a datagram socket that becomes readable when a peer calls urge(); the library reads it */
+    /* -1 unless open() sets it. Becomes readable, without arm(), when frames must not wait any longer for a poll(),
+     * which then follows even if the application is away and makes it unreadable. `descriptor` becomes readable with
+     * it. */
+    int reminder_descriptor;
     /* NULL, or a word in which the library keeps its enum minimpi_attendance, with atomic stores, for peers to see. */
     uint32_t *attendance;
     size_t address_size;

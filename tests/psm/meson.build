@@ -16,9 +16,11 @@ psm_programs = {
   'window/transfer.c': '3',
 }
 
+# PSM waits for, or aborts over, a process that has died, so its visitors only come and go.
+visits = ['CONFORMANCE_FATES=1', 'CONFORMANCE_VISITS=0']
 psm_commands = {
-  'conformance psm3': ['CONFORMANCE_FATES=0', psm3, '/run/cluster/agent', 'node1', conformance, ofi_plugin],
-  'conformance psm2': ['CONFORMANCE_FATES=0', psm2, conformance, ofi_plugin],
+  'conformance psm3': [visits, psm3, '/run/cluster/agent', 'node1', conformance, ofi_plugin],
+  'conformance psm2': [visits, psm2, conformance, ofi_plugin],
   'hosts that choose different providers': [
     [psm3, expect, '--status', 'failure', '--stderr', 'cannot reach', '--stderr', 'FI_PROVIDER chooses one for all'],
     ['--', 'mpiexec.hydra', '-n', '1', actors['ring'], ':', '-n', '1', 'env', 'FI_PROVIDER=tcp', actors['ring']],

@@ -3,6 +3,7 @@
 #include "tests/transport/conformance.h"
 
 #include <assert.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,6 +11,7 @@
 #include <unistd.h>
 
 enum { STREAM = 400, FLOOD_MAX = 1 << 18, NAPS = 30, ECHOES = 300, REGION = 3 << 20, COPY_ATTEMPTS = 50 };
+enum { BURSTS = 12, BURST_STEP = 9 };
 enum style { COPIED, PACKED, LENT, STYLES };
 
 /* A payload that the transport may keep until it completes. */
@@ -24,7 +26,7 @@ unsigned open_loans;
 
 static unsigned packs;
 static uint32_t echoes_owed;
-static bool is_echoing;
+static bool is_echoing, is_bursting;
 static unsigned char *watched; /* memory that must have been written when the next frame comes */
 
 static unsigned char byte_of(uint32_t seed, size_t index)
@@ -62,6 +64,8 @@ static uint32_t size_of(uint32_t number)
     uint32_t turn = number / 5, sizes[] = {0, turn % 80, (1U << turn / 3 % 20) + turn % 3 - 1,
                                            seed_of(0, number) % port.payload_max, port.payload_max - turn % 2};
 
+    if (is_bursting)
+        return number % 24;
     return sizes[number % 5] < port.payload_max ? sizes[number % 5] : port.payload_max;
 }
 
@@ -285,6 +289,29 @@ static void check_calls_while_armed(void)
     }
 }
 
+/* The sender's application stays away after each burst, so only the reminder gets it polled. */
+static void check_bursts(void)
+{
+    uint32_t total = own_rank == 0 ? peers[1].sent : peers[0].received;
+
+    is_bursting = true;
+    for (uint32_t count = 1; port.reminder_descriptor >= 0 && count < BURSTS * BURST_STEP; count += BURST_STEP) {
+        meet();
+        total += count;
+        while (own_rank == 0 && peers[1].sent < total)
+            send_next(&peers[1]);
+        while (own_rank == 0 && board->burst_end != total)
+            if (poll(&(struct pollfd){port.reminder_descriptor, POLLIN, 0}, 1, 1) > 0)
+                poll_transport();
+        if (own_rank == 1) {
+            await_frames(0, total);
+            board->burst_end = total;
+        }
+    }
+    meet();
+    is_bursting = false;
+}
+
 void check_rest(void)
 {
     for (int wake_ups = 0; port.descriptor >= 0; wake_ups++) {
@@ -442,6 +469,7 @@ const struct check checks[] = {
     {"a full queue says retry, loses nothing and wakes the sender", check_retry},
     {"a frame wakes a sleeper", check_wake},
     {"calls while armed keep the wake-up", check_calls_while_armed},
+    {"a burst leaves with no poll but the reminder's", check_bursts},
     {"deliver may send", check_sending_from_deliver},
     {"exposed memory is read and written by one key", check_memory},
     {"pinned memory stays within the budget", check_budget},

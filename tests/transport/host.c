@@ -212,7 +212,7 @@ static void open_transport(uint32_t job_size)
                                  .describe = describe,
                                  .fail = host_fail};
     memcpy(host.secret, find_secret(host.self), sizeof host.secret);
-    port.descriptor = port.urgent_descriptor = -1;
+    port.descriptor = port.urgent_descriptor = port.reminder_descriptor = -1;
     REQUIRE(transport->version == MINIMPI_TRANSPORT_VERSION && transport->name);
     require_success(transport->open(&host, &port));
     REQUIRE(port.payload_max >= MINIMPI_PAYLOAD_MIN && port.address_size <= MINIMPI_ADDRESS_MAX);

@@ -23,7 +23,7 @@ struct peer {
 struct board {
     atomic_uint opened, arrivals;
     atomic_bool is_stranger_done;
-    atomic_uint flood_size;
+    atomic_uint flood_size, burst_end;
     atomic_uint visits; /* that rank 0 has asked for; the last one's number is in the visitor's name */
     atomic_int visitor; /* its process id, once it has opened and until it has been reaped */
     atomic_uint fate, step;

@@ -131,8 +131,8 @@ static void copy_across_death(void)
         if (i == 0)
             kill_visitor();
     }
-    transport->memory->detach(endpoint, &remote);
     give_up();
+    transport->memory->detach(NULL, &remote);
     while (outcomes[0].calls + outcomes[1].calls < posted)
         poll_or_sleep();
 }

@@ -201,7 +201,7 @@ const struct minimpi_transport *tenant_open(const struct minimpi_host *new_host,
     port->payload_step = MIN(port->payload_step, port->payload_max);
     port->registrations = port->registered = port->registered_peak = 0;
     port->descriptor = to_owner.socket;
-    port->urgent_descriptor = -1;
+    port->urgent_descriptor = port->reminder_descriptor = -1;
     port->attendance = NULL;
     return &transport;
 }

@@ -13,4 +13,7 @@ void net_forget_early(struct net_peer *peer);
 /* Frees the memory in which misaligned payloads are copied. */
 void net_packets_close(void);
 
+int net_bursts_open(void);
+void net_bursts_close(void);
+
 #endif

@@ -48,6 +48,8 @@ struct net_peer {
     struct list early;        /* packets that overtook the expected one, in order */
     struct list known;        /* in net.peers */
     struct list awaited;      /* in net.awaited */
+    uint64_t burst;           /* the last one with frames for it, */
+    uint64_t burst_frames;    /* and how many */
     uint64_t deadline;
     const char *trouble; /* see net_suspect() */
 };
@@ -67,6 +69,10 @@ extern INTERNAL struct net net;
  */
 int net_open(const struct minimpi_host *host, struct minimpi_port *port, size_t endpoint_size);
 int net_watch(int descriptor);
+
+/* A timer in that set. It is readable from a clock_now() value on, until it is set again; zero stops it. */
+int net_timer_open(int *descriptor);
+void net_timer_set(int descriptor, uint64_t time);
 
 /* Frees the peers. Safe after a net_open() that failed. */
 void net_close(void);
@@ -101,16 +107,27 @@ static inline void net_reached(struct net_peer *peer)
         net_reached_first(peer);
 }
 
-/* Call at the end of each poll(). */
-static inline void net_check_deadlines(void)
-{
-    if (UNLIKELY(!list_is_empty(&net.awaited)))
-        net_check_awaited();
-}
-
 /* Tells the library, once, in a line that names both processes, their hosts, the device and the cause. It returns only
  * for a foreign peer. */
 COLD void net_lose(struct net_peer *peer, const char *cause);
+
+/* ---- Bursts (burst.c) ---- */
+
+/* Whether a frame that is sent outside poll() may wait for the next poll(), so that later ones can join its packet. */
+bool net_may_wait(struct net_peer *peer, const struct minimpi_frame *frame);
+
+/* Call at the end of each send(). */
+void net_note_send(void);
+
+void net_end_burst(void);
+
+/* Call at the end of each poll(), when the frames that waited have been offered to the provider. */
+static inline void net_end_poll(void)
+{
+    net_end_burst();
+    if (UNLIKELY(!list_is_empty(&net.awaited)))
+        net_check_awaited();
+}
 
 /* ---- Packets (packet.c). Memory for one is aligned to 8 bytes. ---- */
 

@@ -32,6 +32,17 @@ int net_watch(int descriptor)
     return epoll_ctl(events, EPOLL_CTL_ADD, descriptor, &event) == 0 ? 0 : explain_errno("watch a descriptor");
 }
 
+int net_timer_open(int *descriptor)
+{
+    *descriptor = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    return *descriptor < 0 ? explain_errno("create a timer") : net_watch(*descriptor);
+}
+
+void net_timer_set(int descriptor, uint64_t time)
+{
+    timerfd_settime(descriptor, TFD_TIMER_ABSTIME, &(struct itimerspec){.it_value = clock_timespec(time)}, NULL);
+}
+
 int net_open(const struct minimpi_host *host, struct minimpi_port *port, size_t endpoint_size)
 {
     net = (struct net){.host = host, .port = port};
@@ -44,8 +55,9 @@ int net_open(const struct minimpi_host *host, struct minimpi_port *port, size_t 
     port->descriptor = events = epoll_create1(EPOLL_CLOEXEC);
     if (events < 0)
         return explain_errno("create an epoll set");
-    timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-    return timer < 0 ? explain_errno("create a timer") : net_watch(timer);
+
+    int error = net_timer_open(&timer);
+    return error ? error : net_bursts_open();
 }
 
 void net_free(struct net_peer *peer)
@@ -62,6 +74,7 @@ void net_close(void)
     list_init(&net.awaited);
     keyed_queue_clear(&table);
     net_packets_close();
+    net_bursts_close();
     if (timer >= 0)
         close(timer);
     if (events >= 0)
@@ -156,11 +169,7 @@ static struct net_peer *oldest_awaited(void)
 
 static void set_timer(void)
 {
-    struct itimerspec setting = {0};
-
-    if (!list_is_empty(&net.awaited))
-        setting.it_value = clock_timespec(oldest_awaited()->deadline);
-    timerfd_settime(timer, TFD_TIMER_ABSTIME, &setting, NULL);
+    net_timer_set(timer, list_is_empty(&net.awaited) ? 0 : oldest_awaited()->deadline);
 }
 
 static void set_deadline(struct net_peer *peer)

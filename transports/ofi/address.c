@@ -68,7 +68,8 @@ void endpoint_free_if_unused(struct endpoint *endpoint)
 {
     if (LIKELY(!endpoint->net.is_disconnected) || endpoint->buffers || endpoint->transfers)
         return;
-    if (endpoint->has_address)
+    /* PSM would say goodbye, and wait for the answer of a process that may be dead. */
+    if (endpoint->has_address && strncmp(own.provider, "psm", strlen("psm")) != 0)
         fi_av_remove(ofi.addresses, &endpoint->address, 1, 0);
     net_free(&endpoint->net);
 }

@@ -4,7 +4,6 @@
 #include "transports/ofi/ofi.h"
 
 #include <errno.h>
-#include <sys/timerfd.h>
 
 /* Wait sets are deprecated in libfabric 2, whose providers we never ask for one. */
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
@@ -21,10 +20,8 @@ static uint64_t next_pause, timer_due; /* the second is zero unless the timer is
 
 static void set_timer(uint64_t due)
 {
-    struct itimerspec setting = {.it_value = clock_timespec(due)};
-
     timer_due = due;
-    timerfd_settime(timer, TFD_TIMER_ABSTIME, &setting, NULL);
+    net_timer_set(timer, due);
 }
 
 void retry_soon(void)
@@ -69,12 +66,8 @@ static int watch_queue(void)
     struct fid *source = ofi.wait_set ? &ofi.wait_set->fid : &ofi.queue->fid;
     int descriptor, error = library_check(fi_control(source, FI_GETWAIT, &descriptor), "fi_control");
 
-    if (error)
-        return error;
-    timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
-    if (timer < 0)
-        return library_check(-errno, "timerfd_create");
-    error = net_watch(timer);
+    if (!error)
+        error = net_timer_open(&timer);
     return error ? error : net_watch(descriptor);
 }
 
@@ -183,7 +176,7 @@ unsigned queue_poll(void)
     ssize_t result = post_inbox();
     if (UNLIKELY(result != 0))
         fail("fi_recv", -result);
-    net_check_deadlines();
+    net_end_poll();
     return (unsigned)count;
 }
 

@@ -1,6 +1,6 @@
-/* Sending. A frame goes to the provider at once, unless waiting costs it no time: one that is sent from inside poll()
- * goes at the end of that poll(), and one that the provider refuses goes when there is room. Each peer has at most one
- * packet that so waits, which later frames join. */
+/* Sending. A frame goes to the provider at once, with three exceptions: one that is sent from inside poll()
+ * goes at the end of that poll(), one that is late in a burst goes in the next, and one that the provider refuses goes
+ * when there is room. Each peer has at most one packet that so waits, which later frames join. */
 #include "transports/ofi/ofi.h"
 
 enum {
@@ -142,7 +142,7 @@ static enum minimpi_result send_in_place(struct endpoint *endpoint, const struct
     return MINIMPI_RETRY;
 }
 
-static enum minimpi_result send_copy(struct endpoint *endpoint, const struct minimpi_frame *frame)
+static enum minimpi_result send_copy(struct endpoint *endpoint, const struct minimpi_frame *frame, bool may_wait)
 {
     size_t size = net_size_with(sizeof(struct net_prefix), frame);
     struct net_buffer *buffer = begin_packet(endpoint, size);
@@ -150,20 +150,21 @@ static enum minimpi_result send_copy(struct endpoint *endpoint, const struct min
     if (!buffer)
         return MINIMPI_RETRY;
     buffer->size = net_add_frame(buffer->bytes, buffer->size, frame);
-    if ((ofi.is_polling && size < ofi.small.capacity) || !post(buffer))
+    if ((may_wait && size < ofi.small.capacity) || !post(buffer))
         hold(buffer);
     return MINIMPI_DONE;
 }
 
-enum minimpi_result send_frame(void *destination, const struct minimpi_frame *frame)
+static enum minimpi_result send_or_hold(struct endpoint *endpoint, const struct minimpi_frame *frame, bool may_wait)
 {
-    struct endpoint *endpoint = destination;
     struct net_buffer *waiting = endpoint->held;
 
     if (!address_resolve(endpoint))
         return MINIMPI_RETRY;
     if (waiting && net_size_with(waiting->size, frame) <= ofi.small.capacity) {
         waiting->size = net_add_frame(waiting->bytes, waiting->size, frame);
+        if (!may_wait)
+            post_held(endpoint);
         return MINIMPI_DONE;
     }
     if (waiting && !post_held(endpoint))
@@ -171,7 +172,16 @@ enum minimpi_result send_frame(void *destination, const struct minimpi_frame *fr
     /* A send cannot be cancelled, so the caller's memory is not lent for a peer that may be given up. */
     if (frame->size >= IN_PLACE_FROM && frame->completion && !frame->pack && can_gather && !endpoint->net.is_foreign)
         return send_in_place(endpoint, frame);
-    return send_copy(endpoint, frame);
+    return send_copy(endpoint, frame, may_wait);
+}
+
+enum minimpi_result send_frame(void *destination, const struct minimpi_frame *frame)
+{
+    struct endpoint *endpoint = destination;
+    enum minimpi_result result = send_or_hold(endpoint, frame, ofi.is_polling || net_may_wait(&endpoint->net, frame));
+
+    net_note_send();
+    return result;
 }
 
 void send_finish(struct net_buffer *buffer)

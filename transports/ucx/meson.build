@@ -8,7 +8,7 @@ ucx_rpath = ucx_libdir.startswith('/usr/lib') ? '' : ucx_libdir
 
 ucx_plugin = shared_module(
   'minimpi-ucx',
-  ['device.c', 'library.c', 'memory.c', 'packets.c', 'ucx.c'],
+  ['connection.c', 'device.c', 'library.c', 'memory.c', 'packets.c', 'ucx.c'],
   name_prefix: '',
   dependencies: [net, ucx.partial_dependency(compile_args: true, includes: true).as_system()],
   gnu_symbol_visibility: 'hidden',

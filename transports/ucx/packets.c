@@ -1,8 +1,9 @@
 /* Frames, as active messages.
  *
- * A frame goes to UCX at once, with two exceptions that cost it no time: one that is sent from inside poll() goes at
- * the end of that poll(), and one to a peer whose way is full goes when there is room. Frames that so wait share
- * packets. UCX's callbacks only take note, since it may call them from any of its functions. */
+ * A frame goes to UCX at once, with three exceptions: one that is sent from inside poll() goes at the end of that
+ * poll(), one that is late in a burst goes in the next, and one to a peer whose way is full goes when there is room.
+ * Frames that so wait share packets. UCX's callbacks only take note, since it may call them from any of its functions.
+ */
 #include "transports/ucx/state.h"
 
 #include <errno.h>
@@ -97,7 +98,8 @@ static void on_confirmed(void *request, ucs_status_t status, void *argument)
 /* Over TCP a flush finishes when the peer's worker has read all that came before it. */
 static void confirm_if_due(struct endpoint *endpoint)
 {
-    if (LIKELY(endpoint->unconfirmed < UNCONFIRMED_MAX / 2) || endpoint->confirming || endpoint->base.is_lost)
+    if (LIKELY(endpoint->unconfirmed < UNCONFIRMED_MAX / 2) || endpoint->confirming || !endpoint->connection ||
+        endpoint->base.is_lost)
         return;
 
     ucp_request_param_t options = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA,
@@ -105,7 +107,7 @@ static void confirm_if_due(struct endpoint *endpoint)
                                    .user_data = endpoint};
     endpoint->confirming = endpoint->unconfirmed;
 
-    ucs_status_ptr_t request = ucp.ep_flush_nbx(endpoint->handle, &options);
+    ucs_status_ptr_t request = ucp.ep_flush_nbx(endpoint_handle(endpoint), &options);
     if (UCS_PTR_IS_PTR(request))
         worker_note_work();
     else
@@ -185,23 +187,46 @@ static void set_up_lists(struct endpoint *endpoint)
     list_init(&endpoint->ready);
 }
 
-enum minimpi_result packets_send(void *destination, const struct minimpi_frame *frame)
+static void post_first(struct endpoint *endpoint)
 {
-    struct endpoint *endpoint = destination;
-    bool is_zero_copy = frame->size >= ucx.tuning->zero_copy_from && frame->completion && !frame->pack;
+    struct net_buffer *buffer = buffer_at(endpoint->queue.next);
 
-    if (UNLIKELY(endpoint->base.is_lost))
-        return MINIMPI_RETRY;
-    set_up_lists(endpoint);
-    if (!is_zero_copy && add_to_last_packet(endpoint, frame))
+    list_remove(&buffer->link);
+    if (!post(endpoint, buffer))
+        return;
+    if (!buffer->completion) {
+        release(endpoint, buffer);
+        return;
+    }
+    endpoint->in_flight++;
+    finish(buffer, endpoint->base.is_lost ? UCS_ERR_CANCELED : UCS_OK);
+    if (!is_polling)
+        worker_note_work();
+}
+
+static void post_queue(struct endpoint *endpoint)
+{
+    while (!list_is_empty(&endpoint->queue) && has_room(endpoint))
+        post_first(endpoint);
+}
+
+static enum minimpi_result send_frame(struct endpoint *endpoint, const struct minimpi_frame *frame, bool may_wait)
+{
+    bool is_zero_copy = frame->size >= ucx.tuning->zero_copy_from && frame->completion && !frame->pack;
+    bool has_joined = !is_zero_copy && add_to_last_packet(endpoint, frame);
+
+    if (!is_polling && !(has_joined && may_wait))
+        post_queue(endpoint);
+    if (has_joined)
         return MINIMPI_DONE;
 
-    struct net_buffer *buffer = endpoint->buffers < ucx.tuning->buffers_per_peer ? net_buffer_take(&buffers) : NULL;
+    bool may_take = endpoint->buffers < ucx.tuning->buffers_per_peer && !endpoint->base.is_lost;
+    struct net_buffer *buffer = may_take ? net_buffer_take(&buffers) : NULL;
     if (!buffer)
         return MINIMPI_RETRY;
     endpoint->buffers++;
     write_packet(buffer, endpoint, frame, is_zero_copy);
-    if (is_polling || !has_room(endpoint) || !list_is_empty(&endpoint->queue)) {
+    if (may_wait || !has_room(endpoint) || !list_is_empty(&endpoint->queue)) {
         list_append(&endpoint->queue, &buffer->link);
         note_if_ready(endpoint);
     } else if (post(endpoint, buffer)) {
@@ -211,15 +236,15 @@ enum minimpi_result packets_send(void *destination, const struct minimpi_frame *
     return is_zero_copy ? MINIMPI_POSTED : MINIMPI_DONE;
 }
 
-static void post_first(struct endpoint *endpoint)
+enum minimpi_result packets_send(void *destination, const struct minimpi_frame *frame)
 {
-    struct net_buffer *buffer = buffer_at(endpoint->queue.next);
+    struct endpoint *endpoint = destination;
 
-    list_remove(&buffer->link);
-    if (post(endpoint, buffer)) {
-        endpoint->in_flight++;
-        finish(buffer, endpoint->base.is_lost ? UCS_ERR_CANCELED : UCS_OK);
-    }
+    set_up_lists(endpoint);
+
+    enum minimpi_result result = send_frame(endpoint, frame, is_polling || net_may_wait(&endpoint->base, frame));
+    net_note_send();
+    return result;
 }
 
 static void post_all(struct endpoint *endpoint)
@@ -264,10 +289,8 @@ static void serve_first_ready(void)
 
     list_detach(&endpoint->ready);
     confirm_if_due(endpoint);
-    while (!list_is_empty(&endpoint->queue) && has_room(endpoint))
-        post_first(endpoint);
-    if (UNLIKELY(endpoint->base.is_disconnected) && !endpoint->buffers && !endpoint->confirming &&
-        !endpoint->is_closing)
+    post_queue(endpoint);
+    if (UNLIKELY(endpoint->base.is_disconnected) && !endpoint->buffers && !endpoint->confirming)
         net_free(&endpoint->base);
 }
 

@@ -9,14 +9,14 @@ enum { PACKET_MESSAGE = 1 }; /* the id of our active message */
 
 struct endpoint {
     struct net_peer base;
-    ucp_ep_h handle;    /* NULL until the first use */
-    struct list queue;  /* buffers that UCX has not been given yet; set up with `ready` at the first use */
-    struct list ready;  /* in the list of endpoints whose queue poll() must look at */
-    unsigned buffers;   /* queued or in flight */
-    unsigned in_flight; /* given to UCX, and not finished */
-    size_t unconfirmed; /* bytes of buffers that the peer is not known to have taken */
-    size_t confirming;  /* those of them that a running flush covers */
-    bool is_closing;    /* UCX has not finished closing the handle */
+    struct connection *connection; /* NULL until the first use */
+    struct list sharing;           /* among its users */
+    struct list queue;             /* buffers that UCX has not been given yet; set up with `ready` at the first use */
+    struct list ready;             /* in the list of endpoints whose queue poll() must look at */
+    unsigned buffers;              /* queued or in flight */
+    unsigned in_flight;            /* given to UCX, and not finished */
+    size_t unconfirmed;            /* bytes of buffers that the peer is not known to have taken */
+    size_t confirming;             /* those of them that a running flush covers */
 };
 
 /* What depends on the kind of device. */
@@ -43,11 +43,18 @@ extern INTERNAL struct ucx ucx;
 /* Looks at what the context has found, and sets `tuning`, `has_rma`, and the port's `fit` and `device`. */
 int device_choose(void);
 
-/* ucx.c */
+/* connection.c */
+
+void connections_open(void);
+void connections_close(void);
 
 /* Starts to connect if this is the first use. NULL means that the peer is lost, or has no address, as when the job is
  * ending; if it is not, net_suspect() ends it. */
 ucp_ep_h endpoint_handle(struct endpoint *endpoint);
+
+void endpoint_disconnect(void *argument);
+
+/* ucx.c */
 
 /* Call when UCX has kept an operation for later. */
 void worker_note_work(void);

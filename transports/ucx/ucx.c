@@ -1,19 +1,12 @@
-/* The UCX transport: opening, connecting, sleeping and closing. */
-#include "support/clock.h"
+/* The UCX transport: opening, sleeping and closing. */
 #include "transports/ucx/state.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
 
-/* How long close() waits for peers to confirm what they have been sent. */
-#define CLOSE_PATIENCE (5 * SECOND)
-
 struct ucx ucx;
-
-static unsigned closing; /* endpoints */
 
 static int check(ucs_status_t status, const char *action)
 {
@@ -99,7 +92,6 @@ static void release_all(void)
     if (ucx.context)
         ucp.cleanup(ucx.context);
     ucx = (struct ucx){0};
-    closing = 0;
     net_close();
 }
 
@@ -120,55 +112,17 @@ static int open_transport(const struct minimpi_host *host, struct minimpi_port *
         release_all();
         return error;
     }
+    connections_open();
     port->payload_max = ucx.tuning->payload_max;
     port->payload_step = ucx.tuning->payload_step;
     return 0;
-}
-
-static void on_endpoint_error(void *endpoint, ucp_ep_h handle, ucs_status_t status)
-{
-    (void)handle;
-    net_suspect(endpoint, ucp.status_string(status));
-}
-
-static COLD void connect_endpoint(struct endpoint *endpoint)
-{
-    uint64_t address[MINIMPI_ADDRESS_MAX / sizeof(uint64_t)] = {0};
-    size_t size;
-    ucp_ep_params_t parameters = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS |
-                                                UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE | UCP_EP_PARAM_FIELD_ERR_HANDLER,
-                                  .address = (const ucp_address_t *)address,
-                                  .err_mode = UCP_ERR_HANDLING_MODE_PEER,
-                                  .err_handler = {on_endpoint_error, endpoint}};
-
-    if (net.host->find_address(endpoint->base.name, address, &size) != 0) {
-        net_suspect(&endpoint->base, "the launcher did not give its address");
-        return;
-    }
-
-    ucs_status_t status = ucp.ep_create(ucx.worker, &parameters, &endpoint->handle);
-    if (status != UCS_OK) {
-        endpoint->handle = NULL;
-        net_lose(&endpoint->base, ucp.status_string(status));
-    }
-    net_await(&endpoint->base);
-    worker_note_work();
-}
-
-ucp_ep_h endpoint_handle(struct endpoint *endpoint)
-{
-    if (UNLIKELY(endpoint->base.is_lost))
-        return NULL;
-    if (UNLIKELY(!endpoint->handle) && !endpoint->base.trouble)
-        connect_endpoint(endpoint);
-    return endpoint->handle;
 }
 
 static unsigned poll_transport(void)
 {
     unsigned count = packets_poll() + copies_complete();
 
-    net_check_deadlines();
+    net_end_poll();
     return count;
 }
 
@@ -198,61 +152,10 @@ static void disarm(void)
     ucx.is_armed = false;
 }
 
-static void on_closed(void *request, ucs_status_t status, void *argument)
-{
-    struct endpoint *endpoint = argument;
-
-    (void)status;
-    ucp.request_free(request);
-    endpoint->is_closing = false;
-    closing--;
-    if (endpoint->base.is_disconnected)
-        packets_abandon(endpoint);
-}
-
-static void close_endpoint(struct endpoint *endpoint, uint32_t flags)
-{
-    ucp_request_param_t options = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA |
-                                                   UCP_OP_ATTR_FIELD_FLAGS,
-                                   .flags = flags,
-                                   .cb.send = on_closed,
-                                   .user_data = endpoint};
-    ucs_status_ptr_t request = endpoint->handle ? ucp.ep_close_nbx(endpoint->handle, &options) : NULL;
-
-    endpoint->handle = NULL;
-    if (UCS_PTR_IS_PTR(request)) {
-        endpoint->is_closing = true;
-        closing++;
-    }
-}
-
-/* A forced close ends the endpoint's operations with an error, whether or not the peer answers. */
-static void disconnect(void *argument)
-{
-    struct endpoint *endpoint = argument;
-
-    net_disconnect(&endpoint->base);
-    close_endpoint(endpoint, UCP_EP_CLOSE_FLAG_FORCE);
-    packets_abandon(endpoint);
-    worker_note_work();
-}
-
-/* A peer may still need our last frames, so each endpoint is flushed. That fails at once if the peer has gone. */
-static void close_endpoints(void)
-{
-    uint64_t deadline = clock_now() + CLOSE_PATIENCE;
-
-    LIST_EACH (link, &net.peers)
-        close_endpoint(CONTAINER_OF(link, struct endpoint, base.known), 0);
-    while (closing && clock_now() < deadline)
-        if (!ucp.worker_progress(ucx.worker) && closing && ucp.worker_arm(ucx.worker) == UCS_OK)
-            poll(&(struct pollfd){net.port->descriptor, POLLIN, 0}, 1, 10);
-}
-
 static void close_transport(void)
 {
     packets_stop();
-    close_endpoints();
+    connections_close();
     release_all();
 }
 
@@ -262,7 +165,7 @@ const struct minimpi_transport minimpi_transport_plugin = {
     .open = open_transport,
     .close = close_transport,
     .connect = net_connect,
-    .disconnect = disconnect,
+    .disconnect = endpoint_disconnect,
     .send = packets_send,
     .poll = poll_transport,
     .arm = arm,

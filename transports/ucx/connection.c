@@ -1,0 +1,161 @@
+/* UCP's endpoints. Peers that have one address, because one process relays for them, share one. */
+#include "support/clock.h"
+#include "transports/ucx/state.h"
+
+#include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* How long close() waits for peers to confirm what they have been sent. */
+#define CLOSE_PATIENCE (5 * SECOND)
+
+struct connection {
+    struct keyed_node node;
+    ucp_ep_h handle;
+    struct list users; /* endpoints */
+    const char *trouble;
+    unsigned char address[];
+};
+
+static struct keyed_queue table;
+static unsigned closing;
+
+void connections_open(void)
+{
+    keyed_queue_init(&table);
+    closing = 0;
+}
+
+static void on_error(void *argument, ucp_ep_h handle, ucs_status_t status)
+{
+    struct connection *connection = argument;
+
+    (void)handle;
+    connection->trouble = ucp.status_string(status);
+    LIST_EACH (link, &connection->users)
+        net_suspect(&CONTAINER_OF(link, struct endpoint, sharing)->base, connection->trouble);
+}
+
+static struct queue_key key_of(const unsigned char *address, size_t size)
+{
+    uint64_t hash = 0;
+
+    for (size_t i = 0; i < size; i++)
+        hash = (hash ^ address[i]) * UINT64_C(0x100000001B3);
+    return (struct queue_key){hash, (uint32_t)size};
+}
+
+static struct connection *find_connection(const void *address, size_t size)
+{
+    struct keyed_node *node = *keyed_queue_place(&table, key_of(address, size));
+    struct connection *found = node ? CONTAINER_OF(node, struct connection, node) : NULL;
+
+    return found && !found->trouble && memcmp(found->address, address, size) == 0 ? found : NULL;
+}
+
+static ucs_status_t create_connection(const void *address, size_t size, struct connection **result)
+{
+    struct connection *connection = calloc(1, sizeof *connection + size);
+    ucp_ep_params_t parameters = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS |
+                                                UCP_EP_PARAM_FIELD_ERR_HANDLING_MODE | UCP_EP_PARAM_FIELD_ERR_HANDLER,
+                                  .address = address,
+                                  .err_mode = UCP_ERR_HANDLING_MODE_PEER,
+                                  .err_handler = {on_error, connection}};
+
+    if (!connection)
+        return UCS_ERR_NO_MEMORY;
+    list_init(&connection->users);
+    memcpy(connection->address, address, size);
+
+    ucs_status_t status = ucp.ep_create(ucx.worker, &parameters, &connection->handle);
+    if (status != UCS_OK) {
+        free(connection);
+        return status;
+    }
+    keyed_queue_add(&table, key_of(address, size), &connection->node);
+    worker_note_work();
+    *result = connection;
+    return UCS_OK;
+}
+
+static COLD void connect_endpoint(struct endpoint *endpoint)
+{
+    /* UCX takes no size, so zeros follow the address. */
+    uint64_t address[MINIMPI_ADDRESS_MAX / sizeof(uint64_t)] = {0};
+    size_t size;
+
+    if (net.host->find_address(endpoint->base.name, address, &size) != 0) {
+        net_suspect(&endpoint->base, "the launcher did not give its address");
+        return;
+    }
+    endpoint->connection = find_connection(address, size);
+
+    ucs_status_t status = endpoint->connection ? UCS_OK : create_connection(address, size, &endpoint->connection);
+    if (status != UCS_OK) {
+        net_lose(&endpoint->base, ucp.status_string(status));
+        return;
+    }
+    list_append(&endpoint->connection->users, &endpoint->sharing);
+    net_await(&endpoint->base);
+}
+
+ucp_ep_h endpoint_handle(struct endpoint *endpoint)
+{
+    if (UNLIKELY(endpoint->base.is_lost))
+        return NULL;
+    if (UNLIKELY(!endpoint->connection) && !endpoint->base.trouble)
+        connect_endpoint(endpoint);
+    return endpoint->connection ? endpoint->connection->handle : NULL;
+}
+
+static void on_closed(void *request, ucs_status_t status, void *unused)
+{
+    (void)status;
+    (void)unused;
+    ucp.request_free(request);
+    closing--;
+}
+
+/* UCX calls no error handler once a close has begun. */
+static void leave(struct endpoint *endpoint, uint32_t flags)
+{
+    struct connection *connection = endpoint->connection;
+    ucp_request_param_t options = {
+        .op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_FLAGS, .flags = flags, .cb.send = on_closed};
+
+    if (!connection)
+        return;
+    endpoint->connection = NULL;
+    list_remove(&endpoint->sharing);
+    if (!list_is_empty(&connection->users))
+        return;
+
+    ucs_status_ptr_t request = ucp.ep_close_nbx(connection->handle, &options);
+    closing += UCS_PTR_IS_PTR(request);
+    keyed_queue_remove(&table, &connection->node);
+    free(connection);
+}
+
+/* A forced close ends all operations with an error, whether or not the peer answers. */
+void endpoint_disconnect(void *argument)
+{
+    struct endpoint *endpoint = argument;
+
+    net_disconnect(&endpoint->base);
+    leave(endpoint, UCP_EP_CLOSE_FLAG_FORCE);
+    packets_abandon(endpoint);
+    worker_note_work();
+}
+
+/* A peer may still need our last frames, so each connection is flushed. That fails at once if the peer has gone. */
+void connections_close(void)
+{
+    uint64_t deadline = clock_now() + CLOSE_PATIENCE;
+
+    LIST_EACH (link, &net.peers)
+        leave(CONTAINER_OF(link, struct endpoint, base.known), 0);
+    while (closing && clock_now() < deadline)
+        if (!ucp.worker_progress(ucx.worker) && closing && ucp.worker_arm(ucx.worker) == UCS_OK)
+            poll(&(struct pollfd){net.port->descriptor, POLLIN, 0}, 1, 10);
+    keyed_queue_clear(&table);
+}
