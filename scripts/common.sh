@@ -2,6 +2,8 @@
 # What scripts/demo, scripts/test and .ci/run share. Sourcing it moves to the top of the tree.
 cd "$(dirname "${BASH_SOURCE[0]}")/.." || exit
 build_dir=${BUILD_DIR:-build}
+# Many tests sleep for most of their time, and none depends on having a core.
+export MESON_TESTTHREADS=${MESON_TESTTHREADS:-$((2 * $(nproc)))}
 
 # Debian's names for what building needs, and for what the tests need besides.
 build_packages=(gcc libc6-dev binutils meson ninja-build pkg-config libhwloc-dev)
