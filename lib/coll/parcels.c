@@ -2,7 +2,7 @@
 
 enum {
     FOLLOWS = UINT16_MAX, /* in place of the length of a large block */
-    DIRECT_CALLS = 32,    /* of Alltoallv, after one in which forwarding did not pay */
+    DIRECT_CALLS = 128,   /* of Alltoallv, after one in which forwarding did not pay */
 };
 
 /* A spoiled schedule's steps touch neither parcels nor bundles, since their memory may be what it lacks. */
