@@ -127,8 +127,7 @@ static void run_task(struct task *task)
 static void launch(struct recording *recording)
 {
     recording->next = 0;
-    recording->schedule.error = MPI_SUCCESS;
-    recording->schedule.is_spoiled = false;
+    schedule_begin_run(&recording->schedule);
     if (replay(recording, true))
         complete(recording);
     else

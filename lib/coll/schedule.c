@@ -2,6 +2,7 @@
 #include "lib/coll/step.h"
 
 #include "lib/coll/teams.h"
+#include "lib/p2p/loss.h"
 #include "lib/p2p/status.h"
 
 enum { COPY_PIECE = 8 << 20 }; /* other threads may have the lock after this many bytes */
@@ -17,6 +18,27 @@ static int next_tag(struct comm *comm, enum form form)
     return (int)((comm->collectives++ * 2 + (form == FORM_PERSISTENT)) & INT32_MAX);
 }
 
+static COLD void abort_if_broken(struct schedule *schedule)
+{
+    int error = loss_check_context(schedule_call_name(schedule), schedule->origin->context);
+
+    if (error != MPI_SUCCESS)
+        schedule_fail(schedule, error);
+}
+
+static inline void clear_errors(struct schedule *schedule)
+{
+    schedule->error = MPI_SUCCESS;
+    schedule->is_spoiled = schedule->is_aborted = false;
+}
+
+void schedule_begin_run(struct schedule *schedule)
+{
+    clear_errors(schedule);
+    if (losses_matter())
+        abort_if_broken(schedule);
+}
+
 void schedule_init(struct schedule *schedule, struct comm *comm, enum form form)
 {
     schedule->comm = schedule->origin = comm;
@@ -24,14 +46,16 @@ void schedule_init(struct schedule *schedule, struct comm *comm, enum form form)
     schedule->local_tag = comm_is_inter(comm) ? next_tag(comm->local, form) : 0;
     schedule->team = NULL;
     schedule->form = form;
-    schedule->error = MPI_SUCCESS;
-    schedule->is_recording = schedule->is_spoiled = schedule->allows_short = false;
+    schedule->is_recording = schedule->allows_short = false;
     schedule->transfers = 0;
     schedule->reduction.op = NULL;
     schedule->held_types = NULL;
     schedule->recording = NULL;
     scratch_init(&schedule->scratch);
     comm_retain(comm);
+    clear_errors(schedule);
+    if (losses_matter() && form == FORM_BLOCKING)
+        abort_if_broken(schedule);
 }
 
 int schedule_open(MPI_Comm handle, struct schedule *schedule)
@@ -84,6 +108,10 @@ void schedule_fail(struct schedule *schedule, int error)
 {
     note_error(schedule, error);
     schedule->is_spoiled = true;
+    if (error_class_of(error) == MPI_ERR_PROC_ABORTED) {
+        schedule->is_aborted = true;
+        context_break(schedule->origin->context);
+    }
 }
 
 const char *schedule_call_name(const struct schedule *schedule)
@@ -148,6 +176,8 @@ static const struct cursor *unless_spoiled(const struct schedule *schedule, cons
 
 static inline void perform_send(struct schedule *schedule, const struct route *route, const struct cursor *data)
 {
+    if (UNLIKELY(schedule->is_spoiled) && schedule->is_aborted)
+        return;
     data = unless_spoiled(schedule, data);
     if (LIKELY(send_at_once(route, data)))
         return;

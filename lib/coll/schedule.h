@@ -25,8 +25,9 @@ struct schedule {
     int error;
     bool is_recording; /* steps are kept for later, rather than performed */
     bool is_spoiled;
-    bool allows_short;          /* a message may be shorter than its receive, since nothing is forwarded or combined */
-    size_t transfers;           /* sends and receives under way */
+    bool is_aborted;   /* spoiled by a loss, which every rank hears of by itself, so no more messages are sent */
+    bool allows_short; /* a message may be shorter than its receive, since nothing is forwarded or combined */
+    size_t transfers;  /* sends and receives under way */
     struct reduction reduction; /* `op` is NULL if there is none */
     struct held_type *held_types;
     struct recording *recording; /* NULL in a blocking call */

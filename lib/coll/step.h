@@ -20,6 +20,9 @@ struct step {
     };
 };
 
+/* Forgets the errors of an earlier run, and aborts this one if the communicator is broken. */
+void schedule_begin_run(struct schedule *schedule);
+
 /* Performs any step but a wait. */
 void step_perform(struct schedule *schedule, const struct step *step);
 

@@ -3,6 +3,7 @@
 
 #include "lib/comm/context.h"
 #include "lib/comm/topology.h"
+#include "lib/p2p/loss.h"
 #include "lib/p2p/p2p.h"
 #include "lib/runtime/attribute.h"
 #include "lib/runtime/errhandler.h"
@@ -24,6 +25,7 @@ struct comm *comm_new_on_context(const char *origin, uint32_t context)
         comm->origin = origin;
         comm->context = comm->common_context = context;
         list_init(&comm->link);
+        list_init(&comm->loss_link);
     }
     return comm;
 }
@@ -50,6 +52,7 @@ static void retain_groups(struct comm *comm, struct group *group, struct group *
     comm->remote_size = remote->size;
     comm->peers = remote->members;
     comm->session = session_retain(group->session);
+    loss_track(comm);
 }
 
 void comm_set_group(struct comm *comm, struct group *group)
@@ -91,6 +94,7 @@ static void free_one(struct comm *comm)
     if ((uintptr_t)comm->object.handle >= PREDEFINED_HANDLES)
         object_unregister(&comm->object);
     list_remove(&comm->link);
+    loss_forget(comm);
     attribute_discard_all(&comm->object);
     errhandler_release(comm->object.errhandler);
     topology_release(comm->topology);

@@ -32,6 +32,8 @@ struct comm {
     struct list link;      /* among the communicators that own a context */
     bool is_pending;       /* MPI_Comm_idup has given out the handle, and has not completed */
     bool is_disconnecting; /* MPI_Comm_disconnect has begun, so the other side may already have returned from it */
+    struct list loss_link; /* see p2p/loss.h; empty if all members are of this job */
+    bool is_broken;
 };
 
 /* MPI_COMM_WORLD and MPI_COMM_SELF; NULL outside MPI_Init and MPI_Finalize. */

@@ -7,13 +7,13 @@ enum { READ_PIECE = 1 << 20, SHARED_FROM = 32 << 10, PAGE = 4096 };
 struct accept {
     struct pool_item item;
     struct request *request; /* its `bytes` is how many to take */
-    struct peer *peer;
-    uint64_t sender;   /* the id of its offer */
-    size_t start;      /* the cursor's position at the message's first byte */
-    size_t read, own;  /* we read the bytes before `own`, and have started on those before `read` */
-    size_t missing;    /* bytes that the sender owes */
-    unsigned posted;   /* reads that have not finished */
-    bool awaits_reads; /* all have been started, so the last to finish ends the reading */
+    struct peer *peer;       /* held */
+    uint64_t sender;         /* the id of its offer */
+    size_t start;            /* the cursor's position at the message's first byte */
+    size_t read, own;        /* we read the bytes before `own`, and have started on those before `read` */
+    size_t missing;          /* bytes that the sender owes */
+    unsigned posted;         /* reads that have not finished */
+    bool awaits_reads;       /* all have been started, so the last to finish ends the reading */
     bool is_reading, has_failed, has_asked, is_exposed, is_sender_busy;
     void *exposure;
     struct minimpi_remote remote; /* the send buffer, while `is_reading` */
@@ -31,14 +31,17 @@ static void release(struct peer *peer, uint64_t sender, bool wants_rest)
     channel_post(peer, &header, sizeof header, NULL, 0);
 }
 
-static void finish_if_whole(struct accept *accept)
+static void finish_if_over(struct accept *accept)
 {
     struct request *request = accept->request;
 
-    if (accept->is_reading || accept->missing)
+    if (accept->is_reading || (accept->missing && !accept->peer->is_lost))
         return;
+    if (UNLIKELY(accept->missing))
+        request->error = loss_error_of_peer(call_name(request->call), accept->peer);
     if (accept->is_exposed)
         accept->peer->transport->memory->conceal(accept->exposure);
+    peer_release(accept->peer);
     pool_give(&pool, &accept->item);
     open_accepts--;
     progress_work_end();
@@ -112,7 +115,7 @@ static void stop_reading(struct accept *accept)
             channel_await(accept->peer);
         }
     }
-    finish_if_whole(accept);
+    finish_if_over(accept);
 }
 
 static void on_completion(struct minimpi_completion *completion, int error)
@@ -155,6 +158,10 @@ void offer_accept(struct request *request, struct peer *peer, struct offer_terms
         request_complete(request);
         return;
     }
+    if (UNLIKELY(peer->is_lost)) {
+        request_lose(request, peer);
+        return;
+    }
 
     const struct minimpi_memory *memory = peer->transport->memory;
     struct accept *accept = pool_take(&pool);
@@ -170,6 +177,7 @@ void offer_accept(struct request *request, struct peer *peer, struct offer_terms
                               .is_sender_busy = terms.is_busy,
                               .completion = {on_completion},
                               .outgoing.resume = resume_reading};
+    peer_hold(peer);
     open_accepts++;
     progress_work_begin();
     accept->is_reading = size && memory && !request->cursor.type &&
@@ -221,7 +229,7 @@ static void on_data(struct peer *peer, const void *bytes, const void *payload, s
         channel_refuse(peer, "data beyond the end of a message");
     cursor->position = accept->start + header->offset;
     cursor_unpack(cursor, payload, size);
-    finish_if_whole(accept);
+    finish_if_over(accept);
 }
 
 static void on_written(struct peer *peer, const void *bytes, const void *payload, size_t size)
@@ -230,7 +238,34 @@ static void on_written(struct peer *peer, const void *bytes, const void *payload
 
     (void)payload;
     (void)size;
-    finish_if_whole(find_owed(peer, header->transfer, header->offset));
+    finish_if_over(find_owed(peer, header->transfer, header->offset));
+}
+
+static void on_withdraw(struct peer *peer, const void *bytes, const void *payload, size_t size)
+{
+    const struct transfer_header *header = bytes;
+
+    (void)payload;
+    (void)size;
+    LIST_EACH (link, &matcher.arrival_order) {
+        struct unexpected *message = CONTAINER_OF(link, struct unexpected, arrival);
+
+        if (message->peer == peer && message->offer.sender && message->offer.sender == header->transfer) {
+            match_remove_unexpected(message);
+            unexpected_free(message);
+            release(peer, header->transfer, false);
+            return;
+        }
+    }
+}
+
+void accepts_review(void)
+{
+    struct accept *accept;
+
+    for (uint32_t index = 0; (accept = pool_next(&pool, &index));)
+        if (accept->peer->is_lost)
+            finish_if_over(accept);
 }
 
 bool accepts_are_finished(void)
@@ -243,6 +278,7 @@ void accepts_start(void)
     channel_handle(FRAME_OFFER, sizeof(struct offer_header), on_offer);
     channel_handle(FRAME_DATA, sizeof(struct transfer_header), on_data);
     channel_handle(FRAME_WRITTEN, sizeof(struct transfer_header), on_written);
+    channel_handle(FRAME_WITHDRAW, sizeof(struct transfer_header), on_withdraw);
 }
 
 void accepts_stop(void)

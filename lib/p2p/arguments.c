@@ -25,6 +25,11 @@ int cancel_nothing(struct request *request)
 
 int cancel_receive(struct request *request)
 {
+    /* A correct program may keep a receive posted for a process that has meanwhile finished. */
+    if (request->is_given_up) {
+        request->error = MPI_SUCCESS;
+        request->is_cancelled = true;
+    }
     if (!request->is_posted)
         return MPI_SUCCESS;
     match_unpost(request);

@@ -127,7 +127,7 @@ static void on_departure(struct request *send)
     discard(message);
     if (user) {
         free_user(user, error);
-    } else if (error != MPI_SUCCESS) {
+    } else if (error != MPI_SUCCESS && error_class_of(error) != MPI_ERR_PROC_ABORTED) {
         char text[MPI_MAX_ERROR_STRING];
 
         error_describe(error, text);

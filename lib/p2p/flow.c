@@ -10,7 +10,7 @@ size_t flow_unpolled;
 
 static uint64_t limit, threshold;
 static uint64_t senders;            /* peers that have sent an unexpected message */
-static struct peer *last_throttled; /* the list's first entry points to itself */
+static struct peer *last_throttled; /* the list's first entry points to itself; each is held */
 
 static void set_threshold(void)
 {
@@ -53,21 +53,48 @@ void flow_note_arrival(struct peer *peer)
         return;
     peer->p2p.next_throttled = last_throttled ? last_throttled : peer;
     last_throttled = peer;
+    peer_hold(peer);
     switch_throttle(peer);
 }
 
-void flow_note_departure(void)
+static void release_throttled(void)
 {
-    /* The gap keeps a queue that stays near the limit from turning the senders on and off with every message. */
-    if (LIKELY(!last_throttled) || counters.unexpected.now >= threshold - threshold / 8)
-        return;
     while (last_throttled) {
         struct peer *peer = last_throttled;
 
         last_throttled = peer->p2p.next_throttled == peer ? NULL : peer->p2p.next_throttled;
         peer->p2p.next_throttled = NULL;
         switch_throttle(peer);
+        peer_release(peer);
     }
+}
+
+void flow_note_departure(void)
+{
+    /* The gap keeps a queue that stays near the limit from turning the senders on and off with every message. */
+    if (UNLIKELY(last_throttled) && counters.unexpected.now < threshold - threshold / 8)
+        release_throttled();
+}
+
+void flow_note_loss(struct peer *peer)
+{
+    /* Sends to a throttling peer take the slow path, which finds the loss. */
+    peer->p2p.is_throttling = true;
+    senders -= peer->p2p.has_sent_unexpected;
+    peer->p2p.has_sent_unexpected = false;
+    set_threshold();
+    if (!peer->p2p.next_throttled)
+        return;
+
+    struct peer *later = NULL, *earlier = peer->p2p.next_throttled == peer ? NULL : peer->p2p.next_throttled;
+    for (struct peer *entry = last_throttled; entry != peer; entry = entry->p2p.next_throttled)
+        later = entry;
+    if (later)
+        later->p2p.next_throttled = earlier ? earlier : later;
+    else
+        last_throttled = earlier;
+    peer->p2p.next_throttled = NULL;
+    peer_release(peer);
 }
 
 void flow_lower_limit(void)

@@ -50,11 +50,35 @@ struct request *match_take_posted_slowly(struct envelope envelope)
     return first;
 }
 
+struct request *match_take_posted_if(bool (*test)(struct envelope pattern))
+{
+    struct request *taken = NULL;
+
+    for (size_t bucket = 0; bucket < (size_t)1 << (64 - matcher.posted.shift); bucket++) {
+        for (struct keyed_node *oldest = matcher.posted.buckets[bucket]; oldest; oldest = oldest->next_key) {
+            struct list *link = &oldest->same_key;
+
+            if (!test(CONTAINER_OF(oldest, struct request, posted.node)->route.envelope))
+                continue;
+            do {
+                struct request *request = CONTAINER_OF(link, struct request, posted.node.same_key);
+
+                request->posted.next = taken;
+                taken = request;
+            } while ((link = link->next) != &oldest->same_key);
+        }
+    }
+    for (struct request *request = taken; request; request = request->posted.next)
+        match_unpost(request);
+    return taken;
+}
+
 struct unexpected *match_add_unexpected(struct peer *peer, struct envelope envelope, size_t capacity)
 {
     struct unexpected *message = store_take(capacity);
 
     message->peer = peer;
+    peer_hold(peer);
     message->stored = 0;
     keyed_queue_add(&matcher.unexpected, key_of(envelope), &message->node);
     list_append(&matcher.arrival_order, &message->arrival);
@@ -114,6 +138,7 @@ void match_remove_unexpected(struct unexpected *message)
 
 void unexpected_free(struct unexpected *message)
 {
+    peer_release(message->peer);
     store_give(message);
     flow_note_departure();
 }

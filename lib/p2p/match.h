@@ -16,8 +16,8 @@ struct unexpected {
     struct pool_item item; /* of a small one */
     struct keyed_node node;
     struct list arrival;
-    struct peer *peer;
-    uint64_t size; /* of the whole message */
+    struct peer *peer; /* held */
+    uint64_t size;     /* of the whole message */
     struct offer_terms offer;
     uint32_t stored, capacity; /* of `payload` */
     _Alignas(8) char payload[];
@@ -68,6 +68,9 @@ static inline void match_post(struct request *request)
 
 void match_unpost(struct request *request);
 struct request *match_take_posted_slowly(struct envelope envelope);
+
+/* Takes out the receives whose patterns pass a test, and returns them in a list through `posted.next`. */
+struct request *match_take_posted_if(bool (*test)(struct envelope pattern));
 
 /* Returns the receive that was posted first of those that a message fits, or NULL. */
 static inline struct request *match_take_posted(struct envelope envelope)

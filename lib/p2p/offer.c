@@ -10,9 +10,9 @@ enum {
 struct offer {
     struct pool_item item;
     struct request *request; /* its cursor stands at the next byte to send */
-    struct peer *peer;
-    unsigned holds; /* reasons why the buffer is in use: the receiver's part, ours, and posted operations */
-    bool awaits_receiver, is_sending, is_exposed, is_attached;
+    struct peer *peer;       /* held */
+    unsigned holds;          /* reasons why the buffer is in use: the receiver's part, ours, and posted operations */
+    bool awaits_receiver, is_sending, is_exposed, is_attached, is_withdrawn;
     bool owes_rest;    /* the receiver could not read what lies before `from` */
     uint64_t receiver; /* the id of its transfer */
     uint64_t from, to; /* the range to send */
@@ -61,6 +61,7 @@ static void drop_hold(struct offer *offer)
     offer->peer->p2p.offers--;
     open_offers--;
     discard(offer);
+    peer_release(request->route.peer);
     progress_work_end();
     request_complete(request);
 }
@@ -69,7 +70,9 @@ static void on_completion(struct minimpi_completion *completion, int error)
 {
     struct offer *offer = CONTAINER_OF(completion, struct offer, completion);
 
-    if (error)
+    if (error && offer->peer->is_lost && peer_has_failed(offer->peer))
+        offer->request->error = loss_error_of_peer(call_name(offer->request->call), offer->peer);
+    else if (error && !offer->peer->is_lost)
         offer->request->error = error_format_in(call_name(offer->request->call), MPI_ERR_OTHER,
                                                 "the network could not send the message: %s", strerror(error));
     drop_hold(offer);
@@ -122,6 +125,7 @@ bool offer_send(struct request *request)
     }
     if (header.has_data)
         flow_unpolled += request->bytes;
+    peer_hold(peer);
     peer->p2p.offers++;
     open_offers++;
     progress_work_begin();
@@ -192,7 +196,12 @@ static bool resume_range(struct outgoing *outgoing, struct peer *peer)
 {
     struct offer *offer = CONTAINER_OF(outgoing, struct offer, outgoing);
 
-    (void)peer;
+    if (UNLIKELY(peer->is_lost)) {
+        offer->request->error = loss_error_of_send(call_name(offer->request->call), &offer->request->route);
+        offer->is_sending = false;
+        drop_hold(offer);
+        return true;
+    }
     if (!offer->is_attached)
         stream(offer);
     else if (next_offset(offer) < offer->to)
@@ -265,6 +274,29 @@ static void on_release(struct peer *peer, const void *bytes, const void *payload
         start_sending(offer);
     }
     stop_awaiting(offer);
+}
+
+/* One that the receiver has begun to take runs to its end. */
+void offers_review(void)
+{
+    struct offer *offer;
+
+    for (uint32_t index = 0; (offer = pool_next(&pool, &index));) {
+        struct request *request = offer->request;
+        struct transfer_header header = {.kind = FRAME_WITHDRAW, .transfer = pool_id(&offer->item)};
+        bool is_lost = offer->peer->is_lost;
+
+        if (!offer->awaits_receiver || (!is_lost && (offer->is_withdrawn || !send_is_hopeless(&request->route))))
+            continue;
+        request->error = loss_error_of_send(call_name(request->call), &request->route);
+        if (is_lost) {
+            stop_awaiting(offer);
+        } else {
+            offer->is_withdrawn = true;
+            channel_post(offer->peer, &header, sizeof header, NULL, 0);
+            channel_await(offer->peer);
+        }
+    }
 }
 
 bool offers_are_finished(void)

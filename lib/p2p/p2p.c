@@ -9,6 +9,7 @@ void p2p_start(void)
     eager_start();
     offers_start();
     accepts_start();
+    loss_start();
 }
 
 bool p2p_is_settled(void)
@@ -28,4 +29,5 @@ void p2p_stop(void)
     bsend_stop();
     match_stop();
     requests_stop();
+    loss_stop();
 }

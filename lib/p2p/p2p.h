@@ -40,7 +40,8 @@ void bsend_buffer_close(struct bsend_buffer **buffer);
 void p2p_start(void);
 void p2p_stop(void);
 
-/* Before the final report: puts the messages that a probe has matched and nobody has received back in the queue. */
+/* Before the final report: puts the messages that a probe has matched and nobody has received back in the queue,
+ * and takes out what is there only because of a loss. */
 void p2p_return_probed(void);
 
 /* Whether no matched message is still on its way here, and nothing waits to be sent. */

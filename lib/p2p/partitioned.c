@@ -27,16 +27,6 @@ struct partitioned {
     int error;                /* that makes every round fail */
 };
 
-static int greeting_source(int rank)
-{
-    return -2 - rank;
-}
-
-static int partition_source(int rank)
-{
-    return INT_MIN + rank;
-}
-
 /* A run of tags that no live request of this process is likely to have. */
 static uint64_t take_tags(int count)
 {
@@ -332,6 +322,9 @@ static int test_arrived(MPI_Request handle, int partition, int *flag)
     if (!has_arrived(partitioned, partition))
         progress_test();
     *flag = has_arrived(partitioned, partition);
+    /* A part that was lost has ended too, but without its data. */
+    if (partitioned->request->state != REQUEST_INACTIVE && partitioned->request->error != MPI_SUCCESS)
+        return blame(partitioned, partitioned->request->error);
     return MPI_SUCCESS;
 }
 

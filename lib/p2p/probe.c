@@ -26,6 +26,16 @@ static bool has_candidate(void *argument)
     return false;
 }
 
+static bool is_hopeless(struct envelope pattern)
+{
+    return losses_matter() && receive_is_hopeless(pattern);
+}
+
+static bool has_answer(void *lookout)
+{
+    return has_candidate(lookout) || is_hopeless(((const struct lookout *)lookout)->pattern);
+}
+
 static struct unexpected *look(struct envelope pattern, bool blocks)
 {
     struct unexpected *message = match_find_unexpected(pattern);
@@ -34,7 +44,7 @@ static struct unexpected *look(struct envelope pattern, bool blocks)
     if (message)
         return message;
     if (blocks)
-        progress_wait(has_candidate, &lookout);
+        progress_wait(has_answer, &lookout);
     else
         progress_test();
     return has_candidate(&lookout) ? match_find_unexpected(pattern) : NULL;
@@ -76,6 +86,9 @@ static int probe(int source, int tag, MPI_Comm comm, bool blocks, int *flag, MPI
         *flag = false;
         if (handle)
             *handle = MPI_MESSAGE_NULL;
+        /* A correct program may go on asking after a process that has finished. */
+        if (is_hopeless(probe.route.envelope) && (blocks || probe.comm->is_broken))
+            return loss_error_of_receive(call_name(current_call), probe.route.envelope);
         return MPI_SUCCESS;
     }
     status_set(status, envelope_of(message).source, envelope_of(message).tag, message->size);
@@ -166,6 +179,7 @@ void p2p_return_probed(void)
             destroy(message);
         }
     }
+    loss_drop_strays();
 }
 
 API(MPI_Probe, int source, int tag, MPI_Comm comm, MPI_Status *status)

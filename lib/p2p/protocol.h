@@ -8,13 +8,20 @@
  * A receiver that has read anything itself, or asks for nothing, ends with a RELEASE.
  *
  * Flow control: a receiver that holds too much tells each sender to THROTTLE, which makes every message an offer
- * until the next THROTTLE. */
+ * until the next THROTTLE.
+ *
+ * Losses: members pass on the news of a BREAK of their communicator, and WITHDRAW their offers on it. One that is still
+ * unmatched is answered with a RELEASE. */
 #ifndef LIB_P2P_PROTOCOL_H
 #define LIB_P2P_PROTOCOL_H
 
+#include "lib/p2p/loss.h"
 #include "lib/p2p/match.h"
 #include "lib/p2p/p2p.h"
 #include "lib/runtime/counters.h"
+#include "progress/job.h"
+
+#include <limits.h>
 
 enum { EAGER_MAX = 64 << 10 };
 
@@ -27,6 +34,8 @@ enum p2p_frame {
     FRAME_WRITTEN,
     FRAME_RELEASE,
     FRAME_THROTTLE,
+    FRAME_WITHDRAW,
+    FRAME_BREAK,
 };
 
 /* Two whole words, because a transport reads it back at once. A load that spans several recent stores waits until all
@@ -59,7 +68,7 @@ struct ask_header {
     uint64_t from, to; /* the bytes to send. If `from` is not zero, a RELEASE follows */
 };
 
-/* For DATA, WRITTEN and RELEASE. */
+/* For DATA, WRITTEN, RELEASE and WITHDRAW. */
 struct transfer_header {
     uint8_t kind;
     uint8_t wants_rest; /* RELEASE: the receiver could not read its part after all, so send that too */
@@ -85,7 +94,37 @@ static inline size_t fragment_size(const struct peer *peer, size_t message_size)
     return MIN(MAX(half, peer->payload_step), peer->payload_max);
 }
 
+/* Partitioned communication sends its greetings and partitions under source numbers that no rank has. */
+static inline int greeting_source(int rank)
+{
+    return -2 - rank;
+}
+
+static inline int partition_source(int rank)
+{
+    return INT_MIN + rank;
+}
+
+static inline int rank_of_source(int source)
+{
+    return source >= 0 ? source : source < INT_MIN / 2 ? source - INT_MIN : -2 - source;
+}
+
+/* These fail the operations that losses have made hopeless. */
+void receives_review(void);
+void offers_review(void);
+void accepts_review(void);
+
 /* eager.c */
+
+/* Fails the receive of a message that a lost peer has sent only in part. */
+void eager_note_loss(struct peer *peer);
+
+/* Completes a request with the error for a lost peer. */
+COLD void request_lose(struct request *request, const struct peer *peer);
+
+/* Completes a receive with an error, instead of posting it, if it is hopeless. */
+COLD bool receive_fails_at_once(struct request *request);
 
 void eager_start(void);
 
@@ -132,6 +171,9 @@ void flow_start(void);
 /* After a message from `peer` has joined the unexpected ones, and after one has left them. */
 void flow_note_arrival(struct peer *peer);
 void flow_note_departure(void);
+
+/* Forgets a lost peer, and closes the fast path to it. */
+void flow_note_loss(struct peer *peer);
 
 /* Makes do with what is held now, since memory has run out. */
 void flow_lower_limit(void);
@@ -182,7 +224,7 @@ static ALWAYS_INLINE void receive_post(struct request *request)
 
     if (message)
         receive_unexpected(request, message);
-    else
+    else if (!losses_matter() || !receive_fails_at_once(request))
         match_post(request);
 }
 

@@ -108,7 +108,7 @@ static int start(MPI_Request *handle, const char *argument)
     TRY(check_startable(request, argument));
     request->state = REQUEST_ACTIVE;
     request->error = MPI_SUCCESS;
-    request->is_cancelled = false;
+    request->is_cancelled = request->is_given_up = false;
     request->home = handle;
 
     int error = request->class->start(request);

@@ -58,7 +58,8 @@ struct request {
     uint8_t state; /* enum request_state */
     bool has_handle;
     bool is_cancelled;
-    bool is_posted; /* a receive that no message has matched yet */
+    bool is_posted;   /* a receive that no message has matched yet */
+    bool is_given_up; /* one that no message will match, and that has completed with the error for a loss */
     int error;
     int source, tag; /* the status */
     size_t bytes;
@@ -82,6 +83,7 @@ struct request {
         struct {
             struct keyed_node node;
             uint64_t order;
+            struct request *next; /* for match_take_posted_if() */
         } posted;
         struct outgoing outgoing;
     };
@@ -110,7 +112,7 @@ static inline void request_init(struct request *request)
 {
     request->class = NULL;
     request->state = REQUEST_ACTIVE;
-    request->has_handle = request->is_cancelled = request->is_posted = false;
+    request->has_handle = request->is_cancelled = request->is_posted = request->is_given_up = false;
     request->error = MPI_SUCCESS;
     request->source = MPI_ANY_SOURCE;
     request->tag = MPI_ANY_TAG;

@@ -7,6 +7,7 @@
 #include "lib/p2p/p2p.h"
 #include "lib/runtime/launcher.h"
 #include "lib/runtime/report.h"
+#include "lib/window/loss.h"
 #include "progress/start.h"
 #include "support/message.h"
 #include "support/settings.h"
@@ -78,6 +79,7 @@ static void leave_job(void)
 {
     is_leaving = true;
     ports_close();
+    windows_leave();
     progress_stop();
     p2p_return_probed();
     report_at_end();

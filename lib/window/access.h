@@ -99,13 +99,13 @@ int access_start(struct target *target, struct access *access, struct range exte
  * the rest in the cursors. An accumulate needs the target's control block. */
 void access_directly(struct target *target, struct view *view, struct access *access);
 
-/* Takes a guard for an origin. Other threads may take the lock meanwhile. */
-void guard_wait(struct control *control);
+/* Takes a target's guard for an origin, or returns false if the window breaks first. Other threads may take the lock
+ * meanwhile. */
+bool guard_wait(const struct target *target);
 
-static inline void guard_acquire(struct control *control)
+static inline bool guard_acquire(const struct target *target)
 {
-    if (UNLIKELY(!guard_try(control)))
-        guard_wait(control);
+    return LIKELY(guard_try(target->control)) || guard_wait(target);
 }
 
 #endif

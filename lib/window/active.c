@@ -1,13 +1,14 @@
 /* Active-target synchronisation: fences, and post, start, complete and wait. */
 #include "lib/coll/coll.h"
 #include "lib/window/epoch.h"
+#include "lib/window/loss.h"
 #include "lib/window/origin.h"
 
 static int fence(int assertions, MPI_Win handle)
 {
     struct window *window;
 
-    TRY(window_find(handle, &window));
+    TRY(window_find_intact(handle, &window));
     TRY(epoch_check_assertions(assertions,
                                MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED));
     if (window->epoch != EPOCH_FENCE)
@@ -19,7 +20,10 @@ static int fence(int assertions, MPI_Win handle)
     /* The barrier is needed under every assertion: it is what keeps the next epoch's direct accesses from a rank that
      * has not arrived. */
     int error = epoch_settle(window);
-    TRY(coll_barrier(window->comm));
+    int failure = coll_barrier(window->comm);
+
+    if (UNLIKELY(failure))
+        return window->comm->is_broken ? window_break(window) : failure;
     window->epoch = assertions & MPI_MODE_NOSUCCEED ? EPOCH_NONE : EPOCH_FENCE;
     return error;
 }
@@ -55,16 +59,22 @@ static int post(MPI_Group group_handle, int assertions, MPI_Win handle)
     struct window *window;
     struct group *group;
 
-    TRY(window_find(handle, &window));
+    TRY(window_find_intact(handle, &window));
     TRY(epoch_check_assertions(assertions, MPI_MODE_NOCHECK | MPI_MODE_NOSTORE | MPI_MODE_NOPUT));
     TRY(find_members(window, group_handle, &group));
     TRY(epoch_check_unexposed(window));
     if (window->epoch == EPOCH_FENCE)
         TRY(epoch_check_none(window));
     window->is_exposed = true;
-    window->awaited_origins += group->size;
-    for (int index = 0; index < group->size && !(assertions & MPI_MODE_NOCHECK); index++)
-        TRY(origin_signal(member_target(window, group, index), FRAME_POST, 0, 0));
+    for (int index = 0; index < group->size; index++) {
+        struct target *origin = member_target(window, group, index);
+
+        expect_completions(origin, 1);
+        if (UNLIKELY(origin->peer->is_lost))
+            return window_break(window);
+        if (!(assertions & MPI_MODE_NOCHECK))
+            TRY(origin_signal(origin, FRAME_POST, 0, 0));
+    }
     return MPI_SUCCESS;
 }
 
@@ -79,7 +89,7 @@ static int start(MPI_Group group_handle, int assertions, MPI_Win handle)
     struct window *window;
     struct group *group;
 
-    TRY(window_find(handle, &window));
+    TRY(window_find_intact(handle, &window));
     TRY(epoch_check_assertions(assertions, MPI_MODE_NOCHECK));
     TRY(find_members(window, group_handle, &group));
     TRY(epoch_check_none(window));
@@ -120,7 +130,7 @@ static int complete(MPI_Win handle)
 {
     struct window *window;
 
-    TRY(window_find(handle, &window));
+    TRY(window_find_intact(handle, &window));
     if (window->epoch != EPOCH_START)
         return ERROR(MPI_ERR_RMA_SYNC, "win is not in an epoch that MPI_Win_start opened");
     TRY(signal_completion(window, TARGET_OPEN));
@@ -137,13 +147,15 @@ API(MPI_Win_complete, MPI_Win win)
 
 static int find_exposed(MPI_Win handle, struct window **window)
 {
-    TRY(window_find(handle, window));
+    TRY(window_find_intact(handle, window));
     return (*window)->is_exposed ? MPI_SUCCESS : ERROR(MPI_ERR_RMA_SYNC, "win is not exposed; call MPI_Win_post first");
 }
 
-static bool have_all_completed(void *window)
+static bool have_all_completed(void *argument)
 {
-    return ((struct window *)window)->awaited_origins <= 0;
+    const struct window *window = argument;
+
+    return window->awaited_origins <= 0 || window->is_broken;
 }
 
 static int wait_for_origins(MPI_Win handle)
@@ -151,7 +163,7 @@ static int wait_for_origins(MPI_Win handle)
     struct window *window;
 
     TRY(find_exposed(handle, &window));
-    progress_wait(have_all_completed, window);
+    TRY(window_wait(window, have_all_completed, window));
     window->is_exposed = false;
     return MPI_SUCCESS;
 }
@@ -169,6 +181,7 @@ static int test_for_origins(MPI_Win handle, int *flag)
     TRY(check_pointer(flag, "flag"));
     if (!have_all_completed(window))
         progress_test();
+    TRY(window_check_intact(window));
     *flag = have_all_completed(window);
     window->is_exposed = !*flag;
     return MPI_SUCCESS;

@@ -4,6 +4,7 @@
 #include "lib/runtime/errhandler.h"
 #include "lib/window/epoch.h"
 #include "lib/window/hints.h"
+#include "lib/window/loss.h"
 #include "lib/window/origin.h"
 #include "lib/window/serve.h"
 #include "lib/window/storage.h"
@@ -31,18 +32,13 @@ enum { FAILURE_CLASSES = 128 };
 
 struct window *recent_window;
 
-static bool allocates(int flavor)
-{
-    return flavor == MPI_WIN_FLAVOR_ALLOCATE || flavor == MPI_WIN_FLAVOR_SHARED;
-}
-
 static int check_plan(const struct plan *plan, const struct comm *comm)
 {
     if (plan->size < 0)
         return ERROR(MPI_ERR_SIZE, "size is %lld", (long long)plan->size);
     if (plan->unit <= 0)
         return ERROR(MPI_ERR_DISP, "disp_unit is %lld, but must be positive", (long long)plan->unit);
-    if (allocates(plan->flavor))
+    if (window_allocates(plan->flavor))
         TRY(check_pointer(plan->base, "baseptr"));
     else if (!plan->base && plan->size > 0)
         return ERROR(MPI_ERR_BASE, "base is NULL, but size is %lld", (long long)plan->size);
@@ -52,9 +48,10 @@ static int check_plan(const struct plan *plan, const struct comm *comm)
     return MPI_SUCCESS;
 }
 
-static void destroy(struct window *window)
+void window_destroy(struct window *window)
 {
     recent_window = NULL;
+    window->object.handles = 0;
     serve_stop(window);
     for (int rank = 0; window->targets && rank < window->rank_count; rank++)
         if (window->targets[rank])
@@ -82,7 +79,7 @@ static int new_window(const struct plan *plan, struct comm *comm, struct window 
         return ERROR_NO_MEMORY();
     *window = (struct window){.rank_count = comm->size,
                               .comm = comm,
-                              .base = allocates(plan->flavor) ? NULL : plan->base,
+                              .base = window_allocates(plan->flavor) ? NULL : plan->base,
                               .size = plan->size,
                               .unit = plan->unit,
                               .int_unit = plan->unit <= INT_MAX ? (int)plan->unit : MPI_UNDEFINED,
@@ -98,6 +95,7 @@ static int new_window(const struct plan *plan, struct comm *comm, struct window 
     list_init(&window->busy);
     list_init(&window->lock_queue);
     serve_start(window);
+    loss_set_window_review(windows_review);
     *result = window;
     return MPI_SUCCESS;
 }
@@ -140,7 +138,7 @@ static int prepare(struct window *window, const struct creation_hints *hints, bo
     if (is_contiguous)
         return MPI_SUCCESS;
     TRY(storage_allocate_control(window, key));
-    if (allocates(window->flavor))
+    if (window_allocates(window->flavor))
         TRY(storage_allocate_data(window, hints->alignment));
     return add_memory(window);
 }
@@ -160,8 +158,8 @@ static int gather_members(struct window *window, const struct memory_key *key, s
     return coll_allgather(window->comm, MPI_IN_PLACE, window->members, window->member_size);
 }
 
-/* The collective part, for a window that every rank has begun. */
-static int build(struct window *window, const struct creation_hints *hints, bool is_contiguous)
+/* The collective part, for a window that every rank has begun. `*is_known` says that others may go on to use it. */
+static int build(struct window *window, const struct creation_hints *hints, bool is_contiguous, bool *is_known)
 {
     struct memory_key key = {0};
     int error = prepare(window, hints, is_contiguous, &key);
@@ -173,6 +171,7 @@ static int build(struct window *window, const struct creation_hints *hints, bool
         error = storage_share_segment(window);
     if (is_contiguous && !error)
         error = add_memory(window);
+    *is_known = !error;
     /* No rank sends a frame before all are ready to serve it. */
     return agree(window->comm, error, &terms);
 }
@@ -189,6 +188,7 @@ static int create(struct plan plan, MPI_Comm handle)
     struct creation_hints hints = {0};
     struct window *window = NULL;
     struct comm *parent, *comm;
+    bool is_known = false;
 
     TRY(comm_find_intra(handle, "comm", &parent));
     TRY(check_pointer(plan.win, "win"));
@@ -203,13 +203,15 @@ static int create(struct plan plan, MPI_Comm handle)
 
     comm_release(comm);
     if (!error)
-        error = common_error ? common_error : build(window, &hints, terms.is_contiguous);
+        error = common_error ? common_error : build(window, &hints, terms.is_contiguous, &is_known);
     if (error) {
-        if (window)
-            destroy(window);
+        if (is_known && window->comm->is_broken)
+            window_abandon(window);
+        else if (window)
+            window_destroy(window);
         return error;
     }
-    if (allocates(plan.flavor))
+    if (window_allocates(plan.flavor))
         memcpy(plan.base, &window->base, sizeof window->base);
     *plan.win = window->object.handle;
     return MPI_SUCCESS;
@@ -251,24 +253,35 @@ API(MPI_Win_create_dynamic, MPI_Info info, MPI_Comm comm, MPI_Win *win)
     return CALL(comm, create((struct plan){MPI_WIN_FLAVOR_DYNAMIC, MPI_BOTTOM, 0, 1, info, win}, comm));
 }
 
+/* After the barrier no frame for this window is on its way, and nobody touches its memory. */
+static int finish_together(struct window *window)
+{
+    TRY(window_check_intact(window));
+    TRY(origin_flush_all(window, COMPLETE_REMOTELY));
+    return coll_barrier(window->comm);
+}
+
+/* A broken window is freed too, whatever epochs were open. */
 static int free_window(MPI_Win *handle)
 {
     struct window *window;
 
     TRY(check_pointer(handle, "win"));
     TRY(window_find(*handle, &window));
-    TRY(epoch_check_none(window));
-    TRY(epoch_check_unexposed(window));
+    if (!window->comm->is_broken) {
+        TRY(epoch_check_none(window));
+        TRY(epoch_check_unexposed(window));
+    }
     TRY(attribute_delete_all(&window->object));
 
-    /* After the barrier no frame for this window is on its way, and nobody touches its memory. */
-    TRY(origin_flush_all(window, COMPLETE_REMOTELY));
-    TRY(coll_barrier(window->comm));
-
-    int error = epoch_settle(window);
+    int error = finish_together(window);
+    if (error && !window->comm->is_broken)
+        return error;
+    if (!error)
+        error = epoch_settle(window);
     if (error)
         call_blame(&window->object);
-    destroy(window);
+    (window->comm->is_broken ? window_abandon : window_destroy)(window);
     *handle = MPI_WIN_NULL;
     return error;
 }

@@ -1,6 +1,7 @@
 /* Accesses that the origin makes alone: by load and store where the memory is mapped, and by the transport's copies
  * where it is not. */
 #include "lib/window/access.h"
+#include "lib/window/loss.h"
 
 #include <sched.h>
 
@@ -13,13 +14,16 @@ struct posted_copy {
     int error;
 };
 
-void guard_wait(struct control *control)
+bool guard_wait(const struct target *target)
 {
-    /* The holder has lost its core, or is in a system call. */
+    /* The holder has lost its core, is in a system call, or has died. */
     do {
         sched_yield();
         progress_test();
-    } while (!guard_try(control));
+        if (target->window->is_broken)
+            return false;
+    } while (!guard_try(target->control));
+    return true;
 }
 
 static void finish_copy(struct minimpi_completion *completion, int error)
@@ -110,19 +114,21 @@ static bool transfer_piece(struct view *view, struct access *access)
 }
 
 /* For contiguous data on both sides that fetches nothing. */
-static void update_piece_in_place(struct control *control, const struct view *view, struct access *access)
+static bool update_piece_in_place(const struct target *target, const struct view *view, struct access *access)
 {
     size_t size = access_piece(access, IN_PLACE_PIECE);
     char *memory = mapped_cursor(view, access->target).base + access->target.position;
 
-    guard_acquire(control);
+    if (!guard_acquire(target))
+        return false;
     update_apply(&access->update, memory, access->origin.base + access->origin.position, memory, size);
-    guard_release(control);
+    guard_release(target->control);
     access->origin.position += size;
     access->target.position += size;
+    return true;
 }
 
-static bool update_piece(struct control *control, struct view *view, struct access *access)
+static bool update_piece(const struct target *target, struct view *view, struct access *access)
 {
     alignas(CACHE_LINE) char old[STAGED_PIECE], new[STAGED_PIECE];
     size_t size = access_piece(access, STAGED_PIECE);
@@ -131,11 +137,12 @@ static bool update_piece(struct control *control, struct view *view, struct acce
 
     if (has_operand)
         cursor_pack(&origin, new, size);
-    guard_acquire(control);
+    if (!guard_acquire(target))
+        return false;
     bool is_done = move(view, cursor_of_bytes(old, size), access->target, size, false);
     if (is_done && has_operand && update_apply(&access->update, old, new, new, size))
         is_done = move(view, cursor_of_bytes(new, size), access->target, size, true);
-    guard_release(control);
+    guard_release(target->control);
     if (!is_done)
         return false;
     if (access->result.size)
@@ -150,16 +157,19 @@ static bool do_piece(struct target *target, struct view *view, struct access *ac
     if (access->kind == FRAME_PUT || access->kind == FRAME_GET)
         return transfer_piece(view, access);
     if (!view->remote.mapped || access->result.size || access->origin.type || access->target.type)
-        return update_piece(target->control, view, access);
-    update_piece_in_place(target->control, view, access);
-    return true;
+        return update_piece(target, view, access);
+    return update_piece_in_place(target, view, access);
 }
 
 void access_directly(struct target *target, struct view *view, struct access *access)
 {
     view->references++;
-    while (do_piece(target, view, access) && cursor_remaining(&access->target))
+    target->direct_accesses++;
+    while (!target->window->is_broken && do_piece(target, view, access) && cursor_remaining(&access->target))
         lock_yield_if_wanted();
+    target->direct_accesses--;
+    if (UNLIKELY(target->is_leaving))
+        target_let_go(target);
     view_release(view);
     if (access->kind == FRAME_PUT)
         target->window->owes_fence = true;

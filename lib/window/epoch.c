@@ -35,9 +35,11 @@ int epoch_check_assertions(int assertions, int allowed)
                  (unsigned)(assertions & ~allowed));
 }
 
-static bool has_posted(void *target)
+static bool has_posted(void *argument)
 {
-    return ((struct target *)target)->posts > 0;
+    const struct target *target = argument;
+
+    return target->posts > 0 || target->window->is_broken;
 }
 
 static bool is_not_opening(void *target)
@@ -69,7 +71,7 @@ static int synchronise_with(struct window *window, struct target *target)
     if (window->epoch == EPOCH_LOCK_ALL)
         return lock_word_acquire(target, MPI_LOCK_SHARED);
     if (window->epoch == EPOCH_START) {
-        progress_wait(has_posted, target);
+        TRY(window_wait(window, has_posted, target));
         target->posts--;
     }
     return MPI_SUCCESS;
@@ -80,7 +82,7 @@ int epoch_open(struct window *window, int rank, struct target **result)
     TRY(target_reach(window, rank, result));
 
     struct target *target = *result;
-    progress_wait(is_not_opening, target);
+    TRY(window_wait(window, is_not_opening, target));
     if (target->state == TARGET_OPEN)
         return MPI_SUCCESS;
     if (!includes(window, target))

@@ -33,6 +33,12 @@ static inline void epoch_leave(struct target *target)
     target->state = TARGET_CLOSED;
 }
 
+static inline void expect_completions(struct target *origin, int count)
+{
+    origin->completions_owed += count;
+    origin->window->awaited_origins += count;
+}
+
 void epoch_end(struct window *window);
 
 /* The last step of every call that completes operations. */

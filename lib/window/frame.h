@@ -22,7 +22,12 @@ enum window_frame {
     FRAME_POST,
     FRAME_COMPLETE,
 
-    FRAME_ANSWER
+    FRAME_ANSWER,
+
+    /* For a broken window; these two are sent out of turn. */
+    FRAME_LEAVING, /* the sender wants its memory back; `offset` is its id for the window, and `size` the receiver's
+                      rank */
+    FRAME_LET_GO   /* the sender will not touch the receiver's memory again */
 };
 
 enum window_frame_flag {

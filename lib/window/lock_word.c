@@ -62,7 +62,7 @@ static bool has_news(void *argument)
 {
     const struct plea *plea = argument;
 
-    return plea->target->is_granted || plea->target->remind_at != plea->remind_at;
+    return plea->target->is_granted || plea->target->remind_at != plea->remind_at || plea->target->window->is_broken;
 }
 
 static NOINLINE int take_by_asking(struct target *target, int type)
@@ -70,7 +70,7 @@ static NOINLINE int take_by_asking(struct target *target, int type)
     target->is_granted = false;
     target->remind_at = NEVER;
     TRY(origin_signal(target, FRAME_LOCK, 0, (uint64_t)type));
-    while (!target->is_granted) {
+    while (!target->is_granted && !target->window->is_broken) {
         channel_await(target->peer);
         if (progress_wait_until(has_news, &(struct plea){target, target->remind_at}, target->remind_at))
             continue;
@@ -78,7 +78,7 @@ static NOINLINE int take_by_asking(struct target *target, int type)
         if (origin_signal(target, FRAME_REMIND, 0, 0) != MPI_SUCCESS)
             target->remind_at = clock_now() + PATIENCE;
     }
-    return MPI_SUCCESS;
+    return window_check_intact(target->window);
 }
 
 int lock_word_acquire(struct target *target, int type)

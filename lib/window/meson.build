@@ -7,6 +7,7 @@ library_sources += files(
   'epoch.c',
   'hints.c',
   'lock_word.c',
+  'loss.c',
   'operations.c',
   'origin.c',
   'passive.c',

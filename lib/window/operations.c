@@ -127,25 +127,28 @@ static ALWAYS_INLINE int accumulate(const struct local_buffer *origin, const str
 
     char *memory = quick.target->mapped + quick.offset;
     op_kernel *kernel = recent.kernel;
-    guard_acquire(quick.target->control);
+    if (!guard_acquire(quick.target))
+        return NOT_QUICK;
     kernel(memory, origin->address, memory, (size_t)place->count);
     guard_release(quick.target->control);
     return MPI_SUCCESS;
 }
 
 /* It is inlined with a constant for the commonest size. */
-static ALWAYS_INLINE void fetch_and_apply(struct control *control, char *memory, const void *origin, void *result,
-                                          size_t size)
+static ALWAYS_INLINE int fetch_and_apply(const struct target *target, char *memory, const void *origin, void *result,
+                                         size_t size)
 {
     op_kernel *kernel = recent.kernel;
     char old[LARGEST_ELEMENT];
 
-    guard_acquire(control);
+    if (!guard_acquire(target))
+        return NOT_QUICK;
     copy_bytes(old, memory, size);
     if (origin)
         kernel(memory, origin, memory, 1);
-    guard_release(control);
+    guard_release(target->control);
     copy_bytes(result, old, size);
+    return MPI_SUCCESS;
 }
 
 static ALWAYS_INLINE int fetch_and_op(const void *origin, void *result, const struct target_buffer *place, MPI_Op op)
@@ -161,10 +164,8 @@ static ALWAYS_INLINE int fetch_and_op(const void *origin, void *result, const st
     if (!quick.target->mapped)
         return accumulate_afar(quick.target, quick.offset, quick.size, origin, result);
     if (LIKELY(quick.size == 8))
-        fetch_and_apply(quick.target->control, quick.target->mapped + quick.offset, origin, result, 8);
-    else
-        fetch_and_apply(quick.target->control, quick.target->mapped + quick.offset, origin, result, quick.size);
-    return MPI_SUCCESS;
+        return fetch_and_apply(quick.target, quick.target->mapped + quick.offset, origin, result, 8);
+    return fetch_and_apply(quick.target, quick.target->mapped + quick.offset, origin, result, quick.size);
 }
 
 static ALWAYS_INLINE int compare_and_swap(const void *origin, const void *compare, void *result,
@@ -178,7 +179,8 @@ static ALWAYS_INLINE int compare_and_swap(const void *origin, const void *compar
         return NOT_QUICK;
 
     char *memory = quick.target->mapped + quick.offset;
-    guard_acquire(quick.target->control);
+    if (!guard_acquire(quick.target))
+        return NOT_QUICK;
     copy_bytes(old, memory, quick.size);
     if (quick.size == 8 ? memcmp(old, compare, 8) == 0 : memcmp(old, compare, quick.size) == 0)
         copy_bytes(memory, origin, quick.size);

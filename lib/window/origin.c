@@ -1,5 +1,7 @@
 #include "lib/window/origin.h"
 
+#include "lib/window/loss.h"
+
 /* An origin spends credit on each frame and gets it back with the answers. That bounds what a target may have to hold
  * for it, in requests that wait for the guard or in answers that wait for room. */
 enum { CREDIT = 512 << 10, CREDIT_PER_FRAME = 128, QUEUE_MAX = 256 };
@@ -258,6 +260,9 @@ static void send_in_turn(struct target *target, struct queued *operation)
 
 int origin_issue(struct target *target, struct access *access, struct request *request)
 {
+    if (UNLIKELY(target->peer->is_lost || target->window->is_broken))
+        return window_break(target->window);
+
     struct queued *operation = pool_take(&operation_pool);
     bool was_idle = target->finished == target->issued;
 
@@ -311,12 +316,12 @@ static bool is_reached(void *argument)
 {
     const struct goal *goal = argument;
 
-    return goal->target->finished >= goal->number;
+    return goal->target->finished >= goal->number || goal->target->window->is_broken;
 }
 
-void origin_wait_for(struct target *target, uint64_t number)
+int origin_wait_for(struct target *target, uint64_t number)
 {
-    progress_wait(is_reached, &(struct goal){target, number});
+    return window_wait(target->window, is_reached, &(struct goal){target, number});
 }
 
 static bool needs_flush(const struct target *target, enum completion completion)
@@ -334,7 +339,7 @@ int origin_flush_busy(struct target *target, enum completion completion)
 {
     if (needs_flush(target, completion)) {
         TRY(ask(target));
-        origin_wait_for(target, target->issued);
+        TRY(origin_wait_for(target, target->issued));
     }
     return MPI_SUCCESS;
 }
@@ -348,7 +353,7 @@ static bool has_settled(void *argument)
 {
     const struct round *round = argument;
 
-    return round->window->settlements != round->settlements;
+    return round->window->settlements != round->settlements || round->window->is_broken;
 }
 
 int origin_flush_all(struct window *window, enum completion completion)
@@ -365,7 +370,22 @@ int origin_flush_all(struct window *window, enum completion completion)
     }
     if (window->unsettled > 0)
         progress_wait(has_settled, &(struct round){window, window->settlements});
-    return MPI_SUCCESS;
+    return window_check_intact(window);
+}
+
+void origin_abandon(struct target *target)
+{
+    if (target->is_queued)
+        list_remove(&target->outgoing.link);
+    if (target->is_working)
+        progress_work_end();
+    target->is_queued = target->is_working = false;
+    target->unsent = NULL;
+    for (struct queued *operation; (operation = operation_at(target, target->operations.next));) {
+        if (operation->request)
+            operation->request->error = loss_error_of_comm(call_name(operation->request->call), target->window->comm);
+        retire(target, operation);
+    }
 }
 
 static void take_data(struct target *target, const struct window_header *answer, const void *data, size_t size,

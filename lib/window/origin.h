@@ -15,7 +15,7 @@ int origin_signal(struct target *target, enum window_frame kind, unsigned flags,
 void origin_make_room(struct target *target);
 
 /* Waits until the operation of this number, which asked for an answer, and all before it have been served. */
-void origin_wait_for(struct target *target, uint64_t number);
+int origin_wait_for(struct target *target, uint64_t number);
 
 enum completion {
     COMPLETE_LOCALLY, /* the user's buffers are free */
@@ -30,6 +30,9 @@ static inline int origin_flush(struct target *target, enum completion completion
 {
     return LIKELY(target->finished == target->issued) ? MPI_SUCCESS : origin_flush_busy(target, completion);
 }
+
+/* For a broken window: fails the operations that are queued or await data. */
+void origin_abandon(struct target *target);
 
 void origin_take_answer(struct target *target, const struct window_header *answer, const void *data, size_t size);
 

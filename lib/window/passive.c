@@ -15,7 +15,7 @@ static int lock(int type, int rank, int assertions, MPI_Win handle)
     struct window *window;
     struct target *target;
 
-    TRY(window_find(handle, &window));
+    TRY(window_find_intact(handle, &window));
     if (type != MPI_LOCK_SHARED && type != MPI_LOCK_EXCLUSIVE)
         return ERROR(MPI_ERR_LOCKTYPE, "lock_type is %d, not MPI_LOCK_SHARED or MPI_LOCK_EXCLUSIVE", type);
     TRY(window_check_rank(window, rank, "rank"));
@@ -62,7 +62,7 @@ static int unlock(int rank, MPI_Win handle)
 {
     struct window *window;
 
-    TRY(window_find(handle, &window));
+    TRY(window_find_intact(handle, &window));
     TRY(window_check_rank(window, rank, "rank"));
     if (rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
@@ -109,7 +109,7 @@ static int lock_all(int assertions, MPI_Win handle)
 {
     struct window *window;
 
-    TRY(window_find(handle, &window));
+    TRY(window_find_intact(handle, &window));
     TRY(epoch_check_assertions(assertions, MPI_MODE_NOCHECK));
     TRY(epoch_check_none(window));
     window->epoch = EPOCH_LOCK_ALL;
@@ -130,7 +130,7 @@ static int unlock_all(MPI_Win handle)
 {
     struct window *window;
 
-    TRY(window_find(handle, &window));
+    TRY(window_find_intact(handle, &window));
     if (window->epoch != EPOCH_LOCK_ALL)
         return ERROR(MPI_ERR_RMA_SYNC, "win is not in an epoch that MPI_Win_lock_all opened");
     TRY(release_all(window));
@@ -153,7 +153,7 @@ static NOINLINE int flush_slowly(int rank, MPI_Win handle, enum completion compl
 {
     struct window *window;
 
-    TRY(window_find(handle, &window));
+    TRY(window_find_intact(handle, &window));
     TRY(window_check_rank(window, rank, "rank"));
     if (rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
@@ -189,7 +189,7 @@ static int flush_all(MPI_Win handle, enum completion completion)
 {
     struct window *window;
 
-    TRY(window_find(handle, &window));
+    TRY(window_find_intact(handle, &window));
     TRY(check_passive(window));
     TRY(origin_flush_all(window, completion));
     return finish(window);
@@ -209,7 +209,7 @@ static int synchronise_memory(MPI_Win handle)
 {
     struct window *window;
 
-    TRY(window_find(handle, &window));
+    TRY(window_find_intact(handle, &window));
     window_stay_responsive(window);
     /* Orders the program's own loads and stores before and after the call. */
     atomic_thread_fence(memory_order_seq_cst);

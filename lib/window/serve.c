@@ -1,7 +1,9 @@
 /* Serves requests, in an application thread or in the engine. Nothing in a frame is trusted, and nothing here waits. */
 #include "lib/window/serve.h"
 
+#include "lib/window/epoch.h"
 #include "lib/window/lock_word.h"
+#include "lib/window/loss.h"
 #include "lib/window/origin.h"
 #include "support/message.h"
 
@@ -211,6 +213,15 @@ static bool serve_data(struct window *window, const struct piece *piece)
     return true;
 }
 
+static struct target *origin_of(struct window *window, const struct window_header *header)
+{
+    struct target *origin = target_of(window, header->rank);
+
+    if (!origin)
+        message_fatal("out of memory for rank %d's synchronisation with a window", header->rank);
+    return origin;
+}
+
 static void serve_description(struct window *window, struct peer *peer, const struct window_header *header)
 {
     struct description description;
@@ -219,16 +230,9 @@ static void serve_description(struct window *window, struct peer *peer, const st
         channel_refuse(peer, "a request for a description of a bad size");
     region_describe(window, header->offset, header->flags & FRAME_WANTS_KEY ? peer->transport->memory : NULL,
                     &description);
+    if (description.key.size)
+        origin_of(window, header)->has_key = true;
     answer_if_asked(window, header, &description);
-}
-
-static struct target *origin_of(struct window *window, const struct window_header *header)
-{
-    struct target *origin = target_of(window, header->rank);
-
-    if (!origin)
-        message_fatal("out of memory for rank %d's synchronisation with a window", header->rank);
-    return origin;
 }
 
 static void serve_signal(struct window *window, struct peer *peer, const struct window_header *header)
@@ -240,7 +244,7 @@ static void serve_signal(struct window *window, struct peer *peer, const struct 
     else if (header->kind == FRAME_POST)
         origin_of(window, header)->posts++;
     else if (header->kind == FRAME_COMPLETE)
-        window->awaited_origins--;
+        expect_completions(origin_of(window, header), -1);
     answer_if_asked(window, header, NULL);
 }
 
@@ -302,10 +306,13 @@ static void serve_deferred(struct task *task)
     }
 }
 
+/* Returns NULL only for a window that may have gone because of a loss. */
 static struct window *window_of(struct peer *peer, const struct window_header *header)
 {
     struct window *window = id_table_find(&object_tables[OBJECT_WINDOW], header->window);
 
+    if (UNLIKELY(!window) && (has_abandoned_window || header->kind == FRAME_LEAVING))
+        return NULL;
     if (UNLIKELY(!window || (unsigned)header->rank >= (unsigned)window->rank_count ||
                  window->comm->peers[header->rank] != peer))
         channel_refuse(peer, "a frame for a window that it does not share with us");
@@ -316,6 +323,8 @@ static void receive_request(struct peer *peer, const void *header, const void *p
 {
     struct window *window = window_of(peer, header);
 
+    if (UNLIKELY(!window || window->is_broken))
+        return;
     if (UNLIKELY(!list_is_empty(&window->deferred) || !serve(window, header, payload, size)))
         defer(window, header, payload, size);
 }
@@ -323,11 +332,20 @@ static void receive_request(struct peer *peer, const void *header, const void *p
 static void receive_answer(struct peer *peer, const void *bytes, const void *payload, size_t size)
 {
     const struct window_header *header = bytes;
-    struct target *target = window_of(peer, header)->targets[header->rank];
+    struct window *window = window_of(peer, header);
 
-    if (UNLIKELY(!target))
+    if (UNLIKELY(!window || window->is_broken))
+        return;
+    if (UNLIKELY(!window->targets[header->rank]))
         channel_refuse(peer, "an answer to no window request");
-    origin_take_answer(target, header, payload, size);
+    origin_take_answer(window->targets[header->rank], header, payload, size);
+}
+
+static void receive_parting(struct peer *peer, const void *header, const void *payload, size_t size)
+{
+    (void)payload;
+    (void)size;
+    window_serve_parting(window_of(peer, header), peer, header);
 }
 
 void serve_start(struct window *window)
@@ -337,6 +355,8 @@ void serve_start(struct window *window)
     for (unsigned kind = FRAME_PUT; kind < FRAME_ANSWER; kind++)
         channel_handle(kind, sizeof(struct window_header), receive_request);
     channel_handle(FRAME_ANSWER, sizeof(struct window_header), receive_answer);
+    channel_handle(FRAME_LEAVING, sizeof(struct window_header), receive_parting);
+    channel_handle(FRAME_LET_GO, sizeof(struct window_header), receive_parting);
 }
 
 void serve_stop(struct window *window)

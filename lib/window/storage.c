@@ -101,6 +101,8 @@ static int map_segment(struct window *window, const struct memory_key *key, size
 {
     struct minimpi_remote *remote = &window->storage.segment_remote;
 
+    if (peer_is_foreign(window->comm->peers[0]))
+        peer_await(window->comm->peers[0]);
     if (!peer_memory_map(window->comm->peers[0], key->bytes, key->size, size, remote))
         return ERROR(MPI_ERR_RMA_SHARED, "rank %d cannot map the %zu bytes that rank 0 allocated", window->comm->rank,
                      size);

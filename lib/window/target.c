@@ -1,4 +1,5 @@
 /* The state that is kept for one rank of a window. It is made, and the rank's memory is mapped, on first use. */
+#include "lib/window/loss.h"
 #include "lib/window/region.h"
 
 #include <stdlib.h>
@@ -41,6 +42,12 @@ static int probe(struct target *target)
     struct window *window = target->window;
 
     peer_connect(target->peer);
+    if (peer_is_foreign(target->peer) && peer_is_local(target->peer))
+        peer_await(target->peer);
+    if (UNLIKELY(target->peer->is_lost || window->comm->is_broken))
+        return window_break(window);
+    if (target->is_probed)
+        return MPI_SUCCESS; /* by another thread, meanwhile */
     if (window->segment)
         target->control = (struct control *)(void *)window->segment + target->rank;
     else if (!target->control)
@@ -64,6 +71,7 @@ int target_probe(struct window *window, int rank, struct target **result)
 
 void target_destroy(struct target *target)
 {
+    target_let_go(target);
     views_forget(target);
     peer_memory_unmap(target->peer, &target->control_remote);
     free(target);

@@ -84,7 +84,7 @@ static int describe(struct target *target, uint64_t offset, struct description *
     question.flags = could_go_stale ? 0 : FRAME_WANTS_KEY;
     *description = (struct description){0};
     TRY(origin_issue(target, &question, NULL));
-    origin_wait_for(target, target->issued);
+    TRY(origin_wait_for(target, target->issued));
 
     const struct range *range = &description->range;
     if (range->size && (range->start + range->size < range->start || !range_holds(range, offset, 1)))

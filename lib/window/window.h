@@ -5,10 +5,11 @@
 #ifndef LIB_WINDOW_WINDOW_H
 #define LIB_WINDOW_WINDOW_H
 
-#include "lib/p2p/request.h"
+#include "lib/p2p/loss.h"
 #include "lib/window/control.h"
 #include "lib/window/frame.h"
 #include "lib/window/range.h"
+#include "progress/job.h"
 
 /* What every rank knows of every other. The key of its control block follows. */
 struct member {
@@ -45,6 +46,7 @@ struct window {
     int rank_count;
     struct target **targets; /* by rank; NULL until there are dealings with it */
     bool owes_fence;         /* a put has stored to mapped memory since the last flush */
+    bool is_broken;          /* see loss.h */
     uint8_t calls;           /* counts towards the next poll; see window_stay_responsive() */
 
     /* As an origin. */
@@ -66,6 +68,8 @@ struct window {
     uint64_t blocked_since; /* when shared holders were first seen to block the oldest; otherwise 0 */
     struct list deferred;   /* requests that wait for the guard, and those that came after them */
     struct task deferred_task;
+    int parting;       /* the targets that are `is_awaited` */
+    bool is_abandoned; /* it is destroyed when there are none */
 
     /* Fixed at creation. MPI_Win_get_attr hands out the addresses of some. */
     struct comm *comm; /* private */
@@ -86,7 +90,8 @@ enum target_state {
     TARGET_CLOSED,
     TARGET_EXPECTED, /* in the group of MPI_Win_start; its post has not been taken */
     TARGET_OPENING,  /* a thread is waiting for its lock or its post */
-    TARGET_OPEN
+    TARGET_OPEN,
+    TARGET_VOID /* it was open when the window broke */
 };
 
 /* Our dealings with one rank of a window, which may be our own. It lasts as long as the window. */
@@ -127,6 +132,12 @@ struct target {
     struct list lock_link;
     struct window_header lock_request;
     bool will_remind;
+
+    /* For losses. */
+    int completions_owed;        /* to our MPI_Win_post */
+    unsigned direct_accesses;    /* ours that are under way in its memory, and may have released the lock */
+    bool has_key;                /* to some of our memory */
+    bool is_leaving, is_awaited; /* we owe it a FRAME_LET_GO; it owes us one */
 };
 
 static inline int window_find(MPI_Win handle, struct window **window)
@@ -134,6 +145,33 @@ static inline int window_find(MPI_Win handle, struct window **window)
     *window = object_find(handle, OBJECT_WINDOW);
     return LIKELY(*window) ? MPI_SUCCESS : error_nonzero(object_reject(handle, OBJECT_WINDOW, "win"));
 }
+
+static inline int window_check_intact(const struct window *window)
+{
+    return LIKELY(!window->is_broken) ? MPI_SUCCESS
+                                      : error_nonzero(loss_error_of_comm(call_name(current_call), window->comm));
+}
+
+/* For the calls that communicate or synchronise. */
+static inline int window_find_intact(MPI_Win handle, struct window **window)
+{
+    TRY(window_find(handle, window));
+    return window_check_intact(*window);
+}
+
+/* Waits until `done`, which must be true once the window is broken, and returns window_check_intact(). */
+static inline int window_wait(const struct window *window, bool (*done)(void *argument), void *argument)
+{
+    progress_wait(done, argument);
+    return window_check_intact(window);
+}
+
+static inline bool window_allocates(int flavor)
+{
+    return flavor == MPI_WIN_FLAVOR_ALLOCATE || flavor == MPI_WIN_FLAVOR_SHARED;
+}
+
+void window_destroy(struct window *window);
 
 static inline const struct member *window_member(const struct window *window, int rank)
 {

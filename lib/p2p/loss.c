@@ -1,0 +1,337 @@
+#include "lib/p2p/loss.h"
+
+#include "lib/comm/context.h"
+#include "lib/p2p/protocol.h"
+
+struct break_header {
+    uint8_t kind;
+    uint8_t unused[3];
+    uint32_t context;
+};
+
+struct list troubled_comms = LIST_EMPTY(troubled_comms);
+
+static struct list sound_comms = LIST_EMPTY(sound_comms); /* the others that have members in other jobs */
+static struct task reviewing;
+static void (*review_windows)(void);
+static bool has_had_trouble;
+
+/* ---- Communicators ---- */
+
+/* Members are numbered through both groups, the remote one first. */
+static int member_count(const struct comm *comm)
+{
+    return comm->remote_size + (comm->group != comm->remote ? comm->size : 0);
+}
+
+static struct peer *member_at(const struct comm *comm, int index)
+{
+    return index < comm->remote_size ? comm->peers[index] : comm->group->members[index - comm->remote_size];
+}
+
+static uint32_t first_context(uint32_t context)
+{
+    return context - context % CONTEXT_STEP;
+}
+
+static uint32_t context_of_member(const struct comm *comm, int index)
+{
+    return first_context(index < comm->remote_size ? comm_context_at(comm, index)
+                                                   : comm_context_at(comm->local, index - comm->remote_size));
+}
+
+/* Returns a member that has died, or else one that has left, or else NULL. */
+static const struct peer *lost_member(const struct comm *comm)
+{
+    const struct peer *lost = NULL;
+
+    for (int index = 0; index < member_count(comm); index++) {
+        const struct peer *peer = member_at(comm, index);
+
+        if (peer->is_lost && peer_has_failed(peer))
+            return peer;
+        if (peer->is_lost && !lost)
+            lost = peer;
+    }
+    return lost;
+}
+
+static struct comm *find_comm(const struct list *comms, uint32_t context)
+{
+    LIST_EACH (link, comms)
+        if (CONTAINER_OF(link, struct comm, loss_link)->context == first_context(context))
+            return CONTAINER_OF(link, struct comm, loss_link);
+    return NULL;
+}
+
+static void note_trouble(struct comm *comm)
+{
+    list_remove(&comm->loss_link);
+    list_append(&troubled_comms, &comm->loss_link);
+    has_had_trouble = true;
+    progress_schedule(&reviewing);
+}
+
+/* Each member tells those 1, 2, 4 and so on after it that are not lost, so the news finds its way around gaps. */
+static void spread_break(const struct comm *comm)
+{
+    int count = member_count(comm), own = count - comm->size + comm->rank;
+
+    for (int64_t distance = 1, wanted = 1; distance < count; distance++) {
+        int index = (int)((own + distance) % count);
+        struct break_header header = {.kind = FRAME_BREAK, .context = context_of_member(comm, index)};
+
+        if (distance < wanted || member_at(comm, index)->is_lost)
+            continue;
+        channel_post(member_at(comm, index), &header, sizeof header, NULL, 0);
+        channel_await(member_at(comm, index));
+        wanted = 2 * distance;
+    }
+}
+
+void comm_break(struct comm *comm)
+{
+    if (comm->is_broken)
+        return;
+    comm->is_broken = true;
+    note_trouble(comm);
+    spread_break(comm);
+}
+
+void context_break(uint32_t context)
+{
+    struct comm *comm = find_comm(&troubled_comms, context);
+
+    if (comm || (comm = find_comm(&sound_comms, context)))
+        comm_break(comm);
+}
+
+static void on_break(struct peer *peer, const void *header, const void *payload, size_t size)
+{
+    (void)peer;
+    (void)payload;
+    (void)size;
+    context_break(((const struct break_header *)header)->context);
+}
+
+/* An intercommunicator answers for its `local`, whose contexts are among its own. */
+void loss_track(struct comm *comm)
+{
+    bool spans_jobs = false;
+
+    for (int index = 0; own_job->next && index < member_count(comm); index++)
+        spans_jobs |= peer_is_foreign(member_at(comm, index));
+    if (!spans_jobs || comm->context != first_context(comm->context))
+        return;
+    list_append(&sound_comms, &comm->loss_link);
+
+    const struct peer *lost = lost_member(comm);
+    if (lost) {
+        comm->is_broken = peer_has_failed(lost);
+        note_trouble(comm);
+    }
+}
+
+/* ---- Operations ---- */
+
+int loss_error_of_peer(const char *call, const struct peer *peer)
+{
+    return error_format_in(call, MPI_ERR_PROC_ABORTED, "%s", peer_describe_loss(peer));
+}
+
+int loss_error_of_comm(const char *call, const struct comm *comm)
+{
+    const struct peer *lost = lost_member(comm);
+
+    if (lost)
+        return loss_error_of_peer(call, lost);
+    return error_format_in(call, MPI_ERR_PROC_ABORTED,
+                           "another member has found that one in a connected job has ended");
+}
+
+int loss_check_context(const char *call, uint32_t context)
+{
+    const struct comm *comm = find_comm(&troubled_comms, context);
+
+    return comm && comm->is_broken ? loss_error_of_comm(call, comm) : MPI_SUCCESS;
+}
+
+static bool is_of_local_group(uint32_t context)
+{
+    return context % CONTEXT_STEP == CONTEXT_OF_LOCAL + PLANE_COLLECTIVE;
+}
+
+static bool is_collective(struct envelope envelope)
+{
+    return envelope.context % 2 == PLANE_COLLECTIVE && envelope.source >= 0;
+}
+
+bool receive_is_hopeless(struct envelope pattern)
+{
+    const struct comm *comm = find_comm(&troubled_comms, pattern.context);
+
+    if (!comm || comm->is_broken)
+        return comm != NULL;
+    if (pattern.source != MPI_ANY_SOURCE)
+        return (is_of_local_group(pattern.context) ? comm->local : comm)
+            ->peers[rank_of_source(pattern.source)]
+            ->is_lost;
+    for (int rank = 0; rank < comm->remote_size; rank++)
+        if (!comm->peers[rank]->is_lost && comm->peers[rank] != own_peer)
+            return false;
+    return true;
+}
+
+int loss_error_of_receive(const char *call, struct envelope pattern)
+{
+    return loss_error_of_comm(call, find_comm(&troubled_comms, pattern.context));
+}
+
+/* A route has only its destination's context. Returns NULL if its communicator is not troubled. */
+static struct comm *comm_of_route(const struct route *route)
+{
+    LIST_EACH (link, &troubled_comms) {
+        struct comm *comm = CONTAINER_OF(link, struct comm, loss_link);
+        struct comm *side = is_of_local_group(route->envelope.context) ? comm->local : comm;
+        int rank = side ? group_rank_of(side->remote, route->peer) : MPI_UNDEFINED;
+
+        if (rank != MPI_UNDEFINED &&
+            first_context(comm_context_at(side, rank)) == first_context(route->envelope.context))
+            return comm;
+    }
+    return NULL;
+}
+
+bool send_is_hopeless(const struct route *route)
+{
+    const struct comm *comm = comm_of_route(route);
+
+    return route->peer->is_lost || (comm && comm->is_broken);
+}
+
+int loss_error_of_send(const char *call, const struct route *route)
+{
+    return route->peer->is_lost ? loss_error_of_peer(call, route->peer)
+                                : loss_error_of_comm(call, comm_of_route(route));
+}
+
+/* ---- Messages that nobody will receive ---- */
+
+/* An offer of a living sender is its to withdraw, and half a message of one still needs its place. */
+static void drop_if_possible(struct unexpected *message)
+{
+    if (!message->peer->is_lost && (message->offer.sender || message->stored < message->size))
+        return;
+    match_remove_unexpected(message);
+    unexpected_free(message);
+}
+
+void loss_forget(struct comm *comm)
+{
+    if (list_is_empty(&comm->loss_link))
+        return;
+    list_remove(&comm->loss_link);
+    LIST_EACH (link, &matcher.arrival_order) {
+        struct unexpected *message = CONTAINER_OF(link, struct unexpected, arrival);
+
+        if (first_context(envelope_of(message).context) == comm->context && (comm->is_broken || message->peer->is_lost))
+            drop_if_possible(message);
+    }
+}
+
+static bool is_owned(uint32_t context)
+{
+    const struct id_table *table = &object_tables[OBJECT_COMM];
+
+    for (uint32_t index = 0; index < table->size; index++) {
+        const struct comm *comm = id_table_at(table, index);
+
+        if (comm && comm->context == context)
+            return true;
+    }
+    return context < CONTEXT_FIRST;
+}
+
+void loss_drop_strays(void)
+{
+    uint32_t owned = CONTEXT_WORLD; /* the last that was found to be */
+
+    LIST_EACH (link, &matcher.arrival_order) {
+        struct unexpected *message = CONTAINER_OF(link, struct unexpected, arrival);
+        struct envelope envelope = envelope_of(message);
+        uint32_t context = first_context(envelope.context);
+        bool may_be_stray =
+            message->peer->is_lost || (has_had_trouble && is_collective(envelope) && context < CONTEXT_RESERVED);
+
+        if (!may_be_stray || context == owned)
+            continue;
+        if (is_owned(context) || find_comm(&troubled_comms, context))
+            owned = context;
+        else
+            drop_if_possible(message);
+    }
+}
+
+/* ---- Hearing of losses ---- */
+
+static void review(struct task *task)
+{
+    (void)task;
+    receives_review();
+    accepts_review();
+    offers_review();
+    if (review_windows)
+        review_windows();
+    loss_drop_strays();
+}
+
+static void judge_comms(struct list *comms)
+{
+    struct list *last = comms->previous;
+
+    LIST_EACH (link, comms) {
+        struct comm *comm = CONTAINER_OF(link, struct comm, loss_link);
+        const struct peer *lost = comm->is_broken ? NULL : lost_member(comm);
+
+        if (lost && peer_has_failed(lost))
+            comm_break(comm);
+        else if (lost)
+            note_trouble(comm);
+        if (link == last)
+            break;
+    }
+}
+
+static void notice(struct job *job)
+{
+    judge_comms(&troubled_comms);
+    judge_comms(&sound_comms);
+    for (struct peer *peer = job->peers; peer < job->peers + job->size; peer++) {
+        if (peer->is_lost) {
+            flow_note_loss(peer);
+            eager_note_loss(peer);
+        }
+    }
+    progress_schedule(&reviewing);
+}
+
+void loss_set_window_review(void (*review_function)(void))
+{
+    review_windows = review_function;
+}
+
+void loss_start(void)
+{
+    static struct loss_watcher watcher = {.notice = notice};
+
+    task_init(&reviewing, review);
+    jobs_watch_losses(&watcher);
+    channel_handle(FRAME_BREAK, sizeof(struct break_header), on_break);
+}
+
+void loss_stop(void)
+{
+    list_detach(&reviewing.link);
+    review_windows = NULL;
+    has_had_trouble = false;
+}
