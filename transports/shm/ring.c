@@ -154,27 +154,29 @@ static inline const char *fetch_chunk(const struct endpoint *endpoint, const str
     return chunk;
 }
 
-/* In a conversation with a waiting application, the next slot is empty or is being written, and looking at it would put
- * a cache miss before our answer. The next poll will look. */
-static inline bool answers_first(const struct endpoint *endpoint, bool is_reply)
+/* Whether the next poll will follow at once, unless this frame ends the application's wait. */
+static inline bool is_polled_closely(const struct endpoint *endpoint)
 {
-    return is_reply && endpoint->is_watched &&
-           __atomic_load_n(&shm.mailbox->attendance, __ATOMIC_RELAXED) == MINIMPI_POLLING;
+    return endpoint->is_watched && __atomic_load_n(&shm.mailbox->attendance, __ATOMIC_RELAXED) == MINIMPI_POLLING;
 }
 
-/* Delivers `slot` and those after it, at most one ring's worth: all that was there when the poll began. */
+/* Delivers `slot` and those after it, at most one ring's worth: all that was there when the poll began.
+ *
+ * A waiting application gets its turn earlier in two cases. After a reply, the next slot is empty or is being written,
+ * and looking at it would put a cache miss before our answer. After a chunk, the next one may be for a receive that is
+ * about to be posted, and taking it now would cost a second copy. */
 static NOINLINE unsigned drain(struct endpoint *endpoint, const struct slot *slot)
 {
     unsigned count = 0;
-    bool is_reply;
+    bool may_pause;
 
     do {
         size_t header_size = slot->header_size, size = slot->size;
         bool has_chunk = !fits_in_slot(header_size, size);
         const char *payload = has_chunk ? fetch_chunk(endpoint, slot) : slot->bytes + header_size;
 
-        is_reply = slot->receipts > 0;
-        if (is_reply) {
+        may_pause = has_chunk || slot->receipts > 0;
+        if (slot->receipts > 0) {
             /* We are likely to answer, so the wait for that slot's line can overlap the work until then. */
             prefetch_to_write(next_slot(endpoint));
             reclaim_to(endpoint, endpoint->receipts += slot->receipts);
@@ -184,7 +186,7 @@ static NOINLINE unsigned drain(struct endpoint *endpoint, const struct slot *slo
             chunk_note_read(endpoint, slot->chunk);
         /* Pairs with the load in ring_reclaim(). */
         atomic_store_explicit(&endpoint->in->consumed, ++endpoint->received, memory_order_release);
-    } while (++count < RING_SLOTS && !answers_first(endpoint, is_reply) && (slot = peek(endpoint)));
+    } while (++count < RING_SLOTS && !(may_pause && is_polled_closely(endpoint)) && (slot = peek(endpoint)));
     /* With the remote fence in bell_arm(), this orders the store above before the load of wants_room. */
     atomic_signal_fence(memory_order_seq_cst);
     wake_if_room_is_wanted(endpoint);
