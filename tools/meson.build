@@ -4,15 +4,13 @@ tool = declare_dependency(
   dependencies: [threads, dl],
 )
 
-mpiexec = executable(
-  'mpiexec',
+launch_sources = files(
   'launch/binding.c',
   'launch/command.c',
   'launch/descendants.c',
   'launch/handoff.c',
   'launch/hosts.c',
   'launch/job.c',
-  'launch/main.c',
   'launch/options.c',
   'launch/output.c',
   'launch/server.c',
@@ -20,9 +18,8 @@ mpiexec = executable(
   'launch/store.c',
   'launch/supervisor.c',
   'launch/translate.c',
-  dependencies: tool,
-  install: true,
 )
+mpiexec = executable('mpiexec', 'launch/main.c', launch_sources, dependencies: tool, install: true)
 install_symlink('mpirun', pointing_to: 'mpiexec', install_dir: bindir)
 
 plugins = []

@@ -31,8 +31,9 @@ static inline size_t input_take(struct input *input, void *bytes, size_t size)
     size_t taken = size < input->size ? size : input->size;
 
     memset(bytes, 0, size);
-    if (taken > 0)
-        memcpy(bytes, input->data, taken);
+    if (taken == 0)
+        return 0;
+    memcpy(bytes, input->data, taken);
     *input = (struct input){input->data + taken, input->size - taken};
     return taken;
 }

@@ -1,8 +1,16 @@
 # Targets for libFuzzer, which `run` in this folder builds and runs. They exist only in a build with clang and ASan.
 #   'NAME': {} is NAME.c with its seeds in NAME.seeds, linked with the library's internals. It may have the keys
 #   'sources' (more files), 'dependencies', and 'wrap' (functions for the linker's --wrap).
+launcher_sources = [launch_sources, files('../../tools/tool.c')]
 fuzz_targets = {
+  'frames': {
+    'sources': ['isolate.c', 'mirror.c'],
+    'wrap': ['shm_transport', 'launcher_open', 'pthread_create', 'sched_yield'],
+  },
+  'options': {'sources': ['isolate.c', launcher_sources], 'wrap': ['fopen64', 'tool_fail', 'tool_finish']},
+  'pmi_client': {'sources': 'isolate.c', 'wrap': ['pmi_connect', 'calloc']},
   'pmi_mapping': {},
+  'pmi_server': {'sources': ['isolate.c', launcher_sources], 'wrap': ['kill']},
   'settings': {},
 }
 
