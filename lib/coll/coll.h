@@ -33,4 +33,7 @@ int coll_iallgather(struct comm *comm, const void *send, void *receive, size_t s
 /* Frees the scratch memory that is kept between calls. For the runtime's last user. */
 void coll_stop(void);
 
+/* Ends the job, for a rank that cannot even tell the others that it has failed. */
+COLD _Noreturn void coll_out_of_memory(const char *call);
+
 #endif

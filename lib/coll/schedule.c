@@ -1,9 +1,11 @@
 /* Performing the steps of a schedule. */
 #include "lib/coll/step.h"
 
+#include "lib/coll/coll.h"
 #include "lib/coll/teams.h"
 #include "lib/p2p/loss.h"
 #include "lib/p2p/status.h"
+#include "support/message.h"
 
 enum { COPY_PIECE = 8 << 20 }; /* other threads may have the lock after this many bytes */
 
@@ -152,14 +154,18 @@ static void end_transfer(struct request *request)
         recording_resume(schedule->recording);
 }
 
+void coll_out_of_memory(const char *call)
+{
+    message_fatal("%s: out of memory for this rank's part, which the other ranks would wait for (MPI_ERR_NO_MEM)",
+                  call);
+}
+
 static struct request *begin_transfer(struct schedule *schedule, size_t expected)
 {
     struct request *request = request_new_internal();
 
-    if (UNLIKELY(!request)) {
-        schedule_fail(schedule, ERROR_NO_MEMORY());
-        return NULL;
-    }
+    if (UNLIKELY(!request))
+        coll_out_of_memory(schedule_call_name(schedule));
     request->on_complete = end_transfer;
     request->owner = schedule;
     request->data = (void *)(uintptr_t)expected;
@@ -179,21 +185,14 @@ static inline void perform_send(struct schedule *schedule, const struct route *r
     if (UNLIKELY(schedule->is_spoiled) && schedule->is_aborted)
         return;
     data = unless_spoiled(schedule, data);
-    if (LIKELY(send_at_once(route, data)))
-        return;
-    struct request *request = begin_transfer(schedule, 0);
-
-    if (request)
-        send_start(request, route, data, SEND_STANDARD);
+    if (UNLIKELY(!send_at_once(route, data)))
+        send_start(begin_transfer(schedule, 0), route, data, SEND_STANDARD);
 }
 
 static void perform_receive(struct schedule *schedule, struct envelope pattern, const struct cursor *data)
 {
     data = unless_spoiled(schedule, data);
-    struct request *request = begin_transfer(schedule, cursor_remaining(data));
-
-    if (request)
-        receive_start(request, pattern, data);
+    receive_start(begin_transfer(schedule, cursor_remaining(data)), pattern, data);
 }
 
 void schedule_deliver(struct schedule *schedule, int source, struct cursor from, struct cursor to)
@@ -276,10 +275,8 @@ void step_receive(struct schedule *schedule, int rank, const struct cursor *data
 
 void schedule_receive_at_most(struct schedule *schedule, int rank, struct cursor data)
 {
-    struct request *request = begin_transfer(schedule, 0);
-
-    if (request)
-        receive_start(request, pattern_from(schedule->comm, PLANE_COLLECTIVE, rank, schedule->tag), &data);
+    receive_start(begin_transfer(schedule, 0), pattern_from(schedule->comm, PLANE_COLLECTIVE, rank, schedule->tag),
+                  &data);
 }
 
 void schedule_add_late(struct schedule *schedule, const struct late_step *step)

@@ -31,6 +31,8 @@ int construction_begin(struct construction *construction, struct comm *parent, c
         .local = malloc(ranks_in_both_groups(parent) * sizeof(struct offer)),
     };
     comm_retain(parent);
+    if (!construction->local && ranks_in_both_groups(parent) > 1)
+        coll_out_of_memory(call_name(current_call));
     if (!construction->local)
         return error_nonzero(construction_end(construction, ERROR_NO_MEMORY(), &none));
     construction->remote = construction->local + (comm_is_inter(parent) ? parent->size : 0);

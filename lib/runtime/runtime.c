@@ -107,7 +107,6 @@ static int join_job(void)
 {
     struct launch launch;
 
-    TRY(load_settings());
     TRY(launcher_open(&launch));
     runtime.rank = (int)launch.rank;
     runtime.size = (int)launch.size;
@@ -122,12 +121,27 @@ static int join_job(void)
     return MPI_SUCCESS;
 }
 
+/* The other processes do not join twice, so after a failure they would never meet this one again. */
+static int try_to_join(void)
+{
+    static char failure[MPI_MAX_ERROR_STRING];
+
+    if (*failure)
+        return ERROR(MPI_ERR_OTHER, "this process cannot join its job after an earlier failure: %s", failure);
+    TRY(load_settings());
+
+    int error = join_job();
+    if (error != MPI_SUCCESS && (runtime.size > 0 ? runtime.size : launcher_announced_size()) != 1)
+        error_describe(error, failure);
+    return error;
+}
+
 int runtime_acquire(enum runtime_user user)
 {
     while (is_leaving)
         lock_yield();
     if (!joined)
-        TRY(join_job());
+        TRY(try_to_join());
     if (runtime.world == WORLD_NOT_STARTED && user == RUNTIME_SESSION && users == 0)
         runtime.main_thread = pthread_self();
     /* After the network has loaded, so that this runs before the network's own handlers. */

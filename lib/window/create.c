@@ -187,21 +187,26 @@ static int create(struct plan plan, MPI_Comm handle)
 {
     struct creation_hints hints = {0};
     struct window *window = NULL;
-    struct comm *parent, *comm;
+    struct comm *parent, *comm = NULL;
     bool is_known = false;
 
     TRY(comm_find_intra(handle, "comm", &parent));
     TRY(check_pointer(plan.win, "win"));
     *plan.win = MPI_WIN_NULL;
-    TRY(comm_clone(parent, &comm));
 
-    int error = begin(&plan, comm, &window, &hints);
+    /* Cloning may fail on one rank alone, so the first agreement is on the parent. A fatal error does not wait. */
+    int error = comm_clone(parent, &comm);
+    if (error && errhandler_target_of(&parent->object).is_fatal)
+        return error;
+    if (!error)
+        error = begin(&plan, comm, &window, &hints);
     /* Separate pieces are mapped only by peers whose frames go through shared memory too. */
     bool may_be_separate = hints.is_noncontiguous && settings.shm;
     struct terms terms = {.is_contiguous = plan.flavor == MPI_WIN_FLAVOR_SHARED && !may_be_separate};
-    int common_error = agree(comm, error, &terms);
+    int common_error = agree(parent, error, &terms);
 
-    comm_release(comm);
+    if (comm)
+        comm_release(comm);
     if (!error)
         error = common_error ? common_error : build(window, &hints, terms.is_contiguous, &is_known);
     if (error) {

@@ -8,16 +8,17 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 
 static atomic_long calls_left;
 static const char *_Atomic failed;
-static bool is_announced;
+static const char *kind; /* of the calls that each-fault counts; NULL without it */
 
 void fault_arm(long number)
 {
     failed = NULL;
-    is_announced = fault_chosen() > 0;
+    kind = getenv("TEST_FAULT_KIND");
     calls_left = number;
 }
 
@@ -27,19 +28,43 @@ const char *fault_disarm(void)
     return failed;
 }
 
-long fault_chosen(void)
+static long variable(const char *name)
 {
-    const char *text = getenv("TEST_FAULT");
+    const char *text = getenv(name);
 
     return text ? strtol(text, NULL, 10) : 0;
 }
 
+long fault_chosen(void)
+{
+    return variable("TEST_FAULT");
+}
+
+long fault_chosen_for(const char *victims)
+{
+    long victim = strcmp(victims, "first") == 0 ? 0 : variable("PMI_SIZE") - 1;
+
+    return strcmp(victims, "all") == 0 || variable("PMI_RANK") == victim ? fault_chosen() : 0;
+}
+
+/* How often some calls are made depends on timing. Counted with the others, they would make a sweep skip some. */
+static const char *kind_of(const char *name)
+{
+    static const char *const timed[] = {
+        "poll", "ppoll", "recv", "sendto", "syscall", "open64", "read", "sched_getaffinity", "sched_setaffinity"};
+
+    for (size_t i = 0; i < sizeof timed / sizeof *timed; i++)
+        if (strcmp(name, timed[i]) == 0)
+            return "timed";
+    return "steady";
+}
+
 static bool is_due(const char *name)
 {
-    if (calls_left <= 0 || calls_left-- != 1)
+    if (calls_left <= 0 || (kind && strcmp(kind, kind_of(name)) != 0) || calls_left-- != 1)
         return false;
     failed = name;
-    if (is_announced)
+    if (kind)
         fprintf(stderr, "fault: failing %s\n", name);
     return true;
 }

@@ -12,4 +12,7 @@ const char *fault_disarm(void);
 /* The number that tests/harness/each-fault has chosen for this run, or 0 without it. */
 long fault_chosen(void);
 
+/* The same if this process is among the victims, which are the "first" rank, the "last" or "all". Otherwise 0. */
+long fault_chosen_for(const char *victims);
+
 #endif

@@ -3,18 +3,11 @@
 #include "tests/harness/check.h"
 #include "tests/harness/fault.h"
 
-static int variable(const char *name, int otherwise)
+static int announced_size(void)
 {
-    const char *text = getenv(name);
+    const char *text = getenv("PMI_SIZE");
 
-    return text ? (int)strtol(text, NULL, 10) : otherwise;
-}
-
-static long fault_for(const char *victims)
-{
-    int rank = variable("PMI_RANK", 0), last = variable("PMI_SIZE", 1) - 1;
-
-    return strcmp(victims, "all") == 0 || rank == (strcmp(victims, "first") == 0 ? 0 : last) ? fault_chosen() : 0;
+    return text ? (int)strtol(text, NULL, 10) : 1;
 }
 
 static void check_whole_job(MPI_Comm comm)
@@ -22,7 +15,7 @@ static void check_whole_job(MPI_Comm comm)
     int one = 1, sum;
 
     MPI_Allreduce(&one, &sum, 1, MPI_INT, MPI_SUM, comm);
-    CHECK_EQUAL(sum, variable("PMI_SIZE", 1));
+    CHECK_EQUAL(sum, announced_size());
 }
 
 static void start_world(long fault)
@@ -51,7 +44,7 @@ static int start_session(long fault)
     }
     if (error != MPI_SUCCESS) {
         MPI_Error_string(error, text, &(int){0});
-        CHECK_THAT(variable("PMI_SIZE", 1) > 1, "%s", text);
+        CHECK_THAT(announced_size() > 1, "%s", text);
         fprintf(stderr, "minimpi: %s\n", text);
         return 1;
     }
@@ -68,7 +61,7 @@ int main(int count, char **arguments)
 {
     CHECK_EQUAL(count, 3);
     if (strcmp(arguments[1], "session") == 0)
-        return start_session(fault_for(arguments[2]));
-    start_world(fault_for(arguments[2]));
+        return start_session(fault_chosen_for(arguments[2]));
+    start_world(fault_chosen_for(arguments[2]));
     return 0;
 }
