@@ -5,6 +5,7 @@
 #include "progress/sockets.h"
 #include "progress/state.h"
 #include "progress/watch.h"
+#include "support/system.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -174,7 +175,7 @@ static void init_entrance(struct entrance *entrance, struct door *door, struct l
 
 static bool explain_failure(const char *action)
 {
-    progress_explain("cannot %s: %s", action, strerror(errno));
+    progress_explain("cannot %s: %s", action, resource_error(errno));
     return false;
 }
 

@@ -196,7 +196,7 @@ bool engine_start(void)
 
     int error = timer < 0 ? errno : thread_start(&thread, run, NULL);
     if (error) {
-        progress_explain("cannot start the progress thread: %s; see ulimit -u, -v and -n", strerror(error));
+        progress_explain("cannot start the progress thread: %s", resource_error(error));
         descriptor_close(&timer);
         return false;
     }

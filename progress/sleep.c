@@ -24,7 +24,7 @@ bool sleep_open(void)
 {
     wake_up = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     if (wake_up < 0) {
-        progress_explain("cannot create an eventfd: %s", strerror(errno));
+        progress_explain("cannot create an eventfd: %s", resource_error(errno));
         return false;
     }
     lock_on_release(sleepers_review);

@@ -80,7 +80,7 @@ static bool open_poller(void)
 bool watch_start(struct watch *watch, int descriptor)
 {
     if ((poller < 0 && !open_poller()) || (descriptor >= 0 && !control(EPOLL_CTL_ADD, watch, descriptor))) {
-        progress_explain("cannot watch a descriptor: %s", strerror(errno));
+        progress_explain("cannot watch a descriptor: %s", resource_error(errno));
         return false;
     }
     watch->descriptor = descriptor;

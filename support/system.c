@@ -12,6 +12,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -108,6 +109,31 @@ int thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument
     int error = pthread_create(thread, NULL, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return error;
+}
+
+const char *resource_error(int error)
+{
+    static const struct {
+        int resource, errors[2];
+        char option;
+        unsigned unit; /* as the shell counts */
+    } limits[] = {{RLIMIT_NOFILE, {EMFILE, ETOOMANYREFS}, 'n', 1},
+                  {RLIMIT_NPROC, {EAGAIN, EAGAIN}, 'u', 1},
+                  {RLIMIT_AS, {ENOMEM, EAGAIN}, 'v', 1024},
+                  {RLIMIT_DATA, {ENOMEM, EAGAIN}, 'd', 1024}};
+    static char text[200];
+    uint64_t tasks_max = error == EAGAIN ? read_figure("/sys/fs/cgroup/pids.max", "", 1) : UINT64_MAX;
+    struct rlimit limit;
+
+    snprintf(text, sizeof text, "%s", strerror(error));
+    for (size_t i = 0; i < COUNT_OF(limits); i++)
+        if ((error == limits[i].errors[0] || error == limits[i].errors[1]) &&
+            getrlimit(limits[i].resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
+            snprintf(text + strlen(text), sizeof text - strlen(text), "; ulimit -%c is %llu", limits[i].option,
+                     (unsigned long long)limit.rlim_cur / limits[i].unit);
+    if (tasks_max != UINT64_MAX)
+        snprintf(text + strlen(text), sizeof text - strlen(text), "; pids.max is %llu", (unsigned long long)tasks_max);
+    return text;
 }
 
 void descriptor_close(int *descriptor)

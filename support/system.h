@@ -28,6 +28,10 @@ uint32_t runnable_threads(void);
 /* Starts a thread that no signal meant for the application ever reaches. Returns 0 or an errno value. */
 int thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument);
 
+/* strerror() for the failure to get memory, a descriptor, a thread or a process, with the limits that may be its cause
+ * and their values. Valid until the next call. */
+const char *resource_error(int error);
+
 /* Closes `*descriptor` if it is open, and sets it to -1. */
 void descriptor_close(int *descriptor);
 

@@ -1,6 +1,7 @@
 #include "tools/tool.h"
 
 #include "support/clock.h"
+#include "support/system.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -49,7 +50,7 @@ void *tool_allocate(size_t count, size_t size)
     void *memory = calloc(MAX(count, 1), size);
 
     if (!memory)
-        tool_fail(EXIT_FAILURE, "out of memory");
+        tool_fail(EXIT_FAILURE, "%s", resource_error(ENOMEM));
     return memory;
 }
 
@@ -58,7 +59,7 @@ void *tool_extend(void *array, size_t count, size_t size)
     bool is_full = (count & (count - 1)) == 0;
 
     if (is_full && !(array = reallocarray(array, MAX(2 * count, 1), size)))
-        tool_fail(EXIT_FAILURE, "out of memory");
+        tool_fail(EXIT_FAILURE, "%s", resource_error(ENOMEM));
     return array;
 }
 
@@ -71,7 +72,7 @@ char *tool_format(const char *format, ...)
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
     if (length < 0)
-        tool_fail(EXIT_FAILURE, "out of memory");
+        tool_fail(EXIT_FAILURE, "%s", resource_error(ENOMEM));
     return text;
 }
 

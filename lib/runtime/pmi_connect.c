@@ -3,6 +3,7 @@
 #include "lib/runtime/error.h"
 #include "support/pmi_wire.h"
 #include "support/process.h"
+#include "support/system.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -159,7 +160,8 @@ static int connect_to_port(const char *host_and_port, int *connection)
     failure = errno;
     freeaddrinfo(addresses);
     if (*connection < 0)
-        return ERROR(MPI_ERR_OTHER, "cannot reach the launcher at PMI_PORT=%s: %s", host_and_port, strerror(failure));
+        return ERROR(MPI_ERR_OTHER, "cannot reach the launcher at PMI_PORT=%s: %s", host_and_port,
+                     resource_error(failure));
     return MPI_SUCCESS;
 }
 
@@ -197,7 +199,7 @@ int pmi_connect(enum pmi_route *route, int *connection)
 
         *connection = connect_to((struct sockaddr *)&address, length);
         if (*connection < 0 && errno != ECONNREFUSED)
-            return ERROR(MPI_ERR_OTHER, "cannot connect to mpiexec: %s", strerror(errno));
+            return ERROR(MPI_ERR_OTHER, "cannot connect to mpiexec: %s", resource_error(errno));
     }
     if (*connection >= 0)
         *route = PMI_ROUTE_OWN;

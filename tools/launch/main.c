@@ -1,5 +1,6 @@
 /* mpiexec is two processes, so that each can clean up if the other is killed. The one that the user started only
  * passes signals to its child, the supervisor, and returns that one's status. */
+#include "support/system.h"
 #include "tools/launch/descendants.h"
 #include "tools/launch/handoff.h"
 #include "tools/launch/supervisor.h"
@@ -76,7 +77,7 @@ int main(int count, char **arguments)
 
     pid_t supervisor = fork();
     if (supervisor < 0)
-        tool_fail(EXIT_FAILURE, "cannot start a process: %s", strerror(errno));
+        tool_fail(EXIT_FAILURE, "cannot start a process: %s", resource_error(errno));
     if (supervisor == 0)
         supervise(&options, &origin, &signals);
 

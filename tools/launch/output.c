@@ -1,6 +1,7 @@
 #include "tools/launch/output.h"
 
 #include "support/clock.h"
+#include "support/system.h"
 #include "tools/tool.h"
 
 #include <errno.h>
@@ -266,7 +267,7 @@ void output_create(int ranks, bool tags_lines)
                          out.st_dev == error.st_dev && out.st_ino == error.st_ino;
     stop_event = eventfd(0, EFD_CLOEXEC);
     if (stop_event < 0)
-        tool_fail(EXIT_FAILURE, "cannot create an eventfd: %s", strerror(errno));
+        tool_fail(EXIT_FAILURE, "cannot create an eventfd: %s", resource_error(errno));
 }
 
 void output_start(void)
@@ -274,7 +275,7 @@ void output_start(void)
     int error = pthread_create(&thread, NULL, copy_output, NULL);
 
     if (error)
-        tool_fail(EXIT_FAILURE, "cannot start a thread: %s", strerror(error));
+        tool_fail(EXIT_FAILURE, "cannot start a thread: %s", resource_error(error));
 }
 
 int output_finish(bool more_follows, int seconds)

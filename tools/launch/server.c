@@ -3,6 +3,7 @@
 #include "support/clock.h"
 #include "support/pmi_wire.h"
 #include "support/process.h"
+#include "support/system.h"
 #include "tools/launch/descendants.h"
 #include "tools/launch/store.h"
 #include "tools/tool.h"
@@ -230,7 +231,7 @@ static void accept_stranger(void)
     socklen_t length = sizeof caller;
 
     if (socket < 0 && errno != EAGAIN && errno != ECONNABORTED)
-        tool_fail(EXIT_FAILURE, "cannot accept a rank's connection: %s", strerror(errno));
+        tool_fail(EXIT_FAILURE, "cannot accept a rank's connection: %s", resource_error(errno));
     if (socket < 0)
         return;
     if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &caller, &length) != 0 ||

@@ -1,5 +1,6 @@
 #include "tools/launch/spawn.h"
 
+#include "support/system.h"
 #include "tools/launch/binding.h"
 #include "tools/launch/command.h"
 #include "tools/launch/output.h"
@@ -81,14 +82,8 @@ static NOINLINE pid_t give_birth(struct birth *birth)
 
 static void report_failure(const struct rank *rank, int cause)
 {
-    struct rlimit limit;
-
-    if (cause == EAGAIN && getrlimit(RLIMIT_NPROC, &limit) == 0)
-        job_fail(rank, EXIT_FAILURE, "cannot be started: too many processes (ulimit -u is %lld; see also pids.max)",
-                 (long long)limit.rlim_cur);
-    else if (cause == EMFILE)
-        job_fail(rank, EXIT_FAILURE, "cannot be started: too many open files (ulimit -n is %lld)",
-                 (long long)original_file_limit.rlim_max);
+    if (cause == EAGAIN || cause == EMFILE || cause == ENOMEM)
+        job_fail(rank, EXIT_FAILURE, "cannot be started: %s", resource_error(cause));
     else if (cause == ENOENT)
         job_fail(rank, STATUS_NOT_FOUND, "cannot be started: its interpreter or dynamic loader is missing");
     else
@@ -126,7 +121,7 @@ static void spawn_all(struct command commands[], const cpu_set_t *plan, const st
 
     /* Unlike /dev/null, an empty pipe exists in every container. */
     if (pipe2(no_input, O_CLOEXEC) != 0)
-        tool_fail(EXIT_FAILURE, "cannot create a pipe: %s", strerror(errno));
+        tool_fail(EXIT_FAILURE, "cannot create a pipe: %s", resource_error(errno));
     close(no_input[1]);
     for (struct rank *rank = job.ranks; rank < job.ranks + job.size; rank++, started++) {
         if (started == birth.command->program->ranks) {

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/random.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
 struct shm shm;
@@ -16,16 +15,8 @@ struct shm shm;
 int shm_explain(const char *action)
 {
     int error = errno;
-    struct rlimit limit;
 
-    if ((error == EMFILE || error == ETOOMANYREFS) && getrlimit(RLIMIT_NOFILE, &limit) == 0)
-        shm.host->explain("cannot %s: the limit of %llu open files is too low; raise it with ulimit -n", action,
-                          (unsigned long long)limit.rlim_cur);
-    else if (error == ENOMEM && getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
-        shm.host->explain("cannot %s: the limit of %llu KiB of address space is too low; raise it with ulimit -v",
-                          action, (unsigned long long)limit.rlim_cur / 1024);
-    else
-        shm.host->explain("cannot %s: %s", action, strerror(error));
+    shm.host->explain("cannot %s: %s", action, resource_error(error));
     return error;
 }
 
