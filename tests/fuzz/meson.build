@@ -9,6 +9,7 @@ fuzz_targets = {
   },
   'options': {'sources': ['isolate.c', launcher_sources], 'wrap': ['fopen64', 'tool_fail', 'tool_finish']},
   'pmi_client': {'sources': 'isolate.c', 'wrap': ['pmi_connect', 'calloc']},
+  'packets': {'sources': net_sources},
   'pmi_mapping': {},
   'pmi_server': {'sources': ['isolate.c', launcher_sources], 'wrap': ['kill']},
   'settings': {},

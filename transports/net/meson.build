@@ -1,7 +1,9 @@
+net_sources = files('buffer.c', 'burst.c', 'guest.c', 'packet.c', 'peer.c')
+
 # A plugin takes this as a dependency.
 net = declare_dependency(
   link_with: [
-    static_library('net', 'buffer.c', 'burst.c', 'guest.c', 'packet.c', 'peer.c', kwargs: part, build_by_default: false),
+    static_library('net', net_sources, kwargs: part, build_by_default: false),
     support,
   ],
   include_directories: internal_include,
