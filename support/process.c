@@ -57,5 +57,12 @@ void process_restore_environment(char **saved)
     for (char **entry = saved; *entry; entry++)
         if (!has_entry(environ, *entry))
             putenv(*entry);
+
+    /* Those that were put back stand at the end. */
+    size_t count = 0;
+    while (environ && environ[count] && saved[count])
+        count++;
+    if (count && !environ[count] && !saved[count])
+        memcpy(environ, saved, count * sizeof *saved);
     free(saved);
 }

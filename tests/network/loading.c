@@ -1,15 +1,19 @@
 /* Usage: loading [PLUGIN]
  * A network's code is loaded only by a job that needs it. Loading it leaves the program's own signal handlers, signal
- * mask and environment as they were. */
+ * mask and environment as they were, and no descriptor that a program would inherit from it. */
 #include "tests/harness/check.h"
 
+#include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
+
+enum { DESCRIPTORS_MAX = 256 };
 
 struct surroundings {
     struct sigaction actions[NSIG];
     sigset_t mask;
     uint64_t environment;
+    bool is_inherited[DESCRIPTORS_MAX];
 };
 
 static void on_signal(int number)
@@ -23,6 +27,8 @@ static void look_around(struct surroundings *seen)
     for (int number = 1; number < NSIG; number++)
         sigaction(number, NULL, &seen->actions[number]);
     sigprocmask(SIG_BLOCK, NULL, &seen->mask);
+    for (int descriptor = 0; descriptor < DESCRIPTORS_MAX; descriptor++)
+        seen->is_inherited[descriptor] = fcntl(descriptor, F_GETFD) == 0;
     for (char **variable = environ; *variable; variable++)
         for (const char *at = *variable; *at; at++)
             seen->environment = seen->environment * 131 + (unsigned char)*at;
@@ -60,6 +66,9 @@ int main(int argc, char **argv)
                    number);
         CHECK_EQUAL(sigismember(&after.mask, number), sigismember(&before.mask, number));
     }
+    /* A provider in a library of its own, such as PSM, is left as it is. */
+    for (int i = 0; i < DESCRIPTORS_MAX && !getenv("FI_PROVIDER"); i++)
+        CHECK_THAT(!after.is_inherited[i] || before.is_inherited[i], "descriptor %d lacks close-on-exec", i);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         bool is_needed = argc > 1 && strcmp(argv[1], parts[i][0]) == 0;
 

@@ -198,7 +198,7 @@ void net_pin_failed(const void *address, size_t size);
 /* After deregistering. */
 void net_unpin(const void *address, size_t size);
 
-/* ---- Being a guest (guest.c) ---- */
+/* ---- Being a guest (guest.c, descriptors.c) ---- */
 
 /* Sets a variable unless the user has. The library restores the environment after open(). */
 void net_default(const char *variable, const char *value);
@@ -206,6 +206,9 @@ void net_default(const char *variable, const char *value);
 /* Put these around loading and opening a provider: the second undoes whatever it did to the handlers of signals. */
 void net_save_signals(void);
 void net_restore_signals(void);
+
+/* Makes the loaded libraries whose names start like this open their descriptors with close-on-exec from now on. */
+void net_close_on_exec(const char *library);
 
 /* Whether to offer `memory` even where the device needs the target's help, as over TCP. Tests ask for that by setting
  * TEST_FORCE_RMA=1. */
