@@ -7,6 +7,9 @@ enum { SMALL_ACCESS = FRAME_DATA_MAX };
 /* Past this size an accumulate by copies takes longer than waking the target's engine. */
 enum { LONG_ACCUMULATE = 128 << 10 };
 
+/* Past this size a transfer pays for asking for a key of its own. */
+enum { KEYED_ACCESS = 128 << 10 };
+
 static bool is_accumulate(const struct access *access)
 {
     return access->kind == FRAME_ACCUMULATE || access->kind == FRAME_SWAP;
@@ -98,6 +101,21 @@ static NOINLINE int check_all_attached(struct target *target, struct cursor curs
     return MPI_SUCCESS;
 }
 
+/* Replaces a view whose key may be stale with a new one, or with NULL. Memory cannot be detached during an access. */
+static NOINLINE int renew(struct target *target, const struct access *access, struct range extent, struct view **view)
+{
+    bool is_worth_it = access->target.size > KEYED_ACCESS && !(*view)->has_failed && !is_accumulate(access) &&
+                       target->window->access != ACCESS_MESSAGES && target->peer->transport->memory &&
+                       !prefers_frames(target, access);
+
+    *view = NULL;
+    if (is_worth_it)
+        TRY(view_ask(target, extent.start, true, view));
+    if (*view && !range_holds(&(*view)->range, extent.start, extent.size))
+        *view = NULL;
+    return MPI_SUCCESS;
+}
+
 /* Checks that the access is inside the window. The view is NULL if no known one holds all of it. */
 static int locate(struct target *target, const struct access *access, struct range extent, struct view **view)
 {
@@ -105,7 +123,7 @@ static int locate(struct target *target, const struct access *access, struct ran
     if (target->window->flavor == MPI_WIN_FLAVOR_DYNAMIC) {
         TRY(view_find(target, extent.start, extent.size, view));
         if (*view && range_holds(&(*view)->range, extent.start, extent.size))
-            return MPI_SUCCESS;
+            return views_go_stale(target) ? renew(target, access, extent, view) : MPI_SUCCESS;
         *view = NULL;
         return check_all_attached(target, access->target);
     }

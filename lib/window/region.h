@@ -48,6 +48,15 @@ struct view *view_add(struct target *target, struct range range, const struct me
  * view that it gives then holds the first byte but perhaps not all, or is NULL if no region holds that. */
 int view_find(struct target *target, uint64_t start, uint64_t size, struct view **view);
 
+/* The same, but it always asks. */
+int view_ask(struct target *target, uint64_t start, bool wants_key, struct view **view);
+
+/* Whether the target could detach a region without this process seeing it. */
+static inline bool views_go_stale(const struct target *target)
+{
+    return target->window->flavor == MPI_WIN_FLAVOR_DYNAMIC && !target->control;
+}
+
 void view_release(struct view *view);
 void views_forget(struct target *target);
 

@@ -1,7 +1,8 @@
 /* What an origin remembers of a target's regions.
  *
  * The views of a dynamic window hold until the generation in the target's control block moves. An origin that cannot
- * map that block cannot tell, so it sends only frames, which the target checks, and forgets when one is refused. */
+ * map that block cannot tell, so it sends frames, which the target checks, and forgets when one is refused. For a large
+ * transfer it asks for a key, which serves for that one only. */
 #include "lib/window/origin.h"
 #include "lib/window/region.h"
 
@@ -71,17 +72,16 @@ static void note_generation(struct target *target, unsigned generation)
     target->generation = generation;
 }
 
-static int describe(struct target *target, uint64_t offset, struct description *description)
+static int describe(struct target *target, uint64_t offset, bool wants_key, struct description *description)
 {
     if (target->peer == own_peer) {
         region_describe(target->window, offset, NULL, description);
         return MPI_SUCCESS;
     }
 
-    bool could_go_stale = target->window->flavor == MPI_WIN_FLAVOR_DYNAMIC && !target->control;
     struct access question = access_of_bytes(FRAME_DESCRIBE, offset, sizeof *description, NULL, description);
 
-    question.flags = could_go_stale ? 0 : FRAME_WANTS_KEY;
+    question.flags = wants_key ? FRAME_WANTS_KEY : 0;
     *description = (struct description){0};
     TRY(origin_issue(target, &question, NULL));
     TRY(origin_wait_for(target, target->issued));
@@ -92,10 +92,24 @@ static int describe(struct target *target, uint64_t offset, struct description *
     return MPI_SUCCESS;
 }
 
-int view_find(struct target *target, uint64_t start, uint64_t size, struct view **view)
+int view_ask(struct target *target, uint64_t start, bool wants_key, struct view **view)
 {
     struct description description;
 
+    *view = NULL;
+    TRY(describe(target, start, wants_key, &description));
+    note_generation(target, (unsigned)description.generation);
+    if (!description.range.size)
+        return MPI_SUCCESS;
+    *view = view_add(target, description.range, &description.key);
+    if (!*view)
+        return ERROR_NO_MEMORY();
+    (*view)->has_failed = wants_key && !(*view)->is_attached;
+    return MPI_SUCCESS;
+}
+
+int view_find(struct target *target, uint64_t start, uint64_t size, struct view **view)
+{
     /* A program that learns of a detach has synchronised with the target since, so no stronger order is needed. */
     if (target->control)
         note_generation(target, atomic_load_explicit(&target->control->generation, memory_order_relaxed));
@@ -105,11 +119,5 @@ int view_find(struct target *target, uint64_t start, uint64_t size, struct view 
         *view = CONTAINER_OF(known, struct view, range);
         return MPI_SUCCESS;
     }
-    *view = NULL;
-    TRY(describe(target, start, &description));
-    note_generation(target, (unsigned)description.generation);
-    if (!description.range.size)
-        return MPI_SUCCESS;
-    *view = view_add(target, description.range, &description.key);
-    return *view ? MPI_SUCCESS : ERROR_NO_MEMORY();
+    return view_ask(target, start, !views_go_stale(target), view);
 }

@@ -14,7 +14,7 @@ enum { MIB = 1 << 20, PIECE = 256 << 10, PIECES = 4, SMALL_WINDOWS = 4, SMALL_SI
 struct exposed {
     MPI_Win win;
     char *base;
-    MPI_Aint size;
+    MPI_Aint size, start; /* the second is the displacement of `base` */
 };
 
 static int rank;
@@ -51,7 +51,7 @@ static void close_window(struct exposed *window)
 
 static MPI_Aint place_of(const struct exposed *window, int piece, int origin)
 {
-    return (piece + 1) * (window->size / PIECES) - (MPI_Aint)origin * PIECE;
+    return window->start + (piece + 1) * (window->size / PIECES) - (MPI_Aint)origin * PIECE;
 }
 
 static void write_and_read(const struct exposed *window)
@@ -81,7 +81,8 @@ static uint64_t use_window(const struct exposed *window, int origins)
     MPI_Barrier(MPI_COMM_WORLD);
     for (int origin = 1; rank == 0 && origin <= origins; origin++)
         for (int i = 0; i < PIECES; i++)
-            CHECK(holds(window->base + place_of(window, i, origin), PIECE, (uint64_t)origin * PIECES + i));
+            CHECK(holds(window->base + (place_of(window, i, origin) - window->start), PIECE,
+                        (uint64_t)origin * PIECES + i));
     return counter(MPIX_COUNTER_REGISTRATIONS) - before;
 }
 
@@ -113,6 +114,28 @@ static void test_several(void)
     CHECK(rank != 0 || counter(MPIX_COUNTER_REGISTERED_BYTES) == before);
 }
 
+/* Memory that is attached again has a new key, and the origins must not use the old one. */
+static void test_dynamic(void)
+{
+    struct exposed window = {.size = SMALL_SIZE, .base = malloc(SMALL_SIZE)};
+
+    CHECK(window.base);
+    MPI_Get_address(window.base, &window.start);
+    MPI_Bcast(&window.start, 1, MPI_AINT, 0, MPI_COMM_WORLD);
+    MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &window.win);
+    for (int round = 0; round < 2; round++) {
+        if (rank == 0)
+            MPI_Win_attach(window.win, memset(window.base, 0, SMALL_SIZE), SMALL_SIZE);
+
+        uint64_t registrations = use_window(&window, 2);
+        CHECK(rank != 0 || registrations == 1);
+        if (rank == 0)
+            MPI_Win_detach(window.win, window.base);
+    }
+    MPI_Win_free(&window.win);
+    free(window.base);
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(NULL, NULL);
@@ -122,6 +145,7 @@ int main(int argc, char **argv)
     test_huge(1);
     test_huge(size_of(MPI_COMM_WORLD) - 1);
     test_several();
+    test_dynamic();
     CHECK(counter(MPIX_COUNTER_PEAK_REGISTERED_BYTES) <= budget);
     CHECK(rank != 0 || counter(MPIX_COUNTER_PEAK_REGISTERED_BYTES) >= SMALL_SIZE);
     return MPI_Finalize();
