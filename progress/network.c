@@ -18,8 +18,6 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { HOST_NAME_SIZE = 64 };
-
 struct proposal {
     unsigned char secret[MINIMPI_SECRET_SIZE];
     char network[SETTING_TEXT_MAX]; /* a value of MINIMPI_NETWORK other than auto; sent only as far as it goes */
@@ -59,8 +57,8 @@ static const unsigned char *find_secret(struct minimpi_name name)
 
 static const char *describe(struct minimpi_name name)
 {
-    static char text[HOST_NAME_SIZE + 32];
-    char node[HOST_NAME_SIZE];
+    static char text[NODE_NAME_SIZE + 32];
+    char node[NODE_NAME_SIZE];
     size_t size;
 
     if (name.job != host->self.job)
@@ -102,7 +100,7 @@ static void close_network(void)
 static bool has_network_device(void)
 {
     glob_t devices;
-    bool has_any = glob("/sys/class/{infiniband,cxi}/*", GLOB_BRACE | GLOB_NOSORT, NULL, &devices) == 0;
+    bool has_any = glob(RDMA_DEVICES, GLOB_BRACE | GLOB_NOSORT, NULL, &devices) == 0;
 
     globfree(&devices);
     return has_any;
@@ -208,11 +206,10 @@ static bool accept_proposal(void)
 bool network_join(void)
 {
     const struct minimpi_port *port = &progress.network.port;
-    char node[HOST_NAME_SIZE] = "?";
+    const char *node = node_name();
 
     if (host->self.rank != 0 && !accept_proposal())
         return false;
-    gethostname(node, sizeof node - 1);
     return context_fence(context_settle(proposal.network) &&
                          directory->put("network", port->address, port->address_size) &&
                          directory->put("host", node, strlen(node)));

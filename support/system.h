@@ -7,6 +7,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* A pattern for glob() with GLOB_BRACE. */
+#define RDMA_DEVICES "/sys/class/{infiniband,cxi}/*"
+
 /* A remote fence makes every other running thread of its scope pass a full memory fence, so that those threads need
  * only keep the compiler from reordering. It reaches only processes that have registered. */
 enum fence_scope { FENCE_THIS_PROCESS, FENCE_ALL_PROCESSES };

@@ -32,10 +32,11 @@ foreach name : ['ucx', 'ofi']
 endforeach
 info = executable(
   'minimpi-info',
-  'info.c',
+  ['info/facts.c', 'info/json.c', 'info/main.c', 'info/text.c'],
   c_args: '-DPLUGIN_NAMES=' + plugin_names,
-  link_with: transports,
+  link_with: [core, transports],
   dependencies: tool,
+  install_rpath: installed_rpath / 'minimpi',
   install: true,
 )
 

@@ -196,6 +196,9 @@ class Installation(Case):
         info = BIN / "minimpi-info"
         facts = json.loads(self.succeeds(run("env", "MINIMPI_UNEXPECTED_LIMIT=2048k", info, "--json")))
         self.assertIn("shm", facts["transports"])
+        for name, network in facts["networks"].items():
+            self.assertNotIn("there is no", network.get("problem", ""))  # the plugins are found where they are
+            self.assertEqual("not built" in network.get("problem", ""), name not in facts["transports"])
         self.assertEqual(facts["topology"]["allowed_processors"], len(os.sched_getaffinity(0)))
         self.assertGreaterEqual(facts["topology"]["PU"], facts["topology"]["allowed_processors"])
         self.assertEqual(facts["settings"]["MINIMPI_UNEXPECTED_LIMIT"]["value"], "2M")
