@@ -6,6 +6,7 @@ bench_sources = files(
   'hop.c',
   'main.c',
   'p2p.c',
+  'relay.c',
   'requests.c',
   'windows.c',
 )
