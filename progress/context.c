@@ -1,7 +1,7 @@
 /* At the start of a job, a node's ranks all work out one plan from what its first rank has seen before anyone opened
- * the network. Each has a desk until it knows that it will be no owner, so a tenant learns from its owner's desk whether
- * the plan has worked. A process that comes later, alone, claims a context by opening one of as many desks as the budget
- * allows. Either way, a rank that gets no context becomes the tenant of one that has. */
+ * the network. Each has a desk until it knows that it will be no owner, so a tenant learns from its owner's desk
+ * whether the plan has worked. A process that comes later, alone, claims a context by opening one of as many desks as
+ * the budget allows. Either way, a rank that gets no context becomes the tenant of one that has. */
 #include "progress/context.h"
 
 #include "progress/plugin.h"
@@ -68,22 +68,28 @@ static struct budget budget_for(const char *network)
     return plan_budget(first.limit, adapter_serves(&first.adapter, network) ? &first.adapter : NULL);
 }
 
+const char *node_name(void)
+{
+    static char name[NODE_NAME_SIZE] = "?";
+
+    gethostname(name, sizeof name - 1);
+    return name;
+}
+
 /* ---- Owners ---- */
 
 /* Looks again, since other jobs come and go. */
 static bool check_lack(const char *network)
 {
     struct adapter now = adapter_serves(&first.adapter, network) ? adapter_survey() : (struct adapter){0};
-    char node[64] = "?";
 
     is_lacking = now.sharing && (!now.free || !first.adapter.free);
     if (!is_lacking)
         return false;
-    gethostname(node, sizeof node - 1);
     progress_explain("no network context is free on %s: %s has %u, and other processes hold them all; end those (see "
                      "fuser -v /dev/hfi1* /dev/ipath*), run them with a lower MINIMPI_MAX_CONTEXTS, or set "
                      "MINIMPI_NETWORK=ucx",
-                     node, now.name, now.contexts);
+                     node_name(), now.name, now.contexts);
     return true;
 }
 
@@ -182,7 +188,7 @@ static bool rent(uint64_t owner_desk)
     return is_tenant;
 }
 
-/* Spreads those who do this over the desks that have owners. If none has, it leaves progress_problem() alone. */
+/* Spreads those who do this over the desks that have owners. If none has, progress_problem() is to say why. */
 static bool rent_from_any(uint64_t (*desk_at)(uint32_t index), uint32_t count)
 {
     uint64_t *found = malloc(count * sizeof *found);
@@ -192,9 +198,13 @@ static bool rent_from_any(uint64_t (*desk_at)(uint32_t index), uint32_t count)
         progress_explain("out of memory");
         return false;
     }
-    for (uint32_t i = 0; i < count; i++)
-        owners += desk_has_owner(found[owners] = desk_at(i));
+    for (uint32_t i = 0; i < count && host->local_size > 1; i++) {
+        found[owners] = desk_at(i);
+        owners += desk_has_owner(found[owners]);
+    }
     has_no_owner = owners == 0;
+    if (has_no_owner && !is_lacking)
+        progress_explain("no rank on %s has a network context: %s", node_name(), progress_problem());
 
     bool has_rented = owners > 0 && rent(found[host->local_rank % owners]);
     free(found);
@@ -277,8 +287,6 @@ bool context_settle(const char *network)
     if (owner == host->local_rank && (progress.network.transport || context_open(network)))
         return serve(network);
     desk_close(&desk);
-    if (host->local_size == 1)
-        return false;
     return (owner != host->local_rank && rent(announced_desk(owner))) ||
            rent_from_any(announced_desk, host->local_size);
 }

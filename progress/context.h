@@ -10,6 +10,10 @@
 
 void context_init(struct minimpi_host *job_host, const struct directory *job_directory);
 
+enum { NODE_NAME_SIZE = 64 };
+
+const char *node_name(void);
+
 /* Opens a network with a context of this process's own, as progress.network. */
 bool context_open(const char *network);
 

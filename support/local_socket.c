@@ -17,7 +17,8 @@ union descriptor_message {
 socklen_t local_socket_address(uint64_t token, const char *role, struct sockaddr_un *address)
 {
     *address = (struct sockaddr_un){.sun_family = AF_UNIX};
-    int length = snprintf(address->sun_path + 1, sizeof address->sun_path - 1, "minimpi-%016" PRIx64 "-%s", token, role);
+    int length =
+        snprintf(address->sun_path + 1, sizeof address->sun_path - 1, "minimpi-%016" PRIx64 "-%s", token, role);
 
     return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
 }

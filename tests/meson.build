@@ -21,6 +21,7 @@ subdir('fuzz')
 subdir('packaging')
 subdir('transport')
 subdir('network')
+subdir('contexts') # after those that go through the networks
 subdir('spawn')
 
 test_libraries = [threads, dl, cc.find_library('m', required: false)]
@@ -34,7 +35,7 @@ variants = {
 }
 mpi_test_keys = [
   'source', 'ranks', 'name', 'args', 'env', 'timeout', 'variants', 'deny', 'serial', 'threads', 'expect', 'one_node',
-  'faults',
+  'faults', 'depends',
 ]
 
 programs = {}
@@ -76,7 +77,7 @@ foreach entry : mpi_tests
         env,
         args: ['TEST_VARIANT=' + variant, variants[variant], wrappers, launcher, programs[source], arguments],
         env: entry.get('env', {}),
-        depends: variant == 'tiny' ? tiny_library : [],
+        depends: [variant == 'tiny' ? tiny_library : [], entry.get('depends', [])],
         suite: [variant, fs.parent(source)] + (entry.get('threads', false) ? ['threads'] : []),
         timeout: entry.get('timeout', 60),
         is_parallel: not entry.get('serial', false),
@@ -99,7 +100,7 @@ foreach entry : mpi_tests
         'TEST_VARIANT=' + variant,
         network['before'],
         wrappers,
-        [network['launcher'], '-n', network_ranks.to_string(), programs[source], arguments],
+        [network.get('launcher_@0@'.format(network_ranks), network['launcher']), '-n', network_ranks.to_string(), programs[source], arguments],
       ],
       env: entry.get('env', {}),
       depends: network['plugin'],
@@ -111,9 +112,10 @@ foreach entry : mpi_tests
 endforeach
 
 subdir('psm')
+subdir('relay')
 subdir('uneven')
 
-add_test_setup('one_node', exclude_suites: networks.keys() + ['network', 'psm', 'source'], is_default: true)
+add_test_setup('one_node', exclude_suites: networks.keys() + ['network', 'psm', 'relay', 'source'], is_default: true)
 add_test_setup('everything')
 
 cmocka = dependency('cmocka', method: 'pkg-config', required: false)

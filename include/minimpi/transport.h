@@ -113,11 +113,11 @@ struct minimpi_port {
     /* How well the device that open() found suits this transport, when the library chooses among several. */
     enum minimpi_fit fit;
     char device[64]; /* its name, for reports */
-    /* Whether it can stand in for tenants: other ranks of the job that have no context, and give out this port's address
-     * as theirs. A name whose `tenant` is 1 + such a rank has an endpoint of its own, whose frames come from and go to
-     * that rank. The transport passes names on whole, reads host->deliver anew each time, has no urge(), and calls
-     * find_address() when it first sends to an endpoint, not before. For a tenant, connect() comes before the first
-     * send() even after accept(), and only then are the address and the secret known. */
+    /* Whether it can stand in for tenants: other ranks of the job that have no context, and give out this port's
+     * address as theirs. A name whose `tenant` is 1 + such a rank has an endpoint of its own, whose frames come from
+     * and go to that rank. The transport passes names on whole, reads host->deliver anew each time, has no urge(), and
+     * calls find_address() when it first sends to an endpoint, not before. For a tenant, connect() comes before the
+     * first send() even after accept(), and only then are the address and the secret known. */
     bool serves_tenants;
     uint64_t registrations; /* kept up to date: how many regions have been registered with the device, ever, */
     uint64_t registered, registered_peak; /* and the bytes that are pinned, now and at most */

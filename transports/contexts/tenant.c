@@ -70,9 +70,10 @@ static COLD void introduce(struct endpoint *endpoint)
         lose(endpoint, cause);
         return;
     }
-    pipe_post(&to_owner, RECORD_ADDRESS, name,
-              &(struct minimpi_frame){
-                  .header = host->find_secret(name), .header_size = MINIMPI_SECRET_SIZE, .size = size, .data = address});
+    pipe_post(
+        &to_owner, RECORD_ADDRESS, name,
+        &(struct minimpi_frame){
+            .header = host->find_secret(name), .header_size = MINIMPI_SECRET_SIZE, .size = size, .data = address});
 }
 
 static enum minimpi_result send_frame(void *argument, const struct minimpi_frame *frame)
