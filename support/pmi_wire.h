@@ -16,6 +16,9 @@ enum { PMI_NAME_MAX = 256, PMI_KEY_MAX = 64, PMI_VALUE_MAX = 1024, PMI_LINE_MAX 
  * when another launcher has been started in between. */
 #define PMI_OWN_VARIABLE "PMI_MINIMPI"
 
+/* Gives a spawned process the port of its parents. Like every PMI_ variable, mpiexec keeps it from other jobs. */
+#define PMI_PARENT_VARIABLE "PMI_MINIMPI_PARENT"
+
 /* Its texts point into the reader, and last until that is filled again. */
 struct pmi_line {
     int count;

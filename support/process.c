@@ -1,10 +1,15 @@
 #include "support/process.h"
 
+#include "support/pmi_wire.h"
+
+#include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 pid_t process_parent(pid_t process)
@@ -22,6 +27,14 @@ pid_t process_parent(pid_t process)
     /* "PID (NAME) S PARENT ...", where the name may itself hold parentheses. */
     const char *name_end = strrchr(text, ')');
     return name_end && strlen(name_end) > strlen(") S ") ? (pid_t)strtol(name_end + strlen(") S "), NULL, 10) : 0;
+}
+
+pid_t process_at_other_end(int socket)
+{
+    struct ucred other;
+    socklen_t length = sizeof other;
+
+    return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &other, &length) == 0 ? other.pid : 0;
 }
 
 /* Copies the list, not of the strings: setenv() and unsetenv() never free or change those. */
@@ -65,4 +78,62 @@ void process_restore_environment(char **saved)
     if (count && !environ[count] && !saved[count])
         memcpy(environ, saved, count * sizeof *saved);
     free(saved);
+}
+
+/* `*cause` keeps the most telling reason for a failure. */
+static bool is_program(const char *path, int *cause)
+{
+    struct stat file;
+
+    if (stat(path, &file) != 0)
+        return false;
+    if (S_ISREG(file.st_mode) && access(path, X_OK) == 0)
+        return true;
+    *cause = S_ISDIR(file.st_mode) ? EISDIR : EACCES;
+    return false;
+}
+
+/* The directory is the first `length` bytes of `directory`. */
+static bool is_program_in(const char *directory, size_t length, const char *name, char path[PATH_MAX], int *cause)
+{
+    char given[PATH_MAX];
+
+    if (snprintf(given, sizeof given, "%.*s", (int)length, directory) >= PATH_MAX ||
+        !realpath(length > 0 ? given : ".", path))
+        return false;
+    length = strlen(path);
+    name += strncmp(name, "./", 2) == 0 ? 2 : 0;
+    return (size_t)snprintf(path + length, PATH_MAX - length, "/%s", name) < PATH_MAX - length &&
+           is_program(path, cause);
+}
+
+int process_find_program(const char *name, const char *search_path, const char *directory, char path[PATH_MAX])
+{
+    int cause = ENOENT;
+
+    if (*name == '/')
+        return snprintf(path, PATH_MAX, "%s", name) < PATH_MAX && is_program(path, &cause) ? 0 : cause;
+    for (const char *next = search_path ? search_path : DEFAULT_SEARCH_PATH; !strchr(name, '/'); next++) {
+        size_t length = strcspn(next, ":");
+
+        if (is_program_in(next, length, name, path, &cause))
+            return 0;
+        next += length;
+        if (!*next)
+            break;
+    }
+    if (directory && is_program_in(directory, strlen(directory), name, path, &cause))
+        return 0;
+    return is_program_in("", 0, name, path, &cause) ? 0 : cause;
+}
+
+int process_universe_size(void)
+{
+    const char *given = getenv(UNIVERSE_VARIABLE);
+    cpu_set_t processors;
+    int size;
+
+    if (given && *given)
+        return pmi_parse_number(given, &size) && size > 0 ? size : 0;
+    return sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1;
 }

@@ -2,14 +2,29 @@
 #ifndef SUPPORT_PROCESS_H
 #define SUPPORT_PROCESS_H
 
+#include <limits.h>
 #include <sys/types.h>
 
 /* Returns 0 if the process has no parent or cannot be seen in /proc. */
 pid_t process_parent(pid_t process);
 
+/* The process that made or connected the other end of a Unix socket, or 0 if it cannot be seen from here. */
+pid_t process_at_other_end(int socket);
+
 /* For around code that may change the environment. The first returns NULL without memory; the second frees `saved`. */
 char **process_save_environment(void);
 void process_restore_environment(char **saved);
+
+#define DEFAULT_SEARCH_PATH "/usr/local/bin:/usr/bin:/bin"
+
+/* Looks for a bare name along `search_path`, which is like PATH or NULL, then for any relative one in `directory`,
+ * which may be NULL, then in the current one. Returns 0 and an absolute path, or the most telling errno. */
+int process_find_program(const char *name, const char *search_path, const char *directory, char path[PATH_MAX]);
+
+/* How many processes it is useful to run here: what the variable says, or else the usable processors. Returns 0 if the
+ * variable is not a positive number. */
+#define UNIVERSE_VARIABLE "MPIEXEC_UNIVERSE_SIZE"
+int process_universe_size(void);
 
 /* Only eight bits of an exit status survive, and a failure must not turn into success. */
 static inline int exit_status_for(int code)

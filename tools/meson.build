@@ -13,6 +13,7 @@ launch_sources = files(
   'launch/job.c',
   'launch/options.c',
   'launch/output.c',
+  'launch/parent.c',
   'launch/server.c',
   'launch/spawn.c',
   'launch/store.c',
@@ -21,6 +22,9 @@ launch_sources = files(
 )
 mpiexec = executable('mpiexec', 'launch/main.c', launch_sources, dependencies: tool, install: true)
 install_symlink('mpirun', pointing_to: 'mpiexec', install_dir: bindir)
+# MPI_Comm_spawn looks for it under a name that no other MPI has, also in the build tree.
+install_symlink('mpiexec.minimpi', pointing_to: 'mpiexec', install_dir: bindir)
+run_command('ln', '-sf', 'mpiexec', meson.current_build_dir() / 'mpiexec.minimpi', check: true)
 
 plugins = []
 plugin_names = ''

@@ -10,13 +10,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
+
+static int diversion = -1;
+
+void tool_divert(int socket)
+{
+    diversion = socket;
+}
 
 __attribute__((format(printf, 1, 0))) static void print_line(const char *format, va_list arguments)
 {
     char text[2048];
 
     vsnprintf(text, sizeof text, format, arguments);
-    fprintf(stderr, "%s: %s\n", program_invocation_short_name, text);
+    if (diversion < 0 || send(diversion, text, strlen(text), MSG_NOSIGNAL) < 0)
+        fprintf(stderr, "%s: %s\n", program_invocation_short_name, text);
 }
 
 void tool_warn(const char *format, ...)

@@ -14,6 +14,9 @@ PRINTF(1) void tool_warn(const char *format, ...);
 /* The same, and exits with `status`. */
 PRINTF(2) _Noreturn void tool_fail(int status, const char *format, ...);
 
+/* From now on those two send the bare text to this socket instead, while it takes it; -1 undoes that. */
+void tool_divert(int socket);
+
 /* Exits with success, unless standard output could not be written. */
 _Noreturn void tool_finish(void);
 

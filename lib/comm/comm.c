@@ -14,6 +14,9 @@
 
 struct comm *predefined_comms[2], *comm_of_parents;
 
+/* Freeing is not disconnecting: the parents stay connected until MPI_Finalize. */
+static struct comm *freed_comm_of_parents;
+
 static struct context_ring context_ring = {CONTEXT_FIRST, LIST_EMPTY(context_ring.owners)};
 
 struct comm *comm_new_on_context(const char *origin, uint32_t context)
@@ -116,11 +119,26 @@ void comm_destroy(struct comm *comm)
 
 void comm_close(struct comm *comm)
 {
-    if (comm == comm_of_parents)
+    if (comm == comm_of_parents) {
         comm_of_parents = NULL;
+        if (!comm->is_disconnecting)
+            comm_retain(freed_comm_of_parents = comm);
+    }
     comm->object.handles = 0;
     bsend_buffer_close(&comm->bsend_buffer);
     comm_release(comm);
+}
+
+bool comms_connect_to(const struct peer *peer)
+{
+    LIST_EACH (link, &context_ring.owners) {
+        struct comm *comm = CONTAINER_OF(link, struct comm, link);
+
+        if (comm->group && !comm->is_disconnecting &&
+            (group_rank_of(comm->group, peer) != MPI_UNDEFINED || group_rank_of(comm->remote, peer) != MPI_UNDEFINED))
+            return true;
+    }
+    return false;
 }
 
 const char *comm_describe(const struct comm *comm)
@@ -128,11 +146,16 @@ const char *comm_describe(const struct comm *comm)
     return comm->name && comm->name[0] ? comm->name : comm->origin;
 }
 
+struct comm *comm_lookup_pending(const void *handle)
+{
+    struct comm *comm = id_table_find(&object_tables[OBJECT_COMM], id_of_handle(handle, OBJECT_COMM));
+
+    return comm && comm->is_pending ? comm : NULL;
+}
+
 int comm_reject(MPI_Comm handle, const char *argument)
 {
-    const struct comm *comm = id_table_find(&object_tables[OBJECT_COMM], id_of_handle(handle, OBJECT_COMM));
-
-    if (comm && comm->is_pending)
+    if (comm_lookup_pending(handle))
         return ERROR(MPI_ERR_COMM, "%s comes from an MPI_Comm_idup that is not complete: wait for its request first",
                      argument);
     return object_reject(handle, OBJECT_COMM, argument);
@@ -210,6 +233,9 @@ void comm_stop_session(struct session *session)
 void comm_stop_world(void)
 {
     comm_stop_session(NULL);
+    if (freed_comm_of_parents)
+        comm_release(freed_comm_of_parents);
+    freed_comm_of_parents = NULL;
     for (size_t index = 0; index < COUNT_OF(predefined_comms); index++) {
         if (predefined_comms[index])
             comm_close(predefined_comms[index]);

@@ -52,6 +52,9 @@ int comm_delete_world_attributes(void);
 /* Frees the communicators and groups that the user left in a session, or with NULL in the world model. */
 void comm_stop_session(struct session *session);
 
+/* Returns NULL unless the handle is from an MPI_Comm_idup that is not complete. */
+struct comm *comm_lookup_pending(const void *handle);
+
 /* The error for a handle that comm_lookup() did not find. */
 COLD int comm_reject(MPI_Comm handle, const char *argument);
 
@@ -88,6 +91,9 @@ static inline uint32_t comm_context_at(const struct comm *comm, int rank)
 {
     return comm->contexts ? comm->contexts[rank] : comm->common_context;
 }
+
+/* Whether it is in a communicator, or a window's, that is not being disconnected. */
+bool comms_connect_to(const struct peer *peer);
 
 /* The user's name for it, or a description, for messages. Never empty. */
 const char *comm_describe(const struct comm *comm);

@@ -1,5 +1,6 @@
 /* The world model: Init, Finalize, Abort and their queries. */
 #include "lib/coll/coll.h"
+#include "lib/dynamic/spawn.h"
 #include "lib/p2p/p2p.h"
 #include "lib/runtime/environment.h"
 #include "lib/runtime/runtime.h"
@@ -7,13 +8,22 @@
 
 static bool is_initializing, is_finalizing;
 
+static void stop_world(void)
+{
+    runtime_release(RUNTIME_WORLD);
+    comm_stop_world();
+    parents_forget();
+}
+
 static int start_world(void)
 {
     TRY(runtime_acquire(RUNTIME_WORLD));
     int error = comm_start_world();
 
+    if (error == MPI_SUCCESS)
+        error = parents_connect();
     if (error != MPI_SUCCESS)
-        runtime_release(RUNTIME_WORLD);
+        stop_world();
     return error;
 }
 
@@ -75,8 +85,7 @@ static int finalize(void)
         error = settle_with_world();
     is_finalizing = false;
     TRY(error);
-    runtime_release(RUNTIME_WORLD);
-    comm_stop_world();
+    stop_world();
     runtime.world = WORLD_FINALIZED;
     return MPI_SUCCESS;
 }

@@ -82,6 +82,16 @@ void launcher_unpublish(const char *key)
         client->services->unpublish(key);
 }
 
+bool launcher_spawn(const struct launcher_program programs[], int count, const char *port_entry, uint64_t *job)
+{
+    return client->services && client->services->spawn(programs, count, port_entry, job);
+}
+
+bool launcher_has_ended(uint64_t job)
+{
+    return client->services->has_ended(job);
+}
+
 void launcher_close(void)
 {
     if (client)

@@ -5,6 +5,7 @@
 
 #include "support/compiler.h"
 
+#include <limits.h>
 #include <mpi.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -15,6 +16,7 @@ struct launch {
     int application_number, universe_size;
     uint32_t local_rank, local_size;
     const uint32_t *local_ranks; /* the ranks on this node, ascending; valid until launcher_close() */
+    const char *parent_port;     /* NULL unless the job was spawned */
 };
 
 /* May be called again after launcher_close(), where the launcher allows; the keys of the earlier use are then gone. */
@@ -40,6 +42,21 @@ int launcher_announced_size(void);
 void launcher_publish(const char *key, const char *port);
 void launcher_lookup(const char *key, char port[MPI_MAX_PORT_NAME]);
 void launcher_unpublish(const char *key);
+
+struct launcher_program {
+    char path[PATH_MAX], directory[PATH_MAX]; /* both absolute */
+    char **arguments;                         /* those after the program's name */
+    int argument_count, count;
+    const char *hosts, *host_file; /* may be NULL */
+};
+
+/* Has the launcher start a job with `port_entry` in its environment. Returns false if it cannot, or if this node
+ * is the only place for the job anyway. Not every launcher tells when the job has ended. */
+bool launcher_spawn(const struct launcher_program programs[], int count, const char *port_entry, uint64_t *job);
+bool launcher_has_ended(uint64_t job);
+
+/* Finds the file of minimpi's own mpiexec, if that has started this process. */
+bool launcher_own_program(char path[PATH_MAX]);
 
 /* Tells the launcher that this process has finished with MPI. */
 void launcher_close(void);

@@ -4,6 +4,7 @@
 #include "lib/runtime/error.h"
 #include "lib/runtime/pmi_connect.h"
 #include "support/pmi_wire.h"
+#include "support/process.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,10 +42,17 @@ static int check_no_other_launcher(void)
 static int alone_open(struct launch *launch, bool *joined)
 {
     static const uint32_t only_rank = 0;
+    int universe_size = process_universe_size();
 
     TRY(check_no_other_launcher());
-    *launch = (struct launch){
-        .size = 1, .application_number = -1, .universe_size = 1, .local_size = 1, .local_ranks = &only_rank};
+    if (universe_size == 0)
+        return ERROR(MPI_ERR_ARG, UNIVERSE_VARIABLE " is \"%.100s\", not a number of processes",
+                     getenv(UNIVERSE_VARIABLE));
+    *launch = (struct launch){.size = 1,
+                              .application_number = -1,
+                              .universe_size = universe_size,
+                              .local_size = 1,
+                              .local_ranks = &only_rank};
     *joined = true;
     return MPI_SUCCESS;
 }

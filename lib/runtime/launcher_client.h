@@ -10,6 +10,8 @@ struct launcher_services {
     void (*publish)(const char *key, const char *port);
     void (*lookup)(const char *key, char port[MPI_MAX_PORT_NAME]);
     void (*unpublish)(const char *key);
+    bool (*spawn)(const struct launcher_program programs[], int count, const char *port_entry, uint64_t *job);
+    bool (*has_ended)(uint64_t job);
 };
 
 struct launcher_client {

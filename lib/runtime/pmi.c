@@ -5,6 +5,7 @@
 #include "lib/runtime/pmi_connect.h"
 #include "lib/runtime/pmi_mapping.h"
 #include "support/pmi_wire.h"
+#include "support/process.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -245,7 +246,8 @@ static int pmi_open(struct launch *launch, bool *joined)
     *launch = (struct launch){.rank = (uint32_t)pmi.rank,
                               .size = (uint32_t)pmi.size,
                               .application_number = pmi.application_number,
-                              .universe_size = MAX(pmi.universe_size, pmi.size)};
+                              .universe_size = MAX(pmi.universe_size, pmi.size),
+                              .parent_port = pmi.round == 0 ? getenv(PMI_PARENT_VARIABLE) : NULL};
     *joined = true;
     return find_local_ranks(launch);
 }
@@ -343,6 +345,16 @@ static void pmi_abort(int status)
     /* Other launchers may report an exit that overtakes the request as a crash, so give them time to act. */
     if (request("cmd=abort exitcode=%d\n", status) == MPI_SUCCESS && pmi.route != PMI_ROUTE_OWN)
         poll(&(struct pollfd){.fd = pmi.connection, .events = POLLIN}, 1, ABORT_WAIT_MILLISECONDS);
+}
+
+bool launcher_own_program(char path[PATH_MAX])
+{
+    char link[32];
+
+    if (pmi.route != PMI_ROUTE_OWN)
+        return false;
+    snprintf(link, sizeof link, "/proc/%d/exe", process_at_other_end(pmi.connection));
+    return realpath(link, path) != NULL;
 }
 
 const struct launcher_client pmi_client = {pmi_open,    pmi_put,   pmi_fence, pmi_get,

@@ -107,11 +107,10 @@ static const char *own_socket_name(void)
 /* Under Yama, cross-memory calls need leave. Naming the launcher gives it to the launcher's descendants alone. */
 static void admit_siblings(int connection)
 {
-    struct ucred launcher;
-    socklen_t length = sizeof launcher;
+    pid_t launcher = process_at_other_end(connection);
 
-    if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &launcher, &length) == 0 && launcher.pid > 1)
-        prctl(PR_SET_PTRACER, (unsigned long)launcher.pid, 0, 0, 0);
+    if (launcher > 1)
+        prctl(PR_SET_PTRACER, (unsigned long)launcher, 0, 0, 0);
 }
 
 static int offered_socket(void)

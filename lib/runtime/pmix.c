@@ -3,6 +3,7 @@
 
 #include "lib/runtime/error.h"
 #include "lib/runtime/pmi_connect.h"
+#include "support/pmi_wire.h"
 #include "support/process.h"
 
 #include <dlfcn.h>
@@ -153,6 +154,11 @@ static int find_number(pmix_rank_t rank, const char *key, int otherwise)
     return number;
 }
 
+int pmix_job_number(const char *key)
+{
+    return find_number(PMIX_RANK_WILDCARD, key, 0);
+}
+
 static int compare_ranks(const void *left, const void *right)
 {
     return (*(const uint32_t *)left > *(const uint32_t *)right) - (*(const uint32_t *)left < *(const uint32_t *)right);
@@ -186,15 +192,16 @@ static int take_local_ranks(const char *list, struct launch *launch)
 
 static int describe_job(struct launch *launch)
 {
-    int size = find_number(PMIX_RANK_WILDCARD, PMIX_JOB_SIZE, 0);
-    int universe_size = find_number(PMIX_RANK_WILDCARD, PMIX_UNIV_SIZE, 0);
+    int size = pmix_job_number(PMIX_JOB_SIZE);
+    int universe_size = pmix_job_number(PMIX_UNIV_SIZE);
 
     if (size < 1 || pmix.self.rank >= (uint32_t)size)
         return ERROR(MPI_ERR_OTHER, "the PMIx launcher calls this process rank %u of %d", pmix.self.rank, size);
     *launch = (struct launch){.rank = pmix.self.rank,
                               .size = (uint32_t)size,
                               .application_number = find_number(pmix.self.rank, PMIX_APPNUM, 0),
-                              .universe_size = MAX(universe_size, size)};
+                              .universe_size = MAX(universe_size, size),
+                              .parent_port = getenv(PMI_PARENT_VARIABLE)};
 
     pmix_value_t *peers = find_fact(PMIX_RANK_WILDCARD, PMIX_LOCAL_PEERS);
     int error = take_local_ranks(peers && peers->type == PMIX_STRING ? peers->data.string : "", launch);
@@ -272,7 +279,7 @@ static int pmix_get(uint32_t rank, const char *key, void *value, size_t capacity
     return MPI_SUCCESS;
 }
 
-static uint32_t hash_of(const char *name)
+uint32_t pmix_hash(const char *name)
 {
     uint64_t hash = 1;
 
@@ -288,7 +295,7 @@ static uint32_t pmix_node_of(uint32_t rank)
 {
     pmix_value_t *host = find_fact(rank, PMIX_HOSTNAME);
     uint32_t node =
-        host && host->type == PMIX_STRING ? hash_of(host->data.string) : (uint32_t)find_number(rank, PMIX_NODEID, 0);
+        host && host->type == PMIX_STRING ? pmix_hash(host->data.string) : (uint32_t)find_number(rank, PMIX_NODEID, 0);
 
     release(host);
     return node;

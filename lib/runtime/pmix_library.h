@@ -10,6 +10,11 @@
 void *pmix_find_function(const char *name);
 #define PMIX_FUNCTION(name) ((__typeof__(name) *)pmix_find_function(#name))
 
+/* What the launcher said about the job at its start, or 0. */
+int pmix_job_number(const char *key);
+
+uint32_t pmix_hash(const char *name);
+
 extern const struct launcher_services pmix_services;
 
 #endif

@@ -90,13 +90,6 @@ static int get_fortran_booleans(int *is_set)
     return MPI_SUCCESS;
 }
 
-static int get_parent(MPI_Comm *parent)
-{
-    TRY(check_pointer(parent, "parent"));
-    *parent = MPI_COMM_NULL;
-    return MPI_SUCCESS;
-}
-
 static double read_seconds(int (*read)(clockid_t, struct timespec *))
 {
     struct timespec time;
@@ -144,11 +137,6 @@ API(MPI_Abi_get_fortran_booleans, int logical_size, void *logical_true, void *lo
 {
     (void)logical_size, (void)logical_true, (void)logical_false;
     return CALL_ANY_TIME(NULL, get_fortran_booleans(is_set));
-}
-
-API(MPI_Comm_get_parent, MPI_Comm *parent)
-{
-    return CALL(NULL, get_parent(parent));
 }
 
 /* It exists for a profiling library to replace. */

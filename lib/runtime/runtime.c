@@ -112,6 +112,7 @@ static int join_job(void)
     runtime.size = (int)launch.size;
     runtime.application_number = launch.application_number;
     runtime.universe_size = launch.universe_size;
+    runtime.parent_port = launch.parent_port;
     message_set_rank(runtime.rank);
     message_on_fatal(runtime_abort);
     if (runtime.rank == 0)

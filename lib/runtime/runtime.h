@@ -15,6 +15,7 @@ struct runtime {
     pthread_t main_thread;
     int rank, size; /* in the job */
     int application_number, universe_size;
+    const char *parent_port; /* NULL unless the job was spawned */
 };
 
 extern INTERNAL struct runtime runtime;

@@ -17,18 +17,11 @@ static int refuse(const char *feature)
     }
 
 #define FORTRAN(...) UNSUPPORTED("Fortran bindings", NULL, __VA_ARGS__)
-#define DYNAMIC(...) UNSUPPORTED("way to start or connect to other jobs", __VA_ARGS__)
 #define IO(...) UNSUPPORTED("MPI-IO", MPI_FILE_NULL, __VA_ARGS__)
 
 /* NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter): the standard fixes these signatures */
 FORTRAN(MPI_Abi_set_fortran_booleans, int logical_size, void *logical_true, void *logical_false)
 FORTRAN(MPI_Abi_set_fortran_info, MPI_Info info)
-
-DYNAMIC(comm, MPI_Comm_spawn, const char *command, char *argv[], int maxprocs, MPI_Info info, int root, MPI_Comm comm,
-        MPI_Comm *intercomm, int array_of_errcodes[])
-DYNAMIC(comm, MPI_Comm_spawn_multiple, int count, char *array_of_commands[], char **array_of_argv[],
-        const int array_of_maxprocs[], const MPI_Info array_of_info[], int root, MPI_Comm comm, MPI_Comm *intercomm,
-        int array_of_errcodes[])
 
 IO(MPI_File_close, MPI_File *fh)
 IO(MPI_File_delete, const char *filename, MPI_Info info)

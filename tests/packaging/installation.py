@@ -42,6 +42,15 @@ for library in libraries:
     print(flag.value)
 first.MPI_Finalize()
 """
+GREET_AS_A_MODULE = """import ctypes, sys
+mpi, world = ctypes.CDLL(sys.argv[1], ctypes.RTLD_LOCAL), ctypes.c_void_p(0x101)
+rank, size = ctypes.c_int(), ctypes.c_int()
+mpi.MPI_Init(None, None)
+mpi.MPI_Comm_rank(world, ctypes.byref(rank))
+mpi.MPI_Comm_size(world, ctypes.byref(size))
+mpi.MPI_Finalize()
+print(rank.value, "of", size.value)
+"""
 WAIT_FOR_EACH_JOB = '\nfor job in $(jobs -p); do wait "$job"; done'
 LOOPBACK_ONLY = ["UCX_TLS=tcp,self", "UCX_NET_DEVICES=lo", "FI_PROVIDER=tcp", "FI_TCP_IFACE=lo"]
 
@@ -135,9 +144,18 @@ class Installation(Case):
                           "-o", "static"))
         job = ["env", "MINIMPI_SHM=off", *LOOPBACK_ONLY, BIN / "mpiexec", "-n", 2]
         self.assertIn("add LIBDIR/minimpi to LD_LIBRARY_PATH", run(*job, "./lost").stderr)
+        module = [*python(GREET_AS_A_MODULE), str(LIB / ABI_NAME)]
         for network in os.environ["PLUGINS"].split():
-            for program in (["./shared"], ["./static"], ["-x", f"LD_LIBRARY_PATH={LIB}/minimpi", "./lost"]):
+            for program in (["./shared"], ["./static"], module, ["-x", f"LD_LIBRARY_PATH={LIB}/minimpi", "./lost"]):
                 self.prints(run(*job, "-x", f"MINIMPI_NETWORK={network}", *program), greetings(2))
+
+    def test_spawning_finds_mpiexec(self) -> None:
+        build = ["-D_GNU_SOURCE", f"-I{SOURCE}", SOURCE / "tests/spawn/keys.c", "-o"]
+        self.succeeds(run(BIN / "mpicc", *build, "spawns"))
+        self.prints(run("./spawns"), [])
+        self.succeeds(run("cc", *build, "spawns", *STATIC))
+        self.prints(run(BIN / "mpiexec", "./spawns"), [])
+        self.prints(run("env", FIND_PROGRAMS, "./spawns"), [])
 
     def test_programs_move_between_libraries_of_the_standard_abi(self) -> None:
         Path("other").mkdir()

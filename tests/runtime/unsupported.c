@@ -3,17 +3,11 @@
 
 int main(void)
 {
-    MPI_Comm comm, other;
     MPI_File file;
 
     MPI_Init(NULL, NULL);
     CHECK_ERROR(MPI_File_open(MPI_COMM_WORLD, "absent", MPI_MODE_RDONLY, MPI_INFO_NULL, &file),
                 MPI_ERR_UNSUPPORTED_OPERATION, "MPI_File_open: not implemented: minimpi has no MPI-IO");
-    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
-    MPI_Comm_set_errhandler(comm, MPI_ERRORS_RETURN);
-    CHECK_ERROR(MPI_Comm_spawn("true", MPI_ARGV_NULL, 1, MPI_INFO_NULL, 0, comm, &other, MPI_ERRCODES_IGNORE),
-                MPI_ERR_UNSUPPORTED_OPERATION, "MPI_Comm_spawn: not implemented");
-    MPI_Comm_free(&comm);
     MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
     CHECK_ERROR(MPI_Abi_set_fortran_info(MPI_INFO_NULL), MPI_ERR_UNSUPPORTED_OPERATION, "Fortran");
     MPI_Finalize();

@@ -1,6 +1,7 @@
 #include "tools/launch/command.h"
 
 #include "support/pmi_wire.h"
+#include "support/process.h"
 #include "tools/launch/server.h"
 #include "tools/tool.h"
 
@@ -8,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static bool starts_with(const char *text, const char *start)
@@ -66,61 +66,19 @@ void command_set_rank(struct command *command, int rank, int size, int pmi_descr
              server_socket_name());
 }
 
-/* Takes `path` as the command's, or frees it. `*cause` keeps the most telling reason for a failure. */
-static bool try_path(struct command *command, char *path, int *cause)
+static void find_program(struct command *command)
 {
-    struct stat file;
-
-    if (stat(path, &file) == 0) {
-        if (S_ISREG(file.st_mode) && access(path, X_OK) == 0) {
-            command->path = path;
-            return true;
-        }
-        *cause = S_ISDIR(file.st_mode) ? EISDIR : EACCES;
-    }
-    free(path);
-    return false;
-}
-
-/* The path has to hold in the ranks' directory too. */
-static bool try_directory(struct command *command, const char *directory, int *cause)
-{
-    char *absolute = realpath(*directory ? directory : ".", NULL);
-    bool found = absolute && try_path(command, tool_format("%s/%s", absolute, command->program->arguments[0]), cause);
-
-    free(absolute);
-    return found;
-}
-
-static bool try_search_path(struct command *command, int *cause)
-{
-    const char *search_path = "/usr/local/bin:/usr/bin:/bin";
-    bool found = false;
+    const char *name = command->program->arguments[0], *search_path = NULL;
+    char path[PATH_MAX];
 
     for (char **entry = command->environment; *entry; entry++)
         if (starts_with(*entry, "PATH="))
             search_path = *entry + strlen("PATH=");
-    char *copy = tool_format("%s", search_path);
-    for (char *rest = copy; rest && !found;)
-        found = try_directory(command, strsep(&rest, ":"), cause);
-    free(copy);
-    return found;
-}
 
-/* Looks in PATH for a bare name, then in the ranks' directory, then in mpiexec's. */
-static void find_program(struct command *command)
-{
-    const char *name = command->program->arguments[0], *directory = command->program->directory;
-    int cause = ENOENT;
-    bool found;
-
-    if (*name == '/')
-        found = try_path(command, tool_format("%s", name), &cause);
-    else
-        found = (!strchr(name, '/') && try_search_path(command, &cause)) ||
-                (directory && try_directory(command, directory, &cause)) || try_directory(command, ".", &cause);
-    if (!found)
+    int cause = process_find_program(name, search_path, command->program->directory, path);
+    if (cause)
         tool_fail(cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN, "cannot run %s: %s", name, strerror(cause));
+    command->path = tool_format("%s", path);
 }
 
 static void check_directory(const char *directory)

@@ -3,6 +3,7 @@
 #include "support/clock.h"
 #include "support/pmi_wire.h"
 #include "support/process.h"
+#include "tools/tool.h"
 
 #include <dirent.h>
 #include <signal.h>
@@ -13,6 +14,9 @@
 #define KILL_PATIENCE (5 * SECOND)
 #define SWEEP_INTERVAL (20 * MILLISECOND)
 
+static pid_t *spared;
+static size_t spared_count;
+
 /* The numbers in another namespace's /proc name other processes. */
 static bool proc_is_ours(void)
 {
@@ -22,14 +26,48 @@ static bool proc_is_ours(void)
     return readlink("/proc/self", name, sizeof name - 1) > 0 && pmi_parse_number(name, &process) && process == getpid();
 }
 
-bool is_descendant(pid_t process)
+static bool is_below(pid_t process, pid_t ancestor)
 {
-    pid_t self = getpid();
-
     do
         process = process_parent(process);
-    while (process > 0 && process != self);
-    return process == self;
+    while (process > 0 && process != ancestor);
+    return process == ancestor;
+}
+
+bool is_descendant(pid_t process)
+{
+    return is_below(process, getpid());
+}
+
+void descendants_spare(pid_t process)
+{
+    spared = tool_extend(spared, spared_count, sizeof *spared);
+    spared[spared_count++] = process;
+}
+
+void descendants_stop_sparing(pid_t process)
+{
+    for (size_t i = 0; i < spared_count; i++)
+        if (spared[i] == process)
+            spared[i] = spared[--spared_count];
+}
+
+void descendants_spare_none(void)
+{
+    spared_count = 0;
+}
+
+bool descendants_are_spared(void)
+{
+    return spared_count > 0;
+}
+
+static bool is_spared(pid_t process)
+{
+    for (size_t i = 0; i < spared_count; i++)
+        if (process == spared[i] || is_below(process, spared[i]))
+            return true;
+    return false;
 }
 
 int descendants_signal(int signal)
@@ -40,7 +78,7 @@ int descendants_signal(int signal)
     if (!processes)
         return 0;
     for (const struct dirent *entry; (entry = readdir(processes));)
-        if (pmi_parse_number(entry->d_name, &process) && is_descendant(process))
+        if (pmi_parse_number(entry->d_name, &process) && is_descendant(process) && !is_spared(process))
             count += kill(process, signal) == 0;
     closedir(processes);
     return count;

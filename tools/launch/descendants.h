@@ -7,6 +7,12 @@
 
 bool is_descendant(pid_t process);
 
+/* From now on descendants_signal() passes over this process and all below it, or no longer does. */
+void descendants_spare(pid_t process);
+void descendants_stop_sparing(pid_t process);
+void descendants_spare_none(void);
+bool descendants_are_spared(void);
+
 /* Returns how many got the signal. Without a /proc of this PID namespace, that is none. */
 int descendants_signal(int signal);
 

@@ -62,6 +62,7 @@ void job_fail(const struct rank *rank, int status, const char *format, ...)
     vsnprintf(job.verdict + length, sizeof job.verdict - (size_t)length, format, arguments);
     va_end(arguments);
     job.status = status;
+    job.failed_after_mpi = rank && rank->membership == LEFT;
     terminate_in(AFTER_CRASH);
 }
 
@@ -96,9 +97,23 @@ void job_rank_exited(struct rank *rank, int wait_status)
     if (!has_failed())
         judge_exit(rank, wait_status);
     if (!has_failed() && job.running == 0) {
-        timeout_at = NEVER;
+        if (!descendants_are_spared())
+            timeout_at = NEVER;
         terminate_in(FOR_LEFTOVERS);
     }
+}
+
+void job_spawned_started(pid_t launcher)
+{
+    if (!job.was_interrupted && launcher > 0)
+        descendants_spare(launcher);
+}
+
+void job_spawned_ended(pid_t launcher)
+{
+    descendants_stop_sparing(launcher);
+    if (job.running == 0 && kill_at == NEVER)
+        terminate_in(FOR_LEFTOVERS);
 }
 
 void job_rank_vanished(struct rank *rank)
@@ -138,6 +153,7 @@ void job_signalled(int signal, bool ranks_have_it)
         signal_ranks(signal);
         return;
     }
+    descendants_spare_none();
     if (!ranks_have_it)
         signal_everything(signal);
     job_fail(NULL, STATUS_SIGNAL + signal, "the job was ended by signal %d (%s)", signal, strsignal(signal));
@@ -165,17 +181,24 @@ uint64_t job_advance(void)
     if (take_if_due(&timeout_at)) {
         job_fail(NULL, STATUS_TIMEOUT, "the job was ended by its timeout of %g seconds", timeout_seconds);
         job.was_interrupted = true;
+        descendants_spare_none();
+        terminate_in(AFTER_CRASH);
     }
     if (take_if_due(&vanished_at))
         job_fail(vanished, EXIT_FAILURE, "ended without calling MPI_Finalize");
     if (take_if_due(&terminate_at))
         signal_everything(SIGTERM);
+    if (descendants_are_spared() && take_if_due(&kill_at)) {
+        signal_everything(SIGKILL);
+        if (has_failed())
+            tool_warn("%s; waiting for the disconnected jobs that were spawned", job.verdict);
+    }
     return MIN(MIN(timeout_at, vanished_at), MIN(terminate_at, kill_at));
 }
 
 bool job_is_over(void)
 {
-    return kill_at <= clock_now();
+    return kill_at <= clock_now() && !descendants_are_spared();
 }
 
 void job_kill(void)
@@ -183,5 +206,6 @@ void job_kill(void)
     for (const struct rank *rank = job.ranks; rank < job.ranks + job.size; rank++)
         if (rank->process)
             kill(rank->process, SIGKILL);
+    descendants_spare_none();
     descendants_kill();
 }

@@ -25,8 +25,10 @@ struct job {
     struct rank *ranks;
     int size, running, in_barrier;
     int status;
-    bool was_interrupted; /* by a signal or the timeout */
-    char verdict[1024];   /* why the job failed; empty while it has not */
+    int spawned_status;    /* of the first spawned job to fail where its parents could not notice */
+    bool failed_after_mpi; /* the rank that failed had finalized */
+    bool was_interrupted;  /* by a signal or the timeout */
+    char verdict[1024];    /* why the job failed; empty while it has not */
 };
 
 extern struct job job;
@@ -42,6 +44,10 @@ void job_rank_vanished(struct rank *rank); /* its connection closed while it was
 void job_barrier_started(void);
 void job_signalled(int signal, bool ranks_have_it);
 void job_kill(void);
+
+/* The mpiexec of a job that a rank has spawned. Only an interruption ends it, and this job lasts until it is gone. */
+void job_spawned_started(pid_t launcher);
+void job_spawned_ended(pid_t launcher);
 
 /* Takes the steps that are due, and returns when the next one will be. */
 uint64_t job_advance(void);

@@ -61,14 +61,17 @@ static int relay_signals(pid_t supervisor, const sigset_t *signals)
 int main(int count, char **arguments)
 {
     static struct options options;
-    struct origin origin = {.process = getpid(), .group = getpgrp()};
     siginfo_t child;
     sigset_t signals;
 
     open_standard_streams();
     options_parse(count, arguments, &options);
-    if (handoff_is_needed(&options))
+    if (options.is_spawned && !hosts_are_this_machine(&options.hosts))
+        tool_fail(STATUS_USAGE, "the key host or hostfile names another node, where only a PMIx launcher can spawn");
+    if (!options.is_spawned && handoff_is_needed(&options))
         handoff(&options);
+
+    struct origin origin = {.process = getpid(), .group = getpgrp()};
     block_signals(&signals, &origin.signal_mask);
 
     /* Children that a shell started before it exec'ed mpiexec are not the job's, and must survive it. */

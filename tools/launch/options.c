@@ -1,6 +1,8 @@
 #include "tools/launch/options.h"
 
 #include "support/pmi_wire.h"
+#include "support/process.h"
+#include "tools/launch/parent.h"
 #include "tools/tool.h"
 
 #include <errno.h>
@@ -21,6 +23,7 @@ static const char usage[] =
     "For the whole job:\n"
     "  -genv NAME VALUE     set a variable\n"
     "  -x NAME[=VALUE]      the same; after a colon, for that program only\n"
+    "  -usize N             the value of MPI_UNIVERSE_SIZE (default: $MPIEXEC_UNIVERSE_SIZE, or the processors)\n"
     "  --bind-to LEVEL      none (default), core, hwthread, l1cache, l2cache, l3cache, numa or package\n"
     "  --cpus-per-rank N    bind each rank to N cores, or to N of LEVEL\n"
     "  --tag-output         start each line with [RANK]\n"
@@ -43,6 +46,7 @@ struct parser {
     char **next;
     const char *option;   /* as the user wrote it */
     char *attached_value; /* of --option=value, until it is taken */
+    int words;            /* of the next program, if that was given; else it ends at a colon */
 };
 
 static char *take_value(struct parser *parser)
@@ -150,6 +154,34 @@ static void export_variable(struct parser *parser)
         variables->entries[variables->count++] = entry;
 }
 
+/* As a variable it also reaches Hydra, after a hand-over. */
+static void set_universe_size(struct parser *parser)
+{
+    char text[16];
+
+    snprintf(text, sizeof text, "%d", take_count(parser));
+    setenv(UNIVERSE_VARIABLE, text, 1);
+}
+
+/* This and the next are for MPI_Comm_spawn. This one comes first, so that its caller hears of any mistake. */
+static void set_spawned(struct parser *parser)
+{
+    struct variables *variables = &parser->options->variables;
+    const char *port = getenv(PMI_PARENT_VARIABLE);
+
+    if (!port)
+        tool_fail(STATUS_USAGE, "%s is only for MPI_Comm_spawn", parser->option);
+    variables->entries[variables->count++] = tool_format(PMI_PARENT_VARIABLE "=%s", port);
+    parser->options->is_spawned = true;
+    parent_detach();
+}
+
+static void set_words(struct parser *parser)
+{
+    if (!pmi_parse_number(take_value(parser), &parser->words))
+        tool_fail(STATUS_USAGE, "%s needs a number", parser->option);
+}
+
 static void set_binding(struct parser *parser)
 {
     const char *text = take_value(parser);
@@ -218,6 +250,9 @@ static const struct {
     {"env", set_program_variable},
     {"genv", set_job_variable},
     {"x", export_variable},
+    {"usize", set_universe_size},
+    {"spawned", set_spawned},
+    {"words", set_words},
     {"bind-to", set_binding},
     {"cpus-per-rank", set_cpus_per_rank},
     {"tag-output", set_tagging},
@@ -275,8 +310,9 @@ static bool parse_program(struct parser *parser)
         tool_fail(STATUS_USAGE, "no program to run; --help shows the usage");
 
     char **argument = parser->program->arguments;
-    while (*parser->next && !next_is(parser, ":"))
+    while (*parser->next && (argument - parser->program->arguments < parser->words || !next_is(parser, ":")))
         *argument++ = *parser->next++;
+    parser->words = 0;
     return *parser->next++ != NULL;
 }
 
@@ -320,6 +356,8 @@ void options_parse(int count, char **arguments, struct options *options)
         if (options->size > RANKS_MAX)
             tool_fail(STATUS_USAGE, "a job has at most %d ranks", RANKS_MAX);
     }
+    if (process_universe_size() == 0)
+        tool_fail(STATUS_USAGE, UNIVERSE_VARIABLE " is \"%s\", not a number of processes", getenv(UNIVERSE_VARIABLE));
     options->binds = options->binds && !options->refuses_binding;
     place_ranks(options);
 }

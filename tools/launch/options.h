@@ -30,6 +30,7 @@ struct options {
     int ranks_per_host;   /* or 0 */
     const char *launcher; /* of --via, or NULL */
     bool only_shows;
+    bool is_spawned; /* by MPI_Comm_spawn */
     struct variables variables;
     bool binds, refuses_binding;
     enum hardware_level bind_level;

@@ -23,6 +23,7 @@ struct connection {
     int socket;
     pid_t caller;      /* 0 for PMI_FD */
     struct rank *rank; /* NULL for a stranger */
+    bool is_adopted;   /* no stranger, but the mpiexec of a spawned job */
     struct pmi_reader reader;
 };
 
@@ -59,13 +60,15 @@ static void connection_close(struct connection *connection)
 {
     struct rank *rank = connection->rank;
 
+    if (connection->is_adopted)
+        job_spawned_ended(connection->caller);
+    else if (!rank)
+        count_strangers(-1);
     watch(EPOLL_CTL_DEL, connection->socket, 0, NULL);
     close(connection->socket);
     free(connection);
-    if (!rank) {
-        count_strangers(-1);
+    if (!rank)
         return;
-    }
     rank->connection = NULL;
     if (rank->membership == JOINED)
         job_rank_vanished(rank);
@@ -111,6 +114,13 @@ static void answer_get(const struct connection *connection, const char *key)
         reply(connection, "cmd=get_result rc=-1 msg=key_not_found value=unknown\n");
 }
 
+static int universe_size(void)
+{
+    int size = process_universe_size();
+
+    return MAX(size, job.size);
+}
+
 static void abort_job(const struct rank *rank, const char *code_text)
 {
     int code = EXIT_FAILURE;
@@ -147,7 +157,7 @@ static void answer_rank(const struct connection *connection, const struct pmi_li
     } else if (pmi_is(line, "get_appnum")) {
         reply(connection, "cmd=appnum rc=0 appnum=%d\n", rank->program_number);
     } else if (pmi_is(line, "get_universe_size")) {
-        reply(connection, "cmd=universe_size rc=0 size=%d\n", job.size);
+        reply(connection, "cmd=universe_size rc=0 size=%d\n", universe_size());
     } else if (pmi_is(line, "get_my_kvsname")) {
         reply(connection, "cmd=my_kvsname rc=0 kvsname=%s\n", job_name);
     } else {
@@ -185,7 +195,20 @@ static void answer_stranger(struct connection *connection, const struct pmi_line
     rank->member = connection->caller;
     rank->membership = JOINED;
     reply(connection, "cmd=join_result rc=0 kvsname=%s appnum=%d universe=%d round=%d\n", job_name,
-          rank->program_number, job.size, rank->rounds++);
+          rank->program_number, universe_size(), rank->rounds++);
+}
+
+/* See parent.c. */
+static void answer_spawned(struct connection *connection, const struct pmi_line *line)
+{
+    if (!connection->is_adopted) {
+        connection->is_adopted = true;
+        count_strangers(-1);
+        job_spawned_started(connection->caller);
+    }
+    if (pmi_is(line, "fail") && job.spawned_status == 0)
+        pmi_parse_number(pmi_text(line, "status"), &job.spawned_status);
+    reply(connection, "cmd=noted\n");
 }
 
 /* Reads once, and returns whether that brought anything. If not, the connection may be gone. */
@@ -218,6 +241,8 @@ static void serve_connection(struct connection *connection)
     while (pmi_reader_next(&connection->reader, &line)) {
         if (connection->rank)
             answer_rank(connection, &line);
+        else if (connection->is_adopted || pmi_is(&line, "adopt"))
+            answer_spawned(connection, &line);
         else
             answer_stranger(connection, &line);
     }

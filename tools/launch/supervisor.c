@@ -1,6 +1,7 @@
 #include "tools/launch/supervisor.h"
 
 #include "tools/launch/output.h"
+#include "tools/launch/parent.h"
 #include "tools/launch/server.h"
 #include "tools/tool.h"
 
@@ -76,7 +77,7 @@ static bool reap_children(const struct origin *origin, int signal_descriptor)
 /* Signals come before exits, which they may have caused, and exits before requests, for the same reason. */
 static void serve_job(const struct origin *origin, int signal_descriptor, int server_descriptor)
 {
-    struct pollfd watched[] = {{signal_descriptor, POLLIN, POLLIN}, {server_descriptor, POLLIN, 0}};
+    struct pollfd watched[] = {{signal_descriptor, POLLIN, POLLIN}, {server_descriptor, POLLIN, 0}, {-1, POLLIN, 0}};
 
     for (;;) {
         if (watched[0].revents) {
@@ -86,6 +87,9 @@ static void serve_job(const struct origin *origin, int signal_descriptor, int se
         }
         if (watched[1].revents)
             server_serve();
+        if (watched[2].revents)
+            parent_serve();
+        watched[2].fd = parent_descriptor();
 
         uint64_t next = job_advance();
         if (job_is_over())
@@ -109,6 +113,12 @@ static void become_mortal(const struct origin *origin, const sigset_t *signals)
 
 static _Noreturn void conclude(void)
 {
+    parent_serve();
+    if (job.status == 0)
+        job.status = job.spawned_status;
+    if (job.status != 0 && (job.failed_after_mpi || !*job.verdict))
+        parent_pass_failure(job.status);
+
     /* Whoever interrupts a job wants it gone, even if nobody reads its output. */
     int write_error = output_finish(*job.verdict, job.was_interrupted ? FLUSH_SECONDS : 0);
 

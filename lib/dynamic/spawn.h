@@ -1,0 +1,33 @@
+/* The parts of spawning. Functions that return int give an error code. */
+#ifndef LIB_DYNAMIC_SPAWN_H
+#define LIB_DYNAMIC_SPAWN_H
+
+#include "lib/runtime/launcher.h"
+#include "progress/watch.h"
+
+/* spawn_program.c: checks one program's arguments at the root. `index` is its place in the arrays of
+ * MPI_Comm_spawn_multiple, or -1. `*program` is valid only until the lock is released. */
+int spawn_program_take(int index, const char *command, char **argv, int maxprocs, MPI_Info info,
+                       struct launcher_program *program);
+
+/* spawn_start.c: the root's view of children that have yet to connect. */
+struct brood {
+    struct watch watch; /* on the socket to their mpiexec, or without one to ask the launcher now and then */
+    uint64_t job;       /* as the launcher knows them */
+    const char *call_name;
+    int failure; /* set when they are known to have failed */
+};
+
+void brood_init(struct brood *brood, const char *call_name);
+
+/* Through the launcher if that will do it, and else on this node. */
+int brood_start(struct brood *brood, const struct launcher_program programs[], int count, const char *port_name);
+
+/* Children that have not connected end. It need not have been started. */
+void brood_finish(struct brood *brood, bool has_connected);
+
+/* spawn_child.c: the last steps of MPI_Init and MPI_Finalize. They do nothing unless it was spawned. */
+int parents_connect(void);
+void parents_forget(void);
+
+#endif

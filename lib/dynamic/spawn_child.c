@@ -1,0 +1,72 @@
+/* A spawned process: it connects to its parents, and does not outlive their failure while it is connected. */
+#include "lib/dynamic/spawn.h"
+
+#include "lib/comm/construct.h"
+#include "lib/dynamic/connect.h"
+#include "lib/runtime/call.h"
+#include "lib/runtime/runtime.h"
+#include "lib/runtime/text.h"
+#include "progress/job.h"
+#include "support/message.h"
+
+/* Names and not peers, which would keep a disconnected job from being forgotten. */
+static struct minimpi_name *parents;
+static int parent_count;
+
+static void check_parents(struct job *job)
+{
+    (void)job;
+    for (int rank = 0; rank < parent_count; rank++) {
+        const struct peer *parent = peer_find(parents[rank]);
+
+        if (parent && parent->is_lost && peer_has_failed(parent) && comms_connect_to(parent))
+            message_fatal("this process was spawned, and ends with its parents: %s", peer_describe_loss(parent));
+    }
+}
+
+static int watch_parents(const struct group *group)
+{
+    static struct loss_watcher watcher = {.notice = check_parents};
+
+    parents = calloc((size_t)group->size, sizeof *parents);
+    if (!parents)
+        return ERROR_NO_MEMORY();
+    for (; parent_count < group->size; parent_count++)
+        parents[parent_count] = peer_name(group->members[parent_count]);
+    jobs_watch_losses(&watcher);
+    check_parents(NULL);
+    return MPI_SUCCESS;
+}
+
+int parents_connect(void)
+{
+    struct appointment appointment = {.origin = "MPI_COMM_PARENT", .port_name = runtime.parent_port, .deadline = NEVER};
+    struct comm *comm;
+
+    if (!runtime.parent_port)
+        return MPI_SUCCESS;
+    TRY(comm_connect(comm_lookup(MPI_COMM_WORLD), &appointment, &comm));
+    comm_give(comm, &(MPI_Comm){0});
+    comm_of_parents = comm;
+    TRY(text_set_name(&comm->name, comm->origin));
+    return watch_parents(comm->remote);
+}
+
+void parents_forget(void)
+{
+    free(parents);
+    parents = NULL;
+    parent_count = 0;
+}
+
+static int get_parent(MPI_Comm *parent)
+{
+    TRY(check_pointer(parent, "parent"));
+    *parent = comm_of_parents ? comm_of_parents->object.handle : MPI_COMM_NULL;
+    return MPI_SUCCESS;
+}
+
+API(MPI_Comm_get_parent, MPI_Comm *parent)
+{
+    return CALL(NULL, get_parent(parent));
+}

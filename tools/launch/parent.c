@@ -1,0 +1,104 @@
+#include "tools/launch/parent.h"
+
+#include "support/pmi_wire.h"
+#include "support/process.h"
+#include "support/system.h"
+#include "tools/launch/job.h"
+#include "tools/tool.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static int parent = -1;
+static int guardian = -1; /* the connection to the parent's mpiexec, which waits for as long as it is open */
+
+static void take_socket(void)
+{
+    int empty[2];
+
+    parent = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    tool_divert(parent);
+    if (parent < 0 || pipe2(empty, O_CLOEXEC) != 0 || dup2(empty[0], STDIN_FILENO) < 0)
+        tool_fail(EXIT_FAILURE, "cannot create a pipe: %s", strerror(errno));
+    close(empty[0]);
+    close(empty[1]);
+}
+
+static void tell_guardian(const char *line)
+{
+    char reply[64];
+
+    if (!pmi_send(guardian, line, strlen(line), 0) || read(guardian, reply, sizeof reply) <= 0)
+        descriptor_close(&guardian);
+}
+
+/* A parent that is bound to a core must not squeeze its children onto it. */
+static void take_guardians_processors(void)
+{
+    cpu_set_t processors;
+
+    if (sched_getaffinity(process_at_other_end(guardian), sizeof processors, &processors) == 0)
+        sched_setaffinity(0, sizeof processors, &processors);
+}
+
+/* There is none if the parent has another launcher. */
+static void find_guardian(void)
+{
+    const char *own = getenv(PMI_OWN_VARIABLE), *name = own ? strrchr(own, ':') : NULL;
+    struct sockaddr_un address;
+
+    if (!name)
+        return;
+    socklen_t length = pmi_own_address(name + 1, &address);
+    guardian = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (guardian < 0 || connect(guardian, (struct sockaddr *)&address, length) != 0) {
+        descriptor_close(&guardian);
+        return;
+    }
+    take_guardians_processors();
+    tell_guardian("cmd=adopt\n");
+}
+
+void parent_detach(void)
+{
+    take_socket();
+
+    pid_t child = fork();
+    if (child < 0)
+        tool_fail(EXIT_FAILURE, "cannot start a process: %s", strerror(errno));
+    if (child > 0)
+        _exit(EXIT_SUCCESS);
+    find_guardian();
+}
+
+int parent_descriptor(void)
+{
+    return parent;
+}
+
+void parent_serve(void)
+{
+    char byte;
+    ssize_t count = parent < 0 ? -1 : recv(parent, &byte, 1, MSG_DONTWAIT);
+
+    if (parent < 0 || (count < 0 && errno == EAGAIN))
+        return;
+    tool_divert(-1);
+    descriptor_close(&parent);
+    if (count <= 0)
+        job_fail(NULL, EXIT_FAILURE, "the process that was spawning this job has ended or given up");
+}
+
+void parent_pass_failure(int status)
+{
+    char line[64];
+
+    snprintf(line, sizeof line, "cmd=fail status=%d\n", status);
+    if (guardian >= 0)
+        tell_guardian(line);
+}
