@@ -84,13 +84,17 @@ const char *datatype_name(const struct datatype *type)
 
 static int get_name(MPI_Datatype datatype, char *name, int *length)
 {
+    const char *text = "MPI_DATATYPE_NULL";
     struct datatype *type;
 
-    TRY(datatype_find(datatype, "datatype", &type));
+    if (datatype != MPI_DATATYPE_NULL) {
+        TRY(datatype_find(datatype, "datatype", &type));
+        text = current_name(type);
+    }
     TRY(check_pointer(name, "type_name"));
     TRY(check_pointer(length, "resultlen"));
-    *length = (int)strlen(current_name(type));
-    memcpy(name, current_name(type), (size_t)*length + 1);
+    *length = (int)strlen(text);
+    memcpy(name, text, (size_t)*length + 1);
     return MPI_SUCCESS;
 }
 

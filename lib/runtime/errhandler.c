@@ -117,6 +117,13 @@ void errhandler_invoke(struct error_target target, int code, int cause)
 
 static int find_owner(enum object_kind kind, const void *handle, struct object **owner)
 {
+    /* Language bindings set the handler of every communicator as soon as they have its handle. */
+    struct comm *pending = kind == OBJECT_COMM ? comm_lookup_pending(handle) : NULL;
+
+    if (pending) {
+        *owner = &pending->object;
+        return MPI_SUCCESS;
+    }
     if (kind != OBJECT_FILE)
         return object_find_argument(handle, kind, owner);
     *owner = &null_file;

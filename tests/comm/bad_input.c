@@ -68,18 +68,21 @@ static void check_comms(MPI_Group world)
 static void check_early_use(void)
 {
     int rank = rank_in(MPI_COMM_WORLD), value;
+    MPI_Errhandler handler;
     MPI_Request request;
     MPI_Comm comm;
 
     if (rank == 1)
         MPI_Recv(NULL, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     MPI_Comm_idup(MPI_COMM_WORLD, &comm, &request);
+    CHECK_EQUAL(MPI_Comm_set_errhandler(comm, MPI_ERRORS_ABORT), MPI_SUCCESS);
     if (rank == 0) {
         CHECK_ERROR(MPI_Comm_size(comm, &value), MPI_ERR_COMM, "not complete");
         CHECK_ERROR(MPI_Request_free(&request), MPI_ERR_REQUEST, "");
         MPI_Send(NULL, 0, MPI_INT, 1, 0, MPI_COMM_WORLD);
     }
     CHECK_EQUAL(MPI_Wait(&request, MPI_STATUS_IGNORE), MPI_SUCCESS);
+    CHECK(MPI_Comm_get_errhandler(comm, &handler) == MPI_SUCCESS && handler == MPI_ERRORS_ABORT);
     expect_and_free(&comm, 2, (int[]){0, 1});
 }
 

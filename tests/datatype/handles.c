@@ -18,6 +18,7 @@ static void check_names(void)
 
     check_name(MPI_2DOUBLE_PRECISION, "MPI_2DOUBLE_PRECISION");
     check_name(MPI_C_FLOAT_COMPLEX, "MPI_C_COMPLEX");
+    check_name(MPI_DATATYPE_NULL, "MPI_DATATYPE_NULL");
     check_name(MPI_LONG_LONG, "MPI_LONG_LONG_INT");
     MPI_Type_set_name(MPI_FLOAT, " single  ");
     check_name(MPI_FLOAT, " single");
