@@ -10,3 +10,8 @@ foreach victims : ['first', 'last', 'all']
     mpi_tests += {'source': 'robust/window.c', 'ranks': [2], 'args': [flavor, victims]} + each
   endforeach
 endforeach
+
+mpi_tests += [
+  {'source': 'robust/interruptions.c', 'ranks': [3], 'variants': ['plain', 'denied']},
+  {'source': 'robust/polling.c', 'ranks': [2, 4], 'variants': ['plain'], 'one_node': 'it counts polls of shared memory'},
+]

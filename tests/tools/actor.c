@@ -1,7 +1,7 @@
 /* Usage: actor [RANK:]STEP[=VALUE]...
  * An MPI program that does what its arguments say, in order, for the tests of launching. A step with a rank in front
  * is for that rank alone. */
-#include "tests/harness/check.h"
+#include "tests/robust/work.h"
 
 #include <signal.h>
 #include <sys/wait.h>
@@ -128,6 +128,11 @@ static void act(char *path, const char *step, const char *value)
         MPI_Barrier(MPI_COMM_WORLD);
     else if (strcmp(step, "greet") == 0)
         greet(MPI_COMM_WORLD);
+    else if (strcmp(step, "share") == 0)
+        work(0);
+    else if (strcmp(step, "churn") == 0)
+        for (uint64_t round = 0;; round++)
+            work(round);
     else if (strcmp(step, "locate") == 0)
         locate();
     else if (strcmp(step, "session") == 0)

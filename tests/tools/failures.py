@@ -47,7 +47,7 @@ class Failures(Case):
             self.fails(mpiexec("bash", "-c", f"echo {text} >&$PMI_FD; sleep 1000"), 1, complaint)
 
     def test_too_few_descriptors(self) -> None:
-        self.fails(run("sh", "-c", 'ulimit -n 64; exec "$0" -n 100 true', MPIEXEC), 1, "the limit is 64 (ulimit -n)")
+        self.fails(run("sh", "-c", 'ulimit -n 64; exec "$0" -n 100 true', MPIEXEC), 1, "ulimit -n is 64")
 
 
 main()

@@ -46,18 +46,5 @@ class Joining(Case):
             self.assertIn(text, result.stderr)
             self.assertEqual(result.stdout, "")
 
-    def test_256_ranks_with_1024_descriptors(self) -> None:
-        self.prints(run("sh", "-c", 'ulimit -n 1024; exec "$@"', "sh", MPIEXEC, "-n", 256, *HELLO), greetings(256))
-
-    def test_a_bare_container(self) -> None:
-        """No network, a host name that does not resolve, one core, and nowhere to write."""
-        unshare = ["unshare", "--map-root-user", "--mount", "--net", "--uts", "--pid", "--fork", "--mount-proc"]
-        if run(*unshare, "true").returncode != 0:
-            self.skipTest("this user may not create namespaces")
-        script = ("hostname no.such.invalid && mount -t tmpfs -o ro,size=4k none /dev/shm && "
-                  'mount --rbind /tmp /tmp && mount -o remount,bind,ro /tmp && exec "$@"')
-        confined = [*unshare, "sh", "-c", script, "sh", "taskset", "-c", min(os.sched_getaffinity(0))]
-        self.prints(run(*confined, MPIEXEC, "-n", 4, *HELLO), greetings(4))
-
 
 main()

@@ -45,7 +45,10 @@ def greetings(size: int) -> list[str]:
 def read_until(descriptor: int, ending: bytes) -> bytes:
     text = b""
     while not text.endswith(ending):
-        letter = os.read(descriptor, 1) if select.select([descriptor], [], [], PATIENCE)[0] else b""
+        try:
+            letter = os.read(descriptor, 1) if select.select([descriptor], [], [], PATIENCE)[0] else b""
+        except OSError:  # how a terminal ends
+            letter = b""
         assert letter, f"{ending!r} did not come after {text!r}"
         text += letter
     return text

@@ -21,6 +21,7 @@ exchange = executable(
 )
 
 scripts = {'failures': [], 'hostfiles': [], 'hydra': [], 'joining': [], 'options': [], 'output': [], 'signals': []}
+scripts += {'containers': [], 'killing': []}
 # This compiles programs of its own, which know nothing of a sanitizer.
 if get_option('b_sanitize') == 'none'
   scripts += {'header': []}
@@ -38,7 +39,7 @@ foreach script, needs : scripts
     'tools/' + script,
     python,
     args: ['-B', files(script + '.py')],
-    env: {'BUILD_DIR': meson.project_build_root()},
+    env: {'BUILD_DIR': meson.project_build_root(), 'SANITIZED': (get_option('b_sanitize') != 'none').to_string()},
     depends: [mpiexec, actor, exchange, needs],
     suite: script in on_hosts ? 'network' : 'tools',
     timeout: 180,

@@ -2,6 +2,7 @@
 import os
 import signal
 import subprocess
+import time
 from pathlib import Path
 
 from launching import ACTOR, PATIENCE, Case, main, mpiexec, read_until
@@ -32,6 +33,17 @@ class Signals(Case):
             os.killpg(job.pid, signal.SIGINT)
             self.assertEqual(job.wait(PATIENCE), 130)
 
+    def test_a_signal_that_mpiexec_is_slow_to_take(self) -> None:
+        script = "if test $PMI_RANK = 0; then trap 'exit 5' INT; else trap '' INT TERM; fi; echo ready; " \
+                 "for _ in $(seq 9); do sleep 0.1; done"
+        job, output = self.start("-n", 2, "sh", "-c", script)
+        read_until(output, b"ready\nready\n")
+        job.send_signal(signal.SIGSTOP)
+        os.killpg(job.pid, signal.SIGINT)
+        time.sleep(0.5)
+        job.send_signal(signal.SIGCONT)
+        self.assertEqual(job.wait(PATIENCE), 130)
+
     def test_ranks_that_ignore_a_signal_are_killed(self) -> None:
         job, processes = self.start_stubborn()
         job.terminate()
@@ -46,6 +58,15 @@ class Signals(Case):
     def test_killing_the_process_group(self) -> None:
         job, processes = self.start_stubborn()
         os.killpg(job.pid, signal.SIGKILL)
+        self.all_end(processes)
+
+    def test_killing_all_that_is_called_mpiexec(self) -> None:
+        """What pkill -9 -f would find of this job."""
+        job, processes = self.start_stubborn()
+        supervisor = int(Path(f"/proc/{processes[0]}/stat").read_text(encoding="utf-8").split()[3])
+        for process in supervisor, job.pid:
+            if b"mpiexec" in Path(f"/proc/{process}/cmdline").read_bytes():
+                os.kill(process, signal.SIGKILL)
         self.all_end(processes)
 
     def test_killing_the_supervisor(self) -> None:

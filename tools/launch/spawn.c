@@ -38,7 +38,7 @@ void spawn_reserve_descriptors(int size)
     getrlimit(RLIMIT_NOFILE, &original_file_limit);
     rlim_t most = original_file_limit.rlim_max;
     if (most < needed)
-        tool_fail(EXIT_FAILURE, "%d ranks need %llu open files, but the limit is %llu (ulimit -n)", size,
+        tool_fail(EXIT_FAILURE, "%d ranks need %llu open files, but ulimit -n is %llu", size,
                   (unsigned long long)needed, (unsigned long long)most);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){most, most});
 }

@@ -6,7 +6,9 @@
 #include "tools/tool.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <poll.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -14,7 +16,20 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { FLUSH_SECONDS = 2, ECHO_PATIENCE_NANOSECONDS = 300000000 };
+enum { FLUSH_SECONDS = 2, ECHO_NAP_NANOSECONDS = 50000000, ECHO_NAPS = 60 };
+
+/* Some tools look at a process's name, and others at its command line. */
+static void change_name(void)
+{
+    static const char name[] = "minimpi-job";
+    static char tool_name[NAME_MAX + 1];
+    char *first_argument = program_invocation_name;
+
+    snprintf(tool_name, sizeof tool_name, "%s", program_invocation_short_name);
+    program_invocation_name = program_invocation_short_name = tool_name;
+    strncpy(first_argument, name, strlen(first_argument));
+    prctl(PR_SET_NAME, name);
+}
 
 /* Steps out of the way of whatever kills mpiexec by group or by name, and asks to be woken when that happens. */
 static void stand_aside(const struct origin *origin)
@@ -28,7 +43,7 @@ static void stand_aside(const struct origin *origin)
     sigprocmask(SIG_BLOCK, &from_writing, NULL);
     if (origin->group)
         setpgid(0, 0);
-    prctl(PR_SET_NAME, "minimpi-job");
+    change_name();
     prctl(PR_SET_CHILD_SUBREAPER, 1);
     prctl(PR_SET_PDEATHSIG, SIGCHLD);
 }
@@ -43,7 +58,8 @@ static void take_signals(int descriptor)
 }
 
 /* Ctrl-C reaches the ranks directly and this process by way of its parent, so a rank's death may overtake its cause.
- * The parent takes signals in the order of their numbers: once the echo is back, the others are here. */
+ * The parent takes signals in the order of their numbers: once the echo is back, the others are here. On a crowded
+ * machine that takes a while; the bound is for a parent that has been stopped. */
 static void take_signals_on_their_way(const struct origin *origin, int descriptor)
 {
     sigset_t echo;
@@ -51,7 +67,9 @@ static void take_signals_on_their_way(const struct origin *origin, int descripto
     sigemptyset(&echo);
     sigaddset(&echo, ECHO_SIGNAL);
     if (kill(origin->process, ECHO_SIGNAL) == 0)
-        sigtimedwait(&echo, NULL, &(struct timespec){.tv_nsec = ECHO_PATIENCE_NANOSECONDS});
+        for (int nap = 0; nap < ECHO_NAPS && getppid() == origin->process; nap++)
+            if (sigtimedwait(&echo, NULL, &(struct timespec){.tv_nsec = ECHO_NAP_NANOSECONDS}) > 0)
+                break;
     take_signals(descriptor);
 }
 

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PAGE_ALIGNMENT = 64 << 10, HEAP_RANKS_MAX = 1 << 14, HAND_OVER_TRIES = 100000 };
+enum { PAGE_ALIGNMENT = 64 << 10, HEAP_RANKS_MAX = 1 << 14, HAND_OVER_TRIES = 100000, LAUNCHER_HEAD_START_SECONDS = 2 };
 
 /* The first rank's address, and also the message that comes with the descriptor. */
 struct address {
@@ -65,9 +65,8 @@ static int create(void)
     if (limit.rlim_cur == RLIM_INFINITY && shm.host->local_size <= HEAP_RANKS_MAX) {
         size = segment_heap_offset(shm.host->local_size, 0);
     } else if (limit.rlim_cur < mapped_size()) {
-        shm.host->explain(
-            "shared memory needs a file size limit of %zu KiB, and it is %llu KiB; raise it with ulimit -f",
-            mapped_size() / 1024, (unsigned long long)limit.rlim_cur / 1024);
+        shm.host->explain("shared memory needs a file size limit of %zu KiB, but ulimit -f is %llu",
+                          mapped_size() / 1024, (unsigned long long)limit.rlim_cur / 1024);
         return EFBIG;
     }
     shm.segment = memfd_create("minimpi", MFD_CLOEXEC);
@@ -192,6 +191,9 @@ int segment_join(const void *address, size_t address_size)
     struct rlimit limit;
     struct stat file;
 
+    /* Most likely the other rank has died. The launcher is to name that as the reason, not this error. */
+    if (error == ECONNREFUSED || error == ECONNRESET || error == EPIPE)
+        sleep(LAUNCHER_HEAD_START_SECONDS);
     if (error)
         return error;
     void *base = mmap(NULL, mapped_size(), PROT_READ | PROT_WRITE, MAP_SHARED, shm.segment, 0);
