@@ -79,6 +79,19 @@ static void configure_sockets(void)
     net_default("UCX_TCP_RX_BUFS_GROW", "1");
 }
 
+/* Makes short messages as large as packets. With a GPU, UCX sends none from memory whose kind it has not looked up. */
+static void avoid_handshake(const char *description)
+{
+    char size[32];
+
+    if (strstr(description, "cuda") || strstr(description, "rocm") || getenv("UCX_TCP_RX_SEG_SIZE"))
+        return;
+    snprintf(size, sizeof size, "%u", for_sockets.payload_max + 1024);
+    net_default("UCX_TCP_TX_SEG_SIZE", size);
+    net_default("UCX_TCP_TX_BUFS_GROW", "1");
+    ucx.is_short_only = true;
+}
+
 int device_choose(void)
 {
     char *description = describe_context();
@@ -90,6 +103,8 @@ int device_choose(void)
     }
     while (kind < kinds + COUNT_OF(kinds) && !find_resource(description, kind))
         kind++;
+    if (kind < kinds + COUNT_OF(kinds) && kind->fit == MINIMPI_FIT_SOCKETS && library_has_fragile_handshake())
+        avoid_handshake(description);
     if (strstr(description, " tcp/"))
         configure_sockets();
     free(description);

@@ -46,3 +46,11 @@ int library_load(void)
     }
     return 0;
 }
+
+bool library_has_fragile_handshake(void)
+{
+    unsigned major, minor, release;
+
+    ucp.get_version(&major, &minor, &release);
+    return major == 1 && minor < 14;
+}

@@ -4,15 +4,16 @@
 
 #include "support/compiler.h"
 
+#include <stdbool.h>
 #include <ucp/api/ucp.h>
 
 #define UCP_FUNCTIONS(each)                                                                                            \
     each(am_send_nbx) each(cleanup) each(config_read) each(config_release) each(context_print_info) each(ep_close_nbx) \
-        each(ep_create) each(ep_flush_nbx) each(ep_rkey_unpack) each(get_nbx) each(init_version) each(mem_map)         \
-            each(mem_unmap) each(put_nbx) each(request_free) each(rkey_buffer_release) each(rkey_destroy)              \
-                each(rkey_pack) each(worker_arm) each(worker_create) each(worker_destroy) each(worker_progress)        \
-                    each(worker_query) each(worker_release_address) each(worker_set_am_recv_handler)                   \
-                        each(worker_signal)
+        each(ep_create) each(ep_flush_nbx) each(ep_rkey_unpack) each(get_nbx) each(get_version) each(init_version)     \
+            each(mem_map) each(mem_unmap) each(put_nbx) each(request_free) each(rkey_buffer_release)                   \
+                each(rkey_destroy) each(rkey_pack) each(worker_arm) each(worker_create) each(worker_destroy)           \
+                    each(worker_progress) each(worker_query) each(worker_release_address)                              \
+                        each(worker_set_am_recv_handler) each(worker_signal)
 
 #define UCP_MEMBER(name) __typeof__(ucp_##name) *(name);
 
@@ -26,5 +27,8 @@ extern INTERNAL struct ucp_functions ucp;
 
 /* Fills in `ucp`. The library is never unloaded. */
 int library_load(void);
+
+/* UCX 1.13 aborts if a peer dies during its handshake for endpoint ids, which every message but a short one begins. */
+bool library_has_fragile_handshake(void);
 
 #endif

@@ -24,8 +24,8 @@ enum {
 
 static struct net_buffers buffers;
 static struct region buffers_region;
-static struct list ready;    /* endpoints */
-static struct list finished; /* buffers */
+static struct list ready, refused; /* endpoints */
+static struct list finished;       /* buffers */
 static bool is_polling, is_stopping;
 static unsigned delivered;
 
@@ -68,7 +68,8 @@ static void on_sent(void *request, ucs_status_t status, void *buffer)
 
 static bool has_room(const struct endpoint *endpoint)
 {
-    return endpoint->in_flight < ucx.tuning->in_flight_per_peer && endpoint->unconfirmed < UNCONFIRMED_MAX;
+    return endpoint->in_flight < ucx.tuning->in_flight_per_peer && endpoint->unconfirmed < UNCONFIRMED_MAX &&
+           list_is_empty(&endpoint->refused);
 }
 
 static void note_ready(struct endpoint *endpoint)
@@ -114,29 +115,66 @@ static void confirm_if_due(struct endpoint *endpoint)
         endpoint->unconfirmed = endpoint->confirming = 0;
 }
 
-/* Returns true if the packet has gone already. Otherwise the buffer will join the finished ones. */
-static bool post(struct endpoint *endpoint, struct net_buffer *buffer)
+static ucs_status_ptr_t send_message(ucp_ep_h handle, struct net_buffer *buffer)
 {
     const struct sending *sending = sending_of(buffer);
-    ucp_ep_h handle = endpoint_handle(endpoint);
     ucp_request_param_t options = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA |
                                                    UCP_OP_ATTR_FIELD_FLAGS,
                                    .flags = UCP_AM_SEND_FLAG_EAGER,
                                    .cb.send = on_sent,
                                    .user_data = buffer};
-    ucs_status_ptr_t request;
+
+    if (ucx.is_short_only)
+        options.op_attr_mask |= UCP_OP_ATTR_FLAG_FORCE_IMM_CMPL;
+    if (sending->payload_size)
+        return ucp.am_send_nbx(handle, PACKET_MESSAGE, buffer->bytes, buffer->size, sending->payload,
+                               sending->payload_size, &options);
+
+    /* Buffers that the budget had no room for are copied by UCX, which would otherwise pin them. */
+    if (ucx.has_rma)
+        options.op_attr_mask |= buffers_region.handle ? UCP_OP_ATTR_FIELD_MEMH : UCP_OP_ATTR_FLAG_FAST_CMPL;
+    options.memh = buffers_region.handle;
+    return ucp.am_send_nbx(handle, PACKET_MESSAGE, NULL, 0, buffer->bytes, buffer->size, &options);
+}
+
+static bool is_refusal(ucs_status_ptr_t request)
+{
+    return UCS_PTR_STATUS(request) == UCS_ERR_NO_RESOURCE;
+}
+
+/* UCX also refuses a message that the user's thresholds keep from being short. Then it takes an empty one, which the
+ * receiver drops. */
+static bool lacks_room(ucp_ep_h handle)
+{
+    ucp_request_param_t options = {.op_attr_mask = UCP_OP_ATTR_FLAG_FORCE_IMM_CMPL};
+
+    return ucp.am_send_nbx(handle, PACKET_MESSAGE, NULL, 0, NULL, 0, &options) != NULL;
+}
+
+static void put_back(struct endpoint *endpoint, struct net_buffer *buffer)
+{
+    list_prepend(&endpoint->queue, &buffer->link);
+    list_append(&refused, &endpoint->refused);
+    if (!is_polling)
+        worker_note_work();
+}
+
+/* Returns true if the packet has gone already. Otherwise the buffer is queued again, or will join the finished ones. */
+static bool post(struct endpoint *endpoint, struct net_buffer *buffer)
+{
+    ucp_ep_h handle = endpoint_handle(endpoint);
 
     if (UNLIKELY(!handle))
         return true;
-    if (sending->payload_size) {
-        request = ucp.am_send_nbx(handle, PACKET_MESSAGE, buffer->bytes, buffer->size, sending->payload,
-                                  sending->payload_size, &options);
-    } else {
-        /* Buffers that the budget had no room for are copied by UCX, which would otherwise pin them. */
-        if (ucx.has_rma)
-            options.op_attr_mask |= buffers_region.handle ? UCP_OP_ATTR_FIELD_MEMH : UCP_OP_ATTR_FLAG_FAST_CMPL;
-        options.memh = buffers_region.handle;
-        request = ucp.am_send_nbx(handle, PACKET_MESSAGE, NULL, 0, buffer->bytes, buffer->size, &options);
+
+    ucs_status_ptr_t request = send_message(handle, buffer);
+    if (UNLIKELY(is_refusal(request)) && ucx.is_short_only) {
+        if (lacks_room(handle)) {
+            put_back(endpoint, buffer);
+            return false;
+        }
+        ucx.is_short_only = false;
+        request = send_message(handle, buffer);
     }
     endpoint->unconfirmed += buffer->size;
     confirm_if_due(endpoint);
@@ -185,6 +223,7 @@ static void set_up_lists(struct endpoint *endpoint)
         return;
     list_init(&endpoint->queue);
     list_init(&endpoint->ready);
+    list_init(&endpoint->refused);
 }
 
 static void post_first(struct endpoint *endpoint)
@@ -299,6 +338,10 @@ unsigned packets_poll(void)
     delivered = 0;
     is_polling = true;
     ucx.is_drained = ucp.worker_progress(ucx.worker) == 0;
+    LIST_EACH (link, &refused) {
+        list_detach(link);
+        note_ready(CONTAINER_OF(link, struct endpoint, refused));
+    }
 
     unsigned count = delivered;
     while (packets_have_work()) {
@@ -325,6 +368,7 @@ int packets_open(void)
         return EIO;
     }
     list_init(&ready);
+    list_init(&refused);
     list_init(&finished);
     is_stopping = false;
 
@@ -337,6 +381,7 @@ int packets_open(void)
 void packets_stop(void)
 {
     is_stopping = true;
+    ucx.is_short_only = false;
     LIST_EACH (link, &net.peers)
         post_all(CONTAINER_OF(link, struct endpoint, base.known));
 }

@@ -13,6 +13,7 @@ struct endpoint {
     struct list sharing;           /* among its users */
     struct list queue;             /* buffers that UCX has not been given yet; set up with `ready` at the first use */
     struct list ready;             /* in the list of endpoints whose queue poll() must look at */
+    struct list refused;           /* in the list of those that have no room until the worker has progressed */
     unsigned buffers;              /* queued or in flight */
     unsigned in_flight;            /* given to UCX, and not finished */
     size_t unconfirmed;            /* bytes of buffers that the peer is not known to have taken */
@@ -31,8 +32,9 @@ struct ucx {
     ucp_context_h context;
     ucp_worker_h worker;
     const struct tuning *tuning;
-    bool has_rma;    /* then memory is registered, and the account applies */
-    bool is_drained; /* the worker has said that it has nothing to do, and has been given nothing since */
+    bool has_rma;       /* then memory is registered, and the account applies */
+    bool is_short_only; /* every packet is a short message, which UCX takes at once or refuses */
+    bool is_drained;    /* the worker has said that it has nothing to do, and has been given nothing since */
     bool is_armed;
 };
 

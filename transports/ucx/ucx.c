@@ -30,6 +30,8 @@ static int open_context(void)
     net_default("UCX_TLS", "^sm");
     /* Huge pages would make 2 MiB resident for each pool, however little of it is used. */
     net_default("UCX_ALLOC_PRIO", "mmap,heap");
+    if (library_has_fragile_handshake())
+        net_default("UCX_RESOLVE_REMOTE_EP_ID", "off");
 
     int error = check(ucp.config_read(NULL, NULL, &configuration), "read its UCX_ variables");
     if (error)
