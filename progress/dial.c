@@ -6,6 +6,7 @@
 #include "progress/sockets.h"
 #include "progress/start.h"
 #include "progress/watch.h"
+#include "support/local_socket.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -125,7 +126,7 @@ static void start_attempt(struct attempt *attempt)
     } else if (!watch_start(&attempt->watch, socket)) {
         attempt->watch.descriptor = socket;
         fail(attempt, "%s", progress_problem());
-    } else if (!attempt->interface && !socket_is_of_same_user(socket)) {
+    } else if (!attempt->interface && !local_socket_is_of_same_user(socket)) {
         fail_by_verdict(attempt, VERDICT_OTHER_USER);
     }
 }
@@ -241,24 +242,28 @@ static void add_attempt(struct dial *dial, const unsigned char *interface)
 }
 
 /* Hosts often have an address in common, such as that of a bridge for containers. It would lead back here. */
-static void add_remote_attempts(struct dial *dial)
+static void add_remote_attempts(struct dial *dial, const struct door_address *own)
 {
     const struct door_address *address = &dial->address;
-    struct door_address own;
 
-    host_list_interfaces(&own);
     snprintf(dial->cause, sizeof dial->cause, "%s",
              "it is on another host or from an earlier boot, and has no address that leads away from this host");
     for (uint32_t i = 0; i < MIN(address->interface_count, DOOR_INTERFACES_MAX); i++)
-        if (!interface_is_own(address->interfaces[i], &own))
+        if (!interface_is_own(address->interfaces[i], own))
             add_attempt(dial, address->interfaces[i]);
     watch_set_deadline(&dial->limit, clock_now() + WIRE_PATIENCE_SECONDS * SECOND);
 }
 
 struct dial *dial_begin(const struct door_address *address, dial_result *result, void *owner)
 {
-    struct dial *dial = malloc(sizeof *dial);
+    struct door_address own = {.host = host_identity()};
 
+    if (!own.host || (own.host != address->host && !host_list_interfaces(&own))) {
+        progress_explain("cannot identify this host: %s", strerror(errno));
+        return NULL;
+    }
+
+    struct dial *dial = malloc(sizeof *dial);
     if (!dial) {
         progress_explain("cannot allocate a connection: %s", strerror(errno));
         return NULL;
@@ -273,7 +278,7 @@ struct dial *dial_begin(const struct door_address *address, dial_result *result,
     if (door_is_local(address))
         add_attempt(dial, NULL);
     else
-        add_remote_attempts(dial);
+        add_remote_attempts(dial, &own);
     review(dial);
     return dial;
 }

@@ -5,6 +5,7 @@
 #include "progress/sockets.h"
 #include "progress/state.h"
 #include "progress/watch.h"
+#include "support/local_socket.h"
 #include "support/system.h"
 
 #include <errno.h>
@@ -132,7 +133,7 @@ static bool seat(struct entrance *entrance, int socket)
 static enum verdict judge_origin(const struct entrance *entrance, int socket, const unsigned char from[INTERFACE_SIZE])
 {
     if (entrance->lobby == &local_lobby)
-        return socket_is_of_same_user(socket) ? VERDICT_WELCOME : VERDICT_OTHER_USER;
+        return local_socket_is_of_same_user(socket) ? VERDICT_WELCOME : VERDICT_OTHER_USER;
     return interface_is_own(from, &entrance->door->address) ? VERDICT_SAME_HOST : VERDICT_WELCOME;
 }
 
@@ -190,6 +191,8 @@ static bool open_entrances(struct door *door)
     struct door_address *address = &door->address;
 
     address->host = host_identity();
+    if (!address->host)
+        return explain_failure("identify this host");
     if (getrandom(&address->token, sizeof address->token, 0) != sizeof address->token ||
         getrandom(address->key, sizeof address->key, 0) != sizeof address->key)
         return explain_failure("get random bytes");
@@ -247,11 +250,6 @@ void door_close(struct door *door)
 bool door_is_local(const struct door_address *address)
 {
     return address->host == host_identity();
-}
-
-bool doors_are_open(void)
-{
-    return !list_is_empty(&doors);
 }
 
 void doors_close(void)

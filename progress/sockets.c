@@ -1,6 +1,7 @@
 #include "progress/sockets.h"
 
 #include "support/compiler.h"
+#include "support/local_socket.h"
 #include "support/siphash.h"
 #include "support/system.h"
 
@@ -8,13 +9,11 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <ifaddrs.h>
-#include <inttypes.h>
+#include <limits.h>
 #include <net/if.h>
 #include <netinet/tcp.h>
-#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/un.h>
 #include <unistd.h>
 
 enum { SOCKET_TYPE = SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, KEEPALIVE_SECONDS = 2 };
@@ -28,30 +27,37 @@ union socket_address {
     struct sockaddr_in6 six;
 };
 
+static bool is_shortage(int error)
+{
+    return error == ENOMEM || error == ENOBUFS || error == EMFILE || error == ENFILE;
+}
+
+/* Without /proc the host's name has to do. */
+static bool read_boot(char *boot, size_t size)
+{
+    int file = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+    int error = file >= 0 && read(file, boot, size) >= 0 ? 0 : errno;
+
+    descriptor_close(&file);
+    errno = error;
+    return error == 0 || (!is_shortage(error) && gethostname(boot, size) == 0);
+}
+
 uint64_t host_identity(void)
 {
     static const unsigned char no_key[SIPHASH_KEY_SIZE];
     static uint64_t identity;
     struct {
-        char boot[64];
+        char boot[HOST_NAME_MAX + 8];
         uint64_t network;
     } facts = {0};
     struct stat status;
 
-    if (identity)
+    if (identity || !read_boot(facts.boot, sizeof facts.boot))
         return identity;
-    int file = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
-    bool knows_boot = file >= 0 && read(file, facts.boot, sizeof facts.boot) > 0;
-    descriptor_close(&file);
-    if (!knows_boot)
-        gethostname(facts.boot, sizeof facts.boot);
     if (stat("/proc/self/ns/net", &status) == 0)
         facts.network = status.st_ino;
-
-    /* A guess is not kept: the process may only be out of descriptors for now. */
-    uint64_t digest = siphash(no_key, &facts, sizeof facts);
-    identity = knows_boot && facts.network ? digest : 0;
-    return digest;
+    return identity = siphash(no_key, &facts, sizeof facts) | 1;
 }
 
 static bool is_mapped(const unsigned char interface[INTERFACE_SIZE])
@@ -90,7 +96,7 @@ bool host_list_interfaces(struct door_address *address)
     address->interface_count = 0;
     /* A sandbox without netlink has no network that we could name. */
     if (getifaddrs(&list) != 0)
-        return errno != ENOMEM && errno != ENOBUFS && errno != EMFILE && errno != ENFILE;
+        return !is_shortage(errno);
     add_interfaces(list, AF_INET, address);
     add_interfaces(list, AF_INET6, address);
     freeifaddrs(list);
@@ -122,16 +128,6 @@ bool interface_parse(const char *text, unsigned char interface[INTERFACE_SIZE])
 {
     memcpy(interface, mapped_prefix, sizeof mapped_prefix);
     return inet_pton(AF_INET, text, interface + sizeof mapped_prefix) == 1 || inet_pton(AF_INET6, text, interface) == 1;
-}
-
-/* An abstract name, which leaves no file. */
-static socklen_t local_address(uint64_t token, union socket_address *address)
-{
-    *address = (union socket_address){.local.sun_family = AF_UNIX};
-    int length =
-        snprintf(address->local.sun_path + 1, sizeof address->local.sun_path - 1, "minimpi-door-%016" PRIx64, token);
-
-    return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
 }
 
 static int abandon(int descriptor)
@@ -172,7 +168,7 @@ static int listen_at(int descriptor, const union socket_address *address, sockle
 int socket_listen_locally(uint64_t token)
 {
     union socket_address address;
-    socklen_t size = local_address(token, &address);
+    socklen_t size = local_socket_address(token, "door", &address.local);
 
     return listen_at(socket(AF_UNIX, SOCKET_TYPE, 0), &address, size);
 }
@@ -216,7 +212,7 @@ static int dial(int descriptor, const union socket_address *address, socklen_t s
 int socket_dial_locally(uint64_t token)
 {
     union socket_address address;
-    socklen_t size = local_address(token, &address);
+    socklen_t size = local_socket_address(token, "door", &address.local);
 
     return dial(socket(AF_UNIX, SOCKET_TYPE, 0), &address, size);
 }
@@ -233,12 +229,4 @@ int socket_dial_remotely(const unsigned char interface[INTERFACE_SIZE], uint32_t
         memcpy(&address.six.sin6_addr, interface, INTERFACE_SIZE);
     }
     return dial(open_tcp(address.any.sa_family), &address, sizeof address.six);
-}
-
-bool socket_is_of_same_user(int socket)
-{
-    struct ucred other;
-
-    return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &other, &(socklen_t){sizeof other}) == 0 &&
-           other.uid == geteuid();
 }

@@ -7,7 +7,8 @@
 
 enum { INTERFACE_SIZE = 16, INTERFACE_TEXT_MAX = 46 };
 
-/* Stands for this boot of the kernel and this network namespace. */
+/* Stands for this boot of the kernel and this network namespace. 0 with errno on failure, which never follows a
+ * success. */
 uint64_t host_identity(void);
 
 /* Fills in the addresses by which other hosts may reach this one, those of IPv4 first. False with errno on failure. */
@@ -33,8 +34,5 @@ int socket_dial_locally(uint64_t token);
 
 /* The connection is still being made. If that fails, the socket becomes readable. */
 int socket_dial_remotely(const unsigned char interface[INTERFACE_SIZE], uint32_t port);
-
-/* For a Unix socket. */
-bool socket_is_of_same_user(int socket);
 
 #endif

@@ -4,6 +4,7 @@
 #include "progress/dial.h"
 #include "progress/state.h"
 #include "progress/watch.h"
+#include "support/local_socket.h"
 #include "support/system.h"
 
 #include <errno.h>
@@ -37,11 +38,6 @@ struct wire {
     struct letter *incoming; /* and from then on */
     int error;               /* of this process; it ends the wire */
     bool is_mute;            /* nothing more can be sent */
-};
-
-union descriptor_message {
-    struct cmsghdr header;
-    char bytes[CMSG_SPACE(sizeof(int))];
 };
 
 static struct list wires = LIST_EMPTY(wires);
@@ -108,17 +104,9 @@ static void fail_soon(struct wire *wire, int error)
 /* Returns 0 if all of it has left, or else why not. */
 static int send_letter(int socket, struct letter *letter)
 {
-    union descriptor_message control = {
-        .header = {.cmsg_len = CMSG_LEN(sizeof(int)), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS}};
     struct iovec rest = rest_of(letter, letter->size);
-    struct msghdr message = {.msg_iov = &rest, .msg_iovlen = 1};
+    ssize_t count = local_socket_send(socket, rest.iov_base, rest.iov_len, letter->descriptor, MSG_DONTWAIT);
 
-    if (letter->descriptor >= 0) {
-        memcpy(CMSG_DATA(&control.header), &letter->descriptor, sizeof(int));
-        message.msg_control = &control;
-        message.msg_controllen = sizeof control;
-    }
-    ssize_t count = sendmsg(socket, &message, MSG_DONTWAIT | MSG_NOSIGNAL);
     if (count < 0)
         return errno;
     descriptor_close(&letter->descriptor);
@@ -139,7 +127,7 @@ static void flush(struct wire *wire)
         list_remove(link);
         free_letter(letter);
     }
-    bool wants_room = error == EAGAIN || error == EINTR;
+    bool wants_room = error == EAGAIN;
     watch_set_wants_room(&wire->watch, wants_room);
     if (error == ETOOMANYREFS)
         watch_set_deadline(&wire->watch, clock_now() + PAUSE_FOR_DESCRIPTORS);
@@ -152,22 +140,13 @@ static void flush(struct wire *wire)
 /* Returns 0 if `letter` has its size and that much data, or else why not. */
 static int receive_part(int socket, struct letter *letter, size_t data_size)
 {
-    union descriptor_message control;
     struct iovec rest = rest_of(letter, data_size);
-    struct msghdr message = {
-        .msg_iov = &rest, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = CMSG_LEN(sizeof(int))};
 
     if (rest.iov_len == 0)
         return 0;
-    ssize_t count = recvmsg(socket, &message, MSG_DONTWAIT | MSG_CMSG_CLOEXEC);
+    ssize_t count = local_socket_receive(socket, rest.iov_base, rest.iov_len, &letter->descriptor, MSG_DONTWAIT);
     if (count <= 0)
         return count < 0 ? errno : ECONNRESET;
-    if (message.msg_controllen >= CMSG_LEN(sizeof(int)) && control.header.cmsg_type == SCM_RIGHTS) {
-        descriptor_close(&letter->descriptor);
-        memcpy(&letter->descriptor, CMSG_DATA(&control.header), sizeof(int));
-    }
-    if (message.msg_flags & MSG_CTRUNC)
-        return EMFILE;
     letter->done += (size_t)count;
     return (size_t)count == rest.iov_len ? 0 : EAGAIN;
 }
@@ -204,7 +183,7 @@ static void serve(struct watch *watch)
         wire->incoming = NULL;
         wire->handlers->message(wire->owner, letter + 1, letter->size, letter->descriptor);
         free(letter);
-    } else if (error != EAGAIN && error != EINTR) {
+    } else if (error != EAGAIN) {
         end_by_error(wire, error);
     }
 }

@@ -42,9 +42,6 @@ void door_close(struct door *door);
 
 bool door_is_local(const struct door_address *address);
 
-/* Whether a process of another job could still turn up. */
-bool doors_are_open(void);
-
 /* Messages may be sent at once. Returns NULL if this process lacks the resources; other failures call `end`. */
 struct wire *wire_dial(const struct door_address *address, const struct wire_handlers *handlers, void *owner);
 void wire_attend(struct wire *wire, const struct wire_handlers *handlers, void *owner);

@@ -67,7 +67,7 @@ static int set_up(void **state)
     memset(callers, 0, sizeof callers);
     arrivals = 0;
     door = door_open(arrive, hosts, &address);
-    return !door || !door_is_local(&address) || !doors_are_open();
+    return !door || !door_is_local(&address);
 }
 
 static int tear_down(void **state)
@@ -76,7 +76,7 @@ static int tear_down(void **state)
     doors_close();
     wires_close();
     watches_close();
-    return doors_are_open();
+    return 0;
 }
 
 static struct wire *dial(size_t caller)
