@@ -36,8 +36,8 @@ struct row {
 };
 
 /* Each list ends with a row that has no name. */
-extern const struct row p2p_rows[], request_rows[], collective_rows[], window_rows[], engine_rows[], footprint_rows[],
-    relay_rows[];
+extern const struct row p2p_rows[], request_rows[], collective_rows[], window_rows[], engine_rows[], connect_rows[],
+    footprint_rows[], relay_rows[];
 
 extern int rank, rank_count;
 extern bool quick;
@@ -59,6 +59,9 @@ static inline void require(bool condition, const char *what)
     if (!condition)
         fail(what);
 }
+
+/* connect.c: the whole program of a client that the row starts. */
+int run_client(const char *port);
 
 /* hop.c. All ranks call these. */
 enum { SHARED_SIZE = 4096 };

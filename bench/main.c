@@ -279,11 +279,12 @@ static void start_mpi(bool threaded)
 
 int main(int argc, char **argv)
 {
-    const struct row *chapters[] = {p2p_rows,    request_rows,   collective_rows, window_rows,
-                                    engine_rows, footprint_rows, relay_rows};
+    const struct row *chapters[] = {p2p_rows,    request_rows, collective_rows, window_rows,
+                                    engine_rows, connect_rows, footprint_rows,  relay_rows};
     int name_count, finalized;
 
-    (void)argc;
+    if (argc == 3 && strcmp(argv[1], "--client") == 0)
+        return run_client(argv[2]);
     for (size_t i = 0; i < sizeof chapters / sizeof chapters[0]; i++)
         add_cases(chapters[i]);
     name_count = parse_options(argv + 1);

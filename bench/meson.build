@@ -1,6 +1,7 @@
 bench_sources = files(
   'collectives.c',
   'common.c',
+  'connect.c',
   'engine.c',
   'footprint.c',
   'hop.c',
