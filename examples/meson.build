@@ -41,3 +41,10 @@ foreach name, rank_counts : examples
     test('examples/@0@ @1@'.format(name, label), mpiexec, args: arguments, suite: ['plain', 'examples'], timeout: 60)
   endforeach
 endforeach
+
+# These two are separate jobs, so a script starts them.
+pair = []
+foreach name : ['window_server', 'window_client']
+  pair += executable(name, name + '.c', dependencies: minimpi_dep, build_by_default: false)
+endforeach
+test('examples/window_server', files('../tests/dynamic/window-example'), args: [mpiexec, pair], suite: ['plain', 'examples'])
