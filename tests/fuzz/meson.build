@@ -7,11 +7,13 @@ fuzz_targets = {
     'sources': ['isolate.c', 'mirror.c'],
     'wrap': ['shm_transport', 'launcher_open', 'pthread_create', 'sched_yield'],
   },
+  'handshake': {},
   'options': {'sources': ['isolate.c', launcher_sources], 'wrap': ['fopen64', 'tool_fail', 'tool_finish']},
   'pmi_client': {'sources': 'isolate.c', 'wrap': ['pmi_connect', 'calloc']},
   'packets': {'sources': net_sources},
   'pmi_mapping': {},
   'pmi_server': {'sources': ['isolate.c', launcher_sources], 'wrap': ['kill']},
+  'port_name': {},
   'settings': {},
 }
 
