@@ -66,7 +66,9 @@ static void check_shared_memory(MPI_Comm comm)
     int *own, *next;
 
     MPI_Comm_split_type(comm, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &node);
-    CHECK(getenv("AGENT") || size_of(node) == size_of(comm));
+    /* Jobs that are kept off shared memory count as different nodes. */
+    if (!getenv("AGENT"))
+        CHECK_EQUAL(size_of(node), size_of(getenv("MINIMPI_SHM") ? MPI_COMM_WORLD : comm));
     MPI_Win_allocate_shared(sizeof *own, 1, MPI_INFO_NULL, node, &own, &win);
     *own = rank_in(node);
     MPI_Win_fence(0, win);
