@@ -14,6 +14,9 @@
 #include "lib/runtime/info.h"
 #include "lib/runtime/text.h"
 
+/* The standard wants a connect that nobody accepts to fail in the end. */
+#define CONNECT_TIMEOUT (3600 * SECOND)
+
 enum role { SERVER, CLIENT };
 
 /* One attempt, as one process sees it. */
@@ -173,8 +176,7 @@ static int read_timeout(MPI_Info handle, uint64_t *deadline)
     if (digits == 0 || used != length)
         return ERROR(MPI_ERR_INFO_VALUE, "the info key timeout is \"%.40s\", but must be seconds, such as 30 or 0.5",
                      value);
-    if (nanoseconds < (double)(NEVER / 2))
-        *deadline = clock_now() + (uint64_t)nanoseconds;
+    *deadline = nanoseconds < (double)(NEVER >> 1) ? clock_now() + (uint64_t)nanoseconds : NEVER;
     return MPI_SUCCESS;
 }
 
@@ -187,7 +189,7 @@ static int meet_for_user(enum role role, const char *port_name, MPI_Info info, i
         .root = root,
         .error = clear_output(newcomm, "newcomm"),
         .port_name = port_name,
-        .deadline = NEVER,
+        .deadline = role == SERVER ? NEVER : clock_now() + CONNECT_TIMEOUT,
     };
     struct comm *comm, *result;
 
