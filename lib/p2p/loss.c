@@ -161,11 +161,6 @@ static bool is_of_local_group(uint32_t context)
     return context % CONTEXT_STEP == CONTEXT_OF_LOCAL + PLANE_COLLECTIVE;
 }
 
-static bool is_collective(struct envelope envelope)
-{
-    return envelope.context % 2 == PLANE_COLLECTIVE && envelope.source >= 0;
-}
-
 bool receive_is_hopeless(struct envelope pattern)
 {
     const struct comm *comm = find_comm(&troubled_comms, pattern.context);
@@ -258,10 +253,9 @@ void loss_drop_strays(void)
 
     LIST_EACH (link, &matcher.arrival_order) {
         struct unexpected *message = CONTAINER_OF(link, struct unexpected, arrival);
-        struct envelope envelope = envelope_of(message);
-        uint32_t context = first_context(envelope.context);
-        bool may_be_stray =
-            message->peer->is_lost || (has_had_trouble && is_collective(envelope) && context < CONTEXT_RESERVED);
+        uint32_t context = first_context(envelope_of(message).context);
+        /* A message may come before its meeting has been opened here. */
+        bool may_be_stray = message->peer->is_lost || (has_had_trouble && context < CONTEXT_RESERVED);
 
         if (!may_be_stray || context == owned)
             continue;

@@ -124,38 +124,54 @@ static int make_communicators(const struct visit *visit)
     return error || !common ? error : MPI_Probe(MPI_ANY_SOURCE, 0, visit->inter, MPI_STATUS_IGNORE);
 }
 
-static int access_window(MPI_Win win, int target, MPI_Aint start)
+static int access_window(MPI_Win win, int target)
 {
     int count = draw_count();
     MPI_Request request;
 
     TRY(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, target, 0, win));
     fill(in, (size_t)count * sizeof(int), (uint64_t)rank);
-    TRY(MPI_Put(in, count, MPI_INT, target, start, count, MPI_INT, win));
+    TRY(MPI_Put(in, count, MPI_INT, target, 0, count, MPI_INT, win));
     TRY(MPI_Win_flush(target, win));
-    TRY(MPI_Rget(out, count, MPI_INT, target, start, count, MPI_INT, win, &request));
+    TRY(MPI_Rget(out, count, MPI_INT, target, 0, count, MPI_INT, win, &request));
     TRY(MPI_Wait(&request, MPI_STATUS_IGNORE)); /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker) */
     CHECK(holds(out, (size_t)count * sizeof(int), (uint64_t)rank));
     TRY(MPI_Win_unlock(target, win));
     TRY(MPI_Win_fence(0, win));
     for (int other = 0; other < size; other++)
-        TRY(MPI_Accumulate(in, count, MPI_INT, other, start, count, MPI_INT, MPI_BXOR, win));
+        TRY(MPI_Accumulate(in, count, MPI_INT, other, 0, count, MPI_INT, MPI_BXOR, win));
     return MPI_Win_fence(MPI_MODE_NOSUCCEED, win);
+}
+
+/* A client comes first, so that it is the one that allocates. */
+static int share_window(const struct visit *visit, MPI_Win *win)
+{
+    MPI_Comm node;
+    void *base;
+
+    TRY(MPI_Comm_split_type(visit->merged, MPI_COMM_TYPE_SHARED, -rank, MPI_INFO_NULL, &node));
+    int error = size_of(node) == size
+                    ? MPI_Win_allocate_shared(MOST * sizeof(int), 1, MPI_INFO_NULL, node, &base, win)
+                    : MPI_Win_allocate(MOST * sizeof(int), 1, MPI_INFO_NULL, visit->merged, &base, win);
+
+    MPI_Comm_free(&node);
+    return error;
 }
 
 /* The user's memory is freed at once, so that a sanitizer sees whether the library still touches it. */
 static int use_windows(const struct visit *visit)
 {
-    bool is_created = random_below(&state, 2);
-    void *own = is_created ? allocate(MOST * sizeof(int)) : NULL, *base;
+    uint64_t flavor = random_below(&state, 3);
+    void *own = allocate(MOST * sizeof(int)), *base;
     MPI_Win win;
-    int error = is_created ? MPI_Win_create(own, MOST * sizeof(int), 1, MPI_INFO_NULL, visit->merged, &win)
-                           : MPI_Win_allocate(MOST * sizeof(int), 1, MPI_INFO_NULL, visit->merged, &base, &win);
+    int error = flavor == 0   ? MPI_Win_create(own, MOST * sizeof(int), 1, MPI_INFO_NULL, visit->merged, &win)
+                : flavor == 1 ? MPI_Win_allocate(MOST * sizeof(int), 1, MPI_INFO_NULL, visit->merged, &base, &win)
+                              : share_window(visit, &win);
 
     if (error == MPI_SUCCESS) {
         MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN);
         for (int round = 0; round < 3 && !error; round++)
-            error = access_window(win, (int)random_below(&state, (uint64_t)size), 0);
+            error = access_window(win, (int)random_below(&state, (uint64_t)size));
         int last_error = MPI_Win_free(&win);
 
         CHECK(win == MPI_WIN_NULL);
@@ -209,6 +225,35 @@ static int count_entries(const char *path)
     return count;
 }
 
+struct footprint {
+    long descriptors, mappings, heap;
+};
+
+static struct footprint measure(void)
+{
+    return (struct footprint){count_entries("/proc/self/fd"), count_entries("/proc/self/map_files"),
+                              (long)mallinfo2().uordblks};
+}
+
+/* The last client's remains may still be on their way out. The allowances are for caches that fill up late. */
+static void check_flat(struct footprint before)
+{
+    for (int attempt = 0;; attempt++) {
+        struct footprint now = measure();
+        int flag;
+
+        if (getenv("TEST_VERBOSE") || attempt == 100)
+            printf("descriptors %ld to %ld, mappings %ld to %ld, heap %ld to %ld\n", before.descriptors,
+                   now.descriptors, before.mappings, now.mappings, before.heap, now.heap);
+        if (now.descriptors <= before.descriptors &&
+            (SANITIZED || (now.mappings <= before.mappings + 8 && now.heap <= before.heap + (4 << 20))))
+            return;
+        CHECK(attempt < 100);
+        MPI_Iprobe(MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, &flag, MPI_STATUS_IGNORE);
+        sleep_milliseconds(100);
+    }
+}
+
 int main(int argc, char **argv)
 {
     long number = begin(argc, argv);
@@ -218,18 +263,14 @@ int main(int argc, char **argv)
 
     long clients = argc > 2 ? strtol(argv[2], NULL, 10) : is_one_node() ? 24 : 8;
     long seed = argc > 3 ? strtol(argv[3], NULL, 10) : 0;
-    int descriptors = 0;
+    struct footprint halfway = {0};
 
     for (long client = 0; client < clients; client++) {
         serve_or_visit(seed * clients + client);
         if (client == clients / 2)
-            descriptors = count_entries("/proc/self/fd");
-        if (getenv("TEST_VERBOSE") && client % 40 == 0)
-            printf("client %ld: heap %zu, resident %ld KiB, %d descriptors, %d mappings\n", client,
-                   mallinfo2().uordblks, resident_kib(), count_entries("/proc/self/fd"),
-                   count_entries("/proc/self/map_files"));
+            halfway = measure();
     }
-    CHECK(count_entries("/proc/self/fd") <= descriptors);
+    check_flat(halfway);
     CHECK_EQUAL(counter(MPIX_COUNTER_LIVE_REQUESTS), 0);
     MPI_Finalize();
     return 0;

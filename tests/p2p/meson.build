@@ -25,6 +25,7 @@ mpi_tests += [
   {'source': 'p2p/generalized.c', 'ranks': [0], 'expect': silent},
   {'source': 'p2p/idle_wait.c', 'ranks': [17]},
   {'source': 'p2p/partitioned.c', 'ranks': [2], 'expect': silent},
+  {'source': 'p2p/throttled_exit.c', 'ranks': [2], 'env': {'MINIMPI_UNEXPECTED_LIMIT': '64k'}},
   {'source': 'p2p/threads.c', 'ranks': [2], 'threads': true, 'expect': silent},
 ]
 
