@@ -19,4 +19,4 @@ endforeach
 directories = configuration_data()
 directories.set_quoted('LIBDIR_TO_BINDIR', to_bindir)
 directories.set_quoted('INSTALLED_BINDIR', get_option('prefix') / get_option('bindir'))
-configure_file(output: 'directories.h', configuration: directories)
+library_sources += configure_file(input: 'directories.c.in', output: 'directories.c', configuration: directories)

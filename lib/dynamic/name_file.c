@@ -30,7 +30,7 @@ static struct own_file {
     struct own_file *next;
     int descriptor;
     char path[PATH_SIZE];
-} *own_files;
+} * own_files;
 
 void name_file_key(const char *service, char key[NAME_KEY_MAX])
 {
@@ -73,12 +73,14 @@ static int locate(const char *key, bool creates, char path[PATH_SIZE])
     return MPI_SUCCESS;
 }
 
+/* A passing failure must not cost a process its name. A file that another host has removed is stale. */
 static bool is_at(int descriptor, const char *path)
 {
     struct stat open_file, named_file;
 
-    return fstat(descriptor, &open_file) == 0 && lstat(path, &named_file) == 0 &&
-           open_file.st_dev == named_file.st_dev && open_file.st_ino == named_file.st_ino;
+    if (lstat(path, &named_file) != 0 || fstat(descriptor, &open_file) != 0)
+        return errno != ENOENT && errno != ESTALE;
+    return open_file.st_dev == named_file.st_dev && open_file.st_ino == named_file.st_ino;
 }
 
 /* Returns the descriptor with which this process holds the file, or -1. It forgets files that were removed. */

@@ -10,12 +10,16 @@
 int spawn_program_take(int index, const char *command, char **argv, int maxprocs, MPI_Info info,
                        struct launcher_program *program);
 
+/* directories.c.in: where mpiexec is installed. */
+extern INTERNAL const char libdir_to_bindir[], installed_bindir[];
+
 /* spawn_start.c: the root's view of children that have yet to connect. */
 struct brood {
     struct watch watch; /* on the socket to their mpiexec, or without one to ask the launcher now and then */
     uint64_t job;       /* as the launcher knows them */
     const char *call_name;
-    int failure; /* set when they are known to have failed */
+    char complaint[MPI_MAX_ERROR_STRING]; /* from their mpiexec, or empty */
+    int failure;                          /* set when they are known to have failed */
 };
 
 void brood_init(struct brood *brood, const char *call_name);

@@ -3,7 +3,6 @@
  * what passes between the two. */
 #include "lib/dynamic/spawn.h"
 
-#include "lib/dynamic/directories.h"
 #include "lib/runtime/error.h"
 #include "lib/runtime/runtime.h"
 #include "progress/start.h"
@@ -48,9 +47,9 @@ static bool is_beside_library(const char *relative_directory, char path[PATH_MAX
 /* An installation may have been moved, and a program that holds the static library is in none. */
 static int find_mpiexec(char path[PATH_MAX])
 {
-    if (is_beside_library(LIBDIR_TO_BINDIR, path) || is_beside_library("../tools", path) || launcher_own_program(path))
+    if (is_beside_library(libdir_to_bindir, path) || is_beside_library("../tools", path) || launcher_own_program(path))
         return MPI_SUCCESS;
-    if (process_find_program(MPIEXEC, getenv("PATH"), INSTALLED_BINDIR, path) == 0)
+    if (process_find_program(MPIEXEC, getenv("PATH"), installed_bindir, path) == 0)
         return MPI_SUCCESS;
     return ERROR(MPI_ERR_SPAWN,
                  "cannot find " MPIEXEC ", which starts the children: add minimpi's bin directory to PATH");
@@ -164,13 +163,10 @@ static int run_and_watch(struct brood *brood, const struct command *command)
     return cause ? ERROR(MPI_ERR_SPAWN, "cannot run %s: %s", command->words[0], strerror(cause)) : MPI_SUCCESS;
 }
 
-/* Returns false if mpiexec has said nothing. */
-static bool read_complaint(const struct brood *brood, char text[MPI_MAX_ERROR_STRING])
+static void read_complaint(struct brood *brood)
 {
-    ssize_t length = recv(brood->watch.descriptor, text, MPI_MAX_ERROR_STRING - 1, MSG_DONTWAIT);
-
-    text[MAX(length, 0)] = '\0';
-    return length > 0;
+    if (brood->watch.descriptor >= 0)
+        recv(brood->watch.descriptor, brood->complaint, sizeof brood->complaint - 1, MSG_DONTWAIT);
 }
 
 static int start_here(struct brood *brood, const struct launcher_program programs[], int count, const char *port_entry)
@@ -191,14 +187,14 @@ static int start_here(struct brood *brood, const struct launcher_program program
 static void check_brood(struct watch *watch)
 {
     struct brood *brood = CONTAINER_OF(watch, struct brood, watch);
-    char text[MPI_MAX_ERROR_STRING];
 
     if (watch->descriptor < 0 && !launcher_has_ended(brood->job)) {
         watch_set_deadline(watch, clock_now() + ASKING_INTERVAL);
         return;
     }
+    read_complaint(brood);
     brood->failure = error_format_in(brood->call_name, MPI_ERR_SPAWN, "the children did not start: %s",
-                                     read_complaint(brood, text) ? text : "they ended without calling MPI_Init");
+                                     *brood->complaint ? brood->complaint : "they ended without calling MPI_Init");
     watch_close(watch);
 }
 
@@ -221,16 +217,15 @@ int brood_start(struct brood *brood, const struct launcher_program programs[], i
     return MPI_SUCCESS;
 }
 
+/* Children may fail the moment they have connected. What mpiexec can no longer send here, it prints itself. */
 void brood_finish(struct brood *brood, bool has_connected)
 {
-    char text[MPI_MAX_ERROR_STRING];
-
-    /* Children may fail the moment they have connected. What mpiexec can no longer send here, it prints itself. */
     if (has_connected && brood->watch.descriptor >= 0) {
         shutdown(brood->watch.descriptor, SHUT_RD);
-        if (read_complaint(brood, text))
-            message_print("the spawned job has failed: %s", text);
+        read_complaint(brood);
         send(brood->watch.descriptor, "", 1, MSG_NOSIGNAL);
     }
+    if (has_connected && *brood->complaint)
+        message_print("the spawned job has failed: %s", brood->complaint);
     watch_close(&brood->watch);
 }

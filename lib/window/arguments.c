@@ -67,8 +67,8 @@ static int check_element(const struct checked *call, const struct local_buffer *
 
 static int check_op(MPI_Op op, struct checked *call)
 {
-    /* An empty type has no element for the operation to apply to. */
-    if (UNLIKELY(call->type->size == 0))
+    /* An empty buffer has no element for the operation to apply to, whatever type stands in for one. */
+    if (UNLIKELY(call->size == 0))
         return op_find(op, "op", &(struct op *){NULL});
     TRY(op_find_kernel(op, call->type, &call->access.update.kernel));
     call->access.op = (uint8_t)(uintptr_t)op;

@@ -1,7 +1,7 @@
 /* Each program of a spawn gets its own arguments, directory and count. */
 #include "tests/spawn/family.h"
 
-enum { REPORT_SIZE = 2 * PATH_MAX };
+enum { REPORT_SIZE = 2 * PATH_MAX, PARENTS_DESCRIPTOR = 200 };
 
 static const char *own_value(const char *key, char value[MPI_MAX_INFO_VAL])
 {
@@ -20,6 +20,7 @@ static void report(MPI_Comm parent, char **arguments)
     for (char **argument = arguments + 1; *argument; argument++)
         length += snprintf(text + length, sizeof text - (size_t)length, "<%s>", *argument);
     CHECK(strcmp(own_value("command", value), own_path()) == 0);
+    CHECK(close(PARENTS_DESCRIPTOR) != 0);
     MPI_Send(text, length + 1, MPI_CHAR, 0, 0, parent);
     MPI_Comm_free(&parent);
     CHECK(parent_comm() == MPI_COMM_NULL);
@@ -85,7 +86,7 @@ int main(int count, char **arguments)
         report(parent_comm(), arguments);
     } else {
         snprintf(home, sizeof home, "%s", own_path());
-        CHECK(chdir("/") == 0);
+        CHECK(chdir("/") == 0 && dup2(STDERR_FILENO, PARENTS_DESCRIPTOR) >= 0);
         char *name = strrchr(home, '/');
         *name++ = '\0';
         check_multiple(home, name);

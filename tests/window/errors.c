@@ -114,6 +114,7 @@ static void test_arguments(void)
     CHECK_ERROR(MPI_Rput(v, 1, MPI_INT, 0, 0, 1, MPI_INT, win, NULL), MPI_ERR_ARG, "request");
     CHECK_ERROR(MPI_Accumulate(v, 1, MPI_INT, 0, 0, 1, MPI_INT, MPI_NO_OP, win), MPI_ERR_OP, "MPI_NO_OP");
     CHECK_ERROR(MPI_Accumulate(v, 1, MPI_FLOAT, 0, 0, 1, MPI_FLOAT, MPI_BXOR, win), MPI_ERR_OP, "MPI_BXOR");
+    CHECK_EQUAL(MPI_Get_accumulate(v, 0, MPI_BYTE, v + 1, 0, MPI_BYTE, 0, 0, 0, MPI_BYTE, MPI_SUM, win), MPI_SUCCESS);
     CHECK_ERROR(MPI_Accumulate(v, 1, MPI_FLOAT, 0, 0, 1, MPI_INT, MPI_SUM, win), MPI_ERR_TYPE, "MPI_FLOAT");
     CHECK_ERROR(MPI_Fetch_and_op(v, NULL, MPI_INT, 0, 0, MPI_SUM, win), MPI_ERR_BUFFER, "result_addr");
     CHECK_ERROR(MPI_Fetch_and_op(v, v + 1, MPI_INT, 0, 0, MPI_OP_NULL, win), MPI_ERR_OP, "MPI_OP_NULL");

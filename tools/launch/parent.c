@@ -6,6 +6,7 @@
 #include "tools/launch/job.h"
 #include "tools/tool.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sched.h>
@@ -16,6 +17,20 @@
 
 static int parent = -1;
 static int guardian = -1; /* the connection to the parent's mpiexec, which waits for as long as it is open */
+
+/* Children that outlive their parent must not keep its files and network contexts open. */
+static void close_inherited(void)
+{
+    DIR *listing = opendir("/proc/self/fd");
+    int descriptor;
+
+    if (!listing)
+        return;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (pmi_parse_number(entry->d_name, &descriptor) && descriptor > STDERR_FILENO && descriptor != dirfd(listing))
+            close(descriptor);
+    closedir(listing);
+}
 
 static void take_socket(void)
 {
@@ -66,6 +81,7 @@ static void find_guardian(void)
 
 void parent_detach(void)
 {
+    close_inherited();
     take_socket();
 
     pid_t child = fork();
