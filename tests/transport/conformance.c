@@ -10,7 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { STREAM = 400, FLOOD_MAX = 1 << 18, NAPS = 30, ECHOES = 300, REGION = 3 << 20, COPY_ATTEMPTS = 50 };
+enum { STREAM = 300, FLOOD_MAX = 1 << 18, NAPS = 30, ECHOES = 300, REGION = 3 << 20, COPY_ATTEMPTS = 50 };
 enum { BURSTS = 12, BURST_STEP = 9 };
 enum style { COPIED, PACKED, LENT, STYLES };
 

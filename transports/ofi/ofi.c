@@ -8,7 +8,7 @@ enum { SMALL_CAPACITY = NET_HEAD_MAX + MINIMPI_PAYLOAD_MIN, SMALL_BUFFERS = 128,
 
 /* Sends to a host that has gone silent cannot be cancelled, and TCP takes minutes to give up. So there is address space
  * for this many times the buffers that live peers may use. */
-enum { SOCKET_RESERVE = 16 };
+enum { SOCKET_RESERVE = 8 };
 
 struct ofi ofi;
 

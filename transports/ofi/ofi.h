@@ -13,7 +13,7 @@
 /* The oldest interface that has all we use. Later libraries keep its behaviour. */
 #define OFI_VERSION FI_VERSION(1, 9)
 
-enum { SOCKET_PAYLOAD_MAX = 256 << 10, DEVICE_PAYLOAD_MAX = 64 << 10 };
+enum { SOCKET_PAYLOAD_MAX = 512 << 10, DEVICE_PAYLOAD_MAX = 64 << 10 };
 
 /* How a sleeper learns of a provider's work. Some hand out a descriptor that never becomes readable. */
 enum waking {

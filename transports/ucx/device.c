@@ -8,7 +8,7 @@
 
 /* A system call for each packet is the cost here, so packets are large. The kernel queues them: one that is in flight
  * means that the socket is full. */
-static const struct tuning for_sockets = {.payload_max = 256 << 10,
+static const struct tuning for_sockets = {.payload_max = 512 << 10,
                                           .payload_step = 64 << 10,
                                           .zero_copy_from = 8 << 10,
                                           .buffers = 64,

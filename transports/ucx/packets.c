@@ -176,7 +176,8 @@ static bool post(struct endpoint *endpoint, struct net_buffer *buffer)
         ucx.is_short_only = false;
         request = send_message(handle, buffer);
     }
-    endpoint->unconfirmed += buffer->size;
+    /* Two of the largest packets must fit, so that one travels while the other is confirmed. */
+    endpoint->unconfirmed += MIN(buffer->size, UNCONFIRMED_MAX / 2);
     confirm_if_due(endpoint);
     if (LIKELY(!request))
         return true;
