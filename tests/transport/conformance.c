@@ -292,9 +292,14 @@ static void check_calls_while_armed(void)
 /* The sender's application stays away after each burst, so only the reminder gets it polled. */
 static void check_bursts(void)
 {
-    uint32_t total = own_rank == 0 ? peers[1].sent : peers[0].received;
-
+    /* After two small round trips, no earlier frame awaits a receipt that only a poll would take. */
     is_bursting = true;
+    for (int i = 0; i < 2; i++) {
+        check_calls_while_armed();
+        meet();
+    }
+
+    uint32_t total = own_rank == 0 ? peers[1].sent : peers[0].received;
     for (uint32_t count = 1; port.reminder_descriptor >= 0 && count < BURSTS * BURST_STEP; count += BURST_STEP) {
         meet();
         total += count;
