@@ -96,6 +96,18 @@ static double ring_and_allreduce(size_t size, long repeats)
     return (now() - start) / (double)repeats;
 }
 
+/* A fixed amount of work with no computing in it, which is the hardest for jobs that share their cores. */
+static double whole_job(void)
+{
+    uint64_t out, in;
+
+    outgoing = &out;
+    incoming = &in;
+    double seconds = ring_and_allreduce(sizeof out, quick ? 20000 : 500000);
+    outgoing = incoming = NULL;
+    return 1e9 * seconds;
+}
+
 const struct row collective_rows[] = {
     {"barrier", "Barrier", .batch = barrier},
     {"allreduce", "Allreduce, a sum of doubles", {8, MIB}, .batch = allreduce},
@@ -106,5 +118,7 @@ const struct row collective_rows[] = {
      ROW_OWN_JOB | ROW_NO_HOP,
      .ranks = 8,
      .batch = ring_and_allreduce},
+    {"jobs-in-turn", "a fixed job, of which compare runs four in turn", {0}, ROW_OWN_JOB, .once = whole_job, "ns"},
+    {"jobs-at-once", "the same job, of which compare runs four at once", {0}, ROW_OWN_JOB, .once = whole_job, "ns"},
     {0},
 };

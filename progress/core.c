@@ -3,6 +3,7 @@
 #include "progress/lock.h"
 #include "support/clock.h"
 #include "support/system.h"
+#include "transports/shm/shm.h"
 
 #include <sched.h>
 #include <sys/resource.h>
@@ -20,34 +21,72 @@ enum {
 struct core core;
 
 static uint32_t processors;
-static bool has_core_for_each;
+static bool has_core_for_each, has_neighbours;
 
 void core_init(uint32_t local_size)
 {
     processors = (uint32_t)sysconf(_SC_NPROCESSORS_ONLN);
     has_core_for_each = local_size <= processors;
+    has_neighbours = local_size > 1;
     core = (struct core){.is_crowded = !has_core_for_each};
 }
 
+/* Moves to an allowed core that is not among `avoided`, if there is one: half of the time, so that two who are in each
+ * other's way do not both go. The affinity is back as it was before this returns. */
+static bool move_away(const cpu_set_t *avoided, uint64_t now)
+{
+    cpu_set_t allowed, others;
+
+    if (now * UINT64_C(0x9E3779B97F4A7C15) >> 63 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return false;
+    CPU_AND(&others, &allowed, avoided);
+    CPU_XOR(&others, &others, &allowed);
+    if (CPU_COUNT(&others) == 0 || sched_setaffinity(0, sizeof others, &others) != 0)
+        return false;
+    sched_setaffinity(0, sizeof allowed, &allowed);
+    return true;
+}
+
 /* The kernel tends to wake a process on its waker's core, and is slow to part two that hand a core back and forth,
- * since each always looks as if its cache were hot. So if another core is idle, leave: half of the time, so that the
- * two do not both go. The affinity is back as it was before this returns. */
+ * since each always looks as if its cache were hot. So if another core is idle, leave. */
 static void step_aside(uint64_t now)
 {
     static uint64_t last_try;
-    cpu_set_t allowed, others;
+    cpu_set_t avoided;
     int here = sched_getcpu();
 
     if (!has_core_for_each || now - last_try < MOVE_INTERVAL)
         return;
     last_try = now;
-    if (now * UINT64_C(0x9E3779B97F4A7C15) >> 63 || here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0 ||
-        CPU_COUNT(&allowed) < 2 || runnable_threads() > processors)
+    if (here < 0 || runnable_threads() > processors)
         return;
-    others = allowed;
-    CPU_CLR(here, &others);
-    if (sched_setaffinity(0, sizeof others, &others) == 0)
-        sched_setaffinity(0, sizeof allowed, &allowed);
+    CPU_ZERO(&avoided);
+    CPU_SET(here, &avoided);
+    move_away(&avoided, now);
+}
+
+/* Ranks on one core pay a context switch for each message. On different cores they can have their turns at the same
+ * time, and then run as if the machine were theirs. */
+bool core_keep_apart(uint64_t now)
+{
+    static uint64_t last_look;
+    static bool is_apart;
+    cpu_set_t taken;
+
+    if (!has_core_for_each || !has_neighbours)
+        return false;
+    if (now - last_look < MOVE_INTERVAL)
+        return is_apart;
+    last_look = now;
+
+    int here = sched_getcpu();
+    shm_exchange_cores(here, &taken);
+    is_apart = here >= 0 && !CPU_ISSET(here, &taken);
+    if (!is_apart && move_away(&taken, now)) {
+        shm_exchange_cores(sched_getcpu(), &taken);
+        is_apart = true;
+    }
+    return is_apart;
 }
 
 static void sample_crowding(uint64_t now)

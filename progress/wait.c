@@ -65,6 +65,15 @@ static inline bool should_spin(void)
     return !core.is_crowded && progress.polling <= 1;
 }
 
+/* Among other jobs, ranks that happen to run at the same time must not give that up for the wait of one message. */
+static bool should_spin_on(const struct waiter *waiter, uint64_t now)
+{
+    bool is_contended = core.is_crowded || now < core.hogged_until;
+
+    return (is_contended && waiter->poller == APPLICATION && progress.polling == 1 && core_keep_apart(now)) ||
+           should_spin();
+}
+
 /* Also counts the time spent waiting, which so costs no reading of its own. */
 static uint64_t read_clock(const struct waiter *waiter, struct idleness *idleness)
 {
@@ -86,7 +95,7 @@ static NOINLINE uint64_t idle(const struct waiter *waiter, struct idleness *idle
     if (!idleness->first_reading)
         idleness->first_reading = now;
     uint64_t idle_time = now - idleness->since;
-    if (now >= waiter->deadline || (idle_time < SPIN_TIME && should_spin()))
+    if (now >= waiter->deadline || (idle_time < SPIN_TIME && should_spin_on(waiter, now)))
         return now;
     if (idle_time >= SPIN_TIME)
         channels_urge(false);

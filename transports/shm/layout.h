@@ -70,6 +70,8 @@ struct mailbox {
     bool has_remote_fence;
     uint64_t token_address; /* where its own memory has the token, to try cross-memory calls on */
     _Atomic uint64_t token; /* random; names its sockets. Zero until it has joined */
+
+    atomic_int core; /* one more than the core on which it last waited in a crowd; it seldom changes */
 };
 
 #endif

@@ -143,6 +143,20 @@ struct endpoint *endpoint_accept(uint32_t local_rank)
     return endpoint;
 }
 
+void shm_exchange_cores(int own, cpu_set_t *others)
+{
+    CPU_ZERO(others);
+    for (uint32_t rank = 0; shm.mailbox && rank < shm.host->local_size; rank++) {
+        struct mailbox *mailbox = segment_mailbox(rank);
+        int core = atomic_load_explicit(&mailbox->core, memory_order_relaxed) - 1;
+
+        if (mailbox == shm.mailbox && core != own)
+            atomic_store_explicit(&mailbox->core, own + 1, memory_order_relaxed);
+        else if (mailbox != shm.mailbox && core >= 0)
+            CPU_SET(core, others);
+    }
+}
+
 static int compare_ranks(const void *a, const void *b)
 {
     uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;

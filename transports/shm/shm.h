@@ -3,8 +3,12 @@
 #define TRANSPORTS_SHM_SHM_H
 
 #include <minimpi/transport.h>
+#include <sched.h>
 
 extern const struct minimpi_transport shm_transport;
+
+/* Tells the job's other ranks on this node which core this one is on, and gives those that they last told. */
+void shm_exchange_cores(int own, cpu_set_t *others);
 
 /* ---- Visitors: processes of other jobs on this node. Each side offers, and joins with what the other has offered. It
  * may send once both have joined. Functions that return int fail as in the transport contract. ---- */
