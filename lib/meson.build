@@ -4,6 +4,7 @@ subdir('datatype')
 subdir('comm')
 subdir('coll')
 subdir('window')
+subdir('diagnosis')
 subdir('dynamic')
 
 part = {'include_directories': internal_include, 'gnu_symbol_visibility': 'hidden', 'dependencies': [threads, hwloc, pmix]}

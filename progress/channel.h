@@ -6,7 +6,14 @@
 #include "progress/peer.h"
 
 /* The first byte of every header. Each chapter of lib/ numbers its own kinds from its base. */
-enum { FRAME_KINDS_P2P = 0, FRAME_KINDS_WINDOW = 16, FRAME_KIND_FAREWELL = 48, FRAME_KIND_RECEIPT, FRAME_KINDS };
+enum {
+    FRAME_KINDS_P2P = 0,
+    FRAME_KINDS_WINDOW = 16,
+    FRAME_KINDS_DIAGNOSIS = 44,
+    FRAME_KIND_FAREWELL = 48,
+    FRAME_KIND_RECEIPT,
+    FRAME_KINDS
+};
 
 /* Runs inside the transport's poll, in an application thread or the engine. It must consume the frame, may send, and
  * must not wait, release the lock or call the user: progress_schedule() is for work that does. Header and payload are

@@ -1,4 +1,5 @@
 library_sources += files(
+  'board.c',
   'channel.c',
   'context.c',
   'core.c',
@@ -17,6 +18,7 @@ library_sources += files(
   'progress.c',
   'sleep.c',
   'sockets.c',
+  'stall.c',
   'start.c',
   'wait.c',
   'watch.c',

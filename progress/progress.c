@@ -51,7 +51,9 @@ bool tasks_run(enum poller poller)
     for (struct task *task; count < scheduled && (task = next_task(poller)); count++) {
         list_detach(&task->link);
         progress.task_count--;
+        progress.running_tasks++;
         task->run(task);
+        progress.running_tasks--;
         progress_work_end();
     }
     return count > 0;

@@ -14,6 +14,7 @@
 struct sleeper {
     struct list link;
     const struct waiter *waiter;
+    const void *caller; /* see struct long_wait */
     atomic_uint is_woken;
 };
 
@@ -85,9 +86,9 @@ static uint64_t next_poll(uint64_t idle_time)
     return clock_now() + MIN(idle_time / 8, LONGEST_PAUSE);
 }
 
-bool waiter_sleep(const struct waiter *waiter, uint64_t deadline, uint64_t idle_time)
+bool waiter_sleep(const struct waiter *waiter, uint64_t deadline, struct wait_times times)
 {
-    struct sleeper sleeper = {.waiter = waiter};
+    struct sleeper sleeper = {.waiter = waiter, .caller = stall_identify()};
     bool is_watcher = !watcher, is_watch_ready = false;
     int watches = watches_descriptor();
 
@@ -96,12 +97,15 @@ bool waiter_sleep(const struct waiter *waiter, uint64_t deadline, uint64_t idle_
     if (may_sleep) {
         progress.has_news = false;
         if (is_watcher) {
-            uint64_t poll_time = next_poll(idle_time);
+            uint64_t poll_time = next_poll(times.now - times.idle_since);
 
             deadline = MIN(deadline, poll_time);
             watcher = &sleeper;
         }
         list_append(&progress.sleepers, &sleeper.link);
+
+        uint64_t next_look = stall_look(times);
+        deadline = MIN(deadline, next_look);
         lock_release();
         if (is_watcher)
             is_watch_ready = watch(watches, deadline);
@@ -117,6 +121,20 @@ bool waiter_sleep(const struct waiter *waiter, uint64_t deadline, uint64_t idle_
     if (is_watch_ready)
         watches_poll();
     return may_sleep;
+}
+
+unsigned sleepers_list(struct long_wait waits[], unsigned capacity)
+{
+    unsigned count = 0;
+
+    LIST_EACH (link, &progress.sleepers) {
+        const struct sleeper *sleeper = CONTAINER_OF(link, struct sleeper, link);
+        const struct waiter *waiter = sleeper->waiter;
+
+        if (waiter->poller == APPLICATION && count++ < capacity)
+            waits[count - 1] = (struct long_wait){waiter->done, waiter->argument, waiter->deadline, sleeper->caller};
+    }
+    return count;
 }
 
 bool sleepers_review(void)

@@ -121,6 +121,7 @@ static bool join_node(void)
     if (progress.local.transport->join(record.address, size - offsetof(struct node_record, address)) != 0)
         return false;
     progress.attendance = progress.local.port.attendance;
+    stall_open(&host);
     return true;
 }
 
@@ -166,6 +167,7 @@ void progress_stop(void)
     }
     context_stop();
     engine_stop();
+    stall_leave();
 }
 
 void progress_close(void)

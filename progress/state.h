@@ -4,6 +4,7 @@
 
 #include "progress/channel.h"
 #include "progress/progress.h"
+#include "progress/stall.h"
 #include "progress/start.h"
 
 #include <stdatomic.h>
@@ -25,7 +26,7 @@ struct progress {
     struct list awaited;  /* peers that may need urging */
     struct list alarms;
     struct list tasks;
-    unsigned task_count;
+    unsigned task_count, running_tasks;
     uint64_t waited; /* nanoseconds */
     /* Written under the lock, and read by the engine without it. */
     atomic_uint work;       /* see progress_work_begin() */
@@ -45,7 +46,8 @@ enum { ENGINE_POLLS_PER_WATCH = 256 };
 
 void network_init(struct minimpi_host *job_host, const struct directory *job_directory);
 
-/* For a job that needs a network: the steps before its first fence, up to and with its second, and once the engine runs. */
+/* For a job that needs a network: the steps before its first fence, up to and with its second, and once the engine
+ * runs. */
 bool network_propose(void);
 bool network_join(void);
 void network_watch(void);
@@ -120,8 +122,16 @@ struct waiter {
 bool sleep_open(void);
 void sleep_close(void);
 
+/* The present time, when a wait began, and since when nothing has happened. */
+struct wait_times {
+    uint64_t now, began, idle_since;
+};
+
 /* Sleeps until there may be something to do. Returns whether it really slept. */
-bool waiter_sleep(const struct waiter *waiter, uint64_t deadline, uint64_t idle_time);
+bool waiter_sleep(const struct waiter *waiter, uint64_t deadline, struct wait_times times);
+
+/* Gives up to `capacity` of the application's sleepers, and returns how many there are. */
+unsigned sleepers_list(struct long_wait waits[], unsigned capacity);
 
 /* Wakes the sleepers that are done or have a task to run. Returns whether there are any sleepers. */
 bool sleepers_review(void);
@@ -141,6 +151,20 @@ bool watches_poll(void);
 void doors_close(void);
 void wires_close(void);
 void watches_close(void);
+
+/* stall.c */
+
+void stall_open(const struct minimpi_host *job_host);
+const void *stall_identify(void);
+
+/* For a thread that has found nothing to do and has joined the sleepers. Returns when it must look again. */
+uint64_t stall_look(struct wait_times times);
+
+/* A wait that has slept is over. */
+void stall_withdraw(void);
+
+/* This process will send and take no more frames. */
+void stall_leave(void);
 
 /* engine.c */
 

@@ -44,8 +44,9 @@ static bool is_time_to_sleep(const struct waiter *waiter, const struct idleness 
     return core.is_crowded && idle_time >= CROWDED_PATIENCE && idleness->yields >= CROWDED_YIELDS;
 }
 
-static bool take_nap(const struct waiter *waiter, uint64_t now, uint64_t idle_time)
+static bool take_nap(const struct waiter *waiter, const struct idleness *idleness, uint64_t now)
 {
+    struct wait_times times = {now, idleness->first_reading, idleness->since};
     unsigned is_application = waiter->poller == APPLICATION;
     uint64_t next_alarm = alarms_ring(now);
 
@@ -53,7 +54,7 @@ static bool take_nap(const struct waiter *waiter, uint64_t now, uint64_t idle_ti
     progress.polling -= is_application;
     progress.asleep += is_application;
     show_attendance();
-    bool has_slept = waiter_sleep(waiter, MIN(waiter->deadline, next_alarm), idle_time);
+    bool has_slept = waiter_sleep(waiter, MIN(waiter->deadline, next_alarm), times);
     progress.polling += is_application;
     progress.asleep -= is_application;
     show_attendance();
@@ -100,7 +101,7 @@ static NOINLINE uint64_t idle(const struct waiter *waiter, struct idleness *idle
     if (idle_time >= SPIN_TIME)
         channels_urge(false);
     if (is_time_to_sleep(waiter, idleness, now)) {
-        idleness->has_slept |= take_nap(waiter, now, idle_time);
+        idleness->has_slept |= take_nap(waiter, idleness, now);
         return read_clock(waiter, idleness);
     }
     idleness->yields++;
@@ -142,6 +143,8 @@ static ALWAYS_INLINE bool wait_until(const struct waiter *waiter, enum poller po
             break;
         lock_yield_if_wanted();
     }
+    if (UNLIKELY(idleness.has_slept) && poller == APPLICATION)
+        stall_withdraw();
     return is_done;
 }
 

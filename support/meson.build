@@ -8,6 +8,7 @@ support_sources += files(
   'pmi_wire.c',
   'pool.c',
   'process.c',
+  'roster.c',
   'settings.c',
   'siphash.c',
   'space.c',

@@ -12,17 +12,49 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+enum { STATUS_MAX = 4096 };
+
+/* Leaves `text` empty if the file cannot be read. */
+static void read_proc(const char *path, char *text, size_t size)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = file < 0 ? 0 : read(file, text, size - 1);
+
+    if (file >= 0)
+        close(file);
+    text[length > 0 ? length : 0] = '\0';
+}
+
+static long status_number(const char *status, const char *field)
+{
+    const char *found = strstr(status, field);
+
+    return found ? strtol(found + strlen(field), NULL, 10) : 0;
+}
+
+bool process_is_held(pid_t process)
+{
+    char path[32], status[STATUS_MAX];
+
+    snprintf(path, sizeof path, "/proc/%d/status", process);
+    read_proc(path, status, sizeof status);
+    return strstr(status, "\nState:\tT") || status_number(status, "\nTracerPid:") != 0;
+}
+
+unsigned process_thread_count(void)
+{
+    char status[STATUS_MAX];
+
+    read_proc("/proc/self/status", status, sizeof status);
+    return (unsigned)status_number(status, "\nThreads:");
+}
+
 pid_t process_parent(pid_t process)
 {
-    char text[256];
+    char path[32], text[256];
 
-    snprintf(text, sizeof text, "/proc/%d/stat", process);
-    int file = open(text, O_RDONLY | O_CLOEXEC);
-    if (file < 0)
-        return 0;
-    ssize_t length = read(file, text, sizeof text - 1);
-    close(file);
-    text[length > 0 ? length : 0] = '\0';
+    snprintf(path, sizeof path, "/proc/%d/stat", process);
+    read_proc(path, text, sizeof text);
 
     /* "PID (NAME) S PARENT ...", where the name may itself hold parentheses. */
     const char *name_end = strrchr(text, ')');

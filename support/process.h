@@ -3,6 +3,8 @@
 #define SUPPORT_PROCESS_H
 
 #include <limits.h>
+
+#include <stdbool.h>
 #include <sys/types.h>
 
 /* Returns 0 if the process has no parent or cannot be seen in /proc. */
@@ -10,6 +12,12 @@ pid_t process_parent(pid_t process);
 
 /* The process that made or connected the other end of a Unix socket, or 0 if it cannot be seen from here. */
 pid_t process_at_other_end(int socket);
+
+/* Whether a process is stopped, or a debugger or tracer is attached to it. */
+bool process_is_held(pid_t process);
+
+/* Returns 0 if /proc does not say. */
+unsigned process_thread_count(void);
 
 /* For around code that may change the environment. The first returns NULL without memory; the second frees `saved`. */
 char **process_save_environment(void);

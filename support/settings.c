@@ -20,6 +20,7 @@ enum setting_kind {
     SWITCH,         /* the value is the index's lowest bit */
     SIZE,           /* the value is SETTING_UNSET where the default is no number */
     COUNT,          /* likewise, and at least 1 */
+    SECONDS,        /* the value is in milliseconds */
     CHOICE_OR_PATH, /* the value is text */
     DIRECTORY,      /* the value is an absolute path */
 };
@@ -62,6 +63,12 @@ static const struct setting {
      &settings.unexpected_limit,
      {NULL}},
     {PREFIX "NAME_DIR", "/tmp", "where published service names are kept", DIRECTORY, settings.name_directory, {NULL}},
+    {PREFIX "STALL_SECONDS",
+     "60",
+     "a wait this long with no progress says what it waits for; 0 is off",
+     SECONDS,
+     &settings.stall_milliseconds,
+     {NULL}},
     {PREFIX "REPORT", "leaks", "what MPI_Finalize prints", CHOICE, &settings.report, {"none", "leaks", "all"}},
 };
 
@@ -90,22 +97,31 @@ static bool parse_unit(const char *text, double *unit)
 }
 
 /* Not strtod: the application's locale must not change what a setting means. A double would round large sizes, and
- * overflow on a long row of digits. */
-static bool parse_size(const char *text, uint64_t *size)
+ * overflow on a long row of digits. The value is `*number / *scale`. Returns what follows it, or NULL if there is none.
+ */
+static const char *parse_decimal(const char *text, long double *number, long double *scale)
 {
-    long double number = 0, scale = 1;
-    double unit;
     int digits = 0;
 
+    *number = 0;
+    *scale = 1;
     for (; *text >= '0' && *text <= '9'; text++, digits++)
-        number = number * 10 + (*text - '0');
+        *number = *number * 10 + (*text - '0');
     if (*text == '.')
         for (text++; *text >= '0' && *text <= '9'; text++, digits++) {
-            number = number * 10 + (*text - '0');
-            scale *= 10;
+            *number = *number * 10 + (*text - '0');
+            *scale *= 10;
         }
-    text += strspn(text, " \t");
-    if (!digits || !parse_unit(text, &unit) || (scale > 1 && unit == 1) || number / scale * unit >= 0x1p63)
+    return digits ? text + strspn(text, " \t") : NULL;
+}
+
+static bool parse_size(const char *text, uint64_t *size)
+{
+    long double number, scale;
+    double unit;
+
+    text = parse_decimal(text, &number, &scale);
+    if (!text || !parse_unit(text, &unit) || (scale > 1 && unit == 1) || number / scale * unit >= 0x1p63)
         return false;
     *size = (uint64_t)(number / scale * unit);
     return true;
@@ -114,6 +130,18 @@ static bool parse_size(const char *text, uint64_t *size)
 static bool parse_count(const char *text, uint64_t *count)
 {
     return !text[strspn(text, "0123456789")] && parse_size(text, count) && *count > 0;
+}
+
+/* A time that is not zero never rounds to zero. */
+static bool parse_seconds(const char *text, uint64_t *milliseconds)
+{
+    long double number, scale;
+
+    text = parse_decimal(text, &number, &scale);
+    if (!text || (*text && strcasecmp(text, "s") != 0) || number / scale > 1e9)
+        return false;
+    *milliseconds = MAX((uint64_t)(number * 1000 / scale), (uint64_t)(number > 0));
+    return true;
 }
 
 static bool set_text(const struct setting *setting, const char *text)
@@ -128,6 +156,8 @@ static bool parse(const struct setting *setting, const char *text)
 
     if (setting->kind == DIRECTORY)
         return *text == '/' && set_text(setting, text);
+    if (setting->kind == SECONDS)
+        return parse_seconds(text, number);
     if (setting->kind == SIZE || setting->kind == COUNT) {
         *number = SETTING_UNSET;
         return (setting->kind == SIZE ? parse_size : parse_count)(text, number) || text == setting->default_value;
@@ -152,6 +182,8 @@ static void describe_problem(const struct setting *setting, const char *text, ch
         snprintf(choices, sizeof choices, "an absolute path");
     if (setting->kind == COUNT)
         snprintf(choices, sizeof choices, "a whole number from 1 on");
+    if (setting->kind == SECONDS)
+        snprintf(choices, sizeof choices, "a number of seconds such as 60 or 0.5, up to 1000000000");
     for (size_t i = 0; i < CHOICES_MAX && setting->choices[i]; i++) {
         bool is_last = i + 1 == CHOICES_MAX || !setting->choices[i + 1];
         const char *separator = is_last ? " or " : ", ";
@@ -257,6 +289,8 @@ bool settings_describe(size_t index, struct setting_description *description)
         format_size(*number, description->value, sizeof description->value);
     else if (setting->kind == COUNT && *number != SETTING_UNSET)
         snprintf(description->value, sizeof description->value, "%llu", (unsigned long long)*number);
+    else if (setting->kind == SECONDS)
+        snprintf(description->value, sizeof description->value, "%.13g", (double)*number / 1000);
     else
         snprintf(description->value, sizeof description->value, "%s", text);
     return true;

@@ -22,6 +22,7 @@ struct settings {
     uint64_t bsend;                 /* enum bsend_policy */
     uint64_t unexpected_limit;
     char name_directory[SETTING_TEXT_MAX];
+    uint64_t stall_milliseconds;
     uint64_t report; /* enum report_level */
 };
 

@@ -83,7 +83,7 @@ static void search_image(struct image image, uintptr_t address, struct symbol *s
 
 static void search_file(const char *path, uintptr_t address, struct symbol *symbol)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
 
     if (descriptor < 0)
@@ -99,13 +99,28 @@ static void search_file(const char *path, uintptr_t address, struct symbol *symb
     close(descriptor);
 }
 
-void symbol_describe(const void *address, struct symbol *symbol)
+void symbol_locate(const void *address, struct site *site)
 {
     struct search search = {(uintptr_t)address, "unloaded code"};
-    bool is_found = dl_iterate_phdr(find_file, &search);
 
-    snprintf(symbol->place, sizeof symbol->place, "%#lx", (unsigned long)search.address);
-    snprintf(symbol->file, sizeof symbol->file, "%s", *search.path ? search.path : program_invocation_name);
-    if (is_found)
-        search_file(*search.path ? search.path : "/proc/self/exe", search.address, symbol);
+    dl_iterate_phdr(find_file, &search);
+    *site = (struct site){.offset = search.address};
+    snprintf(site->name, sizeof site->name, "%s", *search.path ? search.path : program_invocation_name);
+    if (*search.path || readlink("/proc/self/exe", site->path, sizeof site->path - 1) <= 0)
+        snprintf(site->path, sizeof site->path, "%s", *search.path ? search.path : program_invocation_name);
+}
+
+void symbol_resolve(const struct site *site, struct symbol *symbol)
+{
+    snprintf(symbol->place, sizeof symbol->place, "%#lx", (unsigned long)site->offset);
+    snprintf(symbol->file, sizeof symbol->file, "%s", site->name);
+    search_file(site->path, site->offset, symbol);
+}
+
+void symbol_describe(const void *address, struct symbol *symbol)
+{
+    struct site site;
+
+    symbol_locate(address, &site);
+    symbol_resolve(&site, symbol);
 }

@@ -19,6 +19,7 @@ launch_sources = files(
   'launch/store.c',
   'launch/supervisor.c',
   'launch/translate.c',
+  'launch/waits.c',
 )
 mpiexec = executable('mpiexec', 'launch/main.c', launch_sources, dependencies: tool, install: true)
 install_symlink('mpirun', pointing_to: 'mpiexec', install_dir: bindir)

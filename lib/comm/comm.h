@@ -10,6 +10,12 @@
 
 enum plane { PLANE_P2P, PLANE_COLLECTIVE };
 
+/* The root that the user last gave, for reports. */
+struct latest_root {
+    uint32_t started; /* collectives, with that one */
+    int rank;
+};
+
 struct comm {
     struct object object;
     int rank, size;       /* in the local group */
@@ -24,6 +30,7 @@ struct comm {
     uint32_t collectives;      /* how many have been started: the next one's tag comes from it */
     uint32_t direct_exchanges; /* how many more calls of Alltoallv will do without forwarding */
     struct session *session;   /* NULL in the world model */
+    struct latest_root latest_root;
     struct bsend_buffer *bsend_buffer;
     struct topology *topology;
     struct info *hints;

@@ -189,6 +189,24 @@ static void complain(struct alarm *alarm)
                   buffer->size, contents.count, contents.main_bytes, contents.main_rank, contents.needed);
 }
 
+const struct request *bsend_user_of(const struct request *send)
+{
+    return CONTAINER_OF(send, struct buffered, send)->user;
+}
+
+int bsend_deadlock_error(const struct request *send)
+{
+    const struct bsend_buffer *buffer = CONTAINER_OF(send, struct buffered, send)->buffer;
+    struct contents contents = survey(buffer);
+
+    return error_format_in(call_name(send->call), MPI_ERR_BUFFER,
+                           "deadlock: every rank is waiting, so there will never be space for %zu bytes to rank %d: "
+                           "the attached buffer of %zu bytes holds %zu messages that have not been received, %zu bytes "
+                           "of it for rank %d; attach at least %zu bytes",
+                           send->bytes, send->peer_rank, buffer->size, contents.count, contents.main_bytes,
+                           contents.main_rank, contents.needed);
+}
+
 static void wait_for_room(struct buffered *message)
 {
     struct bsend_buffer *buffer = message->buffer;

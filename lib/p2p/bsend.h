@@ -44,4 +44,10 @@ void bsend_note_move(struct space_block *block);
 uint64_t bsend_oldest(const struct bsend_buffer *buffer);
 void bsend_drop_messages(struct bsend_buffer *buffer);
 
+/* For a send in SEND_BUFFERED mode: the user's request while the message has no room, and otherwise NULL. */
+const struct request *bsend_user_of(const struct request *send);
+
+/* The error for such a send if room will never come. */
+int bsend_deadlock_error(const struct request *send);
+
 #endif

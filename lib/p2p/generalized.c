@@ -11,6 +11,13 @@ struct callbacks {
     void *state;
 };
 
+static size_t pending;
+
+bool generalized_requests_are_pending(void)
+{
+    return pending > 0;
+}
+
 static int query(struct request *request, MPI_Status *status)
 {
     const struct callbacks *callbacks = request->data;
@@ -63,6 +70,7 @@ static int start(struct callbacks given, MPI_Request *handle)
     }
     *callbacks = given;
     request->data = callbacks;
+    pending++;
     request_hand_out(request, handle);
     return MPI_SUCCESS;
 }
@@ -78,6 +86,7 @@ static int complete(MPI_Request handle)
     }
     if (request->state != REQUEST_ACTIVE)
         return ERROR(MPI_ERR_REQUEST, "request is complete already");
+    pending--;
     request_complete(request);
     return MPI_SUCCESS;
 }

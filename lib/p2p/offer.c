@@ -299,6 +299,14 @@ void offers_review(void)
     }
 }
 
+struct request *offer_next(uint32_t *index, uint64_t *id)
+{
+    const struct offer *offer = pool_next(&pool, index);
+
+    *id = offer ? pool_id(&offer->item) : 0;
+    return offer ? offer->request : NULL;
+}
+
 bool offers_are_finished(void)
 {
     return open_offers == 0;

@@ -182,6 +182,11 @@ void p2p_return_probed(void)
     loss_drop_strays();
 }
 
+const struct envelope *probe_awaited_pattern(bool (*done)(void *), const void *argument)
+{
+    return done == has_candidate ? &((const struct lookout *)argument)->pattern : NULL;
+}
+
 API(MPI_Probe, int source, int tag, MPI_Comm comm, MPI_Status *status)
 {
     return CALL(comm, probe(source, tag, comm, true, &(int){0}, NULL, status));

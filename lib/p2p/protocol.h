@@ -154,6 +154,9 @@ bool offers_are_finished(void);
 /* For an outgoing's resume. Returns false if there was no room. */
 bool offer_send(struct request *request);
 
+/* For reports: goes through the sends that have been offered, starting with `*index` zero. */
+struct request *offer_next(uint32_t *index, uint64_t *id);
+
 /* accept.c: the receiver's side */
 
 void accepts_start(void);

@@ -196,6 +196,12 @@ bool request_has_ended(void *request);
 /* Waits until the request is no longer active, and returns its error. */
 int request_wait(struct request *request);
 
+/* For reports. The first two take the arguments of a progress_wait(), and return 0 or NULL unless it is one for an
+ * array of requests or for a probe. */
+size_t wait_awaited_handles(bool (*done)(void *), const void *argument, const MPI_Request **handles);
+const struct envelope *probe_awaited_pattern(bool (*done)(void *), const void *argument);
+bool generalized_requests_are_pending(void);
+
 static inline MPI_Request request_handle(const struct request *request)
 {
     return handle_of_id(pool_id(&request->item), OBJECT_REQUEST);

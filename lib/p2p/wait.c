@@ -347,6 +347,19 @@ static int complete_some(enum manner manner, int count, MPI_Request handles[], i
     return conclude(&failures);
 }
 
+size_t wait_awaited_handles(bool (*done)(void *), const void *argument, const MPI_Request **handles)
+{
+    const struct remainder *rest = argument;
+    const struct search *search = argument;
+
+    if (done == has_ended_or_failed) {
+        *handles = rest->next;
+        return (size_t)(rest->end - rest->next);
+    }
+    *handles = done == search_if_news ? search->handles : NULL;
+    return *handles ? (size_t)search->count : 0;
+}
+
 API(MPI_Wait, MPI_Request *request, MPI_Status *status)
 {
     return CALL(NULL, complete_one(WAIT, request, &(int){0}, status));

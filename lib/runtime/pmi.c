@@ -340,6 +340,12 @@ static void pmi_close(void)
     }
 }
 
+void launcher_tell_wait(const char *fields)
+{
+    if (pmi.route == PMI_ROUTE_OWN && pmi.process == getpid())
+        (void)request("cmd=waiting %s\n", fields ? fields : "");
+}
+
 static void pmi_abort(int status)
 {
     /* Other launchers may report an exit that overtakes the request as a crash, so give them time to act. */

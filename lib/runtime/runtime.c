@@ -2,6 +2,7 @@
 #include "lib/runtime/runtime.h"
 
 #include "lib/coll/coll.h"
+#include "lib/diagnosis/diagnosis.h"
 #include "lib/dynamic/connect.h"
 #include "lib/dynamic/name.h"
 #include "lib/p2p/p2p.h"
@@ -24,7 +25,6 @@ static bool is_leaving;   /* the last user is leaving, and has released the lock
 /* The process that has joined its job, or 0. Joining takes all the job's processes, but each may end and start its
  * sessions when it likes: so once there has been a session, it stays joined until it exits. */
 static pid_t joined;
-static bool has_had_session;
 
 static int load_settings(void)
 {
@@ -69,6 +69,7 @@ static int open_transports(const struct launch *launch)
                                 launch->local_rank, launch->local_ranks, &directory};
 
     p2p_start();
+    diagnosis_start();
     if (progress_open(&layout))
         return MPI_SUCCESS;
     p2p_stop();
@@ -148,8 +149,8 @@ int runtime_acquire(enum runtime_user user)
     if (runtime.world == WORLD_NOT_STARTED && user == RUNTIME_SESSION && users == 0)
         runtime.main_thread = pthread_self();
     /* After the network has loaded, so that this runs before the network's own handlers. */
-    if (user == RUNTIME_SESSION && !has_had_session)
-        has_had_session = atexit(leave_at_exit) == 0;
+    if (user == RUNTIME_SESSION && !runtime.has_had_session)
+        runtime.has_had_session = atexit(leave_at_exit) == 0;
     users++;
     call_is_allowed = true;
     return MPI_SUCCESS;
@@ -172,7 +173,7 @@ void runtime_release(enum runtime_user user)
     names_stop();
     coll_stop();
     datatype_stop();
-    if (!has_had_session)
+    if (!runtime.has_had_session)
         leave_job();
 }
 

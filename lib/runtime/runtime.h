@@ -11,7 +11,8 @@ enum world_state { WORLD_NOT_STARTED, WORLD_RUNNING, WORLD_FINALIZED };
 
 struct runtime {
     enum world_state world;
-    int thread_level; /* as given to MPI_Init_thread */
+    int thread_level;     /* as given to MPI_Init_thread */
+    bool has_had_session; /* any thread may start another, whatever the levels so far */
     pthread_t main_thread;
     int rank, size; /* in the job */
     int application_number, universe_size;

@@ -2,6 +2,7 @@
 
 #include "support/clock.h"
 #include "tools/launch/descendants.h"
+#include "tools/launch/waits.h"
 #include "tools/tool.h"
 
 #include <signal.h>
@@ -154,6 +155,8 @@ void job_signalled(int signal, bool ranks_have_it)
         return;
     }
     descendants_spare_none();
+    if (!has_failed())
+        waits_freeze();
     if (!ranks_have_it)
         signal_everything(signal);
     job_fail(NULL, STATUS_SIGNAL + signal, "the job was ended by signal %d (%s)", signal, strsignal(signal));
@@ -179,6 +182,8 @@ static bool take_if_due(uint64_t *moment)
 uint64_t job_advance(void)
 {
     if (take_if_due(&timeout_at)) {
+        if (!has_failed())
+            waits_freeze();
         job_fail(NULL, STATUS_TIMEOUT, "the job was ended by its timeout of %g seconds", timeout_seconds);
         job.was_interrupted = true;
         descendants_spare_none();

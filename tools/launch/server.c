@@ -6,6 +6,7 @@
 #include "support/system.h"
 #include "tools/launch/descendants.h"
 #include "tools/launch/store.h"
+#include "tools/launch/waits.h"
 #include "tools/tool.h"
 
 #include <errno.h>
@@ -146,6 +147,8 @@ static void answer_rank(const struct connection *connection, const struct pmi_li
         rank->membership = LEFT;
         if (pmi_is(line, "finalize"))
             reply(connection, "cmd=finalize_ack\n");
+    } else if (pmi_is(line, "waiting")) {
+        waits_note(rank, line);
     } else if (pmi_is(line, "abort")) {
         abort_job(rank, pmi_text(line, "exitcode"));
     } else if (pmi_is(line, "init")) {

@@ -3,6 +3,7 @@
 #include "tools/launch/output.h"
 #include "tools/launch/parent.h"
 #include "tools/launch/server.h"
+#include "tools/launch/waits.h"
 #include "tools/tool.h"
 
 #include <errno.h>
@@ -148,6 +149,7 @@ static _Noreturn void conclude(void)
     /* A reader that has seen enough, such as head(1), is no news. */
     if (write_error && write_error != EPIPE)
         tool_fail(job.status ? job.status : EXIT_FAILURE, "cannot write the ranks' output: %s", strerror(write_error));
+    waits_print();
     if (*job.verdict && !(write_error == EPIPE && job.status == STATUS_SIGNAL + SIGPIPE))
         tool_warn("%s", job.verdict);
     _exit(job.status);

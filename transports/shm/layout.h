@@ -3,6 +3,7 @@
  *     mailboxes   one for each rank
  *     rings       one for each receiver and sender
  *     pools       one for each rank: the payloads that it has sent and that do not fit in a slot
+ *     board       for the layer above (shm.h)
  *     heaps       far beyond the mapped part: what each rank has allocated for its peers to map (heap.c)
  *
  * Zeros are the starting state of everything. */

@@ -1,1 +1,1 @@
-transport_sources += files('bell.c', 'chunks.c', 'heap.c', 'memory.c', 'payload.c', 'ring.c', 'segment.c', 'shm.c', 'visitor.c')
+transport_sources += files('bell.c', 'board.c', 'chunks.c', 'heap.c', 'memory.c', 'payload.c', 'ring.c', 'segment.c', 'shm.c', 'visitor.c')

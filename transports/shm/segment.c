@@ -1,5 +1,6 @@
 /* The node's segment. The first local rank makes it, and hands its descriptor to the others over a Unix socket. */
 #include "support/system.h"
+#include "transports/shm/shm.h"
 #include "transports/shm/state.h"
 
 #include <errno.h>
@@ -35,9 +36,19 @@ static size_t pools_offset(void)
     return rings_offset() + round_up(ranks * ranks * sizeof(struct ring), PAGE_ALIGNMENT);
 }
 
-static size_t mapped_size(void)
+static size_t board_offset(void)
 {
     return pools_offset() + (size_t)shm.host->local_size * POOL_SIZE;
+}
+
+static size_t mapped_size(void)
+{
+    return board_offset() + round_up(shm.host->local_size * shm_board_share(shm.host->local_size), PAGE_ALIGNMENT);
+}
+
+void *segment_board(void)
+{
+    return shm.base + board_offset();
 }
 
 struct mailbox *segment_mailbox(uint32_t local_rank)

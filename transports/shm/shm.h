@@ -10,6 +10,26 @@ extern const struct minimpi_transport shm_transport;
 /* Tells the job's other ranks on this node which core this one is on, and gives those that they last told. */
 void shm_exchange_cores(int own, cpu_set_t *others);
 
+/* ---- For finding out whether a node has come to a standstill. ---- */
+
+enum { SHM_BOARD_SHARE = 16 << 10 };
+
+/* The board is memory for the layer above: shared by the job's processes on the node, zeros at first, and page-aligned.
+ * For each of them it has this many bytes. */
+static inline size_t shm_board_share(uint32_t local_size)
+{
+    return SHM_BOARD_SHARE + local_size * sizeof(uint64_t);
+}
+
+void *shm_board(void);
+
+struct shm_frame_count {
+    uint64_t sent, delivered;
+};
+
+/* The frames to and from a process of this job, ever. */
+struct shm_frame_count shm_count_frames(uint32_t local_rank);
+
 /* ---- Visitors: processes of other jobs on this node. Each side offers, and joins with what the other has offered. It
  * may send once both have joined. Functions that return int fail as in the transport contract. ---- */
 

@@ -114,6 +114,7 @@ void segment_close(void);
 struct mailbox *segment_mailbox(uint32_t local_rank);
 struct ring *segment_ring(uint32_t receiver, uint32_t sender);
 char *segment_pool(uint32_t local_rank);
+void *segment_board(void);
 
 /* Where in the segment's file a rank keeps what it has allocated at `address`. */
 static inline off_t segment_heap_offset(uint32_t local_rank, uintptr_t address)

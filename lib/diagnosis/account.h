@@ -1,0 +1,144 @@
+/* What a process says about its long waits, and what the files of this folder share. Each process describes its own
+ * state, and whichever writes a report compares the accounts. Ranks are those of the job unless a name says otherwise.
+ */
+#ifndef LIB_DIAGNOSIS_ACCOUNT_H
+#define LIB_DIAGNOSIS_ACCOUNT_H
+
+#include "lib/p2p/request.h"
+#include "progress/stall.h"
+#include "support/roster.h"
+
+enum { ACCOUNT_WAITS = 4, ACCOUNT_COMMS = 64, ACCOUNT_LOCKS = 64 };
+
+enum wait_kind {
+    WAIT_UNKNOWN, /* so it may end without a frame */
+    WAIT_RECEIVE,
+    WAIT_SEND,
+    WAIT_COLLECTIVE,
+    WAIT_LOCK,
+    WAIT_OTHER,
+};
+
+struct wait_account {
+    enum wait_kind kind;
+    int peer;          /* whom it waits for, or NO_PEER */
+    uint64_t object;   /* a collective's communicator or a window's lock, by a number that all ranks share; or 0 */
+    uint32_t sequence; /* how many collectives came before this one */
+    int members;       /* of its communicator */
+    bool is_on_world, is_between_groups, is_persistent, is_synchronous, is_large, has_near_miss;
+    char call[40], operation[40]; /* such as MPI_Wait and MPI_Ibcast; the same in a blocking call */
+    struct site origin;           /* of a request; its path is empty if there is none */
+    struct roster_entry entry;
+};
+
+/* How far a process has come in a communicator's collectives. */
+struct position {
+    uint64_t comm;
+    uint32_t started;
+    struct latest_root root;
+};
+
+struct held_lock {
+    uint64_t lock;
+    bool is_exclusive;
+};
+
+/* It holds no pointer. Only what is counted is written, so that the other pages stay untouched. */
+struct account {
+    unsigned wait_count, position_count, lock_count;
+    uint64_t retractable; /* the offer of a buffered send that waits for room and could fail instead, or 0 */
+    struct position positions[ACCOUNT_COMMS];
+    struct held_lock locks[ACCOUNT_LOCKS];
+    struct wait_account waits[ACCOUNT_WAITS];
+};
+
+_Static_assert(sizeof(struct account) <= ACCOUNT_MAX, "an account fits in a post");
+
+/* NULL unless the process is in a long wait. */
+static inline const struct account *account_in(const struct post *post)
+{
+    return post->posture == POSTURE_WAITING || post->posture == POSTURE_STUCK ? (const void *)post->account : NULL;
+}
+
+/* Counts of collectives are known only as far as a tag holds them. */
+static inline int collectives_between(uint32_t earlier, uint32_t later)
+{
+    return (int32_t)((later - earlier) * 4) / 4;
+}
+
+/* Negative if it is not known. */
+static inline int root_of_collective(struct latest_root root, uint32_t sequence)
+{
+    return root.started && collectives_between(sequence, root.started) == 1 ? root.rank : MPI_UNDEFINED;
+}
+
+/* pending.c */
+
+/* Each returns the first for which `fits` is true, or NULL. */
+const struct request *find_posted(bool (*fits)(const struct request *, void *), void *argument);
+const struct request *find_offered(bool (*fits)(const struct request *, void *), void *argument);
+
+/* Goes through the communicators, starting with `*index` zero. */
+const struct comm *next_comm(uint32_t *index);
+
+/* The owner of one of our contexts, or NULL. */
+const struct comm *comm_of_context(uint32_t context);
+
+/* The other end of a send or receive. */
+struct counterpart {
+    const struct comm *comm; /* NULL if it is not known */
+    int comm_rank;           /* negative if it is any, or not known */
+    const struct peer *peer; /* NULL likewise */
+};
+
+struct counterpart counterpart_of(const struct route *route);
+
+/* NO_PEER for NULL, and for a process of another job. */
+int rank_in_job(const struct peer *peer);
+
+/* The same number in every member. */
+uint64_t comm_identity(const struct comm *comm);
+
+/* describe.c */
+
+/* Returns whether only a frame can end the waits. */
+bool describe_waits(const struct long_wait waits[], unsigned count, struct account *account);
+
+/* near_miss.c: these add notes */
+
+void note_near_miss(struct wait_account *wait, struct envelope pattern);
+void note_near_misses_of_others(struct wait_account *wait);
+
+/* windows.c */
+
+/* Returns false, and does nothing, unless the wait is for another rank's synchronisation of a window. */
+bool describe_window_wait(const struct long_wait *long_wait, struct wait_account *wait);
+void list_held_locks(struct account *account);
+
+/* What the user calls a communicator, or the window that it serves. */
+const char *comm_label(const struct comm *comm);
+
+/* causes.c */
+
+struct node {
+    const struct post *posts;
+    uint32_t count;
+    bool is_deadlocked;
+    int *ranks; /* scratch, of that count */
+};
+
+/* Adds to the entry of one rank's wait what the other ranks' accounts show. */
+void note_causes(const struct node *node, const struct wait_account *wait, struct roster_entry *entry);
+
+/* retract.c */
+
+void retractions_start(void);
+
+/* Notes in the account that the buffered send of `user` has no room, if so. */
+void consider_retraction(const struct request *user, struct account *account);
+void forget_retraction(void);
+
+/* At a standstill: makes one such send fail. Returns false if there is none. */
+bool retract_one(const struct post posts[], uint32_t count);
+
+#endif

@@ -1,0 +1,270 @@
+/* The likely causes that show only when the accounts of several ranks are compared. */
+#include "lib/diagnosis/account.h"
+#include "lib/p2p/protocol.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* A question about the accounts of all ranks, on behalf of one wait. */
+struct inquiry {
+    const struct node *node;
+    const struct wait_account *wait;
+    struct roster_entry *entry;
+    const char *operation;   /* for is_in_operation() */
+    int root;                /* for has_given_root() */
+    char who[RANK_LIST_MAX]; /* the ranks that select_ranks() found last */
+    size_t count;
+};
+
+typedef bool question(const struct inquiry *inquiry, const struct account *account);
+
+static bool select_ranks(struct inquiry *inquiry, question *fits)
+{
+    const struct node *node = inquiry->node;
+
+    inquiry->count = 0;
+    for (const struct post *post = node->posts; post < node->posts + node->count; post++)
+        if (account_in(post) && fits(inquiry, account_in(post)))
+            node->ranks[inquiry->count++] = post->rank;
+    if (inquiry->count)
+        roster_list_ranks(node->ranks, inquiry->count, inquiry->who);
+    return inquiry->count > 0;
+}
+
+static const char *has_or_have(const struct inquiry *inquiry)
+{
+    return inquiry->count == 1 ? "has" : "have";
+}
+
+static int compare_rank(const void *rank, const void *post)
+{
+    return *(const int *)rank - ((const struct post *)post)->rank;
+}
+
+/* NULL for a rank that is not on this node. */
+static const struct post *post_of(const struct node *node, int rank)
+{
+    return bsearch(&rank, node->posts, node->count, sizeof *node->posts, compare_rank);
+}
+
+static const struct wait_account *first_wait_of(const struct node *node, int rank)
+{
+    const struct post *post = post_of(node, rank);
+
+    return post && account_in(post) ? account_in(post)->waits : NULL;
+}
+
+static void note_finalized_peer(const struct inquiry *inquiry)
+{
+    const struct wait_account *wait = inquiry->wait, *other = first_wait_of(inquiry->node, wait->peer);
+    const struct post *post = post_of(inquiry->node, wait->peer);
+
+    if (post && post->posture == POSTURE_GONE)
+        roster_note(inquiry->entry, "rank %d has already finalized%s", wait->peer,
+                    wait->kind == WAIT_COLLECTIVE ? ", after fewer collective calls than this rank has made" : "");
+    else if (other && wait->kind != WAIT_COLLECTIVE && wait->kind != WAIT_LOCK &&
+             strcmp(other->call, "MPI_Finalize") == 0)
+        roster_note(inquiry->entry, "rank %d has already called MPI_Finalize", wait->peer);
+}
+
+static int compare_ranks(const void *a, const void *b)
+{
+    return *(const int *)a - *(const int *)b;
+}
+
+/* Finds the ranks that wait for each other in a circle through this one, all in the same way and for no reason that is
+ * known already. */
+static bool select_circle(struct inquiry *inquiry)
+{
+    const struct node *node = inquiry->node;
+    const struct wait_account *wait = inquiry->wait;
+
+    inquiry->count = 0;
+    do {
+        if (!wait || wait->kind != inquiry->wait->kind || wait->has_near_miss || inquiry->count == node->count)
+            return false;
+        node->ranks[inquiry->count++] = wait->peer;
+        wait = first_wait_of(node, wait->peer);
+    } while (wait != inquiry->wait);
+    qsort(node->ranks, inquiry->count, sizeof *node->ranks, compare_ranks);
+    roster_list_ranks(node->ranks, inquiry->count, inquiry->who);
+    return true;
+}
+
+static void note_circle(struct inquiry *inquiry)
+{
+    const struct wait_account *wait = inquiry->wait;
+    char reason[48] = "this send";
+
+    if (!select_circle(inquiry))
+        return;
+    if (wait->kind == WAIT_RECEIVE) {
+        if (inquiry->count > 1)
+            roster_note(inquiry->entry, "%s wait for each other: each receives before it sends", inquiry->who);
+        return;
+    }
+    if (wait->is_synchronous)
+        snprintf(reason, sizeof reason, "a synchronous send");
+    else if (wait->is_large)
+        snprintf(reason, sizeof reason, "a send of over %d bytes", EAGER_MAX);
+    roster_note(inquiry->entry, "%s %s, and %s waits for its receive: use MPI_Sendrecv, or post MPI_Irecv first",
+                inquiry->who, inquiry->count > 1 ? "each send before they receive" : "sends to itself", reason);
+}
+
+static bool holds_lock(const struct inquiry *inquiry, const struct account *account, bool is_exclusive)
+{
+    for (unsigned i = 0; i < account->lock_count; i++)
+        if (account->locks[i].lock == inquiry->wait->object && account->locks[i].is_exclusive == is_exclusive)
+            return true;
+    return false;
+}
+
+static bool holds_exclusively(const struct inquiry *inquiry, const struct account *account)
+{
+    return holds_lock(inquiry, account, true);
+}
+
+static bool holds_shared(const struct inquiry *inquiry, const struct account *account)
+{
+    return holds_lock(inquiry, account, false);
+}
+
+static void note_lock_holders(struct inquiry *inquiry)
+{
+    if (select_ranks(inquiry, holds_exclusively))
+        roster_note(inquiry->entry, "%s holds that lock exclusively, and has not unlocked it", inquiry->who);
+    else if (select_ranks(inquiry, holds_shared))
+        roster_note(inquiry->entry, "%s %s taken that lock as shared, and not unlocked it", inquiry->who,
+                    has_or_have(inquiry));
+}
+
+/* NULL unless the account is of a member of the collective's communicator. */
+static const struct position *position_in(const struct inquiry *inquiry, const struct account *account)
+{
+    for (unsigned i = 0; i < account->position_count; i++)
+        if (account->positions[i].comm == inquiry->wait->object)
+            return &account->positions[i];
+    return NULL;
+}
+
+static bool is_member(const struct inquiry *inquiry, const struct account *account)
+{
+    return position_in(inquiry, account) != NULL;
+}
+
+static bool has_not_come(const struct inquiry *inquiry, const struct account *account)
+{
+    const struct position *position = position_in(inquiry, account);
+
+    return position && collectives_between(inquiry->wait->sequence, position->started) <= 0;
+}
+
+/* The account's wait in the collective that has the same place in the order as ours, or NULL. */
+static const struct wait_account *matching_wait(const struct inquiry *inquiry, const struct account *account)
+{
+    for (const struct wait_account *wait = account->waits; wait < account->waits + account->wait_count; wait++)
+        if (wait->kind == WAIT_COLLECTIVE && wait->object == inquiry->wait->object &&
+            collectives_between(wait->sequence, inquiry->wait->sequence) == 0)
+            return wait;
+    return NULL;
+}
+
+/* The large-count form of a call matches the plain one. */
+static bool is_same_operation(const char *a, const char *b)
+{
+    while (*a && *a == *b)
+        a++, b++;
+    return (!*a || strcmp(a, "_c") == 0) && (!*b || strcmp(b, "_c") == 0);
+}
+
+static bool is_in_operation(const struct inquiry *inquiry, const struct account *account)
+{
+    const struct wait_account *wait = matching_wait(inquiry, account);
+
+    return wait && is_same_operation(wait->operation, inquiry->operation);
+}
+
+static bool is_elsewhere(const struct inquiry *inquiry, const struct account *account)
+{
+    return is_member(inquiry, account) && !matching_wait(inquiry, account);
+}
+
+/* Negative if it is not known. */
+static int root_in(const struct inquiry *inquiry, const struct account *account)
+{
+    const struct position *position = position_in(inquiry, account);
+
+    return position ? root_of_collective(position->root, inquiry->wait->sequence) : MPI_UNDEFINED;
+}
+
+static bool has_given_root(const struct inquiry *inquiry, const struct account *account)
+{
+    return root_in(inquiry, account) == inquiry->root;
+}
+
+static bool note_other_collective(struct inquiry *inquiry)
+{
+    for (const struct post *post = inquiry->node->posts; post < inquiry->node->posts + inquiry->node->count; post++) {
+        const struct wait_account *other = account_in(post) ? matching_wait(inquiry, account_in(post)) : NULL;
+
+        if (other && !is_same_operation(other->operation, inquiry->wait->operation)) {
+            inquiry->operation = other->operation;
+            select_ranks(inquiry, is_in_operation);
+            roster_note(inquiry->entry, "different collectives: %s called %s at this point", inquiry->who,
+                        other->operation);
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool note_other_root(struct inquiry *inquiry)
+{
+    int own = root_in(inquiry, account_in(post_of(inquiry->node, inquiry->entry->rank)));
+
+    for (const struct post *post = inquiry->node->posts; post < inquiry->node->posts + inquiry->node->count; post++) {
+        inquiry->root = account_in(post) ? root_in(inquiry, account_in(post)) : MPI_UNDEFINED;
+        if (own >= 0 && inquiry->root >= 0 && inquiry->root != own) {
+            select_ranks(inquiry, has_given_root);
+            roster_note(inquiry->entry, "different roots: %s gave root %d", inquiry->who, inquiry->root);
+            return true;
+        }
+    }
+    return false;
+}
+
+static void note_collective(struct inquiry *inquiry)
+{
+    const struct wait_account *wait = inquiry->wait;
+
+    if (note_other_collective(inquiry) || (!wait->is_between_groups && note_other_root(inquiry)))
+        return;
+    if (wait->is_persistent) {
+        if (select_ranks(inquiry, is_elsewhere))
+            roster_note(inquiry->entry, "%s may not have started it", inquiry->who);
+    } else if (select_ranks(inquiry, has_not_come)) {
+        /* The lines of a report already show who is missing from MPI_COMM_WORLD. */
+        if (!wait->is_on_world)
+            roster_note(inquiry->entry, "%s %s not called it", inquiry->who, has_or_have(inquiry));
+    } else if (inquiry->node->is_deadlocked && select_ranks(inquiry, is_member) &&
+               inquiry->count == (size_t)wait->members) {
+        if (select_ranks(inquiry, is_elsewhere))
+            roster_note(inquiry->entry, "%s %s gone past this point, so the calls differ in kind, root or count",
+                        inquiry->who, has_or_have(inquiry));
+        else
+            roster_note(inquiry->entry, "every member has called it, so their counts or datatypes differ");
+    }
+}
+
+void note_causes(const struct node *node, const struct wait_account *wait, struct roster_entry *entry)
+{
+    struct inquiry inquiry = {.node = node, .wait = wait, .entry = entry};
+
+    note_finalized_peer(&inquiry);
+    if (wait->kind == WAIT_LOCK)
+        note_lock_holders(&inquiry);
+    else if (wait->kind == WAIT_COLLECTIVE && wait->object)
+        note_collective(&inquiry);
+    else if (wait->kind == WAIT_SEND || wait->kind == WAIT_RECEIVE)
+        note_circle(&inquiry);
+}

@@ -1,0 +1,278 @@
+/* What this process's waits are for. The fast paths record nothing for this: it is all worked out from the condition of
+ * a wait, and from the queues. */
+#include "lib/comm/context.h"
+#include "lib/diagnosis/account.h"
+#include "lib/p2p/bsend.h"
+#include "lib/p2p/protocol.h"
+#include "support/settings.h"
+
+#include <string.h>
+
+static bool is_called(const struct wait_account *wait, const char *part)
+{
+    return strstr(wait->operation, part) != NULL;
+}
+
+static void append_peer(struct wait_account *wait, const struct counterpart *other)
+{
+    if (wait->peer != NO_PEER)
+        roster_append_peer(&wait->entry, wait->peer);
+    else if (other->peer)
+        roster_append(&wait->entry, "rank %d, of another job", other->comm_rank);
+    else if (other->comm_rank == MPI_ANY_SOURCE)
+        roster_append(&wait->entry, "any rank");
+    else
+        roster_append(&wait->entry, "another process");
+}
+
+static void append_comm(struct wait_account *wait, const struct counterpart *other)
+{
+    if (other->comm)
+        roster_append(&wait->entry, ", %s", comm_label(other->comm));
+    if (other->comm && wait->peer != NO_PEER && other->comm_rank != wait->peer)
+        roster_append(&wait->entry, " (as its rank %d)", other->comm_rank);
+}
+
+static void describe_message(struct wait_account *wait, const struct route *route)
+{
+    struct counterpart other = counterpart_of(route);
+
+    wait->kind = route->peer ? WAIT_SEND : WAIT_RECEIVE;
+    wait->peer = rank_in_job(other.peer);
+    roster_append(&wait->entry, route->peer ? " to " : " from ");
+    append_peer(wait, &other);
+    if (route->envelope.tag == MPI_ANY_TAG)
+        roster_append(&wait->entry, ", any tag");
+    else
+        roster_append(&wait->entry, ", tag %d", route->envelope.tag);
+    append_comm(wait, &other);
+    if (!route->peer)
+        note_near_miss(wait, route->envelope);
+}
+
+static bool is_same_request(const struct request *request, void *other)
+{
+    return request == other;
+}
+
+/* Why a send has not simply left. */
+static void explain_send(struct wait_account *wait, const struct request *send)
+{
+    if (!find_offered(is_same_request, (void *)send))
+        return;
+    wait->is_synchronous = send->mode == SEND_SYNCHRONOUS;
+    wait->is_large = send->bytes > EAGER_MAX;
+    if (!wait->is_synchronous && !wait->is_large)
+        roster_note(&wait->entry,
+                    "its receiver came near MINIMPI_UNEXPECTED_LIMIT (%llu bytes) in messages that it had not asked "
+                    "for, so even small sends wait for their receive",
+                    (unsigned long long)settings.unexpected_limit);
+}
+
+static void describe_collective(struct wait_account *wait, const struct route *route)
+{
+    struct counterpart other = counterpart_of(route);
+    const struct comm *comm = other.comm;
+
+    wait->kind = WAIT_COLLECTIVE;
+    wait->peer = rank_in_job(other.peer);
+    if (!comm) {
+        roster_note(&wait->entry, "every member of the group must make this call, with the same group and tag");
+        return;
+    }
+    wait->object = comm_identity(comm);
+    wait->members = comm->size + (comm_is_inter(comm) ? comm->remote_size : 0);
+    wait->is_on_world = comm == comm_lookup(MPI_COMM_WORLD);
+    wait->is_between_groups = comm_is_inter(comm);
+    wait->is_persistent = route->envelope.tag % 2;
+    /* The local group of an intercommunicator counts its own. */
+    wait->sequence = route->envelope.context % CONTEXT_STEP == PLANE_COLLECTIVE ? (uint32_t)route->envelope.tag / 2
+                                                                                : comm->collectives - 1;
+    if (root_of_collective(comm->latest_root, wait->sequence) >= 0)
+        roster_append(&wait->entry, ", root %d", comm->latest_root.rank);
+    if (!is_called(wait, "MPI_Finalize"))
+        roster_append(&wait->entry, ", %s", comm_label(comm));
+}
+
+static void describe_transfer(struct wait_account *wait, const struct request *transfer)
+{
+    /* Collectives have the odd contexts, and share one with partitioned requests. */
+    bool is_partitioned = is_called(wait, "MPI_Psend_init") || is_called(wait, "MPI_Precv_init");
+
+    if (transfer->route.envelope.context % 2 && !is_partitioned) {
+        describe_collective(wait, &transfer->route);
+        return;
+    }
+    describe_message(wait, &transfer->route);
+    if (is_partitioned) {
+        wait->kind = WAIT_OTHER;
+        roster_note(&wait->entry, "both sides must start their requests, and the sender mark every partition ready");
+    } else if (transfer->route.peer) {
+        explain_send(wait, transfer);
+    }
+}
+
+static bool is_owned_by(const struct request *transfer, void *owner)
+{
+    return !transfer->has_handle && transfer->on_complete && transfer->owner == owner;
+}
+
+static const struct request *find_part_of(void *owner)
+{
+    const struct request *receive = find_posted(is_owned_by, owner);
+
+    return receive ? receive : find_offered(is_owned_by, owner);
+}
+
+static bool serves(const struct request *send, void *request)
+{
+    return send == request || (send->mode == SEND_BUFFERED && bsend_user_of(send) == request);
+}
+
+static bool is_collective_on(const struct request *receive, void *comm)
+{
+    return receive->route.envelope.context % 2 &&
+           receive->route.envelope.context / CONTEXT_STEP == ((const struct comm *)comm)->context / CONTEXT_STEP;
+}
+
+/* A send or receive that keeps the request from completing, or NULL. */
+static const struct request *find_transfer_of(const struct request *request)
+{
+    if (request->is_posted || (request->has_handle && request->peer_rank != MPI_UNDEFINED && !request->class->destroy))
+        return request;
+
+    const struct request *transfer = find_offered(serves, (void *)request);
+    if (transfer || !request->has_handle)
+        return transfer;
+    if (request->class->destroy && request->peer_rank != MPI_UNDEFINED && request->class->start)
+        return request; /* partitioned */
+    if (request->class->destroy)
+        return find_part_of(request->data);
+    return request->class->forbids_free_while_active && request->comm ? find_posted(is_collective_on, request->comm)
+                                                                      : NULL;
+}
+
+/* Returns the first active request that a wait is for, or NULL. */
+static const struct request *find_request(const struct long_wait *long_wait, size_t *others)
+{
+    const struct request *first = NULL;
+    const MPI_Request *handles;
+    size_t count = wait_awaited_handles(long_wait->done, long_wait->argument, &handles);
+
+    *others = 0;
+    if (long_wait->done == request_has_ended)
+        return long_wait->argument;
+    for (size_t i = 0; i < count; i++) {
+        const struct request *request = request_lookup(handles[i]);
+
+        if (request && request->state == REQUEST_ACTIVE && first)
+            ++*others;
+        else if (request && request->state == REQUEST_ACTIVE)
+            first = request;
+    }
+    return first;
+}
+
+static bool is_buffered(const struct request *send, void *or_any)
+{
+    return send->mode == SEND_BUFFERED || or_any;
+}
+
+/* For the calls that wait until messages have left. */
+static void describe_delivery(struct wait_account *wait)
+{
+    bool ends_session = is_called(wait, "MPI_Session_finalize");
+
+    if (!ends_session && !is_called(wait, "MPI_Buffer_") && !is_called(wait, "_buffer") &&
+        !is_called(wait, "MPI_Comm_free") && !is_called(wait, "MPI_Comm_disconnect"))
+        return;
+
+    const struct request *send = find_offered(is_buffered, ends_session ? wait : NULL);
+    if (!send)
+        return;
+    roster_append(&wait->entry, ", delivering a message");
+    describe_message(wait, &send->route);
+    explain_send(wait, send);
+}
+
+static void describe_deserted(struct wait_account *wait)
+{
+    wait->peer = rank_in_job(stall_deserter());
+    if (wait->peer == NO_PEER)
+        return;
+    wait->kind = WAIT_OTHER;
+    roster_append(&wait->entry, ", with no room for more messages to ");
+    roster_append_peer(&wait->entry, wait->peer);
+}
+
+static void describe_request(struct wait_account *wait, const struct request *request, struct account *account)
+{
+    const struct request *transfer = find_transfer_of(request);
+
+    if (request->has_handle && strcmp(call_name(request->call), wait->call) != 0) {
+        snprintf(wait->operation, sizeof wait->operation, "%s", call_name(request->call));
+        roster_append(&wait->entry, " for %s", wait->operation);
+        symbol_locate(request->call.site, &wait->origin);
+    }
+    if (transfer)
+        describe_transfer(wait, transfer);
+    if (wait->kind == WAIT_SEND)
+        consider_retraction(request, account);
+}
+
+static void describe_wait(const struct long_wait *long_wait, struct wait_account *wait, struct account *account)
+{
+    const struct call *call = long_wait->caller;
+    const struct envelope *probed = probe_awaited_pattern(long_wait->done, long_wait->argument);
+    size_t others;
+    const struct request *request = find_request(long_wait, &others), *part;
+
+    *wait = (struct wait_account){.peer = NO_PEER, .entry.peer = NO_PEER};
+    snprintf(wait->call, sizeof wait->call, "%s", call_name(*call));
+    memcpy(wait->operation, wait->call, sizeof wait->operation);
+    roster_append(&wait->entry, "%s", wait->call);
+    symbol_locate(call->site, &wait->entry.site);
+    if (request)
+        describe_request(wait, request, account);
+    else if (probed)
+        describe_message(wait, &(struct route){NULL, *probed});
+    else if (!describe_window_wait(long_wait, wait) && (part = find_part_of(long_wait->argument)))
+        describe_transfer(wait, part);
+    if (wait->kind == WAIT_UNKNOWN)
+        describe_delivery(wait);
+    if (wait->kind == WAIT_UNKNOWN)
+        describe_deserted(wait);
+    if (others)
+        roster_append(&wait->entry, ", and %zu other request%s", others, others == 1 ? "" : "s");
+}
+
+static void list_positions(struct account *account)
+{
+    const struct comm *comm;
+
+    account->position_count = 0;
+    for (uint32_t index = 0; account->position_count < ACCOUNT_COMMS && (comm = next_comm(&index));)
+        account->positions[account->position_count++] =
+            (struct position){comm_identity(comm), comm->collectives, comm->latest_root};
+}
+
+bool describe_waits(const struct long_wait waits[], unsigned count, struct account *account)
+{
+    bool are_known = true;
+
+    account->wait_count = MIN(count, ACCOUNT_WAITS);
+    account->retractable = 0;
+    /* Backwards, so that those for which there is no place can borrow one. */
+    for (unsigned i = count; i-- > 0;) {
+        struct wait_account *wait = &account->waits[i % ACCOUNT_WAITS];
+
+        describe_wait(&waits[i], wait, account);
+        are_known &= wait->kind != WAIT_UNKNOWN;
+    }
+    if (count > ACCOUNT_WAITS)
+        roster_note(&account->waits[0].entry, "%u threads wait, of which %d are shown", count, ACCOUNT_WAITS);
+    note_near_misses_of_others(&account->waits[0]);
+    list_positions(account);
+    list_held_locks(account);
+    return are_known;
+}

@@ -1,0 +1,162 @@
+#include "progress/board.h"
+
+#include "support/compiler.h"
+#include "transports/shm/shm.h"
+
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { POSTURES = POSTURE_GONE + 1, HEAD_SHARE = 64 };
+
+/* The board starts with this, so that a look at all processes touches one page. */
+struct head {
+    atomic_bool is_claimed[BOARD_TASKS];
+    _Atomic uint64_t stamps[]; /* by local rank: POSTURES times the number of changes, plus the posture */
+};
+
+/* Then come the sheets: by local rank, the frames sent to each local rank and a struct post. */
+_Static_assert(HEAD_SHARE + sizeof(struct post) <= SHM_BOARD_SHARE, "a sheet fits on the board");
+
+static const struct minimpi_host *host;
+static struct head *head;
+
+void board_open(const struct minimpi_host *job_host)
+{
+    host = job_host;
+    head = shm_board();
+}
+
+static uint64_t *sent_by(uint32_t local_rank)
+{
+    size_t sheet_size = shm_board_share(host->local_size) - HEAD_SHARE;
+
+    return (void *)((char *)head + (size_t)host->local_size * HEAD_SHARE + local_rank * sheet_size);
+}
+
+static struct post *post_of(uint32_t local_rank)
+{
+    return (void *)(sent_by(local_rank) + host->local_size);
+}
+
+/* Sequentially consistent, so that of two processes that post and then look, one sees both posts. */
+static void stamp(enum posture posture)
+{
+    _Atomic uint64_t *own = &head->stamps[host->local_rank];
+
+    atomic_store(own, (atomic_load(own) / POSTURES + 1) * POSTURES + posture);
+}
+
+struct post *board_edit(void)
+{
+    stamp(POSTURE_UNKNOWN);
+    /* Pairs with the fence in has_stood(): whoever has read a change sees the new stamp. */
+    atomic_thread_fence(memory_order_release);
+    return post_of(host->local_rank);
+}
+
+void board_publish(enum posture posture)
+{
+    struct post *post = board_edit();
+
+    post->process = getpid();
+    post->delivered = 0;
+    for (uint32_t rank = 0; rank < host->local_size; rank++) {
+        struct shm_frame_count count = shm_count_frames(rank);
+
+        sent_by(host->local_rank)[rank] = count.sent;
+        post->delivered += count.delivered;
+    }
+    stamp(posture);
+}
+
+enum posture board_posture(uint32_t local_rank)
+{
+    return (enum posture)(atomic_load(&head->stamps[local_rank]) % POSTURES);
+}
+
+uint64_t board_own_frames(void)
+{
+    uint64_t frames = 0;
+
+    for (uint32_t rank = 0; rank < host->local_size; rank++) {
+        struct shm_frame_count count = shm_count_frames(rank);
+
+        frames += count.sent + count.delivered;
+    }
+    return frames;
+}
+
+/* Whether a post has not changed since it had this stamp. */
+static bool has_stood(uint32_t local_rank, uint64_t old_stamp)
+{
+    atomic_thread_fence(memory_order_acquire);
+    return atomic_load(&head->stamps[local_rank]) == old_stamp;
+}
+
+struct post *board_copy(void)
+{
+    struct post *posts = calloc(host->local_size, sizeof *posts);
+
+    for (uint32_t rank = 0; posts && rank < host->local_size; rank++) {
+        uint64_t before = atomic_load(&head->stamps[rank]);
+        enum posture posture = (enum posture)(before % POSTURES);
+
+        if (posture != POSTURE_UNKNOWN)
+            memcpy(&posts[rank], post_of(rank), sizeof *posts);
+        posts[rank].posture = has_stood(rank, before) ? posture : POSTURE_UNKNOWN;
+        posts[rank].rank = (int)host->local_ranks[rank];
+    }
+    return posts;
+}
+
+/* Zero unless all are STUCK or GONE, and one is STUCK. Stamps only grow, so the same sum means the same stamps. */
+static uint64_t sum_of_still_stamps(void)
+{
+    bool is_one_stuck = false;
+    uint64_t sum = 0;
+
+    atomic_thread_fence(memory_order_acquire);
+    for (uint32_t rank = 0; rank < host->local_size; rank++) {
+        uint64_t value = atomic_load(&head->stamps[rank]);
+
+        if (value % POSTURES < POSTURE_STUCK)
+            return 0;
+        is_one_stuck |= value % POSTURES == POSTURE_STUCK;
+        sum += value;
+    }
+    return is_one_stuck ? sum : 0;
+}
+
+static bool has_taken_all(uint32_t receiver)
+{
+    uint64_t sent = 0;
+
+    for (uint32_t sender = 0; sender < host->local_size; sender++)
+        sent += sent_by(sender)[receiver];
+    return sent == post_of(receiver)->delivered;
+}
+
+struct post *board_copy_standstill(void)
+{
+    uint64_t stamps = sum_of_still_stamps();
+
+    if (!stamps)
+        return NULL;
+    for (uint32_t rank = 0; rank < host->local_size; rank++)
+        if (board_posture(rank) == POSTURE_STUCK && !has_taken_all(rank))
+            return NULL;
+
+    struct post *posts = board_copy();
+    if (sum_of_still_stamps() == stamps)
+        return posts;
+    /* Whoever has changed a post looks for itself. */
+    free(posts);
+    return NULL;
+}
+
+bool board_claim(enum board_task task)
+{
+    return !atomic_exchange(&head->is_claimed[task], true);
+}

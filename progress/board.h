@@ -1,0 +1,55 @@
+/* The board: where each process of a node posts what it has long been waiting for, and from which any of them can tell
+ * that the node has come to a standstill.
+ *
+ * A post says STUCK if only a frame can make its process do anything again, and it counts the frames that the process
+ * had sent to each other one and had taken by then. Suppose that all are STUCK or GONE, and that each STUCK process has
+ * taken as many frames as the posts say were sent to it. The first process to stir after its post would need a frame
+ * that was sent before its sender's post and taken after its own, and there is none. So nobody will ever stir, however
+ * slow any process is and however old its post. tests/stall/standstill.pml checks this. */
+#ifndef PROGRESS_BOARD_H
+#define PROGRESS_BOARD_H
+
+#include <minimpi/transport.h>
+#include <stdalign.h>
+
+enum { ACCOUNT_MAX = 15 << 10 };
+
+enum posture {
+    POSTURE_UNKNOWN, /* it is not in a long wait */
+    POSTURE_WAITING, /* it is, and something other than a frame may end that */
+    POSTURE_STUCK,
+    POSTURE_GONE, /* it has left the job for good */
+};
+
+struct post {
+    enum posture posture; /* only in a copy */
+    int rank, process;
+    uint64_t delivered;
+    char doubt[96];                       /* why it is only WAITING */
+    alignas(8) char account[ACCOUNT_MAX]; /* the layer above's, while it is WAITING or STUCK */
+};
+
+void board_open(const struct minimpi_host *host);
+
+/* Withdraws this process's post, and returns it to be changed. */
+struct post *board_edit(void);
+
+/* Fills in the counts and shows the post. */
+void board_publish(enum posture posture);
+
+enum posture board_posture(uint32_t local_rank);
+
+/* All the frames that this process has sent and taken within the job and the node. */
+uint64_t board_own_frames(void);
+
+/* These two return a copy of every post, by local rank, for the caller to free; NULL without memory. The second also
+ * returns NULL unless the posts show a standstill. */
+struct post *board_copy(void);
+struct post *board_copy_standstill(void);
+
+enum board_task { BOARD_REPORT_DEADLOCK, BOARD_REPORT_STALL, BOARD_TASKS };
+
+/* Returns true to the first caller on the node. */
+bool board_claim(enum board_task task);
+
+#endif

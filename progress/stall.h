@@ -1,0 +1,41 @@
+/* Long waits. A process whose wait has become long posts it on the node's board, and whoever completes a standstill
+ * there acts on it. This layer knows when; an observer in the layer above knows what the waits mean. */
+#ifndef PROGRESS_STALL_H
+#define PROGRESS_STALL_H
+
+#include "progress/board.h"
+#include "progress/peer.h"
+
+enum { LONG_WAITS_MAX = 64 };
+
+/* The arguments of a progress_wait_until(), and who made it. */
+struct long_wait {
+    bool (*done)(void *argument);
+    void *argument;
+    uint64_t deadline;
+    const void *caller;
+};
+
+/* Its functions run under the rules for frame handlers, in any thread. A doubt is a literal that says why something
+ * other than a frame may yet move this process, or NULL if nothing can. */
+struct stall_observer {
+    /* Names the calling thread, for `caller`. */
+    const void *(*identify)(void);
+    /* Writes the account of this process's waits. Returns a doubt that lasts as long as the waits. */
+    const char *(*describe)(const struct long_wait waits[], unsigned count, void *account);
+    /* Returns a doubt that may pass by itself. */
+    const char *(*doubt)(unsigned waiting_threads);
+    /* The account is no longer true. */
+    void (*withdraw)(void);
+    /* Ends the job, or sends a frame that gets it going again. */
+    void (*end_standstill)(const struct post posts[], uint32_t count);
+    /* This process has gone MINIMPI_STALL_SECONDS without progress. */
+    void (*report_stall)(const void *account, uint32_t local_size);
+};
+
+void stall_observe(const struct stall_observer *observer);
+
+/* A peer that has left the job while frames wait for room on the way to it, or NULL. */
+struct peer *stall_deserter(void);
+
+#endif

@@ -1,0 +1,52 @@
+#include "tools/launch/waits.h"
+
+#include "support/roster.h"
+#include "tools/tool.h"
+
+static struct roster_entry *entries; /* by rank; the text is empty while it is not waiting */
+static bool is_frozen, was_any_waiting;
+
+static struct roster_entry *entry_of(const struct rank *rank)
+{
+    if (!entries)
+        entries = tool_allocate((size_t)job.size, sizeof *entries);
+    return &entries[rank->number];
+}
+
+void waits_note(const struct rank *rank, const struct pmi_line *line)
+{
+    if (!is_frozen && !roster_decode(line, entry_of(rank)))
+        *entry_of(rank)->text = '\0';
+}
+
+static const char *whereabouts(const struct rank *rank)
+{
+    if (rank->is_in_barrier)
+        return "waiting for the others to start or end MPI";
+    if (rank->membership == LEFT)
+        return "finalized";
+    if (rank->membership == JOINED)
+        return ROSTER_NOT_WAITING;
+    return rank->process ? "MPI not started" : "exited before MPI_Init";
+}
+
+void waits_freeze(void)
+{
+    for (const struct rank *rank = job.ranks; !is_frozen && rank < job.ranks + job.size; rank++) {
+        struct roster_entry *entry = entry_of(rank);
+
+        was_any_waiting |= *entry->text || rank->is_in_barrier;
+        if (!*entry->text) {
+            *entry = (struct roster_entry){.peer = NO_PEER};
+            roster_append(entry, "%s", whereabouts(rank));
+        }
+        entry->rank = rank->number;
+    }
+    is_frozen = true;
+}
+
+void waits_print(void)
+{
+    if (was_any_waiting)
+        roster_report("mpiexec: where the ranks were:", entries, (size_t)job.size);
+}

@@ -1,0 +1,17 @@
+/* Where the ranks wait. Each says so when a wait has become long, since Ctrl-C leaves it no time to be asked. */
+#ifndef TOOLS_LAUNCH_WAITS_H
+#define TOOLS_LAUNCH_WAITS_H
+
+#include "support/pmi_wire.h"
+#include "tools/launch/job.h"
+
+/* Takes a rank's "cmd=waiting". Without fields it says that the wait is over. */
+void waits_note(const struct rank *rank, const struct pmi_line *line);
+
+/* Fixes what waits_print() will say, before the ranks are told to end. Only the first call counts. */
+void waits_freeze(void);
+
+/* Prints nothing unless a rank was waiting. */
+void waits_print(void);
+
+#endif
