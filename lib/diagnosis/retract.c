@@ -1,26 +1,20 @@
 /* A buffered send waits for room where the standard allows an error. When that wait is part of a deadlock, it gives the
  * error after all, and its message is taken back.
  *
- * Whoever finds the standstill tells the sender to GIVE_UP. The sender tells the receiver to RETRACT the offer, and the
+ * Whoever finds the standstill tells the sender to GIVE_UP. The sender WITHDRAWs the offer, and the
  * receiver drops it and releases the sender. Nothing else moves meanwhile, so no receive can get in between. If a
  * probe has matched the offer, or the receiver has left, nothing happens, and the next standstill is reported. */
 #include "lib/diagnosis/account.h"
 #include "lib/p2p/bsend.h"
 #include "lib/p2p/protocol.h"
 
-enum { FRAME_GIVE_UP = FRAME_KINDS_DIAGNOSIS, FRAME_RETRACT };
-
-struct retract_header {
-    uint8_t kind;
-    uint8_t unused[7];
-    uint64_t offer;
-};
+enum { FRAME_GIVE_UP = FRAME_KINDS_DIAGNOSIS };
 
 static uint64_t candidate, tried; /* offers */
 
 static void tell(struct peer *peer, uint8_t kind, uint64_t offer)
 {
-    struct retract_header header = {.kind = kind, .offer = offer};
+    struct transfer_header header = {.kind = kind, .transfer = offer};
 
     channel_post(peer, &header, sizeof header, NULL, 0);
     channel_await(peer);
@@ -55,36 +49,18 @@ bool retract_one(const struct post posts[], uint32_t count)
 /* Several ranks may have found the same standstill. */
 static void on_give_up(struct peer *peer, const void *bytes, const void *payload, size_t size)
 {
-    const struct retract_header *header = bytes;
+    const struct transfer_header *header = bytes;
     struct request *send;
     uint64_t id;
 
     (void)peer, (void)payload, (void)size;
-    if (header->offer != candidate || candidate == tried)
+    if (header->transfer != candidate || candidate == tried)
         return;
     tried = candidate;
     for (uint32_t index = 0; (send = offer_next(&index, &id));) {
         if (id == candidate && bsend_user_of(send)) {
             send->error = bsend_deadlock_error(send);
-            tell(send->route.peer, FRAME_RETRACT, id);
-        }
-    }
-}
-
-static void on_retract(struct peer *peer, const void *bytes, const void *payload, size_t size)
-{
-    const struct retract_header *header = bytes;
-    struct transfer_header release = {.kind = FRAME_RELEASE, .transfer = header->offer};
-
-    (void)payload, (void)size;
-    LIST_EACH (link, &matcher.arrival_order) {
-        struct unexpected *message = CONTAINER_OF(link, struct unexpected, arrival);
-
-        if (header->offer && message->peer == peer && message->offer.sender == header->offer) {
-            match_remove_unexpected(message);
-            unexpected_free(message);
-            channel_post(peer, &release, sizeof release, NULL, 0);
-            return;
+            tell(send->route.peer, FRAME_WITHDRAW, id);
         }
     }
 }
@@ -92,6 +68,5 @@ static void on_retract(struct peer *peer, const void *bytes, const void *payload
 void retractions_start(void)
 {
     candidate = tried = 0;
-    channel_handle(FRAME_GIVE_UP, sizeof(struct retract_header), on_give_up);
-    channel_handle(FRAME_RETRACT, sizeof(struct retract_header), on_retract);
+    channel_handle(FRAME_GIVE_UP, sizeof(struct transfer_header), on_give_up);
 }

@@ -184,7 +184,7 @@ void p2p_return_probed(void)
 
 const struct envelope *probe_awaited_pattern(bool (*done)(void *), const void *argument)
 {
-    return done == has_candidate ? &((const struct lookout *)argument)->pattern : NULL;
+    return done == has_answer ? &((const struct lookout *)argument)->pattern : NULL;
 }
 
 API(MPI_Probe, int source, int tag, MPI_Comm comm, MPI_Status *status)

@@ -1,0 +1,24 @@
+stall_programs = []
+foreach name : ['alive', 'random_program', 'stuck']
+  stall_programs += executable(
+    name,
+    name + '.c',
+    include_directories: internal_include,
+    dependencies: [minimpi_dep, threads],
+    build_by_default: false,
+  )
+endforeach
+
+is_sanitized = get_option('b_sanitize') != 'none'
+stall_scripts = {'reports': [], 'random_programs': [is_sanitized ? '40' : '150']}
+foreach script, arguments : stall_scripts
+  test(
+    'stall/' + script,
+    python,
+    args: ['-B', files(script + '.py'), arguments],
+    env: {'BUILD_DIR': meson.project_build_root(), 'LARGE_JOB': is_sanitized ? '16' : '256'},
+    depends: [mpiexec, stall_programs],
+    suite: 'stall',
+    timeout: 180,
+  )
+endforeach
