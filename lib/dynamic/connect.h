@@ -7,7 +7,7 @@
 struct port;
 
 /* Clients queue at the port from now on. It closes by itself when the runtime goes down. */
-int port_open(struct port **port);
+int port_open(struct port **result);
 
 /* One printable, shell-safe word, shorter than MPI_MAX_PORT_NAME. Valid until the port closes. */
 const char *port_name_of(const struct port *port);
