@@ -95,7 +95,9 @@ static inline void visit_end(struct visit *visit, int signal)
         return;
     CHECK_EQUAL(waitpid(visit->launcher, &status, 0), visit->launcher);
     CHECK(WIFEXITED(status));
-    CHECK_EQUAL(WEXITSTATUS(status), signal ? 128 + signal : 0);
+    /* A rank that relays through the dead one may end the client's job, with 1, before its launcher does. */
+    if (!signal || !getenv("MINIMPI_MAX_CONTEXTS") || WEXITSTATUS(status) != 1)
+        CHECK_EQUAL(WEXITSTATUS(status), signal ? 128 + signal : 0);
 }
 
 static inline MPI_Count counter(int number)

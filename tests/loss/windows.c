@@ -126,7 +126,8 @@ static void play(enum scene scene)
     MPI_Win win;
     int *memory;
 
-    if (scene == HOLDS_LOCK)
+    /* MINIMPI_SHM=off leaves nothing to share between jobs. */
+    if (scene == HOLDS_LOCK && !getenv("MINIMPI_SHM"))
         check_sharing(visit.merged);
     CHECK_EQUAL(MPI_Win_allocate(sizeof(int), 1, MPI_INFO_NULL, visit.merged, &memory, &win), MPI_SUCCESS);
     MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN);
