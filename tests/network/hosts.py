@@ -95,6 +95,11 @@ class Hosts(unittest.TestCase):
         errors = self.failure_of("-n", "1", RING, ":", "-n", "1", "-env", "MINIMPI_NETWORK", other, RING)
         self.assertIn(f"MINIMPI_NETWORK is {other} here, but rank 0 uses {NETWORK}", errors)
 
+    def choice(self) -> None:
+        """With auto, rank 0 finds no UCX device, and so the rank that has one takes libfabric too."""
+        first = ["-n", "1", "-env", "UCX_NET_DEVICES", "absent", RING]
+        subprocess.run(["mpiexec.hydra", *first, ":", "-n", "1", RING], check=True)
+
     def absence(self) -> None:
         """No such provider, and no such device."""
         variables = {"ucx": ["UCX_TLS", "UCX_NET_DEVICES"], "ofi": ["FI_PROVIDER"]}[NETWORK]

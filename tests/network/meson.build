@@ -65,6 +65,12 @@ foreach variant, network : networks
   endforeach
 endforeach
 
+if 'ucx' in networks and 'ofi' in networks
+  commands += {'choice': [
+    'MINIMPI_NETWORK=auto', cluster, '2', python.full_path(), '-B', files('hosts.py'), actors['ring'], 'choice',
+  ]}
+endif
+
 foreach name, command : commands
   test(
     'network/' + name,

@@ -29,21 +29,34 @@ static uint32_t echoes_owed;
 static bool is_echoing, is_bursting;
 static unsigned char *watched; /* memory that must have been written when the next frame comes */
 
-static unsigned char byte_of(uint32_t seed, size_t index)
+static uint64_t word_of(uint32_t seed, size_t index)
 {
-    return (unsigned char)((seed + index) * UINT64_C(0x9E3779B97F4A7C15) >> 56);
+    uint64_t word = (seed + index) * UINT64_C(0x9E3779B97F4A7C15);
+
+    return word ^ word >> 32;
 }
 
 static void fill(unsigned char *bytes, size_t size, uint32_t seed)
 {
-    for (size_t i = 0; i < size; i++)
-        bytes[i] = byte_of(seed, i);
+    size_t i = 0;
+
+    for (; i + 8 <= size; i += 8)
+        memcpy(bytes + i, &(uint64_t){word_of(seed, i)}, 8);
+    for (; i < size; i++)
+        bytes[i] = (unsigned char)word_of(seed, i);
 }
 
 static bool holds(const unsigned char *bytes, size_t size, uint32_t seed)
 {
-    for (size_t i = 0; i < size; i++)
-        if (bytes[i] != byte_of(seed, i))
+    size_t i = 0;
+
+    for (uint64_t word; i + 8 <= size; i += 8) {
+        memcpy(&word, bytes + i, sizeof word);
+        if (word != word_of(seed, i))
+            return false;
+    }
+    for (; i < size; i++)
+        if (bytes[i] != (unsigned char)word_of(seed, i))
             return false;
     return true;
 }
