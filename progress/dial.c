@@ -139,8 +139,12 @@ static void show_proof(struct attempt *attempt)
     }
     uint64_t proof = greeting_proof(&attempt->dial->address, PROVER_DIALLER, &attempt->of_door, &attempt->own);
     attempt->stage = AWAITS_VERDICT;
-    if (!greeting_send(attempt->watch.descriptor, VERDICT_WELCOME, &attempt->own, proof))
+    if (greeting_send(attempt->watch.descriptor, VERDICT_WELCOME, &attempt->own, proof))
+        return;
+    if (errno == EPIPE || errno == ECONNRESET)
         pause_attempt(attempt);
+    else
+        fail_to_reach(attempt, errno);
 }
 
 /* Gives the next attempt its turn, and ends the dial if none is left. */

@@ -84,8 +84,10 @@ static void admit(struct guest *guest)
     struct wire *wire = wire_adopt(socket);
     if (!wire)
         return;
-    greeting_send(socket, VERDICT_WELCOME, NULL, proof);
-    door->arrive(door->owner, wire);
+    if (greeting_send(socket, VERDICT_WELCOME, NULL, proof))
+        door->arrive(door->owner, wire);
+    else
+        wire_close(wire);
 }
 
 static void hear_guest(struct watch *watch)
@@ -125,7 +127,8 @@ static bool seat(struct entrance *entrance, int socket)
     list_append(&entrance->lobby->guests, &guest->link);
     entrance->lobby->count++;
     watch_set_deadline(&guest->watch, clock_now() + WIRE_PATIENCE_SECONDS * SECOND);
-    greeting_send(socket, VERDICT_WELCOME, &guest->challenge, 0);
+    if (!greeting_send(socket, VERDICT_WELCOME, &guest->challenge, 0))
+        dismiss(guest);
     return true;
 }
 

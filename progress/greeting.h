@@ -35,7 +35,7 @@ enum heard { HEARD_PART, HEARD_ALL, HEARD_END, HEARD_GARBAGE, HEARD_OTHER_VERSIO
 /* Never reads past the greeting. After HEARD_ALL it starts on the next. */
 enum heard greeting_receive(int socket, struct hearing *hearing);
 
-/* `challenge` may be NULL. A socket always has room for greetings, so this fails only if the other end has gone. */
+/* `challenge` may be NULL. A socket always has room for greetings, so they never wait. False with errno on failure. */
 bool greeting_send(int socket, enum verdict verdict, const struct challenge *challenge, uint64_t proof);
 
 bool challenge_make(struct challenge *challenge);
