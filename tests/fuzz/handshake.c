@@ -13,6 +13,12 @@ enum target { DOOR, DIALLER, WIRE, TARGETS };
 static enum target target;
 static bool has_ended;
 
+/* ASan takes long over the large buffers that a message's size can ask for. */
+WRAP(void *, malloc, size_t size)
+{
+    return size <= 1 << 20 ? real_malloc(size) : NULL;
+}
+
 static void arrive(void *owner, struct wire *wire)
 {
     (void)owner;

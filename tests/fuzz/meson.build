@@ -7,7 +7,7 @@ fuzz_targets = {
     'sources': ['isolate.c', 'mirror.c'],
     'wrap': ['shm_transport', 'launcher_open', 'pthread_create', 'sched_yield'],
   },
-  'handshake': {},
+  'handshake': {'wrap': ['malloc']},
   'options': {'sources': ['isolate.c', launcher_sources], 'wrap': ['fopen64', 'tool_fail', 'tool_finish']},
   'pmi_client': {'sources': 'isolate.c', 'wrap': ['pmi_connect', 'calloc']},
   'packets': {'sources': net_sources},
