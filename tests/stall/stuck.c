@@ -218,10 +218,10 @@ SCENE(passed_root)
     receive(0, 0, WORLD);
 }
 
+/* On enough ranks, the two sizes take different algorithms. */
 SCENE(counts)
 {
-    MPI_Allreduce(data, other, rank == 0 ? LARGE / 4 : 0, MPI_INT, MPI_SUM, named_copy("rows"));
-    receive(0, 0, WORLD);
+    MPI_Bcast(data, rank == 0 ? 0 : LARGE, MPI_BYTE, 0, named_copy("rows"));
 }
 
 SCENE(order)
