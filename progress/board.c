@@ -3,6 +3,7 @@
 #include "support/compiler.h"
 #include "transports/shm/shm.h"
 
+#include <assert.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -97,6 +98,7 @@ static bool has_stood(uint32_t local_rank, uint64_t old_stamp)
 
 struct post *board_copy(void)
 {
+    assert(host->local_size > 0);
     struct post *posts = calloc(host->local_size, sizeof *posts);
 
     for (uint32_t rank = 0; posts && rank < host->local_size; rank++) {

@@ -9,6 +9,7 @@
 #include "support/process.h"
 #include "support/settings.h"
 
+#include <assert.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -118,6 +119,7 @@ static size_t list_entries(const struct node *node, struct roster_entry entries[
 
 static void print_report(const char *headline, const struct post posts[], uint32_t count, bool is_deadlocked)
 {
+    assert(count > 0);
     struct node node = {posts, count, is_deadlocked, calloc(count, sizeof *node.ranks)};
     struct roster_entry *entries = calloc((size_t)count * ACCOUNT_WAITS, sizeof *entries);
 
