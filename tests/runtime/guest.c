@@ -35,14 +35,6 @@ static void take_state(struct process_state *state)
     }
 }
 
-/* UCX and libfabric open theirs without FD_CLOEXEC, at times of their own choosing. */
-static bool has_provider(void)
-{
-    const char *network = getenv("MINIMPI_NETWORK");
-
-    return network && !strchr(network, '/');
-}
-
 /* While MPI runs it may have descriptors of its own, which no program that this one starts may inherit. */
 static void check_unchanged(const struct process_state *before, bool is_running)
 {
@@ -54,8 +46,7 @@ static void check_unchanged(const struct process_state *before, bool is_running)
     CHECK(memcmp(now.is_blocked, before->is_blocked, sizeof now.is_blocked) == 0);
     for (int descriptor = 0; descriptor < DESCRIPTORS; descriptor++)
         if (now.is_open[descriptor] && !before->is_open[descriptor])
-            CHECK_THAT(is_running && (has_provider() || fcntl(descriptor, F_GETFD) & FD_CLOEXEC),
-                       "descriptor %d is left open", descriptor);
+            CHECK_THAT(is_running && fcntl(descriptor, F_GETFD) & FD_CLOEXEC, "descriptor %d is left open", descriptor);
     for (int descriptor = 0; descriptor <= STDERR_FILENO; descriptor++)
         CHECK(now.is_open[descriptor] == before->is_open[descriptor]);
 }
