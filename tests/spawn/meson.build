@@ -3,7 +3,7 @@ mpi_tests += [
   {'source': 'spawn/bad_input.c', 'ranks': [2], 'variants': ['plain']},
   {'source': 'spawn/faults.c', 'ranks': [0], 'variants': ['plain'], 'faults': 'within', 'env': names_here},
   {'source': 'spawn/generations.c', 'ranks': [0], 'variants': ['plain']},
-  {'source': 'spawn/generations.c', 'ranks': [3], 'threads': true},
+  {'source': 'spawn/generations.c', 'ranks': [3]},
   {'source': 'spawn/keys.c', 'ranks': [2], 'variants': ['plain']},
   {'source': 'spawn/name_files.c', 'ranks': [0], 'variants': ['plain']},
   {'source': 'spawn/names.c', 'ranks': [0, 2], 'variants': ['plain'], 'env': names_here},
