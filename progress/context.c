@@ -111,7 +111,7 @@ bool context_open(const char *network)
 
     host->owners = is_late ? 1 : plan_owner_count(budget, host->local_size);
     host->contexts = MIN(budget.contexts, host->owners);
-    /* PSM may abort where it finds no context. One that is shared is not free, and still serves. */
+    /* PSM would print pages of complaints. A context that is to be shared is not free, and still serves. */
     if (host->contexts == host->owners && check_lack(network))
         return false;
     *port = (struct minimpi_port){.descriptor = -1, .urgent_descriptor = -1, .reminder_descriptor = -1};
@@ -306,14 +306,14 @@ static bool fence_while_admitting(void)
     pthread_t thread;
     int stop = eventfd(0, EFD_CLOEXEC), error = stop < 0 ? errno : thread_start(&thread, admit_tenants, &stop);
 
-    if (error)
+    if (stop < 0 || error) {
         progress_explain("cannot start a thread: %s; see ulimit -u, -v and -n", strerror(error));
-
-    bool has_passed = !error && directory->fence();
-    if (!error) {
-        eventfd_write(stop, 1);
-        pthread_join(thread, NULL);
+        descriptor_close(&stop);
+        return false;
     }
+    bool has_passed = directory->fence();
+    eventfd_write(stop, 1);
+    pthread_join(thread, NULL);
     descriptor_close(&stop);
     return has_passed;
 }

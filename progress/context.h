@@ -49,6 +49,6 @@ void meters_open(void);
 void meter_start(struct peer *peer);
 
 /* channel_deliver() for a tenant. */
-void meter_deliver(void *peer, const void *header, size_t header_size, const void *payload, size_t size);
+void meter_deliver(void *sender, const void *header, size_t header_size, const void *payload, size_t size);
 
 #endif

@@ -42,9 +42,9 @@ void meter_start(struct peer *peer)
     peer_use(peer, &progress.network, &metered, peer);
 }
 
-void meter_deliver(void *argument, const void *header, size_t header_size, const void *payload, size_t size)
+void meter_deliver(void *sender, const void *header, size_t header_size, const void *payload, size_t size)
 {
-    struct peer *peer = argument;
+    struct peer *peer = sender;
 
     channel_deliver(peer, header, header_size, payload, size);
     peer->meter.taken += weight_of(header, size);

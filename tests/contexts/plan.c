@@ -1,6 +1,9 @@
 /* The budget, and who owns for whom. */
 #include "transports/contexts/plan.h"
+
 #include "tests/support/unit.h"
+#include <sys/stat.h>
+#include <unistd.h>
 
 enum { RANKS_MAX = 70 };
 
@@ -105,6 +108,43 @@ static void only_the_psm_providers_take_contexts(void **state)
     assert_false(adapter_serves(&(struct adapter){"", 0, 0, 0}, "ofi"));
 }
 
+/* A name without a text is a folder. */
+static const char *const sysfs[][2] = {
+    {"qib0"},
+    {"qib0/nctxts", "4\n"},
+    {"qib0/nfreectxts", "1\n"},
+    {"qib1"},
+    {"qib1/nctxts", "4\n"},
+    {"qib2"},
+    {"qib2/nctxts", "4\n"},
+    {"qib2/ports"},
+    {"qib2/ports/1"},
+    {"qib2/ports/1/state", "1: DOWN\n"},
+    {"qib3"},
+    {"qib3/nctxts", "many\n"},
+};
+
+static void active_units_are_added_up(void **state)
+{
+    char folder[] = "/tmp/minimpi-sysfs-XXXXXX";
+
+    (void)state;
+    assert_true(mkdtemp(folder) && chdir(folder) == 0);
+    setenv("HFI_SYSFS_PATH", "./qib*", 1);
+    assert_int_equal(adapter_survey().sharing, 0);
+    for (size_t i = 0; i < COUNT_OF(sysfs); i++) {
+        FILE *file = sysfs[i][1] ? fopen(sysfs[i][0], "w") : NULL;
+
+        assert_true(file ? fputs(sysfs[i][1], file) >= 0 && fclose(file) == 0 : mkdir(sysfs[i][0], 0700) == 0);
+    }
+
+    struct adapter adapter = adapter_survey();
+    for (size_t i = COUNT_OF(sysfs); i > 0; i--)
+        assert_int_equal(remove(sysfs[i - 1][0]), 0);
+    assert_int_equal(remove(folder), 0);
+    assert_memory_equal(&adapter, &((struct adapter){"qib0", 8, 5, 4}), sizeof adapter);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -114,6 +154,7 @@ int main(void)
         cmocka_unit_test(tenants_are_spread_evenly),
         cmocka_unit_test(tenants_stay_in_their_owners_package),
         cmocka_unit_test(only_the_psm_providers_take_contexts),
+        cmocka_unit_test(active_units_are_added_up),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -62,7 +62,7 @@ scarce = ['SCARCE_PLUGIN=' + plugins[0].full_path(), 'MINIMPI_NETWORK=' + scarce
 foreach name : ['refused', 'no_relay', 'owner_dies', 'neighbours']
   commands += {name: [scarce, 'SCARCE_CONTEXTS=8', cluster, '2', script, info, name]}
 endforeach
-foreach name : 'ofi' in networks ? ['none_free', 'sharing', 'information'] : []
+foreach name : 'ofi' in networks ? ['none_free', 'sharing', 'driver_refuses', 'information'] : []
   commands += {name: [psm2, script, info, name]}
 endforeach
 

@@ -65,7 +65,8 @@ class Nodes(unittest.TestCase):
         bound = ["sh", "-c", f'exec taskset -c $((PMI_RANK % 2 ? {second} : {first})) "$0"', ALL_PAIRS]
         in_turn, in_blocks = {2: 0, 4: 0, 3: 1, 5: 1}, {1: 0, 2: 0, 4: 3, 5: 3}
         for command, expected in (bound, in_turn if first != second else in_blocks), ([ALL_PAIRS], in_blocks):
-            self.assertEqual(self.owners_of_tenants("-ppn", "6", "-n", "7", *command, MINIMPI_MAX_CONTEXTS="2"), expected)
+            owners = self.owners_of_tenants("-ppn", "6", "-n", "7", *command, MINIMPI_MAX_CONTEXTS="2")
+            self.assertEqual(owners, expected)
 
     def none_free(self) -> None:
         set_free_contexts(0)
@@ -78,6 +79,15 @@ class Nodes(unittest.TestCase):
         set_free_contexts(1)
         self.assertEqual(self.owners_of_tenants("-n", "8", ALL_PAIRS), {})
         self.assertEqual(self.owners_of_tenants("-n", "10", ALL_PAIRS), {4: 3, 9: 8})
+        traced = run("mpiexec.hydra", "-n", "10", ALL_PAIRS, PSM2_TRACEMASK="0xffff", PSM2_DEVICES="self,shm,hfi")
+        places = re.findall(r"lrank=(\d+),ppn=8,.*ask_contexts=1,.*cnt=8", traced.stdout + traced.stderr)
+        self.assertEqual(sorted(places), list("01234567"))
+
+    def driver_refuses(self) -> None:
+        """Ranks that are told to open the adapter meet its driver, which refuses though sysfs shows free contexts."""
+        refused = ["-n", "2", "env", "PSM2_DEVICES=self,shm,hfi", ALL_PAIRS]
+        self.assertEqual(self.owners_of_tenants("-n", "2", ALL_PAIRS, ":", *refused), {2: 0, 3: 1})
+        self.assertRegex(self.only_message(*refused), "no rank on node1 has a network context.*psm2 hfi1_0")
 
     def information(self) -> None:
         set_free_contexts(2)
@@ -86,7 +96,8 @@ class Nodes(unittest.TestCase):
         network = facts["networks"]["ofi"]
         self.assertEqual((network["device"], network["contexts"]), ("psm2 hfi1_0", 2))
         self.assertEqual((len(network["plan"]), len(set(network["plan"]))), (20, 16))
-        self.assertRegex(run(INFO, "--ranks", "20").stdout, "(?s)hfi1_0: 2 of 16 contexts free.*rank 3 relays for rank 4")
+        text = run(INFO, "--ranks", "20").stdout
+        self.assertRegex(text, "(?s)hfi1_0: 2 of 16 contexts free.*rank 3 relays for rank 4")
         facts = json.loads(run(INFO, "--json", FI_PROVIDER="absent").stdout)
         self.assertRegex(facts["networks"]["ofi"]["problem"], "no provider.*FI_PROVIDER=absent")
         for ranks in "0", "-3", "many", "4x", "99999999999":

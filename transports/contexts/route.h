@@ -54,7 +54,8 @@ static inline void route_remove(struct routes *routes, struct route *route)
 static inline void routes_clear(struct routes *routes)
 {
     LIST_EACH (link, &routes->all)
-        route_remove(routes, CONTAINER_OF(link, struct route, link));
+        free(CONTAINER_OF(link, struct route, link));
+    list_init(&routes->all);
     keyed_queue_clear(&routes->table);
 }
 
