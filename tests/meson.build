@@ -93,6 +93,7 @@ foreach entry : mpi_tests
       network_ranks = ranks
     endif
   endforeach
+  is_pair = network_ranks == 2 and mpiexec not in arguments # which would start further jobs
   foreach variant, network : network_ranks < 2 ? {} : networks
     test(
       '@0@ n=@1@ @2@'.format(name, network_ranks, variant),
@@ -101,7 +102,7 @@ foreach entry : mpi_tests
         'TEST_VARIANT=' + variant,
         network['before'],
         wrappers,
-        [network.get('launcher_@0@'.format(network_ranks), network['launcher']), '-n', network_ranks.to_string(), programs[source], arguments],
+        [network.get(is_pair ? 'pair_launcher' : 'launcher', network['launcher']), '-n', network_ranks.to_string(), programs[source], arguments],
       ],
       env: entry.get('env', {}),
       depends: network['plugin'],

@@ -46,7 +46,7 @@ endforeach
 foreach name, network : networks
   network += {'before': ['MINIMPI_MAX_CONTEXTS=1', network['before']]}
   if name in ['ucx', 'ofi']
-    network += {'launcher_2': ['env', 'MINIMPI_SHM=off', network['launcher'], '-ppn', '2']}
+    network += {'pair_launcher': ['env', 'MINIMPI_SHM=off', network['launcher'], '-ppn', '2']}
   endif
   if name != 'pinning'
     networks += {'relay_' + name: network}
