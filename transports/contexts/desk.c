@@ -78,5 +78,7 @@ bool desk_hear(int connection, uint32_t *rank, int *memory)
 
 void desk_answer(int connection, const struct lease *lease)
 {
-    local_socket_send(connection, lease, sizeof *lease, -1, MSG_DONTWAIT);
+    /* The caller would otherwise wait for ever. */
+    if (local_socket_send(connection, lease, sizeof *lease, -1, MSG_DONTWAIT) < 0)
+        shutdown(connection, SHUT_RDWR);
 }
