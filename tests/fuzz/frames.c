@@ -38,7 +38,7 @@ static struct shape take_shape(void)
 
 static void *allocate(size_t size)
 {
-    void *buffer = malloc(size);
+    void *buffer = malloc(MAX(size, 1));
 
     REQUIRE(buffer);
     return buffer;

@@ -43,7 +43,7 @@ static struct frame *queue_frame(size_t header_size, size_t size)
     struct frame *frame = malloc(sizeof *frame);
 
     REQUIRE(frame);
-    *frame = (struct frame){.header = malloc(header_size), .payload = malloc(size), header_size, size};
+    *frame = (struct frame){.header = malloc(header_size), .payload = malloc(MAX(size, 1)), header_size, size};
     REQUIRE(frame->header && frame->payload);
     list_append(&frames, &frame->link);
     return frame;
@@ -102,7 +102,7 @@ static void damage(uint8_t *bytes, size_t size)
 
 static void resize(struct frame *frame, size_t size)
 {
-    uint8_t *payload = calloc(size, 1);
+    uint8_t *payload = calloc(MAX(size, 1), 1);
 
     REQUIRE(payload);
     memcpy(payload, frame->payload, MIN(size, frame->size));

@@ -29,7 +29,7 @@ class Containers(Case):
         self.folder = Path(tempfile.mkdtemp())
         self.addCleanup(shutil.rmtree, self.folder)
         self.folder.chmod(0o755)
-        for path in MPIEXEC, ACTOR, BUILD / "lib/libmpi_abi.so.1":
+        for path in MPIEXEC, ACTOR, str(BUILD / "lib/libmpi_abi.so.1"):
             shutil.copy(path, self.folder)
 
     def confined(self, preparation: str, user: int, *command: object) -> Result:
