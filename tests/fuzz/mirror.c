@@ -4,6 +4,9 @@
 #include "lib/runtime/launcher.h"
 #include "lib/window/frame.h"
 #include "tests/fuzz/isolate.h"
+#include "transports/shm/shm.h"
+
+#include <sys/mman.h>
 
 enum { PAYLOAD_MAX = 32 << 10, IDLE_POLLS_MAX = 12, EXPOSURES_MAX = 255 };
 
@@ -280,4 +283,22 @@ WRAP(int, pthread_create, void)
 WRAP(int, sched_yield, void)
 {
     return 0;
+}
+
+/* Rank 1 never posts anything there, so no deadlock is found. */
+WRAP(void *, shm_board, void)
+{
+    static void *board;
+
+    if (!board) {
+        board = mmap(NULL, host->local_size * shm_board_share(host->local_size), PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        REQUIRE(board != MAP_FAILED);
+    }
+    return board;
+}
+
+WRAP(struct shm_frame_count, shm_count_frames, void)
+{
+    return (struct shm_frame_count){0};
 }
