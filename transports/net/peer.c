@@ -2,6 +2,7 @@
 #include "support/clock.h"
 #include "transports/net/internal.h"
 
+#include <assert.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -238,7 +239,10 @@ void net_lose(struct net_peer *peer, const char *cause)
 
 void net_disconnect(struct net_peer *peer)
 {
+    struct keyed_node **place = keyed_queue_place(&table, key_of(peer->name));
+
+    assert(*place == &peer->node);
+    keyed_queue_take(&table, place);
     peer->is_lost = peer->is_disconnected = true;
     clear_deadline(peer);
-    keyed_queue_remove(&table, &peer->node);
 }
