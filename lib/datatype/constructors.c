@@ -10,18 +10,22 @@ struct blocks {
     const MPI_Datatype *types;
 };
 
-/* Takes in the bounds that `length` items of `part` at `offset` carry, if MPI_Type_create_resized gave it any. */
+/* Takes in the bounds that `length` items of `part` at `offset` carry, if they are not just those of its bytes. */
 static int inherit_bounds(struct datatype *type, const struct datatype *part, int64_t offset, int64_t length)
 {
     int64_t reach, lower, upper, extent;
 
-    if (!part->has_sticky_bounds || length == 0)
+    if ((!part->has_sticky_bounds && part->extent == part->true_extent) || length == 0)
         return MPI_SUCCESS;
     if (__builtin_mul_overflow(length - 1, part->extent, &reach) ||
         __builtin_add_overflow(offset, part->lower_bound, &lower) ||
         __builtin_add_overflow(lower, part->extent, &upper) || __builtin_add_overflow(lower, MIN(reach, 0), &lower) ||
         __builtin_add_overflow(upper, MAX(reach, 0), &upper))
         return layout_overflow();
+    if (!part->has_sticky_bounds) {
+        type->padded_end = MAX(type->padded_end, upper);
+        return MPI_SUCCESS;
+    }
     if (type->has_sticky_bounds) {
         lower = MIN(lower, type->lower_bound);
         upper = MAX(upper, type->lower_bound + type->extent);

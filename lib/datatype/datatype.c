@@ -59,13 +59,15 @@ void datatype_destroy(struct datatype *type)
     }
 }
 
-/* Without bounds from MPI_Type_create_resized, a type spans its bytes, padded to a multiple of its alignment. */
+/* Without bounds from MPI_Type_create_resized, a type spans its bytes and the padding of its parts, rounded up to a
+ * multiple of its alignment. */
 static int set_natural_bounds(struct datatype *type)
 {
-    int64_t padding = (type->alignment - type->true_extent % type->alignment) % type->alignment, upper_bound;
+    int64_t upper_bound = MAX(type->true_lower_bound + type->true_extent, type->padded_end), span;
 
     type->lower_bound = type->true_lower_bound;
-    if (__builtin_add_overflow(type->true_extent, padding, &type->extent) ||
+    if (__builtin_sub_overflow(upper_bound, type->lower_bound, &span) ||
+        __builtin_add_overflow(span, (type->alignment - span % type->alignment) % type->alignment, &type->extent) ||
         __builtin_add_overflow(type->lower_bound, type->extent, &upper_bound))
         return layout_overflow();
     return MPI_SUCCESS;
@@ -146,6 +148,7 @@ int derived_begin(int combiner, const struct argument *arguments, size_t argumen
 
     if (!made)
         return ERROR_NO_MEMORY();
+    made->padded_end = INT64_MIN;
     made->recipe = create_recipe(combiner, arguments, argument_count, type_count);
 
     int error = made->recipe ? MPI_SUCCESS : ERROR_NO_MEMORY();

@@ -46,6 +46,7 @@ struct datatype {
     struct loop items;      /* the same for any number of items, an extent apart */
     int64_t basic_count;    /* the entries of the type map, in which a pair is two */
     int64_t external_size;  /* in external32 */
+    int64_t padded_end;     /* the highest upper bound of a part that has padding, or INT64_MIN */
     int16_t depth;          /* of nested constructors */
     uint8_t alignment;      /* the strictest in the type map */
     bool has_sticky_bounds; /* set by MPI_Type_create_resized, or inherited */

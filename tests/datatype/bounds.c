@@ -52,6 +52,10 @@ int main(int argc, char **argv)
     types[1] = two_members(MPI_C_FLOAT_COMPLEX, MPI_CHAR, 8);
     check_type(types[1], 9, 0, 12, 0, 9);
 
+    MPI_Datatype misaligned = two_members(MPI_CHAR, types[0], 1);
+    check_type(misaligned, 10, 0, 24, 0, 10);
+    MPI_Type_free(&misaligned);
+
     MPI_Type_create_resized(MPI_INT, -3, 9, &types[2]);
     MPI_Type_contiguous(2, types[2], &types[3]);
     check_type(types[3], 8, -3, 18, 0, 13);

@@ -19,6 +19,7 @@ struct model {
     int count;
     bool has_markers;
     MPI_Aint lower_marker, upper_marker;
+    MPI_Aint padded_end; /* of the part that ends last; valid if `count` is not zero */
 
     /* From model_measure(). */
     MPI_Aint size, true_lower, true_upper, lower, extent;
@@ -50,10 +51,12 @@ static inline void model_measure(struct model *model)
             alignment = entry.size;
         model->size += entry.size;
     }
+    MPI_Aint span = (model->count && model->padded_end > model->true_upper ? model->padded_end : model->true_upper) -
+                    model->true_lower;
+
     model->lower = model->has_markers ? model->lower_marker : model->true_lower;
-    model->extent = model->has_markers
-                        ? model->upper_marker - model->lower_marker
-                        : (model->true_upper - model->true_lower + alignment - 1) / alignment * alignment;
+    model->extent =
+        model->has_markers ? model->upper_marker - model->lower_marker : (span + alignment - 1) / alignment * alignment;
     if (model->true_upper - model->true_lower > MODEL_SPAN || labs(model->extent) > MODEL_SPAN)
         model->is_too_large = true;
 }
@@ -75,6 +78,8 @@ static inline void model_add_entry(struct model *model, MPI_Aint offset, int siz
         model->entries = realloc(model->entries, (2 * (size_t)model->count + 1) * sizeof *model->entries);
         CHECK(model->entries);
     }
+    if (model->count == 0)
+        model->padded_end = offset;
     model->entries[model->count++] = (struct entry){offset, size};
 }
 
@@ -92,6 +97,8 @@ static inline void model_add_block(struct model *model, const struct model *part
 
         for (int i = 0; i < part->count; i++)
             model_add_entry(model, offset + part->entries[i].offset, part->entries[i].size);
+        if (part->count && !part->has_markers && offset + part->lower + part->extent > model->padded_end)
+            model->padded_end = offset + part->lower + part->extent;
         if (part->has_markers)
             model_set_markers(model, model->has_markers && model->lower_marker < lower ? model->lower_marker : lower,
                               model->has_markers && model->upper_marker > upper ? model->upper_marker : upper);
