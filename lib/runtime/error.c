@@ -105,7 +105,7 @@ int error_class_of(int code)
 
 int error_class_of_cause(const char *cause, int otherwise)
 {
-    return strstr(cause, strerror(ENOMEM)) ? MPI_ERR_NO_MEM : otherwise;
+    return strstr(cause, strerror(ENOMEM)) || strstr(cause, "out of memory") ? MPI_ERR_NO_MEM : otherwise;
 }
 
 const char *error_cause(int code)

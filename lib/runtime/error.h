@@ -45,7 +45,8 @@ static inline int check_count(MPI_Count count, const char *argument)
 /* Gives MPI_ERR_UNKNOWN for a number that is no code. */
 int error_class_of(int code);
 
-/* The class for a cause that a lower layer has put in words: MPI_ERR_NO_MEM if it quotes ENOMEM, else `otherwise`. */
+/* The class for a cause that a lower layer has put in words: MPI_ERR_NO_MEM if it says that memory ran out, else
+ * `otherwise`. */
 int error_class_of_cause(const char *cause, int otherwise);
 
 #define ERROR_OF_CAUSE(cause) ERROR(error_class_of_cause(cause, MPI_ERR_OTHER), "%s", cause)
