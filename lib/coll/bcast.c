@@ -80,7 +80,7 @@ static int bcast(struct schedule *schedule, struct buffer buffer, int root)
 {
     struct cursor data = NO_DATA;
 
-    TRY(check_root(schedule->comm, root));
+    TRY(check_root(schedule, root));
     if (root != MPI_PROC_NULL)
         TRY(buffer_open(schedule, buffer, &data));
     bcast_anywhere(schedule, data, root);

@@ -26,9 +26,13 @@ int total_size(size_t block_size, int count, const char *argument, size_t *total
     return MPI_SUCCESS;
 }
 
-int check_root(struct comm *comm, int root)
+int check_root(const struct schedule *schedule, int root)
 {
-    comm->latest_root = (struct latest_root){comm->collectives, root};
+    struct comm *comm = schedule->comm;
+    struct series_position *position = &comm->collectives[series_of(schedule->form)];
+
+    position->root_given = position->started;
+    position->root = root;
     if (LIKELY(root >= 0 && root < comm->remote_size))
         return MPI_SUCCESS;
     if (!comm_is_inter(comm))

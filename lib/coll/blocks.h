@@ -153,6 +153,6 @@ int count_at(struct numbers counts, int index, MPI_Count *count);
 /* The size of `count` blocks, which must not overflow. */
 int total_size(size_t block_size, int count, const char *argument, size_t *total);
 
-int check_root(struct comm *comm, int root);
+int check_root(const struct schedule *schedule, int root);
 
 #endif

@@ -144,7 +144,7 @@ static int reduce(struct schedule *schedule, struct buffer send, struct buffer r
     const struct comm *comm = schedule->comm;
     struct cursor input, result = NO_DATA;
 
-    TRY(check_root(schedule->comm, root));
+    TRY(check_root(schedule, root));
     if (root == MPI_PROC_NULL)
         return MPI_SUCCESS;
     if (!comm_is_inter(comm) && root == comm->rank) {

@@ -243,7 +243,7 @@ static int move(struct schedule *schedule, enum direction direction, struct buff
     struct cursor own;
     struct blocks all;
 
-    TRY(check_root(schedule->comm, root));
+    TRY(check_root(schedule, root));
     if (root == MPI_PROC_NULL)
         return MPI_SUCCESS;
     if (is_root(schedule->comm, root))

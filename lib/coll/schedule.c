@@ -14,10 +14,9 @@ struct held_type {
     struct datatype *type;
 };
 
-/* Tags are odd for persistent collectives, which may outlive any number of the others. */
 static int next_tag(struct comm *comm, enum form form)
 {
-    return (int)((comm->collectives++ * 2 + (form == FORM_PERSISTENT)) & INT32_MAX);
+    return (int)((comm->collectives[series_of(form)].started++ * TAG_STEP + form) & INT32_MAX);
 }
 
 static COLD void abort_if_broken(struct schedule *schedule)
@@ -87,9 +86,9 @@ int schedule_close(struct schedule *schedule, int refusal)
 {
     if (UNLIKELY(refusal != MPI_SUCCESS)) {
         schedule->error = refusal;
-        schedule->origin->collectives--;
+        schedule->origin->collectives[series_of(schedule->form)].started--;
         if (comm_is_inter(schedule->origin))
-            schedule->origin->local->collectives--;
+            schedule->origin->local->collectives[series_of(schedule->form)].started--;
     }
     for (struct held_type *held = schedule->held_types; held; held = held->next)
         datatype_release(held->type);

@@ -13,7 +13,15 @@
 #include "lib/coll/scratch.h"
 #include "lib/p2p/p2p.h"
 
+/* A tag is the collective's number in its series times TAG_STEP, plus its form: a persistent collective may outlive any
+ * number of the others. */
 enum form { FORM_BLOCKING, FORM_NONBLOCKING, FORM_PERSISTENT };
+enum { TAG_STEP = 4 };
+
+static inline enum series series_of(enum form form)
+{
+    return form == FORM_NONBLOCKING ? SERIES_NONBLOCKING : SERIES_BLOCKING;
+}
 
 struct schedule {
     struct comm *comm; /* what ranks refer to at present: `origin`, an intercommunicator's local group or a team */

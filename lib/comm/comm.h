@@ -10,10 +10,14 @@
 
 enum plane { PLANE_P2P, PLANE_COLLECTIVE };
 
-/* The root that the user last gave, for reports. */
-struct latest_root {
-    uint32_t started; /* collectives, with that one */
-    int rank;
+/* Nonblocking collectives never match the others, so each kind has an order of its own. */
+enum series { SERIES_BLOCKING, SERIES_NONBLOCKING, SERIES_COUNT };
+
+/* How far a process has come in one series. */
+struct series_position {
+    uint32_t started;    /* the next one's tag comes from it */
+    uint32_t root_given; /* `started` when the user last gave a root, which reports show */
+    int root;
 };
 
 struct comm {
@@ -24,13 +28,12 @@ struct comm {
     struct group *group;  /* the local group */
     struct group *remote; /* the same as `group` in an intracommunicator */
     uint32_t context;
-    uint32_t common_context;   /* of every rank of `remote`, if `contexts` is NULL */
-    uint32_t *contexts;        /* by rank of `remote` */
-    struct comm *local;        /* an intercommunicator's private intracommunicator over its local group; else NULL */
-    uint32_t collectives;      /* how many have been started: the next one's tag comes from it */
+    uint32_t common_context; /* of every rank of `remote`, if `contexts` is NULL */
+    uint32_t *contexts;      /* by rank of `remote` */
+    struct comm *local;      /* an intercommunicator's private intracommunicator over its local group; else NULL */
+    struct series_position collectives[SERIES_COUNT];
     uint32_t direct_exchanges; /* how many more calls of Alltoallv will do without forwarding */
     struct session *session;   /* NULL in the world model */
-    struct latest_root latest_root;
     struct bsend_buffer *bsend_buffer;
     struct topology *topology;
     struct info *hints;

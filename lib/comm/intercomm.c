@@ -227,7 +227,8 @@ static int bridge_to_group(struct group *local, MPI_Group remote_group, int remo
     int error = meeting_open(leaders, digest_string(MEETING_OF_LEADERS, stringtag), NULL, &bridge->meeting);
     group_release(leaders);
     TRY(error);
-    open_bridge(bridge, bridge->meeting, 1 - bridge->meeting->rank, (int)(bridge->meeting->collectives >> 1));
+    open_bridge(bridge, bridge->meeting, 1 - bridge->meeting->rank,
+                (int)(bridge->meeting->collectives[SERIES_BLOCKING].started >> 1));
     return MPI_SUCCESS;
 }
 

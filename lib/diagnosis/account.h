@@ -4,6 +4,7 @@
 #ifndef LIB_DIAGNOSIS_ACCOUNT_H
 #define LIB_DIAGNOSIS_ACCOUNT_H
 
+#include "lib/coll/schedule.h"
 #include "lib/p2p/request.h"
 #include "progress/stall.h"
 #include "support/roster.h"
@@ -21,9 +22,10 @@ enum wait_kind {
 
 struct wait_account {
     enum wait_kind kind;
-    int peer;          /* whom it waits for, or NO_PEER */
-    uint64_t object;   /* a collective's communicator or a window's lock, by a number that all ranks share; or 0 */
-    uint32_t sequence; /* how many collectives came before this one */
+    int peer;        /* whom it waits for, or NO_PEER */
+    uint64_t object; /* a collective's communicator or a window's lock, by a number that all ranks share; or 0 */
+    enum series series;
+    uint32_t sequence; /* how many collectives of that series came before this one */
     int members;       /* of its communicator */
     bool is_on_world, is_between_groups, is_persistent, is_synchronous, is_large, has_near_miss;
     char call[40], operation[40]; /* such as MPI_Wait and MPI_Ibcast; the same in a blocking call */
@@ -34,8 +36,7 @@ struct wait_account {
 /* How far a process has come in a communicator's collectives. */
 struct position {
     uint64_t comm;
-    uint32_t started;
-    struct latest_root root;
+    struct series_position series[SERIES_COUNT];
 };
 
 struct held_lock {
@@ -63,13 +64,14 @@ static inline const struct account *account_in(const struct post *post)
 /* Counts of collectives are known only as far as a tag holds them. */
 static inline int collectives_between(uint32_t earlier, uint32_t later)
 {
-    return (int32_t)((later - earlier) * 4) / 4;
+    return (int32_t)((later - earlier) * 2 * TAG_STEP) / (2 * TAG_STEP);
 }
 
 /* Negative if it is not known. */
-static inline int root_of_collective(struct latest_root root, uint32_t sequence)
+static inline int root_of_collective(struct series_position position, uint32_t sequence)
 {
-    return root.started && collectives_between(sequence, root.started) == 1 ? root.rank : MPI_UNDEFINED;
+    return position.root_given && collectives_between(sequence, position.root_given) == 1 ? position.root
+                                                                                          : MPI_UNDEFINED;
 }
 
 /* pending.c */

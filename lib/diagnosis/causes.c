@@ -156,7 +156,8 @@ static bool has_not_come(const struct inquiry *inquiry, const struct account *ac
 {
     const struct position *position = position_in(inquiry, account);
 
-    return position && collectives_between(inquiry->wait->sequence, position->started) <= 0;
+    return position &&
+           collectives_between(inquiry->wait->sequence, position->series[inquiry->wait->series].started) <= 0;
 }
 
 /* The account's wait in the collective that has the same place in the order as ours, or NULL. */
@@ -164,7 +165,7 @@ static const struct wait_account *matching_wait(const struct inquiry *inquiry, c
 {
     for (const struct wait_account *wait = account->waits; wait < account->waits + account->wait_count; wait++)
         if (wait->kind == WAIT_COLLECTIVE && wait->object == inquiry->wait->object &&
-            collectives_between(wait->sequence, inquiry->wait->sequence) == 0)
+            wait->series == inquiry->wait->series && collectives_between(wait->sequence, inquiry->wait->sequence) == 0)
             return wait;
     return NULL;
 }
@@ -194,7 +195,8 @@ static int root_in(const struct inquiry *inquiry, const struct account *account)
 {
     const struct position *position = position_in(inquiry, account);
 
-    return position ? root_of_collective(position->root, inquiry->wait->sequence) : MPI_UNDEFINED;
+    return position ? root_of_collective(position->series[inquiry->wait->series], inquiry->wait->sequence)
+                    : MPI_UNDEFINED;
 }
 
 static bool has_given_root(const struct inquiry *inquiry, const struct account *account)

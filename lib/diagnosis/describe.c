@@ -84,12 +84,16 @@ static void describe_collective(struct wait_account *wait, const struct route *r
     wait->members = comm->size + (comm_is_inter(comm) ? comm->remote_size : 0);
     wait->is_on_world = comm == comm_lookup(MPI_COMM_WORLD);
     wait->is_between_groups = comm_is_inter(comm);
-    wait->is_persistent = route->envelope.tag % 2;
+    wait->is_persistent = route->envelope.tag % TAG_STEP == FORM_PERSISTENT;
+    wait->series = series_of((enum form)(route->envelope.tag % TAG_STEP));
+
+    struct series_position position = comm->collectives[wait->series];
     /* The local group of an intercommunicator counts its own. */
-    wait->sequence = route->envelope.context % CONTEXT_STEP == PLANE_COLLECTIVE ? (uint32_t)route->envelope.tag / 2
-                                                                                : comm->collectives - 1;
-    if (root_of_collective(comm->latest_root, wait->sequence) >= 0)
-        roster_append(&wait->entry, ", root %d", comm->latest_root.rank);
+    wait->sequence = route->envelope.context % CONTEXT_STEP == PLANE_COLLECTIVE
+                         ? (uint32_t)route->envelope.tag / TAG_STEP
+                         : position.started - 1;
+    if (root_of_collective(position, wait->sequence) >= 0)
+        roster_append(&wait->entry, ", root %d", position.root);
     if (!is_called(wait, "MPI_Finalize"))
         roster_append(&wait->entry, ", %s", comm_label(comm));
 }
@@ -252,8 +256,8 @@ static void list_positions(struct account *account)
 
     account->position_count = 0;
     for (uint32_t index = 0; account->position_count < ACCOUNT_COMMS && (comm = next_comm(&index));)
-        account->positions[account->position_count++] =
-            (struct position){comm_identity(comm), comm->collectives, comm->latest_root};
+        account->positions[account->position_count++] = (struct position){
+            comm_identity(comm), {comm->collectives[SERIES_BLOCKING], comm->collectives[SERIES_NONBLOCKING]}};
 }
 
 bool describe_waits(const struct long_wait waits[], unsigned count, struct account *account)

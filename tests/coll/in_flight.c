@@ -95,6 +95,23 @@ static void check_freed_in_use(void)
         CHECK(values[index][0] == sum_of(index) && values[index][1] == rank + index);
 }
 
+/* One rank starts the nonblocking collective before the blocking one, and the others after it. */
+static void check_interleaved(void)
+{
+    for (int early = 0; early < size; early++) {
+        int first = rank, second = rank + 1;
+        MPI_Request request;
+
+        if (rank == early)
+            MPI_Iallreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, &request);
+        MPI_Allreduce(MPI_IN_PLACE, &second, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+        if (rank != early)
+            MPI_Iallreduce(MPI_IN_PLACE, &first, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, &request);
+        MPI_Wait(&request, MPI_STATUS_IGNORE);
+        CHECK(first == sum_of(0) && second == sum_of(1));
+    }
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -102,6 +119,7 @@ int main(int argc, char **argv)
     size = size_of(MPI_COMM_WORLD);
     check_many();
     check_persistent();
+    check_interleaved();
     check_freed_in_use();
     MPI_Finalize();
     return 0;
