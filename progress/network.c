@@ -4,7 +4,7 @@
  * a way to it and publishes its address before the second. Addresses are fetched when they are first needed.
  * In a job that needs no network itself, a process may load one later, alone, to reach another job. */
 #include "progress/context.h"
-#include "progress/job.h"
+#include "progress/jobs/job.h"
 #include "progress/start.h"
 #include "progress/state.h"
 #include "support/settings.h"

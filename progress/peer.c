@@ -1,4 +1,4 @@
-#include "progress/job.h"
+#include "progress/jobs/job.h"
 #include "progress/start.h"
 #include "progress/state.h"
 #include "support/message.h"

@@ -1,6 +1,6 @@
 #include "progress/stall.h"
 
-#include "progress/job.h"
+#include "progress/jobs/job.h"
 #include "progress/state.h"
 #include "support/process.h"
 #include "support/settings.h"

@@ -4,7 +4,7 @@
 
 #include "lib/runtime/error.h"
 #include "lib/runtime/object.h"
-#include "progress/job.h"
+#include "progress/jobs/job.h"
 
 struct group {
     struct object object;

@@ -5,7 +5,7 @@
 #define LIB_COMM_INTRODUCE_H
 
 #include "lib/comm/construct.h"
-#include "progress/job.h"
+#include "progress/jobs/job.h"
 
 /* One process on a roster. */
 struct introduction {

@@ -3,7 +3,7 @@
 #include "lib/comm/digest.h"
 #include "lib/diagnosis/account.h"
 #include "lib/p2p/protocol.h"
-#include "progress/job.h"
+#include "progress/jobs/job.h"
 
 static const struct request *posted_at(const struct list *link)
 {

@@ -3,7 +3,7 @@
 #define LIB_DYNAMIC_PORT_H
 
 #include "lib/dynamic/connect.h"
-#include "progress/wire.h"
+#include "progress/jobs/wire.h"
 
 struct conversation {
     struct list link;  /* in a port's queue */

@@ -1,7 +1,7 @@
 #include "lib/dynamic/port_name.h"
 
 #include "lib/runtime/text.h"
-#include "progress/sockets.h"
+#include "progress/jobs/sockets.h"
 
 #include <inttypes.h>
 #include <stdio.h>

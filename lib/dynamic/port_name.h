@@ -3,7 +3,7 @@
 #ifndef LIB_DYNAMIC_PORT_NAME_H
 #define LIB_DYNAMIC_PORT_NAME_H
 
-#include "progress/wire.h"
+#include "progress/jobs/wire.h"
 
 #include <mpi.h>
 

@@ -6,7 +6,7 @@
 #include "lib/runtime/call.h"
 #include "lib/runtime/runtime.h"
 #include "lib/runtime/text.h"
-#include "progress/job.h"
+#include "progress/jobs/job.h"
 #include "support/message.h"
 
 /* Names and not peers, which would keep a disconnected job from being forgotten. */

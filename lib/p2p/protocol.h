@@ -19,7 +19,7 @@
 #include "lib/p2p/match.h"
 #include "lib/p2p/p2p.h"
 #include "lib/runtime/counters.h"
-#include "progress/job.h"
+#include "progress/jobs/job.h"
 
 #include <limits.h>
 

@@ -9,7 +9,7 @@
 #include "lib/window/control.h"
 #include "lib/window/frame.h"
 #include "lib/window/range.h"
-#include "progress/job.h"
+#include "progress/jobs/job.h"
 
 /* What every rank knows of every other. The key of its control block follows. */
 struct member {

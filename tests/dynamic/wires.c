@@ -1,6 +1,6 @@
 /* Doors and wires within one process: messages, descriptors, ends, and who is turned away. */
-#include "progress/greeting.h"
-#include "progress/sockets.h"
+#include "progress/jobs/greeting.h"
+#include "progress/jobs/sockets.h"
 #include "progress/state.h"
 #include "tests/support/unit.h"
 

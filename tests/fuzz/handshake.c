@@ -1,7 +1,7 @@
 /* What comes out of a socket: at a door, at a dialler, and on a wire that has been let in. The input is a byte that
  * chooses among them, a byte for the size of each write, and the stream. Nobody without the key gets in. */
-#include "progress/dial.h"
-#include "progress/sockets.h"
+#include "progress/jobs/dial.h"
+#include "progress/jobs/sockets.h"
 #include "progress/state.h"
 #include "tests/fuzz/fuzz.h"
 

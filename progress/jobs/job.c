@@ -1,5 +1,5 @@
 /* The table of other jobs: meeting their processes, watching for their end, and forgetting them. */
-#include "progress/foreign.h"
+#include "progress/jobs/foreign.h"
 #include "support/settings.h"
 
 #include <stdarg.h>

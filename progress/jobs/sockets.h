@@ -1,9 +1,9 @@
 /* This host's addresses, and the sockets under doors and wires. All are nonblocking and closed by exec. Functions that
  * return a socket give -1 and errno on failure. */
-#ifndef PROGRESS_SOCKETS_H
-#define PROGRESS_SOCKETS_H
+#ifndef PROGRESS_JOBS_SOCKETS_H
+#define PROGRESS_JOBS_SOCKETS_H
 
-#include "progress/wire.h"
+#include "progress/jobs/wire.h"
 
 enum { INTERFACE_SIZE = 16, INTERFACE_TEXT_MAX = 46 };
 

@@ -1,4 +1,4 @@
-#include "progress/sockets.h"
+#include "progress/jobs/sockets.h"
 
 #include "support/compiler.h"
 #include "support/local_socket.h"

@@ -1,4 +1,4 @@
-#include "progress/greeting.h"
+#include "progress/jobs/greeting.h"
 
 #include "progress/start.h"
 #include "support/siphash.h"

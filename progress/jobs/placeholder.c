@@ -1,6 +1,6 @@
 /* What stands in for a transport before the way to a peer is open and after the peer is lost, so that no sender has to
  * ask. Regions are still exposed and given back through the real one. */
-#include "progress/foreign.h"
+#include "progress/jobs/foreign.h"
 
 #include <stdlib.h>
 

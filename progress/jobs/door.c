@@ -1,8 +1,8 @@
 /* Doors. A connection is a guest until it has shown the key. Guests are few and short-lived, and the oldest makes room
  * for a newcomer, so strangers can hold up nobody. A dialler that loses its place tries again. */
-#include "progress/dial.h"
-#include "progress/greeting.h"
-#include "progress/sockets.h"
+#include "progress/jobs/dial.h"
+#include "progress/jobs/greeting.h"
+#include "progress/jobs/sockets.h"
 #include "progress/state.h"
 #include "progress/watch.h"
 #include "support/local_socket.h"

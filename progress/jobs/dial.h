@@ -1,8 +1,8 @@
 /* How wires get their sockets: by dialling, or from a door. */
-#ifndef PROGRESS_DIAL_H
-#define PROGRESS_DIAL_H
+#ifndef PROGRESS_JOBS_DIAL_H
+#define PROGRESS_JOBS_DIAL_H
 
-#include "progress/wire.h"
+#include "progress/jobs/wire.h"
 
 struct dial;
 

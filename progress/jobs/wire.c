@@ -1,7 +1,7 @@
 /* Wires. On the socket a message is its size, in eight bytes, and then its data. A descriptor goes with the size. */
-#include "progress/wire.h"
+#include "progress/jobs/wire.h"
 
-#include "progress/dial.h"
+#include "progress/jobs/dial.h"
 #include "progress/state.h"
 #include "progress/watch.h"
 #include "support/local_socket.h"

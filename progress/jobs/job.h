@@ -1,10 +1,10 @@
 /* Other jobs: how their processes become peers, how long they are remembered, and what happens when they end.
  * Functions that return bool leave the cause of a failure in progress_problem(). */
-#ifndef PROGRESS_JOB_H
-#define PROGRESS_JOB_H
+#ifndef PROGRESS_JOBS_JOB_H
+#define PROGRESS_JOBS_JOB_H
 
+#include "progress/jobs/wire.h"
 #include "progress/peer.h"
-#include "progress/wire.h"
 
 enum { CARD_NETWORK_MAX = 64 };
 

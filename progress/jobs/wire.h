@@ -4,8 +4,8 @@
  * Nothing here blocks. All is called with the lock held, and the callbacks run under the rules for frame handlers,
  * never from inside one of these functions; the engine runs them if the application is away. A function that fails
  * leaves the cause in progress_problem(). */
-#ifndef PROGRESS_WIRE_H
-#define PROGRESS_WIRE_H
+#ifndef PROGRESS_JOBS_WIRE_H
+#define PROGRESS_JOBS_WIRE_H
 
 #include <minimpi/transport.h>
 

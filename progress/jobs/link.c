@@ -4,7 +4,7 @@
  *     WAY      from each side, once either has a frame to send: its shared memory, after RING, or its network address
  *     JOINED   from each side, once it can take frames; the other may then send them
  *     GOODBYE  from a process that leaves in good order */
-#include "progress/foreign.h"
+#include "progress/jobs/foreign.h"
 #include "support/system.h"
 #include "transports/shm/shm.h"
 

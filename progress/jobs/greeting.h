@@ -5,10 +5,10 @@
  *   door:     its verdict, and its proof if that is a welcome
  *
  * A door that turns a connection away sooner says why in place of the challenge. */
-#ifndef PROGRESS_GREETING_H
-#define PROGRESS_GREETING_H
+#ifndef PROGRESS_JOBS_GREETING_H
+#define PROGRESS_JOBS_GREETING_H
 
-#include "progress/wire.h"
+#include "progress/jobs/wire.h"
 
 enum verdict { VERDICT_WELCOME, VERDICT_WRONG_KEY, VERDICT_OTHER_USER, VERDICT_NOT_UNDERSTOOD, VERDICT_SAME_HOST };
 

@@ -3,10 +3,10 @@
  * Callbacks only note what has happened. One task acts on it, outside any poll of a transport, and only that task frees
  * a record. A job is remembered while a peer of it is held or a wire leads to it, and so for as long as it runs: two
  * live processes never take their link down, and cannot disagree on whether they have one. */
-#ifndef PROGRESS_FOREIGN_H
-#define PROGRESS_FOREIGN_H
+#ifndef PROGRESS_JOBS_FOREIGN_H
+#define PROGRESS_JOBS_FOREIGN_H
 
-#include "progress/job.h"
+#include "progress/jobs/job.h"
 #include "progress/state.h"
 
 enum { CAUSE_MAX = 200 };

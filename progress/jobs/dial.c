@@ -1,9 +1,9 @@
 /* Dialling. A door on another host is tried at all its addresses at once, and the first to answer properly is taken.
  * Only one attempt at a time shows its proof, so the door never gets two wires for one dial. */
-#include "progress/dial.h"
+#include "progress/jobs/dial.h"
 
-#include "progress/greeting.h"
-#include "progress/sockets.h"
+#include "progress/jobs/greeting.h"
+#include "progress/jobs/sockets.h"
 #include "progress/start.h"
 #include "progress/watch.h"
 #include "support/local_socket.h"
