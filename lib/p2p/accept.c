@@ -193,8 +193,8 @@ static void on_offer(struct peer *peer, const void *bytes, const void *payload, 
     const struct offer_header *header = bytes;
     struct offer_terms terms = {header->sender, header->has_data, header->is_busy};
 
-    if (terms.has_data ? size != header->size : size > MINIMPI_KEY_MAX)
-        channel_refuse(peer, "an offer of a wrong size");
+    if (!terms.sender || (terms.has_data ? size != header->size : size > MINIMPI_KEY_MAX))
+        channel_refuse(peer, "an offer without an id, or of a wrong size");
 
     struct request *request = match_take_posted(header->envelope);
     if (request) {

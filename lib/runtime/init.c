@@ -8,9 +8,9 @@
 
 static bool is_initializing, is_finalizing;
 
-static void stop_world(void)
+static void stop_world(enum runtime_user user)
 {
-    runtime_release(RUNTIME_WORLD);
+    runtime_release(user);
     comm_stop_world();
     parents_forget();
 }
@@ -23,7 +23,7 @@ static int start_world(void)
     if (error == MPI_SUCCESS)
         error = parents_connect();
     if (error != MPI_SUCCESS)
-        stop_world();
+        stop_world(RUNTIME_FAILED_WORLD);
     return error;
 }
 
@@ -85,7 +85,7 @@ static int finalize(void)
         error = settle_with_world();
     is_finalizing = false;
     TRY(error);
-    stop_world();
+    stop_world(RUNTIME_WORLD);
     runtime.world = WORLD_FINALIZED;
     return MPI_SUCCESS;
 }

@@ -173,7 +173,8 @@ void runtime_release(enum runtime_user user)
     names_stop();
     coll_stop();
     datatype_stop();
-    if (!runtime.has_had_session)
+    /* Leaving may wait for the others, who would wait for this process in turn. Its error or its exit ends them. */
+    if (!runtime.has_had_session && (user != RUNTIME_FAILED_WORLD || runtime.size == 1))
         leave_job();
 }
 

@@ -21,7 +21,11 @@ struct runtime {
 
 extern INTERNAL struct runtime runtime;
 
-enum runtime_user { RUNTIME_WORLD, RUNTIME_SESSION };
+enum runtime_user {
+    RUNTIME_WORLD,
+    RUNTIME_SESSION,
+    RUNTIME_FAILED_WORLD, /* only for releasing: MPI_Init has failed here, and may have succeeded elsewhere */
+};
 
 /* Brings the runtime up for its first user, which waits for the job's other processes. Returns an error code. */
 int runtime_acquire(enum runtime_user user);

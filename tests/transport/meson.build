@@ -54,3 +54,16 @@ networks += {
 
 unit_tests += {'source': 'transport/late_room.c'}
 unit_tests += {'source': 'transport/packets.c', 'dependencies': net}
+
+# With a network, leaving a job waits for the other ranks, which a failed start must not do.
+mpi_tests += {
+  'source': 'robust/start.c',
+  'name': 'robust/start over a network',
+  'ranks': [2],
+  'args': ['world', 'last'],
+  'env': {'MINIMPI_SHM': 'off', 'MINIMPI_NETWORK': erratic_plugin.full_path()},
+  'depends': erratic_plugin,
+  'faults': 'each',
+  'variants': ['plain'],
+  'timeout': 180,
+}
