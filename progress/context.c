@@ -21,7 +21,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
-#include <sys/random.h>
 #include <unistd.h>
 
 /* A claim is tried again, a millisecond later, if the ranks that held all the desks have given them up meanwhile. */
@@ -220,7 +219,10 @@ bool context_announce(void)
     if (host->local_size == 1)
         return true;
     first.processor = hardware_bound_processor();
-    if (getrandom(&first.desk, sizeof first.desk, 0) != sizeof first.desk || (desk = desk_open(first.desk)) < 0) {
+    if (!progress_random(&first.desk, sizeof first.desk))
+        return false;
+    desk = desk_open(first.desk);
+    if (desk < 0) {
         progress_explain("cannot open a Unix socket: %s; see ulimit -n", strerror(errno));
         return false;
     }

@@ -14,7 +14,6 @@
 #include <glob.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -162,10 +161,8 @@ static void limit_registration(void)
 /* Makes the secret, and settles on the network: the one named, or else the setting's, or else the best. */
 static bool make_proposal(const char *name)
 {
-    if (!has_secret && getrandom(host->secret, sizeof host->secret, 0) != sizeof host->secret) {
-        progress_explain("cannot get random bytes for the job's secret: %s", strerror(errno));
+    if (!has_secret && !progress_random(host->secret, sizeof host->secret))
         return false;
-    }
     has_secret = true;
     if (!name || !*name)
         name = is_automatic() ? choose_network() : settings.network;

@@ -40,6 +40,14 @@ const char *progress_problem(void)
     return problem;
 }
 
+bool progress_random(void *bytes, size_t size)
+{
+    if (getrandom(bytes, size, 0) == (ssize_t)size)
+        return true;
+    progress_explain("cannot get random bytes: %s", strerror(errno));
+    return false;
+}
+
 const struct minimpi_port *progress_network(void)
 {
     return &progress.network.port;
@@ -75,10 +83,8 @@ static bool draw_name(void)
 {
     if (host.self.rank != 0)
         return true;
-    if (getrandom(&host.self.job, sizeof host.self.job, 0) != sizeof host.self.job) {
-        progress_explain("cannot get random bytes for the job's name: %s", strerror(errno));
+    if (!progress_random(&host.self.job, sizeof host.self.job))
         return false;
-    }
     return host.job_size == 1 || directory->put("job", &host.self.job, sizeof host.self.job);
 }
 

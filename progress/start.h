@@ -33,6 +33,9 @@ void progress_close(void);
 /* The network's port, for its counters, which are zero if the job uses none. */
 const struct minimpi_port *progress_network(void);
 
+/* Fills up to 256 bytes, well enough for secrets. */
+bool progress_random(void *bytes, size_t size);
+
 PRINTF(1) void progress_explain(const char *format, ...);
 const char *progress_problem(void);
 

@@ -48,4 +48,12 @@ static inline void cpu_relax(void)
 #endif
 }
 
+/* For qsort() and bsearch(). */
+static inline int compare_uint32(const void *a, const void *b)
+{
+    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
+
+    return (first > second) - (first < second);
+}
+
 #endif

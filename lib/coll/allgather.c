@@ -162,18 +162,6 @@ int coll_allgather(struct comm *comm, const void *send, void *receive, size_t si
     return schedule_close(&schedule, allgather_even_bytes(&schedule, send, receive, size));
 }
 
-int coll_allgatherv(struct comm *comm, const void *send, size_t send_size, void *receive, const MPI_Count sizes[],
-                    const MPI_Aint offsets[])
-{
-    struct schedule schedule;
-    struct blocks all;
-
-    schedule_init(&schedule, comm, FORM_BLOCKING);
-    int error = blocks_list_bytes(&schedule, receive, sizes, offsets, comm->remote_size, &all);
-
-    return schedule_close(&schedule, error ? error : allgather_bytes(&schedule, send, send_size, &all));
-}
-
 int coll_iallgather(struct comm *comm, const void *send, void *receive, size_t size, coll_completion *completion,
                     void *argument, MPI_Request *request)
 {

@@ -12,8 +12,6 @@ int coll_bcast(struct comm *comm, void *buffer, size_t size, int root);
 
 /* `size` is that of one rank's block. In these and in coll_allreduce(), `send` may be MPI_IN_PLACE. */
 int coll_allgather(struct comm *comm, const void *send, void *receive, size_t size);
-int coll_allgatherv(struct comm *comm, const void *send, size_t send_size, void *receive, const MPI_Count sizes[],
-                    const MPI_Aint offsets[]);
 int coll_alltoall(struct comm *comm, const void *send, void *receive, size_t size);
 int coll_alltoallv(struct comm *comm, const void *send, const MPI_Count send_sizes[], const MPI_Aint send_offsets[],
                    void *receive, const MPI_Count receive_sizes[], const MPI_Aint receive_offsets[]);

@@ -107,7 +107,8 @@ int info_merge(struct info **info, const struct info *source, const char *const 
     return MPI_SUCCESS;
 }
 
-int info_dup(const struct info *source, struct info **copy)
+/* The copy of NULL is NULL. */
+static int info_dup(const struct info *source, struct info **copy)
 {
     *copy = NULL;
     int error = info_merge(copy, source, NULL);

@@ -23,9 +23,6 @@ int info_set_number(struct info **info, const char *key, long long value);
 /* Sets in `*info` those of the `keys` that `source` has. The list ends with NULL; without one it sets them all. */
 int info_merge(struct info **info, const struct info *source, const char *const *keys);
 
-/* Makes a copy of the library's own. That of NULL is NULL. */
-int info_dup(const struct info *source, struct info **copy);
-
 /* Frees an object of the library's own, or NULL. */
 void info_destroy(struct info *info);
 

@@ -159,11 +159,6 @@ int pmix_job_number(const char *key)
     return find_number(PMIX_RANK_WILDCARD, key, 0);
 }
 
-static int compare_ranks(const void *left, const void *right)
-{
-    return (*(const uint32_t *)left > *(const uint32_t *)right) - (*(const uint32_t *)left < *(const uint32_t *)right);
-}
-
 /* `list` is like "0,2,4", in any order. */
 static int take_local_ranks(const char *list, struct launch *launch)
 {
@@ -185,7 +180,7 @@ static int take_local_ranks(const char *list, struct launch *launch)
     if (!has_self)
         return ERROR(MPI_ERR_OTHER, "the PMIx launcher does not say which ranks share this node: it lists \"%s\"",
                      list);
-    qsort(ranks, launch->local_size, sizeof *ranks, compare_ranks);
+    qsort(ranks, launch->local_size, sizeof *ranks, compare_uint32);
     launch->local_ranks = ranks;
     return MPI_SUCCESS;
 }

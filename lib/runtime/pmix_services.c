@@ -137,7 +137,7 @@ static bool pmix_spawn(const struct launcher_program programs[], int count, cons
         return false;
 
     char *environment[] = {(char *)port_entry, NULL};
-    pmix_app_t *apps = calloc((size_t)count, sizeof *apps);
+    pmix_app_t *apps = calloc((unsigned)count, sizeof *apps);
     bool succeeds = apps != NULL;
 
     for (int i = 0; succeeds && i < count; i++)

@@ -11,7 +11,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -196,9 +195,8 @@ static bool open_entrances(struct door *door)
     address->host = host_identity();
     if (!address->host)
         return explain_failure("identify this host");
-    if (getrandom(&address->token, sizeof address->token, 0) != sizeof address->token ||
-        getrandom(address->key, sizeof address->key, 0) != sizeof address->key)
-        return explain_failure("get random bytes");
+    if (!progress_random(&address->token, sizeof address->token) || !progress_random(address->key, sizeof address->key))
+        return false;
     if (!host_list_interfaces(address))
         return explain_failure("list the network interfaces");
     return open_entrance(&door->local, socket_listen_locally(address->token)) &&

@@ -5,7 +5,6 @@
 
 #include <errno.h>
 #include <string.h>
-#include <sys/random.h>
 #include <sys/socket.h>
 
 static const struct greeting blank = {.magic = "minimpi", .version = WIRE_VERSION};
@@ -41,10 +40,7 @@ bool greeting_send(int socket, enum verdict verdict, const struct challenge *cha
 
 bool challenge_make(struct challenge *challenge)
 {
-    if (getrandom(challenge, sizeof *challenge, 0) == sizeof *challenge)
-        return true;
-    progress_explain("cannot get random bytes: %s", strerror(errno));
-    return false;
+    return progress_random(challenge, sizeof *challenge);
 }
 
 uint64_t greeting_proof(const struct door_address *address, enum prover prover, const struct challenge *of_door,

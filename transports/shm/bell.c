@@ -1,21 +1,19 @@
 /* Sleeping and waking. A rank sleeps on a datagram socket, so that one sleep can cover other descriptors too, and has a
  * second one for its engine. Both have abstract names, which leave no file, and one socket rings all peers. */
+#include "support/local_socket.h"
 #include "support/system.h"
 #include "transports/shm/state.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 socklen_t socket_address(uint64_t token, enum socket_role role, struct sockaddr_un *address)
 {
-    *address = (struct sockaddr_un){.sun_family = AF_UNIX};
-    int length =
-        snprintf(address->sun_path + 1, sizeof address->sun_path - 1, "minimpi-%016" PRIx64 "-%d", token, role);
+    static const char *const names[] = {
+        [SOCKET_BELL] = "bell", [SOCKET_URGENT] = "urgent", [SOCKET_LISTENER] = "segment"};
 
-    return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
+    return local_socket_address(token, names[role], address);
 }
 
 int socket_bind(enum socket_role role)

@@ -1,4 +1,5 @@
 /* The node's segment. The first local rank makes it, and hands its descriptor to the others over a Unix socket. */
+#include "support/local_socket.h"
 #include "support/system.h"
 #include "transports/shm/shm.h"
 #include "transports/shm/state.h"
@@ -17,11 +18,6 @@ enum { PAGE_ALIGNMENT = 64 << 10, HEAP_RANKS_MAX = 1 << 14, HAND_OVER_TRIES = 10
 struct address {
     uint32_t version, ring_slots;
     uint64_t token;
-};
-
-union descriptor_message {
-    struct cmsghdr header;
-    char bytes[CMSG_SPACE(sizeof(int))];
 };
 
 static size_t rings_offset(void)
@@ -102,30 +98,13 @@ int segment_open(void)
     return create();
 }
 
-static bool is_same_user(int connection)
-{
-    struct ucred other;
-    socklen_t size = sizeof other;
-
-    return getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &other, &size) == 0 && other.uid == geteuid();
-}
-
 static bool send_segment(int connection)
 {
-    union descriptor_message control = {0};
-    struct iovec data = {shm.port->address, sizeof(struct address)};
-    struct msghdr message = {
-        .msg_iov = &data, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
-
-    control.header.cmsg_len = CMSG_LEN(sizeof(int));
-    control.header.cmsg_level = SOL_SOCKET;
-    control.header.cmsg_type = SCM_RIGHTS;
-    memcpy(CMSG_DATA(&control.header), &shm.segment, sizeof(int));
     /* Descriptors in flight count against the limit of open files until their receivers have run. */
     for (int i = 0; i < HAND_OVER_TRIES; i++) {
-        if (sendmsg(connection, &message, MSG_NOSIGNAL) >= 0)
+        if (local_socket_send(connection, shm.port->address, sizeof(struct address), shm.segment, 0) >= 0)
             return true;
-        if (errno != EINTR && errno != ETOOMANYREFS)
+        if (errno != ETOOMANYREFS)
             break;
         sched_yield();
     }
@@ -141,7 +120,7 @@ static int hand_out(void)
             continue;
         if (connection < 0)
             return shm_explain("accept a local rank");
-        if (is_same_user(connection)) {
+        if (local_socket_is_of_same_user(connection)) {
             error = send_segment(connection) ? 0 : shm_explain("pass shared memory to a local rank");
             served++;
         }
@@ -157,26 +136,19 @@ static int receive_segment(int connection, uint64_t token)
 {
     struct sockaddr_un name;
     socklen_t name_size = socket_address(token, SOCKET_LISTENER, &name);
-    union descriptor_message control = {0};
     struct address echo;
-    struct iovec data = {&echo, sizeof echo};
-    struct msghdr message = {
-        .msg_iov = &data, .msg_iovlen = 1, .msg_control = &control, .msg_controllen = sizeof control};
 
     if (TEMP_FAILURE_RETRY(connect(connection, (struct sockaddr *)&name, name_size)) != 0)
         return shm_explain("reach the node's first rank (ranks on one node must share a network namespace)");
-    if (!is_same_user(connection)) {
+    if (!local_socket_is_of_same_user(connection)) {
         shm.host->explain("the node's first rank runs as another user");
         return EACCES;
     }
-    if (TEMP_FAILURE_RETRY(recvmsg(connection, &message, MSG_CMSG_CLOEXEC)) < 0)
-        return shm_explain("receive shared memory");
-    if (message.msg_controllen < CMSG_LEN(sizeof(int)) || control.header.cmsg_type != SCM_RIGHTS) {
-        errno = message.msg_flags & MSG_CTRUNC ? EMFILE : ECONNRESET;
-        return shm_explain("receive shared memory");
-    }
-    memcpy(&shm.segment, CMSG_DATA(&control.header), sizeof(int));
-    return 0;
+
+    ssize_t count = local_socket_receive(connection, &echo, sizeof echo, &shm.segment, 0);
+    if (count >= 0 && shm.segment < 0)
+        errno = ECONNRESET;
+    return count < 0 || shm.segment < 0 ? shm_explain("receive shared memory") : 0;
 }
 
 static int fetch(const void *bytes, size_t size)

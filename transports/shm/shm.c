@@ -157,17 +157,10 @@ void shm_exchange_cores(int own, cpu_set_t *others)
     }
 }
 
-static int compare_ranks(const void *a, const void *b)
-{
-    uint32_t first = *(const uint32_t *)a, second = *(const uint32_t *)b;
-
-    return (first > second) - (first < second);
-}
-
 static int connect_peer(struct minimpi_name name, void *peer, void **result)
 {
     const uint32_t *ranks = shm.host->local_ranks;
-    const uint32_t *found = bsearch(&name.rank, ranks, shm.host->local_size, sizeof *ranks, compare_ranks);
+    const uint32_t *found = bsearch(&name.rank, ranks, shm.host->local_size, sizeof *ranks, compare_uint32);
 
     if (!found || name.job != shm.host->self.job) {
         shm.host->explain("it does not share this node's memory");
