@@ -3,6 +3,7 @@
 #define SUPPORT_COMPILER_H
 
 #include <stddef.h>
+#include <stdint.h>
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
