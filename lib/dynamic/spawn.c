@@ -46,7 +46,7 @@ static int take_programs(const struct order *order, struct spawn *spawn)
         return ERROR(MPI_ERR_ARG, "array_of_maxprocs adds up to %lld", slots);
     spawn->slots = (int)slots;
 
-    spawn->programs = calloc((size_t)order->count, sizeof *spawn->programs);
+    spawn->programs = calloc((unsigned)order->count, sizeof *spawn->programs);
     if (!spawn->programs)
         return ERROR_NO_MEMORY();
     for (int i = 0; i < order->count; i++)
