@@ -7,9 +7,8 @@
 
 #define WORLD MPI_COMM_WORLD
 
-/* Reports name the function, so the call in it must not become a jump. */
 #define SCENE(name)                                                                                                    \
-    __attribute__((noinline)) static void name##_scene(void);                                                          \
+    static void name##_scene(void);                                                                                    \
     __attribute__((constructor)) static void list_##name(void)                                                         \
     {                                                                                                                  \
         scenes[scene_count++] = (struct scene){#name, name##_scene};                                                   \
