@@ -3,6 +3,15 @@
 
 enum { COUNT = 100000, SIZE = 200 };
 
+/* A relay's rings become resident in their first lap. One message at a time leaves nothing else behind. */
+static void touch_transport(int rank)
+{
+    static char bytes[32 << 10];
+
+    for (int i = 0; i < 100; i++)
+        MPI_Sendrecv_replace(bytes, sizeof bytes, MPI_BYTE, 1 - rank, 1, 1 - rank, 1, WORLD, MPI_STATUS_IGNORE);
+}
+
 int main(void)
 {
     static MPI_Request requests[COUNT];
@@ -13,6 +22,7 @@ int main(void)
     for (int i = 0; i < COUNT; i++)
         requests[i] = MPI_REQUEST_NULL;
     fill(message, SIZE, 0);
+    touch_transport(rank);
     MPI_Barrier(WORLD);
     before = resident_kib();
     for (int i = 0; i < COUNT && rank == 0; i++)
