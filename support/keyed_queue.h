@@ -6,6 +6,7 @@
 #include "support/compiler.h"
 #include "support/list.h"
 
+#include <assert.h>
 #include <stdint.h>
 
 struct queue_key {
@@ -96,10 +97,14 @@ static inline struct keyed_node *keyed_queue_take(struct keyed_queue *queue, str
 
 static inline void keyed_queue_remove(struct keyed_queue *queue, struct keyed_node *node)
 {
-    if (node->is_oldest)
-        keyed_queue_take(queue, keyed_queue_place(queue, keyed_node_key(node)));
-    else
+    if (!node->is_oldest) {
         list_remove(&node->same_key);
+        return;
+    }
+    struct keyed_node **place = keyed_queue_place(queue, keyed_node_key(node));
+
+    assert(*place == node);
+    keyed_queue_take(queue, place);
 }
 
 #endif

@@ -11,6 +11,8 @@
 #include "lib/window/range.h"
 #include "progress/jobs/job.h"
 
+#include <assert.h>
+
 /* What every rank knows of every other. The key of its control block follows. */
 struct member {
     uint64_t id, size, unit;
@@ -156,6 +158,7 @@ static inline int window_check_intact(const struct window *window)
 static inline int window_find_intact(MPI_Win handle, struct window **window)
 {
     TRY(window_find(handle, window));
+    assert(*window);
     return window_check_intact(*window);
 }
 

@@ -23,7 +23,7 @@ static struct list watchers = LIST_EMPTY(watchers);
 static bool is_leaving;
 
 #define EACH_FOREIGN_JOB(name)                                                                                         \
-    for (struct foreign_job *name = foreign(own_job->next); name; name = foreign(name->job.next))
+    for (struct foreign_job * (name) = foreign(own_job->next); (name); (name) = foreign((name)->job.next))
 
 static struct foreign_job *foreign(struct job *job)
 {

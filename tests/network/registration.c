@@ -117,9 +117,9 @@ static void test_several(void)
 /* Memory that is attached again has a new key, and the origins must not use the old one. */
 static void test_dynamic(void)
 {
-    struct exposed window = {.size = SMALL_SIZE, .base = malloc(SMALL_SIZE)};
+    void *memory = allocate(SMALL_SIZE);
+    struct exposed window = {.size = SMALL_SIZE, .base = memory};
 
-    CHECK(window.base);
     MPI_Get_address(window.base, &window.start);
     MPI_Bcast(&window.start, 1, MPI_AINT, 0, MPI_COMM_WORLD);
     MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, &window.win);
@@ -133,7 +133,7 @@ static void test_dynamic(void)
             MPI_Win_detach(window.win, window.base);
     }
     MPI_Win_free(&window.win);
-    free(window.base);
+    free(memory);
 }
 
 int main(int argc, char **argv)

@@ -451,10 +451,12 @@ static void disarm(void)
 
 static void close_transport(void)
 {
-    for (struct endpoint *endpoint; (endpoint = endpoints); free_endpoint(endpoint)) {
+    for (struct endpoint *endpoint = endpoints, *next; endpoint; endpoint = next) {
         /* Frames that were answered "done" may still be here, and a peer waits for them. */
         for (flush(endpoint); endpoint->first; flush(endpoint))
             poll(&(struct pollfd){endpoint->out.descriptor, POLLOUT, 0}, 1, -1);
+        next = endpoint->next;
+        free_endpoint(endpoint);
     }
     if (chores || port->registered)
         host->fail("the transport was closed with %s", chores ? "unfinished operations" : "memory still registered");

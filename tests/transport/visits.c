@@ -80,11 +80,16 @@ void act_as_visitor(void)
     talk(0, GREETINGS);
     if (fate == RETURNS)
         part_and_return(0);
-    while (fate == DIES_SENDING)
-        send_next(&peers[0]);
-    while (fate != LEAVES && fate != RETURNS)
-        pause();
-    forget(0);
+    if (fate == LEAVES || fate == RETURNS) {
+        forget(0);
+        return;
+    }
+    for (;;) {
+        if (fate == DIES_SENDING)
+            send_next(&peers[0]);
+        else
+            pause();
+    }
 }
 
 static void kill_visitor(void)

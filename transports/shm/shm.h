@@ -41,13 +41,14 @@ struct shm_offer {
     uint64_t mailbox, pool, heap; /* offsets in the segment */
 };
 
-/* Makes the endpoint. The caller closes `files[SHM_RING_FILE]` when it has passed the files on, and not the other. */
-int shm_visitor_offer(void *peer, void **endpoint, struct shm_offer *offer, int files[SHM_FILES]);
+/* Makes the endpoint, which the others take as their argument. The caller closes `files[SHM_RING_FILE]` when it has
+ * passed the files on, and not the other. */
+int shm_visitor_offer(void *peer, void **result, struct shm_offer *offer, int files[SHM_FILES]);
 
 /* The files stay the caller's. */
-int shm_visitor_join(void *endpoint, const struct shm_offer *offer, const int files[SHM_FILES]);
+int shm_visitor_join(void *argument, const struct shm_offer *offer, const int files[SHM_FILES]);
 
 /* Whether the visitor has left a frame, announced or not. If so, the next poll delivers it. */
-bool shm_visitor_has_frames(void *endpoint);
+bool shm_visitor_has_frames(void *argument);
 
 #endif
