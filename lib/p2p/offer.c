@@ -66,15 +66,29 @@ static void drop_hold(struct offer *offer)
     request_complete(request);
 }
 
+/* The network may see a death before the wire does. A peer that has left in good order had all that it asked for. */
+static COLD void note_failure(struct offer *offer, int error)
+{
+    const char *call = call_name(offer->request->call);
+    const struct peer *peer = offer->peer;
+
+    if (!peer_is_foreign(peer))
+        offer->request->error =
+            error_format_in(call, MPI_ERR_OTHER, "the network could not send the message: %s", strerror(error));
+    else if (!peer->is_lost)
+        offer->request->error =
+            error_format_in(call, MPI_ERR_PROC_ABORTED, "rank %u of a connected job cannot be reached: %s",
+                            peer_name(peer).rank, strerror(error));
+    else if (peer_has_failed(peer))
+        offer->request->error = loss_error_of_peer(call, peer);
+}
+
 static void on_completion(struct minimpi_completion *completion, int error)
 {
     struct offer *offer = CONTAINER_OF(completion, struct offer, completion);
 
-    if (error && offer->peer->is_lost && peer_has_failed(offer->peer))
-        offer->request->error = loss_error_of_peer(call_name(offer->request->call), offer->peer);
-    else if (error && !offer->peer->is_lost)
-        offer->request->error = error_format_in(call_name(offer->request->call), MPI_ERR_OTHER,
-                                                "the network could not send the message: %s", strerror(error));
+    if (error)
+        note_failure(offer, error);
     drop_hold(offer);
 }
 

@@ -29,10 +29,10 @@ static void *accept_peer(struct minimpi_name name, void *endpoint)
     return name.job - JOB < JOBS && name.rank < RANKS ? endpoint : NULL;
 }
 
+static volatile unsigned char sum; /* so that every byte is read */
+
 static void deliver(void *peer, const void *header, size_t header_size, const void *payload, size_t size)
 {
-    static volatile unsigned char sum;
-
     REQUIRE(has_shown_secret && !((struct net_peer *)peer)->is_disconnected);
     REQUIRE(header_size >= 8 && header_size <= MINIMPI_HEADER_MAX && header_size % 8 == 0);
     REQUIRE((uintptr_t)header % 8 == 0 && size <= FRAMES_SIZE_MAX);
