@@ -110,7 +110,8 @@ uint64_t core_yield(uint64_t now)
     lock_yield();
 
     uint64_t after = clock_now();
-    bool is_slow = after - now >= SLOW_YIELD;
+    /* A slice that went to a rank of this job is not lost. */
+    bool is_slow = after - now >= SLOW_YIELD && (has_core_for_each || runnable_threads() > shm_count_awake());
     /* One alone may be an interrupt or a daemon. */
     if (is_slow && slow_yields)
         core.hogged_until = after + MIN(HOG_MEMORY * (after - now), HOG_MEMORY_MAX);

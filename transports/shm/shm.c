@@ -191,3 +191,12 @@ const struct minimpi_transport shm_transport = {
     .is_attending = bell_is_attending,
     .memory = &shm_memory,
 };
+
+uint32_t shm_count_awake(void)
+{
+    uint32_t count = 0;
+
+    for (uint32_t rank = 0; rank < shm.host->local_size; rank++)
+        count += __atomic_load_n(&segment_mailbox(rank)->attendance, __ATOMIC_RELAXED) != MINIMPI_ASLEEP;
+    return count;
+}

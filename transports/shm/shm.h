@@ -10,6 +10,9 @@ extern const struct minimpi_transport shm_transport;
 /* Tells the job's other ranks on this node which core this one is on, and gives those that they last told. */
 void shm_exchange_cores(int own, cpu_set_t *others);
 
+/* How many of the node's ranks are not asleep in a wait. */
+uint32_t shm_count_awake(void);
+
 /* ---- For finding out whether a node has come to a standstill. ---- */
 
 enum { SHM_BOARD_SHARE = 16 << 10 };
