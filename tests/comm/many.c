@@ -53,7 +53,7 @@ static void cycle(int count)
 int main(void)
 {
     MPI_Init(NULL, NULL);
-    cycle(CYCLES / 4); /* until a network has made its first flush, for which UCX takes a buffer */
+    cycle(CYCLES / 20);
     long before = resident_kib();
     cycle(CYCLES);
     long growth = resident_kib() - before;

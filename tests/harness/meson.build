@@ -23,7 +23,8 @@ networks = {}
 foreach network : ['ucx', 'ofi']
   if is_variable(network + '_plugin')
     networks += {network: {
-      'before': ['MINIMPI_NETWORK=' + network, cluster, '2'],
+      # Meson has malloc fill what it gives, which would make the libraries' large, untouched buffers count as growth.
+      'before': ['MALLOC_PERTURB_=0', 'MINIMPI_NETWORK=' + network, cluster, '2'],
       'launcher': 'mpiexec.hydra',
       'plugin': get_variable(network + '_plugin'),
     }}

@@ -330,15 +330,16 @@ static void check_bursts(void)
     is_bursting = false;
 }
 
+/* How many polls a connection takes to wind down depends on when its other end gets to run. */
 void check_rest(void)
 {
-    for (int wake_ups = 0; port.descriptor >= 0; wake_ups++) {
+    for (time_t start = time(NULL); port.descriptor >= 0;) {
         bool has_rested = !poll_transport() && transport->arm() && !is_woken_within(30);
 
         transport->disarm();
         if (has_rested)
             return;
-        REQUIRE(wake_ups < 1000);
+        REQUIRE(time(NULL) - start < 5);
     }
 }
 
