@@ -69,7 +69,7 @@ pid_t process_at_other_end(int socket)
     return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &other, &length) == 0 ? other.pid : 0;
 }
 
-/* Copies the list, not of the strings: setenv() and unsetenv() never free or change those. */
+/* Copies the list, not the strings: setenv() and unsetenv() never free or change those. */
 char **process_save_environment(void)
 {
     size_t count = 0;
@@ -82,34 +82,30 @@ char **process_save_environment(void)
     return saved;
 }
 
-static bool has_entry(char *const *list, const char *entry)
+static bool have_same_entries(char *const *one, char *const *other)
 {
-    while (list && *list && *list != entry)
-        list++;
-    return list && *list;
+    while (*one && *one == *other) {
+        one++;
+        other++;
+    }
+    return *one == *other;
 }
 
+/* Another thread may be passing the present list to execve(), so that is not edited: `environ` moves to the copy. */
 void process_restore_environment(char **saved)
 {
-    for (size_t i = 0; environ && environ[i];) {
-        const char *entry = environ[i];
-        char name[256];
+    static char **restored;
 
-        snprintf(name, sizeof name, "%.*s", (int)strcspn(entry, "="), entry);
-        if (has_entry(saved, entry) || unsetenv(name) != 0 || environ[i] == entry)
-            i++;
+    if (environ && have_same_entries(environ, saved)) {
+        free(saved);
+    } else if (restored && have_same_entries(restored, saved)) {
+        environ = restored;
+        free(saved);
+    } else {
+        environ = saved;
+        free(restored);
+        restored = saved;
     }
-    for (char **entry = saved; *entry; entry++)
-        if (!has_entry(environ, *entry))
-            putenv(*entry);
-
-    /* Those that were put back stand at the end. */
-    size_t count = 0;
-    while (environ && environ[count] && saved[count])
-        count++;
-    if (count && !environ[count] && !saved[count])
-        memcpy(environ, saved, count * sizeof *saved);
-    free(saved);
 }
 
 /* `*cause` keeps the most telling reason for a failure. */

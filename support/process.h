@@ -19,7 +19,7 @@ bool process_is_held(pid_t process);
 /* Returns 0 if /proc does not say. */
 unsigned process_thread_count(void);
 
-/* For around code that may change the environment. The first returns NULL without memory; the second frees `saved`. */
+/* For around code that may change the environment. The first returns NULL without memory; the second takes `saved`. */
 char **process_save_environment(void);
 void process_restore_environment(char **saved);
 

@@ -10,10 +10,21 @@ enum { DESCRIPTORS = 1024 };
 
 struct process_state {
     bool is_open[DESCRIPTORS];
+    char **variables;
     uint64_t environment;
     void (*handlers[NSIG])(int);
     bool is_blocked[NSIG];
 };
+
+static uint64_t hash_of(char *const *variables)
+{
+    uint64_t hash = 0;
+
+    for (; *variables; variables++)
+        for (const char *at = *variables; *at; at++)
+            hash = hash * 131 + (unsigned char)*at;
+    return hash;
+}
 
 static void take_state(struct process_state *state)
 {
@@ -22,9 +33,8 @@ static void take_state(struct process_state *state)
     memset(state, 0, sizeof *state);
     for (int descriptor = 0; descriptor < DESCRIPTORS; descriptor++)
         state->is_open[descriptor] = fcntl(descriptor, F_GETFD) >= 0;
-    for (char **variable = environ; *variable; variable++)
-        for (const char *at = *variable; *at; at++)
-            state->environment = state->environment * 131 + (unsigned char)*at;
+    state->variables = environ;
+    state->environment = hash_of(environ);
     CHECK(sigprocmask(SIG_BLOCK, NULL, &mask) == 0);
     for (int number = 1; number < NSIG; number++) {
         struct sigaction action;
@@ -42,6 +52,7 @@ static void check_unchanged(const struct process_state *before, bool is_running)
 
     take_state(&now);
     CHECK(now.environment == before->environment);
+    CHECK(hash_of(before->variables) == before->environment); /* another thread may still be reading that list */
     CHECK(memcmp(now.handlers, before->handlers, sizeof now.handlers) == 0);
     CHECK(memcmp(now.is_blocked, before->is_blocked, sizeof now.is_blocked) == 0);
     for (int descriptor = 0; descriptor < DESCRIPTORS; descriptor++)
@@ -70,6 +81,7 @@ int main(void)
     MPI_Info hardware;
     void *memory;
 
+    CHECK(setenv("GUEST", "the list is now one that setenv() may free", 1) == 0);
     take_state(&before);
     MPI_Init(NULL, NULL);
     MPI_Alloc_mem(SIZE, MPI_INFO_NULL, &memory);

@@ -8,16 +8,17 @@
 static struct sigaction saved_actions[NSIG];
 static stack_t saved_stack;
 
-void net_default(const char *variable, const char *value)
-{
-    setenv(variable, value, 0);
-}
-
 void net_save_signals(void)
 {
     for (int number = 1; number < NSIG; number++)
         sigaction(number, NULL, &saved_actions[number]);
     sigaltstack(NULL, &saved_stack);
+}
+
+/* system() ignores these two until its command ends, and another thread may have been in it. */
+static bool may_have_been_paused(int number)
+{
+    return (number == SIGINT || number == SIGQUIT) && saved_actions[number].sa_handler == SIG_IGN;
 }
 
 void net_restore_signals(void)
@@ -28,7 +29,7 @@ void net_restore_signals(void)
     for (int number = 1; number < NSIG; number++) {
         const struct sigaction *saved = &saved_actions[number];
 
-        if (sigaction(number, NULL, &now) == 0 &&
+        if (!may_have_been_paused(number) && sigaction(number, NULL, &now) == 0 &&
             (now.sa_handler != saved->sa_handler || now.sa_flags != saved->sa_flags))
             sigaction(number, saved, NULL);
     }

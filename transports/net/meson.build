@@ -1,4 +1,4 @@
-net_sources = files('buffer.c', 'burst.c', 'descriptors.c', 'guest.c', 'packet.c', 'peer.c')
+net_sources = files('buffer.c', 'burst.c', 'descriptors.c', 'guest.c', 'packet.c', 'peer.c', 'variables.c')
 
 # A plugin takes this as a dependency.
 net = declare_dependency(

@@ -198,9 +198,10 @@ void net_pin_failed(const void *address, size_t size);
 /* After deregistering. */
 void net_unpin(const void *address, size_t size);
 
-/* ---- Being a guest (guest.c, descriptors.c) ---- */
+/* ---- Being a guest (variables.c, guest.c, descriptors.c) ---- */
 
-/* Sets a variable unless the user has. The library restores the environment after open(). */
+/* Set a variable, the second unless the user has. The library restores the environment after open(). */
+void net_set(const char *variable, const char *value);
 void net_default(const char *variable, const char *value);
 
 /* Put these around loading and opening a provider: the second undoes whatever it did to the handlers of signals. */

@@ -36,18 +36,18 @@ static const char *const synonyms[][2] = {
     {"FI_NET_PORT_HIGH_RANGE", "FI_TCP_PORT_HIGH_RANGE"},
 };
 
-static void default_number(const char *variable, uint64_t number)
+static void set_number(const char *variable, uint64_t number)
 {
     char text[24];
 
     snprintf(text, sizeof text, "%" PRIu64, number);
-    net_default(variable, text);
+    net_set(variable, text);
 }
 
-static void set_number(const char *variable, uint64_t number)
+static void default_number(const char *variable, uint64_t number)
 {
-    unsetenv(variable);
-    default_number(variable, number);
+    if (!getenv(variable))
+        set_number(variable, number);
 }
 
 /* PSM shares its contexts among the processes that it is told of. Hydra tells it of all the node's ranks, also of those

@@ -32,13 +32,19 @@ void retry_soon(void)
     next_pause = MIN(2 * next_pause, LONGEST_PAUSE);
 }
 
+/* Providers pass on the error of a system call that a signal has interrupted. */
+static bool is_passing(ssize_t result)
+{
+    return result == -FI_EAGAIN || result == -FI_EINTR;
+}
+
 bool was_accepted(ssize_t result, struct endpoint *endpoint)
 {
     if (LIKELY(result == 0)) {
         next_pause = SHORTEST_PAUSE;
         return true;
     }
-    if (result != -FI_EAGAIN)
+    if (!is_passing(result))
         net_lose(&endpoint->net, libfabric.strerror((int)-result));
     retry_soon();
     return false;
@@ -81,7 +87,7 @@ static ssize_t post_inbox(void)
         if (UNLIKELY(result != 0)) {
             net_buffer_give(&ofi.inbox.pool, buffer);
             retry_soon();
-            return result == -FI_EAGAIN ? 0 : result;
+            return is_passing(result) ? 0 : result;
         }
     }
     return 0;
@@ -163,7 +169,7 @@ unsigned queue_poll(void)
     for (ssize_t i = 0; i < count; i++)
         take_completion(&entries[i]);
     ofi.is_polling = false;
-    if (count == -FI_EAGAIN) {
+    if (is_passing(count)) {
         count = 0;
     } else if (UNLIKELY(count == -FI_EAVAIL)) {
         take_error();
