@@ -2,7 +2,7 @@
 
 enum {
     FOLLOWS = UINT16_MAX, /* in place of the length of a large block */
-    DIRECT_CALLS = 128,   /* of Alltoallv, after one in which forwarding did not pay */
+    DIRECT_CALLS = 128,   /* blocking calls of Alltoallv, after one in which forwarding did not pay */
 };
 
 /* A spoiled schedule's steps touch neither parcels nor bundles, since their memory may be what it lacks. */
@@ -229,8 +229,8 @@ static struct bundle *add_ring_transfer(struct schedule *schedule, late_function
     return bundle;
 }
 
-/* By now every rank has heard of every other, so all judge alike. A persistent call has the same sizes each time. A
- * nonblocking one must leave the communicator alone, since ranks finish it at different places among their calls. */
+/* By now every rank has heard of every other, so all judge alike. A persistent call has the same sizes each time. Only
+ * blocking calls share a verdict through the communicator, since ranks may order the others differently among them. */
 static void judge(struct schedule *schedule, const struct late_step *step)
 {
     struct parcels *parcels = step->argument;
@@ -258,7 +258,7 @@ struct parcels *parcels_exchange(struct schedule *schedule, const struct blocks 
     int own_first = comm_is_inter(comm) ? comm->remote_size : 0;
     int position = own_first + comm->rank, ring = own_first + comm->size;
 
-    if (send->list && schedule->form != FORM_PERSISTENT && comm->direct_exchanges > 0) {
+    if (send->list && schedule->form == FORM_BLOCKING && comm->direct_exchanges > 0) {
         comm->direct_exchanges--;
         return NULL;
     }

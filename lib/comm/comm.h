@@ -32,7 +32,7 @@ struct comm {
     uint32_t *contexts;      /* by rank of `remote` */
     struct comm *local;      /* an intercommunicator's private intracommunicator over its local group; else NULL */
     struct series_position collectives[SERIES_COUNT];
-    uint32_t direct_exchanges; /* how many more calls of Alltoallv will do without forwarding */
+    uint32_t direct_exchanges; /* how many more blocking calls of Alltoallv will do without forwarding */
     struct session *session;   /* NULL in the world model */
     struct bsend_buffer *bsend_buffer;
     struct topology *topology;

@@ -92,6 +92,27 @@ static void check_sparse(bool is_persistent)
     MPI_Request_free(&request);
 }
 
+/* Half of the ranks start a nonblocking exchange before the blocking one that stops forwarding, and half after it. */
+static void check_interleaved(void)
+{
+    int none[RANKS] = {0};
+    MPI_Request request;
+    MPI_Comm comm;
+
+    MPI_Comm_dup(WORLD, &comm);
+    for (int index = 0; index < RANKS; index++)
+        in[places[index]] = rank * RANKS + index;
+    if (rank % 2 == 0)
+        MPI_Alltoallv(NULL, none, none, MPI_INT, NULL, none, none, MPI_INT, comm);
+    MPI_Ialltoallv(in, ones, places, MPI_INT, out, ones, places, MPI_INT, comm, &request);
+    if (rank % 2 == 1)
+        MPI_Alltoallv(NULL, none, none, MPI_INT, NULL, none, none, MPI_INT, comm);
+    CHECK_EQUAL(MPI_Wait(&request, MPI_STATUS_IGNORE), MPI_SUCCESS); /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker) */
+    for (int index = 0; index < RANKS; index++)
+        CHECK_EQUAL(out[places[index]], index * RANKS + rank);
+    MPI_Comm_free(&comm);
+}
+
 int main(int argc, char **argv)
 {
     MPI_Comm half, inter;
@@ -117,6 +138,7 @@ int main(int argc, char **argv)
     }
     check_sparse(true);
     check_sparse(false);
+    check_interleaved();
     MPI_Comm_free(&inter);
     MPI_Comm_free(&half);
     MPI_Finalize();
