@@ -48,6 +48,9 @@ static int open_even_blocks(struct schedule *schedule, struct buffer buffer, int
     struct cursor block, whole;
     size_t total;
 
+    /* A rank without neighbours needs no buffer for them. */
+    if (count == 0)
+        buffer.count = MIN(buffer.count, 0);
     TRY(buffer_check(buffer, &block));
     TRY(total_size(length_of(block), count, buffer.names->count, &total));
     buffer.count = total ? buffer.count * count : 0;

@@ -98,12 +98,29 @@ static void check_graph(void)
     check_and_free(&around);
 }
 
+/* The first rank has no source and the last no destination, so they need no buffer for one, whatever the count. */
+static void check_chain(void)
+{
+    int rank = rank_in(MPI_COMM_WORLD), indegree = rank > 0, outdegree = rank < size_of(MPI_COMM_WORLD) - 1;
+    int gathered = ABSENT, exchanged = ABSENT, *sent = outdegree ? &rank : NULL;
+    MPI_Comm comm;
+
+    MPI_Dist_graph_create_adjacent(MPI_COMM_WORLD, indegree, (int[]){rank - 1}, (int[]){1}, outdegree,
+                                   (int[]){rank + 1}, (int[]){1}, MPI_INFO_NULL, 0, &comm);
+    MPI_Neighbor_allgather(sent, 1, MPI_INT, indegree ? &gathered : NULL, 1, MPI_INT, comm);
+    MPI_Neighbor_alltoall(sent, 1, MPI_INT, indegree ? &exchanged : NULL, 1, MPI_INT, comm);
+    CHECK_EQUAL(gathered, indegree ? rank - 1 : ABSENT);
+    CHECK_EQUAL(exchanged, gathered);
+    MPI_Comm_free(&comm);
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
     check_grid(0);
     check_grid(1);
     check_graph();
+    check_chain();
     MPI_Finalize();
     return 0;
 }
