@@ -99,12 +99,11 @@ bool teams_find(struct schedule *schedule, int root, struct teams *teams)
     if (schedule->team || comm->size <= 2)
         return false;
     if (!comm->group->placement && !(comm->group->placement = place(comm->group))) {
-        /* This rank cannot know what the others expect of it, so it acts alone and returns the error. */
-        struct team alone = {.view = view_of(0, 1), .whole = comm, .root_in_whole = comm->rank};
-
+        /* This rank cannot know what the others expect of it. A recording has sent nothing yet, and is refused. */
+        if (!schedule->is_recording)
+            coll_out_of_memory(schedule_call_name(schedule));
         schedule_fail(schedule, ERROR_NO_MEMORY());
-        *teams = (struct teams){alone, alone, true};
-        return true;
+        return false;
     }
     const struct placement *placement = comm->group->placement;
 
