@@ -117,6 +117,15 @@ struct parcels;
 void exchange_steps(struct schedule *schedule, const struct blocks *send, const struct blocks *receive,
                     struct parcels *parcels);
 
+/* On an intercommunicator: the two ranks 0 swap their data, and the others do nothing. */
+static inline void swap_across(struct schedule *schedule, struct cursor ours, struct cursor theirs)
+{
+    if (schedule->comm->rank == 0) {
+        schedule_send(schedule, 0, ours);
+        schedule_receive_and_wait(schedule, 0, theirs);
+    }
+}
+
 /* On an intercommunicator: reduces each group's input, and gives the other group's rank 0 the result. */
 void reduce_across(struct schedule *schedule, struct cursor input, struct cursor result);
 

@@ -121,10 +121,7 @@ static void allgather_across(struct schedule *schedule, struct cursor own, const
     schedule_enter_group(schedule);
     gather_steps(schedule, own, &ours, 0);
     schedule_leave_group(schedule);
-    if (comm->rank == 0) {
-        schedule_send(schedule, 0, ours.whole);
-        schedule_receive_and_wait(schedule, 0, all->whole);
-    }
+    swap_across(schedule, ours.whole, all->whole);
     bcast_in_group(schedule, all->whole);
 }
 
@@ -141,17 +138,12 @@ static int allgather_anywhere(struct schedule *schedule, struct cursor own, cons
     return MPI_SUCCESS;
 }
 
-static int allgather_bytes(struct schedule *schedule, const void *send, size_t size, const struct blocks *all)
-{
-    return allgather_anywhere(
-        schedule, send == MPI_IN_PLACE ? blocks_at(all, schedule->comm->rank) : cursor_of_bytes(send, size), all);
-}
-
-static int allgather_even_bytes(struct schedule *schedule, const void *send, void *receive, size_t size)
+static int allgather_bytes(struct schedule *schedule, const void *send, void *receive, size_t size)
 {
     struct blocks all = blocks_of_size(cursor_of_bytes(receive, size * (size_t)schedule->comm->remote_size), size);
+    struct cursor own = send == MPI_IN_PLACE ? blocks_at(&all, schedule->comm->rank) : cursor_of_bytes(send, size);
 
-    return allgather_bytes(schedule, send, size, &all);
+    return allgather_anywhere(schedule, own, &all);
 }
 
 int coll_allgather(struct comm *comm, const void *send, void *receive, size_t size)
@@ -159,17 +151,17 @@ int coll_allgather(struct comm *comm, const void *send, void *receive, size_t si
     struct schedule schedule;
 
     schedule_init(&schedule, comm, FORM_BLOCKING);
-    return schedule_close(&schedule, allgather_even_bytes(&schedule, send, receive, size));
+    return schedule_close(&schedule, allgather_bytes(&schedule, send, receive, size));
 }
 
 int coll_iallgather(struct comm *comm, const void *send, void *receive, size_t size, coll_completion *completion,
-                    void *argument, MPI_Request *request)
+                    void *argument)
 {
     struct schedule *schedule;
 
     TRY(recording_new(comm, FORM_NONBLOCKING, &schedule));
     recording_set_completion(schedule, completion, argument);
-    return recording_close(schedule, allgather_even_bytes(schedule, send, receive, size), request);
+    return recording_close(schedule, allgather_bytes(schedule, send, receive, size), NULL);
 }
 
 static int allgather(struct schedule *schedule, struct buffer send, struct buffer receive)

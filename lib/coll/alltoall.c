@@ -117,7 +117,7 @@ int coll_alltoall(struct comm *comm, const void *send, void *receive, size_t siz
     struct schedule schedule;
 
     schedule_init(&schedule, comm, FORM_BLOCKING);
-    alltoall_anywhere(&schedule, send == MPI_IN_PLACE ? &to : &from, &to);
+    alltoall_anywhere(&schedule, &from, &to);
     return schedule_close(&schedule, MPI_SUCCESS);
 }
 
@@ -130,10 +130,10 @@ int coll_alltoallv(struct comm *comm, const void *send, const MPI_Count send_siz
     schedule_init(&schedule, comm, FORM_BLOCKING);
     int error = blocks_list_bytes(&schedule, receive, receive_sizes, receive_offsets, comm->remote_size, &to);
 
-    if (error == MPI_SUCCESS && send != MPI_IN_PLACE)
+    if (error == MPI_SUCCESS)
         error = blocks_list_bytes(&schedule, send, send_sizes, send_offsets, comm->remote_size, &from);
     if (error == MPI_SUCCESS)
-        alltoall_anywhere(&schedule, send == MPI_IN_PLACE ? &to : &from, &to);
+        alltoall_anywhere(&schedule, &from, &to);
     return schedule_close(&schedule, error);
 }
 

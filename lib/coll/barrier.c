@@ -57,10 +57,7 @@ static int barrier(struct schedule *schedule)
     schedule_enter_group(schedule);
     barrier_steps(schedule);
     schedule_leave_group(schedule);
-    if (schedule->comm->rank == 0) {
-        schedule_send(schedule, 0, NO_DATA);
-        schedule_receive_and_wait(schedule, 0, NO_DATA);
-    }
+    swap_across(schedule, NO_DATA, NO_DATA);
     bcast_in_group(schedule, NO_DATA);
     return MPI_SUCCESS;
 }

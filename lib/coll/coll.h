@@ -10,7 +10,7 @@ int coll_barrier(struct comm *comm);
 /* On an intercommunicator `root` is MPI_ROOT, MPI_PROC_NULL or a rank of the other group. */
 int coll_bcast(struct comm *comm, void *buffer, size_t size, int root);
 
-/* `size` is that of one rank's block. In these and in coll_allreduce(), `send` may be MPI_IN_PLACE. */
+/* `size` is that of one rank's block. In coll_allgather() and coll_allreduce(), `send` may be MPI_IN_PLACE. */
 int coll_allgather(struct comm *comm, const void *send, void *receive, size_t size);
 int coll_alltoall(struct comm *comm, const void *send, void *receive, size_t size);
 int coll_alltoallv(struct comm *comm, const void *send, const MPI_Count send_sizes[], const MPI_Aint send_offsets[],
@@ -19,14 +19,12 @@ int coll_alltoallv(struct comm *comm, const void *send, const MPI_Count send_siz
 int coll_allreduce(struct comm *comm, const int *send, int *receive, int count, MPI_Op op);
 
 /* The last step of a nonblocking collective. It runs once, perhaps before the collective's call returns and perhaps on
- * the engine thread, with the lock held; it must not wait or call the user. `error` is the collective's, and what it
- * returns becomes the request's. */
-typedef int coll_completion(void *argument, int error);
+ * the engine thread, with the lock held; it must not wait or call the user. `error` is the collective's. */
+typedef void coll_completion(void *argument, int error);
 
-/* Starts coll_allgather(), and gives the user a request for it unless `request` is NULL. If this fails,
- * `completion` is not called. */
+/* Starts coll_allgather(). If this fails, `completion` is not called. */
 int coll_iallgather(struct comm *comm, const void *send, void *receive, size_t size, coll_completion *completion,
-                    void *argument, MPI_Request *request);
+                    void *argument);
 
 /* Frees the scratch memory that is kept between calls. For the runtime's last user. */
 void coll_stop(void);

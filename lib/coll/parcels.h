@@ -29,9 +29,9 @@ void parcels_swap(struct schedule *schedule, struct parcels *ours, struct parcel
  * added no step, if recent calls have shown that it does not pay. */
 struct parcels *parcels_exchange(struct schedule *schedule, const struct blocks *send, const struct blocks *receive);
 
-/* The two ends of a block's journey, once its parcel has been passed on: sending `data`, which is all or part of a
- * block of `block_size`, unless it was in the parcel; and taking it from the parcel in `place`, or else from `source`.
- */
+/* The two ends of a block's journey, once its parcel has been passed on. The first sends `data`, which is all or part
+ * of a block of `block_size`, unless it was in the parcel. The second takes it from the parcel in `place`, or else from
+ * `source`. */
 void parcel_follow(struct schedule *schedule, struct parcels *parcels, int target, size_t block_size,
                    struct cursor data);
 void parcel_take(struct schedule *schedule, struct parcels *parcels, int place, int source, struct cursor data);

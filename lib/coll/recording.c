@@ -11,7 +11,7 @@ enum { BUILT_IN_STEPS = 8 };
 struct recording {
     struct schedule schedule;
     void *allocation;        /* that holds this, at the alignment that the scratch needs */
-    struct request *request; /* NULL if nobody waits for it, and it frees itself */
+    struct request *request; /* NULL in the library's own, which calls `completion` and frees itself */
     struct call call;
     struct task task;
     bool is_waiting; /* the replay has stopped at a wait, and the last transfer to end resumes it */
@@ -102,14 +102,11 @@ static void recording_free(struct recording *recording, int refusal)
 
 static void complete(struct recording *recording)
 {
-    int error = recording->schedule.error;
-
-    if (recording->completion)
-        error = recording->completion(recording->argument, error);
     if (recording->request) {
-        recording->request->error = error;
+        recording->request->error = recording->schedule.error;
         request_complete(recording->request);
     } else {
+        recording->completion(recording->argument, recording->schedule.error);
         recording_free(recording, MPI_SUCCESS);
     }
 }
@@ -164,7 +161,6 @@ int recording_new(struct comm *comm, enum form form, struct schedule **schedule)
     recording->call = current_call;
     task_init(&recording->task, run_task);
     recording->is_waiting = false;
-    recording->completion = NULL;
     recording->count = 0;
     recording->capacity = BUILT_IN_STEPS;
     recording->steps = recording->built_in_steps;
@@ -204,9 +200,8 @@ static int hand_out_request(struct recording *recording, MPI_Request *handle)
     if (is_persistent)
         request->state = REQUEST_INACTIVE;
     request->data = recording;
-    request->home = handle;
     recording->request = request;
-    *handle = request_handle(request);
+    request_hand_out(request, handle);
     return MPI_SUCCESS;
 }
 

@@ -112,12 +112,7 @@ static struct cursor reduce_in_group(struct schedule *schedule, struct cursor in
 
 void reduce_across(struct schedule *schedule, struct cursor input, struct cursor result)
 {
-    struct cursor sum = reduce_in_group(schedule, input);
-
-    if (schedule->comm->rank == 0) {
-        schedule_send(schedule, 0, sum);
-        schedule_receive_and_wait(schedule, 0, result);
-    }
+    swap_across(schedule, reduce_in_group(schedule, input), result);
 }
 
 /* `data` is the result at the root, and the input in the other group. */

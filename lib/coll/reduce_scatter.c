@@ -40,8 +40,7 @@ static void reduce_scatter_piece(struct schedule *schedule, const struct blocks 
     int rank = schedule->comm->rank, size = schedule->comm->size;
     bool sums_above = !schedule->reduction.op->is_commutative && rank < size - 1;
     struct cursor sum = piece_of(blocks_at(input, rank), start, step);
-    /* In place, the result's piece lies where other blocks' pieces do, and those have left only when this round ends.
-     */
+    /* In place, the result's piece lies where those of other blocks do, which have left only when this round ends. */
     bool is_staged = is_same_place(result, input->whole) && !is_same_place(result, blocks_at(input, rank));
     struct cursor target = is_staged ? schedule_scratch(schedule, length_of(sum)) : piece_of(result, start, step);
     struct cursor incoming = schedule_scratch(schedule, length_of(sum));
@@ -142,11 +141,10 @@ static int reduce_scatter_blocks(struct schedule *schedule, struct buffer send, 
         receive.count = send.count;
         TRY(buffer_open(schedule, receive, &input->whole));
         result = slice(input->whole, 0, length_of(blocks_at(input, schedule->comm->rank)));
-        reduce_scatter_steps(schedule, input, result);
-        return MPI_SUCCESS;
+    } else {
+        TRY(buffer_open(schedule, receive, &result));
+        TRY(buffer_open_beside(schedule, send, NO_DATA, result, &input->whole));
     }
-    TRY(buffer_open(schedule, receive, &result));
-    TRY(buffer_open_beside(schedule, send, NO_DATA, result, &input->whole));
     if (comm_is_inter(schedule->comm))
         return reduce_scatter_across(schedule, input, result);
     reduce_scatter_steps(schedule, input, result);

@@ -1,7 +1,6 @@
 /* Performing the steps of a schedule. */
 #include "lib/coll/step.h"
 
-#include "lib/coll/coll.h"
 #include "lib/coll/teams.h"
 #include "lib/p2p/loss.h"
 #include "lib/p2p/status.h"

@@ -70,7 +70,8 @@ int schedule_open(MPI_Comm handle, struct schedule *schedule);
 /* Releases what a schedule holds, and returns `refusal` or else the schedule's error. A refusal gives the tag back. */
 int schedule_close(struct schedule *schedule, int refusal);
 
-/* These return an error code. recording_close() makes the request, and starts it unless it is persistent. */
+/* These return an error code. recording_close() makes the request, and starts it unless it is persistent. A recording
+ * of the library's own has a completion instead, and NULL for `request`. */
 int recording_open(MPI_Comm handle, enum form form, MPI_Info info, MPI_Request *request, struct schedule **schedule);
 int recording_new(struct comm *comm, enum form form, struct schedule **schedule);
 int recording_close(struct schedule *schedule, int refusal, MPI_Request *request);
@@ -90,7 +91,8 @@ void schedule_wait(struct schedule *schedule);
 void schedule_copy(struct schedule *schedule, struct cursor from, struct cursor to);
 
 /* These four take cursors by address, and their wrappers below copy member by member. Passing a cursor by value uses
- * wide loads, which stall on one that has only just been written: that cost a small Allreduce a third of its time. */
+ * wide loads, which stall on one that has only just been written: that would cost a small Allreduce a third of its
+ * time. */
 void step_send(struct schedule *schedule, int rank, const struct cursor *data);
 void step_receive(struct schedule *schedule, int rank, const struct cursor *data);
 void step_receive_and_wait(struct schedule *schedule, int rank, const struct cursor *data);

@@ -60,7 +60,7 @@ struct pending {
 
 static const struct request_class pending_class = {.forbids_free_while_active = true};
 
-static int end_step(void *argument, int error)
+static void end_step(void *argument, int error)
 {
     struct pending *pending = argument;
     struct construction *construction = &pending->construction;
@@ -69,7 +69,7 @@ static int end_step(void *argument, int error)
     if (pending->error == MPI_SUCCESS)
         pending->error = error;
     if (--pending->steps > 0)
-        return MPI_SUCCESS;
+        return;
 
     if (construction->comm)
         construction->comm->is_pending = false;
@@ -84,13 +84,12 @@ static int end_step(void *argument, int error)
         request_complete(pending->request);
     }
     free(pending);
-    return MPI_SUCCESS;
 }
 
 static void start_gather(struct pending *pending, struct comm *comm, struct offer *offers)
 {
     pending->steps++;
-    int error = coll_iallgather(comm, &pending->construction.own, offers, sizeof *offers, end_step, pending, NULL);
+    int error = coll_iallgather(comm, &pending->construction.own, offers, sizeof *offers, end_step, pending);
     if (error != MPI_SUCCESS) {
         pending->steps--;
         pending->error = error;
