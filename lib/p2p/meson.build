@@ -14,6 +14,7 @@ library_sources += files(
   'probe.c',
   'receive.c',
   'request.c',
+  'search.c',
   'send.c',
   'sendrecv.c',
   'status.c',

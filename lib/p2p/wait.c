@@ -1,30 +1,14 @@
 /* The Wait, Test and Request_get_status families. */
-#include "lib/p2p/request.h"
+#include "lib/p2p/search.h"
 #include "lib/p2p/status.h"
 #include "lib/runtime/errhandler.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 
 enum manner {
     WAIT,
     TEST,
     INSPECT, /* Request_get_status: like TEST, but the request stays as it is */
-};
-
-/* Up to this length an array is simply searched from its start. */
-enum { SHORT_ARRAY = 32 };
-
-/* A search for complete requests in an array. */
-struct search {
-    MPI_Request *handles;
-    int count;
-    int wanted;   /* at most */
-    int *indices; /* of those found */
-    int found;
-    bool has_active;
-    int bad;              /* the index of a bad handle, or -1 */
-    unsigned searched_at; /* completions.end at the last search */
 };
 
 static void set_empty(MPI_Status *status)
@@ -203,102 +187,12 @@ static ALWAYS_INLINE int complete_all(enum manner manner, int count, MPI_Request
     return conclude(&failures);
 }
 
-static bool has_found_all(const struct search *search)
-{
-    return search->found == search->wanted || (size_t)search->found == completions.unreaped;
-}
-
-/* Looks where the latest requests to complete were last seen. */
-static void search_log(struct search *search)
-{
-    if (completions.end - completions.first > COMPLETION_LOG)
-        completions.first = completions.end - COMPLETION_LOG;
-    while (completions.first != completions.end && !has_found_all(search)) {
-        uintptr_t home = (uintptr_t)completions.homes[completions.first++ % COMPLETION_LOG];
-        size_t index = (home - (uintptr_t)search->handles) / sizeof(MPI_Request);
-        struct request *request = index < (size_t)search->count ? request_lookup(search->handles[index]) : NULL;
-
-        /* A home can be in the log twice, so mark the request as seen by forgetting it. */
-        if (request && request->state == REQUEST_COMPLETE && request->home) {
-            request->home = NULL;
-            search->indices[search->found++] = (int)index;
-        }
-    }
-}
-
-/* Goes once round the array from `start`, and stops early if nothing more can be found there. */
-static void scan(struct search *search, int start, bool is_thorough)
-{
-    for (int step = 0, i = start; step < search->count; step++, i = i + 1 == search->count ? 0 : i + 1) {
-        if (search->handles[i] == MPI_REQUEST_NULL)
-            continue;
-        struct request *request = request_lookup(search->handles[i]);
-        if (!request) {
-            search->bad = i;
-            return;
-        }
-        request->home = &search->handles[i];
-        search->has_active |= request->state != REQUEST_INACTIVE;
-        if (request->state == REQUEST_COMPLETE && search->found < search->wanted)
-            search->indices[search->found++] = i;
-        if (!is_thorough && search->has_active && has_found_all(search))
-            return;
-    }
-}
-
-static int compare_indices(const void *a, const void *b)
-{
-    return *(const int *)a - *(const int *)b;
-}
-
-/* A long array must not be searched whole for each request that completes: so the log is tried first, and a scan starts
- * where the last one found something. */
-static void search_array(struct search *search)
-{
-    static int last_found;
-
-    search->searched_at = completions.end;
-    search->found = 0;
-    search->has_active = false;
-    if (search->count <= SHORT_ARRAY) {
-        scan(search, 0, true);
-        return;
-    }
-    bool is_dense = search->wanted > 1 && completions.unreaped > (size_t)search->count / SHORT_ARRAY;
-    if (!is_dense)
-        search_log(search);
-    if (!search->found || !has_found_all(search)) {
-        search->found = 0;
-        scan(search, is_dense || last_found >= search->count ? 0 : last_found, false);
-    }
-    if (search->found > 1 && !is_dense)
-        qsort(search->indices, (size_t)search->found, sizeof *search->indices, compare_indices);
-    if (search->found)
-        last_found = search->indices[search->found - 1];
-}
-
-static bool is_decided(const struct search *search)
-{
-    return search->found || !search->has_active || search->bad >= 0;
-}
-
-/* The completion of a request that is not in the array must not end the wait, which would start to spin anew. */
-static bool search_if_news(void *argument)
-{
-    struct search *search = argument;
-
-    if (search->searched_at != completions.end && !is_decided(search))
-        search_array(search);
-    return is_decided(search);
-}
-
 static int run_search(struct search *search, enum manner manner)
 {
-    search->bad = -1;
     search_array(search);
     if (manner == WAIT) {
         progress_wait(search_if_news, search);
-    } else if (!is_decided(search)) {
+    } else if (!search_is_decided(search)) {
         progress_test();
         search_if_news(search);
     }

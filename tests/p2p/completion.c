@@ -111,6 +111,39 @@ static void cancelling(void)
         receive_pattern(0, 0, FIRST);
 }
 
+/* A long array is searched in other ways, which depend on how many requests are complete, and on whether one outside
+ * the array is. `step` gives the order of completion. */
+static void long_array(int batch, int step, bool has_outsider)
+{
+    enum { LONG = 256 };
+    MPI_Request many[LONG], outsider = MPI_REQUEST_NULL;
+    int found[LONG], tag = 0;
+
+    if (has_outsider)
+        MPI_Irecv(NULL, 0, MPI_BYTE, MPI_PROC_NULL, 0, WORLD, &outsider);
+    for (int i = 0; i < LONG; i++)
+        MPI_Irecv(NULL, 0, MPI_BYTE, 0, i, WORLD, &many[i]);
+    for (int done = 0; done < LONG; done += batch) {
+        bool is_due[LONG] = {false};
+
+        for (int i = 0; i < batch; i++, tag = (tag + step) % LONG) {
+            send_pattern(0, 0, tag);
+            is_due[tag] = true;
+        }
+        signal_to(0);
+        await_signal(0);
+        MPI_Waitany(LONG, many, &which, statuses);
+        CHECK(is_due[which] && statuses->MPI_TAG == which && many[which] == MPI_REQUEST_NULL);
+        MPI_Waitsome(LONG, many, &number, found, MPI_STATUSES_IGNORE);
+        CHECK_EQUAL(number, batch - 1);
+        for (int i = 0; i < number; i++)
+            CHECK(is_due[found[i]] && many[found[i]] == MPI_REQUEST_NULL && (i == 0 || found[i - 1] < found[i]));
+    }
+    MPI_Testsome(LONG, many, &number, found, MPI_STATUSES_IGNORE);
+    CHECK_EQUAL(number, MPI_UNDEFINED);
+    MPI_Wait(&outsider, MPI_STATUS_IGNORE);
+}
+
 int main(void)
 {
     MPI_Message message;
@@ -124,6 +157,8 @@ int main(void)
     one_at_a_time();
     cancelling();
     MPI_Request_free(&requests[INACTIVE]);
+    for (int way = 0; way < 8; way++)
+        long_array(way & 1 ? 64 : 4, way & 2 ? 101 : 1, way & 4);
     MPI_Mprobe(MPI_PROC_NULL, 0, WORLD, &message, statuses);
     CHECK(message == MPI_MESSAGE_NO_PROC);
     MPI_Mrecv(NULL, 0, MPI_BYTE, &message, statuses);
