@@ -26,7 +26,6 @@ subdir('contexts') # after those that go through the networks
 subdir('spawn')
 
 test_libraries = [threads, dl, cc.find_library('m', required: false)]
-env = find_program('env')
 
 # What each variant puts before the command. Meson sets LD_LIBRARY_PATH itself, so ours has to come after that.
 variants = {
@@ -102,7 +101,8 @@ foreach entry : mpi_tests
         'TEST_VARIANT=' + variant,
         network['before'],
         wrappers,
-        [network.get(is_pair ? 'pair_launcher' : 'launcher', network['launcher']), '-n', network_ranks.to_string(), programs[source], arguments],
+        is_pair ? network.get('pair_launcher', network['launcher']) : network['launcher'],
+        ['-n', network_ranks.to_string(), programs[source], arguments],
       ],
       env: entry.get('env', {}),
       depends: network['plugin'],

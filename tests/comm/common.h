@@ -116,15 +116,6 @@ static inline MPI_Comm make_intercomm(void)
     return inter;
 }
 
-static inline MPI_Info info_with(const char *key, const char *value)
-{
-    MPI_Info info;
-
-    MPI_Info_create(&info);
-    MPI_Info_set(info, key, value);
-    return info;
-}
-
 /* With a NULL value: whether the key is missing. */
 static inline bool has_hint(MPI_Comm comm, const char *key, const char *value)
 {

@@ -75,7 +75,7 @@ static void run_stranger(const char *port)
 static void serve_stranger(const char *port)
 {
     pid_t job = job_start(0, "stranger", port);
-    MPI_Info info = timeout_of("0");
+    MPI_Info info = info_with("timeout", "0");
     MPI_Comm inter;
 
     /* TCP would hide who is calling, so this host's own processes get no challenge there. */

@@ -56,7 +56,7 @@ static void test_wrong_secret(const char *port)
 static void test_timeouts(const char *port)
 {
     const char *bad[] = {"soon", "-1", "1e3", ".", "1,5"};
-    MPI_Info info = timeout_of(" 0.05 ");
+    MPI_Info info = info_with("timeout", " 0.05 ");
     double start = MPI_Wtime();
 
     CHECK_ERROR(try_accept(port, info), MPI_ERR_PORT, "no client came before the timeout");

@@ -70,7 +70,7 @@ int main(int count, char **arguments)
     MPI_Init(NULL, NULL);
     return_errors();
     /* A fault can cost the server its only client. */
-    MPI_Info info = timeout_of("0.2");
+    MPI_Info info = info_with("timeout", "0.2");
     fault_arm(fault_chosen());
     int error = meet(is_server, first.socket, info);
     const char *failed = fault_disarm();

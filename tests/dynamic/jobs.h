@@ -67,24 +67,6 @@ static inline MPI_Comm connect_to(const char *port, MPI_Comm comm)
     return inter;
 }
 
-static inline int remote_size_of(MPI_Comm inter)
-{
-    int size;
-
-    MPI_Comm_remote_size(inter, &size);
-    return size;
-}
-
-/* The caller frees it. */
-static inline MPI_Info timeout_of(const char *seconds)
-{
-    MPI_Info info;
-
-    MPI_Info_create(&info);
-    MPI_Info_set(info, "timeout", seconds);
-    return info;
-}
-
 /* Every process swaps a message of this size with every process of the other group. */
 static inline void check_all_pairs(MPI_Comm inter, int size)
 {

@@ -2,7 +2,6 @@
  * before it disconnects. The server's memory, descriptors and mappings stay as they were after the first tenth. */
 #include "tests/dynamic/jobs.h"
 
-#include <dirent.h>
 #include <malloc.h>
 
 enum { SLACK_KIB = 256, SETTLING_TRIES = 500 };
@@ -14,15 +13,12 @@ struct usage {
 static struct usage measure(void)
 {
     struct usage usage = {.heap_kib = (long)(mallinfo2().uordblks / 1024), .resident_kib = resident_kib()};
-    DIR *descriptors = opendir("/proc/self/fd");
     FILE *mappings = fopen("/proc/self/maps", "r");
 
-    CHECK(descriptors && mappings);
-    while (readdir(descriptors))
-        usage.descriptors++;
+    CHECK(mappings);
+    usage.descriptors = count_entries("/proc/self/fd");
     for (int character; (character = getc(mappings)) != EOF;)
         usage.mappings += character == '\n';
-    closedir(descriptors);
     fclose(mappings);
     return usage;
 }

@@ -22,20 +22,14 @@ mpi_tests += [
 # Jobs with no launcher on two simulated hosts, which load a network only when they meet.
 hosted = {}
 foreach name : ['between_hosts', 'sleeping_target']
-  hosted += {name: executable(
-    name,
-    name + '.c',
-    include_directories: internal_include,
-    dependencies: minimpi_dep,
-    build_by_default: false,
-  )}
+  hosted += {name: executable(name, name + '.c', kwargs: mpi_program)}
 endforeach
 scenes = [['sleeping_target'], ['between_hosts', 'strangers'], ['between_hosts', 'vanishing']]
 foreach variant : ['ucx', 'ofi']
   foreach scene : variant in networks ? scenes : []
     test(
       'dynamic/@0@ @1@'.format(' '.join(scene), variant),
-      find_program('env'),
+      env,
       args: [networks[variant]['before'], hosted[scene[0]], scene.get(1, [])],
       depends: networks[variant]['plugin'],
       suite: [variant, variant + '_dynamic'],

@@ -5,12 +5,10 @@ int main(void)
 {
     char port[MPI_MAX_PORT_NAME], saved[MPI_MAX_PORT_NAME + 16];
     MPI_Session session;
-    MPI_Group group;
-    MPI_Comm all, half, inter;
+    MPI_Comm half, inter;
 
     MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
-    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
-    MPI_Comm_create_from_group(group, "all", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &all);
+    MPI_Comm all = session_world(session);
     MPI_Comm_split(all, rank_in(all) % 2, 0, &half);
     if (rank_in(all) == 0)
         MPI_Open_port(MPI_INFO_NULL, port);
@@ -29,6 +27,5 @@ int main(void)
         MPI_Close_port(saved);
     MPI_Comm_free(&half);
     MPI_Comm_free(&all);
-    MPI_Group_free(&group);
     return MPI_Session_finalize(&session);
 }

@@ -2,6 +2,7 @@
 #ifndef TESTS_HARNESS_CHECK_H
 #define TESTS_HARNESS_CHECK_H
 
+#include <dirent.h>
 #include <mpi.h>
 #include <stdarg.h>
 #include <stdbool.h>
@@ -77,6 +78,45 @@ static inline int size_of(MPI_Comm comm)
     return size;
 }
 
+static inline int remote_size_of(MPI_Comm comm)
+{
+    int size;
+
+    MPI_Comm_remote_size(comm, &size);
+    return size;
+}
+
+static inline int world_attribute(int keyval)
+{
+    int *value, is_set;
+
+    MPI_Comm_get_attr(MPI_COMM_WORLD, keyval, &value, &is_set);
+    CHECK(is_set);
+    return *value;
+}
+
+/* The caller frees it. */
+static inline MPI_Info info_with(const char *key, const char *value)
+{
+    MPI_Info info;
+
+    MPI_Info_create(&info);
+    MPI_Info_set(info, key, value);
+    return info;
+}
+
+/* Collective. The whole job, with fatal errors; the caller frees it. */
+static inline MPI_Comm session_world(MPI_Session session)
+{
+    MPI_Group group;
+    MPI_Comm comm;
+
+    CHECK_EQUAL(MPI_Group_from_session_pset(session, "mpi://WORLD", &group), MPI_SUCCESS);
+    MPI_Comm_create_from_group(group, "whole job", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    MPI_Group_free(&group);
+    return comm;
+}
+
 /* Collective. The ranks of MPI_COMM_WORLD that are on this node; the caller frees it. */
 static inline MPI_Comm node_comm(void)
 {
@@ -138,6 +178,19 @@ static inline long proc_kib(const char *path, const char *field)
 static inline long resident_kib(void)
 {
     return proc_kib("/proc/self/status", "VmRSS:");
+}
+
+/* Without "." and "..". For /proc/self/fd it includes the descriptor that reads it. */
+static inline int count_entries(const char *directory)
+{
+    DIR *listing = opendir(directory);
+    int count = -2;
+
+    CHECK_THAT(listing, "cannot list %s", directory);
+    while (readdir(listing))
+        count++;
+    closedir(listing);
+    return count;
 }
 
 /* The next of a repeatable sequence of numbers, below `limit`. */

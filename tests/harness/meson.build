@@ -1,4 +1,8 @@
+# For executable(): an MPI program that only tests run.
+mpi_program = {'include_directories': internal_include, 'dependencies': [minimpi_dep, threads], 'build_by_default': false}
+
 deny = executable('deny', 'deny.c', build_by_default: false)
+env = find_program('env')
 expect = files('expect')
 cluster = files('cluster')
 

@@ -4,7 +4,6 @@
  * Arguments: mpiexec, and perhaps the number of clients and a seed. */
 #include "tests/loss/clients.h"
 
-#include <dirent.h>
 #include <malloc.h>
 
 #define TRY(call)                                                                                                      \
@@ -211,18 +210,6 @@ static void serve_or_visit(long number)
         continue;
     CHECK_ABORTED(error);
     visit_end(&visit, SIGKILL);
-}
-
-static int count_entries(const char *path)
-{
-    DIR *directory = opendir(path);
-    int count = 0;
-
-    CHECK(directory);
-    while (readdir(directory))
-        count++;
-    closedir(directory);
-    return count;
 }
 
 struct footprint {

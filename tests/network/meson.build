@@ -7,13 +7,7 @@ future_plugin = shared_module(
 )
 actors = {}
 foreach name : ['loading', 'registration', 'resting', 'ring']
-  actors += {name: executable(
-    name,
-    name + '.c',
-    include_directories: internal_include,
-    dependencies: minimpi_dep,
-    build_by_default: false,
-  )}
+  actors += {name: executable(name, name + '.c', kwargs: mpi_program)}
 endforeach
 
 # Each is a command for env. These need only one node.
@@ -74,7 +68,7 @@ endif
 foreach name, command : commands
   test(
     'network/' + name,
-    find_program('env'),
+    env,
     args: command,
     # Meson puts each of these on the library path.
     depends: [erratic_plugin, future_plugin, name == 'no plugin installed' ? tiny_library : real_plugins],

@@ -105,14 +105,11 @@ static void other_owners(void)
 {
     MPI_Request flushes[2];
     MPI_Session session;
-    MPI_Group group;
-    MPI_Comm comm;
     void *address;
     int size;
 
     MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
-    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
-    MPI_Comm_create_from_group(group, "bsend", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    MPI_Comm comm = session_world(session);
     if (rank == 0) {
         MPI_Session_attach_buffer(session, space, LARGE + MPI_BSEND_OVERHEAD);
         bsend_on(comm, LARGE, 0);
@@ -139,7 +136,6 @@ static void other_owners(void)
             receive_pattern_on(comm, LARGE, 0, tag);
     }
     MPI_Comm_free(&comm);
-    MPI_Group_free(&group);
     MPI_Session_finalize(&session);
 }
 

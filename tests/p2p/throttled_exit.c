@@ -8,13 +8,9 @@ int main(void)
 {
     static char data[SIZE];
     MPI_Session session;
-    MPI_Group group;
-    MPI_Comm comm;
 
     MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
-    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
-    MPI_Comm_create_from_group(group, "pair", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
-    MPI_Group_free(&group);
+    MPI_Comm comm = session_world(session);
     if (rank_in(comm) == 0) {
         MPI_Request requests[MESSAGES];
 

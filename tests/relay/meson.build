@@ -10,13 +10,7 @@ scarce_plugin = shared_module(
   dependencies: dl,
   build_by_default: false,
 )
-counted_pairs = executable(
-  'counted_pairs',
-  ['census.c', '../cases/all_pairs.c'],
-  include_directories: internal_include,
-  dependencies: minimpi_dep,
-  build_by_default: false,
-)
+counted_pairs = executable('counted_pairs', 'census.c', '../cases/all_pairs.c', kwargs: mpi_program)
 late = ['/run/cluster/agent', 'node1', mpiexec, '-n', '4', programs['relay/late.c']]
 stopped = ['/run/cluster/agent', 'node1', mpiexec, '-n', '4', programs['contexts/stopped.c']]
 

@@ -32,8 +32,6 @@ static int start_session(long fault)
 {
     char text[MPI_MAX_ERROR_STRING];
     MPI_Session session;
-    MPI_Group group;
-    MPI_Comm comm;
 
     fault_arm(fault);
     int error = MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session);
@@ -48,11 +46,9 @@ static int start_session(long fault)
         fprintf(stderr, "minimpi: %s\n", text);
         return 1;
     }
-    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
-    MPI_Comm_create_from_group(group, "start", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    MPI_Comm comm = session_world(session);
     check_whole_job(comm);
     MPI_Comm_free(&comm);
-    MPI_Group_free(&group);
     MPI_Session_finalize(&session);
     return 0;
 }

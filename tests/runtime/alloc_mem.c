@@ -22,11 +22,9 @@ static void exchange(MPI_Aint size)
 
 static void check_alignment(MPI_Aint size, const char *alignment)
 {
-    MPI_Info info;
+    MPI_Info info = info_with("mpi_minimum_memory_alignment", alignment);
     void *memory;
 
-    MPI_Info_create(&info);
-    MPI_Info_set(info, "mpi_minimum_memory_alignment", alignment);
     MPI_Info_set(info, "unknown", "ignored");
     CHECK_EQUAL(MPI_Alloc_mem(size, info, &memory), MPI_SUCCESS);
     CHECK((uintptr_t)memory % strtoul(alignment, NULL, 10) == 0);

@@ -158,24 +158,15 @@ static void check_other_kinds(void)
     MPI_Win_free_keyval(&window_key);
 }
 
-static int predefined(int keyval)
-{
-    int *value, flag;
-
-    MPI_Comm_get_attr(MPI_COMM_WORLD, keyval, &value, &flag);
-    CHECK(flag);
-    return *value;
-}
-
 static void check_predefined(void)
 {
-    int tag = predefined(MPI_TAG_UB);
+    int tag = world_attribute(MPI_TAG_UB);
     MPI_Status status;
 
     MPI_Sendrecv(NULL, 0, MPI_INT, 0, tag, NULL, 0, MPI_INT, 0, MPI_ANY_TAG, MPI_COMM_SELF, &status);
     CHECK(tag >= 32767 && status.MPI_TAG == tag);
-    CHECK(predefined(MPI_IO) == MPI_ANY_SOURCE && predefined(MPI_HOST) == MPI_PROC_NULL);
-    CHECK(predefined(MPI_APPNUM) == 0 && predefined(MPI_WTIME_IS_GLOBAL) == 0);
+    CHECK(world_attribute(MPI_IO) == MPI_ANY_SOURCE && world_attribute(MPI_HOST) == MPI_PROC_NULL);
+    CHECK(world_attribute(MPI_APPNUM) == 0 && world_attribute(MPI_WTIME_IS_GLOBAL) == 0);
     CHECK_ERROR(MPI_Comm_set_attr(MPI_COMM_WORLD, MPI_TAG_UB, NULL), MPI_ERR_KEYVAL, "predefined");
     CHECK_ERROR(MPI_Comm_delete_attr(MPI_COMM_WORLD, MPI_IO), MPI_ERR_KEYVAL, "predefined");
     CHECK_ERROR(MPI_Comm_set_attr(MPI_COMM_WORLD, MPI_KEYVAL_INVALID, NULL), MPI_ERR_KEYVAL, "MPI_KEYVAL_INVALID");

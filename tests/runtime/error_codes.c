@@ -19,15 +19,6 @@ static const char *string_of(int code)
     return string;
 }
 
-static int last_used_code(void)
-{
-    int *value, flag;
-
-    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_LASTUSEDCODE, &value, &flag);
-    CHECK(flag);
-    return *value;
-}
-
 static void check_standard_classes(void)
 {
     int error_class;
@@ -67,7 +58,7 @@ static void check_added(void)
     MPI_Add_error_class(&error_class);
     MPI_Add_error_code(error_class, &code);
     MPI_Add_error_code(MPI_ERR_IO, &other);
-    CHECK(error_class > MPI_ERR_LASTCODE && last_used_code() >= error_class);
+    CHECK(error_class > MPI_ERR_LASTCODE && world_attribute(MPI_LASTUSEDCODE) >= error_class);
     CHECK(class_of(error_class) == error_class && class_of(code) == error_class && class_of(other) == MPI_ERR_IO);
     CHECK(strcmp(string_of(code), "") == 0);
     MPI_Add_error_string(code, "first");
@@ -90,7 +81,7 @@ static void check_added(void)
     CHECK_ERROR(MPI_Remove_error_code(code), MPI_ERR_ARG, "has not added");
     CHECK_EQUAL(class_of(other), MPI_ERR_IO);
     CHECK_EQUAL(MPI_Remove_error_code(other), MPI_SUCCESS);
-    CHECK_EQUAL(last_used_code(), MPI_ERR_LASTCODE);
+    CHECK_EQUAL(world_attribute(MPI_LASTUSEDCODE), MPI_ERR_LASTCODE);
 }
 
 static void check_many_added(void)

@@ -1,7 +1,6 @@
 /* The library leaves descriptors, the environment, signals and threads as it found them. */
 #include "tests/harness/check.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <unistd.h>
@@ -62,18 +61,6 @@ static void check_unchanged(const struct process_state *before, bool is_running)
         CHECK(now.is_open[descriptor] == before->is_open[descriptor]);
 }
 
-static int count_threads(void)
-{
-    DIR *tasks = opendir("/proc/self/task");
-    int count = 0;
-
-    CHECK(tasks);
-    for (const struct dirent *entry; (entry = readdir(tasks));)
-        count += entry->d_name[0] != '.';
-    closedir(tasks);
-    return count;
-}
-
 int main(void)
 {
     enum { SIZE = 1 << 20 };
@@ -95,7 +82,7 @@ int main(void)
     check_unchanged(&before, false);
 
     /* A joined thread stays listed for a moment, and ThreadSanitizer keeps one of its own. */
-    for (int tries = 0; !SANITIZED && count_threads() > 1; tries++) {
+    for (int tries = 0; !SANITIZED && count_entries("/proc/self/task") > 1; tries++) {
         CHECK(tries < 5000);
         sleep_milliseconds(1);
     }

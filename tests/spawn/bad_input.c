@@ -1,7 +1,6 @@
 /* A spawn that cannot work fails on every parent with the cause, and leaves them fit to spawn again. */
 #include "tests/spawn/family.h"
 
-#include <dirent.h>
 #include <signal.h>
 
 static MPI_Comm children;
@@ -82,18 +81,6 @@ static void misbehave(const char *how)
         _exit(0);
 }
 
-static int count_descriptors(void)
-{
-    DIR *listing = opendir("/proc/self/fd");
-    int count = 0;
-
-    CHECK(listing);
-    while (readdir(listing))
-        count++;
-    closedir(listing);
-    return count;
-}
-
 int main(int count, char **arguments)
 {
     if (count > 1)
@@ -105,9 +92,9 @@ int main(int count, char **arguments)
         check_arguments();
         check_early_deaths();
 
-        int descriptors = count_descriptors();
+        int descriptors = count_entries("/proc/self/fd");
         check_programs();
-        CHECK(count_descriptors() <= descriptors || size_of(MPI_COMM_WORLD) > 1);
+        CHECK(count_entries("/proc/self/fd") <= descriptors || size_of(MPI_COMM_WORLD) > 1);
         CHECK_EQUAL(spawn(own_path(), NULL, 1, NULL, NULL), MPI_SUCCESS);
     }
     part(&children);

@@ -11,13 +11,7 @@ mpi_tests += [
 
 spawn_programs = []
 foreach name : ['generations', 'names', 'relative']
-  spawn_programs += executable(
-    name,
-    name + '.c',
-    include_directories: internal_include,
-    dependencies: minimpi_dep,
-    build_by_default: false,
-  )
+  spawn_programs += executable(name, name + '.c', kwargs: mpi_program)
 endforeach
 foreach script : pmix.found() and plugins.length() > 0 ? ['lifetimes', 'other_launchers'] : ['lifetimes']
   test(

@@ -1,7 +1,6 @@
 /* The directory of names: it is private, nothing leaves it, one of many publishers wins, and the dead do not count. */
 #include "tests/harness/check.h"
 
-#include <dirent.h>
 #include <signal.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -10,18 +9,6 @@
 enum { RIVALS = 6 };
 
 static char base[] = "/tmp/minimpi-test-XXXXXX", directory[64], found[MPI_MAX_PORT_NAME];
-
-static int count_files(const char *path)
-{
-    DIR *listing = opendir(path);
-    int count = -2;
-
-    CHECK(listing);
-    while (readdir(listing))
-        count++;
-    closedir(listing);
-    return count;
-}
 
 /* Another job: for each byte that comes it tries to publish, and answers whether it could. */
 static _Noreturn void compete(int orders, int answers)
@@ -74,7 +61,7 @@ static void check_odd_names(void)
 {
     char slashes[2][MPI_MAX_PORT_NAME] = {"", ""}, port[16];
     const char *names[] = {"../out", "..", ".", "/", "a/b", "a%2Fb", "A/B", "x\ny", "\xC3\xA9", slashes[0], slashes[1]};
-    int before = count_files(directory);
+    int before = count_entries(directory);
 
     memset(slashes[0], '/', MPI_MAX_PORT_NAME - 1);
     memset(slashes[1], '/', MPI_MAX_PORT_NAME - 2);
@@ -87,8 +74,8 @@ static void check_odd_names(void)
             CHECK(strcmp(found, port) == 0);
         }
     }
-    CHECK_EQUAL(count_files(directory), before + (int)COUNT_OF(names));
-    CHECK_EQUAL(count_files(base), 1);
+    CHECK_EQUAL(count_entries(directory), before + (int)COUNT_OF(names));
+    CHECK_EQUAL(count_entries(base), 1);
 }
 
 static void check_format(void)

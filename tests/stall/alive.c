@@ -159,14 +159,10 @@ static void full_buffers(void)
 static void meet_in_session(void)
 {
     MPI_Session session;
-    MPI_Group group;
-    MPI_Comm comm;
 
     MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
-    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
-    MPI_Comm_create_from_group(group, "alive", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    MPI_Comm comm = session_world(session);
     rank = rank_in(comm);
-    MPI_Group_free(&group);
     MPI_Comm_free(&comm);
     MPI_Session_finalize(&session);
 }

@@ -4,9 +4,7 @@ foreach name : ['alive', 'random_program', 'stuck']
     name,
     name + '.c',
     c_args: ['-fno-inline', '-fno-optimize-sibling-calls'], # reports name the function that made the call
-    include_directories: internal_include,
-    dependencies: [minimpi_dep, threads],
-    build_by_default: false,
+    kwargs: mpi_program,
   )
 endforeach
 

@@ -59,13 +59,8 @@ static MPI_Group group_of(int member)
 
 static MPI_Comm session_comm(MPI_Session *session)
 {
-    MPI_Group group;
-    MPI_Comm comm;
-
     MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, session);
-    MPI_Group_from_session_pset(*session, "mpi://WORLD", &group);
-    MPI_Comm_create_from_group(group, "stuck", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
-    MPI_Group_free(&group);
+    MPI_Comm comm = session_world(*session);
     rank = rank_in(comm);
     return comm;
 }

@@ -83,15 +83,11 @@ static void greet(MPI_Comm comm)
 static void greet_in_session(void)
 {
     MPI_Session session;
-    MPI_Group group;
-    MPI_Comm comm;
 
     MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &session);
-    MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
-    MPI_Comm_create_from_group(group, "actor", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
+    MPI_Comm comm = session_world(session);
     greet(comm);
     MPI_Comm_free(&comm);
-    MPI_Group_free(&group);
     MPI_Session_finalize(&session);
 }
 

@@ -4,13 +4,7 @@ mpi_tests += [
 ]
 unit_tests += {'source': 'tools/pmi_text.c'}
 
-actor = executable(
-  'actor',
-  'actor.c',
-  include_directories: internal_include,
-  dependencies: minimpi_dep,
-  build_by_default: false,
-)
+actor = executable('actor', 'actor.c', kwargs: mpi_program)
 exchange = executable(
   'exchange',
   'exchange.c',

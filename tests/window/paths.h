@@ -30,15 +30,6 @@ struct test_window {
     int rank, size, next, previous;
 };
 
-static inline MPI_Info info_with(const char *key, const char *value)
-{
-    MPI_Info info;
-
-    MPI_Info_create(&info);
-    MPI_Info_set(info, key, value);
-    return info;
-}
-
 /* Collective. The memory is zero on all ranks when it returns. */
 static inline struct test_window open_window(const struct path *path, size_t bytes)
 {

@@ -25,14 +25,10 @@ int main(void)
     for (int round = 0; round < 2; round++) {
         MPI_Info info = info_with("mpi_memory_alloc_kinds", "mpi:win_allocate");
         MPI_Session session;
-        MPI_Group group;
-        MPI_Comm comm;
 
         MPI_Session_init(info, MPI_ERRORS_ARE_FATAL, &session);
         MPI_Info_free(&info);
-        MPI_Group_from_session_pset(session, "mpi://WORLD", &group);
-        MPI_Comm_create_from_group(group, "window", MPI_INFO_NULL, MPI_ERRORS_ARE_FATAL, &comm);
-        MPI_Group_free(&group);
+        MPI_Comm comm = session_world(session);
         use_window(comm);
         MPI_Comm_free(&comm);
         MPI_Session_finalize(&session);
