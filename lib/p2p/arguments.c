@@ -16,25 +16,3 @@ int reject_tag(int tag, const char *argument, bool is_receive)
     return ERROR(MPI_ERR_TAG, "%s is %d%s, but must be 0 or more%s", argument, tag,
                  tag == MPI_ANY_TAG ? " (MPI_ANY_TAG)" : "", is_receive ? ", or MPI_ANY_TAG" : "");
 }
-
-int cancel_nothing(struct request *request)
-{
-    (void)request;
-    return MPI_SUCCESS;
-}
-
-int cancel_receive(struct request *request)
-{
-    /* A correct program may keep a receive posted for a process that has meanwhile finished. */
-    if (request->is_given_up) {
-        request->error = MPI_SUCCESS;
-        request->is_cancelled = true;
-    }
-    if (!request->is_posted)
-        return MPI_SUCCESS;
-    match_unpost(request);
-    request->is_cancelled = true;
-    request->bytes = 0;
-    request_complete(request);
-    return MPI_SUCCESS;
-}

@@ -1,4 +1,4 @@
-/* Checks of the arguments that the point-to-point calls share. */
+/* What the point-to-point calls share: the checks of their arguments, and the making of a request from them. */
 #ifndef LIB_P2P_ARGUMENTS_H
 #define LIB_P2P_ARGUMENTS_H
 
@@ -106,10 +106,7 @@ static inline void complete_with_no_peer(struct request *request)
     request_complete(request);
 }
 
-/* For a request class: a send is never cancelled, and asking for it is no error. */
-int cancel_nothing(struct request *request);
-
-/* For a request class: cancels a receive that has not been matched. */
+/* For a class's `cancel`: cancels a receive that has not been matched. */
 int cancel_receive(struct request *request);
 
 #endif

@@ -239,23 +239,15 @@ static int find(MPI_Request handle, bool is_send, struct partitioned **partition
     *partitioned = request->data;
     if (request->class == &partitioned_class && (*partitioned)->is_send == is_send)
         return MPI_SUCCESS;
-    request_blame(request);
     return ERROR(MPI_ERR_REQUEST, "request is from %s, not from %s", call_name(request->call),
                  is_send ? "MPI_Psend_init" : "MPI_Precv_init");
-}
-
-static int blame(const struct partitioned *partitioned, int error)
-{
-    request_blame(partitioned->request);
-    return error;
 }
 
 static int check_partition(const struct partitioned *partitioned, int partition)
 {
     if (partition >= 0 && partition < partitioned->partitions)
         return MPI_SUCCESS;
-    return blame(partitioned,
-                 ERROR(MPI_ERR_ARG, "partition is %d, but the request has %d", partition, partitioned->partitions));
+    return ERROR(MPI_ERR_ARG, "partition is %d, but the request has %d", partition, partitioned->partitions);
 }
 
 /* Marks `count` partitions ready: those of the list, or without one those from `first` on. */
@@ -265,14 +257,14 @@ static int mark_ready(MPI_Request handle, const int list[], int first, int64_t c
 
     TRY(find(handle, true, &partitioned));
     if (partitioned->request->state == REQUEST_INACTIVE)
-        return blame(partitioned, ERROR(MPI_ERR_REQUEST, "request is not active; call MPI_Start first"));
+        return ERROR(MPI_ERR_REQUEST, "request is not active; call MPI_Start first");
     for (int i = 0; i < count; i++)
         TRY(check_partition(partitioned, list ? list[i] : first + i));
     for (int i = 0; i < count; i++) {
         int partition = list ? list[i] : first + i;
 
         if (partitioned->states[partition] != PART_IDLE)
-            return blame(partitioned, ERROR(MPI_ERR_ARG, "partition %d is ready already", partition));
+            return ERROR(MPI_ERR_ARG, "partition %d is ready already", partition);
         start_part(partitioned, (uint64_t)partition);
     }
     return MPI_SUCCESS;
@@ -323,9 +315,15 @@ static int test_arrived(MPI_Request handle, int partition, int *flag)
         progress_test();
     *flag = has_arrived(partitioned, partition);
     /* A part that was lost has ended too, but without its data. */
-    if (partitioned->request->state != REQUEST_INACTIVE && partitioned->request->error != MPI_SUCCESS)
-        return blame(partitioned, partitioned->request->error);
-    return MPI_SUCCESS;
+    return partitioned->request->state == REQUEST_INACTIVE ? MPI_SUCCESS : partitioned->request->error;
+}
+
+/* Every error of a call on a request goes to that request's handler. */
+static int blame(MPI_Request handle, int error)
+{
+    struct request *request = error == MPI_SUCCESS ? NULL : request_lookup(handle);
+
+    return request ? request_blame(request, error) : error;
 }
 
 API(MPI_Psend_init, const void *buf, int partitions, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
@@ -354,20 +352,20 @@ API(MPI_Precv_init_c, void *buf, int partitions, MPI_Count count, MPI_Datatype d
 
 API(MPI_Pready, int partition, MPI_Request request)
 {
-    return CALL(NULL, mark_ready(request, NULL, partition, 1));
+    return CALL(NULL, blame(request, mark_ready(request, NULL, partition, 1)));
 }
 
 API(MPI_Pready_range, int partition_low, int partition_high, MPI_Request request)
 {
-    return CALL(NULL, mark_range(partition_low, partition_high, request));
+    return CALL(NULL, blame(request, mark_range(partition_low, partition_high, request)));
 }
 
 API(MPI_Pready_list, int length, const int array_of_partitions[], MPI_Request request)
 {
-    return CALL(NULL, mark_list(length, array_of_partitions, request));
+    return CALL(NULL, blame(request, mark_list(length, array_of_partitions, request)));
 }
 
 API(MPI_Parrived, MPI_Request request, int partition, int *flag)
 {
-    return CALL(NULL, test_arrived(request, partition, flag));
+    return CALL(NULL, blame(request, test_arrived(request, partition, flag)));
 }

@@ -102,26 +102,6 @@ static int matching_probe(int source, int tag, MPI_Comm comm, bool blocks, int *
     return probe(source, tag, comm, blocks, flag, handle, status);
 }
 
-/* `*message` is NULL for MPI_MESSAGE_NO_PROC. */
-static int check_matched(void *buffer, MPI_Count count, MPI_Datatype datatype, const MPI_Message *handle,
-                         struct message **message, struct operation *receive)
-{
-    TRY(check_pointer(handle, "message"));
-    *message = object_find(*handle, OBJECT_MESSAGE);
-    *receive = (struct operation){.rank = MPI_PROC_NULL};
-    if (*message) {
-        receive->comm = (*message)->comm;
-        receive->route.envelope = envelope_of((*message)->unexpected);
-        receive->rank = receive->route.envelope.source;
-    } else if (*handle != MPI_MESSAGE_NO_PROC) {
-        return error_nonzero(object_reject(*handle, OBJECT_MESSAGE, "message"));
-    }
-    int error = cursor_open(buffer, count, datatype, &receive_names.data, &receive->cursor);
-    if (error != MPI_SUCCESS && receive->comm)
-        call_blame(&receive->comm->object);
-    return error;
-}
-
 static void destroy(struct message *message)
 {
     comm_release(message->comm);
@@ -134,11 +114,26 @@ static const struct request_class matched_receive = {.cancel = cancel_nothing};
 static int start_matched(void *buffer, MPI_Count count, MPI_Datatype datatype, MPI_Message *message_handle,
                          MPI_Request *handle, struct request **request)
 {
-    struct message *message;
-    struct operation receive;
+    struct operation receive = {.rank = MPI_PROC_NULL};
 
-    TRY(check_matched(buffer, count, datatype, message_handle, &message, &receive));
-    TRY(operation_request(&receive, &matched_receive, handle, request));
+    TRY(check_pointer(message_handle, "message"));
+    struct message *message = object_find(*message_handle, OBJECT_MESSAGE);
+    if (message) {
+        receive.comm = message->comm;
+        receive.route.envelope = envelope_of(message->unexpected);
+        receive.rank = receive.route.envelope.source;
+    } else if (*message_handle != MPI_MESSAGE_NO_PROC) {
+        return error_nonzero(object_reject(*message_handle, OBJECT_MESSAGE, "message"));
+    }
+
+    int error = cursor_open(buffer, count, datatype_for(count, datatype), &receive_names.data, &receive.cursor);
+    if (error == MPI_SUCCESS)
+        error = operation_request(&receive, &matched_receive, handle, request);
+    if (error != MPI_SUCCESS) {
+        if (message)
+            call_blame(&message->comm->object);
+        return error;
+    }
     *message_handle = MPI_MESSAGE_NULL;
     if (message) {
         receive_unexpected(*request, message->unexpected);
@@ -159,7 +154,7 @@ static int receive_matched_blocking(void *buffer, MPI_Count count, MPI_Datatype 
     int error = request_wait(request);
     status_set(status, request->source, request->tag, request->bytes);
     if (error != MPI_SUCCESS)
-        request_blame(request);
+        request_blame(request, error);
     request_free(request);
     return error;
 }

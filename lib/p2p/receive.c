@@ -17,6 +17,22 @@ static int start_again(struct request *request)
     return MPI_SUCCESS;
 }
 
+int cancel_receive(struct request *request)
+{
+    /* A correct program may keep a receive posted for a process that has meanwhile finished. */
+    if (request->is_given_up) {
+        request->error = MPI_SUCCESS;
+        request->is_cancelled = true;
+    }
+    if (!request->is_posted)
+        return MPI_SUCCESS;
+    match_unpost(request);
+    request->is_cancelled = true;
+    request->bytes = 0;
+    request_complete(request);
+    return MPI_SUCCESS;
+}
+
 static const struct request_class nonblocking_receive = {.cancel = cancel_receive};
 static const struct request_class persistent_receive = {.start = start_again, .cancel = cancel_receive};
 

@@ -33,20 +33,6 @@ int request_wait(struct request *request)
     return request->error;
 }
 
-static void free_abandoned(struct request *request)
-{
-    request_free(request);
-}
-
-int request_abandon(struct request *request)
-{
-    if (request->state != REQUEST_ACTIVE)
-        return request_free(request);
-    request->has_handle = false;
-    request->on_complete = free_abandoned;
-    return MPI_SUCCESS;
-}
-
 void requests_stop(void)
 {
     struct request *request;
@@ -71,14 +57,7 @@ static int find_for_call(MPI_Request *handle, const char *argument, struct reque
     return request_find(*handle, argument, request);
 }
 
-static int blame(struct request *request, int error)
-{
-    if (error != MPI_SUCCESS)
-        request_blame(request);
-    return error;
-}
-
-void request_blame(struct request *request)
+int request_blame(struct request *request, int error)
 {
     struct object *owner = request->class->error_owner ? request->class->error_owner(request) : NULL;
 
@@ -86,17 +65,21 @@ void request_blame(struct request *request)
         owner = &request->comm->object;
     if (owner)
         call_blame(owner);
+    return error;
+}
+
+/* `state` says what is wrong with it. */
+static COLD int reject(struct request *request, const char *argument, const char *state)
+{
+    return request_blame(request, ERROR(MPI_ERR_REQUEST, "%s, from %s, %s", argument, call_name(request->call), state));
 }
 
 static int check_startable(struct request *request, const char *argument)
 {
-    const char *maker = call_name(request->call);
-
     if (!request->class->start)
-        return blame(request, ERROR(MPI_ERR_REQUEST, "%s is from %s, and so is not persistent", argument, maker));
+        return reject(request, argument, "is not persistent");
     if (request->state != REQUEST_INACTIVE)
-        return blame(request,
-                     ERROR(MPI_ERR_REQUEST, "%s, from %s, is still active; complete it first", argument, maker));
+        return reject(request, argument, "is still active; complete it first");
     return MPI_SUCCESS;
 }
 
@@ -112,9 +95,11 @@ static int start(MPI_Request *handle, const char *argument)
     request->home = handle;
 
     int error = request->class->start(request);
-    if (error != MPI_SUCCESS && request->state == REQUEST_ACTIVE)
+    if (error == MPI_SUCCESS)
+        return MPI_SUCCESS;
+    if (request->state == REQUEST_ACTIVE)
         request->state = REQUEST_INACTIVE;
-    return blame(request, error);
+    return request_blame(request, error);
 }
 
 /* Starts none of them unless all can be started. */
@@ -138,17 +123,27 @@ static int start_all(int count, MPI_Request handles[])
     return MPI_SUCCESS;
 }
 
+int cancel_nothing(struct request *request)
+{
+    (void)request;
+    return MPI_SUCCESS;
+}
+
 static int cancel(MPI_Request *handle)
 {
     struct request *request;
 
     TRY(find_for_call(handle, "request", &request));
     if (!request->class->cancel)
-        return blame(request,
-                     ERROR(MPI_ERR_REQUEST, "request is from %s, which cannot be cancelled", call_name(request->call)));
+        return reject(request, "request", "cannot be cancelled");
     if (request->state == REQUEST_INACTIVE)
-        return blame(request, ERROR(MPI_ERR_REQUEST, "request, from %s, is not active", call_name(request->call)));
+        return reject(request, "request", "is not active");
     return request->class->cancel(request);
+}
+
+static void free_abandoned(struct request *request)
+{
+    request_free(request);
 }
 
 static int free_request(MPI_Request *handle)
@@ -157,10 +152,13 @@ static int free_request(MPI_Request *handle)
 
     TRY(find_for_call(handle, "request", &request));
     if (request->state == REQUEST_ACTIVE && request->class->forbids_free_while_active)
-        return blame(request, ERROR(MPI_ERR_REQUEST, "request, from %s, is still active; complete it first",
-                                    call_name(request->call)));
+        return reject(request, "request", "is still active; complete it first");
     *handle = MPI_REQUEST_NULL;
-    return request_abandon(request);
+    if (request->state != REQUEST_ACTIVE)
+        return request_free(request);
+    request->has_handle = false;
+    request->on_complete = free_abandoned;
+    return MPI_SUCCESS;
 }
 
 API(MPI_Start, MPI_Request *request)

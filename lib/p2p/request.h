@@ -97,14 +97,13 @@ enum { COMPLETION_LOG = 1024 };
 struct completions {
     size_t unreaped;     /* complete requests that have a handle */
     unsigned first, end; /* of `homes`, which is a ring that forgets its oldest entries */
-    MPI_Request
-        *homes[COMPLETION_LOG]; /* never followed unless they point into an array that the user has just passed */
+    /* Never followed unless they point into an array that the user has just passed. */
+    MPI_Request *homes[COMPLETION_LOG];
 };
 
 extern INTERNAL struct completions completions;
 
-/* Warns once if the live requests pass a million, and makes the pool ready to give one. Returns false without memory.
- */
+/* Makes the pool ready to give a request, or returns false. Warns once if the live ones pass a million. */
 bool request_pool_refill(void);
 
 /* Makes an active request with no handle, class or communicator, in memory of the caller's. */
@@ -181,14 +180,14 @@ static inline void request_complete(struct request *request)
         request->on_complete(request);
 }
 
-/* Gives up the user's handle. The request is freed now if it is not active, and otherwise when it completes. */
-int request_abandon(struct request *request);
-
 /* Frees the requests that are left when the runtime stops. */
 void requests_stop(void);
 
-/* Sends the current call's error to the handler that answers for this request. */
-COLD void request_blame(struct request *request);
+/* Sends the current call's error to the handler that answers for this request, and returns it. */
+COLD int request_blame(struct request *request, int error);
+
+/* For a class's `cancel`: asking for it is no error, but has no effect. */
+int cancel_nothing(struct request *request);
 
 /* Whether a request is no longer active, as a condition for progress_wait(). */
 bool request_has_ended(void *request);

@@ -35,7 +35,7 @@ static ALWAYS_INLINE int reap(struct request *request, MPI_Request *handle, enum
         status_set_cancelled(status, request->is_cancelled);
     }
     if (UNLIKELY(error != MPI_SUCCESS))
-        request_blame(request);
+        request_blame(request, error);
     if (manner == INSPECT)
         return error;
     if (request->class->start) {

@@ -55,6 +55,20 @@ static void bad_handles(void)
     CHECK_ERROR(MPI_Test(&request, NULL, MPI_STATUS_IGNORE), MPI_ERR_ARG, "flag");
 }
 
+/* The error goes to the handler of the message's communicator, and the message can still be received. */
+static void bad_matched_receive(int other)
+{
+    MPI_Message message;
+
+    send_pattern(0, other, 3);
+    MPI_Mprobe(other, 3, WORLD, &message, MPI_STATUS_IGNORE);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL);
+    CHECK_ERROR(MPI_Mrecv(&value, -1, MPI_INT, &message, MPI_STATUS_IGNORE), MPI_ERR_COUNT, "count is -1");
+    CHECK_ERROR(MPI_Imrecv(&value, 1, MPI_INT, &message, NULL), MPI_ERR_ARG, "request");
+    CHECK_EQUAL(MPI_Mrecv(NULL, 0, MPI_DATATYPE_NULL, &message, MPI_STATUS_IGNORE), MPI_SUCCESS);
+    return_errors();
+}
+
 /* Nothing is written past the buffer, and the message behind the truncated one is whole. */
 static void truncate_one(int size, int other, bool posted)
 {
@@ -101,6 +115,7 @@ int main(int argc, char **argv)
     send_pattern(100, other, 1);
     bad_envelopes();
     bad_handles();
+    bad_matched_receive(other);
     for (size_t i = 1; i < COUNT_OF(SIZES); i++) {
         truncate_one(SIZES[i], other, false);
         truncate_one(SIZES[i], other, true);

@@ -9,6 +9,8 @@ static void send_round(char *buffer, int size, int round, MPI_Request *request)
     fill(buffer, size, round);
     MPI_Pready(5, *request);
     CHECK_ERROR(MPI_Pready(SEND_PARTS, *request), MPI_ERR_ARG, "partition is 6");
+    CHECK_ERROR(MPI_Pready_range(3, 1, *request), MPI_ERR_ARG, "partition_low is 3");
+    CHECK_ERROR(MPI_Pready_list(2, NULL, *request), MPI_ERR_ARG, "array_of_partitions");
     MPI_Pready_list(2, (int[]){4, 0}, *request);
     CHECK(!is_complete(*request));
     send_pattern(8, 1, TAG); /* an ordinary message never matches a partitioned receive */
@@ -24,6 +26,7 @@ static void receive_round(const char *buffer, int size, int round, MPI_Request *
 
     MPI_Start(request);
     receive_pattern(8, 0, TAG);
+    CHECK_ERROR(MPI_Parrived(*request, 1, NULL), MPI_ERR_ARG, "flag");
     MPI_Parrived(*request, 1, &arrived);
     CHECK(!arrived || size == 0);
     signal_to(0);
@@ -41,7 +44,8 @@ int main(void)
     static const int sizes[] = {0, 12, 12000, 1200000};
     int rank = start();
 
-    return_errors();
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_ARE_FATAL); /* which must hear of none of these errors */
     for (size_t i = 0; i < COUNT_OF(sizes); i++) {
         char *buffer = allocate(sizes[i]);
         MPI_Request request;
