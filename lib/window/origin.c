@@ -431,8 +431,11 @@ static void take_counts(struct target *target, const struct window_header *answe
     if (newly_finished == 0 || newly_finished > target->issued - target->finished)
         return;
 
+    const struct queued *oldest = operation_at(target, target->operations.next);
     bool was_unsettled = target->finished < target->flush_mark;
     target->finished += newly_finished;
+    if (oldest && oldest->number <= target->finished)
+        channel_refuse(target->peer, "the end of a one-sided operation that is not over");
     if (was_unsettled && target->finished >= target->flush_mark && --window->unsettled == 0)
         window->settlements++;
     if (target->finished == target->issued)
