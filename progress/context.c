@@ -127,8 +127,7 @@ bool context_open(const char *network)
                      port->address_size < MINIMPI_ADDRESS_MAX
                          ? "it cannot relay, so it needs a context for each rank; raise MINIMPI_MAX_CONTEXTS"
                          : "its address is too long");
-    progress.network.transport->close();
-    progress.network.transport = NULL;
+    path_close(&progress.network);
     return false;
 }
 
@@ -362,9 +361,7 @@ bool context_claim(bool (*open)(const char *wish), const char *wish, char *netwo
             progress_explain("cannot claim a network context: %s", strerror(errno));
         else if (open(wish) && serve(network) && watch_tenants())
             return true;
-        if (progress.network.transport)
-            progress.network.transport->close();
-        progress.network.transport = NULL;
+        path_close(&progress.network);
         stop_serving();
         if (rent_from_any(numbered_desk, desks)) {
             memcpy(host->secret, lease->secret, sizeof host->secret);
@@ -412,9 +409,7 @@ void context_close(void)
 {
     if (progress.network.transport && settings.report == REPORT_ALL)
         report();
-    if (progress.network.transport)
-        progress.network.transport->close();
-    progress.network.transport = NULL;
+    path_close(&progress.network);
     stop_serving();
     free(lease);
     lease = NULL;

@@ -9,8 +9,7 @@
 
 struct core {
     bool is_crowded; /* yields give the core to someone else, whom spinning would only delay */
-    /* Until then, yields have lately lost the core for whole time slices. Sleep instead: that ends when a frame comes.
-     */
+    /* Yields have lately lost the core for whole time slices. Until this time, sleep instead: a frame ends that. */
     uint64_t hogged_until;
 };
 

@@ -71,12 +71,10 @@ static const char *describe(struct minimpi_name name)
 
 static void lose(struct minimpi_name name, const char *cause)
 {
-    if (name.job != host->self.job) {
+    if (name.job == host->self.job)
+        host->fail("%s", cause);
+    else
         link_lose(name, cause);
-        return;
-    }
-    (void)name;
-    host->fail("%s", cause);
 }
 
 /* Half of what the node has left, shared among its ranks, and no more than the kernel lets this user lock. */
@@ -88,12 +86,6 @@ static uint64_t default_registered_max(void)
     if (geteuid() != 0 && getrlimit(RLIMIT_MEMLOCK, &limit) == 0)
         return MIN(share, limit.rlim_cur);
     return share;
-}
-
-static void close_network(void)
-{
-    progress.network.transport->close();
-    progress.network.transport = NULL;
 }
 
 static bool has_network_device(void)
@@ -128,7 +120,7 @@ static const char *choose_network(void)
             best = candidates[i];
             best_fit = progress.network.port.fit;
         }
-        close_network();
+        path_close(&progress.network);
     }
     if (!best)
         progress_explain("the job needs a network, and none works: %s", tried);
@@ -215,10 +207,10 @@ bool network_join(void)
 void network_label(char *label, size_t size)
 {
     const char *name = progress.network.transport ? proposal.network : is_automatic() ? "" : settings.network;
-    const char *folder_end = strrchr(name, '/');
+    const char *folder_end = strrchr(name, '/'), *file = folder_end ? folder_end + 1 : name;
 
     memset(label, 0, size);
-    memcpy(label, folder_end ? folder_end + 1 : name, strnlen(folder_end ? folder_end + 1 : name, size - 1));
+    memcpy(label, file, strnlen(file, size - 1));
 }
 
 const unsigned char *network_secret(void)

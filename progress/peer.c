@@ -55,20 +55,11 @@ struct peer *peer_find(struct minimpi_name name)
 
 bool peer_is_local(const struct peer *peer)
 {
-    struct minimpi_name name = peer_name(peer);
-    uint32_t low = 0, high = host->local_size;
-
     if (peer_is_foreign(peer))
         return link_is_local(peer);
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
 
-        if (host->local_ranks[middle] < name.rank)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < host->local_size && host->local_ranks[low] == name.rank;
+    uint32_t rank = peer_name(peer).rank;
+    return bsearch(&rank, host->local_ranks, host->local_size, sizeof rank, compare_uint32) != NULL;
 }
 
 /* Both sides come to the same answer, so a pair's frames never take two ways. */

@@ -181,9 +181,7 @@ void progress_close(void)
     channels_close();
     jobs_close();
     context_close();
-    if (progress.local.transport)
-        progress.local.transport->close();
-    progress.local.transport = NULL;
+    path_close(&progress.local);
     sleep_close();
     peers_close();
     doors_close();

@@ -15,6 +15,13 @@ struct path {
     struct minimpi_port port;
 };
 
+static inline void path_close(struct path *path)
+{
+    if (path->transport)
+        path->transport->close();
+    path->transport = NULL;
+}
+
 struct progress {
     uint32_t *attendance;
     bool is_dispatching;  /* inside a handler or an outgoing's resume */
@@ -72,13 +79,13 @@ void *peer_accept(struct minimpi_name name, void *endpoint);
 /* Gives a peer its transport, which is the path's or a placeholder for it, or changes it. What is queued stays. */
 void peer_use(struct peer *peer, const struct path *path, const struct minimpi_transport *transport, void *endpoint);
 
-/* job.c */
+/* jobs/job.c */
 
 /* Waits until other jobs have all that was sent to them. */
 void jobs_leave(void);
 void jobs_close(void);
 
-/* link.c: for processes of other jobs */
+/* jobs/link.c: for processes of other jobs */
 
 void link_connect(struct peer *peer);
 bool link_is_local(const struct peer *peer);
@@ -139,7 +146,7 @@ bool sleepers_review(void);
 /* For a thread that stops waiting: makes sure that one of the sleepers watches the transport. */
 void sleepers_hand_over(void);
 
-/* watch.c, door.c and wire.c */
+/* watch.c, jobs/door.c and jobs/wire.c */
 
 /* Readable when watches_poll() has something to do; -1 before the first watch. */
 int watches_descriptor(void);

@@ -192,7 +192,6 @@ void progress_test(void)
     }
     /* A program that tests between pieces of its own work should keep the core, so even a crowded one yields only
      * after several tests in a row. */
-    if (++idle_tests % (core.is_crowded ? IDLE_TESTS_PER_YIELD / 16 : IDLE_TESTS_PER_YIELD) == 0) {
+    if (++idle_tests % (core.is_crowded ? IDLE_TESTS_PER_YIELD / 16 : IDLE_TESTS_PER_YIELD) == 0)
         alarms_ring(core_yield(clock_now()));
-    }
 }
