@@ -34,8 +34,9 @@ struct peer {
         uint32_t missing;           /* bytes of it */
         uint32_t offers;            /* our rendezvous sends to it that are not finished */
         bool is_throttling;         /* it has asked us to send only envelopes */
+        bool is_throttled;          /* we have asked the same of it */
         bool has_sent_unexpected;
-        struct peer *next_throttled; /* not NULL if we have asked the same of it */
+        struct peer *next_throttled;
     } p2p;
 };
 

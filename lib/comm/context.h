@@ -11,6 +11,23 @@ enum { CONTEXT_WORLD = 0, CONTEXT_SELF = CONTEXT_STEP, CONTEXT_FIRST = 2 * CONTE
 /* No communicator owns this context or a higher one. Processes that share no communicator meet there. */
 #define CONTEXT_RESERVED UINT32_C(0x80000000)
 
+/* The first of the four that this one is among, which is its communicator's `context`. */
+static inline uint32_t context_base(uint32_t context)
+{
+    return context - context % CONTEXT_STEP;
+}
+
+/* Also true for the collectives of `local`, and for partitioned requests. */
+static inline bool context_is_collective(uint32_t context)
+{
+    return context % 2 == PLANE_COLLECTIVE;
+}
+
+static inline bool context_is_of_local(uint32_t context)
+{
+    return context % CONTEXT_STEP == CONTEXT_OF_LOCAL + PLANE_COLLECTIVE;
+}
+
 /* Hands contexts out in turn, so that one is used again only after all the others, and the stray messages of a freed
  * communicator match nothing. */
 struct context_ring {

@@ -89,9 +89,8 @@ static void describe_collective(struct wait_account *wait, const struct route *r
 
     struct series_position position = comm->collectives[wait->series];
     /* The local group of an intercommunicator counts its own. */
-    wait->sequence = route->envelope.context % CONTEXT_STEP == PLANE_COLLECTIVE
-                         ? (uint32_t)route->envelope.tag / TAG_STEP
-                         : position.started - 1;
+    wait->sequence =
+        context_is_of_local(route->envelope.context) ? position.started - 1 : (uint32_t)route->envelope.tag / TAG_STEP;
     if (root_of_collective(position, wait->sequence) >= 0)
         roster_append(&wait->entry, ", root %d", position.root);
     if (!is_called(wait, "MPI_Finalize"))
@@ -100,10 +99,9 @@ static void describe_collective(struct wait_account *wait, const struct route *r
 
 static void describe_transfer(struct wait_account *wait, const struct request *transfer)
 {
-    /* Collectives have the odd contexts, and share one with partitioned requests. */
     bool is_partitioned = is_called(wait, "MPI_Psend_init") || is_called(wait, "MPI_Precv_init");
 
-    if (transfer->route.envelope.context % 2 && !is_partitioned) {
+    if (context_is_collective(transfer->route.envelope.context) && !is_partitioned) {
         describe_collective(wait, &transfer->route);
         return;
     }
@@ -135,23 +133,27 @@ static bool serves(const struct request *send, void *request)
 
 static bool is_collective_on(const struct request *receive, void *comm)
 {
-    return receive->route.envelope.context % 2 &&
-           receive->route.envelope.context / CONTEXT_STEP == ((const struct comm *)comm)->context / CONTEXT_STEP;
+    uint32_t context = receive->route.envelope.context;
+
+    return context_is_collective(context) && context_base(context) == context_base(((struct comm *)comm)->context);
 }
 
 /* A send or receive that keeps the request from completing, or NULL. */
 static const struct request *find_transfer_of(const struct request *request)
 {
-    if (request->is_posted || (request->has_handle && request->peer_rank != MPI_UNDEFINED && !request->class->destroy))
+    bool has_peer = request->has_handle && request->peer_rank != MPI_UNDEFINED;
+
+    /* Of the user's requests with a peer, only that of an MPI_Isendrecv has parts and is not persistent. */
+    if (request->is_posted || (has_peer && (!request->class->destroy || request->class->start)))
         return request;
 
     const struct request *transfer = find_offered(serves, (void *)request);
     if (transfer || !request->has_handle)
         return transfer;
-    if (request->class->destroy && request->peer_rank != MPI_UNDEFINED && request->class->start)
-        return request; /* partitioned */
+    /* What an MPI_Isendrecv or a collective destroys is the owner of its parts. */
     if (request->class->destroy)
         return find_part_of(request->data);
+    /* MPI_Comm_idup has none. */
     return request->class->forbids_free_while_active && request->comm ? find_posted(is_collective_on, request->comm)
                                                                       : NULL;
 }

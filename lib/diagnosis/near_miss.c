@@ -20,7 +20,7 @@ static enum miss compare(struct envelope pattern, const struct peer *source, con
     bool has_tag = pattern.tag == MPI_ANY_TAG || pattern.tag == envelope.tag;
     bool has_source = pattern.source == MPI_ANY_SOURCE || source == message->peer;
 
-    if (envelope.context % 2 || envelope.context % CONTEXT_STEP != pattern.context % CONTEXT_STEP)
+    if (context_is_collective(envelope.context) || envelope.context % CONTEXT_STEP != pattern.context % CONTEXT_STEP)
         return MISS_NONE;
     if (envelope.context != pattern.context)
         return has_tag && has_source ? MISS_COMM : MISS_NONE;

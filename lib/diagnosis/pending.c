@@ -5,23 +5,13 @@
 #include "lib/p2p/protocol.h"
 #include "progress/jobs/job.h"
 
-static const struct request *posted_at(const struct list *link)
-{
-    return CONTAINER_OF(link, struct request, posted.node.same_key);
-}
-
 const struct request *find_posted(bool (*fits)(const struct request *, void *), void *argument)
 {
-    for (size_t bucket = 0; bucket < (size_t)1 << (64 - matcher.posted.shift); bucket++) {
-        for (const struct keyed_node *oldest = matcher.posted.buckets[bucket]; oldest; oldest = oldest->next_key) {
-            const struct list *link = &oldest->same_key;
+    const struct request *request = NULL;
 
-            do {
-                if (fits(posted_at(link), argument))
-                    return posted_at(link);
-            } while ((link = link->next) != &oldest->same_key);
-        }
-    }
+    for (size_t bucket = 0; (request = match_next_posted(request, &bucket));)
+        if (fits(request, argument))
+            return request;
     return NULL;
 }
 
@@ -56,7 +46,7 @@ const struct comm *comm_of_context(uint32_t context)
     const struct comm *comm;
 
     for (uint32_t index = 0; (comm = next_comm(&index));)
-        if (comm->context == context - context % CONTEXT_STEP)
+        if (comm->context == context_base(context))
             break;
     return comm;
 }
@@ -64,7 +54,7 @@ const struct comm *comm_of_context(uint32_t context)
 /* An intercommunicator's collectives have steps within the local group. */
 static const struct comm *carrier_of(const struct comm *comm, uint32_t context)
 {
-    return comm->local && context % CONTEXT_STEP == CONTEXT_OF_LOCAL + PLANE_COLLECTIVE ? comm->local : comm;
+    return comm->local && context_is_of_local(context) ? comm->local : comm;
 }
 
 /* A send knows only the context of its receiver. */
@@ -78,7 +68,7 @@ static struct counterpart receiver_of(const struct route *route)
 
         for (int rank = 0; rank < carrier->remote_size; rank++)
             if (carrier->peers[rank] == route->peer &&
-                comm_context_at(carrier, rank) / CONTEXT_STEP == context / CONTEXT_STEP)
+                context_base(comm_context_at(carrier, rank)) == context_base(context))
                 return (struct counterpart){comm, rank, route->peer};
     }
     return (struct counterpart){NULL, MPI_UNDEFINED, route->peer};

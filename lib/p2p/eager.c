@@ -217,12 +217,6 @@ void receive_unexpected(struct request *request, struct unexpected *message)
     unexpected_free(message);
 }
 
-void request_lose(struct request *request, const struct peer *peer)
-{
-    request->error = loss_error_of_peer(call_name(request->call), peer);
-    request_complete(request);
-}
-
 void eager_note_loss(struct peer *peer)
 {
     struct request *request = peer->p2p.receive;
@@ -231,35 +225,6 @@ void eager_note_loss(struct peer *peer)
     peer->p2p.message = NULL;
     if (request)
         request_lose(request, peer);
-}
-
-static void give_up(struct request *request)
-{
-    request->is_given_up = true;
-    request->bytes = 0;
-    request->error = loss_error_of_receive(call_name(request->call), request->route.envelope);
-}
-
-bool receive_fails_at_once(struct request *request)
-{
-    if (!receive_is_hopeless(request->route.envelope))
-        return false;
-    give_up(request);
-    request_complete(request);
-    return true;
-}
-
-/* All get their errors first, since a completion may free a communicator. */
-void receives_review(void)
-{
-    struct request *first = match_take_posted_if(receive_is_hopeless);
-
-    for (struct request *request = first; request; request = request->posted.next)
-        give_up(request);
-    for (struct request *request = first, *next; request; request = next) {
-        next = request->posted.next;
-        request_complete(request);
-    }
 }
 
 void receive_start(struct request *request, struct envelope pattern, const struct cursor *cursor)

@@ -9,8 +9,8 @@ enum { IN_FLIGHT = 1 << 20 };
 size_t flow_unpolled;
 
 static uint64_t limit, threshold;
-static uint64_t senders;            /* peers that have sent an unexpected message */
-static struct peer *last_throttled; /* the list's first entry points to itself; each is held */
+static uint64_t senders;       /* peers that have sent an unexpected message */
+static struct peer *throttled; /* linked by `next_throttled`; each is held */
 
 static void set_threshold(void)
 {
@@ -38,7 +38,7 @@ void flow_start(void)
 {
     limit = threshold = settings.unexpected_limit;
     senders = 0;
-    last_throttled = NULL;
+    throttled = NULL;
     channel_handle(FRAME_THROTTLE, sizeof(struct short_header), on_throttle);
 }
 
@@ -49,21 +49,22 @@ void flow_note_arrival(struct peer *peer)
         senders++;
         set_threshold();
     }
-    if (LIKELY(counters.unexpected.now < threshold) || peer->p2p.next_throttled)
+    if (LIKELY(counters.unexpected.now < threshold) || peer->p2p.is_throttled)
         return;
-    peer->p2p.next_throttled = last_throttled ? last_throttled : peer;
-    last_throttled = peer;
+    peer->p2p.is_throttled = true;
+    peer->p2p.next_throttled = throttled;
+    throttled = peer;
     peer_hold(peer);
     switch_throttle(peer);
 }
 
 static void release_throttled(void)
 {
-    while (last_throttled) {
-        struct peer *peer = last_throttled;
+    while (throttled) {
+        struct peer *peer = throttled;
 
-        last_throttled = peer->p2p.next_throttled == peer ? NULL : peer->p2p.next_throttled;
-        peer->p2p.next_throttled = NULL;
+        throttled = peer->p2p.next_throttled;
+        peer->p2p.is_throttled = false;
         switch_throttle(peer);
         peer_release(peer);
     }
@@ -72,7 +73,7 @@ static void release_throttled(void)
 void flow_note_departure(void)
 {
     /* The gap keeps a queue that stays near the limit from turning the senders on and off with every message. */
-    if (UNLIKELY(last_throttled) && counters.unexpected.now < threshold - threshold / 8)
+    if (UNLIKELY(throttled) && counters.unexpected.now < threshold - threshold / 8)
         release_throttled();
 }
 
@@ -83,17 +84,14 @@ void flow_note_loss(struct peer *peer)
     senders -= peer->p2p.has_sent_unexpected;
     peer->p2p.has_sent_unexpected = false;
     set_threshold();
-    if (!peer->p2p.next_throttled)
+    if (!peer->p2p.is_throttled)
         return;
 
-    struct peer *later = NULL, *earlier = peer->p2p.next_throttled == peer ? NULL : peer->p2p.next_throttled;
-    for (struct peer *entry = last_throttled; entry != peer; entry = entry->p2p.next_throttled)
-        later = entry;
-    if (later)
-        later->p2p.next_throttled = earlier ? earlier : later;
-    else
-        last_throttled = earlier;
-    peer->p2p.next_throttled = NULL;
+    struct peer **place = &throttled;
+    while (*place != peer)
+        place = &(*place)->p2p.next_throttled;
+    *place = peer->p2p.next_throttled;
+    peer->p2p.is_throttled = false;
     peer_release(peer);
 }
 

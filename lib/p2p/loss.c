@@ -29,15 +29,10 @@ static struct peer *member_at(const struct comm *comm, int index)
     return index < comm->remote_size ? comm->peers[index] : comm->group->members[index - comm->remote_size];
 }
 
-static uint32_t first_context(uint32_t context)
-{
-    return context - context % CONTEXT_STEP;
-}
-
 static uint32_t context_of_member(const struct comm *comm, int index)
 {
-    return first_context(index < comm->remote_size ? comm_context_at(comm, index)
-                                                   : comm_context_at(comm->local, index - comm->remote_size));
+    return context_base(index < comm->remote_size ? comm_context_at(comm, index)
+                                                  : comm_context_at(comm->local, index - comm->remote_size));
 }
 
 /* Returns a member that has died, or else one that has left, or else NULL. */
@@ -59,7 +54,7 @@ static const struct peer *lost_member(const struct comm *comm)
 static struct comm *find_comm(const struct list *comms, uint32_t context)
 {
     LIST_EACH (link, comms)
-        if (CONTAINER_OF(link, struct comm, loss_link)->context == first_context(context))
+        if (CONTAINER_OF(link, struct comm, loss_link)->context == context_base(context))
             return CONTAINER_OF(link, struct comm, loss_link);
     return NULL;
 }
@@ -121,7 +116,7 @@ void loss_track(struct comm *comm)
 
     for (int index = 0; own_job->next && index < member_count(comm); index++)
         spans_jobs |= peer_is_foreign(member_at(comm, index));
-    if (!spans_jobs || comm->context != first_context(comm->context))
+    if (!spans_jobs || comm->context != context_base(comm->context))
         return;
     list_append(&sound_comms, &comm->loss_link);
 
@@ -137,6 +132,12 @@ void loss_track(struct comm *comm)
 int loss_error_of_peer(const char *call, const struct peer *peer)
 {
     return error_format_in(call, MPI_ERR_PROC_ABORTED, "%s", peer_describe_loss(peer));
+}
+
+void request_lose(struct request *request, const struct peer *peer)
+{
+    request->error = loss_error_of_peer(call_name(request->call), peer);
+    request_complete(request);
 }
 
 int loss_error_of_comm(const char *call, const struct comm *comm)
@@ -156,21 +157,17 @@ int loss_check_context(const char *call, uint32_t context)
     return comm && comm->is_broken ? loss_error_of_comm(call, comm) : MPI_SUCCESS;
 }
 
-static bool is_of_local_group(uint32_t context)
-{
-    return context % CONTEXT_STEP == CONTEXT_OF_LOCAL + PLANE_COLLECTIVE;
-}
-
 bool receive_is_hopeless(struct envelope pattern)
 {
     const struct comm *comm = find_comm(&troubled_comms, pattern.context);
 
     if (!comm || comm->is_broken)
         return comm != NULL;
-    if (pattern.source != MPI_ANY_SOURCE)
-        return (is_of_local_group(pattern.context) ? comm->local : comm)
-            ->peers[rank_of_source(pattern.source)]
-            ->is_lost;
+    if (pattern.source != MPI_ANY_SOURCE) {
+        const struct comm *side = context_is_of_local(pattern.context) ? comm->local : comm;
+
+        return side->peers[rank_of_source(pattern.source)]->is_lost;
+    }
     for (int rank = 0; rank < comm->remote_size; rank++)
         if (!comm->peers[rank]->is_lost && comm->peers[rank] != own_peer)
             return false;
@@ -182,16 +179,51 @@ int loss_error_of_receive(const char *call, struct envelope pattern)
     return loss_error_of_comm(call, find_comm(&troubled_comms, pattern.context));
 }
 
+static void give_up(struct request *request)
+{
+    request->is_given_up = true;
+    request->bytes = 0;
+    request->error = loss_error_of_receive(call_name(request->call), request->route.envelope);
+}
+
+bool receive_fails_at_once(struct request *request)
+{
+    if (!receive_is_hopeless(request->route.envelope))
+        return false;
+    give_up(request);
+    request_complete(request);
+    return true;
+}
+
+/* All get their errors first, since a completion may free a communicator. */
+static void receives_review(void)
+{
+    struct request *first = NULL, *request = NULL;
+
+    for (size_t bucket = 0; (request = match_next_posted(request, &bucket));) {
+        if (receive_is_hopeless(request->route.envelope)) {
+            give_up(request);
+            request->posted.next = first;
+            first = request;
+        }
+    }
+    for (request = first; request; request = request->posted.next)
+        match_unpost(request);
+    while ((request = first)) {
+        first = request->posted.next;
+        request_complete(request);
+    }
+}
+
 /* A route has only its destination's context. Returns NULL if its communicator is not troubled. */
 static struct comm *comm_of_route(const struct route *route)
 {
     LIST_EACH (link, &troubled_comms) {
         struct comm *comm = CONTAINER_OF(link, struct comm, loss_link);
-        struct comm *side = is_of_local_group(route->envelope.context) ? comm->local : comm;
+        struct comm *side = context_is_of_local(route->envelope.context) ? comm->local : comm;
         int rank = side ? group_rank_of(side->remote, route->peer) : MPI_UNDEFINED;
 
-        if (rank != MPI_UNDEFINED &&
-            first_context(comm_context_at(side, rank)) == first_context(route->envelope.context))
+        if (rank != MPI_UNDEFINED && context_base(comm_context_at(side, rank)) == context_base(route->envelope.context))
             return comm;
     }
     return NULL;
@@ -229,7 +261,7 @@ void loss_forget(struct comm *comm)
     LIST_EACH (link, &matcher.arrival_order) {
         struct unexpected *message = CONTAINER_OF(link, struct unexpected, arrival);
 
-        if (first_context(envelope_of(message).context) == comm->context && (comm->is_broken || message->peer->is_lost))
+        if (context_base(envelope_of(message).context) == comm->context && (comm->is_broken || message->peer->is_lost))
             drop_if_possible(message);
     }
 }
@@ -253,7 +285,7 @@ void loss_drop_strays(void)
 
     LIST_EACH (link, &matcher.arrival_order) {
         struct unexpected *message = CONTAINER_OF(link, struct unexpected, arrival);
-        uint32_t context = first_context(envelope_of(message).context);
+        uint32_t context = context_base(envelope_of(message).context);
         /* A message may come before its meeting has been opened here. */
         bool may_be_stray = message->peer->is_lost || (has_had_trouble && context < CONTEXT_RESERVED);
 

@@ -38,6 +38,12 @@ COLD bool send_is_hopeless(const struct route *route);
 COLD int loss_error_of_receive(const char *call, struct envelope pattern);
 COLD int loss_error_of_send(const char *call, const struct route *route);
 
+/* Completes a request with the error for a lost peer. */
+COLD void request_lose(struct request *request, const struct peer *peer);
+
+/* Completes a receive with an error, instead of posting it, if it is hopeless. */
+COLD bool receive_fails_at_once(struct request *request);
+
 /* `review` is called in a task after each loss or break, until the runtime goes down. */
 void loss_set_window_review(void (*review)(void));
 

@@ -50,27 +50,18 @@ struct request *match_take_posted_slowly(struct envelope envelope)
     return first;
 }
 
-struct request *match_take_posted_if(bool (*test)(struct envelope pattern))
+struct request *match_next_posted(const struct request *previous, size_t *bucket)
 {
-    struct request *taken = NULL;
+    struct keyed_node *node = NULL;
 
-    for (size_t bucket = 0; bucket < (size_t)1 << (64 - matcher.posted.shift); bucket++) {
-        for (struct keyed_node *oldest = matcher.posted.buckets[bucket]; oldest; oldest = oldest->next_key) {
-            struct list *link = &oldest->same_key;
-
-            if (!test(CONTAINER_OF(oldest, struct request, posted.node)->route.envelope))
-                continue;
-            do {
-                struct request *request = CONTAINER_OF(link, struct request, posted.node.same_key);
-
-                request->posted.next = taken;
-                taken = request;
-            } while ((link = link->next) != &oldest->same_key);
-        }
+    if (previous) {
+        node = CONTAINER_OF(previous->posted.node.same_key.next, struct keyed_node, same_key);
+        if (node->is_oldest)
+            node = node->next_key;
     }
-    for (struct request *request = taken; request; request = request->posted.next)
-        match_unpost(request);
-    return taken;
+    while (!node && *bucket < (size_t)1 << (64 - matcher.posted.shift))
+        node = matcher.posted.buckets[(*bucket)++];
+    return node ? CONTAINER_OF(node, struct request, posted.node) : NULL;
 }
 
 struct unexpected *match_add_unexpected(struct peer *peer, struct envelope envelope, size_t capacity)

@@ -69,8 +69,8 @@ static inline void match_post(struct request *request)
 void match_unpost(struct request *request);
 struct request *match_take_posted_slowly(struct envelope envelope);
 
-/* Takes out the receives whose patterns pass a test, and returns them in a list through `posted.next`. */
-struct request *match_take_posted_if(bool (*test)(struct envelope pattern));
+/* Goes through the posted receives, starting with NULL and `*bucket` zero. None may come or go meanwhile. */
+struct request *match_next_posted(const struct request *previous, size_t *bucket);
 
 /* Returns the receive that was posted first of those that a message fits, or NULL. */
 static inline struct request *match_take_posted(struct envelope envelope)

@@ -85,8 +85,7 @@ static inline struct eager_header eager_header(const struct envelope *envelope, 
                                  (uint32_t)envelope->source | (uint64_t)(uint32_t)envelope->tag << 32};
 }
 
-/* The size of the frames for a message: at least two, so that the receiver copies one while the next is being written.
- */
+/* A message gets at least two frames, so that the receiver copies one while the next is being written. */
 static inline size_t fragment_size(const struct peer *peer, size_t message_size)
 {
     size_t half = round_up((message_size + 1) / 2, CACHE_LINE);
@@ -110,23 +109,12 @@ static inline int rank_of_source(int source)
     return source >= 0 ? source : source < INT_MIN / 2 ? source - INT_MIN : -2 - source;
 }
 
-/* These fail the operations that losses have made hopeless. */
-void receives_review(void);
-void offers_review(void);
-void accepts_review(void);
-
 /* eager.c */
+
+void eager_start(void);
 
 /* Fails the receive of a message that a lost peer has sent only in part. */
 void eager_note_loss(struct peer *peer);
-
-/* Completes a request with the error for a lost peer. */
-COLD void request_lose(struct request *request, const struct peer *peer);
-
-/* Completes a receive with an error, instead of posting it, if it is hopeless. */
-COLD bool receive_fails_at_once(struct request *request);
-
-void eager_start(void);
 
 /* For a frame's `pack`: its `data` is a cursor. */
 void pack_from_cursor(void *cursor, void *payload, size_t size);
@@ -151,6 +139,9 @@ void offers_start(void);
 void offers_stop(void);
 bool offers_are_finished(void);
 
+/* Fails those that losses have made hopeless. */
+void offers_review(void);
+
 /* For an outgoing's resume. Returns false if there was no room. */
 bool offer_send(struct request *request);
 
@@ -162,6 +153,9 @@ struct request *offer_next(uint32_t *index, uint64_t *id);
 void accepts_start(void);
 void accepts_stop(void);
 bool accepts_are_finished(void);
+
+/* Fails those whose sender is lost. */
+void accepts_review(void);
 
 /* Takes an offer that a receive has matched. */
 void offer_accept(struct request *request, struct peer *peer, struct offer_terms terms, const void *payload,

@@ -83,7 +83,7 @@ struct request {
         struct {
             struct keyed_node node;
             uint64_t order;
-            struct request *next; /* for match_take_posted_if() */
+            struct request *next; /* among those that a loss has made hopeless */
         } posted;
         struct outgoing outgoing;
     };

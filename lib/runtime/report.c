@@ -1,5 +1,6 @@
 #include "lib/runtime/report.h"
 
+#include "lib/comm/context.h"
 #include "lib/p2p/match.h"
 #include "lib/runtime/counters.h"
 #include "support/message.h"
@@ -128,7 +129,7 @@ static const char *describe_context(uint32_t context)
                                       ? predefined_comms[i]
                                       : id_table_at(table, i - (uint32_t)COUNT_OF(predefined_comms));
 
-        if (comm && comm->context == (context & ~1U))
+        if (comm && comm->context == context_base(context))
             return comm_describe(comm);
     }
     return "a communicator that has been freed";
@@ -139,7 +140,7 @@ static void print_messages(const struct group_of_leaks *group, const char *fate)
     struct envelope envelope = envelope_of(group->example);
     char tags[48] = "part of a collective";
 
-    if (envelope.context % 2 == PLANE_P2P)
+    if (!context_is_collective(envelope.context))
         describe_range(tags, sizeof tags, "tag", group->tags, MPI_ANY_TAG);
     message_print("%zu message%s from rank %d %s %s (%s, %llu bytes, %s)", group->count, group->count == 1 ? "" : "s",
                   envelope.source, group->count == 1 ? "was" : "were", fate, tags, (unsigned long long)group->bytes,

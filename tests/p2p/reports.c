@@ -15,6 +15,20 @@ static void leave_requests_and_messages(int rank)
         MPI_Mprobe(0, 88, WORLD, &(MPI_Message){0}, MPI_STATUS_IGNORE);
 }
 
+/* Only rank 1 calls the reduction, which begins within its own group. */
+static void leave_part_of_collective(int rank)
+{
+    MPI_Comm side, both;
+
+    MPI_Comm_split(WORLD, rank / 2, 0, &side);
+    MPI_Intercomm_create(side, 0, WORLD, rank < 2 ? 2 : 0, 0, &both);
+    MPI_Comm_set_name(both, "both");
+    if (rank == 1)
+        MPI_Reduce(&rank, NULL, 1, MPI_INT, MPI_SUM, 0, both);
+    if (rank < 2)
+        MPI_Barrier(side);
+}
+
 static void leave_objects(void)
 {
     MPI_Request request;
@@ -56,6 +70,8 @@ int main(int argc, char **argv)
     CHECK_EQUAL(argc, 2);
     if (strcmp(argv[1], "traffic") == 0)
         leave_requests_and_messages(rank);
+    else if (strcmp(argv[1], "collective") == 0)
+        leave_part_of_collective(rank);
     else if (strcmp(argv[1], "objects") == 0)
         leave_objects();
     else
