@@ -2,8 +2,7 @@
 #include "lib/datatype/derived.h"
 #include "lib/runtime/call.h"
 
-/* The indices taken from one dimension: `count` blocks, `period` apart from `first`, and perhaps a shorter one after.
- */
+/* The indices taken from a dimension: `count` blocks, `period` apart from `first`, and perhaps a shorter last one. */
 struct selection {
     int64_t size; /* of the dimension */
     int64_t first, count, length, period;

@@ -11,7 +11,7 @@ struct grid {
     int64_t stride, row_stride;
 };
 
-/* These three copy `count` runs of `size` bytes each, the first one in each of `rows` rows. */
+/* These three copy `count` runs of `size` bytes each. The first of them does so in each of `rows` rows. */
 void copy_strided(const struct grid *to, const struct grid *from, size_t rows, size_t count, size_t size);
 void copy_gather(uintptr_t packed, uintptr_t base, const int64_t *offsets, size_t count, size_t size);
 void copy_scatter(uintptr_t packed, uintptr_t base, const int64_t *offsets, size_t count, size_t size);

@@ -10,8 +10,7 @@ enum {
     RECURSION_LIMIT = 32, /* lists; a walk starts again from the top for each part of a layout that is higher */
     BATCH_BYTES = 4096,   /* of memory, which stays in the first-level cache while it is passed over several times */
     CLAIM_BYTES = 1024,   /* of packed memory, asked for at a time */
-    BOUNCE_BYTES = 8192,
-    FIRST_VALID_ADDRESS = 4096
+    BOUNCE_BYTES = 8192
 };
 
 enum action { PACK, UNPACK, LIST_RUNS };

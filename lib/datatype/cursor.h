@@ -9,6 +9,8 @@
 #include <string.h>
 #include <sys/uio.h>
 
+enum { FIRST_VALID_ADDRESS = 4096 };
+
 struct cursor {
     char *base;            /* the first byte if the data is contiguous, otherwise the user's buffer argument */
     struct datatype *type; /* NULL if the data is contiguous */
@@ -56,7 +58,7 @@ static ALWAYS_INLINE int cursor_open(const void *buffer, MPI_Count count, MPI_Da
     const struct datatype *type = LIKELY(index < PREDEFINED_DATATYPES) ? predefined_datatypes[index] : NULL;
 
     if (LIKELY(type && type->is_contiguous && (uint64_t)count <= UINT32_MAX &&
-               ((uintptr_t)buffer >= 4096 || (!buffer && count == 0)))) {
+               ((uintptr_t)buffer >= FIRST_VALID_ADDRESS || (!buffer && count == 0)))) {
         cursor->base = (char *)buffer;
         cursor->type = NULL;
         cursor->position = 0;

@@ -15,16 +15,6 @@ int datatype_find_committed(MPI_Datatype handle, const char *argument, struct da
     return MPI_SUCCESS;
 }
 
-/* A type with one reference, no handle and no bytes; NULL if memory is short. */
-static struct datatype *datatype_allocate(void)
-{
-    struct datatype *type = malloc(sizeof *type);
-
-    if (type)
-        *type = (struct datatype){.object.references = 1, .alignment = 1};
-    return type;
-}
-
 /* Frees all but the recipe. A type that has one joins `dead`, to let go of its parts later. */
 static void dismantle(struct datatype *type, struct datatype **dead)
 {
@@ -74,7 +64,7 @@ static int set_natural_bounds(struct datatype *type)
 }
 
 /* Works out the size and the bounds that follow from `item`. Returns an error code. */
-static int datatype_complete(struct datatype *type)
+static int set_size_and_bounds(struct datatype *type)
 {
     int64_t low, high;
 
@@ -144,11 +134,11 @@ static int add_part(struct datatype *type, MPI_Datatype handle, const char *argu
 int derived_begin(int combiner, const struct argument *arguments, size_t argument_count, const MPI_Datatype *types,
                   int64_t type_count, const char *types_name, struct datatype **type)
 {
-    struct datatype *made = datatype_allocate();
+    struct datatype *made = malloc(sizeof *made);
 
     if (!made)
         return ERROR_NO_MEMORY();
-    made->padded_end = INT64_MIN;
+    *made = (struct datatype){.object.references = 1, .alignment = 1, .padded_end = INT64_MIN};
     made->recipe = create_recipe(combiner, arguments, argument_count, type_count);
 
     int error = made->recipe ? MPI_SUCCESS : ERROR_NO_MEMORY();
@@ -213,7 +203,7 @@ int derived_finish(struct datatype *type, int error, MPI_Datatype *newtype)
         error = check_pointer(newtype, "newtype");
     if (!error) {
         summarize_signature(type);
-        error = datatype_complete(type);
+        error = set_size_and_bounds(type);
     }
     if (!error)
         error = object_register(&type->object, OBJECT_DATATYPE);

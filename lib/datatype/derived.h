@@ -4,8 +4,6 @@
 
 #include "lib/datatype/datatype.h"
 
-#include <limits.h>
-
 enum { NESTING_LIMIT = 2048 };
 
 /* An argument's C type decides the array in which MPI_Type_get_contents returns it. */
@@ -30,36 +28,11 @@ static inline int64_t number_at(struct numbers numbers, int64_t index)
     return ((const MPI_Count *)numbers.values)[index];
 }
 
+_Static_assert(sizeof(MPI_Aint) == sizeof(int64_t), "addresses and large counts are both handled as 64 bits");
+
 static inline size_t number_size(enum number_kind kind)
 {
     return kind == INTEGER ? sizeof(int) : sizeof(int64_t);
-}
-
-/* A pointer through which a call returns a number, in any of its variants. */
-struct result {
-    void *value;
-    bool is_int;
-    const char *name;
-};
-
-_Static_assert(sizeof(MPI_Aint) == sizeof(int64_t), "addresses and large counts are both handled as 64 bits");
-
-#define RESULT(pointer) ((struct result){pointer, sizeof *(pointer) == sizeof(int), #pointer})
-
-static inline int64_t result_get(struct result result)
-{
-    return result.is_int ? *(int *)result.value : *(int64_t *)result.value;
-}
-
-/* A value that is too large for an int becomes MPI_UNDEFINED. Returns an error code. */
-static inline int result_set(struct result result, int64_t value)
-{
-    TRY(check_pointer(result.value, result.name));
-    if (result.is_int)
-        *(int *)result.value = value <= INT_MAX ? (int)value : MPI_UNDEFINED;
-    else
-        *(int64_t *)result.value = value;
-    return MPI_SUCCESS;
 }
 
 struct argument {

@@ -2,6 +2,7 @@
 #include "lib/datatype/derived.h"
 #include "lib/p2p/status.h"
 #include "lib/runtime/call.h"
+#include "lib/runtime/result.h"
 
 enum unit { BYTES, ELEMENTS };
 

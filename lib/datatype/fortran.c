@@ -146,8 +146,3 @@ API(MPI_Type_get_value_index, MPI_Datatype value_type, MPI_Datatype index_type, 
 {
     return CALL(NULL, get_value_index(value_type, index_type, pair_type));
 }
-
-bool datatype_is_permanent(const struct datatype *type)
-{
-    return type->is_predefined || combiner_is_fortran(type->recipe->combiner);
-}

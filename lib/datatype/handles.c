@@ -16,6 +16,11 @@ static int commit(const MPI_Datatype *datatype)
     return MPI_SUCCESS;
 }
 
+bool datatype_is_permanent(const struct datatype *type)
+{
+    return type->is_predefined || combiner_is_fortran(type->recipe->combiner);
+}
+
 static int free_handle(MPI_Datatype *datatype)
 {
     struct datatype *type;

@@ -1,8 +1,8 @@
 /* MPI_Pack and its relatives. Natively packed data is exactly what a message carries, with no header. */
 #include "lib/comm/comm.h"
-#include "lib/datatype/derived.h"
 #include "lib/datatype/external32.h"
 #include "lib/runtime/call.h"
+#include "lib/runtime/result.h"
 
 enum representation { NATIVE, EXTERNAL32 };
 

@@ -1,6 +1,5 @@
 /* What a process says about its long waits, and what the files of this folder share. Each process describes its own
- * state, and whichever writes a report compares the accounts. Ranks are those of the job unless a name says otherwise.
- */
+ * state, and whichever writes a report compares the accounts. Ranks are those of the job unless named otherwise. */
 #ifndef LIB_DIAGNOSIS_ACCOUNT_H
 #define LIB_DIAGNOSIS_ACCOUNT_H
 

@@ -1,9 +1,9 @@
 /* A buffered send waits for room where the standard allows an error. When that wait is part of a deadlock, it gives the
  * error after all, and its message is taken back.
  *
- * Whoever finds the standstill tells the sender to GIVE_UP. The sender WITHDRAWs the offer, and the
- * receiver drops it and releases the sender. Nothing else moves meanwhile, so no receive can get in between. If a
- * probe has matched the offer, or the receiver has left, nothing happens, and the next standstill is reported. */
+ * Whoever finds the standstill tells the sender to GIVE_UP. The sender WITHDRAWs the offer, and the receiver drops it
+ * and releases the sender. Nothing else moves meanwhile, so no receive can get in between. If a probe has matched the
+ * offer, or the receiver has left, nothing happens, and the next standstill is reported. */
 #include "lib/diagnosis/account.h"
 #include "lib/p2p/bsend.h"
 #include "lib/p2p/protocol.h"

@@ -91,15 +91,6 @@ static ALWAYS_INLINE int operation_request(const struct operation *operation, co
     return MPI_SUCCESS;
 }
 
-/* A persistent request's operation, to be started again. */
-static inline struct operation operation_of(const struct request *request)
-{
-    struct operation operation = {request->comm, request->cursor, request->route, request->peer_rank};
-
-    operation.cursor.position = 0;
-    return operation;
-}
-
 static inline void complete_with_no_peer(struct request *request)
 {
     request->source = MPI_PROC_NULL;
@@ -108,5 +99,9 @@ static inline void complete_with_no_peer(struct request *request)
 
 /* For a class's `cancel`: cancels a receive that has not been matched. */
 int cancel_receive(struct request *request);
+
+/* Starts a buffered send for `user`, an active request that keeps the datatype alive. With `may_linger` it gives the
+ * receiver a moment to save the copy. If this fails, nothing is sent. */
+int bsend_start(struct request *user, const struct operation *send, bool may_linger);
 
 #endif

@@ -286,9 +286,7 @@ static int message_new(struct bsend_buffer *buffer, size_t size, struct buffered
     return MPI_SUCCESS;
 }
 
-/* Starts a buffered send for `user`, an active request that keeps the datatype alive. If this fails, nothing is sent.
- */
-static int start(struct request *user, const struct operation *send, bool may_linger)
+int bsend_start(struct request *user, const struct operation *send, bool may_linger)
 {
     struct bsend_buffer *buffer;
     struct buffered *message;
@@ -316,15 +314,7 @@ static int start(struct request *user, const struct operation *send, bool may_li
     return MPI_SUCCESS;
 }
 
-static int start_again(struct request *request)
-{
-    struct operation send = operation_of(request);
-
-    return start(request, &send, false);
-}
-
 static const struct request_class nonblocking_bsend = {.cancel = cancel_nothing};
-static const struct request_class persistent_bsend = {.start = start_again, .cancel = cancel_nothing};
 
 static int bsend_blocking(const void *data, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm)
 {
@@ -333,7 +323,7 @@ static int bsend_blocking(const void *data, MPI_Count count, MPI_Datatype dataty
 
     TRY(check_send(data, count, datatype, dest, tag, comm, &send_names, &send));
     request_init(&request);
-    TRY(start(&request, &send, true));
+    TRY(bsend_start(&request, &send, true));
     return request_wait(&request);
 }
 
@@ -345,24 +335,12 @@ static int bsend_nonblocking(const void *data, MPI_Count count, MPI_Datatype dat
 
     TRY(check_send(data, count, datatype, dest, tag, comm, &send_names, &send));
     TRY(operation_request(&send, &nonblocking_bsend, handle, &request));
-    int error = start(request, &send, false);
+    int error = bsend_start(request, &send, false);
     if (error != MPI_SUCCESS) {
         request_free(request);
         *handle = MPI_REQUEST_NULL;
     }
     return error;
-}
-
-static int bsend_init(const void *data, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
-                      MPI_Request *handle)
-{
-    struct operation send;
-    struct request *request;
-
-    TRY(check_send(data, count, datatype, dest, tag, comm, &send_names, &send));
-    TRY(operation_request(&send, &persistent_bsend, handle, &request));
-    request->state = REQUEST_INACTIVE;
-    return MPI_SUCCESS;
 }
 
 API(MPI_Bsend, const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm)
@@ -385,16 +363,4 @@ API(MPI_Ibsend_c, const void *buf, MPI_Count count, MPI_Datatype datatype, int d
     MPI_Request *request)
 {
     return CALL(comm, bsend_nonblocking(buf, count, datatype, dest, tag, comm, request));
-}
-
-API(MPI_Bsend_init, const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
-    MPI_Request *request)
-{
-    return CALL(comm, bsend_init(buf, count, datatype, dest, tag, comm, request));
-}
-
-API(MPI_Bsend_init_c, const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
-    MPI_Request *request)
-{
-    return CALL(comm, bsend_init(buf, count, datatype, dest, tag, comm, request));
 }

@@ -1,8 +1,8 @@
 /* Attaching, flushing and detaching the buffers of buffered sends. */
 #include "lib/p2p/bsend.h"
+#include "lib/runtime/result.h"
 #include "lib/runtime/session.h"
 
-#include <limits.h>
 #include <stdlib.h>
 
 struct bsend_buffer *process_buffer;
@@ -120,22 +120,16 @@ void bsend_stop(void)
     }
 }
 
-/* The size goes to `small_size` or `size`, whichever the call has. With nothing attached it gives NULL and 0. */
-static int detach(struct owner owner, void *address, int *small_size, MPI_Count *size)
+/* With nothing attached it gives NULL and 0. */
+static int detach(struct owner owner, void *address, struct result size)
 {
     struct bsend_buffer **place;
     struct comm *comm;
 
     TRY(find_place(owner, &place, &comm));
     TRY(check_pointer(address, "buffer_addr"));
-    TRY(check_pointer(size ? (void *)size : small_size, "size"));
-    size_t attached = *place ? (*place)->size : 0;
-
+    TRY(result_set(size, *place ? (int64_t)(*place)->size : 0));
     *(void **)address = *place ? (*place)->address : NULL;
-    if (size)
-        *size = (MPI_Count)attached;
-    else
-        *small_size = attached > INT_MAX ? MPI_UNDEFINED : (int)attached;
     bsend_buffer_close(place);
     return MPI_SUCCESS;
 }
@@ -178,12 +172,12 @@ API(MPI_Buffer_attach_c, void *buffer, MPI_Count size)
 
 API(MPI_Buffer_detach, void *buffer_addr, int *size)
 {
-    return CALL(NULL, detach((struct owner){PROCESS, NULL}, buffer_addr, size, NULL));
+    return CALL(NULL, detach((struct owner){PROCESS, NULL}, buffer_addr, RESULT(size)));
 }
 
 API(MPI_Buffer_detach_c, void *buffer_addr, MPI_Count *size)
 {
-    return CALL(NULL, detach((struct owner){PROCESS, NULL}, buffer_addr, NULL, size));
+    return CALL(NULL, detach((struct owner){PROCESS, NULL}, buffer_addr, RESULT(size)));
 }
 
 API(MPI_Buffer_flush, void)
@@ -208,12 +202,12 @@ API(MPI_Comm_attach_buffer_c, MPI_Comm comm, void *buffer, MPI_Count size)
 
 API(MPI_Comm_detach_buffer, MPI_Comm comm, void *buffer_addr, int *size)
 {
-    return CALL(comm, detach((struct owner){COMM, comm}, buffer_addr, size, NULL));
+    return CALL(comm, detach((struct owner){COMM, comm}, buffer_addr, RESULT(size)));
 }
 
 API(MPI_Comm_detach_buffer_c, MPI_Comm comm, void *buffer_addr, MPI_Count *size)
 {
-    return CALL(comm, detach((struct owner){COMM, comm}, buffer_addr, NULL, size));
+    return CALL(comm, detach((struct owner){COMM, comm}, buffer_addr, RESULT(size)));
 }
 
 API(MPI_Comm_flush_buffer, MPI_Comm comm)
@@ -238,12 +232,12 @@ API(MPI_Session_attach_buffer_c, MPI_Session session, void *buffer, MPI_Count si
 
 API(MPI_Session_detach_buffer, MPI_Session session, void *buffer_addr, int *size)
 {
-    return CALL(session, detach((struct owner){SESSION, session}, buffer_addr, size, NULL));
+    return CALL(session, detach((struct owner){SESSION, session}, buffer_addr, RESULT(size)));
 }
 
 API(MPI_Session_detach_buffer_c, MPI_Session session, void *buffer_addr, MPI_Count *size)
 {
-    return CALL(session, detach((struct owner){SESSION, session}, buffer_addr, NULL, size));
+    return CALL(session, detach((struct owner){SESSION, session}, buffer_addr, RESULT(size)));
 }
 
 API(MPI_Session_flush_buffer, MPI_Session session)

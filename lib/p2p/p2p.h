@@ -42,7 +42,7 @@ void p2p_stop(void);
 
 /* Before the final report: puts the messages that a probe has matched and nobody has received back in the queue,
  * and takes out what is there only because of a loss. */
-void p2p_return_probed(void);
+void p2p_prepare_report(void);
 
 /* Whether no matched message is still on its way here, and nothing waits to be sent. */
 bool p2p_is_settled(void);

@@ -159,7 +159,7 @@ static int receive_matched_blocking(void *buffer, MPI_Count count, MPI_Datatype 
     return error;
 }
 
-void p2p_return_probed(void)
+void p2p_prepare_report(void)
 {
     struct id_table *table = &object_tables[OBJECT_MESSAGE];
 

@@ -1,4 +1,4 @@
-/* Standard, synchronous and ready sends. A ready send is a standard one. */
+/* Standard, synchronous and ready sends, and all persistent ones. A ready send is a standard one. */
 #include "lib/p2p/arguments.h"
 
 static ALWAYS_INLINE void start(struct request *request, const struct operation *send, enum send_mode mode)
@@ -13,9 +13,11 @@ static ALWAYS_INLINE void start(struct request *request, const struct operation 
 
 static int start_again(struct request *request)
 {
-    struct operation send = operation_of(request);
-
     request->cursor.position = 0;
+    struct operation send = {request->comm, request->cursor, request->route, request->peer_rank};
+
+    if (request->mode == SEND_BUFFERED)
+        return bsend_start(request, &send, false);
     start(request, &send, request->mode);
     return MPI_SUCCESS;
 }
@@ -165,4 +167,16 @@ API(MPI_Rsend_init_c, const void *buf, MPI_Count count, MPI_Datatype datatype, i
     MPI_Request *request)
 {
     return CALL(comm, send_init(buf, count, datatype, dest, tag, comm, SEND_STANDARD, request));
+}
+
+API(MPI_Bsend_init, const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+    MPI_Request *request)
+{
+    return CALL(comm, send_init(buf, count, datatype, dest, tag, comm, SEND_BUFFERED, request));
+}
+
+API(MPI_Bsend_init_c, const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
+    MPI_Request *request)
+{
+    return CALL(comm, send_init(buf, count, datatype, dest, tag, comm, SEND_BUFFERED, request));
 }

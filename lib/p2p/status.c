@@ -3,32 +3,19 @@
 
 #include "lib/datatype/datatype.h"
 #include "lib/runtime/call.h"
+#include "lib/runtime/result.h"
 
-#include <limits.h>
-
-static int get_count(const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count)
+static int get_count(const MPI_Status *status, MPI_Datatype datatype, struct result count)
 {
     struct datatype *type;
 
     TRY(check_pointer(status, "status"));
     TRY(datatype_find(datatype, "datatype", &type));
-    TRY(check_pointer(count, "count"));
     uint64_t bytes = status_bytes(status), size = (uint64_t)type->size;
+
     if (size == 0)
-        *count = bytes ? MPI_UNDEFINED : 0;
-    else
-        *count = bytes % size ? MPI_UNDEFINED : (MPI_Count)(bytes / size);
-    return MPI_SUCCESS;
-}
-
-static int get_small_count(const MPI_Status *status, MPI_Datatype datatype, int *count)
-{
-    MPI_Count large;
-
-    TRY(check_pointer(count, "count"));
-    TRY(get_count(status, datatype, &large));
-    *count = large > INT_MAX ? MPI_UNDEFINED : (int)large;
-    return MPI_SUCCESS;
+        return result_set(count, bytes ? MPI_UNDEFINED : 0);
+    return result_set(count, bytes % size ? MPI_UNDEFINED : (int64_t)(bytes / size));
 }
 
 static int test_cancelled(const MPI_Status *status, int *flag)
@@ -63,12 +50,12 @@ static int set_member(MPI_Status *status, size_t offset, int value)
 
 API(MPI_Get_count, const MPI_Status *status, MPI_Datatype datatype, int *count)
 {
-    return CALL(NULL, get_small_count(status, datatype, count));
+    return CALL(NULL, get_count(status, datatype, RESULT(count)));
 }
 
 API(MPI_Get_count_c, const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count)
 {
-    return CALL(NULL, get_count(status, datatype, count));
+    return CALL(NULL, get_count(status, datatype, RESULT(count)));
 }
 
 API(MPI_Test_cancelled, const MPI_Status *status, int *flag)

@@ -82,7 +82,7 @@ static void leave_job(void)
     ports_close();
     windows_leave();
     progress_stop();
-    p2p_return_probed();
+    p2p_prepare_report();
     report_at_end();
     p2p_stop();
     groups_release_foreign();
