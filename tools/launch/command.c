@@ -2,6 +2,7 @@
 
 #include "support/pmi_wire.h"
 #include "support/process.h"
+#include "support/text.h"
 #include "tools/launch/server.h"
 #include "tools/tool.h"
 
@@ -10,11 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-static bool starts_with(const char *text, const char *start)
-{
-    return strncmp(text, start, strlen(start)) == 0;
-}
 
 /* Such a variable is an outer launcher's, or is about to be set for each rank. */
 static bool describes_a_rank(const char *entry)

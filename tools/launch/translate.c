@@ -2,6 +2,7 @@
  * mpiexec does not know, so a wrapper that leads back to it ends with a message and not in a loop. */
 #include "tools/launch/translate.h"
 
+#include "support/text.h"
 #include "tools/tool.h"
 
 #include <stdio.h>
@@ -107,7 +108,7 @@ static bool place_for_slurm(struct translation *translation)
     const struct hosts *hosts = &translation->options->hosts;
     const char *interface = getenv("SLURM_MPI_TYPE");
 
-    if (interface && strncmp(interface, "pmix", strlen("pmix")) == 0) {
+    if (interface && starts_with(interface, "pmix")) {
         add(translation, "--distribution=arbitrary");
         add_pair(translation, "--nodelist", list_hosts(hosts, ONE_FOR_EACH_RANK));
         return true;
@@ -211,7 +212,7 @@ static bool stays_here(const char *entry)
     static const char *const starts[] = {"OMPI_", "PRTE_", "PMI_", "PMIX_", "SLURM", "SSH_", "HOSTNAME=", "PWD=", "_="};
 
     for (size_t i = 0; i < COUNT_OF(starts); i++)
-        if (strncmp(entry, starts[i], strlen(starts[i])) == 0)
+        if (starts_with(entry, starts[i]))
             return true;
     return !strchr(entry, '=');
 }

@@ -2,6 +2,7 @@
  *
  * UCX and libfabric open theirs without close-on-exec, at any time and in threads of their own, and have no option for
  * that. So their own references to those functions, and nobody else's, are bound to versions that set the flag. */
+#include "support/text.h"
 #include "transports/net/net.h"
 
 #include <fcntl.h>
@@ -135,7 +136,7 @@ static int visit_library(struct dl_phdr_info *library, size_t size, void *prefix
     struct image image = {.base = library->dlpi_addr};
 
     (void)size;
-    if (!name || strncmp(name + 1, prefix, strlen(prefix)) != 0)
+    if (!name || !starts_with(name + 1, prefix))
         return 0;
     for (size_t i = 0; i < library->dlpi_phnum; i++) {
         uintptr_t start = image.base + library->dlpi_phdr[i].p_vaddr;

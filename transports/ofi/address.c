@@ -1,4 +1,5 @@
 /* Addresses: ours for the port, and a peer's for the address vector. */
+#include "support/text.h"
 #include "transports/ofi/ofi.h"
 
 #include <rdma/fi_cm.h>
@@ -69,7 +70,7 @@ void endpoint_free_if_unused(struct endpoint *endpoint)
     if (LIKELY(!endpoint->net.is_disconnected) || endpoint->buffers || endpoint->transfers)
         return;
     /* PSM would say goodbye, and wait for the answer of a process that may be dead. */
-    if (endpoint->has_address && strncmp(own.provider, "psm", strlen("psm")) != 0)
+    if (endpoint->has_address && !starts_with(own.provider, "psm"))
         fi_av_remove(ofi.addresses, &endpoint->address, 1, 0);
     net_free(&endpoint->net);
 }

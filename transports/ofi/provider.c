@@ -1,4 +1,5 @@
 /* Chooses a provider and a device among those that the user's FI_ variables leave. */
+#include "support/text.h"
 #include "transports/ofi/ofi.h"
 
 #include <errno.h>
@@ -23,18 +24,13 @@ static const struct provider providers[] = {
     {"any other", MINIMPI_FIT_FALLBACK, WAKES_NEVER, false},
 };
 
-static bool starts_with(const char *text, const char *start)
-{
-    return text && strncmp(text, start, strlen(start)) == 0;
-}
-
 static const struct provider *provider_of(const struct fi_info *info)
 {
     const struct provider *other = &providers[COUNT_OF(providers) - 1], *provider = providers;
     const char *name = info->fabric_attr->prov_name, *fabric = info->fabric_attr->name;
 
     /* psm3 also offers itself on any Ethernet interface, through sockets. */
-    if (starts_with(name, "psm3") && (starts_with(fabric, "TCP") || starts_with(fabric, "UDP")))
+    if (starts_with(name, "psm3") && fabric && (starts_with(fabric, "TCP") || starts_with(fabric, "UDP")))
         return other;
     /* Later versions keep the name net for what is now tcp. */
     if (strcmp(name, "net") == 0 && libfabric.version() >= FI_VERSION(1, 18))

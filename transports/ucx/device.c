@@ -1,4 +1,5 @@
 /* Which devices UCX has found, and what follows from that. */
+#include "support/text.h"
 #include "transports/ucx/state.h"
 
 #include <errno.h>
@@ -59,7 +60,7 @@ static bool find_resource(const char *description, const struct kind *kind)
     device[0] = '\0';
     for (const char *name = description; (name = strstr(name, mark));) {
         name += strlen(mark);
-        if (strncmp(name, kind->prefix, strlen(kind->prefix)) == 0 && (!device[0] || strcmp(device, "tcp/lo") == 0))
+        if (starts_with(name, kind->prefix) && (!device[0] || strcmp(device, "tcp/lo") == 0))
             snprintf(device, sizeof net.port->device, "%.*s", (int)strcspn(name, " \n"), name);
     }
     return device[0];
