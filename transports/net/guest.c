@@ -8,7 +8,7 @@
 static struct sigaction saved_actions[NSIG];
 static stack_t saved_stack;
 
-void net_save_signals(void)
+static void save_signals(void)
 {
     for (int number = 1; number < NSIG; number++)
         sigaction(number, NULL, &saved_actions[number]);
@@ -21,7 +21,7 @@ static bool may_have_been_paused(int number)
     return (number == SIGINT || number == SIGQUIT) && saved_actions[number].sa_handler == SIG_IGN;
 }
 
-void net_restore_signals(void)
+static void restore_signals(void)
 {
     struct sigaction now;
 
@@ -34,6 +34,21 @@ void net_restore_signals(void)
             sigaction(number, saved, NULL);
     }
     sigaltstack(&saved_stack, NULL);
+}
+
+int net_start_provider(int (*const steps[])(void), size_t count)
+{
+    sigset_t all, before;
+    int error = 0;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    save_signals();
+    for (size_t i = 0; i < count && !error; i++)
+        error = steps[i]();
+    restore_signals();
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return error;
 }
 
 bool net_is_rma_forced(void)

@@ -77,9 +77,14 @@ void net_timer_set(int descriptor, uint64_t time);
 /* Frees the peers. Safe after a net_open() that failed. */
 void net_close(void);
 
-/* Serves as the transport's connect(). An endpoint is also made when its process sends first, so look up the address
- * (host->find_address) at the first send. */
+/* Serves as the transport's connect(). An endpoint is also made when its process sends first, so the address is
+ * looked up only at the first send. */
 int net_connect(struct minimpi_name name, void *peer, void **endpoint);
+
+/* Fetches that address, into MINIMPI_ADDRESS_MAX bytes. If there is none the peer is suspected, and not asked for
+ * again.
+ */
+bool net_find_address(struct net_peer *peer, void *address, size_t *size);
 
 /* The start of the transport's disconnect(). The name is free for a new endpoint, and this one lasts until net_free().
  */
@@ -204,9 +209,9 @@ void net_unpin(const void *address, size_t size);
 void net_set(const char *variable, const char *value);
 void net_default(const char *variable, const char *value);
 
-/* Put these around loading and opening a provider: the second undoes whatever it did to the handlers of signals. */
-void net_save_signals(void);
-void net_restore_signals(void);
+/* Takes the steps that load and open a provider, until one fails. Whatever they do to the handlers of signals is
+ * undone, and the threads that they start take no signal that is meant for the application. */
+int net_start_provider(int (*const steps[])(void), size_t count);
 
 /* Makes the loaded libraries whose names start like this open their descriptors with close-on-exec from now on. */
 void net_close_on_exec(const char *library);

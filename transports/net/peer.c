@@ -1,15 +1,14 @@
-/* The table of peers, and the deadline for reaching each. */
+/* Opening and closing, the table of peers, and the deadline for reaching each. */
 #include "support/clock.h"
+#include "support/system.h"
 #include "transports/net/internal.h"
 
-#include <assert.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
 #include <sys/timerfd.h>
-#include <unistd.h>
 
 struct net net;
 
@@ -76,11 +75,8 @@ void net_close(void)
     keyed_queue_clear(&table);
     net_packets_close();
     net_bursts_close();
-    if (timer >= 0)
-        close(timer);
-    if (events >= 0)
-        close(events);
-    events = timer = -1;
+    descriptor_close(&timer);
+    descriptor_close(&events);
 }
 
 static struct queue_key key_of(struct minimpi_name name)
@@ -140,6 +136,13 @@ int net_connect(struct minimpi_name name, void *peer, void **endpoint)
     found->peer = peer;
     *endpoint = found;
     return 0;
+}
+
+bool net_find_address(struct net_peer *peer, void *address, size_t *size)
+{
+    if (!peer->trouble && net.host->find_address(peer->name, address, size) != 0)
+        net_suspect(peer, "the launcher did not give its address");
+    return !peer->trouble;
 }
 
 struct net_peer *net_sender(struct minimpi_name name)
@@ -239,10 +242,7 @@ void net_lose(struct net_peer *peer, const char *cause)
 
 void net_disconnect(struct net_peer *peer)
 {
-    struct keyed_node **place = keyed_queue_place(&table, key_of(peer->name));
-
-    assert(*place == &peer->node);
-    keyed_queue_take(&table, place);
+    keyed_queue_remove(&table, &peer->node);
     peer->is_lost = peer->is_disconnected = true;
     clear_deadline(peer);
 }

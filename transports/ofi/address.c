@@ -48,15 +48,9 @@ bool address_resolve_first(struct endpoint *endpoint)
         struct dialect dialect;
         uint64_t bytes[MINIMPI_ADDRESS_MAX / sizeof(uint64_t)];
     } address = {0};
-    size_t size = 0;
+    size_t size;
 
-    if (endpoint->net.trouble)
-        return false;
-    if (net.host->find_address(endpoint->net.name, &address, &size) != 0 || size <= sizeof address.dialect) {
-        net_suspect(&endpoint->net, "the launcher did not give its address");
-        return false;
-    }
-    if (!check_dialect(endpoint, &address.dialect))
+    if (!net_find_address(&endpoint->net, &address, &size) || !check_dialect(endpoint, &address.dialect))
         return false;
     net_await(&endpoint->net);
     endpoint->has_address = fi_av_insert(ofi.addresses, address.bytes, 1, &endpoint->address, 0, NULL) == 1;

@@ -2,7 +2,6 @@
 #include "transports/ofi/ofi.h"
 
 #include <errno.h>
-#include <signal.h>
 
 enum { SMALL_CAPACITY = NET_HEAD_MAX + MINIMPI_PAYLOAD_MIN, SMALL_BUFFERS = 128, LARGE_BUFFERS = 8, INBOX_BUFFERS = 8 };
 
@@ -130,16 +129,9 @@ static int open_transport(const struct minimpi_host *host, struct minimpi_port *
     static int (*const steps[])(void) = {library_load,  provider_choose, open_domain, queue_open,
                                          open_endpoint, open_buffers,    queue_start, address_publish};
     int error = net_open(host, port, sizeof(struct endpoint));
-    sigset_t all, before;
 
-    /* Threads that a provider starts inherit the mask, and so take no signal that is meant for the application. */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    net_save_signals();
-    for (size_t i = 0; i < COUNT_OF(steps) && !error; i++)
-        error = steps[i]();
-    net_restore_signals();
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (!error)
+        error = net_start_provider(steps, COUNT_OF(steps));
     if (error)
         close_transport();
     return error;

@@ -84,10 +84,8 @@ static COLD void connect_endpoint(struct endpoint *endpoint)
     uint64_t address[MINIMPI_ADDRESS_MAX / sizeof(uint64_t)] = {0};
     size_t size;
 
-    if (net.host->find_address(endpoint->base.name, address, &size) != 0) {
-        net_suspect(&endpoint->base, "the launcher did not give its address");
+    if (!net_find_address(&endpoint->base, address, &size))
         return;
-    }
     endpoint->connection = find_connection(address, size);
 
     ucs_status_t status = endpoint->connection ? UCS_OK : create_connection(address, size, &endpoint->connection);
@@ -103,7 +101,7 @@ ucp_ep_h endpoint_handle(struct endpoint *endpoint)
 {
     if (UNLIKELY(endpoint->base.is_lost))
         return NULL;
-    if (UNLIKELY(!endpoint->connection) && !endpoint->base.trouble)
+    if (UNLIKELY(!endpoint->connection))
         connect_endpoint(endpoint);
     return endpoint->connection ? endpoint->connection->handle : NULL;
 }

@@ -2,8 +2,6 @@
 #include "transports/ucx/state.h"
 
 #include <errno.h>
-#include <pthread.h>
-#include <signal.h>
 #include <string.h>
 
 struct ucx ucx;
@@ -74,17 +72,6 @@ static int publish_address(void)
     return error;
 }
 
-static int start(void)
-{
-    int (*const steps[])(void) = {library_load, open_context,    device_choose,
-                                  open_worker,  publish_address, packets_open};
-    int error = 0;
-
-    for (size_t i = 0; i < COUNT_OF(steps) && !error; i++)
-        error = steps[i]();
-    return error;
-}
-
 static void release_all(void)
 {
     if (ucx.worker)
@@ -99,17 +86,12 @@ static void release_all(void)
 
 static int open_transport(const struct minimpi_host *host, struct minimpi_port *port)
 {
+    static int (*const steps[])(void) = {library_load, open_context,    device_choose,
+                                         open_worker,  publish_address, packets_open};
     int error = net_open(host, port, sizeof(struct endpoint));
-    sigset_t all, before;
 
-    /* UCX's thread inherits the mask, and so takes none of the application's signals. */
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    net_save_signals();
     if (!error)
-        error = start();
-    net_restore_signals();
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+        error = net_start_provider(steps, COUNT_OF(steps));
     if (error) {
         release_all();
         return error;
