@@ -1,6 +1,6 @@
 /* Addresses: ours for the port, and a peer's for the address vector. */
 #include "support/text.h"
-#include "transports/ofi/ofi.h"
+#include "transports/ofi/state.h"
 
 #include <rdma/fi_cm.h>
 #include <stdio.h>
@@ -37,7 +37,7 @@ static bool check_dialect(struct endpoint *endpoint, const struct dialect *diale
              "it uses libfabric's provider %.23s with protocol %u and address format %u, and this one %s with %u and "
              "%u (FI_PROVIDER chooses one for all)",
              dialect->provider, dialect->protocol, dialect->format, own.provider, own.protocol, own.format);
-    net_lose(&endpoint->net, cause);
+    net_lose(&endpoint->base, cause);
     return false;
 }
 
@@ -50,21 +50,21 @@ bool address_resolve_first(struct endpoint *endpoint)
     } address = {0};
     size_t size;
 
-    if (!net_find_address(&endpoint->net, &address, &size) || !check_dialect(endpoint, &address.dialect))
+    if (!net_find_address(&endpoint->base, &address, &size) || !check_dialect(endpoint, &address.dialect))
         return false;
-    net_await(&endpoint->net);
+    net_await(&endpoint->base);
     endpoint->has_address = fi_av_insert(ofi.addresses, address.bytes, 1, &endpoint->address, 0, NULL) == 1;
     if (!endpoint->has_address)
-        net_lose(&endpoint->net, "the provider does not accept its address");
+        net_lose(&endpoint->base, "the provider does not accept its address");
     return endpoint->has_address;
 }
 
 void endpoint_free_if_unused(struct endpoint *endpoint)
 {
-    if (LIKELY(!endpoint->net.is_disconnected) || endpoint->buffers || endpoint->transfers)
+    if (LIKELY(!endpoint->base.is_disconnected) || endpoint->buffers || endpoint->transfers)
         return;
     /* PSM would say goodbye, and wait for the answer of a process that may be dead. */
     if (endpoint->has_address && !starts_with(own.provider, "psm"))
         fi_av_remove(ofi.addresses, &endpoint->address, 1, 0);
-    net_free(&endpoint->net);
+    net_free(&endpoint->base);
 }

@@ -1,5 +1,5 @@
 /* Reads and writes of a peer's memory. A copy is cut into segments that are contiguous on both sides. */
-#include "transports/ofi/ofi.h"
+#include "transports/ofi/state.h"
 
 #include <errno.h>
 #include <rdma/fi_rma.h>
@@ -167,7 +167,7 @@ static void finish_segments(struct transfer *transfer, size_t count, int error)
     if (error)
         transfer->error = error;
     else
-        net_reached(&endpoint->net);
+        net_reached(&endpoint->base);
     transfer->finished += count;
     if (transfer->finished < transfer->count)
         return;
@@ -210,7 +210,7 @@ static unsigned resume(struct transfer *transfer)
 {
     size_t rest = transfer->count - transfer->posted;
 
-    if (LIKELY(!transfer->endpoint->net.is_lost))
+    if (LIKELY(!transfer->endpoint->base.is_lost))
         return post_segments(transfer);
     transfer->posted = transfer->count;
     post_segments(transfer);

@@ -1,5 +1,5 @@
 /* Loads libfabric. It and the libraries behind it read their variables as they load, so it cannot simply be linked. */
-#include "transports/ofi/ofi.h"
+#include "transports/ofi/state.h"
 
 #include <dlfcn.h>
 #include <errno.h>

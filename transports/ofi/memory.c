@@ -1,5 +1,5 @@
 /* Registration. A region is registered with the domain once, and its key serves every peer. */
-#include "transports/ofi/ofi.h"
+#include "transports/ofi/state.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Opening and closing, and the plugin's table. */
-#include "transports/ofi/ofi.h"
+#include "transports/ofi/state.h"
 
 #include <errno.h>
 
@@ -142,7 +142,7 @@ static void disconnect(void *argument)
 {
     struct endpoint *endpoint = argument;
 
-    net_disconnect(&endpoint->net);
+    net_disconnect(&endpoint->base);
     sends_abandon(endpoint);
     endpoint_free_if_unused(endpoint);
     retry_soon();

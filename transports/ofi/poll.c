@@ -1,7 +1,7 @@
 /* The completion queue: receiving, finishing, and sleeping. */
 #include "support/clock.h"
 #include "support/system.h"
-#include "transports/ofi/ofi.h"
+#include "transports/ofi/state.h"
 
 #include <errno.h>
 
@@ -45,7 +45,7 @@ bool was_accepted(ssize_t result, struct endpoint *endpoint)
         return true;
     }
     if (!is_passing(result))
-        net_lose(&endpoint->net, libfabric.strerror((int)-result));
+        net_lose(&endpoint->base, libfabric.strerror((int)-result));
     retry_soon();
     return false;
 }

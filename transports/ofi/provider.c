@@ -1,6 +1,6 @@
 /* Chooses a provider and a device among those that the user's FI_ variables leave. */
 #include "support/text.h"
-#include "transports/ofi/ofi.h"
+#include "transports/ofi/state.h"
 
 #include <errno.h>
 #include <netinet/in.h>

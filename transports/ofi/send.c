@@ -1,7 +1,7 @@
 /* Sending. A frame goes to the provider at once, with three exceptions: one that is sent from inside poll()
  * goes at the end of that poll(), one that is late in a burst goes in the next, and one that the provider refuses goes
  * when there is room. Each peer has at most one packet that so waits, which later frames join. */
-#include "transports/ofi/ofi.h"
+#include "transports/ofi/state.h"
 
 enum {
     IN_PLACE_FROM = 8 << 10,
@@ -26,7 +26,7 @@ void sends_open(void)
 
 static struct endpoint *endpoint_of(const struct net_buffer *buffer)
 {
-    return CONTAINER_OF(buffer->peer, struct endpoint, net);
+    return CONTAINER_OF(buffer->peer, struct endpoint, base);
 }
 
 /* A packet never grows past the capacity of its buffer, so its size tells the pool. */
@@ -44,9 +44,9 @@ static struct net_buffer *begin_packet(struct endpoint *endpoint, size_t size)
 
     if (!buffer)
         return NULL;
-    buffer->peer = &endpoint->net;
+    buffer->peer = &endpoint->base;
     buffer->completion = NULL;
-    buffer->size = net_begin_packet(&endpoint->net, buffer->bytes);
+    buffer->size = net_begin_packet(&endpoint->base, buffer->bytes);
     endpoint->buffers++;
     endpoint->large_buffers += buffers == &ofi.large;
     return buffer;
@@ -59,7 +59,7 @@ static void give_buffer(struct net_buffer *buffer)
 
     endpoint->buffers--;
     endpoint->large_buffers -= buffers == &ofi.large;
-    buffers->limit -= endpoint->net.is_disconnected;
+    buffers->limit -= endpoint->base.is_disconnected;
     net_buffer_give(&buffers->pool, buffer);
 }
 
@@ -85,13 +85,13 @@ static bool post(struct net_buffer *buffer)
     size_t size = buffer->size;
     void *descriptor = buffers_for(size)->registration.descriptor;
 
-    if (UNLIKELY(endpoint->net.is_lost))
+    if (UNLIKELY(endpoint->base.is_lost))
         return false;
     if (endpoint->unconfirmed + size >= BYTES_PER_RECEIPT && ofi.provider->fit == MINIMPI_FIT_SOCKETS)
         return post_for_receipt(endpoint, buffer, descriptor);
 
     /* An injected packet has no completion, and so cannot show that the peer has been reached, or which one failed. */
-    bool is_injected = size <= inject_max && endpoint->net.is_reached && !endpoint->net.is_foreign;
+    bool is_injected = size <= inject_max && endpoint->base.is_reached && !endpoint->base.is_foreign;
     if (!was_accepted(is_injected ? fi_inject(ofi.endpoint, buffer->bytes, size, endpoint->address)
                                   : fi_send(ofi.endpoint, buffer->bytes, size, descriptor, endpoint->address, buffer),
                       endpoint))
@@ -138,7 +138,7 @@ static enum minimpi_result send_in_place(struct endpoint *endpoint, const struct
                      endpoint))
         return MINIMPI_POSTED;
     give_buffer(buffer);
-    net_cancel_packet(&endpoint->net);
+    net_cancel_packet(&endpoint->base);
     return MINIMPI_RETRY;
 }
 
@@ -170,7 +170,7 @@ static enum minimpi_result send_or_hold(struct endpoint *endpoint, const struct 
     if (waiting && !post_held(endpoint))
         return MINIMPI_RETRY;
     /* A send cannot be cancelled, so the caller's memory is not lent for a peer that may be given up. */
-    if (frame->size >= IN_PLACE_FROM && frame->completion && !frame->pack && can_gather && !endpoint->net.is_foreign)
+    if (frame->size >= IN_PLACE_FROM && frame->completion && !frame->pack && can_gather && !endpoint->base.is_foreign)
         return send_in_place(endpoint, frame);
     return send_copy(endpoint, frame, may_wait);
 }
@@ -178,7 +178,7 @@ static enum minimpi_result send_or_hold(struct endpoint *endpoint, const struct 
 enum minimpi_result send_frame(void *destination, const struct minimpi_frame *frame)
 {
     struct endpoint *endpoint = destination;
-    enum minimpi_result result = send_or_hold(endpoint, frame, ofi.is_polling || net_may_wait(&endpoint->net, frame));
+    enum minimpi_result result = send_or_hold(endpoint, frame, ofi.is_polling || net_may_wait(&endpoint->base, frame));
 
     net_note_send();
     return result;
@@ -189,7 +189,7 @@ void send_finish(struct net_buffer *buffer)
     struct endpoint *endpoint = endpoint_of(buffer);
     struct minimpi_completion *completion = buffer->completion;
 
-    net_reached(&endpoint->net);
+    net_reached(&endpoint->base);
     give_buffer(buffer);
     if (completion == &receipt)
         endpoint->receipts--;

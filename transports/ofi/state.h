@@ -1,7 +1,7 @@
 /* The libfabric transport: what its files share. One reliable-datagram endpoint and one completion queue serve all
  * peers. Packets are untagged messages, which arrive in a few posted buffers. */
-#ifndef TRANSPORTS_OFI_OFI_H
-#define TRANSPORTS_OFI_OFI_H
+#ifndef TRANSPORTS_OFI_STATE_H
+#define TRANSPORTS_OFI_STATE_H
 
 #include "transports/net/net.h"
 
@@ -31,7 +31,7 @@ struct provider {
 };
 
 struct endpoint {
-    struct net_peer net;
+    struct net_peer base;
     fi_addr_t address;
     bool has_address;
     unsigned buffers;        /* that its packets occupy, */
@@ -105,7 +105,7 @@ bool address_resolve_first(struct endpoint *endpoint);
 /* Puts a peer into the address vector at the first use. After false, the job is closing or the peer is lost. */
 static inline bool address_resolve(struct endpoint *endpoint)
 {
-    return LIKELY(!endpoint->net.is_lost) && (LIKELY(endpoint->has_address) || address_resolve_first(endpoint));
+    return LIKELY(!endpoint->base.is_lost) && (LIKELY(endpoint->has_address) || address_resolve_first(endpoint));
 }
 
 /* Frees an endpoint, and its address, if it is disconnected and the provider has nothing of it left. */
