@@ -27,13 +27,9 @@ install_symlink('mpirun', pointing_to: 'mpiexec', install_dir: bindir)
 install_symlink('mpiexec.minimpi', pointing_to: 'mpiexec', install_dir: bindir)
 run_command('ln', '-sf', 'mpiexec', meson.current_build_dir() / 'mpiexec.minimpi', check: true)
 
-plugins = []
 plugin_names = ''
-foreach name : ['ucx', 'ofi']
-  if is_variable(name + '_plugin')
-    plugins += get_variable(name + '_plugin')
-    plugin_names += '"@0@",'.format(name)
-  endif
+foreach name : plugin_arguments.keys()
+  plugin_names += '"@0@",'.format(name)
 endforeach
 info = executable(
   'minimpi-info',
