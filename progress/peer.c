@@ -36,12 +36,19 @@ void peers_close(void)
     own_peer = NULL;
 }
 
-struct minimpi_name peer_name(const struct peer *peer)
+struct job *peer_job(const struct peer *peer)
 {
-    const struct job *job = own_job;
+    struct job *job = own_job;
 
     while ((uintptr_t)peer - (uintptr_t)job->peers >= job->size * sizeof *peer)
         job = job->next;
+    return job;
+}
+
+struct minimpi_name peer_name(const struct peer *peer)
+{
+    const struct job *job = peer_job(peer);
+
     return (struct minimpi_name){.job = job->id, .rank = (uint32_t)(peer - job->peers)};
 }
 

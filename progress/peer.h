@@ -50,6 +50,8 @@ struct job {
 extern INTERNAL struct job *own_job;
 extern INTERNAL struct peer *own_peer;
 
+struct job *peer_job(const struct peer *peer);
+
 /* The name means the same in every process. */
 struct minimpi_name peer_name(const struct peer *peer);
 

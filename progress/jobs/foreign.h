@@ -50,6 +50,9 @@ struct link *link_for_card(const struct card *card);
 /* NULL for a process that has not been heard of. */
 struct link *link_find(struct minimpi_name name);
 
+/* For a peer of another job. */
+struct link *link_of(const struct peer *peer);
+
 /* Has the task look at the link. */
 void link_note_change(struct link *link);
 

@@ -32,9 +32,9 @@ static struct foreign_job *foreign(struct job *job)
 
 static struct foreign_job *job_find(uint64_t id)
 {
-    EACH_FOREIGN_JOB(job)
-    if (job->job.id == id)
-        return job;
+    EACH_FOREIGN_JOB (job)
+        if (job->job.id == id)
+            return job;
     return NULL;
 }
 
@@ -128,9 +128,11 @@ struct link *link_find(struct minimpi_name name)
     return job && name.rank < job->job.size ? job->links[name.rank] : NULL;
 }
 
-static struct link *link_of(const struct peer *peer)
+struct link *link_of(const struct peer *peer)
 {
-    return link_find(peer_name(peer));
+    const struct foreign_job *job = foreign(peer_job(peer));
+
+    return job->links[peer - job->job.peers];
 }
 
 void link_end(struct link *link, bool is_failure, const char *format, ...)
@@ -300,13 +302,15 @@ bool cards_meet(const struct card *cards, size_t count, struct peer **peers)
     }
     for (size_t i = 0; i < count; i++) {
         if (peer_is_foreign(peers[i])) {
-            link_of(peers[i])->is_met = true;
-            link_note_change(link_of(peers[i]));
+            struct link *link = link_of(peers[i]);
+
+            link->is_met = true;
+            link_note_change(link);
         }
     }
-    EACH_FOREIGN_JOB(job)
-    if (job->holds > 0 && job->wire_count == 0)
-        watch(job, 1);
+    EACH_FOREIGN_JOB (job)
+        if (job->holds > 0 && job->wire_count == 0)
+            watch(job, 1);
     return true;
 }
 
@@ -341,9 +345,9 @@ void peer_await(struct peer *peer)
 
 bool jobs_are_connected(void)
 {
-    EACH_FOREIGN_JOB(job)
-    if ((job->holds > 0 || is_leaving) && (job->wire_count > 0 || !list_is_empty(&job->changed)))
-        return true;
+    EACH_FOREIGN_JOB (job)
+        if ((job->holds > 0 || is_leaving) && (job->wire_count > 0 || !list_is_empty(&job->changed)))
+            return true;
     return false;
 }
 
@@ -370,20 +374,20 @@ bool peer_has_failed(const struct peer *peer)
 static bool are_flushed(void *unused)
 {
     (void)unused;
-    EACH_FOREIGN_JOB(job)
-    for (uint32_t rank = 0; rank < job->job.size; rank++)
-        if (job->links[rank] && !link_is_flushed(job->links[rank]))
-            return false;
+    EACH_FOREIGN_JOB (job)
+        for (uint32_t rank = 0; rank < job->job.size; rank++)
+            if (job->links[rank] && !link_is_flushed(job->links[rank]))
+                return false;
     return true;
 }
 
 void jobs_leave(void)
 {
     is_leaving = true;
-    EACH_FOREIGN_JOB(job)
-    for (uint32_t rank = 0; rank < job->job.size; rank++)
-        if (job->links[rank])
-            link_flush(job->links[rank]);
+    EACH_FOREIGN_JOB (job)
+        for (uint32_t rank = 0; rank < job->job.size; rank++)
+            if (job->links[rank])
+                link_flush(job->links[rank]);
     progress_wait(are_flushed, NULL);
 }
 

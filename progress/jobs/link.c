@@ -260,7 +260,7 @@ void link_advance(struct link *link)
 
 void link_connect(struct peer *peer)
 {
-    struct link *link = link_find(peer_name(peer));
+    struct link *link = link_of(peer);
 
     peer_use(peer, path_of(link), (peer->is_lost ? placeholder_lost : placeholder_waiting)(path_of(link)), NULL);
     link->is_wanted = true;
@@ -269,7 +269,7 @@ void link_connect(struct peer *peer)
 
 bool link_is_local(const struct peer *peer)
 {
-    return link_find(peer_name(peer))->is_local;
+    return link_of(peer)->is_local;
 }
 
 static void take_last_frames(const struct link *link)
@@ -332,7 +332,7 @@ static void hear_farewell(struct peer *peer, const void *header, const void *pay
     (void)size;
     if (!peer_is_foreign(peer))
         channel_refuse(peer, "a farewell within its job");
-    link_end(link_find(peer_name(peer)), false, "has left MPI");
+    link_end(link_of(peer), false, "has left MPI");
 }
 
 static const struct way *way_to(struct minimpi_name name)
