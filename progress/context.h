@@ -48,6 +48,9 @@ void meters_open(void);
 /* For a connected peer that has turned out to be a tenant. It may be called from inside a send to it. */
 void meter_start(struct peer *peer);
 
+/* The send() of such a peer, whose endpoint is then the peer itself. */
+enum minimpi_result meter_send(void *argument, const struct minimpi_frame *frame);
+
 /* channel_deliver() for a tenant. */
 void meter_deliver(void *sender, const void *header, size_t header_size, const void *payload, size_t size);
 

@@ -15,7 +15,7 @@ static uint32_t weight_of(const void *header, size_t size)
     return *(const uint8_t *)header == FRAME_KIND_RECEIPT ? 0 : relay_weight(size);
 }
 
-static enum minimpi_result send_metered(void *argument, const struct minimpi_frame *frame)
+enum minimpi_result meter_send(void *argument, const struct minimpi_frame *frame)
 {
     struct peer *peer = argument;
     uint32_t weight = weight_of(frame->header, frame->size);
@@ -31,15 +31,10 @@ static enum minimpi_result send_metered(void *argument, const struct minimpi_fra
 
 void meter_start(struct peer *peer)
 {
-    static struct minimpi_transport metered;
-
-    if (peer->is_lost || peer->transport == &metered)
+    if (peer->is_lost || peer->transport->send == meter_send)
         return;
-    /* A tenant gives out no keys, so of `memory` only that is used which takes no endpoint. */
-    metered = (struct minimpi_transport){
-        .name = peer->transport->name, .send = send_metered, .memory = progress.network.transport->memory};
     peer->meter.endpoint = peer->endpoint;
-    peer_use(peer, &progress.network, &metered, peer);
+    peer_use_placeholder(peer, &progress.network, PLACEHOLDER_METERED);
 }
 
 void meter_deliver(void *sender, const void *header, size_t header_size, const void *payload, size_t size)

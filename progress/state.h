@@ -79,6 +79,17 @@ void *peer_accept(struct minimpi_name name, void *endpoint);
 /* Gives a peer its transport, which is the path's or a placeholder for it, or changes it. What is queued stays. */
 void peer_use(struct peer *peer, const struct path *path, const struct minimpi_transport *transport, void *endpoint);
 
+/* placeholder.c */
+
+enum placeholder {
+    PLACEHOLDER_WAITING, /* the way to it is not open yet: every frame waits */
+    PLACEHOLDER_LOST,    /* every frame is dropped */
+    PLACEHOLDER_METERED, /* it is a tenant: see meter.c */
+    PLACEHOLDER_KINDS,
+};
+
+void peer_use_placeholder(struct peer *peer, const struct path *path, enum placeholder kind);
+
 /* jobs/job.c */
 
 /* Waits until other jobs have all that was sent to them. */

@@ -1,4 +1,4 @@
-/* What job.c, link.c and placeholder.c share: the records of other jobs and of their processes.
+/* What job.c and link.c share: the records of other jobs and of their processes.
  *
  * Callbacks only note what has happened. One task acts on it, outside any poll of a transport, and only that task frees
  * a record. A job is remembered while a peer of it is held or a wire leads to it, and so for as long as it runs: two
@@ -80,10 +80,5 @@ void link_sever(struct link *link);
 /* For a process that is leaving: starts to make sure that its frames have arrived, and tells whether they have. */
 void link_flush(struct link *link);
 bool link_is_flushed(const struct link *link);
-
-/* placeholder.c: transports for a peer whose way is not open yet, where every frame waits, and for one that is lost */
-
-const struct minimpi_transport *placeholder_waiting(const struct path *path);
-const struct minimpi_transport *placeholder_lost(const struct path *path);
 
 #endif

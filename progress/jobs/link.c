@@ -262,7 +262,7 @@ void link_connect(struct peer *peer)
 {
     struct link *link = link_of(peer);
 
-    peer_use(peer, path_of(link), (peer->is_lost ? placeholder_lost : placeholder_waiting)(path_of(link)), NULL);
+    peer_use_placeholder(peer, path_of(link), peer->is_lost ? PLACEHOLDER_LOST : PLACEHOLDER_WAITING);
     link->is_wanted = true;
     link_note_change(link);
 }
@@ -301,7 +301,7 @@ void link_sever(struct link *link)
         take_last_frames(link);
     peer->is_lost = true;
     if (peer->transport)
-        peer_use(peer, path_of(link), placeholder_lost(path_of(link)), NULL);
+        peer_use_placeholder(peer, path_of(link), PLACEHOLDER_LOST);
     if (link->endpoint)
         path_of(link)->transport->disconnect(link->endpoint);
     link->endpoint = NULL;
