@@ -68,6 +68,7 @@ class Hostfiles(Case):
         self.fails(self.mpiexec("-hostfile", self.folder, TRUE), 2, "Is a directory")
         self.fails(self.mpiexec("-host", "", TRUE), 2, "names no host")
         self.fails(self.mpiexec(TRUE, ":", "-host", "a", TRUE), 2, "before the first program")
+        self.fails(self.mpiexec(TRUE, ":", "-hostfile", self.hostfile(b"a"), TRUE), 2, "before the first program")
 
     def test_this_machine_needs_no_launcher(self) -> None:
         self.environment = dict(os.environ) | self.environment | {"SLURM_JOB_ID": "1", "SLURM_JOB_NUM_NODES": "2"}

@@ -102,16 +102,22 @@ static void set_ranks(struct parser *parser)
     parser->options->has_count = true;
 }
 
-static void add_hosts(struct parser *parser)
+/* Other launchers would give hosts after a colon to that program alone. */
+static struct hosts *hosts_of_job(const struct parser *parser)
 {
     if (parser->program != parser->options->programs)
         tool_fail(STATUS_USAGE, "%s applies to the whole job: put it before the first program", parser->option);
-    hosts_add_list(&parser->options->hosts, take_value(parser), parser->option);
+    return &parser->options->hosts;
+}
+
+static void add_hosts(struct parser *parser)
+{
+    hosts_add_list(hosts_of_job(parser), take_value(parser), parser->option);
 }
 
 static void add_host_file(struct parser *parser)
 {
-    hosts_add_file(&parser->options->hosts, take_value(parser));
+    hosts_add_file(hosts_of_job(parser), take_value(parser));
 }
 
 static void set_ranks_per_host(struct parser *parser)
