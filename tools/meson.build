@@ -18,6 +18,7 @@ launch_sources = files(
   'launch/spawn.c',
   'launch/store.c',
   'launch/supervisor.c',
+  'launch/texts.c',
   'launch/translate.c',
   'launch/waits.c',
 )

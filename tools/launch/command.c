@@ -19,33 +19,18 @@ static bool describes_a_rank(const char *entry)
            starts_with(entry, "MPI_LOCALNRANKS=");
 }
 
-void variables_override(struct variables *environment, const struct variables *changes)
-{
-    for (size_t i = 0; i < changes->count; i++) {
-        char *entry = changes->entries[i];
-        size_t length = strcspn(entry, "=") + 1, place = 0;
-
-        while (place < environment->count && strncmp(environment->entries[place], entry, length) != 0)
-            place++;
-        environment->entries[place] = entry;
-        environment->count += place == environment->count;
-    }
-}
-
 static void build_environment(struct command *command, const struct options *options)
 {
-    size_t room = RANK_VARIABLES + options->variables.count + command->program->variables.count + 1;
+    struct texts environment = {0};
 
-    for (char **entry = environ; *entry; entry++)
-        room++;
-    struct variables environment = {tool_allocate(room, sizeof(char *)), 0};
     for (int i = 0; i < RANK_VARIABLES; i++)
-        environment.entries[environment.count++] = command->rank_variables[i];
+        texts_append(&environment, command->rank_variables[i]);
     for (char **entry = environ; *entry; entry++)
         if (!describes_a_rank(*entry))
-            environment.entries[environment.count++] = *entry;
+            texts_append(&environment, *entry);
     variables_override(&environment, &options->variables);
     variables_override(&environment, &command->program->variables);
+    texts_append(&environment, NULL);
     command->environment = environment.entries;
 }
 
@@ -86,11 +71,16 @@ static void check_directory(const char *directory)
     free(inside);
 }
 
-void command_prepare(struct command *command, const struct program *program, const struct options *options)
+struct command *commands_prepare(const struct options *options)
 {
-    *command = (struct command){.program = program};
-    if (program->directory)
-        check_directory(program->directory);
-    build_environment(command, options);
-    find_program(command);
+    struct command *commands = tool_allocate((size_t)options->program_count, sizeof *commands);
+
+    for (int i = 0; i < options->program_count; i++) {
+        commands[i].program = &options->programs[i];
+        if (options->programs[i].directory)
+            check_directory(options->programs[i].directory);
+        build_environment(&commands[i], options);
+        find_program(&commands[i]);
+    }
+    return commands;
 }

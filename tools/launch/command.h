@@ -13,11 +13,8 @@ struct command {
     char rank_variables[RANK_VARIABLES][RANK_VARIABLE_MAX]; /* the first entries of the environment */
 };
 
-/* Replaces the entries of the same names and appends the others, for which there must be room. */
-void variables_override(struct variables *environment, const struct variables *changes);
-
-/* Exits if the program or its directory is missing. */
-void command_prepare(struct command *command, const struct program *program, const struct options *options);
+/* Returns one for each program. Exits if a program or its directory is missing. */
+struct command *commands_prepare(const struct options *options);
 
 /* Makes the environment that of this rank. */
 void command_set_rank(struct command *command, int rank, int size, int pmi_descriptor);

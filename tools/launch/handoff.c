@@ -1,6 +1,7 @@
 #include "tools/launch/handoff.h"
 
 #include "support/pmi_wire.h"
+#include "support/process.h"
 #include "tools/launch/translate.h"
 #include "tools/tool.h"
 
@@ -52,7 +53,7 @@ static bool is_another_program(const char *path)
 /* Returns NULL if there is none. */
 static char *find_in_path(const char *name)
 {
-    char *copy = tool_format("%s", getenv("PATH") ? getenv("PATH") : "/usr/local/bin:/usr/bin:/bin"), *path = NULL;
+    char *copy = tool_format("%s", getenv("PATH") ? getenv("PATH") : DEFAULT_SEARCH_PATH), *path = NULL;
 
     for (char *rest = copy; rest && !path;) {
         const char *directory = strsep(&rest, ":");
@@ -102,7 +103,7 @@ static _Noreturn void run(struct translation *translation)
     unsetenv("MPIEXEC_TIMEOUT"); /* the translation has it, if it is in force */
     for (size_t i = 0; i < translation->variables.count; i++)
         putenv(translation->variables.entries[i]);
-    words_append(&translation->words, NULL);
+    texts_append(&translation->words, NULL);
     execv(translation->words.entries[0], translation->words.entries);
     tool_fail(STATUS_CANNOT_RUN, "cannot run %s: %s%s", translation->words.entries[0], strerror(errno),
               errno == E2BIG ? "; run it yourself, with the hosts in a file" : "");
@@ -118,7 +119,7 @@ static const char *try_launcher(const struct cluster_launcher *launcher, const c
         return "not found";
     if (launcher->needs_pmix && !speaks_pmix)
         return "minimpi was built without PMIx";
-    words_append(&translation.words, path);
+    texts_append(&translation.words, path);
 
     const char *refusal = launcher->translate(&translation);
     if (refusal)
@@ -142,13 +143,10 @@ static _Noreturn void use_named_launcher(const char *wanted, struct translation 
 
 void handoff(const struct options *options)
 {
-    struct command *commands = tool_allocate((size_t)options->program_count, sizeof *commands);
-    struct translation translation = {.options = options, .commands = commands};
+    struct translation translation = {.options = options, .commands = commands_prepare(options)};
     size_t first = getenv("SLURM_JOB_ID") ? 0 : 1;
     char *reasons = "";
 
-    for (int i = 0; i < options->program_count; i++)
-        command_prepare(&commands[i], &options->programs[i], options);
     if (options->launcher)
         use_named_launcher(options->launcher, translation);
     for (size_t i = 0; i < CLUSTER_LAUNCHERS; i++) {

@@ -6,6 +6,7 @@
 #include "tools/tool.h"
 
 #include <errno.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -89,11 +90,11 @@ static char *take_name(struct parser *parser)
 }
 
 /* Takes NAME VALUE, or NAME=VALUE. */
-static void take_variable(struct parser *parser, struct variables *variables)
+static void take_variable(struct parser *parser, struct texts *variables)
 {
     char *name = take_name(parser);
 
-    variables->entries[variables->count++] = strchr(name, '=') ? name : tool_format("%s=%s", name, take_value(parser));
+    texts_append(variables, strchr(name, '=') ? name : tool_format("%s=%s", name, take_value(parser)));
 }
 
 static void set_ranks(struct parser *parser)
@@ -153,11 +154,11 @@ static void set_job_variable(struct parser *parser)
 static void export_variable(struct parser *parser)
 {
     bool is_first = parser->program == parser->options->programs;
-    struct variables *variables = is_first ? &parser->options->variables : &parser->program->variables;
+    struct texts *variables = is_first ? &parser->options->variables : &parser->program->variables;
     char *entry = take_name(parser);
 
     if (strchr(entry, '=')) /* a bare name is inherited anyway */
-        variables->entries[variables->count++] = entry;
+        texts_append(variables, entry);
 }
 
 /* As a variable it also reaches Hydra, after a hand-over. */
@@ -172,12 +173,11 @@ static void set_universe_size(struct parser *parser)
 /* This and the next are for MPI_Comm_spawn. This one comes first, so that its caller hears of any mistake. */
 static void set_spawned(struct parser *parser)
 {
-    struct variables *variables = &parser->options->variables;
     const char *port = getenv(PMI_PARENT_VARIABLE);
 
     if (!port)
         tool_fail(STATUS_USAGE, "%s is only for MPI_Comm_spawn", parser->option);
-    variables->entries[variables->count++] = tool_format(PMI_PARENT_VARIABLE "=%s", port);
+    texts_append(&parser->options->variables, tool_format(PMI_PARENT_VARIABLE "=%s", port));
     parser->options->is_spawned = true;
     parent_detach();
 }
@@ -348,15 +348,12 @@ void options_parse(int count, char **arguments, struct options *options)
     const char *timeout = getenv("MPIEXEC_TIMEOUT");
 
     *options = (struct options){.programs = tool_allocate(room, sizeof(struct program)),
-                                .variables.entries = tool_allocate(room, sizeof(char *)),
                                 .bind_level = HARDWARE_CORE,
                                 .objects_per_rank = 1,
                                 .timeout = timeout && *timeout ? to_seconds(timeout, "MPIEXEC_TIMEOUT") : 0};
     for (bool more = true; more;) {
         parser.program = &options->programs[options->program_count++];
-        *parser.program = (struct program){.ranks = 1,
-                                           .arguments = tool_allocate(room, sizeof(char *)),
-                                           .variables.entries = tool_allocate(room, sizeof(char *))};
+        *parser.program = (struct program){.ranks = 1, .arguments = tool_allocate(room, sizeof(char *))};
         more = parse_program(&parser);
         options->size += parser.program->ranks;
         if (options->size > RANKS_MAX)

@@ -4,21 +4,14 @@
 
 #include "support/hardware.h"
 #include "tools/launch/hosts.h"
-
-#include <stdint.h>
-
-/* Texts of the form NAME=VALUE. */
-struct variables {
-    char **entries;
-    size_t count;
-};
+#include "tools/launch/texts.h"
 
 /* One of the colon-separated parts. */
 struct program {
     int ranks;
     char **arguments;
     const char *directory; /* or NULL */
-    struct variables variables;
+    struct texts variables;
 };
 
 struct options {
@@ -31,7 +24,7 @@ struct options {
     const char *launcher; /* of --via, or NULL */
     bool only_shows;
     bool is_spawned; /* by MPI_Comm_spawn */
-    struct variables variables;
+    struct texts variables;
     bool binds, refuses_binding;
     enum hardware_level bind_level;
     int objects_per_rank;

@@ -144,12 +144,9 @@ static void spawn_all(struct command commands[], const cpu_set_t *plan, const st
 
 void spawn_ranks(const struct options *options, const struct origin *origin)
 {
-    struct command *commands = tool_allocate((size_t)options->program_count, sizeof *commands);
-
-    for (int i = 0; i < options->program_count; i++)
-        command_prepare(&commands[i], &options->programs[i], options);
-
+    struct command *commands = commands_prepare(options);
     cpu_set_t *plan = binding_plan(options);
+
     spawn_all(commands, plan, origin);
     free(plan);
     for (int i = 0; i < options->program_count; i++) {

@@ -23,15 +23,9 @@ static const struct {
     [HARDWARE_THREAD] = {"threads", "hwthread", "hwthread", "hwthread"},
 };
 
-void words_append(struct variables *words, const char *word)
-{
-    words->entries = tool_extend(words->entries, words->count, sizeof *words->entries);
-    words->entries[words->count++] = (char *)word;
-}
-
 static void add(struct translation *translation, const char *word)
 {
-    words_append(&translation->words, word);
+    texts_append(&translation->words, word);
 }
 
 static void add_pair(struct translation *translation, const char *option, const char *value)
@@ -96,10 +90,10 @@ static void add_program(struct translation *translation, int index, const char *
         add(translation, ":");
 }
 
-static void add_to_environment(struct translation *translation, const struct variables *variables)
+static void add_to_environment(struct translation *translation, const struct texts *variables)
 {
     for (size_t i = 0; i < variables->count; i++)
-        words_append(&translation->variables, variables->entries[i]);
+        texts_append(&translation->variables, variables->entries[i]);
 }
 
 /* With an arbitrary distribution, Slurm's pmi2 says that no two ranks share a node. */
@@ -162,19 +156,17 @@ static const char *for_slurm(struct translation *translation)
 static void pass_timeout(struct translation *translation)
 {
     if (translation->options->timeout > 0)
-        words_append(&translation->variables,
+        texts_append(&translation->variables,
                      tool_format("MPIEXEC_TIMEOUT=%d", whole_seconds(translation->options->timeout)));
 }
 
 /* Gives the variables that the options set for a program, each only once: the program's own hides the job's. */
-static struct variables variables_of(const struct translation *translation, int index)
+static struct texts variables_of(const struct translation *translation, int index)
 {
-    const struct variables *job = &translation->options->variables;
-    const struct variables *own = &translation->options->programs[index].variables;
-    struct variables merged = {tool_allocate(job->count + own->count, sizeof(char *)), 0};
+    struct texts merged = {0};
 
-    variables_override(&merged, job);
-    variables_override(&merged, own);
+    variables_override(&merged, &translation->options->variables);
+    variables_override(&merged, &translation->options->programs[index].variables);
     return merged;
 }
 
@@ -194,7 +186,7 @@ static const char *for_hydra(struct translation *translation)
         add(translation, "-prepend-rank");
     pass_timeout(translation);
     for (int index = 0; index < options->program_count; index++) {
-        struct variables variables = variables_of(translation, index);
+        struct texts variables = variables_of(translation, index);
 
         for (size_t i = 0; i < variables.count; i++) {
             add_pair(translation, "-env", name_of(variables.entries[i]));
@@ -217,22 +209,14 @@ static bool stays_here(const char *entry)
     return !strchr(entry, '=');
 }
 
-static bool has_variable(const struct variables *variables, const char *entry)
-{
-    for (size_t i = 0; i < variables->count; i++)
-        if (strncmp(variables->entries[i], entry, strcspn(entry, "=") + 1) == 0)
-            return true;
-    return false;
-}
-
 /* These launchers pass on only the variables that they are told to. Inherited values stay off the command line, which
  * every user can read. */
 static void export_variables(struct translation *translation, int index)
 {
-    struct variables variables = variables_of(translation, index);
+    struct texts variables = variables_of(translation, index);
 
     for (char **entry = environ; *entry; entry++)
-        if (!stays_here(*entry) && !has_variable(&variables, *entry))
+        if (!stays_here(*entry) && !variables_find(&variables, *entry))
             add_pair(translation, "-x", name_of(*entry));
     for (size_t i = 0; i < variables.count; i++)
         add_pair(translation, "-x", variables.entries[i]);

@@ -7,8 +7,8 @@
 struct translation {
     const struct options *options;
     const struct command *commands; /* by program */
-    struct variables words;         /* the launcher's command line */
-    struct variables variables;     /* to add to its environment */
+    struct texts words;             /* the launcher's command line */
+    struct texts variables;         /* to add to its environment */
 };
 
 struct cluster_launcher {
@@ -21,7 +21,5 @@ struct cluster_launcher {
 /* In the order of preference. The first is Slurm's, which is preferred only inside an allocation. */
 enum { CLUSTER_LAUNCHERS = 4 };
 extern const struct cluster_launcher cluster_launchers[CLUSTER_LAUNCHERS];
-
-void words_append(struct variables *words, const char *word);
 
 #endif
