@@ -54,22 +54,23 @@ void tool_finish(void)
     _Exit(EXIT_SUCCESS);
 }
 
-void *tool_allocate(size_t count, size_t size)
+void *tool_require(void *memory)
 {
-    void *memory = calloc(MAX(count, 1), size);
-
     if (!memory)
         tool_fail(EXIT_FAILURE, "%s", resource_error(ENOMEM));
     return memory;
+}
+
+void *tool_allocate(size_t count, size_t size)
+{
+    return tool_require(calloc(MAX(count, 1), size));
 }
 
 void *tool_extend(void *array, size_t count, size_t size)
 {
     bool is_full = (count & (count - 1)) == 0;
 
-    if (is_full && !(array = reallocarray(array, MAX(2 * count, 1), size)))
-        tool_fail(EXIT_FAILURE, "%s", resource_error(ENOMEM));
-    return array;
+    return is_full ? tool_require(reallocarray(array, MAX(2 * count, 1), size)) : array;
 }
 
 char *tool_format(const char *format, ...)
@@ -80,9 +81,7 @@ char *tool_format(const char *format, ...)
     va_start(arguments, format);
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
-    if (length < 0)
-        tool_fail(EXIT_FAILURE, "%s", resource_error(ENOMEM));
-    return text;
+    return tool_require(length < 0 ? NULL : text);
 }
 
 int milliseconds_until(uint64_t moment)

@@ -20,7 +20,8 @@ void tool_divert(int socket);
 /* Exits with success, unless standard output could not be written. */
 _Noreturn void tool_finish(void);
 
-/* These fail the tool when memory runs out. */
+/* These fail the tool when memory runs out: the first if it is given NULL. */
+void *tool_require(void *memory);
 void *tool_allocate(size_t count, size_t size);
 PRINTF(1) char *tool_format(const char *format, ...);
 

@@ -74,13 +74,13 @@ static void try_network(struct network *network)
     int status = 0;
 
     if (shared == MAP_FAILED)
-        tool_fail(EXIT_FAILURE, "out of memory");
+        tool_fail(EXIT_FAILURE, "%s", resource_error(ENOMEM));
     *shared = *network;
     snprintf(shared->problem, sizeof shared->problem, "the process that opened it has ended");
 
     pid_t child = fork();
     if (child < 0)
-        tool_fail(EXIT_FAILURE, "cannot start a process: %s", strerror(errno));
+        tool_fail(EXIT_FAILURE, "cannot start a process: %s", resource_error(errno));
     if (child == 0)
         open_alone(shared);
     waitpid(child, &status, 0);

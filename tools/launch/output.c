@@ -149,19 +149,11 @@ static uint64_t emit_due(void)
     }
 }
 
-static void source_end(struct source *source)
-{
-    close(source->descriptor);
-    source->descriptor = -1;
-}
-
 static void hold(struct source *source, const char *bytes, size_t count)
 {
     if (source->length + count > source->capacity) {
         source->capacity = 2 * (source->length + count);
-        source->held = realloc(source->held, source->capacity);
-        if (!source->held)
-            tool_fail(EXIT_FAILURE, "out of memory");
+        source->held = tool_require(realloc(source->held, source->capacity));
     }
     memcpy(source->held + source->length, bytes, count);
 
@@ -183,7 +175,7 @@ static bool source_read(struct source *source)
     if (count > 0)
         hold(source, chunk, (size_t)count);
     else if (count == 0 || (errno != EAGAIN && errno != EINTR))
-        source_end(source);
+        descriptor_close(&source->descriptor);
     return count > 0;
 }
 
@@ -193,8 +185,7 @@ static void drain(void)
     for (struct source *source = sources; source < sources + source_count; source++) {
         while (source->descriptor >= 0 && source->length < DRAINED_MAX && source_read(source))
             continue;
-        if (source->descriptor >= 0)
-            source_end(source);
+        descriptor_close(&source->descriptor);
         emit_due();
     }
 }

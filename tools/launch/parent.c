@@ -39,7 +39,7 @@ static void take_socket(void)
     parent = fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
     tool_divert(parent);
     if (parent < 0 || pipe2(empty, O_CLOEXEC) != 0 || dup2(empty[0], STDIN_FILENO) < 0)
-        tool_fail(EXIT_FAILURE, "cannot create a pipe: %s", strerror(errno));
+        tool_fail(EXIT_FAILURE, "cannot create a pipe: %s", resource_error(errno));
     close(empty[0]);
     close(empty[1]);
 }
@@ -86,7 +86,7 @@ void parent_detach(void)
 
     pid_t child = fork();
     if (child < 0)
-        tool_fail(EXIT_FAILURE, "cannot start a process: %s", strerror(errno));
+        tool_fail(EXIT_FAILURE, "cannot start a process: %s", resource_error(errno));
     if (child > 0)
         _exit(EXIT_SUCCESS);
     find_guardian();

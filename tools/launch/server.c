@@ -312,7 +312,7 @@ int server_open(void)
     listener = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     if (poller < 0 || listener < 0 || bind(listener, (struct sockaddr *)&address, length) != 0 ||
         listen(listener, SOMAXCONN) != 0)
-        tool_fail(EXIT_FAILURE, "cannot open a socket for the ranks: %s", strerror(errno));
+        tool_fail(EXIT_FAILURE, "cannot open a socket for the ranks: %s", resource_error(errno));
     watch(EPOLL_CTL_ADD, listener, EPOLLIN, NULL);
     return poller;
 }

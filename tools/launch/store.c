@@ -17,10 +17,8 @@ static int compare(const void *one, const void *other)
 void store_put(const char *key, const char *value)
 {
     char *entry = tool_format("%s%c%s", key, '\0', value);
-    char **place = tsearch(entry, &root, compare);
+    char **place = tool_require(tsearch(entry, &root, compare));
 
-    if (!place)
-        tool_fail(EXIT_FAILURE, "out of memory");
     if (*place != entry)
         free(*place);
     *place = entry;

@@ -1,5 +1,6 @@
 #include "tools/launch/supervisor.h"
 
+#include "support/system.h"
 #include "tools/launch/output.h"
 #include "tools/launch/parent.h"
 #include "tools/launch/server.h"
@@ -165,7 +166,7 @@ void supervise(const struct options *options, const struct origin *origin, const
     int server_descriptor = server_open();
     int signal_descriptor = signalfd(-1, signals, SFD_NONBLOCK | SFD_CLOEXEC);
     if (signal_descriptor < 0)
-        tool_fail(EXIT_FAILURE, "cannot create a signalfd: %s", strerror(errno));
+        tool_fail(EXIT_FAILURE, "cannot create a signalfd: %s", resource_error(errno));
     spawn_ranks(options, origin);
     output_start();
     serve_job(origin, signal_descriptor, server_descriptor);

@@ -2,9 +2,11 @@
  * mpiexec does not know, so a wrapper that leads back to it ends with a message and not in a loop. */
 #include "tools/launch/translate.h"
 
+#include "support/system.h"
 #include "support/text.h"
 #include "tools/tool.h"
 
+#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -50,9 +52,9 @@ static char *list_hosts(const struct hosts *hosts, enum list_form form)
 {
     char *list;
     size_t size;
-    FILE *stream = open_memstream(&list, &size);
+    FILE *stream = tool_require(open_memstream(&list, &size));
 
-    for (size_t i = 0; stream && i < hosts->count; i++) {
+    for (size_t i = 0; i < hosts->count; i++) {
         const struct host *host = &hosts->entries[i];
 
         if (form == WITH_COUNTS)
@@ -61,8 +63,8 @@ static char *list_hosts(const struct hosts *hosts, enum list_form form)
             for (int rank = 0; rank < (form == NAMES_ONLY ? 1 : host->ranks); rank++)
                 fprintf(stream, "%s,", host->name);
     }
-    if (!stream || fclose(stream) != 0)
-        tool_fail(EXIT_FAILURE, "out of memory");
+    if (fclose(stream) != 0)
+        tool_fail(EXIT_FAILURE, "%s", resource_error(ENOMEM));
     list[size - 1] = '\0';
     return list;
 }
