@@ -15,7 +15,7 @@ launch_sources = files(
   'launch/output.c',
   'launch/parent.c',
   'launch/server.c',
-  'launch/spawn.c',
+  'launch/start.c',
   'launch/store.c',
   'launch/supervisor.c',
   'launch/texts.c',

@@ -159,7 +159,7 @@ static _Noreturn void conclude(void)
 void supervise(const struct options *options, const struct origin *origin, const sigset_t *signals)
 {
     stand_aside(origin);
-    spawn_reserve_descriptors(options->size);
+    start_reserve_descriptors(options->size);
     job_create(options->size, options->timeout);
     output_create(options->size, options->tags_output);
 
@@ -167,7 +167,7 @@ void supervise(const struct options *options, const struct origin *origin, const
     int signal_descriptor = signalfd(-1, signals, SFD_NONBLOCK | SFD_CLOEXEC);
     if (signal_descriptor < 0)
         tool_fail(EXIT_FAILURE, "cannot create a signalfd: %s", resource_error(errno));
-    spawn_ranks(options, origin);
+    start_ranks(options, origin);
     output_start();
     serve_job(origin, signal_descriptor, server_descriptor);
     job_kill();

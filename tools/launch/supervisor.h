@@ -2,7 +2,7 @@
 #ifndef TOOLS_LAUNCH_SUPERVISOR_H
 #define TOOLS_LAUNCH_SUPERVISOR_H
 
-#include "tools/launch/spawn.h"
+#include "tools/launch/start.h"
 
 /* The supervisor sends this to its parent, which relays it like any other. */
 enum { ECHO_SIGNAL = SIGURG };

@@ -1,4 +1,4 @@
-#include "tools/launch/spawn.h"
+#include "tools/launch/start.h"
 
 #include "support/system.h"
 #include "tools/launch/binding.h"
@@ -31,7 +31,7 @@ struct birth {
     volatile int failure; /* an errno, written by the child */
 };
 
-void spawn_reserve_descriptors(int size)
+void start_reserve_descriptors(int size)
 {
     rlim_t needed = (rlim_t)size * DESCRIPTORS_PER_RANK + DESCRIPTORS_BESIDES;
 
@@ -91,7 +91,7 @@ static void report_failure(const struct rank *rank, int cause)
 }
 
 /* Returns 0 or an errno. After a failure the job ends, so descriptors are left as they are. */
-static int spawn_rank(struct rank *rank, struct birth *birth)
+static int start_rank(struct rank *rank, struct birth *birth)
 {
     int pmi[2];
 
@@ -114,7 +114,7 @@ static int spawn_rank(struct rank *rank, struct birth *birth)
     return birth->failure;
 }
 
-static void spawn_all(struct command commands[], const cpu_set_t *plan, const struct origin *origin)
+static void start_all(struct command commands[], const cpu_set_t *plan, const struct origin *origin)
 {
     struct birth birth = {.origin = origin, .command = commands, .parent = getpid(), .input = -1};
     int no_input[2], started = 0; /* of this program */
@@ -132,7 +132,7 @@ static void spawn_all(struct command commands[], const cpu_set_t *plan, const st
         rank->name = basename(birth.command->program->arguments[0]);
         birth.processors = plan ? &plan[rank->number] : NULL;
 
-        int failure = spawn_rank(rank, &birth);
+        int failure = start_rank(rank, &birth);
         if (failure) {
             report_failure(rank, failure);
             break;
@@ -142,12 +142,12 @@ static void spawn_all(struct command commands[], const cpu_set_t *plan, const st
     close(no_input[0]);
 }
 
-void spawn_ranks(const struct options *options, const struct origin *origin)
+void start_ranks(const struct options *options, const struct origin *origin)
 {
     struct command *commands = commands_prepare(options);
     cpu_set_t *plan = binding_plan(options);
 
-    spawn_all(commands, plan, origin);
+    start_all(commands, plan, origin);
     free(plan);
     for (int i = 0; i < options->program_count; i++) {
         free(commands[i].path);

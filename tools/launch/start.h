@@ -1,6 +1,6 @@
 /* Starts the ranks. */
-#ifndef TOOLS_LAUNCH_SPAWN_H
-#define TOOLS_LAUNCH_SPAWN_H
+#ifndef TOOLS_LAUNCH_START_H
+#define TOOLS_LAUNCH_START_H
 
 #include "tools/launch/options.h"
 
@@ -14,9 +14,9 @@ struct origin {
 };
 
 /* Exits if the limit on open files cannot be raised enough for this many ranks. */
-void spawn_reserve_descriptors(int size);
+void start_reserve_descriptors(int size);
 
 /* Exits if the job cannot start at all. If a later rank cannot be started, it fails the job. */
-void spawn_ranks(const struct options *options, const struct origin *origin);
+void start_ranks(const struct options *options, const struct origin *origin);
 
 #endif
