@@ -34,7 +34,6 @@ commands = {
   ],
 }
 
-real_plugins = []
 foreach variant, network : networks
   job = [network['before'], network['launcher'], '-n']
   if variant == 'pinning'
@@ -50,7 +49,6 @@ foreach variant, network : networks
   if variant == 'erratic'
     continue
   endif
-  real_plugins += network['plugin']
   commands += {'loading ' + variant: [job, '3', actors['loading'], variant]}
   foreach name, hosts : {'ring': '32', 'stranger': '3', 'unreachable': '2', 'disagreement': '2', 'absence': '2'}
     commands += {name + ' ' + variant: [
@@ -71,7 +69,7 @@ foreach name, command : commands
     env,
     args: command,
     # Meson puts each of these on the library path.
-    depends: [erratic_plugin, future_plugin, name == 'no plugin installed' ? tiny_library : real_plugins],
+    depends: [erratic_plugin, future_plugin, name == 'no plugin installed' ? tiny_library : plugins],
     suite: 'network',
     timeout: 120,
     priority: name.startswith('unreachable') ? 1 : 0,

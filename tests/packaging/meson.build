@@ -10,7 +10,7 @@ packaging_env = {
   'BINDIR': bindir,
   'LIBDIR': libdir,
   'INCLUDEDIR': includedir,
-  'PLUGINS': (ucx.found() ? 'ucx ' : '') + (libfabric.found() ? 'ofi' : ''),
+  'PLUGINS': ' '.join(plugin_arguments.keys()),
 }
 foreach script, needs : {
   'installation': [mpiexec, info, library_link, archive, minimpi_bench, plugins],

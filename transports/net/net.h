@@ -81,9 +81,7 @@ void net_close(void);
  * looked up only at the first send. */
 int net_connect(struct minimpi_name name, void *peer, void **endpoint);
 
-/* Fetches that address, into MINIMPI_ADDRESS_MAX bytes. If there is none the peer is suspected, and not asked for
- * again.
- */
+/* Fetches that address, into MINIMPI_ADDRESS_MAX bytes. Without one the peer becomes a suspect, and stays one. */
 bool net_find_address(struct net_peer *peer, void *address, size_t *size);
 
 /* The start of the transport's disconnect(). The name is free for a new endpoint, and this one lasts until net_free().
