@@ -31,10 +31,15 @@ static int number_of(const struct keyval *key)
     return (int)(uintptr_t)key->object.handle;
 }
 
+static bool is_predefined_for_comms(int number)
+{
+    return number >= MPI_TAG_UB && number <= MPI_UNIVERSE_SIZE;
+}
+
 /* It also finds a key that the user has freed while attributes still use it, since their callbacks are given it. */
 static int find_key(int number, enum object_kind kind, struct keyval **key)
 {
-    bool is_comm_key = number >= MPI_TAG_UB && number <= MPI_UNIVERSE_SIZE;
+    bool is_comm_key = is_predefined_for_comms(number);
 
     if (number == MPI_KEYVAL_INVALID)
         return ERROR(MPI_ERR_KEYVAL, "keyval is MPI_KEYVAL_INVALID");
@@ -64,15 +69,10 @@ int keyval_create(enum object_kind kind, attribute_callback *copy, attribute_cal
 {
     TRY(check_pointer(keyval, "keyval"));
 
-    struct keyval *key = malloc(sizeof *key);
+    struct keyval *key = object_new(sizeof *key, OBJECT_KEYVAL);
     if (!key)
         return ERROR_NO_MEMORY();
-    *key = (struct keyval){.kind = kind, .copy = copy, .delete = delete, .extra_state = extra_state};
-    int error = object_register(&key->object, OBJECT_KEYVAL);
-    if (error != MPI_SUCCESS) {
-        free(key);
-        return error;
-    }
+    *key = (struct keyval){key->object, kind, copy, delete, extra_state};
     *keyval = number_of(key);
     return MPI_SUCCESS;
 }
@@ -290,7 +290,7 @@ int attribute_get(enum object_kind kind, void *handle, int keyval, void *value, 
     TRY(object_find_argument(handle, kind, &object));
     TRY(check_pointer(value, "attribute_val"));
     TRY(check_pointer(flag, "flag"));
-    if (kind == OBJECT_COMM && keyval >= MPI_TAG_UB && keyval <= MPI_UNIVERSE_SIZE) {
+    if (kind == OBJECT_COMM && is_predefined_for_comms(keyval)) {
         const int *predefined = predefined_value(keyval);
 
         *flag = predefined != NULL;

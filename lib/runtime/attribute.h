@@ -1,5 +1,5 @@
-/* Attributes and their keys, for communicators, datatypes and windows alike. `kind` says which. The first five
- * functions are whole bodies of public ones, and check every argument:
+/* Attributes and their keys, for communicators, datatypes and windows alike. `kind` says which. Those that take a
+ * key are whole bodies of public functions, and check every argument:
  *
  *     return CALL(comm, attribute_set(OBJECT_COMM, comm, comm_keyval, attribute_val));
  *

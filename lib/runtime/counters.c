@@ -71,13 +71,6 @@ static int read_counter(int counter, MPI_Count *value)
     return MPI_SUCCESS;
 }
 
-static int give_int(int *result, const char *argument, int value)
-{
-    TRY(check_pointer(result, argument));
-    *result = value;
-    return MPI_SUCCESS;
-}
-
 static int get_version(int *major, int *minor, int *patch)
 {
     TRY(give_int(major, "major", MINIMPI_VERSION_MAJOR));

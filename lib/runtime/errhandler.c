@@ -136,14 +136,9 @@ static int create_handler(enum object_kind kind, errhandler_function *function, 
         return ERROR(MPI_ERR_ARG, "the handler function is NULL");
     TRY(check_pointer(handle, "errhandler"));
 
-    struct errhandler *handler = malloc(sizeof *handler);
+    struct errhandler *handler = object_new(sizeof *handler, OBJECT_ERRHANDLER);
     if (!handler)
         return ERROR_NO_MEMORY();
-    int error = object_register(&handler->object, OBJECT_ERRHANDLER);
-    if (error != MPI_SUCCESS) {
-        free(handler);
-        return error;
-    }
     handler->kind = kind;
     handler->function = function;
     *handle = handler->object.handle;

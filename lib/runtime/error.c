@@ -158,9 +158,7 @@ static int check_code(int code)
 static int get_class(int code, int *error_class)
 {
     TRY(check_code(code));
-    TRY(check_pointer(error_class, "errorclass"));
-    *error_class = error_class_of(code);
-    return MPI_SUCCESS;
+    return give_int(error_class, "errorclass", error_class_of(code));
 }
 
 /* It describes any number, because its caller is already handling a failure, which a second one would hide. */

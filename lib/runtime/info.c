@@ -107,19 +107,6 @@ int info_merge(struct info **info, const struct info *source, const char *const 
     return MPI_SUCCESS;
 }
 
-/* The copy of NULL is NULL. */
-static int info_dup(const struct info *source, struct info **copy)
-{
-    *copy = NULL;
-    int error = info_merge(copy, source, NULL);
-
-    if (error != MPI_SUCCESS) {
-        info_destroy(*copy);
-        *copy = NULL;
-    }
-    return error;
-}
-
 void info_destroy(struct info *info)
 {
     if (!info)
@@ -148,8 +135,8 @@ int info_give(struct info *info, int error, MPI_Info *handle)
 
 int info_hand_out(const struct info *source, MPI_Info *handle)
 {
-    struct info *copy;
-    int error = info_dup(source, &copy);
+    struct info *copy = NULL;
+    int error = info_merge(&copy, source, NULL);
 
     return info_give(copy, error, handle);
 }
@@ -296,9 +283,7 @@ static int count_keys(MPI_Info handle, int *count)
     struct info *info;
 
     TRY(find_object(handle, "info", &info));
-    TRY(check_pointer(count, "nkeys"));
-    *count = info->count;
-    return MPI_SUCCESS;
+    return give_int(count, "nkeys", info->count);
 }
 
 static int get_key(MPI_Info handle, int n, char *key)

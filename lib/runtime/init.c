@@ -90,18 +90,9 @@ static int finalize(void)
     return MPI_SUCCESS;
 }
 
-static int give_flag(int *flag, bool value)
-{
-    TRY(check_pointer(flag, "flag"));
-    *flag = value;
-    return MPI_SUCCESS;
-}
-
 static int query_thread(int *provided)
 {
-    TRY(check_pointer(provided, "provided"));
-    *provided = runtime.world == WORLD_RUNNING ? runtime.thread_level : MPI_THREAD_MULTIPLE;
-    return MPI_SUCCESS;
+    return give_int(provided, "provided", runtime.world == WORLD_RUNNING ? runtime.thread_level : MPI_THREAD_MULTIPLE);
 }
 
 API(MPI_Init, int *argc, char ***argv)
@@ -125,12 +116,12 @@ API(MPI_Finalize, void)
 
 API(MPI_Initialized, int *flag)
 {
-    return CALL_ANY_TIME(NULL, give_flag(flag, runtime.world != WORLD_NOT_STARTED));
+    return CALL_ANY_TIME(NULL, give_int(flag, "flag", runtime.world != WORLD_NOT_STARTED));
 }
 
 API(MPI_Finalized, int *flag)
 {
-    return CALL_ANY_TIME(NULL, give_flag(flag, runtime.world == WORLD_FINALIZED));
+    return CALL_ANY_TIME(NULL, give_int(flag, "flag", runtime.world == WORLD_FINALIZED));
 }
 
 API(MPI_Query_thread, int *provided)
@@ -140,7 +131,7 @@ API(MPI_Query_thread, int *provided)
 
 API(MPI_Is_thread_main, int *flag)
 {
-    return CALL(NULL, give_flag(flag, pthread_equal(pthread_self(), runtime.main_thread)));
+    return CALL(NULL, give_int(flag, "flag", pthread_equal(pthread_self(), runtime.main_thread) != 0));
 }
 
 /* It takes no lock, so that it works from a signal handler or beside a stuck thread. It always ends the whole job. */

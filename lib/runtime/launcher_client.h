@@ -4,8 +4,6 @@
 
 #include "lib/runtime/launcher.h"
 
-#include <stdbool.h>
-
 struct launcher_services {
     void (*publish)(const char *key, const char *port);
     void (*lookup)(const char *key, char port[MPI_MAX_PORT_NAME]);

@@ -3,6 +3,7 @@
 #include "lib/runtime/error.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 struct id_table object_tables[OBJECT_KINDS];
 
@@ -53,6 +54,16 @@ int object_register(struct object *object, enum object_kind kind)
     return MPI_SUCCESS;
 }
 
+void *object_new(size_t size, enum object_kind kind)
+{
+    struct object *object = calloc(1, size);
+
+    if (object && object_register(object, kind) == MPI_SUCCESS)
+        return object;
+    free(object);
+    return NULL;
+}
+
 void object_unregister(struct object *object)
 {
     enum object_kind kind = kind_of((uintptr_t)object->handle);
@@ -71,12 +82,9 @@ int object_reject(const void *handle, enum object_kind kind, const char *argumen
 
     if (value == wanted->null)
         return ERROR(wanted->error_class, "%s is %s", argument, wanted->null_name);
-    if (handle == MPI_COMM_WORLD || handle == MPI_COMM_SELF) {
-        const char *name = handle == MPI_COMM_WORLD ? "MPI_COMM_WORLD" : "MPI_COMM_SELF";
-
-        if (kind == OBJECT_COMM)
-            return ERROR(MPI_ERR_COMM, "%s is %s, which exists only between MPI_Init and MPI_Finalize", argument, name);
-    }
+    if (kind == OBJECT_COMM && (handle == MPI_COMM_WORLD || handle == MPI_COMM_SELF))
+        return ERROR(MPI_ERR_COMM, "%s is %s, which exists only between MPI_Init and MPI_Finalize", argument,
+                     handle == MPI_COMM_WORLD ? "MPI_COMM_WORLD" : "MPI_COMM_SELF");
     if (actual == kind && value >= PREDEFINED_HANDLES)
         return ERROR(wanted->error_class, "%s is %#" PRIxPTR ", %s that has been freed", argument, value, wanted->noun);
     if (actual && actual != kind)

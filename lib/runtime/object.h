@@ -42,6 +42,9 @@ extern INTERNAL struct id_table object_tables[OBJECT_KINDS];
 /* Names a new object, with one reference, which is the user's handle. Returns an error code. */
 int object_register(struct object *object, enum object_kind kind);
 
+/* Allocates and names a zeroed object of this size. Returns NULL without memory. */
+void *object_new(size_t size, enum object_kind kind);
+
 /* For the object's destructor. */
 void object_unregister(struct object *object);
 

@@ -9,13 +9,16 @@
 #include <sys/utsname.h>
 #include <time.h>
 
-static int give_version(int major, int minor, int *major_place, int *minor_place)
+static int get_version(int *version, int *subversion)
 {
-    TRY(check_pointer(major_place, "the argument for the version"));
-    TRY(check_pointer(minor_place, "the argument for the subversion"));
-    *major_place = major;
-    *minor_place = minor;
-    return MPI_SUCCESS;
+    TRY(give_int(version, "version", MPI_VERSION));
+    return give_int(subversion, "subversion", MPI_SUBVERSION);
+}
+
+static int get_abi_version(int *major, int *minor)
+{
+    TRY(give_int(major, "abi_major", MPI_ABI_VERSION));
+    return give_int(minor, "abi_minor", MPI_ABI_SUBVERSION);
 }
 
 static int get_library_version(char *version, int *length)
@@ -75,18 +78,11 @@ static int give_description(int (*describe)(struct info **), MPI_Info *handle, c
     return info_give(info, error, handle);
 }
 
-/* These two tell that no Fortran compiler has been described to the library. */
+/* No Fortran compiler has been described to the library. */
 static int get_fortran_info(MPI_Info *info)
 {
     TRY(check_pointer(info, "info"));
     *info = MPI_INFO_NULL;
-    return MPI_SUCCESS;
-}
-
-static int get_fortran_booleans(int *is_set)
-{
-    TRY(check_pointer(is_set, "is_set"));
-    *is_set = false;
     return MPI_SUCCESS;
 }
 
@@ -100,7 +96,7 @@ static double read_seconds(int (*read)(clockid_t, struct timespec *))
 
 API(MPI_Get_version, int *version, int *subversion)
 {
-    return CALL_ANY_TIME(NULL, give_version(MPI_VERSION, MPI_SUBVERSION, version, subversion));
+    return CALL_ANY_TIME(NULL, get_version(version, subversion));
 }
 
 API(MPI_Get_library_version, char *version, int *resultlen)
@@ -120,7 +116,7 @@ API(MPI_Get_hw_resource_info, MPI_Info *hw_info)
 
 API(MPI_Abi_get_version, int *abi_major, int *abi_minor)
 {
-    return CALL_ANY_TIME(NULL, give_version(MPI_ABI_VERSION, MPI_ABI_SUBVERSION, abi_major, abi_minor));
+    return CALL_ANY_TIME(NULL, get_abi_version(abi_major, abi_minor));
 }
 
 API(MPI_Abi_get_info, MPI_Info *info)
@@ -136,7 +132,7 @@ API(MPI_Abi_get_fortran_info, MPI_Info *info)
 API(MPI_Abi_get_fortran_booleans, int logical_size, void *logical_true, void *logical_false, int *is_set)
 {
     (void)logical_size, (void)logical_true, (void)logical_false;
-    return CALL_ANY_TIME(NULL, get_fortran_booleans(is_set));
+    return CALL_ANY_TIME(NULL, give_int(is_set, "is_set", false));
 }
 
 /* It exists for a profiling library to replace. */

@@ -2,7 +2,6 @@
 #ifndef LIB_RUNTIME_REPORT_H
 #define LIB_RUNTIME_REPORT_H
 
-#include <stdbool.h>
 #include <stddef.h>
 
 /* For MPI_Finalize, once nothing is on its way any more. */

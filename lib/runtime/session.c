@@ -80,16 +80,11 @@ static int create_session(MPI_Info info, struct errhandler *handler, MPI_Session
     TRY(check_pointer(handle, "session"));
     *handle = MPI_SESSION_NULL;
 
-    struct session *session = calloc(1, sizeof *session);
+    struct session *session = object_new(sizeof *session, OBJECT_SESSION);
     if (!session)
         return ERROR_NO_MEMORY();
-    int error = object_register(&session->object, OBJECT_SESSION);
-    if (error != MPI_SUCCESS) {
-        free(session);
-        return error;
-    }
     errhandler_attach(&session->object, handler);
-    error = start_session(session, info);
+    int error = start_session(session, info);
     if (error == MPI_SUCCESS)
         *handle = session->object.handle;
     else
@@ -148,9 +143,7 @@ static int check_query(MPI_Session handle, MPI_Info info_handle)
 static int count_sets(MPI_Session handle, MPI_Info info, int *count)
 {
     TRY(check_query(handle, info));
-    TRY(check_pointer(count, "npset_names"));
-    *count = PROCESS_SETS;
-    return MPI_SUCCESS;
+    return give_int(count, "npset_names", PROCESS_SETS);
 }
 
 static int get_set_name(MPI_Session handle, MPI_Info info, int n, int *size, char *name)
