@@ -22,7 +22,7 @@ enum hardware_level {
 /* hwloc's name for a level: "Machine", "Package", "NUMANode", "L3Cache", "L2Cache", "L1Cache", "Core" or "PU". */
 const char *hardware_level_name(enum hardware_level level);
 
-/* Accepts those names in any case, with or without "hwloc://" in front, and "socket", "numa" and "hwthread". */
+/* Accepts those names in any case, with or without "hwloc://" in front, and aliases such as "socket" and "l3". */
 bool hardware_level_find(const char *name, enum hardware_level *level);
 
 struct hardware;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 static int own_rank = -1;
@@ -18,6 +19,13 @@ void message_on_fatal(void (*end_job)(int status))
     fatal_handler = end_job;
 }
 
+void make_printable(char *text)
+{
+    for (; *text; text++)
+        if ((unsigned char)*text < ' ' || *text == '\x7f')
+            *text = '?';
+}
+
 __attribute__((format(printf, 1, 0))) static void print_line(const char *format, va_list arguments)
 {
     char line[2048];
@@ -26,9 +34,8 @@ __attribute__((format(printf, 1, 0))) static void print_line(const char *format,
                                  : (size_t)snprintf(line, sizeof line, "minimpi: rank %d: ", own_rank);
 
     vsnprintf(line + length, sizeof line - length, format, arguments);
-    for (; line[length]; length++)
-        if ((unsigned char)line[length] < ' ' || line[length] == '\x7f')
-            line[length] = '?';
+    make_printable(line);
+    length = strlen(line);
     line[length++] = '\n';
     while (write(STDERR_FILENO, line, length) < 0 && errno == EINTR)
         continue;

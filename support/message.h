@@ -7,8 +7,10 @@
 /* From now on lines name this rank. */
 void message_set_rank(int rank);
 
-/* Prints "minimpi: rank N: TEXT\n" in one write, so that the lines of different ranks do not mix. Control characters in
- * the text are shown as '?'. */
+/* Turns control characters into '?'. Names come from the user, and must not break a line or drive a terminal. */
+void make_printable(char *text);
+
+/* Prints "minimpi: rank N: TEXT\n", made printable, in one write, so that the lines of different ranks do not mix. */
 PRINTF(1) COLD void message_print(const char *format, ...);
 
 /* Registers how message_fatal() ends the job. Without it only this process exits. */

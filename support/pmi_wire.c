@@ -4,11 +4,10 @@
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 ssize_t pmi_reader_fill(struct pmi_reader *reader, int socket, int flags)
 {
-    ssize_t count;
-
     memmove(reader->bytes, reader->bytes + reader->start, reader->end - reader->start);
     reader->end -= reader->start;
     reader->start = 0;
@@ -16,9 +15,8 @@ ssize_t pmi_reader_fill(struct pmi_reader *reader, int socket, int flags)
         errno = EMSGSIZE;
         return -1;
     }
-    do
-        count = recv(socket, reader->bytes + reader->end, sizeof reader->bytes - reader->end, flags);
-    while (count < 0 && errno == EINTR);
+    ssize_t count =
+        TEMP_FAILURE_RETRY(recv(socket, reader->bytes + reader->end, sizeof reader->bytes - reader->end, flags));
     if (count > 0)
         reader->end += (size_t)count;
     return count;
@@ -74,10 +72,8 @@ bool pmi_parse_number(const char *text, int *number)
 bool pmi_send(int socket, const char *text, size_t length, int flags)
 {
     while (length > 0) {
-        ssize_t count = send(socket, text, length, flags | MSG_NOSIGNAL);
+        ssize_t count = TEMP_FAILURE_RETRY(send(socket, text, length, flags | MSG_NOSIGNAL));
 
-        if (count < 0 && errno == EINTR)
-            continue;
         if (count < 0)
             return false;
         text += count;

@@ -1,9 +1,9 @@
 #include "support/process.h"
 
 #include "support/pmi_wire.h"
+#include "support/system.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -13,17 +13,6 @@
 #include <unistd.h>
 
 enum { STATUS_MAX = 4096 };
-
-/* Leaves `text` empty if the file cannot be read. */
-static void read_proc(const char *path, char *text, size_t size)
-{
-    int file = open(path, O_RDONLY | O_CLOEXEC);
-    ssize_t length = file < 0 ? 0 : read(file, text, size - 1);
-
-    if (file >= 0)
-        close(file);
-    text[length > 0 ? length : 0] = '\0';
-}
 
 static long status_number(const char *status, const char *field)
 {
@@ -37,7 +26,7 @@ bool process_is_held(pid_t process)
     char path[32], status[STATUS_MAX];
 
     snprintf(path, sizeof path, "/proc/%d/status", process);
-    read_proc(path, status, sizeof status);
+    read_short_file(path, status, sizeof status);
     return strstr(status, "\nState:\tT") || status_number(status, "\nTracerPid:") != 0;
 }
 
@@ -45,7 +34,7 @@ unsigned process_thread_count(void)
 {
     char status[STATUS_MAX];
 
-    read_proc("/proc/self/status", status, sizeof status);
+    read_short_file("/proc/self/status", status, sizeof status);
     return (unsigned)status_number(status, "\nThreads:");
 }
 
@@ -54,7 +43,7 @@ pid_t process_parent(pid_t process)
     char path[32], text[256];
 
     snprintf(path, sizeof path, "/proc/%d/stat", process);
-    read_proc(path, text, sizeof text);
+    read_short_file(path, text, sizeof text);
 
     /* "PID (NAME) S PARENT ...", where the name may itself hold parentheses. */
     const char *name_end = strrchr(text, ')');

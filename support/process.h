@@ -1,9 +1,8 @@
-/* Facts about processes. */
+/* Processes: what /proc says about them, their environment, and the programs that they run. */
 #ifndef SUPPORT_PROCESS_H
 #define SUPPORT_PROCESS_H
 
 #include <limits.h>
-
 #include <stdbool.h>
 #include <sys/types.h>
 

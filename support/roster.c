@@ -1,5 +1,7 @@
 #include "support/roster.h"
 
+#include "support/message.h"
+
 #include <errno.h>
 #include <stdarg.h>
 #include <stdlib.h>
@@ -27,14 +29,6 @@ struct roster {
     } * placings;
     int *ranks; /* scratch */
 };
-
-/* Names come from the user, and must not break a line or drive a terminal. */
-static void make_printable(char *text)
-{
-    for (; *text; text++)
-        if ((unsigned char)*text < ' ' || *text == '\x7f')
-            *text = '?';
-}
 
 void roster_append(struct roster_entry *entry, const char *format, ...)
 {

@@ -1,6 +1,7 @@
 #include "support/settings.h"
 
 #include "support/message.h"
+#include "support/parse.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -11,7 +12,7 @@
 
 #define PREFIX "MINIMPI_"
 
-enum { VALUE_MAX = SETTING_TEXT_MAX, NAME_MAX_COMPARED = 64, CHOICES_MAX = 8 };
+enum { NAME_MAX_COMPARED = 64, CHOICES_MAX = 8 };
 
 struct settings settings;
 
@@ -73,15 +74,15 @@ static const struct setting {
 };
 
 /* Copies `text` without its outer blanks. Returns false if it does not fit. */
-static bool trim(const char *text, char trimmed[VALUE_MAX])
+static bool trim(const char *text, char trimmed[SETTING_TEXT_MAX])
 {
     while (isspace((unsigned char)*text))
         text++;
     size_t length = strlen(text);
     while (length > 0 && isspace((unsigned char)text[length - 1]))
         length--;
-    snprintf(trimmed, VALUE_MAX, "%.*s", (int)MIN(length, VALUE_MAX - 1), text);
-    return length < VALUE_MAX;
+    snprintf(trimmed, SETTING_TEXT_MAX, "%.*s", (int)MIN(length, SETTING_TEXT_MAX - 1), text);
+    return length < SETTING_TEXT_MAX;
 }
 
 /* Reads "", "B", "K", "KB", "KiB" and so on. Every unit is a power of 1024. */
@@ -94,25 +95,6 @@ static bool parse_unit(const char *text, double *unit)
     if (letter && strcasecmp(++text, "ib") == 0)
         return true;
     return !*text || strcasecmp(text, "b") == 0;
-}
-
-/* Not strtod: the application's locale must not change what a setting means. A double would round large sizes, and
- * overflow on a long row of digits. The value is `*number / *scale`. Returns what follows it, or NULL if there is none.
- */
-static const char *parse_decimal(const char *text, long double *number, long double *scale)
-{
-    int digits = 0;
-
-    *number = 0;
-    *scale = 1;
-    for (; *text >= '0' && *text <= '9'; text++, digits++)
-        *number = *number * 10 + (*text - '0');
-    if (*text == '.')
-        for (text++; *text >= '0' && *text <= '9'; text++, digits++) {
-            *number = *number * 10 + (*text - '0');
-            *scale *= 10;
-        }
-    return digits ? text + strspn(text, " \t") : NULL;
 }
 
 static bool parse_size(const char *text, uint64_t *size)
@@ -198,7 +180,7 @@ bool settings_load(char *problem, size_t problem_size)
 {
     for (const struct setting *setting = table; setting < table + COUNT_OF(table); setting++) {
         const char *given = getenv(setting->name);
-        char text[VALUE_MAX];
+        char text[SETTING_TEXT_MAX];
 
         if (!trim(given ? given : "", text) || !parse(setting, *text ? text : setting->default_value)) {
             describe_problem(setting, text, problem, problem_size);

@@ -46,6 +46,15 @@ void futex_wake(atomic_uint *word)
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }
 
+void read_short_file(const char *path, char *text, size_t size)
+{
+    int file = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t length = file < 0 ? 0 : read(file, text, size - 1);
+
+    descriptor_close(&file);
+    text[MAX(length, 0)] = '\0';
+}
+
 /* The number after `field` at the start of a line, times `unit`; UINT64_MAX if there is none. */
 static uint64_t read_figure(const char *path, const char *field, uint64_t unit)
 {
@@ -90,12 +99,12 @@ uint64_t memory_available(void)
 
 uint32_t runnable_threads(void)
 {
-    char text[128] = "";
-    int descriptor = open("/proc/loadavg", O_RDONLY | O_CLOEXEC);
-    const char *slash = descriptor >= 0 && read(descriptor, text, sizeof text - 1) > 0 ? strchr(text, '/') : NULL;
+    char text[128];
+
+    read_short_file("/proc/loadavg", text, sizeof text);
+    const char *slash = strchr(text, '/');
     const char *blank = slash ? memrchr(text, ' ', (size_t)(slash - text)) : NULL;
 
-    descriptor_close(&descriptor);
     return blank ? (uint32_t)strtoul(blank, NULL, 10) : UINT32_MAX;
 }
 

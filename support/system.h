@@ -22,6 +22,9 @@ void remote_fence(enum fence_scope scope);
 void futex_wait(atomic_uint *word, unsigned value, uint64_t deadline);
 void futex_wake(atomic_uint *word);
 
+/* For the files of /proc. It cuts the text to fit, and leaves it empty if the file cannot be read. */
+void read_short_file(const char *path, char *text, size_t size);
+
 /* Bytes that can still be had without swapping or passing the container's limit. UINT64_MAX if that is unknown. */
 uint64_t memory_available(void);
 

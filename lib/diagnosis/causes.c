@@ -67,11 +67,6 @@ static void note_finalized_peer(const struct inquiry *inquiry)
         roster_note(inquiry->entry, "rank %d has already called MPI_Finalize", wait->peer);
 }
 
-static int compare_ranks(const void *a, const void *b)
-{
-    return *(const int *)a - *(const int *)b;
-}
-
 /* Finds the ranks that wait for each other in a circle through this one, all in the same way and for no reason that is
  * known already. */
 static bool select_circle(struct inquiry *inquiry)
@@ -86,7 +81,7 @@ static bool select_circle(struct inquiry *inquiry)
         node->ranks[inquiry->count++] = wait->peer;
         wait = first_wait_of(node, wait->peer);
     } while (wait != inquiry->wait);
-    qsort(node->ranks, inquiry->count, sizeof *node->ranks, compare_ranks);
+    qsort(node->ranks, inquiry->count, sizeof *node->ranks, compare_uint32);
     roster_list_ranks(node->ranks, inquiry->count, inquiry->who);
     return true;
 }

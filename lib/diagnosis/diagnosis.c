@@ -2,7 +2,7 @@
 #include "lib/diagnosis/diagnosis.h"
 
 #include "lib/diagnosis/account.h"
-#include "lib/dynamic/connect.h"
+#include "lib/dynamic/port.h"
 #include "lib/runtime/launcher.h"
 #include "lib/runtime/runtime.h"
 #include "support/message.h"

@@ -13,6 +13,7 @@
 #include "lib/runtime/call.h"
 #include "lib/runtime/info.h"
 #include "lib/runtime/text.h"
+#include "support/parse.h"
 
 /* The standard wants a connect that nobody accepts to fail in the end. */
 #define CONNECT_TIMEOUT (3600 * SECOND)
@@ -156,7 +157,6 @@ int comm_connect(struct comm *comm, const struct appointment *appointment, struc
     return keep_appointment(comm, CLIENT, appointment, result);
 }
 
-/* Seconds, such as "30" or "0.25". strtod() would follow the application's locale. */
 static int read_timeout(MPI_Info handle, uint64_t *deadline)
 {
     const struct info *info;
@@ -166,17 +166,14 @@ static int read_timeout(MPI_Info handle, uint64_t *deadline)
     if (!value)
         return MPI_SUCCESS;
 
-    size_t length = text_trim(&text), digits = 0, used = 0;
-    double nanoseconds = 0, unit = SECOND;
-    for (; text[used] >= '0' && text[used] <= '9'; used++, digits++)
-        nanoseconds = 10 * nanoseconds + (text[used] - '0') * unit;
-    if (text[used] == '.')
-        for (used++; text[used] >= '0' && text[used] <= '9'; used++, digits++)
-            nanoseconds += (text[used] - '0') * (unit /= 10);
-    if (digits == 0 || used != length)
+    size_t length = text_trim(&text);
+    long double number, scale;
+    const char *rest = parse_decimal(text, &number, &scale);
+    if (!rest || rest < text + length)
         return ERROR(MPI_ERR_INFO_VALUE, "the info key timeout is \"%.40s\", but must be seconds, such as 30 or 0.5",
                      value);
-    *deadline = nanoseconds < (double)(NEVER >> 1) ? clock_now() + (uint64_t)nanoseconds : NEVER;
+    long double nanoseconds = number * SECOND / scale;
+    *deadline = nanoseconds < 0x1p63 ? clock_now() + (uint64_t)nanoseconds : NEVER;
     return MPI_SUCCESS;
 }
 

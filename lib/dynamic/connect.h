@@ -1,23 +1,8 @@
-/* Ports, and how two groups that share no communicator become an intercommunicator. Functions return an error code. */
+/* How two groups that share no communicator become an intercommunicator. Functions return an error code. */
 #ifndef LIB_DYNAMIC_CONNECT_H
 #define LIB_DYNAMIC_CONNECT_H
 
 #include "lib/comm/comm.h"
-
-struct port;
-
-/* Clients queue at the port from now on. It closes by itself when the runtime goes down. */
-int port_open(struct port **result);
-
-/* One printable, shell-safe word, shorter than MPI_MAX_PORT_NAME. Valid until the port closes. */
-const char *port_name_of(const struct port *port);
-
-/* Clients that still queue, and accepts that wait, get MPI_ERR_PORT. */
-void port_close(struct port *port);
-void ports_close(void);
-
-/* Whether a client could still turn up. */
-bool ports_are_open(void);
 
 /* What one process brings to an accept or a connect. */
 struct appointment {

@@ -2,7 +2,7 @@
  * Then each writes how it has fared, which also ends the other's wait if it has failed. Exactly so much is read, and
  * the socket's flags are left alone. */
 #include "lib/comm/introduce.h"
-#include "lib/dynamic/connect.h"
+#include "lib/dynamic/port.h"
 #include "lib/runtime/call.h"
 #include "lib/runtime/text.h"
 #include "progress/progress.h"

@@ -18,8 +18,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#define FORMAT_NAME "minimpi-name "
-#define FIRST_LINE FORMAT_NAME "1\n"
+#define FIRST_LINE "minimpi-name 1\n"
 
 /* The bytes that are locked: by whoever is about to write or replace the file, and once it is complete. */
 enum { CLAIMED, PUBLISHED };

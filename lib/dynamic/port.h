@@ -5,6 +5,21 @@
 #include "lib/dynamic/connect.h"
 #include "progress/jobs/wire.h"
 
+struct port;
+
+/* Clients queue at the port from now on. It closes by itself when the runtime goes down. */
+int port_open(struct port **result);
+
+/* One printable, shell-safe word, shorter than MPI_MAX_PORT_NAME. Valid until the port closes. */
+const char *port_name_of(const struct port *port);
+
+/* Clients that still queue, and accepts that wait, get MPI_ERR_PORT. */
+void port_close(struct port *port);
+void ports_close(void);
+
+/* Whether a client could still turn up. */
+bool ports_are_open(void);
+
 struct conversation {
     struct list link;  /* in a port's queue */
     struct port *port; /* while it queues */

@@ -2,6 +2,7 @@
 
 #include "lib/runtime/text.h"
 #include "progress/jobs/sockets.h"
+#include "support/parse.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -26,14 +27,6 @@ void port_name_format(const struct door_address *address, char name[MPI_MAX_PORT
 }
 
 /* These advance `*text` over what they take. */
-
-static bool take_word(const char **text, const char *word)
-{
-    bool is_there = strncmp(*text, word, strlen(word)) == 0;
-
-    *text += is_there ? strlen(word) : 0;
-    return is_there;
-}
 
 static bool take_number(const char **text, size_t base, size_t fewest_digits, size_t most_digits, uint64_t *number)
 {

@@ -4,7 +4,7 @@
 
 #include "lib/coll/coll.h"
 #include "lib/comm/construct.h"
-#include "lib/dynamic/connect.h"
+#include "lib/dynamic/port.h"
 #include "lib/runtime/call.h"
 
 #include <stdlib.h>
@@ -73,8 +73,9 @@ static int hand_out_codes(struct comm *comm, int root, const struct order *order
                           int *codes)
 {
     bool is_root = comm->rank == root;
+    int slots_left = spawn->slots;
 
-    for (int i = 0, slots_left = 1; slots_left > 0; i++) {
+    for (int i = 0; i == 0 || slots_left > 0; i++) {
         struct {
             int started, missing, slots_left;
         } run = {.missing = spawn->slots};
@@ -82,7 +83,7 @@ static int hand_out_codes(struct comm *comm, int root, const struct order *order
         if (is_root && error == MPI_SUCCESS) {
             run.started = spawn->programs[i].count;
             run.missing = order->maxprocs[i] - run.started;
-            run.slots_left = (i == 0 ? spawn->slots : slots_left) - order->maxprocs[i];
+            run.slots_left = slots_left - order->maxprocs[i];
         }
         TRY(coll_bcast(comm, &run, sizeof run, root));
         fill_codes(&codes, run.started, MPI_SUCCESS);

@@ -30,7 +30,7 @@ int brood_start(struct brood *brood, const struct launcher_program programs[], i
 /* Children that have not connected end. It need not have been started. */
 void brood_finish(struct brood *brood, bool has_connected);
 
-/* spawn_child.c: the last steps of MPI_Init and MPI_Finalize. They do nothing unless it was spawned. */
+/* spawn_child.c: the last steps of MPI_Init and MPI_Finalize. They do nothing in a job that was not spawned. */
 int parents_connect(void);
 void parents_forget(void);
 

@@ -48,17 +48,12 @@ static void scan(struct search *search, int start, bool is_thorough)
     }
 }
 
-static int compare_indices(const void *a, const void *b)
-{
-    return *(const int *)a - *(const int *)b;
-}
-
 /* Requests mostly complete in the order of their array, and then qsort() would cost more than reaping them. */
 static void sort_indices(struct search *search)
 {
     for (int i = 1; i < search->found; i++) {
         if (search->indices[i] < search->indices[i - 1]) {
-            qsort(search->indices, (size_t)search->found, sizeof *search->indices, compare_indices);
+            qsort(search->indices, (size_t)search->found, sizeof *search->indices, compare_uint32);
             return;
         }
     }

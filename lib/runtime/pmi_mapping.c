@@ -1,15 +1,9 @@
 #include "lib/runtime/pmi_mapping.h"
 
+#include "support/parse.h"
+
 #include <stdlib.h>
 #include <string.h>
-
-static bool take_text(const char **cursor, const char *text)
-{
-    if (strncmp(*cursor, text, strlen(text)) != 0)
-        return false;
-    *cursor += strlen(text);
-    return true;
-}
 
 static bool take_number(const char **cursor, long least, const char *follower, uint32_t *number)
 {
@@ -19,16 +13,16 @@ static bool take_number(const char **cursor, long least, const char *follower, u
 
     *cursor = end;
     *number = (uint32_t)value;
-    return end != start && value >= least && value <= INT32_MAX && take_text(cursor, follower);
+    return end != start && value >= least && value <= INT32_MAX && take_word(cursor, follower);
 }
 
 bool pmi_mapping_parse(const char *text, uint32_t size, uint32_t nodes[])
 {
     uint32_t placed = 0, first, count, each;
 
-    if (!take_text(&text, "(vector"))
+    if (!take_word(&text, "(vector"))
         return false;
-    while (take_text(&text, ",(")) {
+    while (take_word(&text, ",(")) {
         if (!take_number(&text, 0, ",", &first) || !take_number(&text, 1, ",", &count) ||
             !take_number(&text, 1, ")", &each))
             return false;

@@ -3,8 +3,8 @@
 
 #include "lib/coll/coll.h"
 #include "lib/diagnosis/diagnosis.h"
-#include "lib/dynamic/connect.h"
 #include "lib/dynamic/name.h"
+#include "lib/dynamic/port.h"
 #include "lib/p2p/p2p.h"
 #include "lib/runtime/launcher.h"
 #include "lib/runtime/report.h"
