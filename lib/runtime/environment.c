@@ -2,7 +2,6 @@
 
 #include "lib/runtime/call.h"
 #include "lib/runtime/launcher.h"
-#include "lib/runtime/runtime.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -79,7 +78,7 @@ static int describe_command(struct info **info, int argc, char *const *argv)
 
 int environment_describe(struct info **info, int argc, char *const *argv)
 {
-    int size = runtime.size > 0 ? runtime.size : launcher_announced_size();
+    int size = launcher_job_size();
     char directory[MPI_MAX_INFO_VAL];
     struct utsname system;
 

@@ -18,6 +18,7 @@ static const struct launcher_client *const clients[] = {
     &pmi_client, &alone_client};
 
 static const struct launcher_client *client; /* NULL while closed */
+static int job_size;                         /* 0 until a client has been opened */
 bool launcher_spans_nodes;
 
 int launcher_open(struct launch *launch)
@@ -28,6 +29,7 @@ int launcher_open(struct launch *launch)
         TRY(clients[i]->open(launch, &joined));
         if (joined) {
             client = clients[i];
+            job_size = (int)launch->size;
             launcher_spans_nodes = launch->local_size < launch->size;
         }
     }
@@ -54,11 +56,11 @@ uint32_t launcher_node_of(uint32_t rank)
     return launcher_spans_nodes ? client->node_of(rank) : 0;
 }
 
-int launcher_announced_size(void)
+int launcher_job_size(void)
 {
-    int size;
+    int size = job_size;
 
-    if (pmi_parse_number(getenv("PMI_SIZE"), &size))
+    if (size > 0 || pmi_parse_number(getenv("PMI_SIZE"), &size))
         return size;
     return getenv("PMI_PORT") || getenv("PMIX_RANK") ? 0 : 1;
 }

@@ -28,6 +28,7 @@ int launcher_put(const char *key, const void *value, size_t size);
 /* Waits, asleep, until every process of the job has called it. */
 int launcher_fence(void);
 
+/* Not for a job of one, which keeps no values. */
 int launcher_get(uint32_t rank, const char *key, void *value, size_t capacity, size_t *size);
 
 /* Whether the job is on more than one node, and a number that two ranks share if they are on the same one. It may be a
@@ -35,8 +36,8 @@ int launcher_get(uint32_t rank, const char *key, void *value, size_t capacity, s
 extern INTERNAL bool launcher_spans_nodes;
 uint32_t launcher_node_of(uint32_t rank);
 
-/* The size of the job as the environment gives it before launcher_open(), or 0 if only the launcher knows. */
-int launcher_announced_size(void);
+/* Before the first launcher_open() this is what the environment says, or 0 if only the launcher knows. */
+int launcher_job_size(void);
 
 /* Service names. These do nothing under a launcher that keeps none, and `port` stays empty if the key is unknown. */
 void launcher_publish(const char *key, const char *port);

@@ -7,16 +7,6 @@
 #include "support/process.h"
 
 #include <stdlib.h>
-#include <string.h>
-#include <unistd.h>
-
-struct entry {
-    struct entry *next;
-    size_t size;
-    char bytes[]; /* the value, then the key */
-};
-
-static struct entry *entries;
 
 /* Copies that a launcher started must not each take themselves for the whole job. */
 static int check_no_other_launcher(void)
@@ -57,18 +47,10 @@ static int alone_open(struct launch *launch, bool *joined)
     return MPI_SUCCESS;
 }
 
+/* There is no other rank to read it. */
 static int alone_put(const char *key, const void *value, size_t size)
 {
-    size_t key_size = strlen(key) + 1;
-    struct entry *entry = malloc(sizeof *entry + size + key_size);
-
-    if (!entry)
-        return ERROR_NO_MEMORY();
-    *entry = (struct entry){entries, size};
-    if (size > 0)
-        memcpy(entry->bytes, value, size);
-    memcpy(entry->bytes + size, key, key_size);
-    entries = entry;
+    (void)key, (void)value, (void)size;
     return MPI_SUCCESS;
 }
 
@@ -77,26 +59,8 @@ static int alone_fence(void)
     return MPI_SUCCESS;
 }
 
-static int alone_get(uint32_t rank, const char *key, void *value, size_t capacity, size_t *size)
-{
-    for (const struct entry *entry = entries; entry; entry = entry->next) {
-        if (rank == 0 && strcmp(entry->bytes + entry->size, key) == 0 && entry->size <= capacity) {
-            memcpy(value, entry->bytes, entry->size);
-            *size = entry->size;
-            return MPI_SUCCESS;
-        }
-    }
-    return ERROR(MPI_ERR_OTHER, "rank %u has published no \"%s\" of at most %zu bytes", rank, key, capacity);
-}
-
 static void alone_close(void)
 {
-    while (entries) {
-        struct entry *next = entries->next;
-
-        free(entries);
-        entries = next;
-    }
 }
 
 static void alone_abort(int status)
@@ -104,5 +68,5 @@ static void alone_abort(int status)
     (void)status;
 }
 
-const struct launcher_client alone_client = {alone_open, alone_put,   alone_fence, alone_get,
-                                             NULL,       alone_close, alone_abort, NULL};
+const struct launcher_client alone_client = {
+    .open = alone_open, .put = alone_put, .fence = alone_fence, .close = alone_close, .abort = alone_abort};

@@ -17,6 +17,7 @@ struct launcher_client {
     int (*open)(struct launch *launch, bool *joined);
     int (*put)(const char *key, const void *value, size_t size);
     int (*fence)(void);
+    /* Called only in a job of several. */
     int (*get)(uint32_t rank, const char *key, void *value, size_t capacity, size_t *size);
     uint32_t (*node_of)(uint32_t rank); /* called only if the job spans nodes */
     void (*close)(void);

@@ -104,11 +104,8 @@ static const char *own_socket_name(void)
     return strncmp(own, prefix, strlen(prefix)) == 0 && !*variable("PMI_PORT") ? own + strlen(prefix) : NULL;
 }
 
-/* Under Yama, cross-memory calls need leave. Naming the launcher gives it to the launcher's descendants alone. */
-static void admit_siblings(int connection)
+void pmi_admit_siblings(pid_t launcher)
 {
-    pid_t launcher = process_at_other_end(connection);
-
     if (launcher > 1)
         prctl(PR_SET_PTRACER, (unsigned long)launcher, 0, 0, 0);
 }
@@ -205,6 +202,6 @@ int pmi_connect(enum pmi_route *route, int *connection)
     else
         TRY(connect_as_standard(route, connection));
     if (*connection >= 0)
-        admit_siblings(*connection);
+        pmi_admit_siblings(process_at_other_end(*connection));
     return MPI_SUCCESS;
 }

@@ -4,6 +4,7 @@
 #define LIB_RUNTIME_PMI_CONNECT_H
 
 #include <stdbool.h>
+#include <sys/types.h>
 
 enum pmi_route {
     PMI_ROUTE_NONE,       /* no launcher started this process */
@@ -21,6 +22,9 @@ bool pmi_is_innermost(void);
 /* A rank of any launcher but our mpiexec leaves a mark, by which its descendants know that they are not the rank. */
 void pmi_leave_mark(void);
 bool pmi_descends_from_rank(void);
+
+/* Under Yama, cross-memory calls need leave. Naming the launcher gives it to the launcher's descendants alone. */
+void pmi_admit_siblings(pid_t launcher);
 
 /* Returns an error code. Unless the route is none, `*connection` is a blocking socket that is closed on exec. */
 int pmi_connect(enum pmi_route *route, int *connection);

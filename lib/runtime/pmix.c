@@ -11,7 +11,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 #define LIBRARY_NAME "libpmix.so.2"
@@ -106,9 +105,7 @@ static int connect_to_launcher(void)
 
     pmix.process = getpid();
     pmi_leave_mark();
-    /* Under Yama, this lets the other children of the launcher's daemon make cross-memory calls. */
-    if (getppid() > 1)
-        prctl(PR_SET_PTRACER, (unsigned long)getppid(), 0, 0, 0);
+    pmi_admit_siblings(getppid());
     return atexit(finalize_at_exit) == 0 ? MPI_SUCCESS : ERROR_NO_MEMORY();
 }
 

@@ -133,7 +133,7 @@ static int try_to_join(void)
     TRY(load_settings());
 
     int error = join_job();
-    if (error != MPI_SUCCESS && (runtime.size > 0 ? runtime.size : launcher_announced_size()) == 1)
+    if (error != MPI_SUCCESS && launcher_job_size() == 1)
         launcher_close();
     else if (error != MPI_SUCCESS)
         error_describe(error, failure);

@@ -10,7 +10,6 @@ PLAIN_PMI = ["env", "-u", "PMI_MINIMPI"]
 class Joining(Case):
     def test_no_launcher(self) -> None:
         self.prints(run(*HELLO), greetings(1))
-        self.prints(run(EXCHANGE), [])
 
     def test_values_reach_every_rank(self) -> None:
         self.prints(mpiexec("-n", 3, EXCHANGE), [])
