@@ -4,7 +4,7 @@
 
 #include "lib/runtime/info.h"
 
-/* Sets the keys, which are the same before and after MPI_Init. With no arguments it asks the system for them. */
+/* Sets the keys, also before MPI_Init. Without a command and its arguments it asks the system for them. */
 int environment_describe(struct info **info, int argc, char *const *argv);
 
 /* Such as "MPI_THREAD_SINGLE". Returns NULL for a number that is no level. */

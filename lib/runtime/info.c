@@ -146,6 +146,10 @@ static int find_object(MPI_Info handle, const char *argument, struct info **info
     if (handle == MPI_INFO_ENV) {
         int error = environment ? MPI_SUCCESS : environment_describe(&environment, 0, NULL);
 
+        if (error != MPI_SUCCESS) {
+            info_destroy(environment);
+            environment = NULL;
+        }
         *info = environment;
         return error;
     }

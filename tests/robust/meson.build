@@ -1,4 +1,5 @@
 each = {'faults': 'each', 'variants': ['plain'], 'timeout': 180}
+mpi_tests += {'source': 'robust/environment.c', 'ranks': [0]} + each
 foreach model : ['world', 'session']
   mpi_tests += {'source': 'robust/start.c', 'ranks': [0], 'args': [model, 'all']} + each
 endforeach
