@@ -7,7 +7,7 @@
 
 struct port;
 
-/* Clients queue at the port from now on. It closes by itself when the runtime goes down. */
+/* Clients queue at the port from now on. It closes by itself when the runtime's last user leaves. */
 int port_open(struct port **result);
 
 /* One printable, shell-safe word, shorter than MPI_MAX_PORT_NAME. Valid until the port closes. */

@@ -38,13 +38,9 @@ static int load_settings(void)
 /* The layer below knows no error codes, so it gets their text. */
 static bool explain(int error)
 {
-    char text[MPI_MAX_ERROR_STRING];
-
-    if (error == MPI_SUCCESS)
-        return true;
-    error_describe(error, text);
-    progress_explain("%s", text);
-    return false;
+    if (error != MPI_SUCCESS)
+        progress_explain("%s", error_cause(error));
+    return error == MPI_SUCCESS;
 }
 
 static bool put(const char *key, const void *value, size_t size)
@@ -73,13 +69,12 @@ static int open_transports(const struct launch *launch)
     if (progress_open(&layout))
         return MPI_SUCCESS;
     p2p_stop();
-    return ERROR(MPI_ERR_OTHER, "%s", progress_problem());
+    return ERROR_OF_CAUSE(progress_problem());
 }
 
 static void leave_job(void)
 {
     is_leaving = true;
-    ports_close();
     windows_leave();
     progress_stop();
     p2p_prepare_report();
@@ -171,6 +166,7 @@ void runtime_release(enum runtime_user user)
         return;
     call_is_allowed = false;
     names_stop();
+    ports_close();
     coll_stop();
     datatype_stop();
     /* Leaving may wait for the others, who would wait for this process in turn. Its error or its exit ends them. */

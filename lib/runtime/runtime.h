@@ -30,7 +30,8 @@ enum runtime_user {
 /* Brings the runtime up for its first user, which waits for the job's other processes. Returns an error code. */
 int runtime_acquire(enum runtime_user user);
 
-/* The last user delivers what is still queued, prints the reports and stops the engine. */
+/* The last user withdraws the names and closes the ports. Then the process leaves its job, which prints the reports and
+ * stops the engine; once it has had a session, only at exit. */
 void runtime_release(enum runtime_user user);
 
 /* Flushes the standard streams and ends the whole job with this status. */

@@ -1,6 +1,21 @@
 /* The two halves of one job connect, in a session, with a port name as an editor might have saved it. */
 #include "tests/dynamic/jobs.h"
 
+/* The process stays in its job after its last session, but nobody would accept at a port that it has left open. */
+static void check_port_closes_with_session(MPI_Session session)
+{
+    char port[MPI_MAX_PORT_NAME];
+    MPI_Info info = info_with("timeout", "20");
+
+    MPI_Open_port(MPI_INFO_NULL, port);
+    MPI_Session_finalize(&session);
+    MPI_Init(NULL, NULL);
+    return_errors();
+    CHECK_ERROR(MPI_Comm_connect(port, info, 0, MPI_COMM_SELF, &(MPI_Comm){0}), MPI_ERR_PORT, "it is closed");
+    MPI_Info_free(&info);
+    MPI_Finalize();
+}
+
 int main(void)
 {
     char port[MPI_MAX_PORT_NAME], saved[MPI_MAX_PORT_NAME + 16];
@@ -27,5 +42,6 @@ int main(void)
         MPI_Close_port(saved);
     MPI_Comm_free(&half);
     MPI_Comm_free(&all);
-    return MPI_Session_finalize(&session);
+    check_port_closes_with_session(session);
+    return 0;
 }

@@ -27,6 +27,17 @@ static void start_world(long fault)
     MPI_Finalize();
 }
 
+/* The text names the call once, however many layers it has passed. In a larger job the cause may be another rank's. */
+static void check_explanation(int error, const char *failed)
+{
+    char text[MPI_MAX_ERROR_STRING];
+
+    MPI_Error_string(error, text, &(int){0});
+    CHECK_THAT(!strstr(text + 1, "MPI_Session_init"), "%s", text);
+    if (announced_size() == 1 && strstr(failed, "alloc"))
+        CHECK_ERROR(error, MPI_ERR_NO_MEM, "MPI_Session_init");
+}
+
 /* A second try succeeds in a job of one. In a larger job it may be refused, since the others have gone on. */
 static int start_session(long fault)
 {
@@ -35,8 +46,9 @@ static int start_session(long fault)
 
     fault_arm(fault);
     int error = MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session);
-    fault_disarm();
+    const char *failed = fault_disarm();
     if (error != MPI_SUCCESS) {
+        check_explanation(error, failed);
         CHECK(session == MPI_SESSION_NULL);
         error = MPI_Session_init(MPI_INFO_NULL, MPI_ERRORS_RETURN, &session);
     }
