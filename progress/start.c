@@ -16,6 +16,7 @@
 
 /* What the first process of a node tells the others. */
 struct node_record {
+    uint64_t job; /* the name, if that process is rank 0 */
     uint64_t uses_shm;
     unsigned char address[MINIMPI_ADDRESS_MAX];
 };
@@ -85,14 +86,16 @@ static bool draw_name(void)
         return true;
     if (!progress_random(&host.self.job, sizeof host.self.job))
         return false;
-    return host.job_size == 1 || directory->put("job", &host.self.job, sizeof host.self.job);
+    return host.local_size == host.job_size || directory->put("job", &host.self.job, sizeof host.self.job);
 }
 
-static bool learn_name(void)
+/* The ranks of the first node have it from their node's record, which saves each a round trip. */
+static bool learn_name(const struct node_record *record)
 {
     size_t size;
 
-    if (host.self.rank != 0 && !directory->get(0, "job", &host.self.job, sizeof host.self.job, &size))
+    host.self.job = record->job;
+    if (host.local_ranks[0] != 0 && !directory->get(0, "job", &host.self.job, sizeof host.self.job, &size))
         return false;
     own_job->id = host.self.job;
     return true;
@@ -101,7 +104,7 @@ static bool learn_name(void)
 static bool open_node(void)
 {
     const struct minimpi_port *port = &progress.local.port;
-    struct node_record record = {.uses_shm = settings.shm};
+    struct node_record record = {.job = host.self.job, .uses_shm = settings.shm};
 
     if (shm_transport.open(&host, &progress.local.port) != 0)
         return false;
@@ -114,7 +117,7 @@ static bool open_node(void)
 
 static bool join_node(void)
 {
-    struct node_record record = {.uses_shm = settings.shm};
+    struct node_record record = {.job = host.self.job, .uses_shm = settings.shm};
     size_t size = offsetof(struct node_record, address);
 
     if (host.local_rank != 0 && !directory->get(host.local_ranks[0], "node", &record, sizeof record, &size))
@@ -124,7 +127,8 @@ static bool join_node(void)
                          settings.shm ? "on" : "off", host.local_ranks[0]);
         return false;
     }
-    if (progress.local.transport->join(record.address, size - offsetof(struct node_record, address)) != 0)
+    if (!learn_name(&record) ||
+        progress.local.transport->join(record.address, size - offsetof(struct node_record, address)) != 0)
         return false;
     progress.attendance = progress.local.port.attendance;
     stall_open(&host);
@@ -137,7 +141,7 @@ static bool open_transports(void)
 
     if (!draw_name() || !open_node() || (needs_network && !network_propose()))
         return false;
-    if (!directory->fence() || !learn_name() || !join_node())
+    if (!directory->fence() || !join_node())
         return false;
     return !needs_network || network_join();
 }
