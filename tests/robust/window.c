@@ -1,6 +1,6 @@
 /* Usage: window FLAVOR first|last|all
- * Making a job's first window meets a failed call on those ranks. Every rank then has the same
- * outcome: a window that works, or an error that leaves the communicator usable. */
+ * Making a job's first window meets a failed call on those ranks. Every rank then has the same outcome: a window that
+ * works, or an error that leaves the communicator usable. */
 #include "tests/harness/check.h"
 #include "tests/harness/fault.h"
 

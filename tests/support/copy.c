@@ -1,7 +1,7 @@
 /* Every copy moves exactly its bytes, at every size and alignment near its thresholds. */
 #include "support/copy.h"
 
-#include "unit.h"
+#include "tests/support/unit.h"
 
 #include <sys/mman.h>
 

@@ -1,7 +1,7 @@
 /* An id finds its pointer until it is removed, and nothing ever after. */
 #include "support/id_table.h"
 
-#include "unit.h"
+#include "tests/support/unit.h"
 
 enum { COUNT = 1000, STEPS = 100000 };
 

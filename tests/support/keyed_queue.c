@@ -1,7 +1,7 @@
 /* Each key's nodes come out in the order in which they went in, while the table grows and shrinks. */
 #include "support/keyed_queue.h"
 
-#include "unit.h"
+#include "tests/support/unit.h"
 
 enum { NODES = 2000, KEYS = 600, STEPS = 20000, BURST = 100000 };
 

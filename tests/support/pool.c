@@ -1,7 +1,7 @@
 /* Items keep their bytes and ids, and slabs come and go with the demand. */
 #include "support/pool.h"
 
-#include "unit.h"
+#include "tests/support/unit.h"
 
 enum { BURST = 200 * POOL_SLAB_ITEMS, FEW = 10 * POOL_SLAB_ITEMS, STEPS = 200000 };
 

@@ -1,7 +1,7 @@
 /* The digests of the bytes 0, 1, 2, ... under the key 0, 1, 2, ..., as `openssl mac SIPHASH` gives them. */
 #include "support/siphash.h"
 
-#include "unit.h"
+#include "tests/support/unit.h"
 
 static void digests_are_the_standard_ones(void **state)
 {

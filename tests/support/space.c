@@ -2,7 +2,7 @@
  * MPI_BSEND_OVERHEAD: whatever the model accepts must fit. An argument is the first seed. */
 #include "support/space.h"
 
-#include "unit.h"
+#include "tests/support/unit.h"
 
 enum { SEEDS = 300, STEPS = 400, CAPACITY_MAX = 64 << 10, ALIGNMENTS = 16, UNTOUCHED = 0xa5 };
 
