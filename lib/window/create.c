@@ -34,6 +34,7 @@ struct window *recent_window;
 
 static int check_plan(const struct plan *plan, const struct comm *comm)
 {
+    TRY(check_pointer(plan->win, "win"));
     if (plan->size < 0)
         return ERROR(MPI_ERR_SIZE, "size is %lld", (long long)plan->size);
     if (plan->unit <= 0)
@@ -191,8 +192,8 @@ static int create(struct plan plan, MPI_Comm handle)
     bool is_known = false;
 
     TRY(comm_find_intra(handle, "comm", &parent));
-    TRY(check_pointer(plan.win, "win"));
-    *plan.win = MPI_WIN_NULL;
+    if (plan.win)
+        *plan.win = MPI_WIN_NULL;
 
     /* Cloning may fail on one rank alone, so the first agreement is on the parent. A fatal error does not wait. */
     int error = comm_clone(parent, &comm);

@@ -152,6 +152,8 @@ static void test_creation(void)
     CHECK_ERROR(MPI_Win_create(&memory, 8, !is_bad, MPI_INFO_NULL, MPI_COMM_WORLD, &win), MPI_ERR_DISP, "");
     CHECK_ERROR(MPI_Win_create(NULL, is_bad, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &win), MPI_ERR_BASE, "");
     CHECK_ERROR(MPI_Win_create_dynamic(info, MPI_COMM_WORLD, &win), MPI_ERR_INFO_VALUE, is_bad ? "messages" : "rank 1");
+    CHECK_ERROR(MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_WORLD, is_bad ? NULL : &win), MPI_ERR_ARG,
+                is_bad ? "win is NULL" : "rank 1");
     CHECK_ERROR(MPI_Win_create_dynamic(MPI_INFO_NULL, MPI_COMM_NULL, &win), MPI_ERR_COMM, "MPI_COMM_NULL");
     MPI_Info_free(&info);
 }
