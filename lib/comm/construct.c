@@ -66,6 +66,15 @@ int construction_end(struct construction *construction, int error, struct comm *
     return error;
 }
 
+int construction_give(struct construction *construction, int error, MPI_Comm *newcomm)
+{
+    struct comm *comm;
+
+    TRY(construction_end(construction, error, &comm));
+    comm_give(comm, newcomm);
+    return MPI_SUCCESS;
+}
+
 int gather_from_both_groups(struct comm *comm, const void *own, void *all, size_t size)
 {
     if (!comm_is_inter(comm))

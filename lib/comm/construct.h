@@ -65,6 +65,9 @@ int construction_select(struct construction *construction);
 /* Frees the construction and returns `error`. `*comm` gets the new communicator, or NULL if there is an error. */
 int construction_end(struct construction *construction, int error, struct comm **comm);
 
+/* The same, and gives the user the handle. */
+int construction_give(struct construction *construction, int error, MPI_Comm *newcomm);
+
 /* Gathers `size` bytes from every process into `all`: the local group's, then any remote group's. */
 int gather_from_both_groups(struct comm *comm, const void *own, void *all, size_t size);
 

@@ -1,7 +1,7 @@
 /* Distributed graph topologies, in which a process knows only its own edges. Ranks keep their numbers whatever
  * `reorder` says. */
 #include "lib/coll/coll.h"
-#include "lib/comm/construct.h"
+#include "lib/comm/introduce.h"
 #include "lib/comm/topology.h"
 #include "lib/runtime/info.h"
 
@@ -126,7 +126,7 @@ struct edge_end {
 };
 
 /* One direction of the all-to-all exchange of those. */
-struct parcels {
+struct shipment {
     MPI_Count *sizes; /* in bytes, by rank */
     MPI_Aint *offsets;
     struct edge_end *ends;
@@ -149,28 +149,35 @@ static int check_given(const struct comm *comm, struct given_edges *given)
 }
 
 /* Works out the offsets from the sizes, and makes room for the ends. */
-static int lay_out(struct parcels *parcels, int ranks)
+static int lay_out(struct shipment *shipment, int ranks)
 {
     MPI_Aint total = 0;
 
     for (int rank = 0; rank < ranks; rank++) {
-        parcels->offsets[rank] = total;
-        total += parcels->sizes[rank];
+        shipment->offsets[rank] = total;
+        total += shipment->sizes[rank];
     }
-    parcels->count = (size_t)total / sizeof *parcels->ends;
-    parcels->ends = calloc(parcels->count + 1, sizeof *parcels->ends);
-    return parcels->ends ? MPI_SUCCESS : ERROR_NO_MEMORY();
+    shipment->count = (size_t)total / sizeof *shipment->ends;
+    shipment->ends = calloc(shipment->count + 1, sizeof *shipment->ends);
+    return shipment->ends ? MPI_SUCCESS : ERROR_NO_MEMORY();
 }
 
-/* Only counts, until the parcels are laid out. */
-static void add_end(struct parcels *parcels, int rank, struct edge_end end)
+static void free_shipment(const struct shipment *shipment)
 {
-    if (parcels->ends)
-        parcels->ends[(size_t)(parcels->offsets[rank] + parcels->sizes[rank]) / sizeof end] = end;
-    parcels->sizes[rank] += (MPI_Count)sizeof end;
+    free(shipment->sizes);
+    free(shipment->offsets);
+    free(shipment->ends);
 }
 
-static void add_edges(struct parcels *parcels, const struct given_edges *given)
+/* Only counts, until the shipment is laid out. */
+static void add_end(struct shipment *shipment, int rank, struct edge_end end)
+{
+    if (shipment->ends)
+        shipment->ends[(size_t)(shipment->offsets[rank] + shipment->sizes[rank]) / sizeof end] = end;
+    shipment->sizes[rank] += (MPI_Count)sizeof end;
+}
+
+static void add_edges(struct shipment *shipment, const struct given_edges *given)
 {
     const struct edge_list *targets = &given->targets;
 
@@ -178,27 +185,33 @@ static void add_edges(struct parcels *parcels, const struct given_edges *given)
         for (int last = edge + given->degrees[i]; edge < last; edge++) {
             int weight = is_array(targets->weights) ? targets->weights[edge] : 0;
 
-            add_end(parcels, given->sources[i], (struct edge_end){targets->ranks[edge], weight, true});
-            add_end(parcels, targets->ranks[edge], (struct edge_end){given->sources[i], weight, false});
+            add_end(shipment, given->sources[i], (struct edge_end){targets->ranks[edge], weight, true});
+            add_end(shipment, targets->ranks[edge], (struct edge_end){given->sources[i], weight, false});
         }
     }
 }
 
-static int exchange_ends(struct comm *comm, const struct given_edges *given, struct parcels *sent,
-                         struct parcels *received)
+static int pack_ends(const struct given_edges *given, int ranks, struct shipment *sent)
 {
     add_edges(sent, given);
-    TRY(lay_out(sent, comm->size));
-    memset(sent->sizes, 0, (size_t)comm->size * sizeof *sent->sizes);
+    TRY(lay_out(sent, ranks));
+    memset(sent->sizes, 0, (size_t)ranks * sizeof *sent->sizes);
     add_edges(sent, given);
+    return MPI_SUCCESS;
+}
+
+/* Before each exchange a rank says whether it has the memory, since the others would wait for it. */
+static int exchange_ends(struct comm *comm, int error, const struct shipment *sent, struct shipment *received)
+{
+    TRY(share_error(comm, error));
     TRY(coll_alltoall(comm, sent->sizes, received->sizes, sizeof *sent->sizes));
-    TRY(lay_out(received, comm->size));
+    TRY(share_error(comm, lay_out(received, comm->size)));
     return coll_alltoallv(comm, sent->ends, sent->sizes, sent->offsets, received->ends, received->sizes,
                           received->offsets);
 }
 
 /* Both ends list parallel edges in the same order, since both get them by the rank and position that gave them. */
-static int adopt_ends(const struct parcels *received, bool is_weighted, struct topology **result)
+static int adopt_ends(const struct shipment *received, bool is_weighted, struct topology **result)
 {
     size_t outdegree = 0;
     int in = 0, out = 0;
@@ -227,28 +240,25 @@ static int adopt_ends(const struct parcels *received, bool is_weighted, struct t
 
 static int distribute(struct comm *comm, const struct given_edges *given)
 {
-    MPI_Count *sizes = calloc(2 * (size_t)comm->size, sizeof *sizes);
-    MPI_Aint *offsets = calloc(2 * (size_t)comm->size, sizeof *offsets);
-    struct parcels sent = {.sizes = sizes, .offsets = offsets}, received = {0};
-    int error = sizes && offsets ? MPI_SUCCESS : ERROR_NO_MEMORY();
+    size_t ranks = (size_t)comm->size;
+    struct shipment sent = {.sizes = calloc(ranks, sizeof(MPI_Count)), .offsets = calloc(ranks, sizeof(MPI_Aint))};
+    struct shipment received = {.sizes = calloc(ranks, sizeof(MPI_Count)), .offsets = calloc(ranks, sizeof(MPI_Aint))};
+    bool has_room = sent.sizes && sent.offsets && received.sizes && received.offsets;
+    int error =
+        exchange_ends(comm, has_room ? pack_ends(given, comm->size, &sent) : ERROR_NO_MEMORY(), &sent, &received);
 
-    if (error == MPI_SUCCESS) {
-        received = (struct parcels){.sizes = sizes + comm->size, .offsets = offsets + comm->size};
-        error = exchange_ends(comm, given, &sent, &received);
-    }
     if (error == MPI_SUCCESS)
         error = adopt_ends(&received, given->targets.weights != MPI_UNWEIGHTED, &comm->topology);
-    free(sent.ends);
-    free(received.ends);
-    free(sizes);
-    free(offsets);
+    free_shipment(&sent);
+    free_shipment(&received);
     return error;
 }
 
 static int create(MPI_Comm handle, struct given_edges *given, MPI_Info info, MPI_Comm *comm_dist_graph)
 {
     struct plan plan = {.origin = "a communicator from MPI_Dist_graph_create"};
-    struct comm *parent, *comm;
+    struct construction construction;
+    struct comm *parent;
 
     TRY(comm_find_intra(handle, "comm_old", &parent));
     plan.error = check_info_and_output(info, comm_dist_graph, &plan);
@@ -256,14 +266,14 @@ static int create(MPI_Comm handle, struct given_edges *given, MPI_Info info, MPI
         plan.error = check_given(parent, given);
     plan.shared_arguments = "whether weights is MPI_UNWEIGHTED";
     plan.fingerprint = given->targets.count == 0 ? 0 : 1 + (given->targets.weights == MPI_UNWEIGHTED);
-    TRY(construct(parent, &plan, &comm));
+    TRY(construction_begin(&construction, parent, &plan));
 
-    int error = distribute(comm, given);
+    int error = construction_exchange(&construction);
     if (error == MPI_SUCCESS)
-        comm_give(comm, comm_dist_graph);
-    else
-        comm_release(comm);
-    return error;
+        error = share_error(parent, construction_select(&construction));
+    if (error == MPI_SUCCESS)
+        error = distribute(construction.comm, given);
+    return construction_give(&construction, error, comm_dist_graph);
 }
 
 API(MPI_Dist_graph_create, MPI_Comm comm_old, int n, const int sources[], const int degrees[], const int destinations[],

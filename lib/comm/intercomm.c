@@ -41,7 +41,7 @@ static int swap(const struct bridge *bridge, const void *own, size_t own_size, v
     struct request *send = request_new_internal();
 
     if (!send)
-        return ERROR_NO_MEMORY();
+        coll_out_of_memory(call_name(current_call));
     send_start(send, &bridge->route, &outgoing, SEND_STANDARD);
     int error = receive_and_wait(&bridge->pattern, &incoming, MPI_STATUS_IGNORE);
     int send_error = request_wait(send);
@@ -92,7 +92,7 @@ static int swap_members(const struct construction *construction, const struct br
     struct member *own = malloc(((size_t)local->size + (size_t)remote_size) * sizeof *own);
 
     if (!own)
-        return ERROR_NO_MEMORY();
+        coll_out_of_memory(call_name(current_call));
     for (int rank = 0; bridge->is_open && rank < local->size; rank++)
         own[rank] = (struct member){peer_name(local->peers[rank]).rank, construction->local[rank].context};
 
@@ -145,14 +145,11 @@ static int cross_bridge(struct construction *construction, const struct bridge *
 static int join(struct comm *local, struct plan *plan, const struct bridge *bridge, MPI_Comm *newintercomm)
 {
     struct construction construction;
-    struct comm *comm;
 
     plan->shared_arguments = "local_leader";
     plan->fingerprint = (uint32_t)bridge->leader + 1;
     TRY(construction_begin(&construction, local, plan));
-    TRY(construction_end(&construction, cross_bridge(&construction, bridge), &comm));
-    comm_give(comm, newintercomm);
-    return MPI_SUCCESS;
+    return construction_give(&construction, cross_bridge(&construction, bridge), newintercomm);
 }
 
 static int bridge_over_comm(const struct comm *local, MPI_Comm peer_comm, int remote_leader, int tag,
@@ -312,7 +309,7 @@ static int merge(MPI_Comm handle, bool high, MPI_Comm *newintracomm)
         .fingerprint = 1 + high,
     };
     struct construction construction;
-    struct comm *parent, *comm;
+    struct comm *parent;
 
     TRY(comm_find_inter(handle, "intercomm", &parent));
     plan.error = clear_output(newintracomm, "newintracomm");
@@ -320,9 +317,7 @@ static int merge(MPI_Comm handle, bool high, MPI_Comm *newintracomm)
     int error = construction_exchange(&construction);
     if (error == MPI_SUCCESS)
         error = adopt_both_groups(&construction);
-    TRY(construction_end(&construction, error, &comm));
-    comm_give(comm, newintracomm);
-    return MPI_SUCCESS;
+    return construction_give(&construction, error, newintracomm);
 }
 
 API(MPI_Intercomm_merge, MPI_Comm intercomm, int high, MPI_Comm *newintracomm)

@@ -20,4 +20,7 @@ mpi_tests += [
   {'source': 'comm/split_type.c', 'ranks': [1, 4]},
   {'source': 'comm/threads.c', 'ranks': [3], 'threads': true},
 ]
+foreach constructor : ['graph', 'intercomm']
+  mpi_tests += {'source': 'comm/faults.c', 'ranks': [2], 'args': [constructor], 'faults': 'each', 'variants': ['plain']}
+endforeach
 unit_tests += [{'source': 'comm/contexts.c'}]
