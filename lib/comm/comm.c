@@ -177,17 +177,11 @@ int comm_find_inter(MPI_Comm handle, const char *argument, struct comm **comm)
     return MPI_SUCCESS;
 }
 
-static int start_predefined(MPI_Comm handle, const char *name, uint32_t context,
-                            int (*make_group)(struct session *session, MPI_Group *handle))
+/* Takes over the group, which is NULL if there was no memory for it. */
+static int start_predefined(MPI_Comm handle, const char *name, uint32_t context, struct group *group)
 {
-    MPI_Group group_handle;
-    struct group *group;
+    struct comm *comm = group ? comm_new_on_context(name, context) : NULL;
 
-    TRY(make_group(NULL, &group_handle));
-    TRY(group_find(group_handle, "group", &group));
-    group->object.handles = 0;
-
-    struct comm *comm = comm_new_on_context(name, context);
     if (comm) {
         comm->object.handle = handle;
         comm->object.handles = 1;
@@ -200,10 +194,10 @@ static int start_predefined(MPI_Comm handle, const char *name, uint32_t context,
 
 int comm_start_world(void)
 {
-    int error = start_predefined(MPI_COMM_WORLD, "MPI_COMM_WORLD", CONTEXT_WORLD, group_of_job);
+    int error = start_predefined(MPI_COMM_WORLD, "MPI_COMM_WORLD", CONTEXT_WORLD, group_of_job(NULL));
 
     if (error == MPI_SUCCESS)
-        error = start_predefined(MPI_COMM_SELF, "MPI_COMM_SELF", CONTEXT_SELF, group_of_self);
+        error = start_predefined(MPI_COMM_SELF, "MPI_COMM_SELF", CONTEXT_SELF, group_of_self(NULL));
     if (error != MPI_SUCCESS)
         comm_stop_world();
     return error;

@@ -9,6 +9,7 @@
 
 #include "lib/comm/check.h"
 #include "lib/comm/comm.h"
+#include "lib/runtime/info.h"
 
 /* What a constructor asks for. All zeros but the origin makes a duplicate. */
 struct plan {
@@ -25,6 +26,14 @@ struct plan {
     const struct info *hints;  /* read before anything waits */
     struct topology *topology; /* a reference, which the construction takes over */
 };
+
+/* Checks the two arguments that most constructors have, and notes any error in the plan. */
+static inline void plan_output_and_info(struct plan *plan, MPI_Comm *output, const char *argument, MPI_Info info)
+{
+    plan->error = clear_output(output, argument);
+    if (plan->error == MPI_SUCCESS)
+        plan->error = info_find(info, "info", &plan->hints);
+}
 
 struct offer {
     uint32_t context, fingerprint;

@@ -3,7 +3,6 @@
 #include "lib/coll/coll.h"
 #include "lib/comm/introduce.h"
 #include "lib/comm/topology.h"
-#include "lib/runtime/info.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -58,12 +57,6 @@ static struct topology *new_graph(int indegree, int outdegree, bool is_weighted)
     return topology;
 }
 
-static int check_info_and_output(MPI_Info info, MPI_Comm *comm_dist_graph, struct plan *plan)
-{
-    TRY(clear_output(comm_dist_graph, "comm_dist_graph"));
-    return info_find(info, "info", &plan->hints);
-}
-
 static int plan_adjacent(const struct comm *parent, const struct edge_list *in, const struct edge_list *out,
                          struct plan *plan)
 {
@@ -96,7 +89,7 @@ static int create_adjacent(MPI_Comm handle, const struct edge_list *in, const st
     struct comm *parent;
 
     TRY(comm_find_intra(handle, "comm_old", &parent));
-    plan.error = check_info_and_output(info, comm_dist_graph, &plan);
+    plan_output_and_info(&plan, comm_dist_graph, "comm_dist_graph", info);
     if (plan.error == MPI_SUCCESS)
         plan.error = plan_adjacent(parent, in, out, &plan);
     return construct_for_user(parent, &plan, comm_dist_graph);
@@ -261,7 +254,7 @@ static int create(MPI_Comm handle, struct given_edges *given, MPI_Info info, MPI
     struct comm *parent;
 
     TRY(comm_find_intra(handle, "comm_old", &parent));
-    plan.error = check_info_and_output(info, comm_dist_graph, &plan);
+    plan_output_and_info(&plan, comm_dist_graph, "comm_dist_graph", info);
     if (plan.error == MPI_SUCCESS)
         plan.error = check_given(parent, given);
     plan.shared_arguments = "whether weights is MPI_UNWEIGHTED";

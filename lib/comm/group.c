@@ -74,26 +74,23 @@ int group_find(MPI_Group handle, const char *argument, struct group **group)
     return *group ? MPI_SUCCESS : error_nonzero(object_reject(handle, OBJECT_GROUP, argument));
 }
 
-static int give_run_of_peers(struct session *session, struct peer *first, int size, MPI_Group *handle)
+static struct group *group_of_run(struct session *session, struct peer *first, int size)
 {
     struct group *group = group_new(session, size);
 
-    if (!group)
-        return ERROR_NO_MEMORY();
-    for (int rank = 0; rank < size; rank++)
+    for (int rank = 0; group && rank < size; rank++)
         group_append(group, &first[rank]);
-    *handle = group_give(group);
-    return MPI_SUCCESS;
+    return group;
 }
 
-int group_of_job(struct session *session, MPI_Group *handle)
+struct group *group_of_job(struct session *session)
 {
-    return give_run_of_peers(session, own_job->peers, (int)own_job->size, handle);
+    return group_of_run(session, own_job->peers, (int)own_job->size);
 }
 
-int group_of_self(struct session *session, MPI_Group *handle)
+struct group *group_of_self(struct session *session)
 {
-    return give_run_of_peers(session, own_peer, 1, handle);
+    return group_of_run(session, own_peer, 1);
 }
 
 void group_stop_session(const struct session *session)

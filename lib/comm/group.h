@@ -54,9 +54,9 @@ int group_compare(const struct group *first, struct group *second);
 struct group *group_retain(struct group *group);
 void group_release(struct group *group);
 
-/* Makes the user's handle to the whole job, or to this process alone. */
-int group_of_job(struct session *session, MPI_Group *handle);
-int group_of_self(struct session *session, MPI_Group *handle);
+/* As group_new(), with the whole job as its members, or this process alone. */
+struct group *group_of_job(struct session *session);
+struct group *group_of_self(struct session *session);
 
 /* Takes back the user's handles to the groups of a session, or with NULL of the world model. */
 void group_stop_session(const struct session *session);

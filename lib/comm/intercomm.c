@@ -4,7 +4,6 @@
 #include "lib/comm/introduce.h"
 #include "lib/comm/meeting.h"
 #include "lib/p2p/p2p.h"
-#include "lib/runtime/info.h"
 
 #include <stdlib.h>
 
@@ -237,9 +236,7 @@ static int join_groups(MPI_Group local_group, int local_leader, MPI_Group remote
     struct group *local;
     struct comm *meeting;
 
-    plan.error = clear_output(newintercomm, "newintercomm");
-    if (plan.error == MPI_SUCCESS)
-        plan.error = info_find(info, "info", &plan.hints);
+    plan_output_and_info(&plan, newintercomm, "newintercomm", info);
     TRY(group_find(local_group, "local_group", &local));
     TRY(meeting_check_stringtag(stringtag));
     if (local_group == MPI_GROUP_EMPTY || remote_group == MPI_GROUP_EMPTY)

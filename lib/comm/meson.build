@@ -5,6 +5,7 @@ library_sources += files(
   'dims.c',
   'distributed_graph.c',
   'duplicate.c',
+  'free.c',
   'graph.c',
   'group.c',
   'group_algebra.c',

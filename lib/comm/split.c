@@ -2,7 +2,6 @@
 #include "lib/comm/construct.h"
 #include "lib/comm/meeting.h"
 #include "lib/runtime/call.h"
-#include "lib/runtime/info.h"
 
 static int split(MPI_Comm handle, int color, int key, MPI_Comm *newcomm)
 {
@@ -115,9 +114,7 @@ static int create_from_group(MPI_Group group_handle, const char *stringtag, MPI_
     struct group *group;
 
     TRY(meeting_find_errhandler(errhandler, &handler));
-    plan.error = clear_output(newcomm, "newcomm");
-    if (plan.error == MPI_SUCCESS)
-        plan.error = info_find(info, "info", &plan.hints);
+    plan_output_and_info(&plan, newcomm, "newcomm", info);
 
     int error = group_find(group_handle, "group", &group);
     if (error == MPI_SUCCESS)

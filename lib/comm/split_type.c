@@ -1,7 +1,6 @@
 /* MPI_Comm_split_type: splitting by node, by a part of the node's hardware, or by process set. */
+#include "lib/coll/coll.h"
 #include "lib/comm/construct.h"
-#include "lib/runtime/call.h"
-#include "lib/runtime/info.h"
 #include "lib/runtime/session.h"
 #include "support/hardware.h"
 #include "support/message.h"
@@ -65,9 +64,8 @@ static int plan_process_set(const struct comm *parent, const char *name, struct 
     return MPI_SUCCESS;
 }
 
-static int plan_split(const struct comm *parent, int split_type, MPI_Info info, struct plan *plan)
+static int plan_split(const struct comm *parent, int split_type, struct plan *plan)
 {
-    TRY(info_find(info, "info", &plan->hints));
     const char *set_name = info_get(plan->hints, "mpi_pset_name");
 
     plan->fingerprint = split_type == MPI_UNDEFINED ? 0 : (uint32_t)split_type;
@@ -122,7 +120,7 @@ static int find_dividing_level(struct comm *comm, enum hardware_level *level, in
 
     struct place own = find_place(comm), *places = malloc(count * sizeof own);
     if (!places)
-        return ERROR_NO_MEMORY();
+        coll_out_of_memory(call_name(current_call));
     int error = gather_from_both_groups(comm, &own, places, sizeof own);
     if (error == MPI_SUCCESS) {
         *level = first_difference(places, count);
@@ -170,9 +168,9 @@ static int split(MPI_Comm handle, int split_type, int key, MPI_Info info, MPI_Co
     struct comm *parent, *comm;
 
     TRY(comm_find(handle, "comm", &parent));
-    plan.error = clear_output(newcomm, "newcomm");
+    plan_output_and_info(&plan, newcomm, "newcomm", info);
     if (plan.error == MPI_SUCCESS)
-        plan.error = plan_split(parent, split_type, info, &plan);
+        plan.error = plan_split(parent, split_type, &plan);
     TRY(construct(parent, &plan, &comm));
     if (!comm || split_type != MPI_COMM_TYPE_HW_UNGUIDED) {
         comm_give(comm, newcomm);

@@ -195,7 +195,12 @@ static int group_of_set(MPI_Session handle, const char *name, MPI_Group *group)
     TRY(check_pointer(group, "newgroup"));
     *group = MPI_GROUP_NULL;
     TRY(find_set(name, &set));
-    return set == SET_WORLD ? group_of_job(session, group) : group_of_self(session, group);
+
+    struct group *members = set == SET_WORLD ? group_of_job(session) : group_of_self(session);
+    if (!members)
+        return ERROR_NO_MEMORY();
+    *group = group_give(members);
+    return MPI_SUCCESS;
 }
 
 API(MPI_Session_init, MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session)
