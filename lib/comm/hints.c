@@ -1,7 +1,6 @@
 #include "lib/comm/hints.h"
 
 #include "lib/runtime/call.h"
-#include "lib/runtime/environment.h"
 #include "lib/runtime/session.h"
 
 /* The standard's assertions. They are kept and reported; matching is no slower without them. */
@@ -46,11 +45,9 @@ API(MPI_Comm_set_info, MPI_Comm comm, MPI_Info info)
 
 static int list_hints(const struct comm *comm, struct info **list)
 {
-    const char *kinds = info_get(comm->session ? comm->session->hints : NULL, MEMORY_KINDS_KEY);
-
     for (size_t i = 0; i < COUNT_OF(assertions); i++)
         TRY(set_switch(list, assertions[i], false));
-    TRY(info_set(list, MEMORY_KINDS_KEY, kinds ? kinds : MEMORY_KINDS));
+    TRY(session_describe_memory(comm->session, list));
     return info_merge(list, comm->hints, NULL);
 }
 

@@ -4,8 +4,6 @@
 #include "lib/runtime/call.h"
 #include "lib/runtime/text.h"
 
-#include <string.h>
-
 static int get_rank(MPI_Comm handle, int *rank)
 {
     struct comm *comm;
@@ -140,11 +138,7 @@ static int get_name(MPI_Comm handle, char *name, int *length)
         TRY(comm_find(handle, "comm", &comm));
         text = comm->name ? comm->name : comm_is_predefined(comm) ? comm->origin : "";
     }
-    TRY(check_pointer(name, "comm_name"));
-    TRY(check_pointer(length, "resultlen"));
-    *length = (int)strlen(text);
-    memcpy(name, text, (size_t)*length + 1);
-    return MPI_SUCCESS;
+    return text_get_name(text, name, "comm_name", length);
 }
 
 API(MPI_Comm_get_name, MPI_Comm comm, char *comm_name, int *resultlen)

@@ -2,6 +2,7 @@
 #include "lib/datatype/derived.h"
 #include "lib/runtime/attribute.h"
 #include "lib/runtime/call.h"
+#include "lib/runtime/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -96,11 +97,7 @@ static int get_name(MPI_Datatype datatype, char *name, int *length)
         TRY(datatype_find(datatype, "datatype", &type));
         text = current_name(type);
     }
-    TRY(check_pointer(name, "type_name"));
-    TRY(check_pointer(length, "resultlen"));
-    *length = (int)strlen(text);
-    memcpy(name, text, (size_t)*length + 1);
-    return MPI_SUCCESS;
+    return text_get_name(text, name, "type_name", length);
 }
 
 void datatype_stop(void)

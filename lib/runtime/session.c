@@ -65,6 +65,13 @@ static int choose_memory_kinds(struct session *session, const char *wanted)
     return info_set(&session->hints, MEMORY_KINDS_KEY, kinds);
 }
 
+int session_describe_memory(const struct session *session, struct info **info)
+{
+    const char *kinds = info_get(session ? session->hints : NULL, MEMORY_KINDS_KEY);
+
+    return info_set(info, MEMORY_KINDS_KEY, kinds ? kinds : MEMORY_KINDS);
+}
+
 static int start_session(struct session *session, MPI_Info info_handle)
 {
     const struct info *info;

@@ -22,6 +22,9 @@ static inline int session_find(MPI_Session handle, const char *argument, struct 
 struct session *session_retain(struct session *session);
 void session_release(struct session *session);
 
+/* Sets the key that tells which kinds of memory a session, or with NULL the world model, supports. */
+int session_describe_memory(const struct session *session, struct info **info);
+
 enum process_set { SET_WORLD, SET_SELF, PROCESS_SETS };
 
 /* Returns false for a name that is no process set. */

@@ -46,6 +46,16 @@ static inline int text_set_name(char **name, const char *text)
     return MPI_SUCCESS;
 }
 
+/* The end of MPI_Comm_get_name and its like. */
+static inline int text_get_name(const char *text, char *name, const char *argument, int *length)
+{
+    TRY(check_pointer(name, argument));
+    TRY(check_pointer(length, "resultlen"));
+    text_copy(name, text, MPI_MAX_OBJECT_NAME - 1);
+    *length = (int)strlen(name);
+    return MPI_SUCCESS;
+}
+
 /* Checks a buffer whose size is an argument too. With a size of zero the user only asks what size it takes. */
 static inline int text_check_buffer(const char *buffer, const char *argument, const int *size,
                                     const char *size_argument)

@@ -1,6 +1,5 @@
 #include "lib/window/hints.h"
 
-#include "lib/runtime/environment.h"
 #include "lib/runtime/session.h"
 
 #include <stdlib.h>
@@ -94,15 +93,12 @@ API(MPI_Win_set_info, MPI_Win win, MPI_Info info)
 
 static int describe(const struct window *window, struct info **used)
 {
-    const struct session *session = window->comm->session;
-    const char *kinds = info_get(session ? session->hints : NULL, MEMORY_KINDS_KEY);
-
     for (const struct promise *promise = promises; promise < promises + COUNT_OF(promises); promise++)
         TRY(info_set(used, promise->key, promise->fallback));
     TRY(info_merge(used, window->hints, NULL));
     if (window->flavor == MPI_WIN_FLAVOR_SHARED)
         TRY(info_set(used, NONCONTIGUOUS_KEY, window->segment ? "false" : "true"));
-    TRY(info_set(used, MEMORY_KINDS_KEY, kinds ? kinds : MEMORY_KINDS));
+    TRY(session_describe_memory(window->comm->session, used));
     return info_set(used, ACCESS_KEY, access_names[window->access]);
 }
 
@@ -115,10 +111,7 @@ static int get_info(MPI_Win handle, MPI_Info *result)
     TRY(check_pointer(result, "info_used"));
 
     int error = describe(window, &used);
-    if (!error)
-        error = info_hand_out(used, result);
-    info_destroy(used);
-    return error;
+    return info_give(used, error, result);
 }
 
 API(MPI_Win_get_info, MPI_Win win, MPI_Info *info_used)

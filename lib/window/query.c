@@ -115,11 +115,7 @@ static int get_name(MPI_Win handle, char *name, int *length)
         TRY(window_find(handle, &window));
         text = window->name ? window->name : "";
     }
-    TRY(check_pointer(name, "win_name"));
-    TRY(check_pointer(length, "resultlen"));
-    text_copy(name, text, MPI_MAX_OBJECT_NAME - 1);
-    *length = (int)strlen(name);
-    return MPI_SUCCESS;
+    return text_get_name(text, name, "win_name", length);
 }
 
 API(MPI_Win_get_name, MPI_Win win, char *win_name, int *resultlen)
