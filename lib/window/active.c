@@ -22,7 +22,7 @@ static int fence(int assertions, MPI_Win handle)
     int error = epoch_settle(window);
     int failure = coll_barrier(window->comm);
 
-    if (UNLIKELY(failure))
+    if (UNLIKELY(failure != MPI_SUCCESS))
         return window->comm->is_broken ? window_break(window) : failure;
     window->epoch = assertions & MPI_MODE_NOSUCCEED ? EPOCH_NONE : EPOCH_FENCE;
     return error;

@@ -130,7 +130,7 @@ static int start_with_request(const struct target_buffer *place, struct checked 
     request->data = place->win;
 
     int error = start(place, call, request);
-    if (error) {
+    if (error != MPI_SUCCESS) {
         request_complete(request);
         request_free(request);
         return error;

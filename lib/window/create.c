@@ -87,7 +87,7 @@ static int new_window(const struct plan *plan, struct comm *comm, struct window 
                               .flavor = plan->flavor};
 
     int error = object_register(&window->object, OBJECT_WINDOW);
-    if (error) {
+    if (error != MPI_SUCCESS) {
         free(window);
         return error;
     }
@@ -108,7 +108,7 @@ static int agree(struct comm *comm, int error, struct terms *terms)
 
     terms->failure = error ? comm->rank % (INT_MAX / FAILURE_CLASSES) * FAILURE_CLASSES + error_class_of(error) : 0;
     TRY(coll_allreduce(comm, MPI_IN_PLACE, (int *)terms, sizeof *terms / sizeof(int), MPI_MAX));
-    if (error || !terms->failure)
+    if (error != MPI_SUCCESS || !terms->failure)
         return error;
     error_describe(terms->failure % FAILURE_CLASSES, text);
     return ERROR(terms->failure % FAILURE_CLASSES, "rank %d could not make its part of the window: %s",
@@ -170,9 +170,9 @@ static int build(struct window *window, const struct creation_hints *hints, bool
     TRY(gather_members(window, &key, (size_t)terms.key_size));
     if (is_contiguous)
         error = storage_share_segment(window);
-    if (is_contiguous && !error)
+    if (is_contiguous && error == MPI_SUCCESS)
         error = add_memory(window);
-    *is_known = !error;
+    *is_known = error == MPI_SUCCESS;
     /* No rank sends a frame before all are ready to serve it. */
     return agree(window->comm, error, &terms);
 }
@@ -197,9 +197,9 @@ static int create(struct plan plan, MPI_Comm handle)
 
     /* Cloning may fail on one rank alone, so the first agreement is on the parent. A fatal error does not wait. */
     int error = comm_clone(parent, &comm);
-    if (error && errhandler_target_of(&parent->object).is_fatal)
+    if (error != MPI_SUCCESS && errhandler_target_of(&parent->object).is_fatal)
         return error;
-    if (!error)
+    if (error == MPI_SUCCESS)
         error = begin(&plan, comm, &window, &hints);
     /* Separate pieces are mapped only by peers whose frames go through shared memory too. */
     bool may_be_separate = hints.is_noncontiguous && settings.shm;
@@ -208,9 +208,9 @@ static int create(struct plan plan, MPI_Comm handle)
 
     if (comm)
         comm_release(comm);
-    if (!error)
+    if (error == MPI_SUCCESS)
         error = common_error ? common_error : build(window, &hints, terms.is_contiguous, &is_known);
-    if (error) {
+    if (error != MPI_SUCCESS) {
         if (is_known && window->comm->is_broken)
             window_abandon(window);
         else if (window)
@@ -281,11 +281,11 @@ static int free_window(MPI_Win *handle)
     TRY(attribute_delete_all(&window->object));
 
     int error = finish_together(window);
-    if (error && !window->comm->is_broken)
+    if (error != MPI_SUCCESS && !window->comm->is_broken)
         return error;
-    if (!error)
+    if (error == MPI_SUCCESS)
         error = epoch_settle(window);
-    if (error)
+    if (error != MPI_SUCCESS)
         call_blame(&window->object);
     (window->comm->is_broken ? window_abandon : window_destroy)(window);
     *handle = MPI_WIN_NULL;

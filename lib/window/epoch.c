@@ -90,7 +90,7 @@ int epoch_open(struct window *window, int rank, struct target **result)
     epoch_enter(target, TARGET_OPENING);
 
     int error = synchronise_with(window, target);
-    if (error)
+    if (error != MPI_SUCCESS)
         epoch_leave(target);
     else
         epoch_enter(target, TARGET_OPEN);

@@ -33,6 +33,7 @@ static inline void epoch_leave(struct target *target)
     target->state = TARGET_CLOSED;
 }
 
+/* `count` is 1 for our MPI_Win_post, and -1 for the origin's answering MPI_Win_complete. */
 static inline void expect_completions(struct target *origin, int count)
 {
     origin->completions_owed += count;
@@ -51,7 +52,7 @@ static inline int epoch_settle(struct window *window)
     if (window->owes_fence)
         atomic_thread_fence(memory_order_seq_cst);
     window->owes_fence = false;
-    if (UNLIKELY(error))
+    if (UNLIKELY(error != MPI_SUCCESS))
         window->error = MPI_SUCCESS;
     return error;
 }

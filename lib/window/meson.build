@@ -12,6 +12,7 @@ library_sources += files(
   'origin.c',
   'passive.c',
   'path.c',
+  'piece.c',
   'query.c',
   'range.c',
   'region.c',

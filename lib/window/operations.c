@@ -26,7 +26,8 @@ struct quick {
 
 static ALWAYS_INLINE bool is_like(const struct local_buffer *buffer, const struct target_buffer *place)
 {
-    return buffer->datatype == place->datatype && buffer->count == place->count && (uintptr_t)buffer->address >= 4096;
+    return buffer->datatype == place->datatype && buffer->count == place->count &&
+           (uintptr_t)buffer->address >= FIRST_VALID_ADDRESS;
 }
 
 /* A dynamic window has size 0, so nothing in it is quick. */

@@ -1,6 +1,7 @@
 #include "lib/window/origin.h"
 
 #include "lib/window/loss.h"
+#include "lib/window/piece.h"
 
 /* An origin spends credit on each frame and gets it back with the answers. That bounds what a target may have to hold
  * for it, in requests that wait for the guard or in answers that wait for room. */
@@ -12,17 +13,7 @@ struct queued {
     struct list link;
     struct access access;
     uint64_t number;
-    size_t compared; /* the size of the value that follows a swap's data */
     struct request *request;
-};
-
-/* One frame of an operation, before it is sent. */
-struct piece {
-    struct window_header header;
-    const struct queued *operation;
-    size_t data_size;
-    uint32_t stride_count;
-    struct stride strides[FRAME_STRIDES_MAX];
 };
 
 static struct pool operation_pool = POOL_OF(operation_pool, struct queued);
@@ -47,81 +38,6 @@ static void retire(struct target *target, struct queued *operation)
     pool_give(&operation_pool, &operation->item);
     if (request)
         request_complete(request);
-}
-
-static void add_run(struct piece *piece, uint64_t offset, uint32_t size)
-{
-    struct stride *last = piece->stride_count ? &piece->strides[piece->stride_count - 1] : NULL;
-
-    if (last && last->size == size && last->count == 1)
-        last->step = offset - last->offset;
-    if (last && last->size == size && last->offset + last->count * last->step == offset)
-        last->count++;
-    else
-        piece->strides[piece->stride_count++] = (struct stride){.offset = offset, .size = size, .count = 1};
-}
-
-/* Describes as many of the next `limit` bytes as fit in one frame's strides, and returns how many. */
-static size_t find_strides(struct piece *piece, struct cursor cursor, size_t limit)
-{
-    size_t done = 0;
-
-    piece->stride_count = 0;
-    while (done < limit && piece->stride_count < FRAME_STRIDES_MAX) {
-        struct iovec runs[FRAME_STRIDES_MAX];
-        size_t size = limit - done;
-        size_t count = cursor_runs(&cursor, runs, FRAME_STRIDES_MAX - piece->stride_count, &size);
-
-        for (size_t i = 0; i < count; i++)
-            add_run(piece, (uintptr_t)runs[i].iov_base, (uint32_t)runs[i].iov_len);
-        done += size;
-    }
-    return done;
-}
-
-/* Finds the next piece's strides, if it needs any, and returns its size. */
-static size_t measure_piece(struct piece *piece, const struct access *access, size_t payload_max)
-{
-    size_t room = payload_max - (access->target.type ? sizeof piece->strides : 0);
-    size_t size = access_piece(access, MIN(room, FRAME_DATA_MAX));
-
-    piece->stride_count = 0;
-    if (!access->target.type)
-        return size;
-    size = find_strides(piece, access->target, size);
-    if (access->update.element_size && size % access->update.element_size)
-        size = find_strides(piece, access->target, size - size % access->update.element_size);
-    return size;
-}
-
-static void pack_piece(void *argument, void *payload, size_t size)
-{
-    const struct piece *piece = argument;
-    const struct queued *operation = piece->operation;
-    size_t strides_size = piece->stride_count * sizeof *piece->strides;
-    struct cursor origin = operation->access.origin;
-
-    memcpy(payload, piece->strides, strides_size);
-    cursor_pack(&origin, (char *)payload + strides_size, piece->data_size);
-    if (operation->compared)
-        memcpy((char *)payload + size - operation->compared, operation->access.update.compare, operation->compared);
-}
-
-static bool emit_piece(struct peer *peer, struct piece *piece)
-{
-    const struct queued *operation = piece->operation;
-    const struct cursor *origin = &operation->access.origin;
-    size_t size = piece->stride_count * sizeof *piece->strides + piece->data_size + operation->compared;
-    struct minimpi_frame frame = {
-        .header = &piece->header, .header_size = sizeof piece->header, .size = (uint32_t)size};
-
-    if (size != piece->data_size || origin->type) {
-        frame.data = piece;
-        frame.pack = pack_piece;
-    } else if (size) {
-        frame.data = origin->base + origin->position;
-    }
-    return channel_emit(peer, &frame) != MINIMPI_RETRY;
 }
 
 /* The header for the next `size` bytes of an operation, but for where they go. */
@@ -163,13 +79,10 @@ static bool send_piece(struct target *target, struct queued *operation)
 {
     struct access *access = &operation->access;
     struct piece piece;
-    size_t size = measure_piece(&piece, access, target->peer->payload_max);
+    size_t size = piece_cut(&piece, access, target->peer->payload_max);
 
-    piece.operation = operation;
-    piece.data_size = cursor_remaining(&access->origin) ? size : 0;
     piece.header = header_for(target, access, operation->number, size);
-    piece.header.strides = piece.stride_count;
-    if (!emit_piece(target->peer, &piece))
+    if (!piece_emit(&piece, target->peer))
         return false;
     note_sent(target, access, &piece.header);
     if (cursor_remaining(&access->target))
@@ -240,7 +153,6 @@ static void enqueue(struct target *target, struct queued *operation, const struc
 {
     operation->access = *access;
     operation->number = target->issued;
-    operation->compared = access->kind == FRAME_SWAP ? access->target.size : 0;
     operation->request = request;
     access_retain(access);
     list_append(&target->operations, &operation->link);
@@ -397,11 +309,11 @@ static void take_data(struct target *target, const struct window_header *answer,
     if (!access || !(access->flags & FRAME_FETCHES) || size != (error ? 0 : answer->size) ||
         answer->size > access->target.position - access->result.position)
         channel_refuse(target->peer, "window data that nothing asked for");
-    if (error)
+    if (error != MPI_SUCCESS)
         access->result.position += answer->size;
     else
         cursor_unpack(&access->result, data, size);
-    if (error && operation->request)
+    if (error != MPI_SUCCESS && operation->request)
         operation->request->error = error;
     if (!cursor_remaining(&access->result))
         retire(target, operation);
@@ -412,7 +324,7 @@ static int note_refusal(struct target *target, const struct window_header *answe
     struct window *window = target->window;
 
     views_forget(target);
-    if (!window->error)
+    if (window->error == MPI_SUCCESS)
         window->error = error_format_in("an earlier one-sided operation", MPI_ERR_RMA_RANGE,
                                         "rank %d has no memory attached for the bytes at address %#llx", target->rank,
                                         (unsigned long long)answer->offset);

@@ -31,7 +31,7 @@ static int lock(int type, int rank, int assertions, MPI_Win handle)
     window->epoch = EPOCH_LOCK;
     epoch_enter(target, TARGET_OPENING);
     int error = assertions ? MPI_SUCCESS : lock_word_acquire(target, type);
-    if (error)
+    if (error != MPI_SUCCESS)
         leave_lock(window, target);
     else
         epoch_enter(target, TARGET_OPEN);
@@ -116,7 +116,7 @@ static int lock_all(int assertions, MPI_Win handle)
     window->assertions = assertions;
 
     int error = assertions ? MPI_SUCCESS : lock_visible(window);
-    if (error)
+    if (error != MPI_SUCCESS)
         release_all(window);
     return error;
 }

@@ -215,9 +215,10 @@ static inline void window_stay_responsive(struct window *window)
 /* Returns NULL without memory. It neither connects nor maps. */
 struct target *target_of(struct window *window, int rank);
 
+/* The slow part of target_reach(). */
 int target_probe(struct window *window, int rank, struct target **result);
 
-/* The same, for a rank that we are about to access: it maps what can be mapped. Returns an error code. */
+/* As target_of(), for a rank that we are about to access: it maps what can be mapped. Returns an error code. */
 static inline int target_reach(struct window *window, int rank, struct target **result)
 {
     *result = window->targets[rank];
