@@ -1,5 +1,6 @@
 /* Bad arguments give the right class and name the argument, and the communicator works afterwards. */
 #include "tests/coll/forms.h"
+#include "tests/comm/common.h"
 
 enum { RANKS = 4 };
 
@@ -72,7 +73,6 @@ static void check_blocks(void)
 static void check_objects(void)
 {
     MPI_Datatype mixed;
-    MPI_Comm half, inter;
     MPI_Op op = MPI_SUM;
 
     MPI_Type_create_struct(2, ones, (MPI_Aint[]){0, 4}, (MPI_Datatype[]){MPI_INT, MPI_FLOAT}, &mixed);
@@ -84,13 +84,11 @@ static void check_objects(void)
     CHECK_ERROR(MPI_Op_create(NULL, 1, &op), MPI_ERR_ARG, "user_fn is NULL");
     CHECK_ERROR(MPI_Reduce_local(in, in, 1, MPI_INT, MPI_SUM), MPI_ERR_BUFFER, "overlap");
 
-    MPI_Comm_split(WORLD, rank % 2, 0, &half);
-    MPI_Intercomm_create(half, 0, WORLD, 1 - rank % 2, 0, &inter);
+    MPI_Comm inter = make_intercomm();
     CHECK_ERROR(MPI_Scan(in, out, 1, MPI_INT, MPI_SUM, inter), MPI_ERR_COMM, "intercommunicator");
     CHECK_ERROR(MPI_Allreduce(MPI_IN_PLACE, out, 1, MPI_INT, MPI_SUM, inter), MPI_ERR_BUFFER, "MPI_IN_PLACE");
     CHECK_ERROR(MPI_Bcast(in, 1, MPI_INT, 2, inter), MPI_ERR_ROOT, "root is 2");
     MPI_Comm_free(&inter);
-    MPI_Comm_free(&half);
 }
 
 /* Every rank whose result is affected hears of it, however far from the cause, and none hangs. */

@@ -1,5 +1,6 @@
 /* No rank leaves a barrier before the last has entered it. All ranks share the node's clock. */
 #include "tests/coll/forms.h"
+#include "tests/comm/common.h"
 
 static double now(void)
 {
@@ -29,17 +30,12 @@ static void check_barrier(MPI_Comm comm)
 
 int main(int argc, char **argv)
 {
-    MPI_Comm half, inter;
-
     MPI_Init(&argc, &argv);
-    int side = rank_in(MPI_COMM_WORLD) % 2;
+    MPI_Comm inter = make_intercomm();
 
     check_barrier(MPI_COMM_WORLD);
-    MPI_Comm_split(MPI_COMM_WORLD, side, 0, &half);
-    MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - side, 0, &inter);
     check_barrier(inter);
     MPI_Comm_free(&inter);
-    MPI_Comm_free(&half);
     MPI_Finalize();
     return 0;
 }

@@ -219,7 +219,7 @@ static void compare(const struct trial *trial, const char *name, struct array ac
                (unsigned long long)trial->seed);
 }
 
-/* Compares the first `size` bytes of the receive buffer, gaps included, and frees everything. */
+/* Compares both buffers, gaps included, and frees everything. */
 static void run_and_compare(const struct trial *trial, struct side *send, struct side *receive, struct array expected)
 {
     struct array sent = array_copy(send->array);

@@ -1,6 +1,7 @@
 /* With small blocks no rank sends or receives more than a few messages for each doubling of the ranks, whatever the
  * collective. Forwarded blocks keep their errors, and sparse exchanges stop forwarding. */
 #include "tests/coll/forms.h"
+#include "tests/comm/common.h"
 
 #include <minimpi/minimpi.h>
 
@@ -115,8 +116,6 @@ static void check_interleaved(void)
 
 int main(int argc, char **argv)
 {
-    MPI_Comm half, inter;
-
     MPI_Init(&argc, &argv);
     return_errors();
     CHECK_EQUAL(size_of(WORLD), RANKS);
@@ -127,8 +126,7 @@ int main(int argc, char **argv)
         offsets[index] = places[index] * (int)sizeof(int);
         types[index] = MPI_INT;
     }
-    MPI_Comm_split(WORLD, rank % 2, 0, &half);
-    MPI_Intercomm_create(half, 0, WORLD, 1 - rank % 2, 0, &inter);
+    MPI_Comm inter = make_intercomm();
     for (enum form form = BLOCKING; form < FORMS; form++) {
         check_bounds(form, WORLD, 9);
         check_bounds(form, inter, rank % 2 ? 1 : rank == 2 ? MPI_ROOT : MPI_PROC_NULL);
@@ -140,7 +138,6 @@ int main(int argc, char **argv)
     check_sparse(false);
     check_interleaved();
     MPI_Comm_free(&inter);
-    MPI_Comm_free(&half);
     MPI_Finalize();
     return 0;
 }
