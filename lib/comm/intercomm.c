@@ -147,7 +147,12 @@ static int join(struct comm *local, struct plan *plan, const struct bridge *brid
 
     plan->shared_arguments = "local_leader";
     plan->fingerprint = (uint32_t)bridge->leader + 1;
-    TRY(construction_begin(&construction, local, plan));
+
+    int error = construction_begin(&construction, local, plan);
+    /* Even a group of one is waited for, by the other group. */
+    if (error_class_of(error) == MPI_ERR_NO_MEM)
+        coll_out_of_memory(call_name(current_call));
+    TRY(error);
     return construction_give(&construction, cross_bridge(&construction, bridge), newintercomm);
 }
 
