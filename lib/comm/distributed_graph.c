@@ -4,6 +4,7 @@
 #include "lib/comm/introduce.h"
 #include "lib/comm/topology.h"
 
+#include <assert.h>
 #include <limits.h>
 #include <stdlib.h>
 
@@ -197,6 +198,7 @@ static int pack_ends(const struct given_edges *given, int ranks, struct shipment
 static int exchange_ends(struct comm *comm, int error, const struct shipment *sent, struct shipment *received)
 {
     TRY(share_error(comm, error));
+    assert(received->sizes && received->offsets);
     TRY(coll_alltoall(comm, sent->sizes, received->sizes, sizeof *sent->sizes));
     TRY(share_error(comm, lay_out(received, comm->size)));
     return coll_alltoallv(comm, sent->ends, sent->sizes, sent->offsets, received->ends, received->sizes,

@@ -219,6 +219,7 @@ static int create(struct plan plan, MPI_Comm handle)
     }
     if (window_allocates(plan.flavor))
         memcpy(plan.base, &window->base, sizeof window->base);
+    assert(plan.win);
     *plan.win = window->object.handle;
     return MPI_SUCCESS;
 }
