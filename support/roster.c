@@ -1,6 +1,7 @@
 #include "support/roster.h"
 
 #include "support/message.h"
+#include "support/text.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -89,7 +90,7 @@ static int call_length(const struct roster_entry *entry)
 {
     size_t length = strcspn(entry->text, " ,");
 
-    if (strncmp(entry->text + length, " for MPI_", strlen(" for MPI_")) == 0)
+    if (starts_with(entry->text + length, " for MPI_"))
         length += strlen(" for ") + strcspn(entry->text + length + strlen(" for "), " ,");
     return (int)length;
 }

@@ -1,7 +1,7 @@
 #include "support/settings.h"
 
 #include "support/message.h"
-#include "support/parse.h"
+#include "support/text.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -227,8 +227,7 @@ static const char *nearest_name(const char *given, size_t length)
 
 static bool is_for_compiler_wrapper(const char *entry)
 {
-    return strncmp(entry, PREFIX "CC=", strlen(PREFIX "CC=")) == 0 ||
-           strncmp(entry, PREFIX "CXX=", strlen(PREFIX "CXX=")) == 0;
+    return starts_with(entry, PREFIX "CC=") || starts_with(entry, PREFIX "CXX=");
 }
 
 void settings_warn_unknown(void)
@@ -236,7 +235,7 @@ void settings_warn_unknown(void)
     for (char **entry = environ; entry && *entry; entry++) {
         size_t length = strcspn(*entry, "=");
 
-        if (strncmp(*entry, PREFIX, strlen(PREFIX)) != 0 || is_for_compiler_wrapper(*entry))
+        if (!starts_with(*entry, PREFIX) || is_for_compiler_wrapper(*entry))
             continue;
         const char *nearest = nearest_name(*entry, length);
         if (strlen(nearest) != length || strncmp(*entry, nearest, length) != 0)

@@ -3,6 +3,7 @@
 #include "support/clock.h"
 #include "support/compiler.h"
 #include "support/message.h"
+#include "support/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -65,7 +66,7 @@ static uint64_t read_figure(const char *path, const char *field, uint64_t unit)
     while (file && figure == UINT64_MAX && fgets(line, sizeof line, file)) {
         char *start = line + strlen(field), *end;
 
-        if (strncmp(line, field, strlen(field)) != 0)
+        if (!starts_with(line, field))
             continue;
         uint64_t value = strtoull(start, &end, 10);
         if (end != start)

@@ -13,7 +13,7 @@
 #include "lib/runtime/call.h"
 #include "lib/runtime/info.h"
 #include "lib/runtime/text.h"
-#include "support/parse.h"
+#include "support/text.h"
 
 /* The standard wants a connect that nobody accepts to fail in the end. */
 #define CONNECT_TIMEOUT (3600 * SECOND)

@@ -2,7 +2,7 @@
 
 #include "lib/runtime/text.h"
 #include "progress/jobs/sockets.h"
-#include "support/parse.h"
+#include "support/text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

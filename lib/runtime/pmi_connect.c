@@ -4,6 +4,7 @@
 #include "support/pmi_wire.h"
 #include "support/process.h"
 #include "support/system.h"
+#include "support/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -101,7 +102,7 @@ static const char *own_socket_name(void)
     char prefix[64];
 
     snprintf(prefix, sizeof prefix, "%s:%s:%s:", variable("PMI_RANK"), variable("PMI_SIZE"), variable("PMI_FD"));
-    return strncmp(own, prefix, strlen(prefix)) == 0 && !*variable("PMI_PORT") ? own + strlen(prefix) : NULL;
+    return take_word(&own, prefix) && !*variable("PMI_PORT") ? own : NULL;
 }
 
 void pmi_admit_siblings(pid_t launcher)

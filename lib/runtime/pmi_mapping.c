@@ -1,6 +1,6 @@
 #include "lib/runtime/pmi_mapping.h"
 
-#include "support/parse.h"
+#include "support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
