@@ -63,19 +63,16 @@ static int create_op(MPI_User_function *function, MPI_User_function_c *large_fun
     if (!function && !large_function)
         return ERROR(MPI_ERR_ARG, "user_fn is NULL");
     TRY(check_pointer(handle, "op"));
-    struct op *op = malloc(sizeof *op);
+    struct op *op = object_new(sizeof *op, OBJECT_OP);
 
     if (!op)
         return ERROR_NO_MEMORY();
-    *op = (struct op){
-        .operation = OP_USER, .is_commutative = commute != 0, .function = function, .large_function = large_function};
-    int error = object_register(&op->object, OBJECT_OP);
-
-    if (error == MPI_SUCCESS)
-        *handle = op->object.handle;
-    else
-        free(op);
-    return error;
+    op->operation = OP_USER;
+    op->is_commutative = commute != 0;
+    op->function = function;
+    op->large_function = large_function;
+    *handle = op->object.handle;
+    return MPI_SUCCESS;
 }
 
 static int free_op(MPI_Op *handle)

@@ -16,7 +16,7 @@ struct bridge {
     struct comm *meeting; /* of the leaders, if the way is their own: a reference */
 };
 
-/* What a leader tells the other: this, then `size` members or a roster. */
+/* What a leader tells the other: this, then `size` members or a lineup. */
 struct summary {
     int32_t error_class, size;
     uint64_t job, spans_jobs;
@@ -104,17 +104,17 @@ static int swap_members(const struct construction *construction, const struct br
     return error;
 }
 
-static int swap_rosters(const struct construction *construction, const struct bridge *bridge, int remote_size)
+static int swap_lineups(const struct construction *construction, const struct bridge *bridge, int remote_size)
 {
     struct comm *local = construction->parent;
     struct introduction *own, *other = bridge->is_open ? malloc((size_t)remote_size * sizeof *other) : NULL;
-    int error = roster_gather(construction, bridge->is_open && !other ? ERROR_NO_MEMORY() : MPI_SUCCESS, &own);
+    int error = lineup_gather(construction, bridge->is_open && !other ? ERROR_NO_MEMORY() : MPI_SUCCESS, &own);
 
     error = swap_errors(local, bridge, error);
     if (error == MPI_SUCCESS) {
         if (bridge->is_open)
             error = swap(bridge, own, (size_t)local->size * sizeof *own, other, (size_t)remote_size * sizeof *other);
-        error = swap_errors(local, bridge, roster_meet(construction, bridge->leader, error, other, remote_size));
+        error = swap_errors(local, bridge, lineup_meet(construction, bridge->leader, error, other, remote_size));
     }
     free(own);
     free(other);
@@ -137,7 +137,7 @@ static int cross_bridge(struct construction *construction, const struct bridge *
     if (other.error_class != MPI_SUCCESS)
         return ERROR(other.error_class, "the call failed in the remote group, whose own error says why");
     if (own.spans_jobs || other.spans_jobs || own.job != other.job)
-        return swap_rosters(construction, bridge, other.size);
+        return swap_lineups(construction, bridge, other.size);
     return swap_members(construction, bridge, other.size);
 }
 

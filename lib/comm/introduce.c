@@ -38,18 +38,18 @@ int share_error(struct comm *comm, int error)
     return error_of_outcome(&outcome, where);
 }
 
-int roster_gather(const struct construction *construction, int error, struct introduction **roster)
+int lineup_gather(const struct construction *construction, int error, struct introduction **lineup)
 {
     struct comm *parent = construction->parent;
     struct introduction own = {.context = construction->own.context};
 
-    *roster = malloc((size_t)parent->size * sizeof own);
-    if (error == MPI_SUCCESS && !*roster)
+    *lineup = malloc((size_t)parent->size * sizeof own);
+    if (error == MPI_SUCCESS && !*lineup)
         error = ERROR_NO_MEMORY();
     if (error == MPI_SUCCESS && !card_make(&own.card))
         error = ERROR_OF_CAUSE(progress_problem());
     TRY(share_error(parent, error));
-    return coll_allgather(parent, &own, *roster, sizeof own);
+    return coll_allgather(parent, &own, *lineup, sizeof own);
 }
 
 static int check_disjoint(struct group *local, struct peer *const remote_peers[], int size)
@@ -83,7 +83,7 @@ int construction_join(const struct construction *construction, struct peer *cons
 /* The remote group, in the forms that the steps need. */
 struct strangers {
     int size;
-    struct introduction *roster;
+    struct introduction *lineup;
     struct card *cards;
     struct peer **peers;
 };
@@ -91,7 +91,7 @@ struct strangers {
 static int meet(const struct construction *construction, const struct strangers *strangers)
 {
     for (int rank = 0; rank < strangers->size; rank++)
-        strangers->cards[rank] = strangers->roster[rank].card;
+        strangers->cards[rank] = strangers->lineup[rank].card;
     if (!cards_meet(strangers->cards, (size_t)strangers->size, strangers->peers))
         return ERROR_OF_CAUSE(progress_problem());
 
@@ -99,36 +99,36 @@ static int meet(const struct construction *construction, const struct strangers 
     for (int rank = 0; rank < strangers->size; rank++) {
         peer_release(strangers->peers[rank]);
         if (error == MPI_SUCCESS)
-            error = comm_set_context_at(construction->comm, rank, (uint32_t)strangers->roster[rank].context);
+            error = comm_set_context_at(construction->comm, rank, (uint32_t)strangers->lineup[rank].context);
     }
     return error;
 }
 
-static int spread_and_meet(const struct construction *construction, int leader, const struct introduction *roster,
+static int spread_and_meet(const struct construction *construction, int leader, const struct introduction *lineup,
                            const struct strangers *strangers)
 {
     struct comm *parent = construction->parent;
-    size_t bytes = (size_t)strangers->size * sizeof *roster;
-    bool has_room = strangers->roster && strangers->cards && strangers->peers;
+    size_t bytes = (size_t)strangers->size * sizeof *lineup;
+    bool has_room = strangers->lineup && strangers->cards && strangers->peers;
 
     TRY(share_error(parent, has_room ? MPI_SUCCESS : ERROR_NO_MEMORY()));
     if (parent->rank == leader)
-        memcpy(strangers->roster, roster, bytes);
-    TRY(coll_bcast(parent, strangers->roster, bytes, leader));
+        memcpy(strangers->lineup, lineup, bytes);
+    TRY(coll_bcast(parent, strangers->lineup, bytes, leader));
     return share_error(parent, meet(construction, strangers));
 }
 
-int roster_meet(const struct construction *construction, int leader, int error, const struct introduction *roster,
+int lineup_meet(const struct construction *construction, int leader, int error, const struct introduction *lineup,
                 int size)
 {
     TRY(share_error(construction->parent, error));
     TRY(coll_bcast(construction->parent, &size, sizeof size, leader));
 
-    struct strangers strangers = {size, malloc((size_t)size * sizeof *roster),
+    struct strangers strangers = {size, malloc((size_t)size * sizeof *lineup),
                                   malloc((size_t)size * sizeof(struct card)),
                                   malloc((size_t)size * sizeof(struct peer *))};
-    error = spread_and_meet(construction, leader, roster, &strangers);
-    free(strangers.roster);
+    error = spread_and_meet(construction, leader, lineup, &strangers);
+    free(strangers.lineup);
     free(strangers.cards);
     free(strangers.peers);
     return error;

@@ -1,7 +1,7 @@
 /* Accept and connect. Between the collective steps of lib/comm/introduce.h, the roots send four messages:
  *
- *   client:  its roster, which queues at the port
- *   server:  its roster
+ *   client:  its lineup, which queues at the port
+ *   server:  its lineup
  *   client:  whether its group has met the server's
  *   server:  whether both have
  *
@@ -25,7 +25,7 @@ struct encounter {
     enum role role;
     const struct appointment *appointment;
     struct construction construction;
-    struct introduction *roster;
+    struct introduction *lineup;
     struct conversation *conversation; /* at the root, once the other side has turned up */
     bool has_lost_client;
 };
@@ -35,20 +35,20 @@ static bool is_root(const struct encounter *encounter)
     return encounter->construction.parent->rank == encounter->appointment->root;
 }
 
-static bool has_roster(const struct conversation *conversation)
+static bool has_lineup(const struct conversation *conversation)
 {
     return conversation->size > 0 && conversation->size % sizeof(struct introduction) == 0;
 }
 
-/* Leaves the other side's roster in `*other`, which the caller frees. */
-static int swap_rosters(struct encounter *encounter, void **other, int *other_size)
+/* Leaves the other side's lineup in `*other`, which the caller frees. */
+static int swap_lineups(struct encounter *encounter, void **other, int *other_size)
 {
-    size_t size = (size_t)encounter->construction.parent->size * sizeof *encounter->roster;
+    size_t size = (size_t)encounter->construction.parent->size * sizeof *encounter->lineup;
     struct conversation *conversation = NULL;
     int error = encounter->role == SERVER ? port_take_client(encounter->appointment, &conversation)
-                                          : port_call(encounter->appointment, encounter->roster, size, &conversation);
+                                          : port_call(encounter->appointment, encounter->lineup, size, &conversation);
 
-    if (error == MPI_SUCCESS && !has_roster(conversation)) {
+    if (error == MPI_SUCCESS && !has_lineup(conversation)) {
         error = ERROR(MPI_ERR_PORT, "the other side has sent a message that makes no sense");
         encounter->has_lost_client = encounter->role == SERVER;
     }
@@ -57,11 +57,11 @@ static int swap_rosters(struct encounter *encounter, void **other, int *other_si
         return error;
     }
     encounter->conversation = conversation;
-    *other_size = (int)(conversation->size / sizeof *encounter->roster);
+    *other_size = (int)(conversation->size / sizeof *encounter->lineup);
     *other = conversation->message;
     conversation->message = NULL;
     if (encounter->role == SERVER)
-        conversation_send(conversation, encounter->roster, size);
+        conversation_send(conversation, encounter->lineup, size);
     return MPI_SUCCESS;
 }
 
@@ -113,10 +113,10 @@ static int meet(struct encounter *encounter)
     void *other = NULL;
 
     TRY(construction_exchange(&encounter->construction));
-    TRY(roster_gather(&encounter->construction, encounter->appointment->error, &encounter->roster));
+    TRY(lineup_gather(&encounter->construction, encounter->appointment->error, &encounter->lineup));
 
-    int error = is_root(encounter) ? swap_rosters(encounter, &other, &other_size) : MPI_SUCCESS;
-    error = roster_meet(&encounter->construction, root, error, other, other_size);
+    int error = is_root(encounter) ? swap_lineups(encounter, &other, &other_size) : MPI_SUCCESS;
+    error = lineup_meet(&encounter->construction, root, error, other, other_size);
     free(other);
     if (encounter->conversation)
         error = encounter->role == SERVER ? conclude_as_server(encounter, error)
@@ -141,7 +141,7 @@ static int keep_appointment(struct comm *comm, enum role role, const struct appo
         TRY(construction_begin(&encounter.construction, comm, &plan));
         int error = construction_end(&encounter.construction, meet(&encounter), result);
         conversation_end(encounter.conversation);
-        free(encounter.roster);
+        free(encounter.lineup);
         if (!encounter.has_lost_client)
             return error;
     }

@@ -52,13 +52,10 @@ static struct unexpected *look(struct envelope pattern, bool blocks)
 
 static int claim(struct unexpected *unexpected, struct comm *comm, MPI_Message *handle)
 {
-    struct message *message = malloc(sizeof *message);
-    int error = message ? object_register(&message->object, OBJECT_MESSAGE) : ERROR_NO_MEMORY();
+    struct message *message = object_new(sizeof *message, OBJECT_MESSAGE);
 
-    if (error != MPI_SUCCESS) {
-        free(message);
-        return error;
-    }
+    if (!message)
+        return ERROR_NO_MEMORY();
     match_remove_unexpected(unexpected);
     message->unexpected = unexpected;
     message->comm = comm;

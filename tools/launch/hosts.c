@@ -21,7 +21,7 @@ struct line {
 };
 
 /* Returns NULL at the end of the line. */
-static char *take_word(struct line *line)
+static char *next_word(struct line *line)
 {
     const char *start = line->next + strspn(line->next, separators);
     size_t length = strcspn(start, separators);
@@ -52,7 +52,7 @@ static int to_slots(const struct line *line, const char *word)
 
 static int take_slots(struct line *line)
 {
-    char *word = take_word(line);
+    char *word = next_word(line);
     int slots = to_slots(line, word);
 
     free(word);
@@ -82,7 +82,7 @@ static int take_counts(struct line *line)
 
     for (bool is_count = true; is_count;) {
         struct line before = *line;
-        char *word = take_word(line);
+        char *word = next_word(line);
 
         if (word && is_one_of(word, "max_slots", "max-slots"))
             most = take_slots(line);
@@ -121,7 +121,7 @@ static bool add_line(struct hosts *hosts, const char *text, const char *place)
 
     for (;; has_host = true) {
         bool is_divided = strcspn(line.next, ",;") < strspn(line.next, separators);
-        char *name = take_word(&line);
+        char *name = next_word(&line);
 
         if (!name)
             return has_host;
