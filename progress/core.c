@@ -16,12 +16,14 @@ enum {
 
 #define SLOW_YIELD (700 * MICROSECOND) /* about the shortest time slice */
 #define HOG_MEMORY_MAX (100 * MILLISECOND)
+#define QUEUE_MEMORY (10 * MILLISECOND)
 #define MOVE_INTERVAL (200 * MICROSECOND)
 
 struct core core;
 
 static uint32_t processors;
 static bool has_core_for_each, has_neighbours;
+static uint64_t last_slow_yield;
 
 void core_init(uint32_t local_size)
 {
@@ -89,33 +91,55 @@ bool core_keep_apart(uint64_t now)
     return is_apart;
 }
 
+/* A yield need not pass the core to another scheduling group, and Hydra, Slurm and containers may give each rank a
+ * group of its own. So if yields find nobody although threads are queuing, on a core that has lately been lost for a
+ * whole slice, only a sleep gives way. */
+static void look_for_queue(uint64_t now)
+{
+    static uint64_t last_look;
+
+    if (now >= MAX(last_slow_yield, core.hogged_until) + QUEUE_MEMORY || now - last_look < MOVE_INTERVAL)
+        return;
+    last_look = now;
+
+    uint32_t runnable = runnable_threads();
+    if (runnable > processors && runnable != UINT32_MAX)
+        core = (struct core){.is_crowded = true, .hogged_until = now + QUEUE_MEMORY};
+}
+
 static void sample_crowding(uint64_t now)
 {
-    static THREAD_LOCAL long switches;
+    static THREAD_LOCAL long earlier_switches;
     struct rusage usage;
 
     if (getrusage(RUSAGE_THREAD, &usage) != 0)
         return;
-    core.is_crowded = usage.ru_nivcsw - switches >= YIELDS_PER_SAMPLE / 4;
-    switches = usage.ru_nivcsw;
+
+    long switches = usage.ru_nivcsw - earlier_switches;
+    earlier_switches = usage.ru_nivcsw;
+    core.is_crowded = switches >= YIELDS_PER_SAMPLE / 4;
     if (core.is_crowded)
         step_aside(now);
+    else if (switches == 0)
+        look_for_queue(now);
 }
 
 uint64_t core_yield(uint64_t now)
 {
     static THREAD_LOCAL unsigned yields;
-    static THREAD_LOCAL uint8_t slow_yields; /* a bit for each of the last eight */
+    static THREAD_LOCAL uint8_t lost_slices; /* a bit for each of the last eight yields */
 
     lock_yield();
 
     uint64_t after = clock_now();
+    if (after - now >= SLOW_YIELD)
+        last_slow_yield = after;
     /* A slice that went to a rank of this job is not lost. */
-    bool is_slow = after - now >= SLOW_YIELD && (has_core_for_each || runnable_threads() > shm_count_awake());
+    bool is_lost = last_slow_yield == after && (has_core_for_each || runnable_threads() > shm_count_awake());
     /* One alone may be an interrupt or a daemon. */
-    if (is_slow && slow_yields)
+    if (is_lost && lost_slices)
         core.hogged_until = after + MIN(HOG_MEMORY * (after - now), HOG_MEMORY_MAX);
-    slow_yields = (uint8_t)(slow_yields << 1 | is_slow);
+    lost_slices = (uint8_t)(lost_slices << 1 | is_lost);
     if (++yields % YIELDS_PER_SAMPLE == 0)
         sample_crowding(after);
     return after;

@@ -9,7 +9,8 @@
 
 struct core {
     bool is_crowded; /* yields give the core to someone else, whom spinning would only delay */
-    /* Yields have lately lost the core for whole time slices. Until this time, sleep instead: a frame ends that. */
+    /* Yields lose the core for whole slices, or fail to pass it on. Until this time, sleep instead: a frame ends that.
+     */
     uint64_t hogged_until;
 };
 
