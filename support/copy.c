@@ -14,13 +14,11 @@ enum {
     CACHED_MAX = 4 << 20, /* beyond this memcpy knows better how to spare the cache */
 };
 
-__attribute__((target("avx2"))) static ALWAYS_INLINE void fetch(char *to, const char *from, bool streams)
+/* Only the source: fetching the target's lines as well makes a long stream up to 15% slower. */
+static ALWAYS_INLINE void fetch(const char *from)
 {
-    for (size_t i = 0; i < STEP; i += CACHE_LINE) {
+    for (size_t i = 0; i < STEP; i += CACHE_LINE)
         __builtin_prefetch(from + i);
-        if (!streams)
-            prefetch_to_write(to + i);
-    }
 }
 
 /* `size` is at least BULK_COPY_MIN. */
@@ -30,7 +28,7 @@ __attribute__((target("avx2"))) static ALWAYS_INLINE void copy_vectors(char *to,
     size_t done = -(uintptr_t)to % CACHE_LINE;
 
     for (size_t i = 0; i < AHEAD && i + STEP <= size; i += STEP)
-        fetch(to + i, from + i, streams);
+        fetch(from + i);
     if (done)
         memcpy(to, from, CACHE_LINE);
     for (; done + STEP <= size; done += STEP) {
@@ -40,7 +38,7 @@ __attribute__((target("avx2"))) static ALWAYS_INLINE void copy_vectors(char *to,
         __m256i c = _mm256_loadu_si256(source + 2), d = _mm256_loadu_si256(source + 3);
 
         if (done + AHEAD + STEP <= size)
-            fetch(to + done + AHEAD, from + done + AHEAD, streams);
+            fetch(from + done + AHEAD);
         if (streams) {
             _mm256_stream_si256(target, a);
             _mm256_stream_si256(target + 1, b);
