@@ -90,6 +90,18 @@ class Hosts(unittest.TestCase):
         self.assertRegex(errors, "rank 0 on node1 cannot reach rank 1 on node2|rank 1 on node2 cannot reach rank 0 on")
         self.assertLess(time.monotonic() - began, REACH_SECONDS + 15)
 
+    def stall(self) -> None:
+        """Rank 1 goes on at once, and so waits for rank 0. That is reported, and ends nothing."""
+        ahead = FOLDER / "ahead"
+        ahead.mkdir()
+        (ahead / "go").touch()
+        command = ["mpiexec.hydra", "-genv", "MINIMPI_STALL_SECONDS", "0.5", "-n", "1", RING, str(FOLDER), ":",
+                   "-n", "1", RING, str(ahead)]
+        with subprocess.Popen(command, stderr=subprocess.PIPE) as job:
+            assert job.stderr
+            self.assertTrue(any(b"rank 1  MPI_Sendrecv" in line for line in job.stderr))
+            self.finish_ring(job)
+
     def disagreement(self) -> None:
         other = {"ucx": "ofi", "ofi": "ucx"}[NETWORK]
         errors = self.failure_of("-n", "1", RING, ":", "-n", "1", "-env", "MINIMPI_NETWORK", other, RING)

@@ -50,7 +50,8 @@ foreach variant, network : networks
     continue
   endif
   commands += {'loading ' + variant: [job, '3', actors['loading'], variant]}
-  foreach name, hosts : {'ring': '32', 'stranger': '3', 'unreachable': '2', 'disagreement': '2', 'absence': '2'}
+  scenes = {'ring': '32', 'stranger': '3', 'unreachable': '2', 'stall': '2', 'disagreement': '2', 'absence': '2'}
+  foreach name, hosts : scenes
     commands += {name + ' ' + variant: [
       ['MINIMPI_NETWORK=' + variant, cluster, hosts, python.full_path(), '-B', files('hosts.py'), actors['ring'], name],
     ]}

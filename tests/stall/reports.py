@@ -145,6 +145,16 @@ class Reports(Case):
         self.side_by_side({**{scene: bind(scene) for scene in DOUBTS}, "accept": lambda: check_silence("accept", 0.3),
                            "off": lambda: check_silence("computing", 0)})
 
+    def test_a_long_wait_in_init_is_reported_and_ends_nothing(self) -> None:
+        late = ["sh", "-c", 'read -r _ && exec "$0" slow', ALIVE]
+        with subprocess.Popen([MPIEXEC, "--timeout", str(PATIENCE), *late, ":", ALIVE, "slow"], stdin=subprocess.PIPE,
+                              stderr=subprocess.PIPE, env=settings(STALL_SECONDS=0.3)) as job:
+            assert job.stderr
+            text = read_until(job.stderr.fileno(), b"start or end MPI").decode()
+            job.communicate(b"\n")
+        self.says(text, ["ranks have waited 0.3 s", "rank 0 MPI not started", "rank 1 waiting for the others"])
+        self.assertEqual(job.returncode, 0)
+
     def test_a_timeout_says_where_the_ranks_were(self) -> None:
         for seconds in [1, 5, 20]:  # until the ranks have had the time to get there
             result = run(MPIEXEC, "--timeout", seconds, "-n", 3, STUCK, "computing")

@@ -1,6 +1,7 @@
 #include "tools/launch/job.h"
 
 #include "support/clock.h"
+#include "support/settings.h"
 #include "tools/launch/descendants.h"
 #include "tools/launch/waits.h"
 #include "tools/tool.h"
@@ -24,12 +25,17 @@
 
 struct job job;
 
-static uint64_t timeout_at = NEVER, vanished_at = NEVER, terminate_at = NEVER, kill_at = NEVER;
+static uint64_t timeout_at = NEVER, stall_at = NEVER, vanished_at = NEVER, terminate_at = NEVER, kill_at = NEVER;
+static uint64_t stall_time; /* until a barrier is reported; zero if none is to be */
 static double timeout_seconds;
 static const struct rank *vanished;
 
 void job_create(int size, double timeout)
 {
+    char ignored[1]; /* the ranks say what is wrong with a setting */
+
+    if (settings_load(ignored, sizeof ignored))
+        stall_time = settings.stall_milliseconds * MILLISECOND;
     job.ranks = tool_allocate((size_t)size, sizeof *job.ranks);
     job.size = size;
     for (int number = 0; number < size; number++)
@@ -127,6 +133,8 @@ void job_rank_vanished(struct rank *rank)
 
 void job_barrier_started(void)
 {
+    if (stall_time)
+        stall_at = clock_now() + stall_time;
     for (int number = 0; number < job.size; number++)
         check_barrier_can_end(&job.ranks[number]);
 }
@@ -189,6 +197,10 @@ uint64_t job_advance(void)
         descendants_spare_none();
         terminate_in(AFTER_CRASH);
     }
+    if (take_if_due(&stall_at) && job.in_barrier > 0 && !has_failed()) {
+        waits_report_stall((double)stall_time / SECOND);
+        stall_time = 0;
+    }
     if (take_if_due(&vanished_at))
         job_fail(vanished, EXIT_FAILURE, "ended without calling MPI_Finalize");
     if (take_if_due(&terminate_at))
@@ -198,7 +210,7 @@ uint64_t job_advance(void)
         if (has_failed())
             tool_warn("%s; waiting for the disconnected jobs that were spawned", job.verdict);
     }
-    return MIN(MIN(timeout_at, vanished_at), MIN(terminate_at, kill_at));
+    return MIN(MIN(MIN(timeout_at, stall_at), vanished_at), MIN(terminate_at, kill_at));
 }
 
 bool job_is_over(void)

@@ -3,6 +3,8 @@
 #include "support/roster.h"
 #include "tools/tool.h"
 
+#include <stdlib.h>
+
 static struct roster_entry *entries; /* by rank; the text is empty while it is not waiting */
 static bool is_frozen, was_any_waiting;
 
@@ -30,17 +32,35 @@ static const char *whereabouts(const struct rank *rank)
     return rank->process ? "MPI not started" : "exited before MPI_Init";
 }
 
+static struct roster_entry describe(const struct rank *rank)
+{
+    struct roster_entry entry = *entry_of(rank);
+
+    if (!*entry.text) {
+        entry = (struct roster_entry){.peer = NO_PEER};
+        roster_append(&entry, "%s", whereabouts(rank));
+    }
+    entry.rank = rank->number;
+    return entry;
+}
+
+void waits_report_stall(double seconds)
+{
+    struct roster_entry *now = tool_allocate((size_t)job.size, sizeof *now);
+    char headline[80];
+
+    for (int number = 0; number < job.size; number++)
+        now[number] = describe(&job.ranks[number]);
+    snprintf(headline, sizeof headline, "mpiexec: ranks have waited %g s for the others; the job goes on:", seconds);
+    roster_report(headline, now, (size_t)job.size);
+    free(now);
+}
+
 void waits_freeze(void)
 {
     for (const struct rank *rank = job.ranks; !is_frozen && rank < job.ranks + job.size; rank++) {
-        struct roster_entry *entry = entry_of(rank);
-
-        was_any_waiting |= *entry->text || rank->is_in_barrier;
-        if (!*entry->text) {
-            *entry = (struct roster_entry){.peer = NO_PEER};
-            roster_append(entry, "%s", whereabouts(rank));
-        }
-        entry->rank = rank->number;
+        was_any_waiting |= *entry_of(rank)->text || rank->is_in_barrier;
+        *entry_of(rank) = describe(rank);
     }
     is_frozen = true;
 }

@@ -8,6 +8,9 @@
 /* Takes a rank's "cmd=waiting". Without fields it says that the wait is over. */
 void waits_note(const struct rank *rank, const struct pmi_line *line);
 
+/* Prints where they are now, since some have waited this long in the launcher's barrier. */
+void waits_report_stall(double seconds);
+
 /* Fixes what waits_print() will say, before the ranks are told to end. Only the first call counts. */
 void waits_freeze(void);
 
