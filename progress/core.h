@@ -9,8 +9,7 @@
 
 struct core {
     bool is_crowded; /* yields give the core to someone else, whom spinning would only delay */
-    /* Yields lose the core for whole slices, or fail to pass it on. Until this time, sleep instead: a frame ends that.
-     */
+    /* Yields lose the core for whole slices, or fail to pass it on. So until this time a waiter sleeps instead. */
     uint64_t hogged_until;
 };
 
