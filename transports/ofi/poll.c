@@ -156,6 +156,12 @@ static void take_completion(const struct fi_cq_msg_entry *entry)
     }
 }
 
+/* With an old EAGAIN in errno, libfabric 1.17 over TCP may keep the socket of a process that has died for good. */
+static void forget_errno(void)
+{
+    errno = 0;
+}
+
 unsigned queue_poll(void)
 {
     struct fi_cq_msg_entry entries[COMPLETIONS_PER_POLL];
@@ -164,6 +170,7 @@ unsigned queue_poll(void)
     if (UNLIKELY(timer_due) && clock_now() >= timer_due)
         set_timer(0);
 
+    forget_errno();
     ssize_t count = fi_cq_read(ofi.queue, entries, COUNT_OF(entries));
     ofi.is_polling = true;
     for (ssize_t i = 0; i < count; i++)
@@ -190,6 +197,7 @@ bool queue_arm(void)
 {
     struct fid *queue = &ofi.queue->fid;
 
+    forget_errno();
     if (ofi.provider->waking == WAKES_BY_SET)
         return fi_wait(ofi.wait_set, 0) == -FI_ETIMEDOUT;
     return ofi.provider->waking == WAKES_NEVER || fi_trywait(ofi.fabric, &queue, 1) == 0;
