@@ -2,6 +2,7 @@
 #include "lib/comm/digest.h"
 #include "lib/diagnosis/account.h"
 #include "lib/window/window.h"
+#include "support/text.h"
 
 #include <string.h>
 
@@ -75,8 +76,8 @@ bool describe_window_wait(const struct long_wait *long_wait, struct wait_account
         }
     }
     /* The wait's argument does not say which target it is for, but only window calls open one. */
-    if (strncmp(wait->call, "MPI_Win_", strlen("MPI_Win_")) != 0 && !strcasestr(wait->call, "put") &&
-        !strcasestr(wait->call, "get") && !strcasestr(wait->call, "accumulate") && !strstr(wait->call, "_and_"))
+    if (!starts_with(wait->call, "MPI_Win_") && !strcasestr(wait->call, "put") && !strcasestr(wait->call, "get") &&
+        !strcasestr(wait->call, "accumulate") && !strstr(wait->call, "_and_"))
         return false;
     for (uint32_t index = 0; (window = next_window(&index));) {
         if ((target = find_opening(window))) {

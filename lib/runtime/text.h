@@ -3,6 +3,7 @@
 #define LIB_RUNTIME_TEXT_H
 
 #include "lib/runtime/error.h"
+#include "support/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -21,8 +22,7 @@ static inline size_t text_trim(const char **text)
 {
     static const char mark[] = "\xEF\xBB\xBF", blanks[] = " \t\r\n";
 
-    if (strncmp(*text, mark, strlen(mark)) == 0)
-        *text += strlen(mark);
+    take_word(text, mark);
     *text += strspn(*text, blanks);
 
     size_t length = strlen(*text);
