@@ -53,8 +53,10 @@ class Nodes(unittest.TestCase):
         self.assertEqual(self.owners_of_tenants(*arguments, SCARCE_NO_RELAY="1"), {})
 
     def owner_dies(self) -> None:
-        """The launcher is told to leave the other ranks running."""
-        arguments = ["-disable-auto-cleanup", "-ppn", "3", "-n", "3", OWNER_AWAY, "dies"]
+        """Hydra is told to leave the other ranks running, which it does only if its own child did not die by a signal.
+        So a shell stands between it and the owner."""
+        owner = ["-n", "1", "sh", "-c", '"$0" dies || exit 1', OWNER_AWAY]
+        arguments = ["-disable-auto-cleanup", "-ppn", "3", *owner, ":", "-n", "2", OWNER_AWAY, "dies"]
         result = run("mpiexec.hydra", *arguments, MINIMPI_SHM="off", MINIMPI_MAX_CONTEXTS="1")
         self.assertNotEqual(result.returncode, 0)
         self.assertRegex(result.stderr, "rank [12]: rank 0 has ended, and this rank had no other way to the network")
