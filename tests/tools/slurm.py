@@ -9,6 +9,7 @@ from launching import EXCHANGE, HELLO, LOCATE, PATIENCE, enter_cluster, located,
 
 HOME = Path("/run/slurm")  # /run is private to the simulated hosts
 NODES = ["node1", "node2"]
+SRUN = ["srun", "--overcommit", "--quiet"]  # or it says so when it has to wait for the last job's nodes
 CONFIGURATION = f"""
 ClusterName=test
 SlurmctldHost=head
@@ -67,13 +68,13 @@ class Slurm(ClusterCase):
     def test_one_node(self) -> None:
         for interface in ("--mpi=pmix", "--mpi=pmi2"):
             with self.subTest(interface):
-                start = ["srun", interface, "--overcommit", "-N1", "-n2"]
+                start = [*SRUN, interface, "-N1", "-n2"]
                 self.behaves_on_one_node(lambda *arguments: run(*start, *arguments))
 
     def test_two_nodes(self) -> None:
         for interface in ("--mpi=pmix", "--mpi=pmi2"):
             with self.subTest(interface):
-                dealt = ["srun", interface, "--overcommit", "-N2", "-n3", "--distribution=cyclic"]
+                dealt = [*SRUN, interface, "-N2", "-n3", "--distribution=cyclic"]
                 self.prints(run(*dealt, EXCHANGE), [])
                 self.prints(run(*dealt, *LOCATE), located(1, 2, 1))
 
