@@ -156,7 +156,8 @@ static void take_completion(const struct fi_cq_msg_entry *entry)
     }
 }
 
-/* With an old EAGAIN in errno, libfabric 1.17 over TCP may keep the socket of a process that has died for good. */
+/* When a peer hangs up before its first message, libfabric 1.17 over TCP takes whatever errno holds for the cause. With
+ * an old EAGAIN there it keeps the socket for good. */
 static void forget_errno(void)
 {
     errno = 0;
