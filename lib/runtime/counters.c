@@ -2,6 +2,7 @@
 #include "lib/runtime/counters.h"
 
 #include "lib/p2p/request.h"
+#include "lib/runtime/result.h"
 #include "progress/start.h"
 
 #include <minimpi/minimpi.h>
@@ -73,9 +74,9 @@ static int read_counter(int counter, MPI_Count *value)
 
 static int get_version(int *major, int *minor, int *patch)
 {
-    TRY(give_int(major, "major", MINIMPI_VERSION_MAJOR));
-    TRY(give_int(minor, "minor", MINIMPI_VERSION_MINOR));
-    return give_int(patch, "patch", MINIMPI_VERSION_PATCH);
+    TRY(result_set(RESULT(major), MINIMPI_VERSION_MAJOR));
+    TRY(result_set(RESULT(minor), MINIMPI_VERSION_MINOR));
+    return result_set(RESULT(patch), MINIMPI_VERSION_PATCH);
 }
 
 API(MPIX_Get_minimpi_version, int *major, int *minor, int *patch)
@@ -85,7 +86,7 @@ API(MPIX_Get_minimpi_version, int *major, int *minor, int *patch)
 
 API(MPIX_Counter_get_num, int *number)
 {
-    return CALL_ANY_TIME(NULL, give_int(number, "number", (int)COUNT_OF(table)));
+    return CALL_ANY_TIME(NULL, result_set(RESULT(number), (int)COUNT_OF(table)));
 }
 
 API(MPIX_Counter_get_name, int counter, const char **name)

@@ -4,6 +4,7 @@
 
 #include "lib/runtime/call.h"
 #include "lib/runtime/error_class.h"
+#include "lib/runtime/result.h"
 #include "lib/runtime/runtime.h"
 #include "support/message.h"
 
@@ -155,10 +156,10 @@ static int check_code(int code)
                                        : ERROR(MPI_ERR_ARG, "errorcode is %d, which is not an error code", code);
 }
 
-static int get_class(int code, int *error_class)
+static int get_class(int code, int *errorclass)
 {
     TRY(check_code(code));
-    return give_int(error_class, "errorclass", error_class_of(code));
+    return result_set(RESULT(errorclass), error_class_of(code));
 }
 
 /* It describes any number, because its caller is already handling a failure, which a second one would hide. */

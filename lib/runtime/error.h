@@ -42,14 +42,6 @@ static inline int check_count(MPI_Count count, const char *argument)
     return LIKELY(count >= 0) ? MPI_SUCCESS : ERROR(MPI_ERR_COUNT, "%s is %lld", argument, (long long)count);
 }
 
-/* Stores the result of a query. */
-static inline int give_int(int *result, const char *argument, int value)
-{
-    TRY(check_pointer(result, argument));
-    *result = value;
-    return MPI_SUCCESS;
-}
-
 /* Gives MPI_ERR_UNKNOWN for a number that is no code. */
 int error_class_of(int code);
 

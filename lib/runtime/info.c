@@ -2,6 +2,7 @@
 
 #include "lib/runtime/call.h"
 #include "lib/runtime/environment.h"
+#include "lib/runtime/result.h"
 #include "lib/runtime/text.h"
 
 #include <stdio.h>
@@ -282,12 +283,12 @@ static int get_length(MPI_Info handle, const char *key, int *length, int *flag)
     return MPI_SUCCESS;
 }
 
-static int count_keys(MPI_Info handle, int *count)
+static int count_keys(MPI_Info handle, int *nkeys)
 {
     struct info *info;
 
     TRY(find_object(handle, "info", &info));
-    return give_int(count, "nkeys", info->count);
+    return result_set(RESULT(nkeys), info->count);
 }
 
 static int get_key(MPI_Info handle, int n, char *key)

@@ -3,6 +3,7 @@
 #include "lib/dynamic/spawn.h"
 #include "lib/p2p/p2p.h"
 #include "lib/runtime/environment.h"
+#include "lib/runtime/result.h"
 #include "lib/runtime/runtime.h"
 #include "support/message.h"
 
@@ -92,7 +93,7 @@ static int finalize(void)
 
 static int query_thread(int *provided)
 {
-    return give_int(provided, "provided", runtime.world == WORLD_RUNNING ? runtime.thread_level : MPI_THREAD_MULTIPLE);
+    return result_set(RESULT(provided), runtime.world == WORLD_RUNNING ? runtime.thread_level : MPI_THREAD_MULTIPLE);
 }
 
 API(MPI_Init, int *argc, char ***argv)
@@ -116,12 +117,12 @@ API(MPI_Finalize, void)
 
 API(MPI_Initialized, int *flag)
 {
-    return CALL_ANY_TIME(NULL, give_int(flag, "flag", runtime.world != WORLD_NOT_STARTED));
+    return CALL_ANY_TIME(NULL, result_set(RESULT(flag), runtime.world != WORLD_NOT_STARTED));
 }
 
 API(MPI_Finalized, int *flag)
 {
-    return CALL_ANY_TIME(NULL, give_int(flag, "flag", runtime.world == WORLD_FINALIZED));
+    return CALL_ANY_TIME(NULL, result_set(RESULT(flag), runtime.world == WORLD_FINALIZED));
 }
 
 API(MPI_Query_thread, int *provided)
@@ -131,7 +132,7 @@ API(MPI_Query_thread, int *provided)
 
 API(MPI_Is_thread_main, int *flag)
 {
-    return CALL(NULL, give_int(flag, "flag", pthread_equal(pthread_self(), runtime.main_thread) != 0));
+    return CALL(NULL, result_set(RESULT(flag), pthread_equal(pthread_self(), runtime.main_thread) != 0));
 }
 
 /* It takes no lock, so that it works from a signal handler or beside a stuck thread. It always ends the whole job. */

@@ -1,6 +1,7 @@
 /* Questions about the library, its ABI, the machine and the time. */
 #include "lib/runtime/call.h"
 #include "lib/runtime/info.h"
+#include "lib/runtime/result.h"
 #include "support/hardware.h"
 
 #include <errno.h>
@@ -11,14 +12,14 @@
 
 static int get_version(int *version, int *subversion)
 {
-    TRY(give_int(version, "version", MPI_VERSION));
-    return give_int(subversion, "subversion", MPI_SUBVERSION);
+    TRY(result_set(RESULT(version), MPI_VERSION));
+    return result_set(RESULT(subversion), MPI_SUBVERSION);
 }
 
-static int get_abi_version(int *major, int *minor)
+static int get_abi_version(int *abi_major, int *abi_minor)
 {
-    TRY(give_int(major, "abi_major", MPI_ABI_VERSION));
-    return give_int(minor, "abi_minor", MPI_ABI_SUBVERSION);
+    TRY(result_set(RESULT(abi_major), MPI_ABI_VERSION));
+    return result_set(RESULT(abi_minor), MPI_ABI_SUBVERSION);
 }
 
 static int get_library_version(char *version, int *length)
@@ -132,7 +133,7 @@ API(MPI_Abi_get_fortran_info, MPI_Info *info)
 API(MPI_Abi_get_fortran_booleans, int logical_size, void *logical_true, void *logical_false, int *is_set)
 {
     (void)logical_size, (void)logical_true, (void)logical_false;
-    return CALL_ANY_TIME(NULL, give_int(is_set, "is_set", false));
+    return CALL_ANY_TIME(NULL, result_set(RESULT(is_set), false));
 }
 
 /* It exists for a profiling library to replace. */

@@ -3,6 +3,7 @@
 #include "lib/p2p/p2p.h"
 #include "lib/runtime/environment.h"
 #include "lib/runtime/errhandler.h"
+#include "lib/runtime/result.h"
 #include "lib/runtime/runtime.h"
 #include "lib/runtime/text.h"
 
@@ -147,10 +148,10 @@ static int check_query(MPI_Session handle, MPI_Info info_handle)
     return info_find(info_handle, "info", &info);
 }
 
-static int count_sets(MPI_Session handle, MPI_Info info, int *count)
+static int count_sets(MPI_Session handle, MPI_Info info, int *npset_names)
 {
     TRY(check_query(handle, info));
-    return give_int(count, "npset_names", PROCESS_SETS);
+    return result_set(RESULT(npset_names), PROCESS_SETS);
 }
 
 static int get_set_name(MPI_Session handle, MPI_Info info, int n, int *size, char *name)
