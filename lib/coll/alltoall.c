@@ -128,13 +128,12 @@ int coll_alltoallv(struct comm *comm, const void *send, const MPI_Count send_siz
     struct blocks from, to;
 
     schedule_init(&schedule, comm, FORM_BLOCKING);
-    int error = blocks_list_bytes(&schedule, receive, receive_sizes, receive_offsets, comm->remote_size, &to);
-
-    if (error == MPI_SUCCESS)
-        error = blocks_list_bytes(&schedule, send, send_sizes, send_offsets, comm->remote_size, &from);
-    if (error == MPI_SUCCESS)
-        alltoall_anywhere(&schedule, &from, &to);
-    return schedule_close(&schedule, error);
+    /* A user could repeat a call that was refused, but not the constructor that is halfway through this one. */
+    if (blocks_list_bytes(&schedule, receive, receive_sizes, receive_offsets, comm->remote_size, &to) != MPI_SUCCESS ||
+        blocks_list_bytes(&schedule, send, send_sizes, send_offsets, comm->remote_size, &from) != MPI_SUCCESS)
+        coll_out_of_memory(schedule_call_name(&schedule));
+    alltoall_anywhere(&schedule, &from, &to);
+    return schedule_close(&schedule, MPI_SUCCESS);
 }
 
 /* Lists may interleave in one array, so only the two blocks of each rank are compared. */

@@ -199,8 +199,8 @@ static int exchange_ends(struct comm *comm, int error, const struct shipment *se
 {
     TRY(share_error(comm, error));
     assert(received->sizes && received->offsets);
-    TRY(coll_alltoall(comm, sent->sizes, received->sizes, sizeof *sent->sizes));
-    TRY(share_error(comm, lay_out(received, comm->size)));
+    error = coll_alltoall(comm, sent->sizes, received->sizes, sizeof *sent->sizes);
+    TRY(share_error(comm, error != MPI_SUCCESS ? error : lay_out(received, comm->size)));
     return coll_alltoallv(comm, sent->ends, sent->sizes, sent->offsets, received->ends, received->sizes,
                           received->offsets);
 }

@@ -141,7 +141,7 @@ static int report_level(struct comm *comm, enum hardware_level level, MPI_Info i
 }
 
 /* `willing` has the processes that did not pass MPI_UNDEFINED, in the order of their keys. */
-static int split_unguided(struct comm *willing, MPI_Info info, MPI_Comm *newcomm)
+static int divide_willing(struct comm *willing, MPI_Info info, MPI_Comm *newcomm)
 {
     struct plan plan = {.origin = willing->origin, .splits_nodes = true, .hints = willing->hints};
     enum hardware_level level;
@@ -157,6 +157,24 @@ static int split_unguided(struct comm *willing, MPI_Info info, MPI_Comm *newcomm
     return error;
 }
 
+static int split_unguided(struct comm *parent, const struct plan *plan, MPI_Info info, MPI_Comm *newcomm)
+{
+    struct construction construction;
+    struct comm *willing;
+
+    TRY(construction_begin(&construction, parent, plan));
+    int error = construction_exchange(&construction);
+    /* The others go on to a second round among the willing, where this rank could not tell them. */
+    if (error == MPI_SUCCESS && construction_select(&construction) != MPI_SUCCESS)
+        coll_out_of_memory(call_name(current_call));
+    TRY(construction_end(&construction, error, &willing));
+    if (!willing) /* no process of the remote group is */
+        return MPI_SUCCESS;
+    error = divide_willing(willing, info, newcomm);
+    comm_release(willing);
+    return error;
+}
+
 static int split(MPI_Comm handle, int split_type, int key, MPI_Info info, MPI_Comm *newcomm)
 {
     struct plan plan = {
@@ -165,20 +183,15 @@ static int split(MPI_Comm handle, int split_type, int key, MPI_Info info, MPI_Co
         .key = key,
         .shared_arguments = "split_type",
     };
-    struct comm *parent, *comm;
+    struct comm *parent;
 
     TRY(comm_find(handle, "comm", &parent));
     plan_output_and_info(&plan, newcomm, "newcomm", info);
     if (plan.error == MPI_SUCCESS)
         plan.error = plan_split(parent, split_type, &plan);
-    TRY(construct(parent, &plan, &comm));
-    if (!comm || split_type != MPI_COMM_TYPE_HW_UNGUIDED) {
-        comm_give(comm, newcomm);
-        return MPI_SUCCESS;
-    }
-    int error = split_unguided(comm, info, newcomm);
-    comm_release(comm);
-    return error;
+    if (split_type == MPI_COMM_TYPE_HW_UNGUIDED)
+        return split_unguided(parent, &plan, info, newcomm);
+    return construct_for_user(parent, &plan, newcomm);
 }
 
 API(MPI_Comm_split_type, MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm)

@@ -20,7 +20,16 @@ mpi_tests += [
   {'source': 'comm/split_type.c', 'ranks': [1, 4]},
   {'source': 'comm/threads.c', 'ranks': [3], 'threads': true},
 ]
-foreach constructor : ['graph', 'intercomm']
-  mpi_tests += {'source': 'comm/faults.c', 'ranks': [2], 'args': [constructor], 'faults': 'each', 'variants': ['plain']}
+# Among 17 ranks a collective needs more scratch memory than is built in.
+foreach scene : [['graph', 'first', 17], ['graph', 'last', 2], ['intercomm', 'first', 5], ['intercomm', 'last', 5],
+                 ['unguided', 'last', 3]]
+  mpi_tests += {
+    'source': 'comm/faults.c',
+    'ranks': [scene[2]],
+    'args': [scene[0], scene[1]],
+    'faults': 'each',
+    'variants': ['plain'],
+    'timeout': 180,
+  }
 endforeach
 unit_tests += [{'source': 'comm/contexts.c'}]

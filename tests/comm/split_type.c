@@ -102,6 +102,19 @@ static void check_hardware(void)
     MPI_Comm_free(&again);
 }
 
+/* As in any split of an intercommunicator, a group with nobody on the other side gets no communicator. */
+static void check_unwilling_side(void)
+{
+    MPI_Comm half, inter, comm;
+
+    MPI_Comm_split(MPI_COMM_WORLD, rank % 2, 0, &half);
+    MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, 1 - rank % 2, 0, &inter);
+    MPI_Comm_split_type(inter, rank % 2 ? MPI_UNDEFINED : MPI_COMM_TYPE_HW_UNGUIDED, 0, MPI_INFO_NULL, &comm);
+    CHECK(comm == MPI_COMM_NULL);
+    MPI_Comm_free(&inter);
+    MPI_Comm_free(&half);
+}
+
 int main(void)
 {
     MPI_Init(NULL, NULL);
@@ -111,5 +124,7 @@ int main(void)
     check_nodes();
     check_process_sets();
     check_hardware();
+    if (size > 1)
+        check_unwilling_side();
     return MPI_Finalize();
 }
