@@ -6,7 +6,7 @@ future_plugin = shared_module(
   build_by_default: false,
 )
 actors = {}
-foreach name : ['loading', 'registration', 'resting', 'ring']
+foreach name : ['hanging_up', 'loading', 'registration', 'resting', 'ring']
   actors += {name: executable(name, name + '.c', kwargs: mpi_program)}
 endforeach
 
@@ -50,6 +50,7 @@ foreach variant, network : networks
     continue
   endif
   commands += {'loading ' + variant: [job, '3', actors['loading'], variant]}
+  commands += {'hanging up ' + variant: [job, '2', actors['hanging_up']]}
   scenes = {'ring': '32', 'stranger': '3', 'unreachable': '2', 'stall': '2', 'disagreement': '2', 'absence': '2'}
   foreach name, hosts : scenes
     commands += {name + ' ' + variant: [
