@@ -35,7 +35,7 @@ class Signals(Case):
 
     def test_a_signal_that_mpiexec_is_slow_to_take(self) -> None:
         script = "if test $PMI_RANK = 0; then trap 'exit 5' INT; else trap '' INT TERM; fi; echo ready; " \
-                 "for _ in $(seq 9); do sleep 0.1; done"
+                 "while :; do sleep 0.1; done"
         job, output = self.start("-n", 2, "sh", "-c", script)
         read_until(output, b"ready\nready\n")
         job.send_signal(signal.SIGSTOP)
