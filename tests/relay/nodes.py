@@ -31,7 +31,7 @@ class Nodes(unittest.TestCase):
         result = run("mpiexec.hydra", *arguments, **variables)
         self.assertLess(time.monotonic() - began, 25)  # sooner than any network gives up
         self.assertNotEqual(result.returncode, 0)
-        messages = [line for line in result.stderr.splitlines() if line.startswith("minimpi:")]
+        messages: list[str] = re.findall("minimpi: .*", result.stderr)  # perhaps after half a line of another rank
         self.assertEqual(len(messages), 1)
         return messages[0]
 
@@ -81,8 +81,11 @@ class Nodes(unittest.TestCase):
         set_free_contexts(1)
         self.assertEqual(self.owners_of_tenants("-n", "8", ALL_PAIRS), {})
         self.assertEqual(self.owners_of_tenants("-n", "10", ALL_PAIRS), {4: 3, 9: 8})
-        traced = run("mpiexec.hydra", "-n", "10", ALL_PAIRS, PSM2_TRACEMASK="0xffff", PSM2_DEVICES="self,shm,hfi")
-        places = re.findall(r"lrank=(\d+),ppn=8,.*ask_contexts=1,.*cnt=8", traced.stdout + traced.stderr)
+        folder = Path(os.environ["AGENT"]).parent
+        apart = ["sh", "-c", 'exec "$0" >"$1/trace-$PMI_RANK" 2>&1', ALL_PAIRS, str(folder)]  # Hydra would mix lines
+        run("mpiexec.hydra", "-n", "10", *apart, PSM2_TRACEMASK="0xffff", PSM2_DEVICES="self,shm,hfi")
+        traces = "\n".join(path.read_text(errors="replace") for path in folder.glob("trace-*"))
+        places = re.findall(r"lrank=(\d+),ppn=8,.*ask_contexts=1,.*cnt=8", traces)
         self.assertEqual(sorted(places), list("01234567"))
 
     def driver_refuses(self) -> None:
