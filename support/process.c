@@ -21,13 +21,29 @@ static long status_number(const char *status, const char *field)
     return found ? strtol(found + strlen(field), NULL, 10) : 0;
 }
 
-bool process_is_held(pid_t process)
+static void read_status(pid_t process, char status[STATUS_MAX])
 {
-    char path[32], status[STATUS_MAX];
+    char path[32];
 
     snprintf(path, sizeof path, "/proc/%d/status", process);
-    read_short_file(path, status, sizeof status);
+    read_short_file(path, status, STATUS_MAX);
+}
+
+bool process_is_held(pid_t process)
+{
+    char status[STATUS_MAX];
+
+    read_status(process, status);
     return strstr(status, "\nState:\tT") || status_number(status, "\nTracerPid:") != 0;
+}
+
+/* Linux takes a process's memory from it before it closes the descriptors. */
+bool process_is_dying(pid_t process)
+{
+    char status[STATUS_MAX];
+
+    read_status(process, status);
+    return strstr(status, "\nThreads:") && !strstr(status, "\nVmSize:");
 }
 
 unsigned process_thread_count(void)

@@ -15,6 +15,9 @@ pid_t process_at_other_end(int socket);
 /* Whether a process is stopped, or a debugger or tracer is attached to it. */
 bool process_is_held(pid_t process);
 
+/* Whether a process has begun to exit, and has not been reaped. */
+bool process_is_dying(pid_t process);
+
 /* Returns 0 if /proc does not say. */
 unsigned process_thread_count(void);
 

@@ -1,5 +1,9 @@
 """A rank that fails ends the job, and mpiexec says which and why."""
-from launching import ACTOR, MPIEXEC, Case, main, mpiexec, run
+import os
+import signal
+import time
+
+from launching import ACTOR, MPIEXEC, PATIENCE, Case, main, mpiexec, read_until, run, trace
 
 FOR_EVER = "sleep=1000000"
 
@@ -12,6 +16,16 @@ class Failures(Case):
     def test_a_killed_rank(self) -> None:
         result = mpiexec("-n", 3, ACTOR, "init", "2:raise=9", "barrier")
         self.fails(result, 137, "rank 2 (actor) was killed by signal 9")
+
+    def test_a_rank_that_is_slow_to_die(self) -> None:
+        """Its status comes long after its connection has closed: here, only when its tracer has had it."""
+        job, output = self.start(ACTOR, "init", "pid", FOR_EVER)
+        process = int(read_until(output, b"\n"))
+        trace("seize", process)
+        os.kill(process, signal.SIGKILL)
+        time.sleep(0.6)
+        os.waitpid(process, 0)
+        self.assertEqual(job.wait(PATIENCE), 137)
 
     def test_an_exit_before_init(self) -> None:
         for steps in (["1:exit=0", "0:sleep=100"], ["1:sleep=200", "1:exit=0"]):

@@ -1,4 +1,5 @@
 """What the tests of the tools share."""
+import ctypes
 import os
 import select
 import shutil
@@ -59,6 +60,11 @@ def is_alive(process: int) -> bool:
         return Path(f"/proc/{process}/stat").read_text(encoding="utf-8").rpartition(") ")[2][0] not in "ZX"
     except OSError:
         return False
+
+
+def trace(request: str, process: int) -> None:
+    number = {"detach": 17, "seize": 0x4206, "interrupt": 0x4207}[request]
+    assert ctypes.CDLL(None).ptrace(number, process, None, None) == 0, f"ptrace cannot {request} {process}"
 
 
 class Case(unittest.TestCase):

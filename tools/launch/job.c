@@ -1,6 +1,7 @@
 #include "tools/launch/job.h"
 
 #include "support/clock.h"
+#include "support/process.h"
 #include "support/settings.h"
 #include "tools/launch/descendants.h"
 #include "tools/launch/waits.h"
@@ -20,6 +21,7 @@
 #define AFTER_TERMINATE (300 * MILLISECOND)
 
 #define FOR_EXIT_STATUS (300 * MILLISECOND) /* of a rank whose connection has closed */
+#define FOR_DYING (10 * SECOND)             /* the same, if the status is sure to come */
 #define FOR_SIGNAL_HANDLERS (3 * SECOND)    /* after a signal from the user */
 #define FOR_LEFTOVERS SECOND                /* that outlive the ranks, such as a wrapper's tee */
 
@@ -127,7 +129,7 @@ void job_rank_vanished(struct rank *rank)
 {
     if (!vanished) {
         vanished = rank;
-        vanished_at = clock_now() + FOR_EXIT_STATUS;
+        vanished_at = clock_now() + (rank->process && process_is_dying(rank->process) ? FOR_DYING : FOR_EXIT_STATUS);
     }
 }
 
