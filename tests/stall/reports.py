@@ -1,5 +1,4 @@
 """What is said about the programs of stuck.c, and that nothing is said about those of alive.c."""
-import ctypes
 import os
 import re
 import signal
@@ -11,12 +10,11 @@ from pathlib import Path
 from typing import Callable
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tools"))
-from launching import BUILD, MPIEXEC, PATIENCE, Case, Result, main, mpiexec, read_until, run  # noqa: E402
+from launching import BUILD, MPIEXEC, PATIENCE, Case, Result, main, mpiexec, read_until, run, trace  # noqa: E402
 
 STUCK = str(BUILD / "tests/stall/stuck")
 ALIVE = str(BUILD / "tests/stall/alive")
 WORLD = "MPI_COMM_WORLD"
-PTRACE_DETACH, PTRACE_SEIZE, PTRACE_INTERRUPT = 17, 0x4206, 0x4207
 
 # By scene and ranks: what the report must contain, in this order, with runs of blanks as one.
 DEADLOCKS = {
@@ -108,8 +106,9 @@ class Reports(Case):
         return job
 
     def interrupt_after_a_second(self, job: "subprocess.Popen[bytes]", has_stall_report: bool = True) -> str:
-        assert job.stderr
-        start = read_until(job.stderr.fileno(), b"with no progress") if has_stall_report else b""
+        assert job.stdout and job.stderr
+        stream, ending = (job.stderr, b"with no progress") if has_stall_report else (job.stdout, b"started\n")
+        start = read_until(stream.fileno(), ending)
         time.sleep(1)
         os.killpg(job.pid, signal.SIGINT)
         text = (start + job.communicate(timeout=PATIENCE)[1]).decode()
@@ -131,14 +130,17 @@ class Reports(Case):
 
     def test_doubts_are_reported_once_and_end_nothing(self) -> None:
         def check(scene: str) -> None:
-            text = self.interrupt_after_a_second(self.start_stuck(scene, STALL_SECONDS=1.5))
+            for seconds in [1.5, 5, 15]:  # until the ranks have had the time to get there
+                text = self.interrupt_after_a_second(self.start_stuck(scene, STALL_SECONDS=seconds))
+                if DOUBTS[scene] in text:
+                    break
             self.assertEqual(text.count("with no progress"), 1, text)
-            self.says(text, ["has waited 1.5 s", DOUBTS[scene], "mpiexec: where the ranks were:",
+            self.says(text, [f"has waited {seconds} s", DOUBTS[scene], "mpiexec: where the ranks were:",
                              "rank 1 MPI_Recv from rank 0", " at receive+0x"])
 
         def check_silence(scene: str, seconds: float) -> None:
-            self.assertNotIn("minimpi", self.interrupt_after_a_second(self.start_stuck(scene, STALL_SECONDS=seconds),
-                                                                      has_stall_report=False))
+            text = self.interrupt_after_a_second(self.start_stuck(scene, STALL_SECONDS=seconds), has_stall_report=False)
+            self.assertNotIn("minimpi", text.replace(STUCK, ""))
 
         def bind(scene: str) -> Callable[[], None]:
             return lambda: check(scene)
@@ -167,15 +169,14 @@ class Reports(Case):
         job = self.start_stuck("traced")
         assert job.stdin and job.stdout
         process = max(int(read_until(job.stdout.fileno(), b"\n")) for _ in range(2))
-        ptrace = ctypes.CDLL(None).ptrace
-        self.assertEqual(ptrace(PTRACE_SEIZE, process, None, None), 0)
+        trace("seize", process)
         job.stdin.write(b"\n")
         job.stdin.flush()
         time.sleep(1)
         self.assertIsNone(job.poll())
-        ptrace(PTRACE_INTERRUPT, process, None, None)
+        trace("interrupt", process)
         os.waitpid(process, 0)
-        self.assertEqual(ptrace(PTRACE_DETACH, process, None, None), 0)
+        trace("detach", process)
         self.assertIn(b"deadlock: all 2 ranks", job.communicate(timeout=PATIENCE)[1])
 
     def test_what_was_printed_appears(self) -> None:

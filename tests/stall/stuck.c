@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <signal.h>
 #include <unistd.h>
 
 #define WORLD MPI_COMM_WORLD
@@ -376,8 +377,15 @@ SCENE(threads_ending)
     receive_beside(nap);
 }
 
+static void announce(void)
+{
+    if (rank == 1)
+        dprintf(STDOUT_FILENO, "started\n");
+}
+
 SCENE(computing)
 {
+    announce();
     if (rank == 0)
         idle(NULL);
     receive(0, 2, WORLD);
@@ -398,6 +406,7 @@ SCENE(accept)
     MPI_Comm client;
 
     MPI_Open_port(MPI_INFO_NULL, name);
+    announce();
     MPI_Comm_accept(name, MPI_INFO_NULL, 0, WORLD, &client);
 }
 
@@ -435,7 +444,12 @@ SCENE(session_full)
 {
     MPI_Session session;
     MPI_Comm comm = session_comm(&session);
+    int process = getpid();
 
+    /* Until it has left, rank 1 would take the messages, and throttle their sender. */
+    MPI_Bcast(&process, 1, MPI_INT, 1, comm);
+    while (rank == 0 && kill(process, 0) == 0)
+        sleep_milliseconds(1);
     for (int i = 0; rank == 0 && i < 100000000; i++)
         MPI_Send(data, 0, MPI_BYTE, 1, 0, comm);
     MPI_Comm_free(&comm);
