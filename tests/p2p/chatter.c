@@ -64,11 +64,11 @@ static void post_receives(void)
 }
 
 /* A probe hears of unexpected messages, MPI_Waitany of other requests that complete, and MPI_Waitall of its own. */
-static void sleep_through_chatter(enum call call)
+static void sleep_through_chatter(enum call call, double began)
 {
     if (call != PROBE)
         post_receives();
-    double began = MPI_Wtime(), used = (double)clock();
+    double used = (double)clock();
 
     wait_in(call);
     double share = ((double)clock() - used) / CLOCKS_PER_SEC / (MPI_Wtime() - began);
@@ -96,9 +96,11 @@ int main(void)
     pthread_sigmask(SIG_BLOCK, &wake_up, NULL);
     test_while_busy(rank);
     for (enum call call = 0; call < CALLS; call++) {
+        double began = MPI_Wtime(); /* before any of the chatter, however late this rank leaves the barrier */
+
         MPI_Barrier(WORLD);
         if (rank == 0)
-            sleep_through_chatter(call);
+            sleep_through_chatter(call, began);
         else
             chat();
     }

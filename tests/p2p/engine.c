@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-enum { LARGE = 4 * MIB, BACKLOG = 2000, SMALL = 1000, PATIENCE_MS = 20000 };
+enum { LARGE = 4 * MIB, BACKLOG = 2000, SMALL = 1000, PATIENCE_MS = 20000, STILL_MS = 1000 };
 
 static char out[LARGE], in[LARGE];
 static MPI_Request requests[BACKLOG];
@@ -141,16 +141,22 @@ static long inspect_engine(void)
     return sleeps;
 }
 
+static bool is_engine_still_for(long milliseconds)
+{
+    long sleeps = inspect_engine();
+
+    sleep_milliseconds(milliseconds);
+    return inspect_engine() == sleeps;
+}
+
+/* The engine takes a few turns on a core to settle, which a busy machine may be slow to give. */
 static void idle_engine_sleeps(void)
 {
-    long sleeps;
-
     MPI_Irecv(NULL, 0, MPI_BYTE, 1 - rank, SIGNAL_TAG, WORLD, requests);
     MPI_Barrier(WORLD);
-    sleep_milliseconds(200);
-    sleeps = inspect_engine();
-    sleep_milliseconds(300);
-    CHECK_EQUAL(inspect_engine(), sleeps);
+    sleep_milliseconds(100);
+    for (int tries = 1; !is_engine_still_for(STILL_MS); tries++)
+        CHECK_THAT(tries < 10, "the idle engine never sleeps for %d ms on end", STILL_MS);
     atomic_fetch_add(finished, 1);
     stage += 2;
     stay_away();

@@ -108,8 +108,8 @@ int main(void)
     CHECK_EQUAL(size_of(WORLD), RANKS);
     for (int call = BARRIER; call < RANKS; call++)
         MPI_Comm_split(WORLD, rank == 0 || rank == call, 0, &pairs[call]);
-    MPI_Barrier(WORLD);
     began = MPI_Wtime();
+    MPI_Barrier(WORLD);
     used = (double)clock();
     if (rank == 0) {
         sleep_milliseconds(3000);
@@ -118,7 +118,7 @@ int main(void)
     } else {
         wait_in(rank, pairs[rank]);
         used = ((double)clock() - used) / CLOCKS_PER_SEC;
-        CHECK_THAT(MPI_Wtime() - began > 2, "rank %d did not wait", rank);
+        CHECK_THAT(MPI_Wtime() - began >= 3, "rank %d did not wait", rank);
         CHECK_THAT(SANITIZED || used < 0.02 * 3, "rank %d used %.3f s of a core", rank, used);
     }
     for (int call = BARRIER; call < RANKS; call++)
