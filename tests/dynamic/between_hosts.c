@@ -93,6 +93,7 @@ static void run_vanishing(const char *port)
     MPI_Comm inter = connect_to(port, MPI_COMM_SELF), second;
 
     check_all_pairs(inter, 8);
+    MPI_Send(NULL, 0, MPI_BYTE, 0, 1, inter);
     CHECK_ERROR(MPI_Comm_connect(port, MPI_INFO_NULL, 0, MPI_COMM_SELF, &second), MPI_ERR_PORT, "cannot connect");
     CHECK_EQUAL(MPI_Comm_disconnect(&inter), MPI_SUCCESS);
 }
@@ -105,6 +106,7 @@ static void serve_vanishing(const char *port)
 
     CHECK_EQUAL(MPI_Comm_accept(port, MPI_INFO_NULL, 0, MPI_COMM_SELF, &inter), MPI_SUCCESS);
     check_all_pairs(inter, 8);
+    MPI_Recv(NULL, 0, MPI_BYTE, 0, 1, inter, MPI_STATUS_IGNORE); /* the client needs the link no more */
     sleep_milliseconds(300);
     CHECK_EQUAL(posix_spawnp(&command, cut[0], NULL, NULL, cut, environ), 0);
     job_await(command);

@@ -54,10 +54,13 @@ static void publish_and_withdraw(const char *port)
 int main(void)
 {
     char longest[MPI_MAX_PORT_NAME] = "";
+    unsigned long long number;
 
     MPI_Init(NULL, NULL);
     return_errors();
-    snprintf(service, sizeof service, "ocean model %d", getpid());
+    /* Tests on other simulated hosts share the directory, and have the same process ids. */
+    CHECK_EQUAL(getentropy(&number, sizeof number), 0);
+    snprintf(service, sizeof service, "ocean model %llx", number);
     MPI_Bcast(service, sizeof service, MPI_CHAR, 0, MPI_COMM_WORLD);
     check_mistakes();
     MPI_Barrier(MPI_COMM_WORLD);

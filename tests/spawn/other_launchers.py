@@ -2,13 +2,14 @@
 import os
 import tempfile
 
-from launching import BUILD, Case, Result, enter_cluster, main, run
+from clusters import ClusterCase
+from launching import BUILD, Result, enter_cluster, main, run
 
 RELATIVE = BUILD / "tests/spawn/relative"
 LOCATE = [RELATIVE, *"init spawn init print host disconnect finalize end disconnect finalize".split()]
 
 
-class Launchers(Case):
+class Launchers(ClusterCase):
     def open_mpi(self, *arguments: object) -> Result:
         return run(self.need("mpirun.openmpi"), "--allow-run-as-root", "--bind-to", "none", *arguments)
 
