@@ -121,7 +121,7 @@ int thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument
     return error;
 }
 
-const char *resource_error(int error)
+const char *resource_limits(int error)
 {
     static const struct {
         int resource, errors[2];
@@ -130,12 +130,13 @@ const char *resource_error(int error)
     } limits[] = {{RLIMIT_NOFILE, {EMFILE, ETOOMANYREFS}, 'n', 1},
                   {RLIMIT_NPROC, {EAGAIN, EAGAIN}, 'u', 1},
                   {RLIMIT_AS, {ENOMEM, EAGAIN}, 'v', 1024},
-                  {RLIMIT_DATA, {ENOMEM, EAGAIN}, 'd', 1024}};
+                  {RLIMIT_DATA, {ENOMEM, EAGAIN}, 'd', 1024},
+                  {RLIMIT_FSIZE, {EFBIG, EFBIG}, 'f', 1024}};
     static char text[200];
     uint64_t tasks_max = error == EAGAIN ? read_figure("/sys/fs/cgroup/pids.max", "", 1) : UINT64_MAX;
     struct rlimit limit;
 
-    snprintf(text, sizeof text, "%s", strerror(error));
+    *text = '\0';
     for (size_t i = 0; i < COUNT_OF(limits); i++)
         if ((error == limits[i].errors[0] || error == limits[i].errors[1]) &&
             getrlimit(limits[i].resource, &limit) == 0 && limit.rlim_cur != RLIM_INFINITY)
@@ -143,6 +144,25 @@ const char *resource_error(int error)
                      (unsigned long long)limit.rlim_cur / limits[i].unit);
     if (tasks_max != UINT64_MAX)
         snprintf(text + strlen(text), sizeof text - strlen(text), "; pids.max is %llu", (unsigned long long)tasks_max);
+    return text;
+}
+
+const char *resource_error(int error)
+{
+    static char text[300];
+
+    snprintf(text, sizeof text, "%s%s", strerror(error), resource_limits(error));
+    return text;
+}
+
+const char *memory_limits(size_t wanted)
+{
+    static char text[300];
+    uint64_t available = memory_available();
+
+    if (available >= wanted)
+        return resource_limits(ENOMEM);
+    snprintf(text, sizeof text, "; %llu bytes are available%s", (unsigned long long)available, resource_limits(ENOMEM));
     return text;
 }
 

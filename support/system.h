@@ -34,9 +34,15 @@ uint32_t runnable_threads(void);
 /* Starts a thread that no signal meant for the application ever reaches. Returns 0 or an errno value. */
 int thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument);
 
-/* strerror() for the failure to get memory, a descriptor, a thread or a process, with the limits that may be its cause
- * and their values. Valid until the next call. */
+/* For the end of a message about the failure to get memory, a descriptor, a thread or a process: the limits that may be
+ * its cause, each as "; ulimit -n is 64". These three texts are valid until the next call of any of them. */
+const char *resource_limits(int error);
+
+/* The same after strerror(). */
 const char *resource_error(int error);
+
+/* The same for ENOMEM, with the memory that is available if that is less than was wanted. */
+const char *memory_limits(size_t wanted);
 
 /* Closes `*descriptor` if it is open, and sets it to -1. */
 void descriptor_close(int *descriptor);

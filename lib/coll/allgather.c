@@ -170,6 +170,7 @@ static int allgather(struct schedule *schedule, struct buffer send, struct buffe
     struct blocks all;
     struct cursor own;
 
+    schedule_set_kind(schedule, COLLECTIVE_ALLGATHER);
     TRY(blocks_open(schedule, receive, comm->remote_size, &all));
     struct cursor place = comm_is_inter(comm) ? NO_DATA : blocks_at(&all, comm->rank);
 

@@ -164,6 +164,7 @@ static int allreduce(struct schedule *schedule, struct buffer send, struct buffe
 {
     struct cursor input, result;
 
+    schedule_set_kind(schedule, COLLECTIVE_ALLREDUCE);
     TRY(operands_open(schedule, send, receive, op, &input, &result));
     allreduce_anywhere(schedule, COPY_OF(input), COPY_OF(result));
     return MPI_SUCCESS;

@@ -140,9 +140,9 @@ int coll_alltoallv(struct comm *comm, const void *send, const MPI_Count send_siz
 static bool blocks_overlap(const struct blocks *send, const struct blocks *receive, int count)
 {
     for (int index = 0; receive->list && index < count; index++)
-        if (overlaps(send->list[index], receive->list[index]))
+        if (cursors_overlap(send->list[index], receive->list[index]))
             return true;
-    return overlaps(send->whole, receive->whole);
+    return cursors_overlap(send->whole, receive->whole);
 }
 
 static int alltoall(struct schedule *schedule, struct buffer send, struct buffer receive)
@@ -150,6 +150,7 @@ static int alltoall(struct schedule *schedule, struct buffer send, struct buffer
     int count = schedule->comm->remote_size;
     struct blocks from, to;
 
+    schedule_set_kind(schedule, COLLECTIVE_ALLTOALL);
     TRY(blocks_open(schedule, receive, count, &to));
     if (send.address == MPI_IN_PLACE && !comm_is_inter(schedule->comm)) {
         alltoall_anywhere(schedule, &to, &to);

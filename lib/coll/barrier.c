@@ -48,26 +48,43 @@ static inline void barrier_steps(struct schedule *schedule)
         disseminate(schedule);
 }
 
-static int barrier(struct schedule *schedule)
+static inline void barrier_anywhere(struct schedule *schedule)
 {
     if (LIKELY(!comm_is_inter(schedule->comm))) {
         barrier_steps(schedule);
-        return MPI_SUCCESS;
+        return;
     }
     schedule_enter_group(schedule);
     barrier_steps(schedule);
     schedule_leave_group(schedule);
     swap_across(schedule, NO_DATA, NO_DATA);
     bcast_in_group(schedule, NO_DATA);
-    return MPI_SUCCESS;
+}
+
+static int internal_barrier(struct comm *comm, enum form form)
+{
+    struct schedule schedule;
+
+    schedule_init(&schedule, comm, form);
+    barrier_anywhere(&schedule);
+    return schedule_close(&schedule, MPI_SUCCESS);
 }
 
 int coll_barrier(struct comm *comm)
 {
-    struct schedule schedule;
+    return internal_barrier(comm, FORM_BLOCKING);
+}
 
-    schedule_init(&schedule, comm, FORM_BLOCKING);
-    return schedule_close(&schedule, barrier(&schedule));
+int coll_final_barrier(struct comm *comm)
+{
+    return internal_barrier(comm, FORM_FINAL);
+}
+
+static int barrier(struct schedule *schedule)
+{
+    schedule_set_kind(schedule, COLLECTIVE_BARRIER);
+    barrier_anywhere(schedule);
+    return MPI_SUCCESS;
 }
 
 API(MPI_Barrier, MPI_Comm comm)

@@ -80,6 +80,7 @@ static int bcast(struct schedule *schedule, struct buffer buffer, int root)
 {
     struct cursor data = NO_DATA;
 
+    schedule_set_kind(schedule, COLLECTIVE_BCAST);
     TRY(check_root(schedule, root));
     if (root != MPI_PROC_NULL)
         TRY(buffer_open(schedule, buffer, &data));

@@ -29,7 +29,7 @@ int total_size(size_t block_size, int count, const char *argument, size_t *total
 int check_root(const struct schedule *schedule, int root)
 {
     struct comm *comm = schedule->comm;
-    struct series_position *position = &comm->collectives[series_of(schedule->form)];
+    struct series_position *position = &comm->collectives[schedule->form];
 
     position->root_given = position->started;
     position->root = root;

@@ -128,7 +128,7 @@ static ALWAYS_INLINE int buffer_open_beside(struct schedule *schedule, struct bu
         return MPI_SUCCESS;
     }
     TRY(buffer_open(schedule, buffer, data));
-    return UNLIKELY(overlaps(*data, other)) ? error_nonzero(buffer_reject_overlap()) : MPI_SUCCESS;
+    return UNLIKELY(cursors_overlap(*data, other)) ? error_nonzero(buffer_reject_overlap()) : MPI_SUCCESS;
 }
 
 /* Checks the arguments of a reduction with an input and a result of one size, and opens the schedule's reduction. */

@@ -7,6 +7,9 @@
 
 int coll_barrier(struct comm *comm);
 
+/* For MPI_Finalize: it matches only its like, however many other collectives each rank has called. */
+int coll_final_barrier(struct comm *comm);
+
 /* On an intercommunicator `root` is MPI_ROOT, MPI_PROC_NULL or a rank of the other group. */
 int coll_bcast(struct comm *comm, void *buffer, size_t size, int root);
 

@@ -256,11 +256,13 @@ static int move(struct schedule *schedule, enum direction direction, struct buff
 
 static int gather(struct schedule *schedule, struct buffer send, struct buffer receive, int root)
 {
+    schedule_set_kind(schedule, COLLECTIVE_GATHER);
     return move(schedule, TO_ROOT, send, receive, root);
 }
 
 static int scatter(struct schedule *schedule, struct buffer send, struct buffer receive, int root)
 {
+    schedule_set_kind(schedule, COLLECTIVE_SCATTER);
     return move(schedule, FROM_ROOT, receive, send, root);
 }
 

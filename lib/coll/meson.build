@@ -17,6 +17,7 @@ library_sources += files(
   'scan.c',
   'schedule.c',
   'scratch.c',
+  'tag.c',
   'teams.c',
   'tree.c',
 )

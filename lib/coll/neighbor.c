@@ -32,6 +32,7 @@ static int neighbor_allgather(struct schedule *schedule, struct buffer send, str
 {
     struct blocks from = blocks_repeating(NO_DATA), to;
 
+    schedule_set_kind(schedule, COLLECTIVE_NEIGHBOR_ALLGATHER);
     TRY(open_sources(schedule, receive, &to));
     if (schedule->comm->topology->outdegree > 0)
         TRY(buffer_open(schedule, send, &from.whole));
@@ -43,9 +44,10 @@ static int neighbor_alltoall(struct schedule *schedule, struct buffer send, stru
 {
     struct blocks from, to;
 
+    schedule_set_kind(schedule, COLLECTIVE_NEIGHBOR_ALLTOALL);
     TRY(open_sources(schedule, receive, &to));
     TRY(blocks_open(schedule, send, schedule->comm->topology->outdegree, &from));
-    if (overlaps(from.whole, to.whole))
+    if (cursors_overlap(from.whole, to.whole))
         return ERROR(MPI_ERR_BUFFER, "sendbuf and recvbuf overlap, at %p and %p", send.address, receive.address);
     exchange_with_neighbors(schedule, &from, &to);
     return MPI_SUCCESS;

@@ -139,6 +139,7 @@ static int reduce(struct schedule *schedule, struct buffer send, struct buffer r
     const struct comm *comm = schedule->comm;
     struct cursor input, result = NO_DATA;
 
+    schedule_set_kind(schedule, COLLECTIVE_REDUCE);
     TRY(check_root(schedule, root));
     if (root == MPI_PROC_NULL)
         return MPI_SUCCESS;

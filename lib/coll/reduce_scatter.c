@@ -137,6 +137,7 @@ static int reduce_scatter_blocks(struct schedule *schedule, struct buffer send, 
 {
     struct cursor result = NO_DATA;
 
+    schedule_set_kind(schedule, COLLECTIVE_REDUCE_SCATTER);
     if (send.address == MPI_IN_PLACE && !comm_is_inter(schedule->comm)) {
         receive.count = send.count;
         TRY(buffer_open(schedule, receive, &input->whole));

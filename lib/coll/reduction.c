@@ -3,6 +3,9 @@
 #include "lib/coll/blocks.h"
 #include "lib/coll/scratch.h"
 #include "lib/runtime/call.h"
+#include "support/system.h"
+
+#include <errno.h>
 
 enum {
     KERNEL_STAGE = 4096,   /* bytes of each scattered operand that are packed at a time */
@@ -136,7 +139,11 @@ static NOINLINE int apply_user_function(const struct reduction *reduction, struc
         copy_into(target, inout);
     }
     scratch_release(&scratch);
-    return is_short ? ERROR_NO_MEMORY() : MPI_SUCCESS;
+    if (is_short)
+        return ERROR(MPI_ERR_NO_MEM,
+                     "out of memory for the operands of a user's function; an item of datatype spans %lld bytes%s",
+                     (long long)type->true_extent, resource_limits(ENOMEM));
+    return MPI_SUCCESS;
 }
 
 int reduction_apply(const struct reduction *reduction, const struct cursor *left, const struct cursor *right,
@@ -162,7 +169,7 @@ static int reduce_local(struct buffer in, struct buffer inout, MPI_Op op)
 
     TRY(buffer_check(in, &left));
     TRY(buffer_check(inout, &right));
-    if (overlaps(left, right))
+    if (cursors_overlap(left, right))
         return ERROR(MPI_ERR_BUFFER, "inbuf and inoutbuf overlap, at %p and %p", in.address, inout.address);
     TRY(reduction_open(op, in.datatype, &reduction));
     int error = reduction_apply(&reduction, &left, &right, &right);

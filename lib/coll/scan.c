@@ -101,11 +101,13 @@ static int scan_either(struct schedule *schedule, bool is_exclusive, struct buff
 
 static int scan(struct schedule *schedule, struct buffer send, struct buffer receive, MPI_Op op)
 {
+    schedule_set_kind(schedule, COLLECTIVE_SCAN);
     return scan_either(schedule, false, send, receive, op);
 }
 
 static int exscan(struct schedule *schedule, struct buffer send, struct buffer receive, MPI_Op op)
 {
+    schedule_set_kind(schedule, COLLECTIVE_EXSCAN);
     return scan_either(schedule, true, send, receive, op);
 }
 

@@ -15,7 +15,7 @@ struct held_type {
 
 static int next_tag(struct comm *comm, enum form form)
 {
-    return (int)((comm->collectives[series_of(form)].started++ * TAG_STEP + form) & INT32_MAX);
+    return tag_of(comm->collectives[form].started++, form);
 }
 
 static COLD void abort_if_broken(struct schedule *schedule)
@@ -85,9 +85,9 @@ int schedule_close(struct schedule *schedule, int refusal)
 {
     if (UNLIKELY(refusal != MPI_SUCCESS)) {
         schedule->error = refusal;
-        schedule->origin->collectives[series_of(schedule->form)].started--;
+        schedule->origin->collectives[schedule->form].started--;
         if (comm_is_inter(schedule->origin))
-            schedule->origin->local->collectives[series_of(schedule->form)].started--;
+            schedule->origin->local->collectives[schedule->form].started--;
     }
     for (struct held_type *held = schedule->held_types; held; held = held->next)
         datatype_release(held->type);
@@ -121,11 +121,14 @@ const char *schedule_call_name(const struct schedule *schedule)
 
 static COLD void note_mismatch(struct schedule *schedule, int source, bool is_long, size_t expected)
 {
+    const char *rule = tag_kind(schedule->origin_tag) == COLLECTIVE_INTERNAL
+                           ? "all ranks must make the same call"
+                           : "counts and datatypes must agree on all ranks";
+
     if (schedule->error == MPI_SUCCESS)
-        schedule->error = error_format_in(
-            schedule_call_name(schedule), is_long ? MPI_ERR_TRUNCATE : MPI_ERR_NOT_SAME,
-            "rank %d sent %s than the %zu bytes expected here; counts and datatypes must agree on all ranks", source,
-            is_long ? "more" : "fewer", expected);
+        schedule->error = error_format_in(schedule_call_name(schedule), is_long ? MPI_ERR_TRUNCATE : MPI_ERR_NOT_SAME,
+                                          "rank %d sent %s than the %zu bytes expected here; %s", source,
+                                          is_long ? "more" : "fewer", expected, rule);
     schedule->is_spoiled |= !schedule->allows_short;
 }
 

@@ -11,17 +11,8 @@
 #include "lib/coll/coll.h"
 #include "lib/coll/reduction.h"
 #include "lib/coll/scratch.h"
+#include "lib/coll/tag.h"
 #include "lib/p2p/p2p.h"
-
-/* A tag is the collective's number in its series times TAG_STEP, plus its form: a persistent collective may outlive any
- * number of the others. */
-enum form { FORM_BLOCKING, FORM_NONBLOCKING, FORM_PERSISTENT };
-enum { TAG_STEP = 4 };
-
-static inline enum series series_of(enum form form)
-{
-    return form == FORM_NONBLOCKING ? SERIES_NONBLOCKING : SERIES_BLOCKING;
-}
 
 struct schedule {
     struct comm *comm; /* what ranks refer to at present: `origin`, an intercommunicator's local group or a team */
@@ -66,6 +57,13 @@ struct schedule {
 /* Takes the communicator's next tag. schedule_open() does so for a user's blocking call, and returns an error code. */
 void schedule_init(struct schedule *schedule, struct comm *comm, enum form form);
 int schedule_open(MPI_Comm handle, struct schedule *schedule);
+
+/* The body of a public collective starts with this. */
+static inline void schedule_set_kind(struct schedule *schedule, enum collective kind)
+{
+    schedule->tag = schedule->origin_tag = tag_with_kind(schedule->origin_tag, kind);
+    schedule->local_tag = tag_with_kind(schedule->local_tag, kind);
+}
 
 /* Releases what a schedule holds, and returns `refusal` or else the schedule's error. A refusal gives the tag back. */
 int schedule_close(struct schedule *schedule, int refusal);

@@ -30,15 +30,4 @@ static inline bool is_same_place(struct cursor a, struct cursor b)
     return a.base == b.base && a.type == b.type && a.position == b.position;
 }
 
-/* Whether the two are known to share memory. Scattered layouts may interleave, so only equal ones count. */
-static ALWAYS_INLINE bool overlaps(struct cursor a, struct cursor b)
-{
-    if (length_of(a) == 0 || length_of(b) == 0)
-        return false;
-    if (UNLIKELY(a.type || b.type))
-        return a.base == b.base && a.type == b.type && a.position < b.size && b.position < a.size;
-    return (uintptr_t)a.base + a.position < (uintptr_t)b.base + b.size &&
-           (uintptr_t)b.base + b.position < (uintptr_t)a.base + a.size;
-}
-
 #endif

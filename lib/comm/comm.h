@@ -10,8 +10,9 @@
 
 enum plane { PLANE_P2P, PLANE_COLLECTIVE };
 
-/* Nonblocking collectives never match the others, so each kind has an order of its own. */
-enum series { SERIES_BLOCKING, SERIES_NONBLOCKING, SERIES_COUNT };
+/* A collective matches only one of its own form, so each form is a series with its own order. The last is for the
+ * barriers of MPI_Finalize, which so cannot stand in for a call that a rank has left out. */
+enum form { FORM_BLOCKING, FORM_NONBLOCKING, FORM_PERSISTENT, FORM_FINAL, FORM_COUNT };
 
 /* How far a process has come in one series. */
 struct series_position {
@@ -31,7 +32,7 @@ struct comm {
     uint32_t common_context; /* of every rank of `remote`, if `contexts` is NULL */
     uint32_t *contexts;      /* by rank of `remote` */
     struct comm *local;      /* an intercommunicator's private intracommunicator over its local group; else NULL */
-    struct series_position collectives[SERIES_COUNT];
+    struct series_position collectives[FORM_COUNT];
     uint32_t direct_exchanges; /* how many more blocking calls of Alltoallv will do without forwarding */
     struct session *session;   /* NULL in the world model */
     struct bsend_buffer *bsend_buffer;

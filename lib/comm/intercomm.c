@@ -229,7 +229,7 @@ static int bridge_to_group(struct group *local, MPI_Group remote_group, int remo
     group_release(leaders);
     TRY(error);
     open_bridge(bridge, bridge->meeting, 1 - bridge->meeting->rank,
-                (int)(bridge->meeting->collectives[SERIES_BLOCKING].started >> 1));
+                (int)(bridge->meeting->collectives[FORM_BLOCKING].started >> 1));
     return MPI_SUCCESS;
 }
 

@@ -15,7 +15,7 @@ int meeting_open(struct group *group, uint64_t digest, struct errhandler *handle
         comm_new_on_context("the group of a new communicator", CONTEXT_RESERVED | (uint32_t)digest * CONTEXT_STEP);
     if (!comm)
         return ERROR_NO_MEMORY();
-    comm->collectives[SERIES_BLOCKING].started = (uint32_t)(digest >> 32);
+    comm->collectives[FORM_BLOCKING].started = (uint32_t)(digest >> 32);
     errhandler_attach(&comm->object, handler);
     comm_set_group(comm, group);
     return MPI_SUCCESS;

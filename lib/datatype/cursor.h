@@ -46,6 +46,18 @@ static inline void cursor_assign(struct cursor *to, const struct cursor *from)
     to->size = from->size;
 }
 
+/* Whether what remains of the two is known to share memory. Scattered layouts may interleave, so only equal ones
+ * count. */
+static ALWAYS_INLINE bool cursors_overlap(struct cursor a, struct cursor b)
+{
+    if (a.position == a.size || b.position == b.size)
+        return false;
+    if (UNLIKELY(a.type || b.type))
+        return a.base == b.base && a.type == b.type && a.position < b.size && b.position < a.size;
+    return (uintptr_t)a.base + a.position < (uintptr_t)b.base + b.size &&
+           (uintptr_t)b.base + b.position < (uintptr_t)a.base + a.size;
+}
+
 /* The whole check behind cursor_open(): the count, the handle, that it is committed, overflow, and the address. */
 int cursor_open_slowly(const void *buffer, MPI_Count count, MPI_Datatype datatype, const struct buffer_names *names,
                        struct cursor *cursor);

@@ -23,10 +23,11 @@ struct wait_account {
     enum wait_kind kind;
     int peer;        /* whom it waits for, or NO_PEER */
     uint64_t object; /* a collective's communicator or a window's lock, by a number that all ranks share; or 0 */
-    enum series series;
-    uint32_t sequence; /* how many collectives of that series came before this one */
-    int members;       /* of its communicator */
-    bool is_on_world, is_between_groups, is_persistent, is_synchronous, is_large, has_near_miss;
+    enum form form;
+    uint32_t sequence;         /* how many collectives of that form came before this one */
+    int members;               /* of its communicator */
+    int stray_rank, stray_tag; /* of a message that another kind of collective has sent in its place, or NO_PEER */
+    bool is_on_world, is_between_groups, is_synchronous, is_large, has_near_miss;
     char call[40], operation[40]; /* such as MPI_Wait and MPI_Ibcast; the same in a blocking call */
     struct site origin;           /* of a request; its path is empty if there is none */
     struct roster_entry entry;
@@ -35,7 +36,7 @@ struct wait_account {
 /* How far a process has come in a communicator's collectives. */
 struct position {
     uint64_t comm;
-    struct series_position series[SERIES_COUNT];
+    struct series_position series[FORM_COUNT];
 };
 
 struct held_lock {
@@ -58,12 +59,6 @@ _Static_assert(sizeof(struct account) <= ACCOUNT_MAX, "an account fits in a post
 static inline const struct account *account_in(const struct post *post)
 {
     return post->posture == POSTURE_WAITING || post->posture == POSTURE_STUCK ? (const void *)post->account : NULL;
-}
-
-/* Counts of collectives are known only as far as a tag holds them. */
-static inline int collectives_between(uint32_t earlier, uint32_t later)
-{
-    return (int32_t)((later - earlier) * 2 * TAG_STEP) / (2 * TAG_STEP);
 }
 
 /* Negative if it is not known. */
@@ -105,10 +100,14 @@ uint64_t comm_identity(const struct comm *comm);
 /* Returns whether only a frame can end the waits. */
 bool describe_waits(const struct long_wait waits[], unsigned count, struct account *account);
 
-/* near_miss.c: these add notes */
+/* near_miss.c */
 
+/* These two add notes. */
 void note_near_miss(struct wait_account *wait, struct envelope pattern);
 void note_near_misses_of_others(struct wait_account *wait);
+
+/* For a receive that is part of a collective. */
+void find_stray_message(struct wait_account *wait, struct envelope pattern);
 
 /* windows.c */
 

@@ -54,6 +54,11 @@ static const struct wait_account *first_wait_of(const struct node *node, int ran
     return post && account_in(post) ? account_in(post)->waits : NULL;
 }
 
+static bool is_finalizing(const struct wait_account *wait)
+{
+    return strcmp(wait->call, "MPI_Finalize") == 0;
+}
+
 static void note_finalized_peer(const struct inquiry *inquiry)
 {
     const struct wait_account *wait = inquiry->wait, *other = first_wait_of(inquiry->node, wait->peer);
@@ -62,8 +67,7 @@ static void note_finalized_peer(const struct inquiry *inquiry)
     if (post && post->posture == POSTURE_GONE)
         roster_note(inquiry->entry, "rank %d has already finalized%s", wait->peer,
                     wait->kind == WAIT_COLLECTIVE ? ", after fewer collective calls than this rank has made" : "");
-    else if (other && wait->kind != WAIT_COLLECTIVE && wait->kind != WAIT_LOCK &&
-             strcmp(other->call, "MPI_Finalize") == 0)
+    else if (other && wait->kind != WAIT_COLLECTIVE && wait->kind != WAIT_LOCK && is_finalizing(other))
         roster_note(inquiry->entry, "rank %d has already called MPI_Finalize", wait->peer);
 }
 
@@ -151,16 +155,30 @@ static bool has_not_come(const struct inquiry *inquiry, const struct account *ac
 {
     const struct position *position = position_in(inquiry, account);
 
-    return position &&
-           collectives_between(inquiry->wait->sequence, position->series[inquiry->wait->series].started) <= 0;
+    return position && collectives_between(inquiry->wait->sequence, position->series[inquiry->wait->form].started) <= 0;
 }
 
-/* The account's wait in the collective that has the same place in the order as ours, or NULL. */
+static bool has_finalized_instead(const struct inquiry *inquiry, const struct account *account)
+{
+    return has_not_come(inquiry, account) && is_finalizing(account->waits);
+}
+
+/* A constructor's leader exchanges messages between its collectives. */
+static bool is_leading(const struct inquiry *inquiry, const struct account *account)
+{
+    return has_not_come(inquiry, account) && account->waits->kind != WAIT_COLLECTIVE &&
+           strcmp(account->waits->operation, inquiry->wait->operation) == 0;
+}
+
+/* The account's wait in the collective that it has called in the place of ours, or NULL. */
 static const struct wait_account *matching_wait(const struct inquiry *inquiry, const struct account *account)
 {
+    const struct wait_account *own = inquiry->wait;
+
     for (const struct wait_account *wait = account->waits; wait < account->waits + account->wait_count; wait++)
-        if (wait->kind == WAIT_COLLECTIVE && wait->object == inquiry->wait->object &&
-            wait->series == inquiry->wait->series && collectives_between(wait->sequence, inquiry->wait->sequence) == 0)
+        if (wait->kind == WAIT_COLLECTIVE && wait->object == own->object && wait->form != FORM_FINAL &&
+            (wait->form == own->form ? collectives_between(wait->sequence, own->sequence) == 0
+                                     : has_not_come(inquiry, account)))
             return wait;
     return NULL;
 }
@@ -190,7 +208,7 @@ static int root_in(const struct inquiry *inquiry, const struct account *account)
 {
     const struct position *position = position_in(inquiry, account);
 
-    return position ? root_of_collective(position->series[inquiry->wait->series], inquiry->wait->sequence)
+    return position ? root_of_collective(position->series[inquiry->wait->form], inquiry->wait->sequence)
                     : MPI_UNDEFINED;
 }
 
@@ -212,12 +230,21 @@ static bool note_other_collective(struct inquiry *inquiry)
             return true;
         }
     }
-    return false;
+    if (inquiry->wait->stray_rank == NO_PEER)
+        return false;
+    roster_note(inquiry->entry, "different collectives: rank %d sent its part of %s at this point",
+                inquiry->wait->stray_rank, tag_describe(inquiry->wait->stray_tag));
+    return true;
+}
+
+static int own_root(const struct inquiry *inquiry)
+{
+    return root_in(inquiry, account_in(post_of(inquiry->node, inquiry->entry->rank)));
 }
 
 static bool note_other_root(struct inquiry *inquiry)
 {
-    int own = root_in(inquiry, account_in(post_of(inquiry->node, inquiry->entry->rank)));
+    int own = own_root(inquiry);
 
     for (const struct post *post = inquiry->node->posts; post < inquiry->node->posts + inquiry->node->count; post++) {
         inquiry->root = account_in(post) ? root_in(inquiry, account_in(post)) : MPI_UNDEFINED;
@@ -230,26 +257,41 @@ static bool note_other_root(struct inquiry *inquiry)
     return false;
 }
 
+/* For a deadlock in which all members are on this node, and all have come to the collective. */
+static void note_disagreement(struct inquiry *inquiry)
+{
+    bool has_remote_root = inquiry->wait->is_between_groups && own_root(inquiry) >= 0;
+
+    inquiry->root = MPI_ROOT;
+    if (select_ranks(inquiry, is_elsewhere))
+        roster_note(inquiry->entry, "%s %s gone past this point, so the calls differ in kind, root or count",
+                    inquiry->who, has_or_have(inquiry));
+    else if (has_remote_root && !select_ranks(inquiry, has_given_root))
+        roster_note(inquiry->entry, "no rank gave MPI_ROOT, as the root must on an intercommunicator");
+    else
+        roster_note(inquiry->entry, "every member has called it, so their %scounts or datatypes differ",
+                    has_remote_root ? "roots, " : "");
+}
+
 static void note_collective(struct inquiry *inquiry)
 {
     const struct wait_account *wait = inquiry->wait;
+    bool has_leader = select_ranks(inquiry, is_leading);
 
     if (note_other_collective(inquiry) || (!wait->is_between_groups && note_other_root(inquiry)))
         return;
-    if (wait->is_persistent) {
+    if (select_ranks(inquiry, has_finalized_instead)) {
+        roster_note(inquiry->entry, "%s %s already called MPI_Finalize", inquiry->who, has_or_have(inquiry));
+    } else if (wait->form == FORM_PERSISTENT) {
         if (select_ranks(inquiry, is_elsewhere))
             roster_note(inquiry->entry, "%s may not have started it", inquiry->who);
     } else if (select_ranks(inquiry, has_not_come)) {
         /* The lines of a report already show who is missing from MPI_COMM_WORLD. */
-        if (!wait->is_on_world)
+        if (!wait->is_on_world && !has_leader)
             roster_note(inquiry->entry, "%s %s not called it", inquiry->who, has_or_have(inquiry));
     } else if (inquiry->node->is_deadlocked && select_ranks(inquiry, is_member) &&
                inquiry->count == (size_t)wait->members) {
-        if (select_ranks(inquiry, is_elsewhere))
-            roster_note(inquiry->entry, "%s %s gone past this point, so the calls differ in kind, root or count",
-                        inquiry->who, has_or_have(inquiry));
-        else
-            roster_note(inquiry->entry, "every member has called it, so their counts or datatypes differ");
+        note_disagreement(inquiry);
     }
 }
 
@@ -260,7 +302,7 @@ void note_causes(const struct node *node, const struct wait_account *wait, struc
     note_finalized_peer(&inquiry);
     if (wait->kind == WAIT_LOCK)
         note_lock_holders(&inquiry);
-    else if (wait->kind == WAIT_COLLECTIVE && wait->object)
+    else if (wait->kind == WAIT_COLLECTIVE && wait->object && wait->form != FORM_FINAL)
         note_collective(&inquiry);
     else if (wait->kind == WAIT_SEND || wait->kind == WAIT_RECEIVE)
         note_circle(&inquiry);

@@ -84,16 +84,17 @@ static void describe_collective(struct wait_account *wait, const struct route *r
     wait->members = comm->size + (comm_is_inter(comm) ? comm->remote_size : 0);
     wait->is_on_world = comm == comm_lookup(MPI_COMM_WORLD);
     wait->is_between_groups = comm_is_inter(comm);
-    wait->is_persistent = route->envelope.tag % TAG_STEP == FORM_PERSISTENT;
-    wait->series = series_of((enum form)(route->envelope.tag % TAG_STEP));
+    wait->form = tag_form(route->envelope.tag);
+    if (!route->peer)
+        find_stray_message(wait, route->envelope);
 
-    struct series_position position = comm->collectives[wait->series];
+    struct series_position position = comm->collectives[wait->form];
     /* The local group of an intercommunicator counts its own. */
     wait->sequence =
-        context_is_of_local(route->envelope.context) ? position.started - 1 : (uint32_t)route->envelope.tag / TAG_STEP;
+        context_is_of_local(route->envelope.context) ? position.started - 1 : tag_sequence(route->envelope.tag);
     if (root_of_collective(position, wait->sequence) >= 0)
         roster_append(&wait->entry, ", root %d", position.root);
-    if (!is_called(wait, "MPI_Finalize"))
+    if (wait->form != FORM_FINAL)
         roster_append(&wait->entry, ", %s", comm_label(comm));
 }
 
@@ -233,7 +234,7 @@ static void describe_wait(const struct long_wait *long_wait, struct wait_account
     size_t others;
     const struct request *request = find_request(long_wait, &others), *part;
 
-    *wait = (struct wait_account){.peer = NO_PEER, .entry.peer = NO_PEER};
+    *wait = (struct wait_account){.peer = NO_PEER, .stray_rank = NO_PEER, .entry.peer = NO_PEER};
     snprintf(wait->call, sizeof wait->call, "%s", call_name(*call));
     memcpy(wait->operation, wait->call, sizeof wait->operation);
     roster_append(&wait->entry, "%s", wait->call);
@@ -257,9 +258,12 @@ static void list_positions(struct account *account)
     const struct comm *comm;
 
     account->position_count = 0;
-    for (uint32_t index = 0; account->position_count < ACCOUNT_COMMS && (comm = next_comm(&index));)
-        account->positions[account->position_count++] = (struct position){
-            comm_identity(comm), {comm->collectives[SERIES_BLOCKING], comm->collectives[SERIES_NONBLOCKING]}};
+    for (uint32_t index = 0; account->position_count < ACCOUNT_COMMS && (comm = next_comm(&index));) {
+        struct position *position = &account->positions[account->position_count++];
+
+        position->comm = comm_identity(comm);
+        memcpy(position->series, comm->collectives, sizeof position->series);
+    }
 }
 
 bool describe_waits(const struct long_wait waits[], unsigned count, struct account *account)

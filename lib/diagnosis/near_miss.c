@@ -70,6 +70,27 @@ void note_near_miss(struct wait_account *wait, struct envelope pattern)
         add_note(wait, "", found);
 }
 
+void find_stray_message(struct wait_account *wait, struct envelope pattern)
+{
+    unsigned count = 0;
+
+    LIST_EACH (link, &matcher.arrival_order) {
+        const struct unexpected *message = CONTAINER_OF(link, struct unexpected, arrival);
+        struct envelope envelope = envelope_of(message);
+
+        /* Partitions have the same context, and negative sources. */
+        if (envelope.context == pattern.context && envelope.source >= 0 && rank_in_job(message->peer) != NO_PEER &&
+            tag_sequence(envelope.tag) == tag_sequence(pattern.tag) &&
+            tag_form(envelope.tag) == tag_form(pattern.tag) && tag_kind(envelope.tag) != tag_kind(pattern.tag)) {
+            wait->stray_rank = rank_in_job(message->peer);
+            wait->stray_tag = envelope.tag;
+            return;
+        }
+        if (++count == MESSAGES_MAX)
+            return;
+    }
+}
+
 struct search {
     unsigned count;
     struct near_miss found;

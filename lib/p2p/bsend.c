@@ -5,6 +5,7 @@
 #include "lib/runtime/session.h"
 #include "support/message.h"
 #include "support/settings.h"
+#include "support/system.h"
 
 #include <stdlib.h>
 
@@ -274,7 +275,7 @@ static int message_new(struct bsend_buffer *buffer, size_t size, struct buffered
 
     if (!message || (is_automatic(buffer) && !bytes)) {
         free(message);
-        return ERROR(MPI_ERR_NO_MEM, "out of memory for a buffered message of %zu bytes", size);
+        return ERROR(MPI_ERR_NO_MEM, "out of memory for a buffered message of %zu bytes%s", size, memory_limits(size));
     }
     message->block.bytes = bytes;
     message->buffer = buffer;

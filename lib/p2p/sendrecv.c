@@ -1,6 +1,7 @@
 /* Sendrecv and its replacing and nonblocking forms. */
 #include "lib/p2p/arguments.h"
 #include "lib/p2p/status.h"
+#include "support/system.h"
 
 #include <stdlib.h>
 
@@ -29,12 +30,24 @@ struct exchange {
     unsigned unfinished;     /* of the two halves */
 };
 
+/* Only the first byte is sure to be received: programs give generous counts, which may reach over the data to send. */
+static inline bool overwrites(const struct operation *receive, const struct operation *send)
+{
+    struct cursor first = {receive->cursor.base, receive->cursor.type, 0, MIN(receive->cursor.size, 1)};
+
+    return cursors_overlap(first, send->cursor) && send->rank != MPI_PROC_NULL && receive->rank != MPI_PROC_NULL;
+}
+
 static inline int check(const struct arguments *given, struct operation *send, struct operation *receive)
 {
     TRY(check_send(given->send_buffer, given->send_count, given->send_type, given->dest, given->send_tag, given->comm,
                    given->replaces ? &replaced : &sent, send));
-    return check_receive(given->receive_buffer, given->receive_count, given->receive_type, given->source,
-                         given->receive_tag, given->comm, given->replaces ? &replacing : &received, receive);
+    TRY(check_receive(given->receive_buffer, given->receive_count, given->receive_type, given->source,
+                      given->receive_tag, given->comm, given->replaces ? &replacing : &received, receive));
+    if (!given->replaces && UNLIKELY(overwrites(receive, send)))
+        return ERROR(MPI_ERR_BUFFER, "sendbuf and recvbuf overlap, at %p and %p; use MPI_Sendrecv_replace",
+                     given->send_buffer, given->receive_buffer);
+    return MPI_SUCCESS;
 }
 
 /* Starts both halves, on requests that are ready, or nothing if it fails. */
@@ -48,7 +61,8 @@ static inline int start(struct exchange *exchange, struct operation *send, const
     if (!is_sent && replaces && size && receive->rank != MPI_PROC_NULL) {
         exchange->copy = malloc(size);
         if (!exchange->copy)
-            return ERROR(MPI_ERR_NO_MEM, "out of memory for a copy of the %zu bytes to send", size);
+            return ERROR(MPI_ERR_NO_MEM, "out of memory for a copy of the %zu bytes to send%s", size,
+                         memory_limits(size));
         cursor_pack(&send->cursor, exchange->copy, size);
         send->cursor = cursor_of_bytes(exchange->copy, size);
     }

@@ -7,6 +7,7 @@
 #include "lib/runtime/result.h"
 #include "lib/runtime/runtime.h"
 #include "support/message.h"
+#include "support/system.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -63,6 +64,11 @@ int error_format(int error_class, const char *format, ...)
     int code = make_code(call_name(current_call), error_class, format, arguments);
     va_end(arguments);
     return code;
+}
+
+int error_no_memory(void)
+{
+    return error_format(MPI_ERR_NO_MEM, "out of memory%s", resource_limits(ENOMEM));
 }
 
 int error_format_in(const char *call_name, int error_class, const char *format, ...)

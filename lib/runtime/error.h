@@ -13,6 +13,8 @@ PRINTF(2) COLD int error_format(int error_class, const char *format, ...);
 /* The same, for a failure that is found later than the call that it belongs to. */
 PRINTF(3) COLD int error_format_in(const char *call_name, int error_class, const char *format, ...);
 
+COLD int error_no_memory(void);
+
 /* Tells compilers and analysers that a new code is never MPI_SUCCESS. */
 static inline int error_nonzero(int code)
 {
@@ -22,7 +24,7 @@ static inline int error_nonzero(int code)
 }
 
 #define ERROR(...) error_nonzero(error_format(__VA_ARGS__))
-#define ERROR_NO_MEMORY() ERROR(MPI_ERR_NO_MEM, "out of memory")
+#define ERROR_NO_MEMORY() error_nonzero(error_no_memory())
 
 /* Returns from the enclosing function if `expression` gives an error code. */
 #define TRY(expression)                                                                                                \

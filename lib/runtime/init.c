@@ -66,7 +66,7 @@ static int settle_with_world(void)
 {
     for (int meeting = 0; meeting < 2; meeting++) {
         progress_wait(is_settled, NULL);
-        TRY(coll_barrier(comm_lookup(MPI_COMM_WORLD)));
+        TRY(coll_final_barrier(comm_lookup(MPI_COMM_WORLD)));
         progress_poll();
     }
     progress_wait(has_served_other_jobs, NULL);

@@ -2,6 +2,7 @@
 #include "lib/runtime/call.h"
 #include "lib/runtime/info.h"
 #include "progress/peer.h"
+#include "support/system.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -57,7 +58,8 @@ static int allocate(MPI_Aint size, MPI_Info info, void **base)
     if (!block)
         block = allocate_privately((size_t)size, alignment);
     if (!block)
-        return ERROR(MPI_ERR_NO_MEM, "size is %lld, and there is not that much memory", (long long)size);
+        return ERROR(MPI_ERR_NO_MEM, "size is %lld, and there is not that much memory%s", (long long)size,
+                     memory_limits((size_t)size));
     *base = block;
     return MPI_SUCCESS;
 }

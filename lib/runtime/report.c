@@ -1,5 +1,6 @@
 #include "lib/runtime/report.h"
 
+#include "lib/coll/tag.h"
 #include "lib/comm/context.h"
 #include "lib/p2p/match.h"
 #include "lib/runtime/counters.h"
@@ -138,9 +139,11 @@ static const char *describe_context(uint32_t context)
 static void print_messages(const struct group_of_leaks *group, const char *fate)
 {
     struct envelope envelope = envelope_of(group->example);
-    char tags[48] = "part of a collective";
+    char tags[64];
 
-    if (!context_is_collective(envelope.context))
+    if (context_is_collective(envelope.context))
+        snprintf(tags, sizeof tags, "part of %s", tag_describe(envelope.tag));
+    else
         describe_range(tags, sizeof tags, "tag", group->tags, MPI_ANY_TAG);
     message_print("%zu message%s from rank %d %s %s (%s, %llu bytes, %s)", group->count, group->count == 1 ? "" : "s",
                   envelope.source, group->count == 1 ? "was" : "were", fate, tags, (unsigned long long)group->bytes,

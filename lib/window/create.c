@@ -104,15 +104,12 @@ static int new_window(const struct plan *plan, struct comm *comm, struct window 
 /* Returns this rank's own error, or else one for the failure of another. */
 static int agree(struct comm *comm, int error, struct terms *terms)
 {
-    char text[MPI_MAX_ERROR_STRING];
-
     terms->failure = error ? comm->rank % (INT_MAX / FAILURE_CLASSES) * FAILURE_CLASSES + error_class_of(error) : 0;
     TRY(coll_allreduce(comm, MPI_IN_PLACE, (int *)terms, sizeof *terms / sizeof(int), MPI_MAX));
     if (error != MPI_SUCCESS || !terms->failure)
         return error;
-    error_describe(terms->failure % FAILURE_CLASSES, text);
     return ERROR(terms->failure % FAILURE_CLASSES, "rank %d could not make its part of the window: %s",
-                 terms->failure / FAILURE_CLASSES, text);
+                 terms->failure / FAILURE_CLASSES, error_cause(terms->failure % FAILURE_CLASSES));
 }
 
 static int add_memory(struct window *window)

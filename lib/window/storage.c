@@ -4,6 +4,7 @@
 #include "lib/window/region.h"
 #include "support/system.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -43,8 +44,9 @@ static int allocate(struct allocation *allocation, size_t size)
     allocation->address = peer_memory_allocate(size);
     if (!allocation->address && !has_shared_memory())
         allocation->address = allocate_private(size);
-    return allocation->address ? MPI_SUCCESS
-                               : ERROR(MPI_ERR_NO_MEM, "there is no memory for a window of %zu bytes", size);
+    if (!allocation->address)
+        return ERROR(MPI_ERR_NO_MEM, "there is no memory for a window of %zu bytes%s", size, memory_limits(size));
+    return MPI_SUCCESS;
 }
 
 static void expose(struct allocation *allocation, size_t size, struct memory_key *key)
@@ -104,8 +106,8 @@ static int map_segment(struct window *window, const struct memory_key *key, size
     if (peer_is_foreign(window->comm->peers[0]))
         peer_await(window->comm->peers[0]);
     if (!peer_memory_map(window->comm->peers[0], key->bytes, key->size, size, remote))
-        return ERROR(MPI_ERR_RMA_SHARED, "rank %d cannot map the %zu bytes that rank 0 allocated", window->comm->rank,
-                     size);
+        return ERROR(MPI_ERR_RMA_SHARED, "rank %d cannot map the %zu bytes that rank 0 allocated%s", window->comm->rank,
+                     size, resource_limits(has_shared_memory() ? ENOMEM : EFBIG));
     window->segment = remote->mapped;
     return MPI_SUCCESS;
 }
@@ -127,8 +129,8 @@ int storage_share_segment(struct window *window)
     }
     TRY(coll_bcast(window->comm, &news, sizeof news, 0));
     if (!news.is_allocated)
-        return ERROR(MPI_ERR_NO_MEM, "there is no memory for a shared window of %s%zu bytes", size ? "" : "over ",
-                     size ? size : SIZE_MAX);
+        return ERROR(MPI_ERR_NO_MEM, "there is no memory for a shared window of %s%zu bytes%s", size ? "" : "over ",
+                     size ? size : SIZE_MAX, memory_limits(size));
     if (rank > 0)
         TRY(map_segment(window, &news.key, size));
     window->control = (struct control *)(void *)window->segment + rank;

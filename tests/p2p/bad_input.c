@@ -24,6 +24,23 @@ static void bad_envelopes(void)
                 "recvtag is -9");
 }
 
+static void aliased_buffers(void)
+{
+    int values[3] = {1, 2, 3}, rank = rank_in(WORLD);
+    MPI_Request request;
+
+    CHECK_ERROR(MPI_Sendrecv(values, 1, MPI_INT, rank, 0, values, 1, MPI_INT, rank, 0, WORLD, MPI_STATUS_IGNORE),
+                MPI_ERR_BUFFER, "use MPI_Sendrecv_replace");
+    CHECK_ERROR(MPI_Isendrecv(values, 2, MPI_INT, rank, 0, values + 1, 2, MPI_INT, rank, 0, WORLD, &request),
+                MPI_ERR_BUFFER, "overlap");
+    CHECK_EQUAL(MPI_Sendrecv(values, 1, MPI_INT, MPI_PROC_NULL, 0, values, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD,
+                             MPI_STATUS_IGNORE),
+                MPI_SUCCESS);
+    CHECK_EQUAL(MPI_Sendrecv(values + 2, 1, MPI_INT, rank, 0, values, 3, MPI_INT, rank, 0, WORLD, MPI_STATUS_IGNORE),
+                MPI_SUCCESS);
+    CHECK_EQUAL(values[0], 3);
+}
+
 static void bad_handles(void)
 {
     MPI_Comm comm, freed_comm;
@@ -114,6 +131,7 @@ int main(int argc, char **argv)
     return_errors();
     send_pattern(100, other, 1);
     bad_envelopes();
+    aliased_buffers();
     bad_handles();
     bad_matched_receive(other);
     for (size_t i = 1; i < COUNT_OF(SIZES); i++) {

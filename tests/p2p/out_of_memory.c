@@ -11,7 +11,7 @@ static void exhaust_requests(MPI_Request *requests)
 
     while (count < MOST && (result = MPI_Irecv(NULL, 0, MPI_BYTE, 0, count, WORLD, &requests[count])) == MPI_SUCCESS)
         count++;
-    CHECK_ERROR(result, MPI_ERR_NO_MEM, "");
+    CHECK_ERROR(result, MPI_ERR_NO_MEM, "ulimit -v is ");
     for (int i = 0; i < count; i++)
         CHECK_EQUAL(MPI_Cancel(&requests[i]), MPI_SUCCESS);
     CHECK_EQUAL(MPI_Waitall(count, requests, MPI_STATUSES_IGNORE), MPI_SUCCESS);
@@ -22,6 +22,7 @@ int main(void)
     static MPI_Request requests[MOST];
     static char message[TOO_LARGE];
     struct rlimit limit;
+    MPI_Win window;
     void *memory;
 
     start();
@@ -31,10 +32,12 @@ int main(void)
     limit.rlim_cur = (rlim_t)proc_kib("/proc/self/status", "VmSize:") * KIB + HEADROOM;
     CHECK_EQUAL(setrlimit(RLIMIT_AS, &limit), 0);
 
-    CHECK_ERROR(MPI_Alloc_mem(TOO_LARGE, MPI_INFO_NULL, &memory), MPI_ERR_NO_MEM, "MPI_Alloc_mem");
-    CHECK_ERROR(MPI_Bsend(message, TOO_LARGE, MPI_BYTE, 0, 0, WORLD), MPI_ERR_NO_MEM, "MPI_Bsend");
+    CHECK_ERROR(MPI_Alloc_mem(TOO_LARGE, MPI_INFO_NULL, &memory), MPI_ERR_NO_MEM, "ulimit -v is ");
+    CHECK_ERROR(MPI_Win_allocate(TOO_LARGE, 1, MPI_INFO_NULL, WORLD, &memory, &window), MPI_ERR_NO_MEM,
+                "ulimit -v is ");
+    CHECK_ERROR(MPI_Bsend(message, TOO_LARGE, MPI_BYTE, 0, 0, WORLD), MPI_ERR_NO_MEM, "ulimit -v is ");
     CHECK_ERROR(MPI_Sendrecv_replace(message, TOO_LARGE, MPI_BYTE, 0, 0, 0, 0, WORLD, MPI_STATUS_IGNORE),
-                MPI_ERR_NO_MEM, "memory");
+                MPI_ERR_NO_MEM, "ulimit -v is ");
     exhaust_requests(requests);
     send_pattern(1000, 0, 0);
     receive_pattern(1000, 0, 0);

@@ -72,6 +72,8 @@ int main(int argc, char **argv)
         leave_requests_and_messages(rank);
     else if (strcmp(argv[1], "collective") == 0)
         leave_part_of_collective(rank);
+    else if (strcmp(argv[1], "broadcast") == 0)
+        return (rank == 0 && MPI_Bcast(&rank, 1, MPI_INT, 0, WORLD)) || MPI_Finalize();
     else if (strcmp(argv[1], "objects") == 0)
         leave_objects();
     else

@@ -40,14 +40,21 @@ DEADLOCKS = {
                       "MPI_Comm_idup, rows", "ranks 0-4 have not called it"],
     ("persistent", 2): ["MPI_Wait for MPI_Barrier_init", "rank 1 may not have started it"],
     ("collectives", 4): ["MPI_Reduce, root 0", "different collectives: ranks 1-3 called MPI_Bcast"],
+    ("alike_collectives", 2): ["MPI_Allreduce", "different collectives: rank 1 called MPI_Allgather"],
+    ("passed_collective", 2): ["rank 1 MPI_Barrier", "different collectives: rank 0 sent its part of a broadcast"],
+    ("forms", 2): ["MPI_Wait for MPI_Ibarrier", "different collectives: rank 1 called MPI_Barrier"],
     ("roots", 2): ["MPI_Bcast, root 1", "different roots: rank 1 gave root 0"],
     ("passed_root", 2): ["MPI_Bcast, root 0, rows", "different roots: rank 1 gave root 1"],
     ("counts", 9): ["ranks 1-8 MPI_Bcast, root 0, rows", "rank 0 has gone past this point", "root or count"],
     ("order", 4): ["ranks 0,2 MPI_Barrier, rows", "ranks 1,3 have not called it", "ranks 1,3 MPI_Barrier, columns"],
     ("constructors", 3): [f"MPI_Comm_split, {WORLD}", "MPI_Comm_create_group", "the same group and tag",
                           "MPI_Intercomm_create from rank 0, tag 11"],
-    ("intercomm", 4): ["ranks 0-2 MPI_Barrier, both", "rank 3 has not called it"],
-    ("extra_barrier", 2): ["or have finalized", "rank 0 finalized", "after fewer collective calls"],
+    ("intercomm", 4): ["ranks 0-2 MPI_Barrier, both", "rank 3 has already called MPI_Finalize"],
+    ("no_root", 2): ["MPI_Bcast, root 0, both", "no rank gave MPI_ROOT"],
+    ("extra_barrier", 4): ["ranks 0,2-3 MPI_Finalize", f"rank 1 MPI_Barrier, {WORLD} at extra_barrier_scene+",
+                           "ranks 0,2-3 have already called MPI_Finalize"],
+    ("extra_gather", 2): ["rank 0 MPI_Gatherv, root 0", "rank 1 has already called MPI_Finalize"],
+    ("extra_copy", 2): ["rank 0 MPI_Comm_dup", "rank 1 has already called MPI_Finalize"],
     ("lock", 3): ["ranks 1-2 MPI_Win_lock for the lock at rank 1, halo", "rank 0 holds that lock exclusively"],
     ("shared_lock", 3): ["rank 0 MPI_Win_lock", "ranks 1-2 have taken that lock as shared"],
     ("epochs", 3): ["MPI_Put for MPI_Win_post by rank 2, halo", "MPI_Win_wait for MPI_Win_complete by 1 rank",
@@ -60,6 +67,7 @@ DEADLOCKS = {
     ("threads_waiting", 2): ["rank 0 MPI_Recv", "rank 0 MPI_Recv", "rank 1 MPI_Recv", "rank 1 MPI_Recv"],
     ("threads_ending", 2): ["rank 0 MPI_Recv from rank 1"],
     ("session_left", 2): ["MPI_Recv from rank 1", "rank 1 has already finalized"],
+    ("session_barrier", 2): ["or have finalized", "after fewer collective calls", "rank 1 finalized"],
     ("session_full", 2): ["MPI_Send, with no room for more messages to rank 1", "rank 1 has already finalized"],
     ("session_undelivered", 2): ["MPI_Session_finalize, delivering a message to rank 1, tag 4"],
 }
@@ -121,6 +129,11 @@ class Reports(Case):
             return lambda: self.is_deadlock(mpiexec("-n", ranks, STUCK, scene, env=settings(UNEXPECTED_LIMIT="1M")),
                                             DEADLOCKS[scene, ranks])
         self.side_by_side({key: check(*key) for key in DEADLOCKS})
+
+    def test_a_leader_that_waits_is_not_called_missing(self) -> None:
+        result = mpiexec("-n", 4, STUCK, "leaders")
+        self.is_deadlock(result, ["rank 0 MPI_Intercomm_create from rank 1, tag 0", "MPI_Intercomm_create, a comm"])
+        self.assertNotIn("not called it", result.stderr)
 
     def test_no_false_alarm(self) -> None:
         def check(scene: str) -> Callable[[], None]:

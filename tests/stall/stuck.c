@@ -202,6 +202,35 @@ SCENE(collectives)
         MPI_Bcast(data, 1, MPI_BYTE, 0, WORLD);
 }
 
+/* The two exchange messages of the same size. */
+SCENE(alike_collectives)
+{
+    if (rank == 0)
+        MPI_Allreduce(data, other, 1, MPI_INT, MPI_SUM, WORLD);
+    else
+        MPI_Allgather(data, 1, MPI_INT, other, 1, MPI_INT, WORLD);
+}
+
+SCENE(passed_collective)
+{
+    if (rank == 0)
+        MPI_Bcast(data, 0, MPI_BYTE, 0, WORLD);
+    else
+        MPI_Barrier(WORLD);
+    receive(next, 0, WORLD);
+}
+
+SCENE(forms)
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+
+    if (rank == 0)
+        MPI_Ibarrier(WORLD, &request);
+    else
+        MPI_Barrier(WORLD);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+}
+
 SCENE(roots)
 {
     MPI_Bcast(data, 1, MPI_BYTE, next, WORLD);
@@ -240,21 +269,50 @@ SCENE(constructors)
         MPI_Intercomm_create(MPI_COMM_SELF, 0, WORLD, 0, 11, &comm);
 }
 
-SCENE(intercomm)
+static MPI_Comm join_halves(int tag)
 {
     MPI_Comm half, both;
 
     MPI_Comm_split(WORLD, rank % 2, 0, &half);
-    MPI_Intercomm_create(half, 0, WORLD, 1 - rank % 2, 0, &both);
+    MPI_Intercomm_create(half, 0, WORLD, 1 - rank % 2, tag, &both);
     MPI_Comm_set_name(both, "both");
+    return both;
+}
+
+SCENE(intercomm)
+{
+    MPI_Comm both = join_halves(0);
+
     if (rank != 3)
         MPI_Barrier(both);
+}
+
+SCENE(no_root)
+{
+    MPI_Bcast(data, 1, MPI_BYTE, 0, join_halves(0));
+}
+
+SCENE(leaders)
+{
+    join_halves(rank % 2);
 }
 
 SCENE(extra_barrier)
 {
     if (rank == 1)
         MPI_Barrier(WORLD);
+}
+
+SCENE(extra_gather)
+{
+    if (rank == 0)
+        MPI_Gatherv(data, 1, MPI_BYTE, other, (int[]){1, 1}, (int[]){0, 1}, MPI_BYTE, 0, WORLD);
+}
+
+SCENE(extra_copy)
+{
+    if (rank == 0)
+        named_copy("rows");
 }
 
 SCENE(lock)
@@ -436,6 +494,17 @@ SCENE(session_left)
     if (rank == 0)
         receive(1, 0, comm);
     sleep_milliseconds(400);
+    MPI_Comm_free(&comm);
+    MPI_Session_finalize(&session);
+}
+
+SCENE(session_barrier)
+{
+    MPI_Session session;
+    MPI_Comm comm = session_comm(&session);
+
+    if (rank == 0)
+        MPI_Barrier(comm);
     MPI_Comm_free(&comm);
     MPI_Session_finalize(&session);
 }

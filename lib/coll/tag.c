@@ -1,0 +1,23 @@
+#include "lib/coll/tag.h"
+
+const char *tag_describe(int tag)
+{
+    static const char *const names[COLLECTIVE_LIMIT] = {
+        [COLLECTIVE_BARRIER] = "a barrier",
+        [COLLECTIVE_BCAST] = "a broadcast",
+        [COLLECTIVE_GATHER] = "a gather",
+        [COLLECTIVE_SCATTER] = "a scatter",
+        [COLLECTIVE_ALLGATHER] = "an allgather",
+        [COLLECTIVE_ALLTOALL] = "an alltoall",
+        [COLLECTIVE_REDUCE] = "a reduce",
+        [COLLECTIVE_ALLREDUCE] = "an allreduce",
+        [COLLECTIVE_REDUCE_SCATTER] = "a reduce-scatter",
+        [COLLECTIVE_SCAN] = "a scan",
+        [COLLECTIVE_EXSCAN] = "an exclusive scan",
+        [COLLECTIVE_NEIGHBOR_ALLGATHER] = "a neighbourhood allgather",
+        [COLLECTIVE_NEIGHBOR_ALLTOALL] = "a neighbourhood alltoall",
+    };
+    const char *name = names[tag_kind(tag)];
+
+    return name ? name : "a collective call for a communicator or window";
+}
