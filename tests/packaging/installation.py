@@ -107,6 +107,9 @@ class Installation(Case):
                          ["ccache", "gcc", "-c", '-DA="b c"', f"-I{INCLUDE}"])
         self.fails(run(mpicc, "-showme:nothing"), 2, "-showme:nothing")
 
+    def test_a_wrapper_may_be_its_own_compiler(self) -> None:
+        self.builds_hello("env", f"PATH={BIN}:{os.environ['PATH']}", "MINIMPI_CC=mpicc", "mpicc", "hello.c")
+
     def test_pkg_config(self) -> None:
         flags = self.words("env", FIND_PACKAGE, "pkg-config", "--cflags", "--libs", "minimpi")
         self.builds_hello("cc", "hello.c", *flags)
@@ -223,6 +226,11 @@ class Installation(Case):
         self.assertIn("minimpi " + facts["version"], self.succeeds(run(info)))
         self.fails(run("env", "MINIMPI_BSEND=maybe", info), 1, "maybe")
         self.fails(run(info, "--yaml"), 2, "--yaml")
+
+    def test_info_prints_json_whatever_a_setting_holds(self) -> None:
+        setting = os.fsdecode(b'MINIMPI_NAME_DIR=/"\\\n\xc3\xa9\xff\xed\xa0\x80\xf4\x90\x80\x80.\xc3')
+        facts = json.loads(self.succeeds(run("env", setting, BIN / "minimpi-info", "--json")))
+        self.assertEqual(facts["settings"]["MINIMPI_NAME_DIR"]["value"], '/"\\\n\xe9' + 8 * "\ufffd" + ".\ufffd")
 
 
 main()
