@@ -56,12 +56,14 @@ static const unsigned char *find_secret(struct minimpi_name name)
 
 static const char *describe(struct minimpi_name name)
 {
-    static char text[NODE_NAME_SIZE + 32];
+    static char text[NODE_NAME_SIZE + 64];
     char node[NODE_NAME_SIZE];
     size_t size;
 
     if (name.job != host->self.job)
-        snprintf(text, sizeof text, "rank %u of a connected job", name.rank);
+        link_describe(name, text, sizeof text);
+    else if (name.rank == host->self.rank)
+        snprintf(text, sizeof text, "rank %u on %s", name.rank, node_name());
     else if (progress.is_network_shared && !is_leaving && directory->get(name.rank, "host", node, sizeof node, &size))
         snprintf(text, sizeof text, "rank %u on %.*s", name.rank, (int)size, node);
     else

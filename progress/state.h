@@ -102,6 +102,7 @@ void link_connect(struct peer *peer);
 bool link_is_local(const struct peer *peer);
 int link_find_address(struct minimpi_name name, void *address, size_t *size);
 const unsigned char *link_find_secret(struct minimpi_name name);
+void link_describe(struct minimpi_name name, char *text, size_t size);
 void link_lose(struct minimpi_name name, const char *cause);
 
 /* channel.c */

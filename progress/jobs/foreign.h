@@ -9,7 +9,7 @@
 #include "progress/jobs/job.h"
 #include "progress/state.h"
 
-enum { CAUSE_MAX = 200 };
+enum { CAUSE_MAX = 400 };
 
 struct foreign_job {
     struct job job;

@@ -3,8 +3,10 @@
  *     CARD     from both sides, first
  *     WAY      from each side, once either has a frame to send: its shared memory, after RING, or its network address
  *     JOINED   from each side, once it can take frames; the other may then send them
- *     GOODBYE  from a process that leaves in good order */
+ *     GOODBYE  from a process that leaves in good order
+ *     REFUSAL  in place of that, from a process that has found the other's job to have failed */
 #include "progress/jobs/foreign.h"
+#include "progress/jobs/sockets.h"
 #include "support/system.h"
 #include "transports/shm/shm.h"
 
@@ -13,7 +15,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum message_kind { CARD = 1, RING, WAY, JOINED, GOODBYE };
+enum message_kind { NOTHING, CARD, RING, WAY, JOINED, GOODBYE, REFUSAL };
 
 /* A ring holds fewer frames than this, and each poll takes at least one. */
 enum { LAST_POLLS_MAX = 1024 };
@@ -124,6 +126,8 @@ static bool take_message(struct link *link, uint64_t kind, const void *data, siz
         link->is_joined_there = true;
     } else if (kind == GOODBYE) {
         link_end(link, false, "has left MPI");
+    } else if (kind == REFUSAL) {
+        link_end(link, true, "has given this job up, since a process of it has died or cannot be reached");
     } else {
         return false;
     }
@@ -282,13 +286,13 @@ static void take_last_frames(const struct link *link)
     }
 }
 
-static void close_lines(struct list *lines, bool says_goodbye)
+static void close_lines(struct list *lines, enum message_kind last_word)
 {
     LIST_EACH (member, lines) {
         struct line *line = CONTAINER_OF(member, struct line, member);
 
-        if (says_goodbye)
-            send_word(line->wire, GOODBYE, -1);
+        if (last_word != NOTHING)
+            send_word(line->wire, last_word, -1);
         line_close(line);
     }
 }
@@ -306,7 +310,7 @@ void link_sever(struct link *link)
         path_of(link)->transport->disconnect(link->endpoint);
     link->endpoint = NULL;
     close_files(link);
-    close_lines(&link->lines, false);
+    close_lines(&link->lines, link->job->has_failed ? REFUSAL : NOTHING);
 }
 
 /* Frames in a ring outlive their sender. On a network, a last frame follows them, and its receiver closes the wire. */
@@ -362,6 +366,16 @@ const unsigned char *link_find_secret(struct minimpi_name name)
     return way ? way->secret : none;
 }
 
+void link_describe(struct minimpi_name name, char *text, size_t size)
+{
+    const struct link *link = link_find(name);
+    char host[INTERFACE_TEXT_MAX] = "";
+
+    if (link && link->card.door.interface_count > 0)
+        interface_format(link->card.door.interfaces[0], host);
+    snprintf(text, size, "rank %u of a connected job%s%s", name.rank, *host ? " on " : "", host);
+}
+
 void link_lose(struct minimpi_name name, const char *cause)
 {
     struct link *link = link_find(name);
@@ -382,7 +396,7 @@ bool links_open(void)
 
 void link_free(struct link *link)
 {
-    close_lines(&link->lines, true);
+    close_lines(&link->lines, GOODBYE);
     close_files(link);
     list_remove(&link->changed);
     free(link->way);
@@ -394,5 +408,5 @@ void links_close(void)
     if (door)
         door_close(door);
     door = NULL;
-    close_lines(&unnamed, false);
+    close_lines(&unnamed, NOTHING);
 }

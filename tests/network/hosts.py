@@ -6,6 +6,7 @@ Looks at a job of the program RING from outside, on simulated hosts, over the ne
 import os
 import random
 import shlex
+import signal
 import subprocess
 import sys
 import time
@@ -40,6 +41,24 @@ def address_of(host: str) -> str:
 def sockets(host: str, state: str) -> list[list[str]]:
     """The own and the other end of each TCP socket, as ADDRESS:PORT."""
     return [line.split()[2:4] for line in on_host(host, "ss", "-Htn4", "state", state).splitlines()]
+
+
+def isolate(*numbers: int) -> None:
+    """These hosts still reach the launcher, but not each other."""
+    for number in numbers:
+        subprocess.run(["ip", "link", "set", f"port{number}", "type", "bridge_slave", "isolated", "on"], check=True)
+
+
+def rank_on(host: str) -> int:
+    processes = subprocess.run(["ip", "netns", "pids", host], check=True, stdout=subprocess.PIPE).stdout.split()
+    return next(int(process) for process in processes if os.path.samefile(b"/proc/%s/exe" % process, RING))
+
+
+def stop(process: int) -> None:
+    """The signal reaches one thread, and the others run on until that has had a core."""
+    os.kill(process, signal.SIGSTOP)
+    while not all("(stopped)" in status.read_text() for status in Path(f"/proc/{process}/task").glob("*/status")):
+        time.sleep(0.01)
 
 
 class Hosts(unittest.TestCase):
@@ -82,13 +101,59 @@ class Hosts(unittest.TestCase):
         self.finish_ring(job)
 
     def unreachable(self) -> None:
-        """Both hosts still reach the launcher, but not each other."""
-        for port in ("port1", "port2"):
-            subprocess.run(["ip", "link", "set", port, "type", "bridge_slave", "isolated", "on"], check=True)
+        isolate(1, 2)
         began = time.monotonic()
         errors = self.failure_of("-n", "2", RING)
         self.assertRegex(errors, "rank 0 on node1 cannot reach rank 1 on node2|rank 1 on node2 cannot reach rank 0 on")
         self.assertLess(time.monotonic() - began, REACH_SECONDS + 15)
+
+    def start_pair(self, first: int) -> tuple["subprocess.Popen[str]", list[Path]]:
+        """Two ranks on the hosts from number `first` on, which have exchanged once and wait for a file "go" each."""
+        folders = [FOLDER / f"rank-{first + rank}" for rank in range(2)]
+        for folder in folders:
+            folder.mkdir()
+        job = subprocess.Popen(["mpiexec.hydra", "-hosts", f"node{first},node{first + 1}", "-n", "1", RING, folders[0],
+                                ":", "-n", "1", RING, folders[1]], stderr=subprocess.PIPE, text=True,
+                               env={name: value for name, value in os.environ.items() if name != "HYDRA_HOST_FILE"})
+        while not all((folders[rank] / f"ready-{rank}").exists() for rank in range(2)):
+            self.assertIsNone(job.poll())
+            time.sleep(0.05)
+        return job, folders
+
+    def silence(self) -> None:
+        """Hosts are cut off in mid-job, with data on its way and with none. A stopped process is no silent host."""
+        on_host("node6", "sh", "-c", "echo 4096 4096 4096 >/proc/sys/net/ipv4/tcp_rmem")
+        (sending, senders), (idle, _), (stopped, ranks) = (self.start_pair(first) for first in (1, 3, 5))
+        held = rank_on("node6")
+        stop(held)
+        (ranks[0] / "go").touch()
+        isolate(1, 2, 3, 4)
+        began = time.monotonic()
+        for folder in senders:
+            (folder / "go").touch()
+        for job, hosts in ((sending, "[12]"), (idle, "[34]")):
+            self.assertRegex(job.communicate()[1], f"on node{hosts} has lost rank . on node{hosts} over")
+        self.assertLess(time.monotonic() - began, REACH_SECONDS + 15)
+
+        time.sleep(max(began + REACH_SECONDS + 3 - time.monotonic(), 0))
+        queued = on_host("node5", "ss", "-Htn4", "state", "established", "dst", address_of("node6"))
+        self.assertTrue(any(int(line.split()[1]) for line in queued.splitlines()), queued)
+        os.kill(held, signal.SIGCONT)
+        (ranks[1] / "go").touch()
+        self.assertEqual((stopped.communicate()[1], stopped.returncode), ("", 0))
+
+    def bridges(self) -> None:
+        """Each host has a bridge for its containers, with one and the same address."""
+        commands = ["link add docker0 mtu 9000 type bridge", "link add inner mtu 9000 type veth peer name container",
+                    "link set inner master docker0 up", "link set container up",
+                    "address add 172.17.0.1/16 dev docker0", "link set docker0 up"]
+        for host in HOSTS:
+            subprocess.run(["ip", "-netns", host, "-batch", "-"], input="\n".join(commands), text=True, check=True)
+            while "LOWER_UP" not in on_host(host, "ip", "link", "show", "docker0"):
+                time.sleep(0.05)
+        job = self.start_ring(2)
+        self.assertIn(address_of("node2"), {other.partition(":")[0] for _, other in sockets("node1", "established")})
+        self.finish_ring(job)
 
     def stall(self) -> None:
         """Rank 1 goes on at once, and so waits for rank 0. That is reported, and ends nothing."""
@@ -114,7 +179,7 @@ class Hosts(unittest.TestCase):
 
     def absence(self) -> None:
         """No such provider, and no such device."""
-        variables = {"ucx": ["UCX_TLS", "UCX_NET_DEVICES"], "ofi": ["FI_PROVIDER"]}[NETWORK]
+        variables = {"ucx": ["UCX_TLS", "UCX_NET_DEVICES"], "ofi": ["FI_PROVIDER", "FI_TCP_IFACE"]}[NETWORK]
         for variable in variables:
             errors = self.failure_of("-genv", variable, "absent", "-n", "2", RING)
             self.assertRegex(errors, f"cannot use the network {NETWORK}: .*{variable}")

@@ -51,7 +51,16 @@ foreach variant, network : networks
   endif
   commands += {'loading ' + variant: [job, '3', actors['loading'], variant]}
   commands += {'hanging up ' + variant: [job, '2', actors['hanging_up']]}
-  scenes = {'ring': '32', 'stranger': '3', 'unreachable': '2', 'stall': '2', 'disagreement': '2', 'absence': '2'}
+  scenes = {
+    'ring': '32',
+    'stranger': '3',
+    'unreachable': '2',
+    'silence': '6',
+    'bridges': '2',
+    'stall': '2',
+    'disagreement': '2',
+    'absence': '2',
+  }
   foreach name, hosts : scenes
     commands += {name + ' ' + variant: [
       ['MINIMPI_NETWORK=' + variant, cluster, hosts, python.full_path(), '-B', files('hosts.py'), actors['ring'], name],
@@ -74,6 +83,6 @@ foreach name, command : commands
     depends: [erratic_plugin, future_plugin, name == 'no plugin installed' ? tiny_library : plugins],
     suite: 'network',
     timeout: 120,
-    priority: name.startswith('unreachable') ? 1 : 0,
+    priority: name.startswith('unreachable') or name.startswith('silence') ? 1 : 0,
   )
 endforeach

@@ -6,7 +6,7 @@
 #include <limits.h>
 #include <unistd.h>
 
-enum { SIZE = 100000 };
+enum { EAGER = 60000, SIZE = 100000 };
 
 static void exchange(int rank, int ranks)
 {
@@ -15,9 +15,11 @@ static void exchange(int rank, int ranks)
 
     fill(out, SIZE, (uint64_t)rank);
     for (int way = 0; way < 2; way++) {
-        MPI_Sendrecv(out, SIZE, MPI_BYTE, neighbours[way], way, in, SIZE, MPI_BYTE, neighbours[!way], way,
+        int size = way ? SIZE : EAGER;
+
+        MPI_Sendrecv(out, size, MPI_BYTE, neighbours[way], way, in, SIZE, MPI_BYTE, neighbours[!way], way,
                      MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-        CHECK(holds(in, SIZE, (uint64_t)neighbours[!way]));
+        CHECK(holds(in, (size_t)size, (uint64_t)neighbours[!way]));
     }
 }
 

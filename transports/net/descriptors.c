@@ -1,10 +1,12 @@
 /* Keeps a provider's descriptors from the programs that a rank starts.
  *
  * UCX and libfabric open theirs without close-on-exec, at any time and in threads of their own, and have no option for
- * that. So their own references to those functions, and nobody else's, are bound to versions that set the flag. */
+ * that. So their own references to those functions, and nobody else's, are bound to versions that set the flag.
+ * Those also hand the sockets to silence.c. */
 #include "support/text.h"
-#include "transports/net/net.h"
+#include "transports/net/internal.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <link.h>
 #include <stdio.h>
@@ -16,9 +18,18 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+static int adopt(int descriptor)
+{
+    int error = errno;
+
+    net_adopt_socket(descriptor);
+    errno = error;
+    return descriptor;
+}
+
 static int private_socket(int domain, int type, int protocol)
 {
-    return socket(domain, type | SOCK_CLOEXEC, protocol);
+    return adopt(socket(domain, type | SOCK_CLOEXEC, protocol));
 }
 
 static int private_socketpair(int domain, int type, int protocol, int ends[2])
@@ -28,7 +39,7 @@ static int private_socketpair(int domain, int type, int protocol, int ends[2])
 
 static int private_accept(int listener, struct sockaddr *address, socklen_t *size)
 {
-    return accept4(listener, address, size, SOCK_CLOEXEC);
+    return adopt(accept4(listener, address, size, SOCK_CLOEXEC));
 }
 
 static int private_pipe(int ends[2])

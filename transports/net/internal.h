@@ -16,4 +16,13 @@ void net_packets_close(void);
 int net_bursts_open(void);
 void net_bursts_close(void);
 
+int net_silence_open(void);
+void net_silence_close(void);
+
+/* Call when a peer has been reached. */
+void net_silence_start(void);
+
+/* For each socket that the provider opens, on any thread. */
+void net_adopt_socket(int descriptor);
+
 #endif

@@ -1,4 +1,14 @@
-net_sources = files('buffer.c', 'burst.c', 'descriptors.c', 'guest.c', 'packet.c', 'peer.c', 'variables.c')
+net_sources = files(
+  'buffer.c',
+  'burst.c',
+  'descriptors.c',
+  'guest.c',
+  'interface.c',
+  'packet.c',
+  'peer.c',
+  'silence.c',
+  'variables.c',
+)
 
 net = declare_dependency(
   link_with: [

@@ -58,8 +58,10 @@ struct net {
     const struct minimpi_host *host;
     struct minimpi_port *port;
     struct list peers;
-    struct list awaited; /* peers that have a deadline, oldest first */
-    uint64_t dropped;    /* packets that were turned away */
+    struct list awaited;         /* peers that have a deadline, oldest first */
+    const char *device_variable; /* by which the user chooses the device, for messages; may be NULL */
+    uint64_t next_look;          /* for silent hosts; zero if there is none to be */
+    uint64_t dropped;            /* packets that were turned away */
 };
 
 extern INTERNAL struct net net;
@@ -89,9 +91,13 @@ bool net_find_address(struct net_peer *peer, void *address, size_t *size);
 void net_disconnect(struct net_peer *peer);
 void net_free(struct net_peer *peer);
 
-/* ---- Peers that cannot be reached (peer.c) ---- */
+/* ---- Peers that cannot be reached (peer.c, silence.c, interface.c) ---- */
 
-enum { NET_REACH_SECONDS = 30 };
+enum { NET_REACH_SECONDS = 30, NET_SILENCE_SECONDS = 25 };
+
+/* Whether it is a bridge such as docker0, which leads only to the host's own containers and often has the same address
+ * on every host. A bridge with a default route is taken to be the host's way out. */
+bool net_interface_is_inner(const char *name);
 
 /* Call when first trying to send. The peer is lost unless net_reached() follows within NET_REACH_SECONDS. */
 void net_await(struct net_peer *peer);
@@ -102,6 +108,7 @@ void net_suspect(struct net_peer *peer, const char *cause);
 
 void net_reached_first(struct net_peer *peer);
 void net_check_awaited(void);
+void net_check_silence(void);
 
 /* Call when a send has completed that proves a connection. A packet from the peer does so by itself. */
 static inline void net_reached(struct net_peer *peer)
@@ -130,6 +137,8 @@ static inline void net_end_poll(void)
     net_end_burst();
     if (UNLIKELY(!list_is_empty(&net.awaited)))
         net_check_awaited();
+    if (net.next_look)
+        net_check_silence();
 }
 
 /* ---- Packets (packet.c). Memory for one is aligned to 8 bytes. ---- */

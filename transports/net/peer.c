@@ -57,6 +57,8 @@ int net_open(const struct minimpi_host *host, struct minimpi_port *port, size_t 
         return explain_errno("create an epoll set");
 
     int error = net_timer_open(&timer);
+    if (!error)
+        error = net_silence_open();
     return error ? error : net_bursts_open();
 }
 
@@ -75,6 +77,7 @@ void net_close(void)
     keyed_queue_clear(&table);
     net_packets_close();
     net_bursts_close();
+    net_silence_close();
     descriptor_close(&timer);
     descriptor_close(&events);
 }
@@ -210,6 +213,7 @@ static void clear_deadline(struct net_peer *peer)
 void net_reached_first(struct net_peer *peer)
 {
     peer->is_reached = true;
+    net_silence_start();
     if (!peer->trouble)
         clear_deadline(peer);
 }
@@ -226,17 +230,18 @@ void net_check_awaited(void)
 
 void net_lose(struct net_peer *peer, const char *cause)
 {
-    char self[320], line[1024];
+    char self[320], advice[160] = "it has ended, or the network has failed", line[1024];
 
     if (peer->is_lost)
         return;
     peer->is_lost = true;
     clear_deadline(peer);
     snprintf(self, sizeof self, "%s", net.host->describe(net.host->self));
+    if (!peer->is_reached)
+        snprintf(advice, sizeof advice, "check that it runs, the routes and firewalls between the two hosts, and %s",
+                 net.device_variable ? net.device_variable : "the device");
     snprintf(line, sizeof line, "%s %s %s over %s: %s; %s", self, peer->is_reached ? "has lost" : "cannot reach",
-             net.host->describe(peer->name), net.port->device, cause,
-             peer->is_reached ? "it has ended, or the network has failed"
-                              : "check that it runs, and the routes and firewalls between the two hosts");
+             net.host->describe(peer->name), net.port->device, cause, advice);
     net.host->lose(peer->name, line);
 }
 

@@ -40,8 +40,8 @@ static const struct provider *provider_of(const struct fi_info *info)
     return provider;
 }
 
-/* How badly an address serves other hosts: one of loopback not at all, and a link-local one only if their interfaces
- * happen to have the same index. */
+/* How badly an address serves other hosts: one of loopback not at all, a link-local one only if their interfaces
+ * happen to have the same index, and one of an inner bridge only by luck. */
 static int handicap_of(const struct fi_info *info)
 {
     const struct sockaddr_in *four = info->src_addr;
@@ -49,9 +49,13 @@ static int handicap_of(const struct fi_info *info)
 
     if (!info->src_addr || (info->addr_format != FI_SOCKADDR_IN && info->addr_format != FI_SOCKADDR_IN6))
         return 0;
-    if (info->addr_format == FI_SOCKADDR_IN)
-        return ntohl(four->sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET ? 2 : 0;
-    return IN6_IS_ADDR_LOOPBACK(&six->sin6_addr) ? 3 : IN6_IS_ADDR_LINKLOCAL(&six->sin6_addr);
+    if (info->addr_format == FI_SOCKADDR_IN && ntohl(four->sin_addr.s_addr) >> IN_CLASSA_NSHIFT == IN_LOOPBACKNET)
+        return 3;
+    if (info->addr_format == FI_SOCKADDR_IN6 && IN6_IS_ADDR_LOOPBACK(&six->sin6_addr))
+        return 4;
+    if (info->addr_format == FI_SOCKADDR_IN6 && IN6_IS_ADDR_LINKLOCAL(&six->sin6_addr))
+        return 2;
+    return net_interface_is_inner(info->domain_attr->name);
 }
 
 static bool is_better(const struct fi_info *info, const struct fi_info *best)
@@ -122,6 +126,21 @@ static int check_endpoint_count(void)
     return EBUSY;
 }
 
+/* The TCP providers take any interface if none starts with the name that the user gave. */
+static int check_interface(void)
+{
+    bool is_old_net = strcmp(ofi.provider->name, "net") == 0; /* see library.c */
+    const char *wanted = getenv(is_old_net ? "FI_NET_IFACE" : "FI_TCP_IFACE");
+
+    if (ofi.provider->fit != MINIMPI_FIT_SOCKETS)
+        return 0;
+    net.device_variable = "FI_TCP_IFACE";
+    if (!wanted || starts_with(ofi.info->domain_attr->name, wanted))
+        return 0;
+    net.host->explain("FI_TCP_IFACE is %.64s, and no such interface is up and has an address", wanted);
+    return ENODEV;
+}
+
 int provider_choose(void)
 {
     int result = find_best(NULL, false, &ofi.info);
@@ -140,5 +159,6 @@ int provider_choose(void)
     net.port->fit = ofi.provider->fit;
     snprintf(net.port->device, sizeof net.port->device, "%s %s", ofi.info->fabric_attr->prov_name,
              ofi.info->domain_attr->name);
-    return check_endpoint_count();
+    result = check_interface();
+    return result ? result : check_endpoint_count();
 }

@@ -3,6 +3,7 @@
 #include "transports/ucx/state.h"
 
 #include <errno.h>
+#include <net/if.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -51,19 +52,67 @@ static char *describe_context(void)
     return text;
 }
 
+/* Returns the name of the first resource after `text`, or NULL. */
+static const char *next_resource(const char *text)
+{
+    static const char mark[] = "flags -- ";
+    const char *found = strstr(text, mark);
+
+    return found ? found + strlen(mark) : NULL;
+}
+
 /* Names the first resource of a kind in the port, and loopback only if there is no other. */
 static bool find_resource(const char *description, const struct kind *kind)
 {
-    static const char mark[] = "flags -- ";
     char *device = net.port->device;
 
     device[0] = '\0';
-    for (const char *name = description; (name = strstr(name, mark));) {
-        name += strlen(mark);
+    for (const char *name = description; (name = next_resource(name));)
         if (starts_with(name, kind->prefix) && (!device[0] || strcmp(device, "tcp/lo") == 0))
             snprintf(device, sizeof net.port->device, "%.*s", (int)strcspn(name, " \n"), name);
-    }
     return device[0];
+}
+
+/* NULL if there is none. */
+static const struct kind *find_best_kind(const char *description)
+{
+    for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++)
+        if (find_resource(description, kind))
+            return kind;
+    return NULL;
+}
+
+/* Returns whether the list of the other interfaces is worth having: it lacks one, and has more than loopback. */
+static bool list_outer_interfaces(const char *description, char *list, size_t size)
+{
+    bool has_inner = false, has_outer = false;
+    size_t used = 0;
+
+    for (const char *name = description; used < size && (name = next_resource(name));) {
+        char interface[IF_NAMESIZE];
+
+        if (sscanf(name, "tcp/%15s", interface) != 1)
+            continue;
+        if (net_interface_is_inner(interface)) {
+            has_inner = true;
+        } else {
+            has_outer |= strcmp(interface, "lo") != 0;
+            used += (size_t)snprintf(list + used, size - used, "%s%s", used ? "," : "", interface);
+        }
+    }
+    return has_inner && has_outer && used < size;
+}
+
+bool device_avoid_inner_bridges(void)
+{
+    char *description = getenv("UCX_NET_DEVICES") ? NULL : describe_context(), list[512];
+    const struct kind *kind = description ? find_best_kind(description) : NULL;
+    bool avoids = kind && kind->fit == MINIMPI_FIT_SOCKETS && list_outer_interfaces(description, list, sizeof list);
+
+    free(description);
+    if (avoids)
+        net_set("UCX_NET_DEVICES", list);
+    return avoids;
 }
 
 /* The worker reads these. UCX warns of variables that nothing has read, so they are set only if it has sockets. */
@@ -96,24 +145,24 @@ static void avoid_handshake(const char *description)
 int device_choose(void)
 {
     char *description = describe_context();
-    const struct kind *kind = kinds;
 
     if (!description) {
         net.host->explain("out of memory for the list of UCX's devices");
         return ENOMEM;
     }
-    while (kind < kinds + COUNT_OF(kinds) && !find_resource(description, kind))
-        kind++;
-    if (kind < kinds + COUNT_OF(kinds) && kind->fit == MINIMPI_FIT_SOCKETS && library_has_fragile_handshake())
+    const struct kind *kind = find_best_kind(description);
+
+    if (kind && kind->fit == MINIMPI_FIT_SOCKETS && library_has_fragile_handshake())
         avoid_handshake(description);
     if (strstr(description, " tcp/"))
         configure_sockets();
     free(description);
-    if (kind == kinds + COUNT_OF(kinds)) {
+    if (!kind) {
         net.host->explain("UCX found no network device; see ucx_info -d, UCX_TLS and UCX_NET_DEVICES");
         return ENODEV;
     }
     net.port->fit = kind->fit;
+    net.device_variable = "UCX_NET_DEVICES";
     ucx.tuning = kind->fit == MINIMPI_FIT_SOCKETS ? &for_sockets : &for_devices;
     ucx.has_rma = kind->has_rma || net_is_rma_forced();
     return 0;

@@ -39,6 +39,18 @@ static int open_context(void)
     return error;
 }
 
+/* Only an open context tells which devices there are. */
+static int open_useful_context(void)
+{
+    int error = open_context();
+
+    if (error || !device_avoid_inner_bridges())
+        return error;
+    ucp.cleanup(ucx.context);
+    ucx.context = NULL;
+    return open_context();
+}
+
 static int open_worker(void)
 {
     /* The worker adds its descriptors to the port's own epoll set. */
@@ -86,8 +98,8 @@ static void release_all(void)
 
 static int open_transport(const struct minimpi_host *host, struct minimpi_port *port)
 {
-    static int (*const steps[])(void) = {library_load, open_context,    device_choose,
-                                         open_worker,  publish_address, packets_open};
+    static int (*const steps[])(void) = {library_load, open_useful_context, device_choose,
+                                         open_worker,  publish_address,     packets_open};
     int error = net_open(host, port, sizeof(struct endpoint));
 
     if (!error)
