@@ -60,6 +60,13 @@ class Lifetimes(Case):
         self.assertEqual(self.succeeds(result), "fine\nfine\n")
         self.assertIn("killed by signal 9", result.stderr)
 
+    def test_a_child_does_not_blame_the_parent_for_its_sibling(self) -> None:
+        for _ in range(10):
+            result = mpiexec("-n", 2, *family(f"init merge release lose-one {FOR_EVER}",
+                                              "merge release notice disconnect finalize"))
+            self.assertIn("rank 1 (relative) was killed by signal 14", result.stderr)
+            self.assertNotIn("of a connected job has died", result.stderr)
+
     def test_a_failure_that_no_parent_can_notice_is_the_status(self) -> None:
         self.fails(mpiexec(*family("init disconnect finalize exit 3", "disconnect finalize")), 3, "with status 3")
 

@@ -53,6 +53,12 @@ static void notice_loss(void)
     CHECK_ERROR(MPI_Recv(NULL, 0, MPI_INT, 0, 0, other, MPI_STATUS_IGNORE), MPI_ERR_PROC_ABORTED, "");
 }
 
+static void alarm_if_last(void)
+{
+    if (rank_in(MPI_COMM_WORLD) == size_of(MPI_COMM_WORLD) - 1)
+        raise(SIGALRM);
+}
+
 static void print(const char *what)
 {
     char host[MPI_MAX_PROCESSOR_NAME];
@@ -99,6 +105,8 @@ int main(int count, char **arguments)
             print(*++step);
         else if (IS("crash"))
             raise(SIGKILL);
+        else if (IS("lose-one"))
+            alarm_if_last();
         else if (IS("exit"))
             return (int)strtol(*++step, NULL, 10);
         else

@@ -1,6 +1,7 @@
 """A rank that fails ends the job, and mpiexec says which and why."""
 import os
 import signal
+import tempfile
 import time
 
 from launching import ACTOR, MPIEXEC, PATIENCE, Case, main, mpiexec, read_until, run, trace
@@ -12,6 +13,13 @@ class Failures(Case):
     def test_the_first_failure_gives_the_status(self) -> None:
         script = "test $PMI_RANK = 1 && exit 7; trap 'exit 9' TERM; sleep 1000 & wait"
         self.fails(mpiexec("-n", 3, "sh", "-c", script), 7, "rank 1 (sh) exited with status 7")
+
+    def test_a_crash_that_is_seen_later_is_named_too(self) -> None:
+        script = """if [ $PMI_RANK = 1 ]; then until [ -e "$0/ready" ]; do sleep 0.01; done; exit 7; fi
+                    trap 'kill -ALRM $$' TERM; touch "$0/ready"; sleep 1000 & wait"""
+        with tempfile.TemporaryDirectory() as folder:
+            self.fails(mpiexec("-n", 2, "sh", "-c", script, folder), 7,
+                       "rank 1 (sh) exited with status 7, and rank 0 (sh) was killed by signal 14")
 
     def test_a_killed_rank(self) -> None:
         result = mpiexec("-n", 3, ACTOR, "init", "2:raise=9", "barrier")

@@ -31,6 +31,7 @@ static uint64_t timeout_at = NEVER, stall_at = NEVER, vanished_at = NEVER, termi
 static uint64_t stall_time; /* until a barrier is reported; zero if none is to be */
 static double timeout_seconds;
 static const struct rank *vanished;
+static bool has_named_crash;
 
 void job_create(int size, double timeout)
 {
@@ -87,6 +88,7 @@ static void judge_exit(const struct rank *rank, int wait_status)
     int status = WEXITSTATUS(wait_status), signal = WTERMSIG(wait_status);
 
     if (WIFSIGNALED(wait_status)) {
+        has_named_crash = true;
         job_fail(rank, STATUS_SIGNAL + signal, "was killed by signal %d (%s)", signal, strsignal(signal));
     } else if (rank->membership == JOINED) {
         job_fail(rank, status ? status : EXIT_FAILURE, "exited with status %d without calling MPI_Finalize", status);
@@ -99,12 +101,27 @@ static void judge_exit(const struct rank *rank, int wait_status)
     }
 }
 
+/* A crash takes a while to be reported here, and another rank may have ended the job meanwhile because of it. */
+static void add_crash_to_verdict(const struct rank *rank, int signal)
+{
+    size_t length = strlen(job.verdict);
+    bool may_be_ours = job.was_interrupted || (terminate_at == NEVER && (signal == SIGTERM || signal == SIGKILL));
+
+    if (!may_be_ours && !has_named_crash)
+        snprintf(job.verdict + length, sizeof job.verdict - length,
+                 ", and rank %d (%.200s) was killed by signal %d (%s)", rank->number, rank->name, signal,
+                 strsignal(signal));
+    has_named_crash |= !may_be_ours;
+}
+
 void job_rank_exited(struct rank *rank, int wait_status)
 {
     rank->process = 0;
     job.running--;
     if (!has_failed())
         judge_exit(rank, wait_status);
+    else if (WIFSIGNALED(wait_status))
+        add_crash_to_verdict(rank, WTERMSIG(wait_status));
     if (!has_failed() && job.running == 0) {
         if (!descendants_are_spared())
             timeout_at = NEVER;

@@ -67,7 +67,9 @@ int main(int count, char **arguments)
     open_standard_streams();
     options_parse(count, arguments, &options);
     if (options.is_spawned && !hosts_are_this_machine(&options.hosts))
-        tool_fail(STATUS_USAGE, "the key host or hostfile names another node, where only a PMIx launcher can spawn");
+        tool_fail(
+            STATUS_USAGE,
+            "the key host or hostfile names another node, where only a PMIx launcher that has that node can spawn");
     if (!options.is_spawned && handoff_is_needed(&options))
         handoff(&options);
 
