@@ -1,7 +1,10 @@
 #include "support/copy.h"
 
+#include "support/clock.h"
 #include "support/compiler.h"
 
+#include <stdalign.h>
+#include <stdatomic.h>
 #include <stdint.h>
 
 #if defined(__x86_64__)
@@ -67,10 +70,60 @@ __attribute__((target("avx2"))) static void copy_uncached(char *to, const char *
     _mm_sfence();
 }
 
+void copy_by_vectors(void *to, const void *from, size_t size)
+{
+    if (__builtin_cpu_supports("avx2"))
+        copy_cached(to, from, size);
+    else
+        memcpy(to, from, size);
+}
+
+void copy_by_string(void *to, const void *from, size_t size)
+{
+    __asm__ volatile("rep movsb" : "+D"(to), "+S"(from), "+c"(size) : : "memory");
+}
+
+enum { TRIAL_SIZE = 8 << 10, TRIAL_SHIFT = 16, TRIALS = 32 };
+
+static alignas(4096) char trial_source[TRIAL_SIZE + TRIAL_SHIFT], trial_target[TRIAL_SIZE + TRIAL_SHIFT];
+
+static void time_unlike_copies(copier *copy, uint64_t *best)
+{
+    uint64_t start = clock_now();
+
+    copy(trial_target + TRIAL_SHIFT, trial_source, TRIAL_SIZE);
+    copy(trial_target, trial_source + TRIAL_SHIFT, TRIAL_SIZE);
+
+    uint64_t time = clock_now() - start;
+    *best = MIN(*best, time);
+}
+
+/* The string instruction writes a line without first fetching it from the core that has it, and so fills a buffer that
+ * a peer has read up to twice as fast. But on some processors it is four times slower unless both sides are aligned
+ * alike, and no flag says on which. Sanitizers cannot see what it touches. */
+static NOINLINE copier *choose_copier(void)
+{
+    uint64_t by_string = NEVER, by_vectors = NEVER;
+
+    if (SANITIZED)
+        return copy_by_vectors;
+    memset(trial_source, 1, sizeof trial_source); /* or its pages would all be one and the same */
+    for (int i = 0; i < TRIALS; i++) {
+        time_unlike_copies(copy_by_string, &by_string);
+        time_unlike_copies(copy_by_vectors, &by_vectors);
+    }
+    return by_string < 2 * by_vectors ? copy_by_string : copy_by_vectors;
+}
+
 void copy_long(void *to, const void *from, size_t size)
 {
-    if (size <= CACHED_MAX && __builtin_cpu_supports("avx2"))
-        copy_cached(to, from, size);
+    static copier *_Atomic chosen;
+    copier *copy = atomic_load_explicit(&chosen, memory_order_relaxed);
+
+    if (UNLIKELY(!copy))
+        chosen = copy = choose_copier();
+    if (size <= CACHED_MAX)
+        copy(to, from, size);
     else
         memcpy(to, from, size);
 }
@@ -84,6 +137,16 @@ void copy_streaming(void *to, const void *from, size_t size)
 }
 
 #else
+
+void copy_by_vectors(void *to, const void *from, size_t size)
+{
+    memcpy(to, from, size);
+}
+
+void copy_by_string(void *to, const void *from, size_t size)
+{
+    memcpy(to, from, size);
+}
 
 void copy_long(void *to, const void *from, size_t size)
 {

@@ -33,10 +33,12 @@ static inline void copy_short(void *to, const void *from, size_t size)
     }
 }
 
-void copy_long(void *to, const void *from, size_t size);
+typedef void copier(void *to, const void *from, size_t size);
 
-/* Like memcpy, for data that another core has just written or will soon read. It fetches ahead, and avoids the string
- * instruction that memcpy uses, which some processors run four times slower when the two sides are aligned unlike. */
+/* For at least BULK_COPY_MIN bytes. The last takes whichever of the others suits this processor. */
+copier copy_by_vectors, copy_by_string, copy_long;
+
+/* Like memcpy, for data that another core has just written or will soon read. */
 static inline void copy_bulk(void *to, const void *from, size_t size)
 {
     if (size >= BULK_COPY_MIN)

@@ -7,8 +7,6 @@
 
 enum { LINE = 64, GUARD = 2 * LINE, CACHED_MAX = 4 << 20, ROOM = CACHED_MAX + (64 << 10), UNTOUCHED = 0xa5 };
 
-typedef void copier(void *to, const void *from, size_t size);
-
 static char *source, *target; /* a page that cannot be read follows the source */
 
 static int set_up(void **state)
@@ -66,6 +64,13 @@ static void bulk_copies_are_exact(void **state)
     check_long_copies(copy_bulk);
 }
 
+static void each_way_of_copying_is_exact(void **state)
+{
+    (void)state;
+    check_sizes(copy_by_vectors, BULK_COPY_MIN, 2 * (size_t)BULK_COPY_MIN, 1);
+    check_sizes(copy_by_string, BULK_COPY_MIN, 2 * (size_t)BULK_COPY_MIN, 1);
+}
+
 static void streaming_copies_are_exact(void **state)
 {
     (void)state;
@@ -77,6 +82,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(short_copies_are_exact),
         cmocka_unit_test(bulk_copies_are_exact),
+        cmocka_unit_test(each_way_of_copying_is_exact),
         cmocka_unit_test(streaming_copies_are_exact),
     };
 

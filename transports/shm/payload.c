@@ -1,15 +1,16 @@
 /* Writing a payload into a chunk, which as a rule the peer last read.
  *
  * Ordinary stores must first take each line back from the peer's cache. That is quick when the two cores share a cache,
- * and otherwise up to twice as slow as streaming stores, which go to memory. Neither the topology nor the start of the
- * job says which holds: ranks move, and a virtual machine's cores do too. So now and then two frames are timed. */
+ * and otherwise on some processors twice as slow as streaming stores, which go to memory. Neither the topology nor the
+ * start of the job says which holds: ranks move, and a virtual machine's cores do too. So now and then two frames are
+ * timed. */
 #include "support/clock.h"
 #include "support/copy.h"
 #include "transports/shm/state.h"
 
 enum {
     STREAMED_MIN = 4096,
-    TRIAL_PERIOD = 61, /* frames; a prime, so that the trials fall on every part of a message in turn */
+    TRIAL_PERIOD = 251, /* frames; a prime, so that the trials fall on every part of a message in turn */
     VOTES_MAX = 2,
 };
 
@@ -37,14 +38,16 @@ static void vote(struct store_choice *choice)
     choice->votes = (int8_t)MAX(1 - VOTES_MAX, MIN(votes, VOTES_MAX));
 }
 
-void payload_write(struct store_choice *choice, char *payload, const struct minimpi_frame *frame)
+void payload_write(struct endpoint *endpoint, bool is_warm, char *payload, const struct minimpi_frame *frame)
 {
     static alignas(CACHE_LINE) char packed[PAYLOAD_MAX];
+    struct store_choice *choice = &endpoint->stores[is_warm];
     const void *data = frame->data;
     bool is_trial = frame->size >= STREAMED_MIN && ++choice->frames >= TRIAL_PERIOD - 1;
     bool streams = is_trial ? choice->frames == TRIAL_PERIOD : frame->size >= STREAMED_MIN && prefers_streaming(choice);
 
-    if (frame->pack && !is_trial && !streams) {
+    /* Packing writes in small steps, each of which would wait for its line. */
+    if (frame->pack && (is_warm || frame->size < STREAMED_MIN) && !is_trial && !streams) {
         frame->pack((void *)data, payload, frame->size);
         return;
     }

@@ -109,7 +109,7 @@ static NOINLINE enum minimpi_result send_any(struct endpoint *endpoint, const st
             endpoint->chunks[endpoint->sent % RING_SLOTS] = chunk.name;
         payload = chunk_address(chunk.name, shm.pool, endpoint->pool);
     }
-    payload_write(&endpoint->stores[chunk.is_warm], payload, frame);
+    payload_write(endpoint, chunk.is_warm, payload, frame);
     slot->chunk = chunk.name;
     publish(endpoint, slot, frame);
     return MINIMPI_DONE;
