@@ -1,4 +1,6 @@
 /* MPI_Alloc_mem and MPI_Free_mem. */
+#include "lib/runtime/memory.h"
+
 #include "lib/runtime/call.h"
 #include "lib/runtime/info.h"
 #include "progress/peer.h"
@@ -8,14 +10,32 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-/* Smaller blocks travel in frames anyway, so a mapping of their own would gain nothing. */
-enum { SHARED_FROM = 64 << 10 };
+enum {
+    SHARED_FROM = 64 << 10, /* smaller blocks travel in frames anyway, so a mapping of their own would gain nothing */
+    SPARES_MAX = 16,
+    SPARE_BYTES_MAX = 64 << 20,
+};
 
-static void *private_blocks; /* a search tree, so that a wrong address is an error and not a crash */
+struct block {
+    void *address;
+    size_t size;
+    bool is_shared;
+    unsigned life; /* of the runtime: a shared block of an earlier one is of no use to the peers */
+};
 
-static int compare_addresses(const void *a, const void *b)
+static void *blocks; /* the user's, in a search tree, so that a wrong address is an error and not a crash */
+static unsigned life;
+
+/* Shared blocks that have been freed, oldest first. A new one costs a page fault in each process for each page. */
+static struct block *spares[SPARES_MAX];
+static size_t spare_count, spare_bytes;
+
+static int compare_blocks(const void *a, const void *b)
 {
-    return ((uintptr_t)a > (uintptr_t)b) - ((uintptr_t)a < (uintptr_t)b);
+    uintptr_t first = (uintptr_t)((const struct block *)a)->address;
+    uintptr_t second = (uintptr_t)((const struct block *)b)->address;
+
+    return (first > second) - (first < second);
 }
 
 static int find_alignment(MPI_Info handle, size_t *alignment)
@@ -32,46 +52,120 @@ static int find_alignment(MPI_Info handle, size_t *alignment)
     return MPI_SUCCESS;
 }
 
-static void *allocate_privately(size_t size, size_t alignment)
+static void destroy(struct block *block)
 {
-    void *block;
+    if (block->is_shared)
+        peer_memory_release(block->address);
+    else
+        free(block->address);
+    free(block);
+}
 
-    if (posix_memalign(&block, alignment, MAX(size, 1)) != 0)
+static struct block *take_spare(size_t index)
+{
+    struct block *block = spares[index];
+
+    for (spare_count--; index < spare_count; index++)
+        spares[index] = spares[index + 1];
+    spare_bytes -= block->size;
+    return block;
+}
+
+static void drop_spares(void)
+{
+    while (spare_count > 0)
+        destroy(take_spare(spare_count - 1));
+}
+
+/* NULL unless one has the size, and at most as much again. */
+static struct block *reuse(size_t size)
+{
+    for (size_t index = spare_count; index-- > 0;)
+        if (spares[index]->size >= size && spares[index]->size / 2 <= size)
+            return take_spare(index);
+    return NULL;
+}
+
+static void retire(struct block *block)
+{
+    if (!block->is_shared || block->life != life || block->size > SPARE_BYTES_MAX / 2) {
+        destroy(block);
+        return;
+    }
+    while (spare_count == SPARES_MAX || spare_bytes + block->size > SPARE_BYTES_MAX)
+        destroy(take_spare(0));
+    spares[spare_count++] = block;
+    spare_bytes += block->size;
+}
+
+/* NULL without memory. */
+static struct block *create(size_t size, size_t alignment, bool may_share)
+{
+    struct block *block = malloc(sizeof *block);
+    void *shared = block && may_share ? peer_memory_allocate(size) : NULL;
+
+    if (!block)
         return NULL;
-    if (tsearch(block, &private_blocks, compare_addresses))
+    *block = (struct block){shared, size, shared != NULL, life};
+    if (shared || posix_memalign(&block->address, alignment, MAX(size, 1)) == 0)
         return block;
     free(block);
     return NULL;
 }
 
+static struct block *obtain(size_t size, size_t alignment)
+{
+    bool may_share = size >= SHARED_FROM && alignment <= (size_t)sysconf(_SC_PAGESIZE);
+    struct block *block = may_share ? reuse(size) : NULL;
+
+    if (!block)
+        block = create(size, alignment, may_share);
+    if (block || spare_count == 0)
+        return block;
+    drop_spares();
+    return create(size, alignment, may_share);
+}
+
 static int allocate(MPI_Aint size, MPI_Info info, void **base)
 {
     size_t alignment;
-    void *block = NULL;
 
     if (size < 0)
         return ERROR(MPI_ERR_ARG, "size is %lld", (long long)size);
     TRY(find_alignment(info, &alignment));
     TRY(check_pointer(base, "baseptr"));
-    if (size >= SHARED_FROM && alignment <= (size_t)sysconf(_SC_PAGESIZE))
-        block = peer_memory_allocate((size_t)size);
-    if (!block)
-        block = allocate_privately((size_t)size, alignment);
+
+    struct block *block = obtain((size_t)size, alignment);
     if (!block)
         return ERROR(MPI_ERR_NO_MEM, "size is %lld, and there is not that much memory%s", (long long)size,
                      memory_limits((size_t)size));
-    *base = block;
+    if (!tsearch(block, &blocks, compare_blocks)) {
+        destroy(block);
+        return ERROR_NO_MEMORY();
+    }
+    *base = block->address;
     return MPI_SUCCESS;
 }
 
 static int release(void *base)
 {
-    if (!base || peer_memory_release(base))
+    struct block **found = tfind(&(struct block){.address = base}, &blocks, compare_blocks);
+
+    if (!base)
         return MPI_SUCCESS;
-    if (!tdelete(base, &private_blocks, compare_addresses))
+    if (!found)
         return ERROR(MPI_ERR_BASE, "base is %p, which did not come from MPI_Alloc_mem or has been freed", base);
-    free(base);
+
+    struct block *block = *found;
+    tdelete(block, &blocks, compare_blocks);
+    retire(block);
     return MPI_SUCCESS;
+}
+
+void memory_stop(void)
+{
+    drop_spares();
+    life++;
 }
 
 API(MPI_Alloc_mem, MPI_Aint size, MPI_Info info, void *baseptr)

@@ -7,6 +7,7 @@
 #include "lib/dynamic/port.h"
 #include "lib/p2p/p2p.h"
 #include "lib/runtime/launcher.h"
+#include "lib/runtime/memory.h"
 #include "lib/runtime/report.h"
 #include "lib/window/loss.h"
 #include "progress/start.h"
@@ -168,6 +169,7 @@ void runtime_release(enum runtime_user user)
     names_stop();
     ports_close();
     coll_stop();
+    memory_stop();
     datatype_stop();
     /* Leaving may wait for the others, who would wait for this process in turn. Its error or its exit ends them. */
     if (!runtime.has_had_session && (user != RUNTIME_FAILED_WORLD || runtime.size == 1))

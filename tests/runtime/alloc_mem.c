@@ -33,6 +33,41 @@ static void check_alignment(MPI_Aint size, const char *alignment)
     MPI_Info_free(&info);
 }
 
+static void check_reuse(void)
+{
+    enum { SIZE = 1 << 20, MOST_KEPT = 64 << 20 };
+    long before = proc_kib("/proc/self/status", "RssShmem:");
+    void *first, *second, *many[40];
+
+    MPI_Alloc_mem(SIZE, MPI_INFO_NULL, &first);
+    memset(first, 1, SIZE);
+    CHECK_EQUAL(MPI_Free_mem(first), MPI_SUCCESS);
+    CHECK_ERROR(MPI_Free_mem(first), MPI_ERR_BASE, "has been freed");
+    MPI_Alloc_mem(SIZE - 1, MPI_INFO_NULL, &second);
+    CHECK(second == first && *(char *)second == 1);
+    MPI_Free_mem(second);
+
+    for (size_t i = 0; i < COUNT_OF(many); i++) {
+        MPI_Alloc_mem((MPI_Aint)(i % 10 + 1) * SIZE, MPI_INFO_NULL, &many[i]);
+        memset(many[i], 1, (i % 10 + 1) * SIZE);
+        if (i >= 20)
+            MPI_Free_mem(many[i - 20]);
+    }
+    for (size_t i = COUNT_OF(many) - 20; i < COUNT_OF(many); i++)
+        MPI_Free_mem(many[i]);
+    CHECK(proc_kib("/proc/self/status", "RssShmem:") - before <= MOST_KEPT / 1024);
+}
+
+static void check_memory_of_window(void)
+{
+    MPI_Win window;
+    void *base;
+
+    MPI_Win_allocate(1 << 20, 1, MPI_INFO_NULL, MPI_COMM_SELF, &base, &window);
+    CHECK_ERROR(MPI_Free_mem(base), MPI_ERR_BASE, "did not come from MPI_Alloc_mem");
+    MPI_Win_free(&window);
+}
+
 int main(void)
 {
     void *memory;
@@ -44,6 +79,8 @@ int main(void)
         exchange(size);
     check_alignment(10, "4096");
     check_alignment(1 << 20, "2097152");
+    check_reuse();
+    check_memory_of_window();
 
     CHECK_ERROR(MPI_Alloc_mem(-1, MPI_INFO_NULL, &memory), MPI_ERR_ARG, "size is -1");
     CHECK_ERROR(MPI_Alloc_mem(8, MPI_INFO_NULL, NULL), MPI_ERR_ARG, "baseptr is NULL");
