@@ -58,19 +58,34 @@ enum minimpi_result channel_emit(struct peer *peer, const struct minimpi_frame *
     return result;
 }
 
-void channel_await(struct peer *peer)
+static void list_as_awaited(struct peer *peer)
 {
     progress.has_news = true;
     if (peer->transport->urge && list_is_empty(&peer->awaited))
         list_append(&progress.awaited, &peer->awaited);
 }
 
+void channel_await(struct peer *peer)
+{
+    peer->is_awaited_urgently = true;
+    list_as_awaited(peer);
+}
+
+void channel_await_patiently(struct peer *peer)
+{
+    peer->is_awaited_urgently = false;
+    list_as_awaited(peer);
+}
+
 void channels_urge(bool insist)
 {
     LIST_EACH (link, &progress.awaited) {
         struct peer *peer = CONTAINER_OF(link, struct peer, awaited);
+        enum minimpi_urgency urgency = insist                      ? MINIMPI_ALWAYS
+                                       : peer->is_awaited_urgently ? MINIMPI_IF_AWAY
+                                                                   : MINIMPI_IF_STUCK;
 
-        if (peer->transport->urge(peer->endpoint, insist))
+        if (peer->transport->urge(peer->endpoint, urgency))
             list_detach(link);
     }
 }
@@ -106,7 +121,7 @@ static bool resume_backlog(struct peer *peer)
         if (burst >= BURST_MAX)
             return false;
         if (!resume_first(peer, &peer->backlog)) {
-            channel_await(peer);
+            list_as_awaited(peer);
             return false;
         }
     }
@@ -145,7 +160,7 @@ static bool resume_peer(struct peer *peer)
 
     bool has_finished = list_is_empty(&peer->bulk) || resume_first(peer, &peer->bulk);
     if (!has_finished && was_refused)
-        channel_await(peer);
+        list_as_awaited(peer);
     if (list_is_empty(&peer->backlog) && list_is_empty(&peer->bulk)) {
         list_detach(&peer->blocked);
         progress_work_end();

@@ -51,6 +51,9 @@ void channel_post_first(struct peer *peer, const void *header, size_t header_siz
  * there to give one, its engine is woken. */
 void channel_await(struct peer *peer);
 
+/* The same for an answer that the peer's application would come to give in any case, so that it gets time to. */
+void channel_await_patiently(struct peer *peer);
+
 /* Whether nothing is waiting to be sent to any peer. */
 bool channel_is_flushed(void);
 

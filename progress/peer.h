@@ -18,6 +18,7 @@ struct peer {
     struct list bulk;                          /* struct outgoing, served when the backlog is empty */
     struct list blocked;                       /* link: among the peers with a backlog or bulk */
     struct list awaited;                       /* link: among the peers that may need urging */
+    bool is_awaited_urgently;                  /* the last frame that asked for an answer was one of channel_await() */
     bool is_lost;                              /* see job.h; valid at any time */
 
     /* Only if either of the two is a tenant: see meter.c. */

@@ -20,10 +20,10 @@ static enum minimpi_result keep_waiting(void *endpoint, const struct minimpi_fra
 }
 
 /* The peer stays among the awaited, to be urged once the way is open. */
-static bool urge_later(void *endpoint, bool insist)
+static bool urge_later(void *endpoint, enum minimpi_urgency urgency)
 {
     (void)endpoint;
-    (void)insist;
+    (void)urgency;
     return false;
 }
 

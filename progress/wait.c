@@ -2,6 +2,7 @@
 #include "progress/core.h"
 #include "progress/lock.h"
 #include "progress/state.h"
+#include "transports/shm/shm.h"
 
 enum {
     POLLS_PER_CLOCK = 64,
@@ -177,7 +178,10 @@ void progress_test(void)
     static unsigned idle_tests;
     static uint64_t awaited_since;
 
-    if (progress_poll()) {
+    shm_note_test();
+    bool is_busy = progress_poll();
+    shm_note_test();
+    if (is_busy) {
         idle_tests = 0;
         awaited_since = 0;
         urge_while_busy();

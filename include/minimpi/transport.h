@@ -99,6 +99,13 @@ enum minimpi_attendance {
     MINIMPI_ASLEEP,  /* waiting, and woken by the next frame */
 };
 
+/* When urge() wakes a peer's engine, which takes the core from a process that computes. */
+enum minimpi_urgency {
+    MINIMPI_IF_STUCK, /* if the peer is away, and has taken no frame for long */
+    MINIMPI_IF_AWAY,
+    MINIMPI_ALWAYS,
+};
+
 enum minimpi_fit {
     MINIMPI_FIT_FALLBACK, /* sockets, where another transport may do better */
     MINIMPI_FIT_SOCKETS,  /* sockets */
@@ -206,9 +213,8 @@ struct minimpi_transport {
     void (*disarm)(void);
 
     /* Optional. Makes sure that the peer takes the frames sent so far even if its application is busy elsewhere, by way
-     * of its urgent_descriptor. A peer that is not away is left alone unless `insist` is set. Returns false if it was.
-     */
-    bool (*urge)(void *endpoint, bool insist);
+     * of its urgent_descriptor. Returns false if it has left the peer alone for now, and must be called again. */
+    bool (*urge)(void *endpoint, enum minimpi_urgency urgency);
     /* Optional. Whether the peer is polling at this moment: a hint that a frame would be answered at once. */
     bool (*is_attending)(void *endpoint);
 

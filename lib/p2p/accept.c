@@ -2,7 +2,7 @@
 #include "lib/p2p/protocol.h"
 #include "support/message.h"
 
-enum { READ_PIECE = 1 << 20, SHARED_FROM = 32 << 10, PAGE = 4096 };
+enum { FIRST_PIECE = 16 << 10, READ_PIECE = 1 << 20, SHARED_FROM = 32 << 10, PAGE = 4096 };
 
 struct accept {
     struct pool_item item;
@@ -69,7 +69,13 @@ static void ask(struct accept *accept, size_t from, bool may_write)
     accept->own = from;
     accept->missing = to - from;
     channel_post(peer, &header, sizeof header, key, key_size);
-    channel_await(peer);
+    channel_await_patiently(peer);
+}
+
+static bool may_share(const struct accept *accept)
+{
+    return !accept->has_asked && !accept->is_sender_busy && accept->own - accept->read >= SHARED_FROM &&
+           accept->peer != own_peer && accept->peer->transport->is_attending;
 }
 
 /* Two cores copy faster than one, so a sender that is waiting anyway is put to work. If its buffer is mapped here, each
@@ -79,8 +85,7 @@ static void share_if_it_pays(struct accept *accept)
 {
     size_t left = accept->own - accept->read;
 
-    if (accept->has_asked || accept->is_sender_busy || left < SHARED_FROM || accept->peer == own_peer ||
-        !peer_is_attending(accept->peer))
+    if (!may_share(accept) || !peer_is_attending(accept->peer))
         return;
     if (accept->remote.mapped)
         ask(accept, accept->read + left / 2 / PAGE * PAGE, true);
@@ -88,9 +93,17 @@ static void share_if_it_pays(struct accept *accept)
         ask(accept, accept->read, false);
 }
 
+/* A sender that is not waiting yet is often about to, so while it may still be asked the pieces start small. */
+static size_t next_piece(const struct accept *accept)
+{
+    size_t most = may_share(accept) ? MIN(accept->read + FIRST_PIECE, READ_PIECE) : READ_PIECE;
+
+    return MIN(most, accept->own - accept->read);
+}
+
 static void read_piece(struct accept *accept)
 {
-    struct minimpi_span span = {accept->read, MIN(READ_PIECE, accept->own - accept->read)};
+    struct minimpi_span span = {accept->read, next_piece(accept)};
     struct iovec piece = {buffer_of(accept) + span.offset, span.size};
     struct minimpi_copy copy = {false, &piece, 1, &span, 1, &accept->completion};
     enum minimpi_result result = accept->peer->transport->memory->copy(accept->peer->endpoint, &accept->remote, &copy);

@@ -143,7 +143,7 @@ bool offer_send(struct request *request)
     peer->p2p.offers++;
     open_offers++;
     progress_work_begin();
-    channel_await(peer);
+    channel_await_patiently(peer);
     return true;
 }
 

@@ -24,7 +24,7 @@ static void room_found_by_urging_forbids_sleep(void **state)
     atomic_store(&endpoint->mailbox->doorbell[0], 0);
     atomic_store(&endpoint->out->consumed, endpoint->sent);
 
-    shm_transport.urge(connection, true);
+    shm_transport.urge(connection, MINIMPI_ALWAYS);
     assert_false(shm_transport.arm());
     shm_transport.disarm();
     shm_transport.close();

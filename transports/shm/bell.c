@@ -1,12 +1,18 @@
 /* Sleeping and waking. A rank sleeps on a datagram socket, so that one sleep can cover other descriptors too, and has a
  * second one for its engine. Both have abstract names, which leave no file, and one socket rings all peers. */
+#include "support/clock.h"
 #include "support/local_socket.h"
 #include "support/system.h"
+#include "transports/shm/shm.h"
 #include "transports/shm/state.h"
 
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
+
+/* Ten times what waking an engine costs its process, so that ranks which are a little out of step pay nothing. */
+#define STUCK_TIME MILLISECOND
+#define TIGHT_TEST (2 * MICROSECOND) /* from one test to the next, in a loop that does nothing else */
 
 socklen_t socket_address(uint64_t token, enum socket_role role, struct sockaddr_un *address)
 {
@@ -126,14 +132,37 @@ static uint32_t attendance_of(const struct endpoint *endpoint)
     return __atomic_load_n(&endpoint->mailbox->attendance, __ATOMIC_RELAXED);
 }
 
-static bool urge(struct endpoint *endpoint, bool insist)
+static uint32_t tests_of(const struct endpoint *endpoint)
 {
-    if (!insist && attendance_of(endpoint) != MINIMPI_AWAY)
+    return atomic_load_explicit(&endpoint->mailbox->tests, memory_order_relaxed);
+}
+
+static bool is_in_test(uint32_t count)
+{
+    return count % 2;
+}
+
+static bool has_been_stuck(struct endpoint *endpoint)
+{
+    uint64_t now = clock_now();
+
+    if (endpoint->stuck_at != endpoint->reclaimed + 1) {
+        endpoint->stuck_at = endpoint->reclaimed + 1;
+        endpoint->stuck_since = now;
+    }
+    return now - endpoint->stuck_since >= STUCK_TIME;
+}
+
+static bool urge(struct endpoint *endpoint, enum minimpi_urgency urgency)
+{
+    if (urgency != MINIMPI_ALWAYS && (attendance_of(endpoint) != MINIMPI_AWAY || is_in_test(tests_of(endpoint))))
         return false;
     ring_reclaim(endpoint);
     /* An engine that has been urged takes all there is, so until it has taken something once is enough. */
     if (endpoint->sent == endpoint->reclaimed || endpoint->urged_at == endpoint->reclaimed + 1)
         return true;
+    if (urgency == MINIMPI_IF_STUCK && !has_been_stuck(endpoint))
+        return false;
     /* A peer that has not joined polls once when it has. This orders our doorbell before our look at its token. */
     atomic_thread_fence(memory_order_seq_cst);
     if (ring(endpoint, SOCKET_URGENT))
@@ -141,19 +170,41 @@ static bool urge(struct endpoint *endpoint, bool insist)
     return true;
 }
 
-bool bell_urge(void *argument, bool insist)
+bool bell_urge(void *argument, enum minimpi_urgency urgency)
 {
     struct endpoint *endpoint = argument;
-    bool is_urged = urge(endpoint, insist);
+    bool is_urged = urge(endpoint, urgency);
 
     /* A refused send may be waiting for chunks that others hold. */
     for (struct endpoint *other = shm.first; shm.was_refused && other; other = other->next)
-        if (other != endpoint && other->chunks_held && !urge(other, insist))
+        if (other != endpoint && other->chunks_held && !urge(other, urgency))
             is_urged = false;
     return is_urged;
 }
 
+void shm_note_test(void)
+{
+    _Atomic uint32_t *tests = &shm.mailbox->tests;
+
+    atomic_store_explicit(tests, atomic_load_explicit(tests, memory_order_relaxed) + 1, memory_order_relaxed);
+}
+
+/* Whether the peer is in a test, or has done little else since we last looked. It cannot say that it will go on, not
+ * knowing which test is its last. */
+static bool keeps_testing(struct endpoint *endpoint)
+{
+    uint32_t count = tests_of(endpoint), tests = (count - endpoint->tests_seen) / 2;
+
+    if (is_in_test(count) || tests < 2)
+        return is_in_test(count);
+
+    uint64_t now = clock_now(), elapsed = now - endpoint->looked_at;
+    endpoint->looked_at = now;
+    endpoint->tests_seen = count;
+    return elapsed < tests * TIGHT_TEST;
+}
+
 bool bell_is_attending(void *endpoint)
 {
-    return attendance_of(endpoint) == MINIMPI_POLLING;
+    return attendance_of(endpoint) == MINIMPI_POLLING || keeps_testing(endpoint);
 }

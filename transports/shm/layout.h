@@ -65,6 +65,7 @@ struct mailbox {
     atomic_bool is_asleep; /* whoever clears it rings the bell */
 
     alignas(APART) uint32_t attendance;
+    _Atomic uint32_t tests; /* grows before and after each poll that is no part of a wait */
 
     /* Written once, before `token`. */
     alignas(APART) int32_t pid;

@@ -13,6 +13,9 @@ void shm_exchange_cores(int own, cpu_set_t *others);
 /* How many of the node's ranks are not asleep in a wait. */
 uint32_t shm_count_awake(void);
 
+/* Call before and after the application polls without waiting. In a tight loop of that, it counts as attending. */
+void shm_note_test(void);
+
 /* ---- For finding out whether a node has come to a standstill. ---- */
 
 enum { SHM_BOARD_SHARE = 16 << 10 };

@@ -52,11 +52,14 @@ struct endpoint {
     uint32_t chunks_held;
     uint16_t held[CHUNK_CLASSES]; /* the same, by class */
     bool is_watched;
-    uint8_t reach;                 /* enum reach: of cross-memory calls */
-    uint32_t rung, nap;            /* frames announced by doorbell since sleep number `nap` */
-    uint64_t received_before;      /* at the last review of the watched rings */
-    uint64_t urged_at;             /* one more than `reclaimed` when it was last urged */
-    struct store_choice stores[2]; /* for chunks that are not warm, and that are */
+    uint8_t reach;                  /* enum reach: of cross-memory calls */
+    uint32_t rung, nap;             /* frames announced by doorbell since sleep number `nap` */
+    uint64_t received_before;       /* at the last review of the watched rings */
+    uint64_t urged_at;              /* one more than `reclaimed` when it was last urged */
+    uint64_t stuck_at, stuck_since; /* the same when it was first found away with frames to take, and the time */
+    uint64_t looked_at;             /* when we last read its `tests`, */
+    uint32_t tests_seen;            /* and what we found */
+    struct store_choice stores[2];  /* for chunks that are not warm, and that are */
     struct loans loans[CHUNK_CLASSES];
     struct endpoint *next;
     struct heap heap;
@@ -153,7 +156,7 @@ void chunk_note_read(struct endpoint *endpoint, uint16_t name);
 
 /* payload.c */
 
-void payload_write(struct store_choice *choice, char *payload, const struct minimpi_frame *frame);
+void payload_write(struct endpoint *endpoint, bool is_warm, char *payload, const struct minimpi_frame *frame);
 
 /* bell.c */
 
@@ -170,7 +173,7 @@ void bell_wake(struct endpoint *endpoint);
 void doorbell_set(struct mailbox *mailbox, uint32_t place);
 bool bell_arm(void);
 void bell_disarm(void);
-bool bell_urge(void *argument, bool insist);
+bool bell_urge(void *argument, enum minimpi_urgency urgency);
 bool bell_is_attending(void *endpoint);
 
 /* heap.c */
