@@ -144,13 +144,16 @@ static inline void wake_if_room_is_wanted(struct endpoint *endpoint)
     }
 }
 
-/* Returns the slot's payload, whose first lines come while the frame is being matched. */
+/* Returns the slot's payload, whose first lines come while the frame is being matched. The next slot comes while it is
+ * being copied. */
 static inline const char *fetch_chunk(const struct endpoint *endpoint, const struct slot *slot)
 {
     const char *chunk = chunk_address(slot->chunk, endpoint->pool, shm.pool);
 
     for (size_t i = 0; i < MIN(slot->size, CHUNK_HEAD); i += CACHE_LINE)
         __builtin_prefetch(chunk + i);
+    if (slot->size >= BULK_COPY_MIN)
+        __builtin_prefetch(&endpoint->in->slots[(endpoint->received + 1) % RING_SLOTS]);
     return chunk;
 }
 
