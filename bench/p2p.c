@@ -172,6 +172,49 @@ static double strided(size_t size, long repeats)
     return elapsed / (double)repeats;
 }
 
+/* A fixed amount of work, of about 0.1 ms, so that time which the library takes from the core shows. */
+static void compute(void)
+{
+    volatile double sum = 0;
+
+    for (int i = 0; i < 40000; i++)
+        sum += i;
+}
+
+static double halo(size_t size, long repeats, bool tests)
+{
+    uint64_t seed = new_seed();
+    size_t words = size / sizeof *outgoing;
+    double start = now();
+    MPI_Request requests[4];
+
+    for (long i = 0; i < repeats && rank < 2; i++, seed++) {
+        if (rank == 1)
+            compute();
+        write_words(outgoing, 2 * size, seed);
+        for (int side = 0; side < 2; side++) {
+            MPI_Irecv(&incoming[side * words], (int)size, MPI_BYTE, 1 - rank, side, MPI_COMM_WORLD, &requests[side]);
+            MPI_Isend(&outgoing[side * words], (int)size, MPI_BYTE, 1 - rank, side, MPI_COMM_WORLD,
+                      &requests[2 + side]);
+        }
+        for (int is_done = false; tests && !is_done;)
+            MPI_Testall(4, requests, &is_done, MPI_STATUSES_IGNORE);
+        MPI_Waitall(4, requests, MPI_STATUSES_IGNORE);
+        check_words(incoming, 2 * size, seed);
+    }
+    return (now() - start) / (double)repeats;
+}
+
+static double waited_halo(size_t size, long repeats)
+{
+    return halo(size, repeats, false);
+}
+
+static double tested_halo(size_t size, long repeats)
+{
+    return halo(size, repeats, true);
+}
+
 #define SWEEP_SIZES                                                                                                    \
     {                                                                                                                  \
         8, 32, 128, 256, 512, KIB, 4 * KIB, 8 * KIB, 16 * KIB, 64 * KIB, 128 * KIB, 256 * KIB, MIB, 4 * MIB            \
@@ -188,6 +231,8 @@ const struct row p2p_rows[] = {
      .batch = fresh},
     {"stream", "one of 16 Isends in flight from distinct buffers", {MIB}, ROW_BANDWIDTH, .batch = stream},
     {"strided", "Sendrecv of 8,192 doubles at stride 4", {64 * KIB}, ROW_BANDWIDTH, .batch = strided},
+    {"halo-wait", "an exchange of two faces, to which one rank comes late", {192 * KIB}, .batch = waited_halo},
+    {"halo-test", "the same, completed by a loop of Testall", {192 * KIB}, .batch = tested_halo},
     {"bsend", "half a Bsend ping-pong", {8, MIB}, .batch = buffered_latency, attach_buffer, detach_buffer},
     {"pingpong", "latency by size", SWEEP_SIZES, ROW_SWEEP | ROW_BANDWIDTH, .batch = latency},
     {"bandwidth", "one of up to 64 Isends in flight, by size", SWEEP_SIZES, ROW_SWEEP | ROW_BANDWIDTH,
