@@ -13,6 +13,9 @@ import time
 import unittest
 from pathlib import Path
 
+sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "tools"))
+from launching import MPIEXEC, stop  # noqa: E402
+
 RING = sys.argv.pop(1)
 NETWORK = os.environ["MINIMPI_NETWORK"]
 HOSTS = os.environ["HOSTS"].split(",")
@@ -52,13 +55,6 @@ def isolate(*numbers: int) -> None:
 def rank_on(host: str) -> int:
     processes = subprocess.run(["ip", "netns", "pids", host], check=True, stdout=subprocess.PIPE).stdout.split()
     return next(int(process) for process in processes if os.path.samefile(b"/proc/%s/exe" % process, RING))
-
-
-def stop(process: int) -> None:
-    """The signal reaches one thread, and the others run on until that has had a core."""
-    os.kill(process, signal.SIGSTOP)
-    while not all("(stopped)" in status.read_text() for status in Path(f"/proc/{process}/task").glob("*/status")):
-        time.sleep(0.01)
 
 
 class Hosts(unittest.TestCase):
@@ -154,6 +150,13 @@ class Hosts(unittest.TestCase):
         job = self.start_ring(2)
         self.assertIn(address_of("node2"), {other.partition(":")[0] for _, other in sockets("node1", "established")})
         self.finish_ring(job)
+
+    def loopback(self) -> None:
+        """A host with no other interface, as a laptop may be."""
+        subprocess.run(["ip", "-netns", "node1", "link", "delete", "eth0"], check=True)
+        job = ["MINIMPI_SHM=off", MPIEXEC, "-n", "2", RING]
+        on_host("node1", "env", *job)
+        on_host("node1", "env", "FI_TCP_IFACE=lo", "UCX_NET_DEVICES=lo", *job)
 
     def stall(self) -> None:
         """Rank 1 goes on at once, and so waits for rank 0. That is reported, and ends nothing."""

@@ -57,6 +57,7 @@ foreach variant, network : networks
     'unreachable': '2',
     'silence': '6',
     'bridges': '2',
+    'loopback': '1',
     'stall': '2',
     'disagreement': '2',
     'absence': '2',
@@ -79,6 +80,7 @@ foreach name, command : commands
     'network/' + name,
     env,
     args: command,
+    env: {'BUILD_DIR': meson.project_build_root()},
     # Meson puts each of these on the library path.
     depends: [erratic_plugin, future_plugin, name == 'no plugin installed' ? tiny_library : plugins],
     suite: 'network',

@@ -3,6 +3,7 @@ import ctypes
 import os
 import select
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -60,6 +61,13 @@ def is_alive(process: int) -> bool:
         return Path(f"/proc/{process}/stat").read_text(encoding="utf-8").rpartition(") ")[2][0] not in "ZX"
     except OSError:
         return False
+
+
+def stop(process: int) -> None:
+    """The signal reaches one thread, and the others run on until that has had a core."""
+    os.kill(process, signal.SIGSTOP)
+    while not all("(stopped)" in status.read_text() for status in Path(f"/proc/{process}/task").glob("*/status")):
+        time.sleep(0.01)
 
 
 def trace(request: str, process: int) -> None:

@@ -96,7 +96,7 @@ void net_free(struct net_peer *peer);
 enum { NET_REACH_SECONDS = 30, NET_SILENCE_SECONDS = 25 };
 
 /* Whether it is a bridge such as docker0, which leads only to the host's own containers and often has the same address
- * on every host. A bridge with a default route is taken to be the host's way out. */
+ * on every host. */
 bool net_interface_is_inner(const char *name);
 
 /* Call when first trying to send. The peer is lost unless net_reached() follows within NET_REACH_SECONDS. */

@@ -15,7 +15,7 @@
 enum {
     IDLE_SECONDS = 10, /* before the first probe */
     PROBE_SECONDS = 3, /* between probes, and between our looks */
-    PROBES_MAX = 20,   /* so that the kernel gives up after we do */
+    PROBES_MAX = 23,   /* so that the kernel gives up after we do; it also marks a socket as the provider's */
     UNANSWERED_MIN = 3,
 };
 
@@ -83,6 +83,14 @@ static bool find_other_end(int descriptor, struct host *host)
     return true;
 }
 
+static bool is_adopted(int descriptor)
+{
+    int probes;
+
+    return getsockopt(descriptor, IPPROTO_TCP, TCP_KEEPCNT, &probes, &(socklen_t){sizeof probes}) == 0 &&
+           probes == PROBES_MAX;
+}
+
 /* The probes of a full window are minutes apart, so a long quiet alone proves nothing. */
 static enum hearing hearing_on(int descriptor)
 {
@@ -93,10 +101,10 @@ static enum hearing hearing_on(int descriptor)
         return UNKNOWN;
     if (MIN(info.tcpi_last_ack_recv, info.tcpi_last_data_recv) < NET_SILENCE_SECONDS * 1000)
         return HEARD;
-    return MAX(info.tcpi_retransmits, info.tcpi_probes) >= UNANSWERED_MIN ? SILENT : UNKNOWN;
+    return MAX(info.tcpi_retransmits, info.tcpi_probes) >= UNANSWERED_MIN && is_adopted(descriptor) ? SILENT : UNKNOWN;
 }
 
-/* A silent connection may be the program's own, or left from before the host was restarted. */
+/* A silent connection may be left from before the host was restarted. */
 static bool is_heard(const struct host *host)
 {
     struct host other;

@@ -58,6 +58,12 @@ static int handicap_of(const struct fi_info *info)
     return net_interface_is_inner(info->domain_attr->name);
 }
 
+/* Where it has no interface but loopback, the provider net offers an endpoint that cannot be enabled. */
+static bool is_usable(const struct fi_info *info)
+{
+    return strcmp(info->fabric_attr->prov_name, "net") != 0 || strcmp(info->domain_attr->name, "net") != 0;
+}
+
 static bool is_better(const struct fi_info *info, const struct fi_info *best)
 {
     if (provider_of(info) != provider_of(best))
@@ -88,7 +94,8 @@ static int find_best(const char *name, bool wants_rma, struct fi_info **found)
 
     const struct fi_info *best = NULL;
     for (const struct fi_info *info = list; info; info = info->next)
-        if ((!name || strcmp(name, info->fabric_attr->prov_name) == 0) && (!best || is_better(info, best)))
+        if ((!name || strcmp(name, info->fabric_attr->prov_name) == 0) && is_usable(info) &&
+            (!best || is_better(info, best)))
             best = info;
     *found = best ? libfabric.dupinfo(best) : NULL;
     libfabric.freeinfo(list);

@@ -42,10 +42,10 @@ extern INTERNAL struct ucx ucx;
 
 /* device.c */
 
-/* Looks at what the context has found, and sets `tuning`, `has_rma`, and the port's `fit` and `device`. */
 /* Sets UCX_NET_DEVICES if the context has only sockets, and some of them lead nowhere. Returns whether it did. */
 bool device_avoid_inner_bridges(void);
 
+/* Looks at what the context has found, and sets `tuning`, `has_rma`, and the port's `fit` and `device`. */
 int device_choose(void);
 
 /* connection.c */
