@@ -30,7 +30,7 @@ struct exchange {
     unsigned unfinished;     /* of the two halves */
 };
 
-/* Only the first byte is sure to be received: programs give generous counts, which may reach over the data to send. */
+/* Only the first byte counts: programs give generous counts, which may reach over the data to send. */
 static inline bool overwrites(const struct operation *receive, const struct operation *send)
 {
     struct cursor first = {receive->cursor.base, receive->cursor.type, 0, MIN(receive->cursor.size, 1)};

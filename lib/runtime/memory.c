@@ -8,6 +8,7 @@
 
 #include <search.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 enum {
@@ -71,12 +72,6 @@ static struct block *take_spare(size_t index)
     return block;
 }
 
-static void drop_spares(void)
-{
-    while (spare_count > 0)
-        destroy(take_spare(spare_count - 1));
-}
-
 /* NULL unless one has the size, and at most as much again. */
 static struct block *reuse(size_t size)
 {
@@ -86,9 +81,18 @@ static struct block *reuse(size_t size)
     return NULL;
 }
 
+/* Under a limit on address space, what is kept could be what another allocation lacks. */
+static bool is_worth_keeping(const struct block *block)
+{
+    struct rlimit limit;
+
+    return block->is_shared && block->life == life && block->size <= SPARE_BYTES_MAX / 2 &&
+           getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
+}
+
 static void retire(struct block *block)
 {
-    if (!block->is_shared || block->life != life || block->size > SPARE_BYTES_MAX / 2) {
+    if (!is_worth_keeping(block)) {
         destroy(block);
         return;
     }
@@ -118,12 +122,7 @@ static struct block *obtain(size_t size, size_t alignment)
     bool may_share = size >= SHARED_FROM && alignment <= (size_t)sysconf(_SC_PAGESIZE);
     struct block *block = may_share ? reuse(size) : NULL;
 
-    if (!block)
-        block = create(size, alignment, may_share);
-    if (block || spare_count == 0)
-        return block;
-    drop_spares();
-    return create(size, alignment, may_share);
+    return block ? block : create(size, alignment, may_share);
 }
 
 static int allocate(MPI_Aint size, MPI_Info info, void **base)
@@ -164,7 +163,8 @@ static int release(void *base)
 
 void memory_stop(void)
 {
-    drop_spares();
+    while (spare_count > 0)
+        destroy(take_spare(spare_count - 1));
     life++;
 }
 

@@ -17,7 +17,7 @@ struct range {
     int low, high;
 };
 
-/* Requests from one call site, or messages from one sender on one communicator. */
+/* Requests from one call site, or messages of one kind from one sender on one communicator. */
 struct group_of_leaks {
     uintptr_t key[2];
     size_t count;
@@ -157,15 +157,17 @@ static void report_messages(void)
     LIST_EACH (link, &matcher.arrival_order) {
         const struct unexpected *message = CONTAINER_OF(link, struct unexpected, arrival);
         struct envelope envelope = envelope_of(message);
+        uintptr_t kind = context_is_collective(envelope.context) ? tag_kind(envelope.tag) : 0;
 
         /* The greeting of a partitioned send that was never started is no message of the user's. */
         if (envelope.source >= 0)
-            tally_add(&tally, (struct group_of_leaks){{envelope.context, (uintptr_t)envelope.source},
-                                                      1,
-                                                      message->size,
-                                                      {envelope.source, envelope.source},
-                                                      {envelope.tag, envelope.tag},
-                                                      message});
+            tally_add(&tally,
+                      (struct group_of_leaks){{envelope.context, (uintptr_t)envelope.source * COLLECTIVE_LIMIT + kind},
+                                              1,
+                                              message->size,
+                                              {envelope.source, envelope.source},
+                                              {envelope.tag, envelope.tag},
+                                              message});
     }
     tally_print(&tally, LINES_MAX, print_messages, "never received");
 }

@@ -41,7 +41,7 @@ mpi_tests += [
   report + {'args': ['traffic'], 'expect': {'stderr': leaked}},
   report + {'name': 'p2p/reports none', 'args': ['traffic'], 'env': {'MINIMPI_REPORT': 'none'}, 'expect': silent},
   report + {'args': ['collective'], 'ranks': [3], 'expect': {'stderr': ['part of a reduce, 4 bytes, both']}},
-  report + {'args': ['broadcast'], 'expect': {'stderr': ['part of a broadcast, 4 bytes, MPI_COMM_WORLD']}},
+  report + {'args': ['lone'], 'expect': {'stderr': ['part of a broadcast, 4 bytes', 'part of a scatter, 1 bytes']}},
   report + {'args': ['objects'], 'expect': silent},
   report + {'name': 'p2p/reports all', 'args': ['objects'], 'env': {'MINIMPI_REPORT': 'all'}, 'expect': {'stderr': unfreed}},
   report + {'args': ['million'], 'ranks': [0], 'expect': silent},

@@ -38,6 +38,10 @@ int main(void)
     CHECK_ERROR(MPI_Bsend(message, TOO_LARGE, MPI_BYTE, 0, 0, WORLD), MPI_ERR_NO_MEM, "ulimit -v is ");
     CHECK_ERROR(MPI_Sendrecv_replace(message, TOO_LARGE, MPI_BYTE, 0, 0, 0, 0, WORLD, MPI_STATUS_IGNORE),
                 MPI_ERR_NO_MEM, "ulimit -v is ");
+    CHECK_EQUAL(MPI_Alloc_mem(HEADROOM * 2 / 3, MPI_INFO_NULL, &memory), MPI_SUCCESS);
+    MPI_Free_mem(memory);
+    CHECK_EQUAL(MPI_Win_allocate(HEADROOM * 2 / 3, 1, MPI_INFO_NULL, WORLD, &memory, &window), MPI_SUCCESS);
+    MPI_Win_free(&window);
     exhaust_requests(requests);
     send_pattern(1000, 0, 0);
     receive_pattern(1000, 0, 0);

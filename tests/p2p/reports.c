@@ -29,6 +29,15 @@ static void leave_part_of_collective(int rank)
         MPI_Barrier(side);
 }
 
+static int finalize_after_lone_collectives(int rank)
+{
+    if (rank == 0) {
+        MPI_Bcast(&rank, 1, MPI_INT, 0, WORLD);
+        MPI_Scatter("ab", 1, MPI_CHAR, MPI_IN_PLACE, 1, MPI_CHAR, 0, WORLD);
+    }
+    return MPI_Finalize();
+}
+
 static void leave_objects(void)
 {
     MPI_Request request;
@@ -72,8 +81,8 @@ int main(int argc, char **argv)
         leave_requests_and_messages(rank);
     else if (strcmp(argv[1], "collective") == 0)
         leave_part_of_collective(rank);
-    else if (strcmp(argv[1], "broadcast") == 0)
-        return (rank == 0 && MPI_Bcast(&rank, 1, MPI_INT, 0, WORLD)) || MPI_Finalize();
+    else if (strcmp(argv[1], "lone") == 0)
+        return finalize_after_lone_collectives(rank);
     else if (strcmp(argv[1], "objects") == 0)
         leave_objects();
     else

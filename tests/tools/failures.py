@@ -1,10 +1,10 @@
 """A rank that fails ends the job, and mpiexec says which and why."""
 import os
 import signal
-import tempfile
+import subprocess
 import time
 
-from launching import ACTOR, MPIEXEC, PATIENCE, Case, main, mpiexec, read_until, run, trace
+from launching import ACTOR, MPIEXEC, PATIENCE, Case, main, mpiexec, python, read_until, run, stop, trace
 
 FOR_EVER = "sleep=1000000"
 
@@ -15,11 +15,22 @@ class Failures(Case):
         self.fails(mpiexec("-n", 3, "sh", "-c", script), 7, "rank 1 (sh) exited with status 7")
 
     def test_a_crash_that_is_seen_later_is_named_too(self) -> None:
-        script = """if [ $PMI_RANK = 1 ]; then until [ -e "$0/ready" ]; do sleep 0.01; done; exit 7; fi
-                    trap 'kill -ALRM $$' TERM; touch "$0/ready"; sleep 1000 & wait"""
-        with tempfile.TemporaryDirectory() as folder:
-            self.fails(mpiexec("-n", 2, "sh", "-c", script, folder), 7,
-                       "rank 1 (sh) exited with status 7, and rank 0 (sh) was killed by signal 14")
+        """Both ranks end while their parent is stopped. It then hears of them in the order in which it made them."""
+        rank = python("import os, signal, time; signal.signal(signal.SIGHUP, lambda *_: os._exit(7)); "
+                      "print(os.environ['PMI_RANK'], os.getpid(), os.getppid(), flush=True); "
+                      "[time.sleep(0.05) for _ in range(10000)]")
+        with subprocess.Popen([MPIEXEC, "--timeout", str(4 * PATIENCE), "-n", "2", *rank], stdin=subprocess.DEVNULL,
+                              stdout=subprocess.PIPE, stderr=subprocess.PIPE) as job:
+            assert job.stdout
+            lines = sorted(read_until(job.stdout.fileno(), b"\n") for _ in range(2))
+            (_, first, parent), (_, second, _) = (map(int, line.split()) for line in lines)
+            stop(parent)
+            os.kill(first, signal.SIGHUP)
+            os.kill(second, signal.SIGALRM)
+            self.all_end([first, second])
+            os.kill(parent, signal.SIGCONT)
+            self.assertRegex(job.communicate()[1], b"rank 0 .* status 7, and rank 1 .* was killed by signal 14")
+        self.assertEqual(job.returncode, 7)
 
     def test_a_killed_rank(self) -> None:
         result = mpiexec("-n", 3, ACTOR, "init", "2:raise=9", "barrier")
