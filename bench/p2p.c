@@ -177,8 +177,8 @@ static void compute(void)
 {
     volatile double sum = 0;
 
-    for (int i = 0; i < 40000; i++)
-        sum += i;
+    while (sum < 40000)
+        sum++;
 }
 
 static double halo(size_t size, long repeats, bool tests)

@@ -35,8 +35,11 @@ int main(void)
     test_flavor(MPI_WIN_FLAVOR_ALLOCATE);
     test_flavor(MPI_WIN_FLAVOR_CREATE);
     test_flavor(MPI_WIN_FLAVOR_DYNAMIC);
-    CHECK_ERROR(MPI_Win_allocate_shared(8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win), MPI_ERR_RMA_SHARED,
-                rank_in(MPI_COMM_WORLD) == 0 ? "could not make its part" : "ulimit -f is 1048576");
+
+    const char *cause = rank_in(MPI_COMM_WORLD) == 0 ? "could not make its part" : "ulimit -f is 1048576";
+    if (!is_one_node())
+        cause = "on another node";
+    CHECK_ERROR(MPI_Win_allocate_shared(8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win), MPI_ERR_RMA_SHARED, cause);
     CHECK_ERROR(MPI_Win_allocate((MPI_Aint)1 << 44, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win), MPI_ERR_NO_MEM,
                 "bytes are available");
     return MPI_Finalize();

@@ -184,9 +184,10 @@ bool bell_urge(void *argument, enum minimpi_urgency urgency)
 
 void shm_note_test(void)
 {
-    _Atomic uint32_t *tests = &shm.mailbox->tests;
+    static uint32_t tests;
 
-    atomic_store_explicit(tests, atomic_load_explicit(tests, memory_order_relaxed) + 1, memory_order_relaxed);
+    if (shm.mailbox)
+        atomic_store_explicit(&shm.mailbox->tests, ++tests, memory_order_relaxed);
 }
 
 /* Whether the peer is in a test, or has done little else since we last looked. It cannot say that it will go on, not
