@@ -47,13 +47,11 @@ static void wake(struct sleeper *sleeper)
         futex_wake(&sleeper->is_woken);
 }
 
-/* Returns whether a watch is ready. */
-static bool watch(int watches, uint64_t deadline)
+/* Returns whether a watch is ready. It runs without the lock, so it is given the descriptors that may come and go. */
+static bool watch(int watches, int network, uint64_t deadline)
 {
-    struct pollfd descriptors[] = {{wake_up, POLLIN, 0},
-                                   {watches, POLLIN, 0},
-                                   {progress.local.port.descriptor, POLLIN, 0},
-                                   {progress.network.transport ? progress.network.port.descriptor : -1, POLLIN, 0}};
+    struct pollfd descriptors[] = {
+        {wake_up, POLLIN, 0}, {watches, POLLIN, 0}, {progress.local.port.descriptor, POLLIN, 0}, {network, POLLIN, 0}};
     uint64_t now = deadline == NEVER ? 0 : clock_now();
     struct timespec timeout = clock_timespec(deadline - MIN(now, deadline));
     eventfd_t ignored;
@@ -90,7 +88,7 @@ bool waiter_sleep(const struct waiter *waiter, uint64_t deadline, struct wait_ti
 {
     struct sleeper sleeper = {.waiter = waiter, .caller = stall_identify()};
     bool is_watcher = !watcher, is_watch_ready = false;
-    int watches = watches_descriptor();
+    int watches = watches_descriptor(), network = progress.network.transport ? progress.network.port.descriptor : -1;
 
     /* Every sleeper arms, since it may have queued a send after the watcher did. */
     bool may_sleep = arm();
@@ -108,7 +106,7 @@ bool waiter_sleep(const struct waiter *waiter, uint64_t deadline, struct wait_ti
         deadline = MIN(deadline, next_look);
         lock_release();
         if (is_watcher)
-            is_watch_ready = watch(watches, deadline);
+            is_watch_ready = watch(watches, network, deadline);
         else
             futex_wait(&sleeper.is_woken, false, deadline);
         lock_acquire();
