@@ -26,7 +26,7 @@ dl = cc.find_library('dl', required: false)
 
 # These libraries are loaded at run time, by the jobs that use them, so only their headers are needed here.
 foreach name, wanted : {
-  'hwloc': {'version': '2.0', 'debian': 'libhwloc-dev', 'fedora': 'hwloc-devel'},
+  'hwloc': {'version': '2.1', 'debian': 'libhwloc-dev', 'fedora': 'hwloc-devel'},
   'pmix': {'version': '3.0', 'debian': 'libpmix-dev', 'fedora': 'pmix-devel', 'option': 'pmix'},
   'ucx': {'version': '1.13', 'debian': 'libucx-dev', 'fedora': 'ucx-devel', 'option': 'ucx'},
   'libfabric': {'version': '1.17', 'debian': 'libfabric-dev', 'fedora': 'libfabric-devel', 'option': 'ofi'},

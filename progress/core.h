@@ -17,8 +17,8 @@ extern INTERNAL struct core core;
 
 void core_init(uint32_t local_size);
 
-/* For a waiter on a crowded core: leaves one that another rank of the job is on, if the job fits the machine. Returns
- * whether only strangers share the core, so that the ranks that it waits for may be running now. */
+/* For a waiter on a crowded core: whether the job has a processor for each rank and only strangers share this one, so
+ * that the ranks that it waits for may be running now. */
 bool core_keep_apart(uint64_t now);
 
 /* Yields the lock and the core, at time `now`. Returns the time afterwards. */

@@ -1,6 +1,7 @@
 #include "support/hardware.h"
 
 #include "support/compiler.h"
+#include "support/system.h"
 
 #include <dlfcn.h>
 #include <hwloc.h>
@@ -30,6 +31,7 @@ struct hardware {
     hwloc_topology_t topology;
     __typeof__(hwloc_topology_init) *topology_init;
     __typeof__(hwloc_topology_set_flags) *topology_set_flags;
+    __typeof__(hwloc_topology_set_components) *topology_set_components;
     __typeof__(hwloc_topology_load) *topology_load;
     __typeof__(hwloc_topology_destroy) *topology_destroy;
     __typeof__(hwloc_get_type_depth) *get_type_depth;
@@ -66,12 +68,15 @@ static const char *load(struct hardware *hardware)
         return HWLOC_LIBRARY " cannot be loaded: install hwloc 2 (libhwloc15 on Debian)";
     if (!FIND(hardware, topology_init) || !FIND(hardware, topology_set_flags) || !FIND(hardware, topology_load) ||
         !FIND(hardware, topology_destroy) || !FIND(hardware, get_type_depth) || !FIND(hardware, get_nbobjs_by_depth) ||
-        !FIND(hardware, get_obj_by_depth) || !FIND(hardware, bitmap_next))
-        return HWLOC_LIBRARY " is not hwloc 2";
+        !FIND(hardware, get_obj_by_depth) || !FIND(hardware, bitmap_next) || !FIND(hardware, topology_set_components))
+        return HWLOC_LIBRARY " is not hwloc 2.1 or later";
+    if (hardware->topology_init(&hardware->topology) != 0)
+        return "hwloc cannot start";
 
+    /* That component, where there is one, binds the calling thread to each processor in turn. */
+    hardware->topology_set_components(hardware->topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
     /* With the processors that a cgroup forbids left in, indices agree between processes in different cgroups. */
-    if (hardware->topology_init(&hardware->topology) != 0 ||
-        hardware->topology_set_flags(hardware->topology, HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM) != 0 ||
+    if (hardware->topology_set_flags(hardware->topology, HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM) != 0 ||
         hardware->topology_load(hardware->topology) != 0)
         return "hwloc cannot read this machine's topology";
     return NULL;
@@ -118,29 +123,38 @@ void hardware_processors(const struct hardware *hardware, enum hardware_level le
         CPU_SET(processor, processors);
 }
 
+static int count_held(const struct hardware *hardware, enum hardware_level level, int index,
+                      const struct processors *processors)
+{
+    hwloc_obj_t object = hardware->get_obj_by_depth(hardware->topology, depth_of(hardware, level), (unsigned)index);
+    int count = 0;
+
+    for (int processor = -1; object && (processor = hardware->bitmap_next(object->cpuset, processor)) >= 0;)
+        count += processors_have(processors, processor);
+    return count;
+}
+
 int hardware_holder(const struct hardware *hardware, enum hardware_level level)
 {
-    cpu_set_t allowed, held;
+    struct processors allowed;
+    int count = processors_allowed(getpid(), &allowed);
 
-    if (sched_getaffinity(getpid(), sizeof allowed, &allowed) != 0)
+    if (count == 0)
         return level == HARDWARE_MACHINE ? 0 : -1;
-    for (int index = 0; index < hardware_count(hardware, level); index++) {
-        hardware_processors(hardware, level, index, &held);
-        CPU_AND(&held, &held, &allowed);
-        if (CPU_EQUAL(&held, &allowed))
+    for (int index = 0; index < hardware_count(hardware, level); index++)
+        if (count_held(hardware, level, index, &allowed) == count)
             return index;
-    }
     return -1;
 }
 
 int hardware_bound_processor(void)
 {
-    cpu_set_t allowed;
-    int processor = 0;
+    struct processors allowed;
+    int count = processors_allowed(0, &allowed), processor = 0;
 
-    if (sched_getaffinity(0, sizeof allowed, &allowed) != 0 || CPU_COUNT(&allowed) >= sysconf(_SC_NPROCESSORS_ONLN))
+    if (count == 0 || count >= sysconf(_SC_NPROCESSORS_ONLN))
         return -1;
-    while (!CPU_ISSET(processor, &allowed))
+    while (!processors_have(&allowed, processor))
         processor++;
     return processor;
 }

@@ -98,6 +98,13 @@ uint64_t memory_available(void)
     return MIN(machine, container);
 }
 
+int processors_allowed(pid_t thread, struct processors *allowed)
+{
+    if (sched_getaffinity(thread, sizeof *allowed, allowed->sets) != 0)
+        memset(allowed, 0, sizeof *allowed);
+    return CPU_COUNT_S(sizeof *allowed, allowed->sets);
+}
+
 uint32_t runnable_threads(void)
 {
     char text[128];

@@ -3,6 +3,7 @@
 #define SUPPORT_SYSTEM_H
 
 #include <pthread.h>
+#include <sched.h>
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -27,6 +28,20 @@ void read_short_file(const char *path, char *text, size_t size);
 
 /* Bytes that can still be had without swapping or passing the container's limit. UINT64_MAX if that is unknown. */
 uint64_t memory_available(void);
+
+enum { PROCESSORS_MAX = 8192 }; /* the most that Linux can be built for; a cpu_set_t holds only 1024 */
+
+struct processors {
+    cpu_set_t sets[PROCESSORS_MAX / CPU_SETSIZE];
+};
+
+/* The processors that a thread may run on, 0 being the caller. Returns how many: none if the kernel does not say. */
+int processors_allowed(pid_t thread, struct processors *allowed);
+
+static inline bool processors_have(const struct processors *processors, int processor)
+{
+    return CPU_ISSET_S((size_t)processor, sizeof *processors, processors->sets);
+}
 
 /* How many threads of the whole machine are running or ready to. UINT32_MAX if that is unknown. */
 uint32_t runnable_threads(void);

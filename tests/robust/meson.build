@@ -13,6 +13,9 @@ foreach victims : ['first', 'last', 'all']
 endforeach
 
 mpi_tests += [
+  {'source': 'robust/affinity.c', 'ranks': [2], 'variants': ['plain']},
   {'source': 'robust/interruptions.c', 'ranks': [3], 'variants': ['plain', 'denied']},
   {'source': 'robust/polling.c', 'ranks': [2, 4], 'variants': ['plain'], 'one_node': 'it counts polls of shared memory'},
 ]
+
+unit_tests += {'source': 'robust/processors.c'}

@@ -29,13 +29,12 @@ static void inspect_machine(struct facts *facts)
 {
     struct hardware *hardware = hardware_open(&facts->problem);
     char from = 0, to;
-    cpu_set_t allowed;
+    struct processors allowed;
 
     for (enum hardware_level level = 0; hardware && level < HARDWARE_LEVELS; level++)
         facts->counts[level] = hardware_count(hardware, level);
     hardware_close(hardware);
-    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0)
-        facts->allowed_processors = CPU_COUNT(&allowed);
+    facts->allowed_processors = processors_allowed(0, &allowed);
     facts->has_cross_memory =
         process_vm_readv(getpid(), &(struct iovec){&to, 1}, 1, &(struct iovec){&from, 1}, 1, 0) == 1;
     glob(RDMA_DEVICES, GLOB_BRACE, NULL, &facts->devices);

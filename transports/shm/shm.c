@@ -2,6 +2,7 @@
 #include "transports/shm/shm.h"
 
 #include "support/system.h"
+#include "transports/shm/neighbours.h"
 #include "transports/shm/state.h"
 
 #include <errno.h>
@@ -143,20 +144,6 @@ struct endpoint *endpoint_accept(uint32_t local_rank)
     return endpoint;
 }
 
-void shm_exchange_cores(int own, cpu_set_t *others)
-{
-    CPU_ZERO(others);
-    for (uint32_t rank = 0; shm.mailbox && rank < shm.host->local_size; rank++) {
-        struct mailbox *mailbox = segment_mailbox(rank);
-        int core = atomic_load_explicit(&mailbox->core, memory_order_relaxed) - 1;
-
-        if (mailbox == shm.mailbox && core != own)
-            atomic_store_explicit(&mailbox->core, own + 1, memory_order_relaxed);
-        else if (mailbox != shm.mailbox && core >= 0)
-            CPU_SET(core, others);
-    }
-}
-
 static int connect_peer(struct minimpi_name name, void *peer, void **result)
 {
     const uint32_t *ranks = shm.host->local_ranks;
@@ -199,4 +186,38 @@ uint32_t shm_count_awake(void)
     for (uint32_t rank = 0; rank < shm.host->local_size; rank++)
         count += __atomic_load_n(&segment_mailbox(rank)->attendance, __ATOMIC_RELAXED) != MINIMPI_ASLEEP;
     return count;
+}
+
+bool shm_is_only_rank_on(int processor)
+{
+    bool is_only = true;
+
+    for (uint32_t rank = 0; shm.mailbox && rank < shm.host->local_size; rank++) {
+        struct mailbox *mailbox = segment_mailbox(rank);
+        bool is_there = atomic_load_explicit(&mailbox->core, memory_order_relaxed) == processor + 1;
+
+        if (mailbox != shm.mailbox)
+            is_only &= !is_there;
+        else if (!is_there)
+            atomic_store_explicit(&mailbox->core, processor + 1, memory_order_relaxed);
+    }
+    return is_only;
+}
+
+/* A rank that has yet to join, or whose process cannot be seen from here, adds none. */
+uint32_t shm_count_processors(void)
+{
+    struct processors all, one;
+    uint32_t count = (uint32_t)processors_allowed(0, &all), ranks = shm.mailbox ? shm.host->local_size : 1;
+
+    for (uint32_t rank = 0; shm.mailbox && rank < ranks && count < ranks; rank++) {
+        const struct mailbox *mailbox = segment_mailbox(rank);
+
+        /* Pairs with the store of the token in join(). */
+        if (atomic_load_explicit(&mailbox->token, memory_order_acquire) && processors_allowed(mailbox->pid, &one)) {
+            CPU_OR_S(sizeof all, all.sets, all.sets, one.sets);
+            count = (uint32_t)CPU_COUNT_S(sizeof all, all.sets);
+        }
+    }
+    return MIN(count, ranks);
 }
