@@ -1,6 +1,7 @@
 #include "lib/p2p/loss.h"
 
 #include "lib/comm/context.h"
+#include "lib/p2p/index.h"
 #include "lib/p2p/protocol.h"
 
 struct break_header {
@@ -253,17 +254,24 @@ static void drop_if_possible(struct unexpected *message)
     unexpected_free(message);
 }
 
+static void drop_messages_on(const struct comm *comm, uint32_t context)
+{
+    struct unexpected *next = index_find(BY_CONTEXT, key_of((struct envelope){context, MPI_ANY_SOURCE, MPI_ANY_TAG}));
+
+    for (struct unexpected *message; (message = next);) {
+        next = index_next(BY_CONTEXT, message);
+        if (comm->is_broken || message->peer->is_lost)
+            drop_if_possible(message);
+    }
+}
+
 void loss_forget(struct comm *comm)
 {
     if (list_is_empty(&comm->loss_link))
         return;
     list_remove(&comm->loss_link);
-    LIST_EACH (link, &matcher.arrival_order) {
-        struct unexpected *message = CONTAINER_OF(link, struct unexpected, arrival);
-
-        if (context_base(envelope_of(message).context) == comm->context && (comm->is_broken || message->peer->is_lost))
-            drop_if_possible(message);
-    }
+    for (uint32_t step = 0; has_had_trouble && step < CONTEXT_STEP; step++)
+        drop_messages_on(comm, comm->context + step);
 }
 
 static bool is_owned(uint32_t context)

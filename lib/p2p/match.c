@@ -1,5 +1,6 @@
 #include "lib/p2p/match.h"
 
+#include "lib/p2p/index.h"
 #include "lib/p2p/protocol.h"
 #include "lib/p2p/store.h"
 
@@ -9,9 +10,9 @@ void match_start(void)
 {
     matcher.wildcards = 0;
     list_init(&matcher.arrival_order);
-    matcher.searched_to = &matcher.arrival_order;
     keyed_queue_init(&matcher.posted);
     keyed_queue_init(&matcher.unexpected);
+    index_start();
     store_start();
 }
 
@@ -22,6 +23,7 @@ void match_stop(void)
     list_init(&matcher.arrival_order);
     keyed_queue_clear(&matcher.posted);
     keyed_queue_clear(&matcher.unexpected);
+    index_stop();
     store_stop();
 }
 
@@ -71,9 +73,9 @@ struct unexpected *match_add_unexpected(struct peer *peer, struct envelope envel
     message->peer = peer;
     peer_hold(peer);
     message->stored = 0;
+    message->entries = NULL;
     keyed_queue_add(&matcher.unexpected, key_of(envelope), &message->node);
     list_append(&matcher.arrival_order, &message->arrival);
-    matcher.arrivals++;
     flow_note_arrival(peer);
     return message;
 }
@@ -85,20 +87,6 @@ static bool fits(struct envelope envelope, struct envelope pattern)
            (pattern.tag == MPI_ANY_TAG || pattern.tag == envelope.tag);
 }
 
-static struct unexpected *search(struct envelope pattern)
-{
-    struct envelope latest = matcher.searched_for;
-    bool is_repeated =
-        pattern.context == latest.context && pattern.source == latest.source && pattern.tag == latest.tag;
-    struct list *head = &matcher.arrival_order, *link = is_repeated ? matcher.searched_to->next : head->next;
-
-    while (link != head && !fits(envelope_of(CONTAINER_OF(link, struct unexpected, arrival)), pattern))
-        link = link->next;
-    matcher.searched_for = pattern;
-    matcher.searched_to = link->previous;
-    return link == head ? NULL : CONTAINER_OF(link, struct unexpected, arrival);
-}
-
 struct unexpected *match_find_unexpected(struct envelope pattern)
 {
     if (!has_wildcard(pattern)) {
@@ -106,25 +94,18 @@ struct unexpected *match_find_unexpected(struct envelope pattern)
 
         return node ? CONTAINER_OF(node, struct unexpected, node) : NULL;
     }
-    return search(pattern);
-}
 
-bool match_is_among_latest(struct envelope pattern, uint64_t count)
-{
-    const struct list *head = &matcher.arrival_order;
-
-    for (const struct list *link = head->previous; link != head && count > 0; link = link->previous, count--)
-        if (fits(envelope_of(CONTAINER_OF(link, struct unexpected, arrival)), pattern))
-            return true;
-    return false;
+    /* Most wildcards take the messages as they come. */
+    struct unexpected *oldest = CONTAINER_OF(matcher.arrival_order.next, struct unexpected, arrival);
+    return fits(envelope_of(oldest), pattern) ? oldest : index_find(index_for(pattern), key_of(pattern));
 }
 
 void match_remove_unexpected(struct unexpected *message)
 {
     keyed_queue_remove(&matcher.unexpected, &message->node);
-    if (matcher.searched_to == &message->arrival)
-        matcher.searched_to = message->arrival.previous;
     list_remove(&message->arrival);
+    if (UNLIKELY(message->entries))
+        index_remove(message);
 }
 
 void unexpected_free(struct unexpected *message)

@@ -1,6 +1,6 @@
 /* The one matcher. Posted receives are queued under their patterns, wildcards and all, and messages that nobody has
  * asked for under their envelopes. An arrival looks at one queue for each kind of pattern that is in use, and a fully
- * specified receive at one. Only a receive with a wildcard searches, among the unexpected messages in their order. */
+ * specified receive at one. A receive with a wildcard asks an index of the unexpected messages: see index.h. */
 #ifndef LIB_P2P_MATCH_H
 #define LIB_P2P_MATCH_H
 
@@ -16,6 +16,7 @@ struct unexpected {
     struct pool_item item; /* of a small one */
     struct keyed_node node;
     struct list arrival;
+    struct index_entry *entries;
     struct peer *peer; /* held */
     uint64_t size;     /* of the whole message */
     struct offer_terms offer;
@@ -26,11 +27,7 @@ struct unexpected {
 struct matcher {
     size_t wildcards; /* posted receives that have one */
     uint64_t posts;
-    uint64_t arrivals;         /* unexpected ones, ever: a probe need search only those that are new */
     struct list arrival_order; /* struct unexpected */
-    /* No message up to this link fits the latest pattern with a wildcard, so its next search goes on from there. */
-    struct list *searched_to;
-    struct envelope searched_for;
     struct keyed_queue posted, unexpected;
 };
 
@@ -44,6 +41,12 @@ void match_stop(void);
 static inline struct queue_key key_of(struct envelope envelope)
 {
     return (struct queue_key){envelope.context | (uint64_t)(uint32_t)envelope.source << 32, (uint32_t)envelope.tag};
+}
+
+/* The offers that one peer has open differ in the lower halves of their ids. */
+static inline struct queue_key key_of_offer(const struct peer *peer, uint64_t id)
+{
+    return (struct queue_key){(uintptr_t)peer, (uint32_t)id};
 }
 
 static inline struct envelope envelope_of(const struct unexpected *message)
@@ -88,11 +91,8 @@ static inline struct request *match_take_posted(struct envelope envelope)
 /* Queues a message with room for `capacity` bytes of payload, none of it stored yet. */
 struct unexpected *match_add_unexpected(struct peer *peer, struct envelope envelope, size_t capacity);
 
-/* Returns the oldest message that fits the pattern, or NULL. */
+/* Returns the oldest message that fits the pattern, or NULL. The queue must not be empty. */
 struct unexpected *match_find_unexpected(struct envelope pattern);
-
-/* Whether one of the `count` newest messages in the queue fits the pattern. */
-bool match_is_among_latest(struct envelope pattern, uint64_t count);
 
 /* Takes a message out of the queue. It stays charged to the budget until unexpected_free(). */
 void match_remove_unexpected(struct unexpected *message);

@@ -6,6 +6,7 @@ library_sources += files(
   'eager.c',
   'flow.c',
   'generalized.c',
+  'index.c',
   'loss.c',
   'match.c',
   'offer.c',

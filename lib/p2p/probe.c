@@ -10,44 +10,48 @@ struct message {
     struct comm *comm;             /* a reference */
 };
 
-struct lookout {
-    struct envelope pattern;
-    uint64_t seen; /* matcher.arrivals when nothing fitted */
-};
-
-/* Only a message that fits ends a wait, and each one that does not is looked at once. */
-static bool has_candidate(void *argument)
-{
-    struct lookout *lookout = argument;
-
-    if (lookout->seen != matcher.arrivals && match_is_among_latest(lookout->pattern, matcher.arrivals - lookout->seen))
-        return true;
-    lookout->seen = matcher.arrivals;
-    return false;
-}
-
 static bool is_hopeless(struct envelope pattern)
 {
     return losses_matter() && receive_is_hopeless(pattern);
 }
 
-static bool has_answer(void *lookout)
+struct lookout {
+    struct envelope pattern;
+    struct unexpected *found; /* valid until the lock is released */
+};
+
+static inline struct unexpected *find(struct envelope pattern)
 {
-    return has_candidate(lookout) || is_hopeless(((const struct lookout *)lookout)->pattern);
+    return list_is_empty(&matcher.arrival_order) ? NULL : match_find_unexpected(pattern);
 }
 
-static struct unexpected *look(struct envelope pattern, bool blocks)
+static bool has_answer(void *argument)
 {
-    struct unexpected *message = match_find_unexpected(pattern);
-    struct lookout lookout = {pattern, matcher.arrivals};
+    struct lookout *lookout = argument;
+
+    lookout->found = find(lookout->pattern);
+    return lookout->found || is_hopeless(lookout->pattern);
+}
+
+static struct unexpected *await_message(struct envelope pattern)
+{
+    struct lookout lookout = {pattern, NULL};
+
+    progress_wait(has_answer, &lookout);
+    return lookout.found;
+}
+
+/* If another thread takes the newest message during the poll and an arrival gets its memory, the next call finds that.
+ */
+static struct unexpected *test_for_message(struct envelope pattern)
+{
+    const struct list *newest = matcher.arrival_order.previous;
+    struct unexpected *message = find(pattern);
 
     if (message)
         return message;
-    if (blocks)
-        progress_wait(has_answer, &lookout);
-    else
-        progress_test();
-    return has_candidate(&lookout) ? match_find_unexpected(pattern) : NULL;
+    progress_test();
+    return matcher.arrival_order.previous == newest ? NULL : find(pattern);
 }
 
 static int claim(struct unexpected *unexpected, struct comm *comm, MPI_Message *handle)
@@ -78,7 +82,7 @@ static int probe(int source, int tag, MPI_Comm comm, bool blocks, int *flag, MPI
             *handle = MPI_MESSAGE_NO_PROC;
         return MPI_SUCCESS;
     }
-    struct unexpected *message = look(probe.route.envelope, blocks);
+    struct unexpected *message = blocks ? await_message(probe.route.envelope) : test_for_message(probe.route.envelope);
     if (!message) {
         *flag = false;
         if (handle)

@@ -6,6 +6,7 @@ mpi_tests += [
   {'source': 'p2p/bsend.c', 'ranks': [2], 'expect': silent},
   {'source': 'p2p/bsend.c', 'ranks': [2], 'args': ['fail'], 'env': {'MINIMPI_BSEND': 'fail'}, 'expect': silent},
   {'source': 'p2p/completion.c', 'ranks': [0], 'expect': silent},
+  {'source': 'p2p/deep_queues.c', 'ranks': [0], 'variants': ['plain'], 'expect': silent},
   {'source': 'p2p/flow_control.c', 'ranks': [3], 'env': {'MINIMPI_UNEXPECTED_LIMIT': '1M'}},
   {'source': 'p2p/freed_requests.c', 'ranks': [2], 'expect': silent},
   {'source': 'p2p/huge.c', 'ranks': [2], 'variants': ['plain']},
