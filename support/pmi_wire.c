@@ -24,15 +24,31 @@ ssize_t pmi_reader_fill(struct pmi_reader *reader, int socket, int flags)
 
 bool pmi_reader_next(struct pmi_reader *reader, struct pmi_line *line)
 {
-    char *rest = reader->bytes + reader->start;
-    char *newline = memchr(rest, '\n', reader->end - reader->start);
+    char *text = reader->bytes + reader->start;
+    char *newline = memchr(text, '\n', reader->end - reader->start);
 
     if (!newline)
         return false;
     *newline = '\0';
     reader->start = (size_t)(newline + 1 - reader->bytes);
-    for (line->count = 0; rest && line->count < PMI_FIELDS_MAX;) {
-        char *value = strsep(&rest, " ");
+    pmi_parse_line(text, line);
+    return true;
+}
+
+bool pmi_reader_piece(struct pmi_reader *reader, const char **piece, size_t *size)
+{
+    *piece = reader->bytes + reader->start;
+
+    const char *newline = memchr(*piece, '\n', reader->end - reader->start);
+    *size = newline ? (size_t)(newline - *piece) : reader->end - reader->start;
+    reader->start += *size + (newline != NULL);
+    return newline != NULL;
+}
+
+void pmi_parse_line(char *text, struct pmi_line *line)
+{
+    for (line->count = 0; text && line->count < PMI_FIELDS_MAX;) {
+        char *value = strsep(&text, " ");
         const char *name = strsep(&value, "=");
 
         if (value) {
@@ -40,7 +56,6 @@ bool pmi_reader_next(struct pmi_reader *reader, struct pmi_line *line)
             line->fields[line->count++].value = value;
         }
     }
-    return true;
 }
 
 const char *pmi_text(const struct pmi_line *line, const char *name)

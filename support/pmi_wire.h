@@ -38,6 +38,12 @@ ssize_t pmi_reader_fill(struct pmi_reader *reader, int socket, int flags);
 /* Takes the next whole line, if there is one. */
 bool pmi_reader_next(struct pmi_reader *reader, struct pmi_line *line);
 
+/* For a line of any length: takes what there is of it, without the newline, and returns whether that was its end. */
+bool pmi_reader_piece(struct pmi_reader *reader, const char **piece, size_t *size);
+
+/* Splits a line in place. */
+void pmi_parse_line(char *text, struct pmi_line *line);
+
 /* Returns "" for a field that the line lacks. */
 const char *pmi_text(const struct pmi_line *line, const char *name);
 bool pmi_is(const struct pmi_line *line, const char *command);

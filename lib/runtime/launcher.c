@@ -19,6 +19,7 @@ static const struct launcher_client *const clients[] = {
 
 static const struct launcher_client *client; /* NULL while closed */
 static int job_size;                         /* 0 until a client has been opened */
+static bool is_paused;
 bool launcher_spans_nodes;
 
 int launcher_open(struct launch *launch)
@@ -94,11 +95,26 @@ bool launcher_has_ended(uint64_t job)
     return client->services->has_ended(job);
 }
 
+void launcher_pause(void)
+{
+    client->pause();
+    is_paused = true;
+}
+
+int launcher_resume(void)
+{
+    if (is_paused)
+        TRY(client->resume());
+    is_paused = false;
+    return MPI_SUCCESS;
+}
+
 void launcher_close(void)
 {
     if (client)
         client->close();
     client = NULL;
+    is_paused = false;
 }
 
 /* Hydra ends the job as soon as it is asked to, and drops the output that it has not yet read: the reason among it. */
@@ -114,13 +130,25 @@ static void await_reader(int descriptor)
         usleep(PAUSE_MICROSECONDS);
 }
 
+static const struct launcher_client *reach_for_abort(void)
+{
+    bool joined = false;
+
+    if (client)
+        return launcher_resume() == MPI_SUCCESS ? client : NULL;
+    for (size_t i = 0; i < COUNT_OF(clients) && clients[i]->open(NULL, &joined) == MPI_SUCCESS; i++)
+        if (joined)
+            return clients[i];
+    return NULL;
+}
+
 void launcher_abort(int status)
 {
-    struct launch launch;
-
     await_reader(STDERR_FILENO);
     await_reader(STDOUT_FILENO);
-    if (client || launcher_open(&launch) == MPI_SUCCESS)
-        client->abort(status);
+
+    const struct launcher_client *reached = reach_for_abort();
+    if (reached)
+        reached->abort(status);
     _exit(exit_status_for(status));
 }

@@ -62,7 +62,12 @@ bool launcher_own_program(char path[PATH_MAX]);
 /* Tells our own mpiexec where this process waits, as roster_encode() gives it, or with NULL that it no longer does. */
 void launcher_tell_wait(const char *fields);
 
-/* Tells the launcher that this process has finished with MPI. */
+/* Tells the launcher that this process may now end in any way, also by _exit() or exec. Until it resumes, it may only
+ * close or abort. */
+void launcher_pause(void);
+int launcher_resume(void);
+
+/* Tells the launcher that this process has finished with MPI, and so may end in any way. */
 void launcher_close(void);
 
 /* Ends the job with this status. It works at any time, also before launcher_open(). */

@@ -34,6 +34,8 @@ static int alone_open(struct launch *launch, bool *joined)
     static const uint32_t only_rank = 0;
     int universe_size = process_universe_size();
 
+    if (!launch)
+        return MPI_SUCCESS;
     TRY(check_no_other_launcher());
     if (universe_size == 0)
         return ERROR(MPI_ERR_ARG, UNIVERSE_VARIABLE " is \"%.100s\", not a number of processes",
@@ -54,12 +56,12 @@ static int alone_put(const char *key, const void *value, size_t size)
     return MPI_SUCCESS;
 }
 
-static int alone_fence(void)
+static int succeed(void)
 {
     return MPI_SUCCESS;
 }
 
-static void alone_close(void)
+static void do_nothing(void)
 {
 }
 
@@ -68,5 +70,10 @@ static void alone_abort(int status)
     (void)status;
 }
 
-const struct launcher_client alone_client = {
-    .open = alone_open, .put = alone_put, .fence = alone_fence, .close = alone_close, .abort = alone_abort};
+const struct launcher_client alone_client = {.open = alone_open,
+                                             .put = alone_put,
+                                             .fence = succeed,
+                                             .pause = do_nothing,
+                                             .resume = succeed,
+                                             .close = do_nothing,
+                                             .abort = alone_abort};

@@ -13,14 +13,17 @@ struct launcher_services {
 };
 
 struct launcher_client {
-    /* Succeeds with `*joined` false if this process is not one that the client's kind of launcher started. */
+    /* Succeeds with `*joined` false if this process is not one that the client's kind of launcher started. Without
+     * `launch` it only connects, for an abort, and waits for no other process. */
     int (*open)(struct launch *launch, bool *joined);
     int (*put)(const char *key, const void *value, size_t size);
     int (*fence)(void);
     /* Called only in a job of several. */
     int (*get)(uint32_t rank, const char *key, void *value, size_t capacity, size_t *size);
     uint32_t (*node_of)(uint32_t rank); /* called only if the job spans nodes */
-    void (*close)(void);
+    void (*pause)(void);
+    int (*resume)(void);
+    void (*close)(void);                      /* also while paused */
     void (*abort)(int status);                /* the caller exits afterwards */
     const struct launcher_services *services; /* or NULL */
 };

@@ -6,6 +6,7 @@
 #include "lib/runtime/pmi_mapping.h"
 #include "support/pmi_wire.h"
 #include "support/process.h"
+#include "support/text.h"
 
 #include <errno.h>
 #include <poll.h>
@@ -21,11 +22,15 @@ enum { MORE_PIECES = '+' };
 /* Slurm reads a request into this many bytes, however long it says that a value may be. */
 enum { REQUEST_MAX = 1024 };
 
+/* Slurm's mapping takes up to 14 bytes for each rank. */
+enum { LONG_LINE_MAX = 1 << 29 };
+
 enum { ABORT_WAIT_MILLISECONDS = 1000 };
 
 static struct {
     enum pmi_route route; /* none while there is no connection */
     int connection;
+    bool is_parked;
     pid_t process; /* that made the connection; a forked child leaves it alone */
     int rank, size, application_number, universe_size;
     int value_max;
@@ -54,18 +59,55 @@ PRINTF(1) static int request(const char *format, ...)
     return pmi_send(pmi.connection, line, (size_t)length, 0) ? MPI_SUCCESS : lost_launcher(strerror(errno));
 }
 
-/* Reads the next line into pmi.reply. */
-static int await(const char *command)
+static int receive(void)
 {
-    while (!pmi_reader_next(&pmi.reader, &pmi.reply)) {
-        ssize_t count = pmi_reader_fill(&pmi.reader, pmi.connection, 0);
+    ssize_t count = pmi_reader_fill(&pmi.reader, pmi.connection, 0);
 
-        if (count <= 0)
-            return lost_launcher(count < 0 ? strerror(errno) : "it has ended, or does not accept this user");
-    }
+    if (count <= 0)
+        return lost_launcher(count < 0 ? strerror(errno) : "it has ended, or does not accept this user");
+    return MPI_SUCCESS;
+}
+
+static int check_reply(const char *command)
+{
     if (!pmi_is(&pmi.reply, command))
         return ERROR(MPI_ERR_OTHER, "the launcher answered \"%s\", not \"%s\"", pmi_text(&pmi.reply, "cmd"), command);
     return MPI_SUCCESS;
+}
+
+/* Reads the next line into pmi.reply. */
+static int await(const char *command)
+{
+    while (!pmi_reader_next(&pmi.reader, &pmi.reply))
+        TRY(receive());
+    return check_reply(command);
+}
+
+/* The same for a line that may be longer than the launcher's own limit. It is kept in `*text`, which the caller frees.
+ */
+static int await_long(const char *command, char **text)
+{
+    for (size_t length = 0, capacity = 0;;) {
+        const char *piece;
+        size_t size;
+        bool is_last = pmi_reader_piece(&pmi.reader, &piece, &size);
+
+        if (length + size >= capacity) {
+            capacity = 2 * (length + size) + 1;
+            char *longer = capacity < LONG_LINE_MAX ? realloc(*text, capacity) : NULL;
+            if (!longer)
+                return lost_launcher("its answer is too long to keep");
+            *text = longer;
+        }
+        memcpy(*text + length, piece, size);
+        length += size;
+        (*text)[length] = '\0';
+        if (is_last)
+            break;
+        TRY(receive());
+    }
+    pmi_parse_line(*text, &pmi.reply);
+    return check_reply(command);
 }
 
 static bool was_refused(void)
@@ -149,10 +191,38 @@ static int greet_own_launcher(void)
     return reply_number("round", &pmi.round);
 }
 
-/* Other launchers take "finalize" as final, and a session may yet be opened, so they hear it at exit. */
+/* Our mpiexec reads what a rank has sent before it judges the rank's exit, so there is no need to wait. */
+static void pmi_pause(void)
+{
+    if (pmi.route == PMI_ROUTE_OWN)
+        (void)request("cmd=leave paused=1\n");
+    else if (!pmi.is_parked)
+        pmi.is_parked = pmi_park(pmi.connection);
+}
+
+static int unpark(void)
+{
+    if (pmi.is_parked && !pmi_unpark(pmi.connection))
+        return lost_launcher("the program has closed its descriptor, or has none to spare");
+    pmi.is_parked = false;
+    return MPI_SUCCESS;
+}
+
+static int initialize(void)
+{
+    TRY(request("cmd=init pmi_version=1 pmi_subversion=1\n"));
+    return await_success("response_to_init");
+}
+
+static int pmi_resume(void)
+{
+    return pmi.route == PMI_ROUTE_OWN ? initialize() : unpark();
+}
+
+/* A launcher may judge an exit before a keeper has spoken, so a process that can speak for itself does. */
 static void say_goodbye(void)
 {
-    if (pmi.route == PMI_ROUTE_NONE || pmi.process != getpid() || pmi.nodes)
+    if (pmi.route == PMI_ROUTE_NONE || pmi.process != getpid() || pmi.nodes || unpark() != MPI_SUCCESS)
         return;
     if (request("cmd=finalize\n") == MPI_SUCCESS)
         (void)await("finalize_ack");
@@ -161,8 +231,7 @@ static void say_goodbye(void)
 
 static int greet_standard_launcher(void)
 {
-    TRY(request("cmd=init pmi_version=1 pmi_subversion=1\n"));
-    TRY(await_success("response_to_init"));
+    TRY(initialize());
     TRY(request("cmd=get_maxes\n"));
     TRY(await_number("maxes", "vallen_max", &pmi.value_max));
     if (pmi.value_max < PMI_KEY_MAX)
@@ -196,19 +265,29 @@ static int reach_launcher(void)
     return error;
 }
 
-/* `nodes` starts as zeros, which is right for our mpiexec. */
+/* Slurm's mapping then puts each rank on a node of its own. */
+static bool is_layout_arbitrary(void)
+{
+    const char *distribution = getenv("SLURM_DISTRIBUTION");
+
+    return distribution && starts_with(distribution, "arbitrary");
+}
+
+/* `nodes` starts as zeros, which is right for our mpiexec. Hydra 5 withholds a mapping of over 1024 bytes. */
 static int learn_nodes(uint32_t nodes[])
 {
+    char *text = NULL;
+
     if (pmi.route == PMI_ROUTE_OWN || pmi.size == 1)
         return MPI_SUCCESS;
     TRY(request("cmd=get kvsname=%s key=PMI_process_mapping\n", pmi.job_name));
-    TRY(await("get_result"));
 
-    const char *mapping = pmi_text(&pmi.reply, "value");
-    if (was_refused() || !pmi_mapping_parse(mapping, (uint32_t)pmi.size, nodes))
-        return ERROR(MPI_ERR_OTHER, "the launcher does not say which ranks share a node: PMI_process_mapping is \"%s\"",
-                     mapping);
-    return MPI_SUCCESS;
+    int error = await_long("get_result", &text);
+    bool is_known = error == MPI_SUCCESS && !was_refused() && !is_layout_arbitrary() &&
+                    pmi_mapping_parse(pmi_text(&pmi.reply, "value"), (uint32_t)pmi.size, nodes);
+    free(text);
+    TRY(error);
+    return is_known ? MPI_SUCCESS : pmi_mapping_survey((uint32_t)pmi.rank, (uint32_t)pmi.size, nodes);
 }
 
 static void forget_nodes(void)
@@ -243,12 +322,15 @@ static int pmi_open(struct launch *launch, bool *joined)
         TRY(reach_launcher());
     if (pmi.route == PMI_ROUTE_NONE || pmi.process != getpid())
         return MPI_SUCCESS;
+    TRY(unpark());
+    *joined = true;
+    if (!launch)
+        return MPI_SUCCESS;
     *launch = (struct launch){.rank = (uint32_t)pmi.rank,
                               .size = (uint32_t)pmi.size,
                               .application_number = pmi.application_number,
                               .universe_size = MAX(pmi.universe_size, pmi.size),
                               .parent_port = pmi.round == 0 ? getenv(PMI_PARENT_VARIABLE) : NULL};
-    *joined = true;
     return find_local_ranks(launch);
 }
 
@@ -334,9 +416,10 @@ static void pmi_close(void)
     forget_nodes();
     pmi.round++;
     if (pmi.route == PMI_ROUTE_OWN) {
-        /* mpiexec reads what a rank has sent before it judges the rank's exit, so there is no need to wait. */
         (void)request("cmd=leave\n");
         disconnect();
+    } else {
+        pmi_pause();
     }
 }
 
@@ -363,5 +446,5 @@ bool launcher_own_program(char path[PATH_MAX])
     return realpath(link, path) != NULL;
 }
 
-const struct launcher_client pmi_client = {pmi_open,    pmi_put,   pmi_fence, pmi_get,
-                                           pmi_node_of, pmi_close, pmi_abort, NULL};
+const struct launcher_client pmi_client = {pmi_open,  pmi_put,    pmi_fence, pmi_get,   pmi_node_of,
+                                           pmi_pause, pmi_resume, pmi_close, pmi_abort, NULL};

@@ -4,7 +4,6 @@
 #include "lib/runtime/error.h"
 #include "lib/runtime/pmi_connect.h"
 #include "support/pmi_wire.h"
-#include "support/process.h"
 
 #include <dlfcn.h>
 #include <signal.h>
@@ -33,9 +32,11 @@ static struct {
 
 static struct {
     pid_t process; /* that has connected, or 0; a forked child leaves the connection alone */
+    bool is_connected;
     pmix_proc_t self;
-    int round;             /* how often the launcher has been opened before; it keeps the keys of each use apart */
-    uint32_t *local_ranks; /* NULL while closed */
+    int round;            /* how often the launcher has been opened before; it keeps the keys of each use apart */
+    bool has_fenced;      /* in this round */
+    struct launch launch; /* kept, since Open MPI 4 tells a second connection of another node's ranks */
 } pmix;
 
 void *pmix_find_function(const char *name)
@@ -85,28 +86,52 @@ static int start_library(void)
     return MPI_SUCCESS;
 }
 
-/* Open MPI 4's launcher takes PMIx_Finalize as final, and a session may yet be opened, so it waits until exit. */
-static void finalize_at_exit(void)
+/* setenv() and unsetenv() take the C library's lock, so what other threads set meanwhile stays. */
+static void restore_variable(const char *name, const char *value)
 {
-    if (pmix.process == getpid() && !pmix.local_ranks)
+    if (!value)
+        unsetenv(name);
+    else if (getenv(name) != value)
+        setenv(name, value, 1);
+}
+
+static int pmix_resume(void)
+{
+    /* PMIx_Init changes these. The C library never frees a value. */
+    static const char *const names[] = {"PMIX_MCA_gds", "PMIX_MCA_psec", "PMIX_MCA_ptl"};
+    const char *values[COUNT_OF(names)];
+
+    if (pmix.is_connected)
+        return MPI_SUCCESS;
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        values[i] = getenv(names[i]);
+    /* On a second connection the stores in shared memory of PMIx 4 have lost the facts about the job. */
+    if (pmix.process)
+        setenv("PMIX_MCA_gds", "hash", 1);
+
+    int error = start_library();
+    for (size_t i = 0; i < COUNT_OF(names); i++)
+        restore_variable(names[i], values[i]);
+    pmix.is_connected = error == MPI_SUCCESS;
+    return error;
+}
+
+static void pmix_pause(void)
+{
+    if (pmix.is_connected)
         library.finalize(NULL, 0);
+    pmix.is_connected = false;
+    pmix_services_forget();
 }
 
 static int connect_to_launcher(void)
 {
     TRY(load_library());
-
-    char **environment = process_save_environment();
-    if (!environment)
-        return ERROR_NO_MEMORY();
-    int error = start_library();
-    process_restore_environment(environment);
-    TRY(error);
-
+    TRY(pmix_resume());
     pmix.process = getpid();
     pmi_leave_mark();
     pmi_admit_siblings(getppid());
-    return atexit(finalize_at_exit) == 0 ? MPI_SUCCESS : ERROR_NO_MEMORY();
+    return MPI_SUCCESS;
 }
 
 static pmix_status_t fetch(pmix_rank_t rank, const char *key, const pmix_info_t *directive, pmix_value_t **value)
@@ -157,14 +182,11 @@ int pmix_job_number(const char *key)
 }
 
 /* `list` is like "0,2,4", in any order. */
-static int take_local_ranks(const char *list, struct launch *launch)
+static int take_local_ranks(const char *list, uint32_t ranks[], struct launch *launch)
 {
-    uint32_t *ranks = pmix.local_ranks = calloc(strlen(list) / 2 + 1, sizeof *ranks);
     bool has_self = false;
     char *end;
 
-    if (!ranks)
-        return ERROR_NO_MEMORY();
     for (const char *next = list; *next; next = end + (*end == ',')) {
         unsigned long rank = strtoul(next, &end, 10);
 
@@ -196,17 +218,21 @@ static int describe_job(struct launch *launch)
                               .parent_port = getenv(PMI_PARENT_VARIABLE)};
 
     pmix_value_t *peers = find_fact(PMIX_RANK_WILDCARD, PMIX_LOCAL_PEERS);
-    int error = take_local_ranks(peers && peers->type == PMIX_STRING ? peers->data.string : "", launch);
+    const char *list = peers && peers->type == PMIX_STRING ? peers->data.string : "";
+    uint32_t *ranks = calloc(strlen(list) / 2 + 1, sizeof *ranks);
+    int error = ranks ? take_local_ranks(list, ranks, launch) : ERROR_NO_MEMORY();
 
+    if (error != MPI_SUCCESS)
+        free(ranks);
     release(peers);
     return error;
 }
 
 static void pmix_close(void)
 {
-    free(pmix.local_ranks);
-    pmix.local_ranks = NULL;
     pmix.round++;
+    pmix.has_fenced = false;
+    pmix_pause();
 }
 
 static int pmix_open(struct launch *launch, bool *joined)
@@ -215,12 +241,13 @@ static int pmix_open(struct launch *launch, bool *joined)
         TRY(connect_to_launcher());
     if (!pmix.process || pmix.process != getpid())
         return MPI_SUCCESS;
-
-    int error = describe_job(launch);
-    if (error != MPI_SUCCESS)
-        pmix_close();
-    *joined = error == MPI_SUCCESS;
-    return error;
+    TRY(pmix_resume());
+    if (!pmix.launch.local_ranks)
+        TRY(describe_job(&pmix.launch));
+    if (launch)
+        *launch = pmix.launch;
+    *joined = true;
+    return MPI_SUCCESS;
 }
 
 static void name_key(const char *key, pmix_key_t name)
@@ -237,15 +264,45 @@ static int pmix_put(const char *key, const void *value, size_t size)
     return check(library.put(PMIX_GLOBAL, name, &bytes), "take a value");
 }
 
+static int commit(void)
+{
+    return check(library.commit(), "publish this rank's values");
+}
+
+static int await_key(uint32_t rank, const char *key)
+{
+    enum { PAUSE_MICROSECONDS = 10000 };
+    static const pmix_info_t immediate = {.key = PMIX_IMMEDIATE, .value = {PMIX_BOOL, {.flag = true}}};
+    pmix_value_t *value = NULL;
+    pmix_status_t status;
+    pmix_key_t name;
+
+    name_key(key, name);
+    while ((status = fetch(rank, name, &immediate, &value)) == PMIX_ERR_NOT_FOUND)
+        usleep(PAUSE_MICROSECONDS);
+    release(value);
+    return check(status, "bring the ranks together again");
+}
+
+/* When a rank disconnects, its node's server fails the fences that others have begun. So no rank begins one until all
+ * of its node have left the last round and come back. */
+static int await_return_of_node(void)
+{
+    TRY(pmix_put("back", "", 1));
+    TRY(commit());
+    for (uint32_t i = 0; i < pmix.launch.local_size; i++)
+        TRY(await_key(pmix.launch.local_ranks[i], "back"));
+    return MPI_SUCCESS;
+}
+
 /* The first fence moves no values: a node fetches a rank's when one of them is first asked for. A launcher does not
  * fetch them twice, so those of later fences are sent to all. */
 static int pmix_fence(void)
 {
-    static bool has_fenced;
-    pmix_info_t collect = {.key = PMIX_COLLECT_DATA, .value = {PMIX_BOOL, {.flag = has_fenced}}};
+    pmix_info_t collect = {.key = PMIX_COLLECT_DATA, .value = {PMIX_BOOL, {.flag = pmix.round > 0 || pmix.has_fenced}}};
 
-    has_fenced = true;
-    TRY(check(library.commit(), "publish this rank's values"));
+    TRY(pmix.round > 0 && !pmix.has_fenced ? await_return_of_node() : commit());
+    pmix.has_fenced = true;
     return check(library.fence(NULL, 0, &collect, 1), "bring the ranks together");
 }
 
@@ -298,5 +355,5 @@ static void pmix_abort(int status)
     library.abort(status, "the job was aborted", NULL, 0);
 }
 
-const struct launcher_client pmix_client = {pmix_open,    pmix_put,   pmix_fence, pmix_get,
-                                            pmix_node_of, pmix_close, pmix_abort, &pmix_services};
+const struct launcher_client pmix_client = {pmix_open,  pmix_put,    pmix_fence, pmix_get,   pmix_node_of,
+                                            pmix_pause, pmix_resume, pmix_close, pmix_abort, &pmix_services};

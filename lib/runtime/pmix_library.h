@@ -17,4 +17,7 @@ uint32_t pmix_hash(const char *name);
 
 extern const struct launcher_services pmix_services;
 
+/* The library has been finalized, which drops its event handlers. */
+void pmix_services_forget(void);
+
 #endif

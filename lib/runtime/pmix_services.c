@@ -79,6 +79,12 @@ static bool describe(const struct launcher_program *program, char **environment,
 
 /* The spawned jobs that have ended last, as pmix_hash() of their names. PMIx's thread writes them. */
 static _Atomic uint64_t ended_jobs[64];
+static bool is_listening;
+
+void pmix_services_forget(void)
+{
+    is_listening = false;
+}
 
 static void note_end(size_t handler, pmix_status_t event, const pmix_proc_t *source, pmix_info_t info[], size_t count,
                      pmix_info_t *results, size_t result_count, pmix_event_notification_cbfunc_fn_t go_on, void *data)
@@ -108,7 +114,6 @@ static bool start_apps(const pmix_app_t apps[], int count, uint64_t *job)
         {.key = PMIX_NOTIFY_COMPLETION, .value = {PMIX_BOOL, {.flag = true}}},
     };
     static pmix_status_t end = PMIX_ERR_JOB_TERMINATED;
-    static bool is_listening;
     /* Open MPI 4's launcher prints an error instead of the notice. */
     size_t used = COUNT_OF(directives) - (getenv("OMPI_MCA_orte_num_nodes") != NULL);
     pmix_nspace_t name = "";

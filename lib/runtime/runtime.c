@@ -140,8 +140,7 @@ int runtime_acquire(enum runtime_user user)
 {
     while (is_leaving)
         lock_yield();
-    if (!joined)
-        TRY(try_to_join());
+    TRY(joined ? launcher_resume() : try_to_join());
     if (runtime.world == WORLD_NOT_STARTED && user == RUNTIME_SESSION && users == 0)
         runtime.main_thread = pthread_self();
     /* After the network has loaded, so that this runs before the network's own handlers. */
@@ -158,6 +157,12 @@ static bool has_delivered(void *unused)
     return users > 1 || p2p_has_delivered();
 }
 
+/* Then the others need this process until all have left: its last frames move only while it polls. */
+static bool uses_network(void)
+{
+    return runtime.size > 1 && (launcher_spans_nodes || !settings.shm);
+}
+
 void runtime_release(enum runtime_user user)
 {
     /* MPI_Finalize has met the other processes, and so knows that what is left will never be received. */
@@ -172,8 +177,12 @@ void runtime_release(enum runtime_user user)
     memory_stop();
     datatype_stop();
     /* Leaving may wait for the others, who would wait for this process in turn. Its error or its exit ends them. */
-    if (!runtime.has_had_session && (user != RUNTIME_FAILED_WORLD || runtime.size == 1))
+    if (user == RUNTIME_FAILED_WORLD && runtime.size > 1)
+        return;
+    if (!runtime.has_had_session)
         leave_job();
+    else if (!uses_network())
+        launcher_pause();
 }
 
 void runtime_abort(int status)

@@ -31,7 +31,7 @@ enum runtime_user {
 int runtime_acquire(enum runtime_user user);
 
 /* The last user withdraws the names and closes the ports. Then the process leaves its job, which prints the reports and
- * stops the engine; once it has had a session, only at exit. */
+ * stops the engine; once it has had a session, only at exit, and the launcher hears that it need not wait for that. */
 void runtime_release(enum runtime_user user);
 
 /* Flushes the standard streams and ends the whole job with this status. */

@@ -1,0 +1,52 @@
+"""A rank that has finished with MPI may leave by _exit or exec, under every launcher."""
+import os
+
+from launching import BUILD, MPIEXEC, enter_cluster, main, run
+from starters import HYDRAS, SRUN, SlurmCase
+
+LEAVER = BUILD / "tests/pmi/leaver"
+STAYED = ["0 stayed", "2 stayed"]
+
+
+class Leaving(SlurmCase):
+    def leaves_one_node(self, *start: object) -> None:
+        for steps in ("world _exit", "world exec", "session _exit", "world session session exec"):
+            with self.subTest(start=start, steps=steps):
+                self.prints(run(*start, "-n", 3, LEAVER, *steps.split()), STAYED)
+        self.assertNotEqual(run(*start, "-n", 3, LEAVER, "session", "abort").returncode, 0)
+
+    def leaves_two_nodes(self, *start: object) -> None:
+        self.prints(run(*start, "-n", 3, LEAVER, "world", "_exit"), STAYED)
+        self.prints(run(*start, "-n", 3, LEAVER, "world", "session", "session"), [])
+
+    def notices_an_open_session(self, *start: object) -> None:
+        self.assertNotEqual(run(*start, "-n", 3, LEAVER, "session", "open", "_exit").returncode, 0)
+
+    def test_mpiexec(self) -> None:
+        self.leaves_one_node(MPIEXEC, "-host", "head:3")
+        self.notices_an_open_session(MPIEXEC, "-host", "head:3")
+
+    def test_hydra(self) -> None:
+        for hydra in map(self.need, HYDRAS):
+            self.leaves_one_node(hydra, "-hosts", "head")
+            self.leaves_two_nodes(hydra)
+        self.leaves_one_node(HYDRAS[0], "-hosts", "head", "-pmi-port")
+        self.notices_an_open_session(HYDRAS[0], "-hosts", "head")
+
+    def test_open_mpi(self) -> None:
+        start = [self.need("mpirun.openmpi"), "--allow-run-as-root", "--oversubscribe"]
+        self.leaves_one_node(*start)
+        self.leaves_two_nodes(*start, "--host", "node1:2,node2:1")
+
+    def test_pmix_leaves_the_environment_to_the_program(self) -> None:
+        self.prints(run(*SRUN, "--mpi=pmix", "-N1", "-n2", BUILD / "tests/pmi/variables"), [])
+
+    def test_slurm(self) -> None:
+        for interface in ("--mpi=pmix", "--mpi=pmi2"):
+            self.leaves_one_node(*SRUN, interface, "-N1")
+            self.leaves_two_nodes(*SRUN, interface, "-N2")
+
+
+enter_cluster(2)
+os.environ |= {"TMPDIR": "/run", "OMPI_MCA_plm_rsh_agent": os.environ["AGENT"]}
+main()
