@@ -2,6 +2,9 @@
  * docs/coverage.md names the same functions, and a test keeps the two in step. */
 #include "lib/runtime/call.h"
 
+#include "lib/runtime/errhandler.h"
+#include "support/message.h"
+
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 static int refuse(const char *feature)
@@ -9,15 +12,25 @@ static int refuse(const char *feature)
     return ERROR(MPI_ERR_UNSUPPORTED_OPERATION, "not implemented: minimpi has no %s", feature);
 }
 
+/* Errors on files are returned by default, and few programs look: they would lose their output and not know. */
+static int refuse_io(void)
+{
+    int error = refuse("MPI-IO");
+
+    if (!errhandler_target(MPI_FILE_NULL).is_fatal)
+        message_print("%s: %s (MPI_ERR_UNSUPPORTED_OPERATION)", call_name(current_call), error_cause(error));
+    return error;
+}
+
 /* The error goes to the handler of `handle`. */
-#define UNSUPPORTED(feature, handle, name, ...)                                                                        \
+#define UNSUPPORTED(refusal, handle, name, ...)                                                                        \
     API(name, __VA_ARGS__)                                                                                             \
     {                                                                                                                  \
-        return CALL(handle, refuse(feature));                                                                          \
+        return CALL(handle, refusal);                                                                                  \
     }
 
-#define FORTRAN(...) UNSUPPORTED("Fortran bindings", NULL, __VA_ARGS__)
-#define IO(...) UNSUPPORTED("MPI-IO", MPI_FILE_NULL, __VA_ARGS__)
+#define FORTRAN(...) UNSUPPORTED(refuse("Fortran bindings"), NULL, __VA_ARGS__)
+#define IO(...) UNSUPPORTED(refuse_io(), MPI_FILE_NULL, __VA_ARGS__)
 
 /* NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter): the standard fixes these signatures */
 FORTRAN(MPI_Abi_set_fortran_booleans, int logical_size, void *logical_true, void *logical_false)
