@@ -1,4 +1,4 @@
-/* The MPI 5.0 standard ABI. Every value and signature here is fixed by the standard, except the last section.
+/* The MPI 5.0 standard ABI. Every value and signature here is fixed by the standard, except the last three sections.
  * This header is C89, so that it suits every C and C++ dialect. */
 #ifndef MINIMPI_MPI_H
 #define MINIMPI_MPI_H
@@ -2570,6 +2570,94 @@ MPI_Fint PMPI_Win_c2f(MPI_Win win);
 MPI_Win PMPI_Win_f2c(MPI_Fint win);
 int PMPI_Status_c2f(const MPI_Status *c_status, MPI_Fint *f_status);
 int PMPI_Status_f2c(const MPI_Fint *f_status, MPI_Status *c_status);
+
+/* Extensions that programs look for in mpi.h. The others are in minimpi/minimpi.h. */
+
+#define MINIMPI_VERSION_MAJOR 0
+#define MINIMPI_VERSION_MINOR 1
+#define MINIMPI_VERSION_PATCH 0
+#define MINIMPI_NUMVERSION (MINIMPI_VERSION_MAJOR * 10000 + MINIMPI_VERSION_MINOR * 100 + MINIMPI_VERSION_PATCH)
+#ifndef MINIMPI_VERSION /* minimpi's own build defines it */
+#define MINIMPI_VERSION "0.1.0"
+#endif
+
+/* IEEE binary16. The ABI's rule for a C floating type of two bytes gives this value. */
+#define MPIX_C_FLOAT16 ((MPI_Datatype)0x24a)
+
+/* Whether a buffer may be in a GPU's memory: it may not. The calls may be made at any time. */
+#define MPIX_CUDA_AWARE_SUPPORT 0
+#define MPIX_ROCM_AWARE_SUPPORT 0
+#define MPIX_GPU_SUPPORT_CUDA 0
+#define MPIX_GPU_SUPPORT_ZE 1
+#define MPIX_GPU_SUPPORT_HIP 2
+
+int MPIX_GPU_query_support(int gpu_type, int *is_supported);
+int MPIX_Query_cuda_support(void);
+int MPIX_Query_hip_support(void);
+int MPIX_Query_rocm_support(void);
+int MPIX_Query_ze_support(void);
+
+/* The count of a partition. MPI 4 made it an MPI_Count, but the ABI's header has an int, and libraries differ. So that
+ * all of them get the count whole, a call passes 64 bits whose value fits an int: a larger count becomes one item of a
+ * contiguous datatype. The inline functions have the symbols of the real ones, so a profiler that defines
+ * MPI_Psend_init with MPI 4's signature replaces that symbol. Code that defines it with an int needs
+ * MINIMPI_ABI_PROTOTYPES. */
+
+#if defined(__GNUC__) && !defined(MINIMPI_ABI_PROTOTYPES)
+#if defined(__clang__) && defined(__cplusplus)
+/* It lets no inline function be defined again, so here that is an overload, which calls prefer. */
+#pragma clang diagnostic push
+#pragma clang diagnostic ignored "-Wgcc-compat"
+#define MINIMPI_INLINE extern "C++" inline __attribute__((__enable_if__(true, "")))
+#else
+#define MINIMPI_INLINE extern __inline__ __attribute__((__gnu_inline__, __always_inline__))
+#endif
+#define MINIMPI_PARTITIONED(prefix, name, buffer_type)                                                                 \
+    int minimpi_##prefix##name(buffer_type, int, MPI_Count, MPI_Datatype, int, int, MPI_Comm, MPI_Info,                \
+                               MPI_Request *) __asm__(#prefix #name);                                                  \
+    extern __typeof__(minimpi_##prefix##name) minimpi_real_##prefix##name __asm__(#prefix #name);                      \
+    MINIMPI_INLINE int minimpi_##prefix##name(buffer_type buf_, int partitions_, MPI_Count count_,                     \
+                                              MPI_Datatype datatype_, int rank_, int tag_, MPI_Comm comm_,             \
+                                              MPI_Info info_, MPI_Request *request_)                                   \
+    {                                                                                                                  \
+        /* Volatile, or the compiler would take the symbol for this body. */                                           \
+        __typeof__(minimpi_real_##prefix##name) *volatile symbol_ = minimpi_real_##prefix##name;                       \
+        MPI_Datatype partition_;                                                                                       \
+        int error_;                                                                                                    \
+                                                                                                                       \
+        if (count_ <= __INT_MAX__)                                                                                     \
+            return symbol_(buf_, partitions_, count_ < -__INT_MAX__ ? -__INT_MAX__ : count_, datatype_, rank_, tag_,   \
+                           comm_, info_, request_);                                                                    \
+        error_ = prefix##Type_contiguous_c(count_, datatype_, &partition_);                                            \
+        if (error_)                                                                                                    \
+            return error_;                                                                                             \
+        prefix##Type_commit(&partition_);                                                                              \
+        error_ = symbol_(buf_, partitions_, 1, partition_, rank_, tag_, comm_, info_, request_);                       \
+        prefix##Type_free(&partition_);                                                                                \
+        return error_;                                                                                                 \
+    }
+MINIMPI_PARTITIONED(MPI_, Psend_init, const void *)
+MINIMPI_PARTITIONED(MPI_, Precv_init, void *)
+MINIMPI_PARTITIONED(PMPI_, Psend_init, const void *)
+MINIMPI_PARTITIONED(PMPI_, Precv_init, void *)
+#undef MINIMPI_PARTITIONED
+#undef MINIMPI_INLINE
+#if defined(__clang__) && defined(__cplusplus)
+#pragma clang diagnostic pop
+#endif
+
+#if defined(__STDC_VERSION__) || (defined(__cplusplus) && __cplusplus >= 201103L)
+#define MPI_Psend_init(...) minimpi_MPI_Psend_init(__VA_ARGS__)
+#define MPI_Precv_init(...) minimpi_MPI_Precv_init(__VA_ARGS__)
+#define PMPI_Psend_init(...) minimpi_PMPI_Psend_init(__VA_ARGS__)
+#define PMPI_Precv_init(...) minimpi_PMPI_Precv_init(__VA_ARGS__)
+#else
+#define MPI_Psend_init(a, b, c, d, e, f, g, h, i) minimpi_MPI_Psend_init(a, b, c, d, e, f, g, h, i)
+#define MPI_Precv_init(a, b, c, d, e, f, g, h, i) minimpi_MPI_Precv_init(a, b, c, d, e, f, g, h, i)
+#define PMPI_Psend_init(a, b, c, d, e, f, g, h, i) minimpi_PMPI_Psend_init(a, b, c, d, e, f, g, h, i)
+#define PMPI_Precv_init(a, b, c, d, e, f, g, h, i) minimpi_PMPI_Precv_init(a, b, c, d, e, f, g, h, i)
+#endif
+#endif
 
 #ifdef __cplusplus
 }

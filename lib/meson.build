@@ -21,12 +21,22 @@ shared = {
 }
 # The file has the standard ABI's name, which programs so record, however they were linked.
 libminimpi = shared_library('mpi_abi', link_whole: [core, transports, support], kwargs: shared, install: true)
-library_link = custom_target(
-  output: 'libminimpi.so',
-  input: libminimpi,
-  command: ['ln', '-sf', '@PLAINNAME@', '@OUTPUT@'],
-  build_by_default: true,
-)
+library_names = ['libminimpi', 'libmpi']
+library_link = []
+foreach name : library_names
+  library_link += custom_target(
+    output: name + '.so',
+    input: libminimpi,
+    command: ['ln', '-sf', '@PLAINNAME@', '@OUTPUT@'],
+    build_by_default: true,
+  )
+  # The archive is made in packaging/. A link to it lets a static program find it where a shared one finds the library.
+  library_link += custom_target(
+    output: name + '.a',
+    command: ['ln', '-sf', '../packaging/libminimpi.a', '@OUTPUT@'],
+    build_by_default: true,
+  )
+endforeach
 library_build_dir = meson.current_build_dir()
 
 minimpi_dep = declare_dependency(link_with: libminimpi, include_directories: public_include)

@@ -18,11 +18,14 @@ foreach name, directory : {'bin': bindir, 'pkgconfig': libdir / 'pkgconfig'}
 endforeach
 installed_rpath = '$ORIGIN' / to_prefix['bin'] / libdir
 
-install_headers('../include/mpi.h')
+install_headers('../include/mpi.h', '../include/mpi-ext.h')
 install_subdir('../include/minimpi', install_dir: includedir)
 
-# The loader sees one file behind both names, so a process that uses both has one copy of the state.
-install_symlink('libminimpi.so', pointing_to: 'libmpi_abi.so.1', install_dir: libdir)
+# The loader sees one file behind all names, so a process that uses several has one copy of the state.
+foreach name : library_names
+  install_symlink(name + '.so', pointing_to: 'libmpi_abi.so.1', install_dir: libdir)
+endforeach
+install_symlink('libmpi.a', pointing_to: 'libminimpi.a', install_dir: libdir)
 
 objcopy = find_program('objcopy', required: false)
 ar = find_program('ar', required: false)

@@ -8,10 +8,6 @@
 extern "C" {
 #endif
 
-#define MINIMPI_VERSION_MAJOR 0
-#define MINIMPI_VERSION_MINOR 1
-#define MINIMPI_VERSION_PATCH 0
-
 /* The counters of this process. Traffic includes that of collectives. A counter keeps its number in later versions. */
 #define MPIX_COUNTER_MESSAGES_SENT 0
 #define MPIX_COUNTER_BYTES_SENT 1

@@ -28,9 +28,10 @@ static struct block_list short_int_blocks = {
 
 #define BASIC_SIZE(group, number) (((group) == ELEMENT_COMPLEX ? 2 : 1) * sizeof(number))
 
-#define BASIC(id, group, number, external)                                                                             \
+#define BASIC(id, group, number, external) BASIC_NAMED(id, MPI_##id, "MPI_" #id, group, number, external)
+#define BASIC_NAMED(id, constant, text, group, number, external)                                                       \
     static struct datatype type_##id = {                                                                               \
-        NAMED(type_##id, MPI_##id, "MPI_" #id, BASIC_SIZE(group, number), BASIC_SIZE(group, number), NULL),            \
+        NAMED(type_##id, constant, text, BASIC_SIZE(group, number), BASIC_SIZE(group, number), NULL),                  \
         .true_extent = BASIC_SIZE(group, number),                                                                      \
         .format = {.kind = (group), .width = sizeof(number), .is_long_double = IS_LONG_DOUBLE(number)},                \
         .basic_count = 1,                                                                                              \
@@ -99,6 +100,7 @@ BASIC(LOGICAL2, ELEMENT_LOGICAL, int16_t, 2);
 BASIC(LOGICAL4, ELEMENT_LOGICAL, int32_t, 4);
 BASIC(LOGICAL8, ELEMENT_LOGICAL, int64_t, 8);
 BASIC(LOGICAL16, ELEMENT_LOGICAL, struct bits128, 16);
+BASIC_NAMED(C_FLOAT16, MPIX_C_FLOAT16, "MPIX_C_FLOAT16", ELEMENT_FLOATING, uint16_t, 2);
 BASIC(FLOAT, ELEMENT_FLOATING, float, 4);
 BASIC(DOUBLE, ELEMENT_FLOATING, double, 8);
 BASIC(LONG_DOUBLE, ELEMENT_FLOATING, long double, 16);
@@ -180,6 +182,7 @@ struct datatype *const predefined_datatypes[PREDEFINED_DATATYPES] = {
     [0x47] = &type_BYTE,
     [0x48] = &type_INT16_T,
     [0x49] = &type_UINT16_T,
+    [0x4a] = &type_C_FLOAT16,
     [0x50] = &type_INT32_T,
     [0x51] = &type_UINT32_T,
     [0x58] = &type_INT64_T,

@@ -3,6 +3,10 @@
  * The initialising calls are matched by a greeting from the sender, which says how it has cut the data and which tags
  * its partitions carry. Greetings and partitions travel on the collective plane, under source numbers that no rank
  * has, so that they match nothing else. */
+
+/* The symbols take the ABI's int: a caller may leave anything in the upper half of its register. */
+#define MINIMPI_ABI_PROTOTYPES
+
 #include "lib/p2p/arguments.h"
 #include "lib/runtime/info.h"
 

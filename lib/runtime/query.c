@@ -87,6 +87,13 @@ static int get_fortran_info(MPI_Info *info)
     return MPI_SUCCESS;
 }
 
+static int query_gpu(int gpu_type, int *is_supported)
+{
+    if (gpu_type != MPIX_GPU_SUPPORT_CUDA && gpu_type != MPIX_GPU_SUPPORT_ZE && gpu_type != MPIX_GPU_SUPPORT_HIP)
+        return ERROR(MPI_ERR_ARG, "gpu_type is %d, which is not MPIX_GPU_SUPPORT_CUDA, _ZE or _HIP", gpu_type);
+    return result_set(RESULT(is_supported), false);
+}
+
 static double read_seconds(int (*read)(clockid_t, struct timespec *))
 {
     struct timespec time;
@@ -134,6 +141,32 @@ API(MPI_Abi_get_fortran_booleans, int logical_size, void *logical_true, void *lo
 {
     (void)logical_size, (void)logical_true, (void)logical_false;
     return CALL_ANY_TIME(NULL, result_set(RESULT(is_set), false));
+}
+
+API(MPIX_GPU_query_support, int gpu_type, int *is_supported)
+{
+    return CALL_ANY_TIME(NULL, query_gpu(gpu_type, is_supported));
+}
+
+/* These four return the answer, and not an error code. */
+API(MPIX_Query_cuda_support, void)
+{
+    return false;
+}
+
+API(MPIX_Query_hip_support, void)
+{
+    return false;
+}
+
+API(MPIX_Query_rocm_support, void)
+{
+    return false;
+}
+
+API(MPIX_Query_ze_support, void)
+{
+    return false;
 }
 
 /* It exists for a profiling library to replace. */

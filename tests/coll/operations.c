@@ -113,7 +113,7 @@ static const struct type {
     {MPI_LOGICAL8, LOGICAL, int64}, {MPI_LOGICAL16, LOGICAL, int128},
     {MPI_FLOAT, REAL, real32}, {MPI_DOUBLE, REAL, real64}, {MPI_LONG_DOUBLE, REAL, real_long}, {MPI_REAL, REAL, real32},
     {MPI_DOUBLE_PRECISION, REAL, real64}, {MPI_REAL2, REAL, NULL}, {MPI_REAL4, REAL, real32}, {MPI_REAL8, REAL, real64},
-    {MPI_REAL16, REAL, real128},
+    {MPI_REAL16, REAL, real128}, {MPIX_C_FLOAT16, REAL, NULL},
     {MPI_C_FLOAT_COMPLEX, COMPLEX, complex32}, {MPI_C_DOUBLE_COMPLEX, COMPLEX, complex64},
     {MPI_C_LONG_DOUBLE_COMPLEX, COMPLEX, complex_long}, {MPI_CXX_FLOAT_COMPLEX, COMPLEX, complex32},
     {MPI_CXX_DOUBLE_COMPLEX, COMPLEX, complex64}, {MPI_CXX_LONG_DOUBLE_COMPLEX, COMPLEX, complex_long},
@@ -157,8 +157,12 @@ static void check_values(const struct type *type, int operation, int count)
 
 static void check_half(MPI_Op op, uint16_t in, uint16_t inout, uint16_t expected)
 {
+    uint16_t in_c = inout;
+
     MPI_Reduce_local(&in, &inout, 1, MPI_REAL2, op);
+    MPI_Reduce_local(&in, &in_c, 1, MPIX_C_FLOAT16, op);
     CHECK_EQUAL(inout, expected);
+    CHECK_EQUAL(in_c, expected);
 }
 
 static void check_rare_floats(void)

@@ -5,6 +5,7 @@ import re
 import shlex
 import shutil
 import tempfile
+from itertools import product
 from pathlib import Path
 
 from consumers import ABI_NAME, PROGRAM, SOURCE, STOP_AT_FAILURE, needed_by
@@ -32,6 +33,31 @@ PROFILER = """#include <mpi.h>
 #include <stdio.h>
 int MPI_Comm_rank(MPI_Comm comm, int *rank) { puts(__func__); return PMPI_Comm_rank(comm, rank); }
 int MPI_Comm_size(MPI_Comm comm, int *size) { puts(__func__); return PMPI_Comm_size(comm, size); }
+"""
+PARTITION_PROFILER = """int MPI_Psend_init(const void *buf, int partitions, COUNT count, MPI_Datatype type, int dest,
+                   int tag, MPI_Comm comm, MPI_Info info, MPI_Request *request)
+{
+    MPI_Count size;
+    MPI_Type_size_c(type, &size);
+    printf("sends %ld\\n", (long)(count * size));
+    return PMPI_Psend_init(buf, partitions, count, type, dest, tag, comm, info, request);
+}
+"""
+PARTITIONS = SOURCE / "tests/packaging/partitions.c"
+PARTITIONS_RECEIVED = ["16 bytes", "truncated", "truncated"]
+EXTENSIONS = """#include <mpi.h>
+#include <mpi-ext.h>
+#include <stdio.h>
+#if MINIMPI_NUMVERSION < 100 || MPIX_CUDA_AWARE_SUPPORT || MPIX_ROCM_AWARE_SUPPORT || !defined(MPIX_C_FLOAT16)
+#error
+#endif
+int main(void)
+{
+    int answer = 1, error = MPIX_GPU_query_support(MPIX_GPU_SUPPORT_HIP, &answer);
+    printf("%s\\n%d.%d.%d\\n", MINIMPI_VERSION, MINIMPI_VERSION_MAJOR, MINIMPI_VERSION_MINOR, MINIMPI_VERSION_PATCH);
+    return error || answer || MPIX_Query_cuda_support() || MPIX_Query_hip_support() || MPIX_Query_rocm_support() ||
+           MPIX_Query_ze_support();
+}
 """
 START_ONE_AND_ASK_ALL = """import ctypes, sys
 first, *libraries = map(ctypes.CDLL, sys.argv[1:])
@@ -134,6 +160,34 @@ class Installation(Case):
         self.prints(run("cc", f"-I{SOURCE}", SOURCE / "tests/tools/profiling.c", *STATIC, "-o", "profiling"), [])
         self.prints(run(BIN / "mpiexec", "-n", 2, "./profiling"), [])
 
+    def test_the_usual_name_of_the_library(self) -> None:
+        for directory in (LIB, BUILD / "lib"):
+            self.builds_hello("cc", f"-I{INCLUDE}", "hello.c", f"-L{directory}", f"-Wl,-rpath,{directory}", "-lmpi")
+            self.assertEqual([name for name in needed_by("hello") if "mpi" in name], [ABI_NAME])
+            self.builds_hello("cc", f"-I{INCLUDE}", "hello.c", f"-L{directory}", "-Wl,-Bstatic", "-lmpi",
+                              "-Wl,-Bdynamic", "-pthread", "-ldl")
+            self.assertEqual([name for name in needed_by("hello") if "mpi" in name], [])
+
+    def test_extensions_that_programs_look_for(self) -> None:
+        version = self.words("env", FIND_PACKAGE, "pkg-config", "--modversion", "minimpi")
+        self.prints(run(BIN / "mpicc", "-Wundef", "-Werror", "-xc", "-", "-o", "extensions", input=EXTENSIONS), [])
+        self.prints(run("./extensions"), version * 2)
+
+    def test_the_count_of_a_partition_is_not_cut(self) -> None:
+        for wrapper, flags in [("mpicc", ["-std=gnu89"]), ("mpicc", ["-O2"]), ("mpicxx", ["-xc++"])]:
+            self.prints(run(BIN / wrapper, "-Wall", "-Wextra", "-Werror", *flags, PARTITIONS, "-o", "partitions"), [])
+            self.prints(run("./partitions"), PARTITIONS_RECEIVED)
+        self.assertNotIn("_init_c", self.succeeds(run("nm", "partitions")))  # which MPICH's libmpi_abi lacks
+
+    def test_a_profiler_sees_a_partition_of_any_size(self) -> None:
+        compilers = ["cc", "clang"] if shutil.which("clang") else ["cc"]
+        wide, narrow = "#define COUNT MPI_Count", "#define COUNT int\n#define MINIMPI_ABI_PROTOTYPES"
+        for compiler, (language, lines) in product(compilers, [("c", wide), ("c++", wide), ("c", narrow)]):
+            self.prints(run(BIN / "mpicc", f"-cc={compiler}", "-Wall", "-Werror", "-O2", f"-x{language}", "-",
+                            PARTITIONS, "-o", "seen",
+                            input=f"{lines}\n#include <mpi.h>\n#include <stdio.h>\n{PARTITION_PROFILER}"), [])
+            self.prints(run("./seen"), [*PARTITIONS_RECEIVED, "sends 16", f"sends {2**32 + 4}"])
+
     def test_a_wholly_static_program(self) -> None:
         self.succeeds(run(BIN / "mpicc", "-static", "hello.c", "-o", "whole"))
         self.assertEqual(needed_by("whole"), [])
@@ -164,7 +218,7 @@ class Installation(Case):
         Path("other").mkdir()
         self.prints(run("cc", "-shared", "-fPIC", f"-Wl,-soname,{ABI_NAME}", "-xc", "-", "-o", f"other/{ABI_NAME}",
                         input=OTHER_LIBRARY), [])
-        for library in (f"other/{ABI_NAME}", "-lmpi_abi", "-lminimpi"):
+        for library in (f"other/{ABI_NAME}", "-lmpi_abi", "-lminimpi", "-lmpi"):
             self.prints(run("cc", f"-I{INCLUDE}", "hello.c", f"-L{LIB}", library, "-o", "portable"), [])
             self.assertEqual([name for name in needed_by("portable") if "mpi" in name], [ABI_NAME])
             self.prints(run(BIN / "mpiexec", "-n", 2, "-x", f"LD_LIBRARY_PATH={LIB}", "./portable"), greetings(2))
