@@ -1,7 +1,6 @@
 #include "progress/plugin.h"
 
 #include "progress/start.h"
-#include "support/process.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -53,20 +52,14 @@ const struct minimpi_transport *plugin_open(const char *name, const struct minim
                                             struct minimpi_port *port)
 {
     const struct minimpi_transport *transport = NULL;
-    char **environment = process_save_environment();
     char path[PATH_MAX];
 
-    if (!environment) {
-        progress_explain("out of memory");
-        return NULL;
-    }
     if (strchr(name, '/'))
         transport = load(name);
     else if (find_plugin(name, path))
         transport = load(path);
     if (transport && transport->open(host, port) != 0)
         transport = NULL;
-    process_restore_environment(environment);
     if (!transport)
         progress_explain("cannot use the network %s: %s", name, progress_problem());
     return transport;

@@ -5,10 +5,16 @@ future_plugin = shared_module(
   include_directories: public_include,
   build_by_default: false,
 )
-actors = {}
-foreach name : ['hanging_up', 'loading', 'registration', 'resting', 'ring']
-  actors += {name: executable(name, name + '.c', kwargs: mpi_program)}
+starter_module = shared_module('starter', 'starter.c', kwargs: mpi_program)
+test_plugins = [erratic_plugin, future_plugin]
+foreach variant, plugin : rma_plugins
+  test_plugins += plugin
 endforeach
+actors = {}
+foreach name : ['hanging_up', 'loading', 'meddling', 'registration', 'resting', 'ring']
+  actors += {name: executable(name, name + '.c', kwargs: mpi_program + {'dependencies': [minimpi_dep, threads, dl]})}
+endforeach
+opener = executable('opener', 'opener.c', dependencies: dl, build_by_default: false)
 
 # Each is a command for env. These need only one node.
 pair = [mpiexec, '-n', '2', actors['ring']]
@@ -40,16 +46,19 @@ foreach variant, network : networks
     continue
   endif
   commands += {'resting ' + variant: [job, '2', actors['resting']]}
+  with_rma = variant in rma_plugins ? ['env', 'MINIMPI_NETWORK=' + rma_plugins[variant].full_path()] : []
   foreach budget : ['64', '8192']
     commands += {'registration within @0@ MiB @1@'.format(budget, variant): [
-      ['MINIMPI_SHM=off', 'MINIMPI_MAX_REGISTERED=@0@M'.format(budget), 'ERRATIC_PINNING=on', 'TEST_FORCE_RMA=1'],
-      [job, '17', actors['registration'], budget],
+      ['MINIMPI_SHM=off', 'MINIMPI_MAX_REGISTERED=@0@M'.format(budget), 'ERRATIC_PINNING=on'],
+      [network['before'], with_rma, network['launcher'], '-n', '17', actors['registration'], budget],
     ]}
   endforeach
   if variant == 'erratic'
     continue
   endif
   commands += {'loading ' + variant: [job, '3', actors['loading'], variant]}
+  commands += {'meddling ' + variant: [job, '2', actors['meddling']]}
+  commands += {'starting in a constructor ' + variant: [job, '2', opener, starter_module]}
   commands += {'hanging up ' + variant: [job, '2', actors['hanging_up']]}
   scenes = {
     'ring': '32',
@@ -69,6 +78,12 @@ foreach variant, network : networks
   endforeach
 endforeach
 
+if 'ucx' in networks
+  commands += {'loading ucx that is told to take signals': [
+    ['UCX_ERROR_SIGNALS=SEGV,BUS', 'UCX_DEBUG_SIGNO=HUP', networks['ucx']['before'], networks['ucx']['launcher']],
+    ['-n', '2', actors['loading'], 'ucx'],
+  ]}
+endif
 if 'ucx' in networks and 'ofi' in networks
   commands += {'choice': [
     'MINIMPI_NETWORK=auto', cluster, '2', python.full_path(), '-B', files('hosts.py'), actors['ring'], 'choice',
@@ -82,7 +97,7 @@ foreach name, command : commands
     args: command,
     env: {'BUILD_DIR': meson.project_build_root()},
     # Meson puts each of these on the library path.
-    depends: [erratic_plugin, future_plugin, name == 'no plugin installed' ? tiny_library : plugins],
+    depends: [test_plugins, name == 'no plugin installed' ? tiny_library : plugins],
     suite: 'network',
     timeout: 120,
     priority: name.startswith('unreachable') or name.startswith('silence') ? 1 : 0,

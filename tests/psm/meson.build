@@ -12,6 +12,7 @@ psm_programs = {
   'coll/same_bits.c': '3',
   'p2p/layouts.c': '2',
   'p2p/modes.c': '2',
+  'robust/affinity.c': '2',
   'window/sleeping_target.c': '2',
   'window/transfer.c': '3',
 }

@@ -19,3 +19,4 @@ mpi_tests += [
 ]
 
 unit_tests += {'source': 'robust/processors.c'}
+unit_tests += {'source': 'robust/variables.c'}

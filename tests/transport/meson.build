@@ -8,6 +8,17 @@ erratic_plugin = shared_module(
 )
 over_erratic = ['MINIMPI_SHM=off', 'MINIMPI_NETWORK=' + erratic_plugin.full_path()]
 
+# The plugins once more, taking the paths of an RDMA device over TCP.
+rma_plugins = {}
+foreach variant, network : networks
+  rma_plugins += {variant: shared_module(
+    'minimpi-rma-' + variant,
+    'forced_rma.c',
+    objects: network['plugin'].extract_all_objects(recursive: false),
+    kwargs: plugin_arguments[variant] + {'install': false, 'build_by_default': false},
+  )}
+endforeach
+
 conformance = executable(
   'conformance',
   ['conformance.c', 'host.c', 'visits.c'],
@@ -40,8 +51,8 @@ if 'ofi' in networks
   test(
     'transport/conformance ofi with RMA',
     find_program(cluster),
-    args: ['1', '/run/cluster/agent', 'node1', conformance, ofi_plugin],
-    env: {'TEST_FORCE_RMA': '1', 'FI_PROVIDER': 'tcp'},
+    args: ['1', '/run/cluster/agent', 'node1', conformance, rma_plugins['ofi']],
+    env: {'FI_PROVIDER': 'tcp'},
     suite: ['conformance', 'ofi'],
     timeout: 90,
   )

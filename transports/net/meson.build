@@ -6,8 +6,8 @@ net_sources = files(
   'interface.c',
   'packet.c',
   'peer.c',
+  'rma.c',
   'silence.c',
-  'variables.c',
 )
 
 net = declare_dependency(

@@ -7,6 +7,7 @@
 #include "support/compiler.h"
 #include "support/keyed_queue.h"
 #include "support/list.h"
+#include "support/variables.h"
 
 #include <minimpi/transport.h>
 
@@ -210,21 +211,21 @@ void net_pin_failed(const void *address, size_t size);
 /* After deregistering. */
 void net_unpin(const void *address, size_t size);
 
-/* ---- Being a guest (variables.c, guest.c, descriptors.c) ---- */
+/* ---- Being a guest (guest.c, descriptors.c) ---- */
 
-/* Set a variable, the second unless the user has. The library restores the environment after open(). */
-void net_set(const char *variable, const char *value);
-void net_default(const char *variable, const char *value);
-
-/* Takes the steps that load and open a provider, until one fails. Whatever they do to the handlers of signals is
- * undone, and the threads that they start take no signal that is meant for the application. */
+/* Takes the steps that load and open a provider, until one fails, on a thread of their own. They may set variables
+ * through support/variables.h. Those and the provider's signal handlers are gone afterwards, and the threads that it
+ * starts take no signal that is meant for the application. */
 int net_start_provider(int (*const steps[])(void), size_t count);
+
+/* variables_publish() as a step, or as part of one. */
+int net_publish_variables(void);
 
 /* Makes the loaded libraries whose names start like this open their descriptors with close-on-exec from now on. */
 void net_close_on_exec(const char *library);
 
-/* Whether to offer `memory` even where the device needs the target's help, as over TCP. Tests ask for that by setting
- * TEST_FORCE_RMA=1. */
-bool net_is_rma_forced(void);
+/* Whether to offer `memory` even where the device needs the target's help, as over TCP. It is true only in the plugins
+ * that are linked for the tests. */
+extern const bool net_is_rma_forced;
 
 #endif

@@ -41,7 +41,7 @@ static void set_number(const char *variable, uint64_t number)
     char text[24];
 
     snprintf(text, sizeof text, "%" PRIu64, number);
-    net_set(variable, text);
+    variables_set(variable, text);
 }
 
 static void default_number(const char *variable, uint64_t number)
@@ -65,12 +65,12 @@ static void set_variables(void)
     char uuid[40];
 
     for (size_t i = 0; i < COUNT_OF(defaults); i++)
-        net_default(defaults[i][0], defaults[i][1]);
+        variables_default(defaults[i][0], defaults[i][1]);
     for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
         const char *value = getenv(synonyms[i][1]);
 
         if (value)
-            net_default(synonyms[i][0], value);
+            variables_default(synonyms[i][0], value);
     }
     default_number("FI_MR_CACHE_MAX_SIZE", net.host->registered_max);
     /* Over TCP, rxm then sends a packet in one step. It ignores this elsewhere. */
@@ -80,9 +80,9 @@ static void set_variables(void)
 
     /* PSM endpoints talk only within one UUID. With one for each user, jobs can meet; their secrets keep them apart. */
     snprintf(uuid, sizeof uuid, "6d696e69-6d70-6900-0000-0000%08x", (unsigned)getuid());
-    net_default("FI_PSM_UUID", uuid);
-    net_default("FI_PSM2_UUID", uuid);
-    net_default("FI_PSM3_UUID", uuid);
+    variables_default("FI_PSM_UUID", uuid);
+    variables_default("FI_PSM2_UUID", uuid);
+    variables_default("FI_PSM3_UUID", uuid);
 }
 
 static bool find(void *library, const char *name, void *function)
@@ -96,6 +96,8 @@ static bool find(void *library, const char *name, void *function)
 int library_load(void)
 {
     set_variables();
+    if (net_publish_variables() != 0)
+        return ENOMEM;
 
     void *library = dlopen("libfabric.so.1", RTLD_NOW | RTLD_LOCAL);
     net_close_on_exec("libfabric.");

@@ -48,7 +48,7 @@ static int register_buffers(void)
     for (size_t i = 0; i < COUNT_OF(all); i++)
         size += all[i]->pool.memory_size;
     /* Tests take the path of real devices too, if the budget leaves as much again for what they expose. */
-    ofi.registers_local = is_required || (net_is_rma_forced() && size <= net.host->registered_max / 2);
+    ofi.registers_local = is_required || (net_is_rma_forced && size <= net.host->registered_max / 2);
     for (size_t i = 0; i < COUNT_OF(all) && ofi.registers_local && result == 0; i++)
         result = registration_open(all[i]->pool.memory, all[i]->pool.memory_size, access, &all[i]->registration);
     if (result == 0)
@@ -72,7 +72,7 @@ static int open_buffers(void)
     /* Every packet costs a socket two system calls. A device pins its buffers, and moves large data without them. */
     size_t payload_max = ofi.provider->fit == MINIMPI_FIT_SOCKETS ? SOCKET_PAYLOAD_MAX : DEVICE_PAYLOAD_MAX;
     size_t capacity = MIN(NET_HEAD_MAX + payload_max, ofi.info->ep_attr->max_msg_size);
-    size_t reserve = ofi.provider->fit == MINIMPI_FIT_SOCKETS && !net_is_rma_forced() ? SOCKET_RESERVE : 1;
+    size_t reserve = ofi.provider->fit == MINIMPI_FIT_SOCKETS && !net_is_rma_forced ? SOCKET_RESERVE : 1;
 
     if (capacity < SMALL_CAPACITY) {
         net.host->explain("%s carries messages of only %zu bytes; FI_PROVIDER chooses another", net.port->device,

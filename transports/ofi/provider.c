@@ -156,7 +156,7 @@ int provider_choose(void)
     if (result != 0)
         return explain_absence(result);
     ofi.provider = provider_of(ofi.info);
-    if ((ofi.provider->has_rdma || net_is_rma_forced()) &&
+    if ((ofi.provider->has_rdma || net_is_rma_forced) &&
         find_best(ofi.info->fabric_attr->prov_name, true, &with_rma) == 0) {
         libfabric.freeinfo(ofi.info);
         ofi.info = with_rma;

@@ -111,7 +111,7 @@ bool device_avoid_inner_bridges(void)
 
     free(description);
     if (avoids)
-        net_set("UCX_NET_DEVICES", list);
+        variables_set("UCX_NET_DEVICES", list);
     return avoids;
 }
 
@@ -121,12 +121,12 @@ static void configure_sockets(void)
     char size[32];
 
     /* Or else a send would wait, with the library's lock held, for a host that does not answer. */
-    net_default("UCX_TCP_CONN_NB", "yes");
+    variables_default("UCX_TCP_CONN_NB", "yes");
     /* A packet in several segments would be copied together on arrival. With room for two, a receiver that has fallen
      * behind needs fewer system calls. */
     snprintf(size, sizeof size, "%u", 2 * (for_sockets.payload_max + 1024));
-    net_default("UCX_TCP_RX_SEG_SIZE", size);
-    net_default("UCX_TCP_RX_BUFS_GROW", "1");
+    variables_default("UCX_TCP_RX_SEG_SIZE", size);
+    variables_default("UCX_TCP_RX_BUFS_GROW", "1");
 }
 
 /* Makes short messages as large as packets. With a GPU, UCX sends none from memory whose kind it has not looked up. */
@@ -137,8 +137,8 @@ static void avoid_handshake(const char *description)
     if (strstr(description, "cuda") || strstr(description, "rocm") || getenv("UCX_TCP_RX_SEG_SIZE"))
         return;
     snprintf(size, sizeof size, "%u", for_sockets.payload_max + 1024);
-    net_default("UCX_TCP_TX_SEG_SIZE", size);
-    net_default("UCX_TCP_TX_BUFS_GROW", "1");
+    variables_default("UCX_TCP_TX_SEG_SIZE", size);
+    variables_default("UCX_TCP_TX_BUFS_GROW", "1");
     ucx.is_short_only = true;
 }
 
@@ -164,6 +164,6 @@ int device_choose(void)
     net.port->fit = kind->fit;
     net.device_variable = "UCX_NET_DEVICES";
     ucx.tuning = kind->fit == MINIMPI_FIT_SOCKETS ? &for_sockets : &for_devices;
-    ucx.has_rma = kind->has_rma || net_is_rma_forced();
+    ucx.has_rma = kind->has_rma || net_is_rma_forced;
     return 0;
 }

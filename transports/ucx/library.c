@@ -17,15 +17,17 @@ static const struct {
 /* Left to itself UCX handles four signals and SIGHUP, patches malloc and mmap, and starts a thread for monitoring. */
 static void ask_for_manners(void)
 {
-    net_default("UCX_ERROR_SIGNALS", "");
-    net_default("UCX_DEBUG_SIGNO", "0");
-    net_default("UCX_MEM_EVENTS", "no");
-    net_default("UCX_VFS_ENABLE", "no");
+    variables_default("UCX_ERROR_SIGNALS", "");
+    variables_default("UCX_DEBUG_SIGNO", "0");
+    variables_default("UCX_MEM_EVENTS", "no");
+    variables_default("UCX_VFS_ENABLE", "no");
 }
 
 int library_load(void)
 {
     ask_for_manners();
+    if (net_publish_variables() != 0)
+        return ENOMEM;
 
     void *library = dlopen("libucp.so.0", RTLD_NOW | RTLD_LOCAL);
     if (!library) {

@@ -25,11 +25,13 @@ static int open_context(void)
     ucp_config_t *configuration;
 
     /* Its shared memory would cost megabytes and never be used. */
-    net_default("UCX_TLS", "^sm");
+    variables_default("UCX_TLS", "^sm");
     /* Huge pages would make 2 MiB resident for each pool, however little of it is used. */
-    net_default("UCX_ALLOC_PRIO", "mmap,heap");
+    variables_default("UCX_ALLOC_PRIO", "mmap,heap");
     if (library_has_fragile_handshake())
-        net_default("UCX_RESOLVE_REMOTE_EP_ID", "off");
+        variables_default("UCX_RESOLVE_REMOTE_EP_ID", "off");
+    if (net_publish_variables() != 0)
+        return ENOMEM;
 
     int error = check(ucp.config_read(NULL, NULL, &configuration), "read its UCX_ variables");
     if (error)
@@ -98,7 +100,7 @@ static void release_all(void)
 
 static int open_transport(const struct minimpi_host *host, struct minimpi_port *port)
 {
-    static int (*const steps[])(void) = {library_load, open_useful_context, device_choose,
+    static int (*const steps[])(void) = {library_load, open_useful_context, device_choose, net_publish_variables,
                                          open_worker,  publish_address,     packets_open};
     int error = net_open(host, port, sizeof(struct endpoint));
 
