@@ -183,7 +183,7 @@ uint32_t shm_count_awake(void)
 {
     uint32_t count = 0;
 
-    for (uint32_t rank = 0; rank < shm.host->local_size; rank++)
+    for (uint32_t rank = 0; shm.mailbox && rank < shm.host->local_size; rank++)
         count += __atomic_load_n(&segment_mailbox(rank)->attendance, __ATOMIC_RELAXED) != MINIMPI_ASLEEP;
     return count;
 }
