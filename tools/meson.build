@@ -8,8 +8,11 @@ launch_sources = files(
   'launch/binding.c',
   'launch/command.c',
   'launch/descendants.c',
+  'launch/filters.c',
+  'launch/forward.c',
   'launch/handoff.c',
   'launch/hosts.c',
+  'launch/inspect.c',
   'launch/job.c',
   'launch/options.c',
   'launch/output.c',
@@ -18,9 +21,11 @@ launch_sources = files(
   'launch/start.c',
   'launch/store.c',
   'launch/supervisor.c',
+  'launch/survivors.c',
   'launch/texts.c',
   'launch/translate.c',
   'launch/waits.c',
+  'launch/witness.c',
 )
 mpiexec = executable('mpiexec', 'launch/main.c', launch_sources, dependencies: tool, install: true)
 install_symlink('mpirun', pointing_to: 'mpiexec', install_dir: bindir)

@@ -3,7 +3,7 @@ import os
 import signal
 import subprocess
 
-from launching import BUILD, Case, Result, main, mpiexec, read_until, run
+from launching import BUILD, PATIENCE, Case, Result, main, mpiexec, read_until, run
 
 RELATIVE = str(BUILD / "tests/spawn/relative")
 FOR_EVER = "sleep 600000"
@@ -54,6 +54,16 @@ class Lifetimes(Case):
             self.all_end([job.pid, *children])
         result = mpiexec("--timeout", 2, *family(f"init disconnect {FOR_EVER}", "disconnect finalize"))
         self.fails(result, 124, "timeout")
+
+    def test_children_get_their_time_after_a_signal(self) -> None:
+        jobs = [self.start(*family(f"init save meet {parting} print ready {FOR_EVER}", f"meet {parting} {FOR_EVER}"))
+                for parting in ["disconnect"]]
+        for job, output in jobs:
+            read_until(output, b"ready\nready\n")
+            job.terminate()
+        for job, _ in jobs:
+            self.assertEqual(job.communicate(timeout=PATIENCE)[0], b"saved\nsaved\n")
+            self.assertEqual(job.returncode, 143)
 
     def test_a_parent_outlives_a_failed_child(self) -> None:
         result = mpiexec("-n", 2, *family("init release crash", "release notice disconnect print fine finalize"))

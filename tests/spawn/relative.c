@@ -75,6 +75,13 @@ static void print(const char *what)
     fflush(stdout);
 }
 
+static void save(int signal)
+{
+    (void)signal;
+    sleep(4);
+    _exit(write(STDOUT_FILENO, "saved\n", strlen("saved\n")) < 0);
+}
+
 #define IS(word) (strcmp(*step, word) == 0)
 
 int main(int count, char **arguments)
@@ -103,6 +110,8 @@ int main(int count, char **arguments)
             sleep_milliseconds(strtol(*++step, NULL, 10));
         else if (IS("print"))
             print(*++step);
+        else if (IS("save"))
+            signal(SIGTERM, save);
         else if (IS("crash"))
             raise(SIGKILL);
         else if (IS("lose-one"))

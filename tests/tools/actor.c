@@ -114,6 +114,41 @@ static void run_child(char *path, bool execs)
     CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
 
+static volatile sig_atomic_t signals_caught;
+
+static void count_signal(int signal)
+{
+    (void)signal;
+    signals_caught++;
+}
+
+/* A second signal kills, as after signal() in strict C. */
+static void catch_once(int signal)
+{
+    sigaction(signal, &(struct sigaction){.sa_handler = count_signal, .sa_flags = (int)SA_RESETHAND}, NULL);
+}
+
+static void await_signal(void)
+{
+    while (!signals_caught)
+        sleep_milliseconds(10);
+}
+
+static int saving_seconds;
+
+static void save_and_exit(int signal)
+{
+    (void)signal;
+    sleep((unsigned)saving_seconds);
+    _exit(write(STDOUT_FILENO, "saved\n", strlen("saved\n")) < 0);
+}
+
+static void save_in_handler(int seconds)
+{
+    saving_seconds = seconds;
+    sigaction(SIGTERM, &(struct sigaction){.sa_handler = save_and_exit}, NULL);
+}
+
 static void act(char *path, const char *step, const char *value)
 {
     if (strcmp(step, "init") == 0)
@@ -135,6 +170,14 @@ static void act(char *path, const char *step, const char *value)
         greet_in_session();
     else if (strcmp(step, "print") == 0)
         puts(value);
+    else if (strcmp(step, "say") == 0)
+        dprintf(STDOUT_FILENO, "%s\n", value);
+    else if (strcmp(step, "catch") == 0)
+        catch_once(number(value));
+    else if (strcmp(step, "await") == 0)
+        await_signal();
+    else if (strcmp(step, "save") == 0)
+        save_in_handler(number(value));
     else if (strcmp(step, "pid") == 0)
         dprintf(STDOUT_FILENO, "%d\n", getpid());
     else if (strcmp(step, "sleep") == 0)

@@ -15,7 +15,7 @@ exchange = executable(
 )
 
 scripts = {'failures': [], 'hostfiles': [], 'hydra': [], 'joining': [], 'options': [], 'output': [], 'signals': []}
-scripts += {'containers': [], 'killing': []}
+scripts += {'containers': [], 'grace': [], 'killing': []}
 # This compiles programs of its own, which know nothing of a sanitizer.
 if get_option('b_sanitize') == 'none'
   scripts += {'header': []}

@@ -5,7 +5,7 @@ import subprocess
 import time
 from pathlib import Path
 
-from launching import ACTOR, PATIENCE, Case, main, mpiexec, read_until
+from launching import ACTOR, PATIENCE, Case, main, read_until
 
 # A wrapper that ignores what it can, with an MPI program and a daemon behind it. Each prints its process id.
 STUBBORN = ["sh", "-c", "trap '' INT TERM HUP; echo $$; setsid sh -c 'sleep 1000 & echo $!'; \"$@\"; sleep 1000", "sh",
@@ -14,7 +14,7 @@ STUBBORN = ["sh", "-c", "trap '' INT TERM HUP; echo $$; setsid sh -c 'sleep 1000
 
 class Signals(Case):
     def start_stubborn(self) -> tuple["subprocess.Popen[bytes]", list[int]]:
-        job, output = self.start("-n", 2, *STUBBORN)
+        job, output = self.start("--grace", 0.2, "-n", 2, *STUBBORN)
         return job, [int(read_until(output, b"\n")) for _ in range(6)]
 
     def test_signals_are_forwarded(self) -> None:
@@ -36,7 +36,7 @@ class Signals(Case):
     def test_a_signal_that_mpiexec_is_slow_to_take(self) -> None:
         script = "if test $PMI_RANK = 0; then trap 'exit 5' INT; else trap '' INT TERM; fi; echo ready; " \
                  "while :; do sleep 0.1; done"
-        job, output = self.start("-n", 2, "sh", "-c", script)
+        job, output = self.start("--grace", 0.2, "-n", 2, "sh", "-c", script)
         read_until(output, b"ready\nready\n")
         job.send_signal(signal.SIGSTOP)
         os.killpg(job.pid, signal.SIGINT)
@@ -85,9 +85,6 @@ class Signals(Case):
     def test_a_timeout_while_the_output_is_blocked(self) -> None:
         job, _ = self.start("--timeout", 0.2, "yes")
         self.assertEqual(job.wait(PATIENCE), 124)
-
-    def test_a_daemon_does_not_outlive_a_job_that_succeeds(self) -> None:
-        self.all_end([int(self.succeeds(mpiexec("setsid", "-w", "sh", "-c", "sleep 1000 & echo $!")))])
 
 
 main()

@@ -3,10 +3,12 @@
 #include "support/clock.h"
 #include "support/pmi_wire.h"
 #include "support/process.h"
+#include "tools/launch/witness.h"
 #include "tools/tool.h"
 
 #include <dirent.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -16,15 +18,6 @@
 
 static pid_t *spared;
 static size_t spared_count;
-
-/* The numbers in another namespace's /proc name other processes. */
-static bool proc_is_ours(void)
-{
-    char name[16] = "";
-    int process;
-
-    return readlink("/proc/self", name, sizeof name - 1) > 0 && pmi_parse_number(name, &process) && process == getpid();
-}
 
 static bool is_below(pid_t process, pid_t ancestor)
 {
@@ -70,18 +63,33 @@ static bool is_spared(pid_t process)
     return false;
 }
 
-int descendants_signal(int signal)
+struct processes descendants_list(void)
 {
-    DIR *processes = proc_is_ours() ? opendir("/proc") : NULL;
-    int process, count = 0;
+    DIR *listing = proc_is_ours() ? opendir("/proc") : NULL;
+    struct processes found = {0};
+    struct process process;
+    int id;
 
-    if (!processes)
-        return 0;
-    for (const struct dirent *entry; (entry = readdir(processes));)
-        if (pmi_parse_number(entry->d_name, &process) && is_descendant(process) && !is_spared(process))
-            count += kill(process, signal) == 0;
-    closedir(processes);
-    return count;
+    if (!listing)
+        return found;
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (pmi_parse_number(entry->d_name, &id) && id != witness_process() && is_descendant(id) && !is_spared(id) &&
+            inspect(id, &process))
+            processes_append(&found, &process);
+    closedir(listing);
+    return found;
+}
+
+/* Returns whether it could kill any. */
+static bool sweep(void)
+{
+    struct processes processes = descendants_list();
+    bool has_killed = false;
+
+    for (size_t i = 0; i < processes.count; i++)
+        has_killed |= kill(processes.entries[i].id, SIGKILL) == 0;
+    free(processes.entries);
+    return has_killed;
 }
 
 static bool children_remain(void)
@@ -103,6 +111,10 @@ void descendants_kill(void)
     /* A process may fork while a sweep passes, so sweep until none is left. */
     sigemptyset(&child_ended);
     sigaddset(&child_ended, SIGCHLD);
-    while (children_remain() && descendants_signal(SIGKILL) > 0 && clock_now() < deadline)
-        sigtimedwait(&child_ended, NULL, &interval);
+    while (children_remain() && clock_now() < deadline) {
+        if (sweep())
+            sigtimedwait(&child_ended, NULL, &interval);
+        else if (sigtimedwait(&child_ended, NULL, &(struct timespec){0}) < 0)
+            return; /* none ended during the sweep either, so what is left is out of reach */
+    }
 }

@@ -147,6 +147,9 @@ void handoff(const struct options *options)
     size_t first = getenv("SLURM_JOB_ID") ? 0 : 1;
     char *reasons = "";
 
+    if (options->grace != NO_GRACE_LIMIT)
+        tool_fail(STATUS_USAGE, "--grace cannot be passed to a cluster launcher, which has its own rules for signals: "
+                                "leave it out, or use -host localhost to run here");
     if (options->launcher)
         use_named_launcher(options->launcher, translation);
     for (size_t i = 0; i < CLUSTER_LAUNCHERS; i++) {

@@ -73,7 +73,7 @@ int main(int count, char **arguments)
     if (!options.is_spawned && handoff_is_needed(&options))
         handoff(&options);
 
-    struct origin origin = {.process = getpid(), .group = getpgrp()};
+    struct origin origin = {.process = getpid(), .group = getpgrp(), .arguments = arguments};
     block_signals(&signals, &origin.signal_mask);
 
     /* Children that a shell started before it exec'ed mpiexec are not the job's, and must survive it. */

@@ -29,6 +29,7 @@ static const char usage[] =
     "  --cpus-per-rank N    bind each rank to N cores, or to N of LEVEL\n"
     "  --tag-output         start each line with [RANK]\n"
     "  --timeout SECONDS    end the job after this long, with status 124 (default: $MPIEXEC_TIMEOUT)\n"
+    "  --grace SECONDS      wait no longer for ranks that handle a signal, or for what they leave running\n"
     "  -h, --help           print this text\n"
     "  -V, --version        print the version\n"
     "For several hosts, and in a Slurm allocation of several nodes:\n"
@@ -218,6 +219,11 @@ static void set_timeout(struct parser *parser)
     parser->options->timeout = to_seconds(take_value(parser), parser->option);
 }
 
+static void set_grace(struct parser *parser)
+{
+    parser->options->grace = to_seconds(take_value(parser), parser->option);
+}
+
 static void accept_mapping(struct parser *parser)
 {
     const char *text = take_value(parser);
@@ -263,6 +269,7 @@ static const struct {
     {"cpus-per-rank", set_cpus_per_rank},
     {"tag-output", set_tagging},
     {"timeout", set_timeout},
+    {"grace", set_grace},
     {"host", add_hosts},
     {"hosts", add_hosts},
     {"H", add_hosts},
@@ -350,6 +357,7 @@ void options_parse(int count, char **arguments, struct options *options)
     *options = (struct options){.programs = tool_allocate(room, sizeof(struct program)),
                                 .bind_level = HARDWARE_CORE,
                                 .objects_per_rank = 1,
+                                .grace = NO_GRACE_LIMIT,
                                 .timeout = timeout && *timeout ? to_seconds(timeout, "MPIEXEC_TIMEOUT") : 0};
     for (bool more = true; more;) {
         parser.program = &options->programs[options->program_count++];

@@ -6,6 +6,8 @@
 #include "tools/launch/hosts.h"
 #include "tools/launch/texts.h"
 
+#define NO_GRACE_LIMIT (-1.0)
+
 /* One of the colon-separated parts. */
 struct program {
     int ranks;
@@ -30,6 +32,7 @@ struct options {
     int objects_per_rank;
     bool tags_output;
     double timeout; /* in seconds; 0 is none */
+    double grace;   /* in seconds, or NO_GRACE_LIMIT */
 };
 
 /* Exits on a mistake, and after --help or --version. */

@@ -8,6 +8,8 @@
 #include <fcntl.h>
 #include <poll.h>
 #include <pthread.h>
+#include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -23,6 +25,11 @@ enum { CHUNK = 64 << 10, HELD_MAX = 1 << 20, DRAINED_MAX = 64 << 20, STDIO_BLOCK
 #define PROMPT_DELAY (50 * MILLISECOND)
 #define PATIENCE (5 * SECOND)
 #define PATIENCE_ON_TERMINAL SECOND
+
+/* A signal that ends the reader, as Ctrl-C ends tee(1), may take this long to become known here. */
+#define FOR_SIGNAL (300 * MILLISECOND)
+
+enum { NO_RANK = -1 };
 
 /* A file that output goes to. */
 struct sink {
@@ -48,13 +55,17 @@ static size_t source_count;
 static struct sink sinks[2];
 static bool tags, streams_share_file, is_terminal;
 static int write_errors[STDERR_FILENO + 1];
-static int stop_event;
+static uint64_t broken_at; /* of the latest failed write */
+static atomic_bool shields_ranks;
+static _Atomic uint64_t writing_since; /* 0 between writes */
+static int stop_event, notices = -1;
 static pthread_t thread;
 
 static void write_all(int stream, const char *bytes, size_t length)
 {
     while (length > 0 && !write_errors[stream]) {
-        ssize_t count = write(stream, bytes, length);
+        writing_since = clock_now();
+        ssize_t count = write(stream, bytes, MIN(length, CHUNK));
 
         if (count >= 0) {
             bytes += count;
@@ -63,8 +74,10 @@ static void write_all(int stream, const char *bytes, size_t length)
             poll(&(struct pollfd){.fd = stream, .events = POLLOUT}, 1, -1);
         } else if (errno != EINTR) {
             write_errors[stream] = errno;
+            broken_at = clock_now();
         }
     }
+    writing_since = 0;
 }
 
 static void write_tagged(const struct source *source, size_t length, bool at_line_start)
@@ -98,7 +111,7 @@ static void emit(struct source *source, size_t length)
 
     if (sink->open_line != source)
         end_open_line(sink);
-    if (tags)
+    if (tags && source->rank != NO_RANK)
         write_tagged(source, length, !sink->open_line);
     else
         write_all(source->stream, source->held, length);
@@ -170,7 +183,8 @@ static void hold(struct source *source, const char *bytes, size_t count)
 static bool source_read(struct source *source)
 {
     static char chunk[CHUNK];
-    ssize_t count = write_errors[source->stream] ? 0 : read(source->descriptor, chunk, sizeof chunk);
+    bool is_cut_off = write_errors[source->stream] && !shields_ranks && clock_now() > broken_at + FOR_SIGNAL;
+    ssize_t count = is_cut_off ? 0 : read(source->descriptor, chunk, sizeof chunk);
 
     if (count > 0)
         hold(source, chunk, (size_t)count);
@@ -250,8 +264,8 @@ void output_create(int ranks, bool tags_lines)
 {
     struct stat out, error;
 
-    sources = tool_allocate(2 * (size_t)ranks, sizeof *sources);
-    watched = tool_allocate(2 * (size_t)ranks + 1, sizeof *watched);
+    sources = tool_allocate(2 * (size_t)ranks + 1, sizeof *sources);
+    watched = tool_allocate(2 * (size_t)ranks + 2, sizeof *watched);
     tags = tags_lines;
     is_terminal = isatty(STDOUT_FILENO);
     streams_share_file = fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &error) == 0 &&
@@ -263,20 +277,60 @@ void output_create(int ranks, bool tags_lines)
 
 void output_start(void)
 {
-    int error = pthread_create(&thread, NULL, copy_output, NULL);
+    notices = output_open(NO_RANK, STDERR_FILENO);
+    if (notices < 0)
+        tool_fail(EXIT_FAILURE, "cannot create a pipe: %s", resource_error(errno));
+    fcntl(notices, F_SETFL, O_NONBLOCK);
 
+    int error = pthread_create(&thread, NULL, copy_output, NULL);
     if (error)
         tool_fail(EXIT_FAILURE, "cannot start a thread: %s", resource_error(error));
 }
 
-int output_finish(bool more_follows, int seconds)
+void output_notice(const char *format, ...)
 {
-    struct timespec deadline;
+    char text[2048];
+    va_list arguments;
 
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += seconds;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    dprintf(notices, "%s: %s\n", program_invocation_short_name, text);
+}
+
+void output_shield_ranks(void)
+{
+    shields_ranks = true;
+}
+
+bool output_is_held_up(void)
+{
+    return writing_since != 0;
+}
+
+/* Returns false if one write has lasted all through `patience`. */
+static bool join_thread(uint64_t patience)
+{
+    struct timespec now;
+
+    if (patience == NEVER)
+        return pthread_join(thread, NULL) == 0;
+    for (uint64_t began = clock_now();;) {
+        uint64_t write_began = writing_since;
+
+        if (write_began && clock_now() >= MAX(write_began, began) + patience)
+            return false;
+        clock_gettime(CLOCK_REALTIME, &now);
+        now.tv_sec++;
+        if (pthread_timedjoin_np(thread, NULL, &now) == 0)
+            return true;
+    }
+}
+
+int output_finish(bool more_follows, uint64_t patience)
+{
     eventfd_write(stop_event, 1);
-    if ((seconds ? pthread_timedjoin_np(thread, NULL, &deadline) : pthread_join(thread, NULL)) != 0)
+    if (!join_thread(patience))
         return ETIMEDOUT;
     if (more_follows)
         end_open_line(&sinks[!streams_share_file]);

@@ -3,7 +3,10 @@
 #ifndef TOOLS_LAUNCH_OUTPUT_H
 #define TOOLS_LAUNCH_OUTPUT_H
 
+#include "support/compiler.h"
+
 #include <stdbool.h>
+#include <stdint.h>
 
 void output_create(int ranks, bool tags_lines);
 
@@ -12,8 +15,17 @@ int output_open(int rank, int stream);
 
 void output_start(void);
 
-/* Copies what is left, within `seconds` unless that is 0, and ends its last line if mpiexec has more to say. Returns 0,
- * ETIMEDOUT, or the errno of a failed write. */
-int output_finish(bool more_follows, int seconds);
+/* Like tool_warn(), but it takes its turn among the ranks' lines and never blocks. */
+PRINTF(1) void output_notice(const char *format, ...);
+
+/* From now on a broken output is kept from the ranks, and what they write to it is dropped. */
+void output_shield_ranks(void);
+
+/* Whether a write is waiting for the reader. */
+bool output_is_held_up(void);
+
+/* Copies what is left, unless the reader takes nothing for `patience`, which may be NEVER. It ends the last line if
+ * mpiexec has more to say. Returns 0, ETIMEDOUT, or the errno of a failed write. */
+int output_finish(bool more_follows, uint64_t patience);
 
 #endif

@@ -71,7 +71,7 @@ static void connection_close(struct connection *connection)
     if (!rank)
         return;
     rank->connection = NULL;
-    if (rank->membership == JOINED)
+    if (rank->membership == JOINED || rank->is_paused)
         job_rank_vanished(rank);
 }
 
@@ -93,6 +93,7 @@ static void enter_barrier(struct rank *rank)
     if (rank->is_in_barrier)
         return;
     rank->is_in_barrier = true;
+    rank->waits_since = clock_now();
     if (++job.in_barrier == 1)
         job_barrier_started();
     if (job.in_barrier < job.size)
@@ -100,6 +101,7 @@ static void enter_barrier(struct rank *rank)
     job.in_barrier = 0;
     for (struct rank *waiter = job.ranks; waiter < job.ranks + job.size; waiter++) {
         waiter->is_in_barrier = false;
+        waiter->waits_since = 0;
         if (waiter->connection)
             reply(waiter->connection, "cmd=barrier_out\n");
     }
@@ -122,12 +124,12 @@ static int universe_size(void)
     return MAX(size, job.size);
 }
 
-static void abort_job(const struct rank *rank, const char *code_text)
+static void abort_job(struct rank *rank, const char *code_text)
 {
     int code = EXIT_FAILURE;
 
     pmi_parse_number(code_text, &code);
-    job_fail(rank, exit_status_for(code), "aborted the job with code %d", code);
+    job_rank_aborted(rank, code);
 }
 
 /* "post" and "leave" are this server's own: "put" and "finalize" without a reply. */
@@ -145,6 +147,7 @@ static void answer_rank(const struct connection *connection, const struct pmi_li
         enter_barrier(rank);
     } else if (pmi_is(line, "finalize") || pmi_is(line, "leave")) {
         rank->membership = LEFT;
+        rank->is_paused = *pmi_text(line, "paused");
         if (pmi_is(line, "finalize"))
             reply(connection, "cmd=finalize_ack\n");
     } else if (pmi_is(line, "waiting")) {
@@ -153,6 +156,7 @@ static void answer_rank(const struct connection *connection, const struct pmi_li
         abort_job(rank, pmi_text(line, "exitcode"));
     } else if (pmi_is(line, "init")) {
         rank->membership = JOINED;
+        rank->is_paused = false;
         reply(connection, "cmd=response_to_init pmi_version=1 pmi_subversion=1 rc=0\n");
     } else if (pmi_is(line, "get_maxes")) {
         reply(connection, "cmd=maxes rc=0 kvsname_max=%d keylen_max=%d vallen_max=%d\n", PMI_NAME_MAX, PMI_KEY_MAX,
@@ -172,7 +176,7 @@ static void answer_rank(const struct connection *connection, const struct pmi_li
  * other caller is a program that the member runs. */
 static bool is_free_for(const struct rank *rank, pid_t caller)
 {
-    if (!rank->process || rank->membership == JOINED)
+    if (rank->membership == JOINED || (rank->membership == LEFT && !rank->process))
         return false;
     return !rank->member || rank->member == caller || (kill(rank->member, 0) != 0 && errno == ESRCH);
 }
@@ -197,6 +201,7 @@ static void answer_stranger(struct connection *connection, const struct pmi_line
     rank->connection = connection;
     rank->member = connection->caller;
     rank->membership = JOINED;
+    rank->is_paused = false;
     reply(connection, "cmd=join_result rc=0 kvsname=%s appnum=%d universe=%d round=%d\n", job_name,
           rank->program_number, universe_size(), rank->rounds++);
 }

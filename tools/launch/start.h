@@ -11,6 +11,7 @@ struct origin {
     pid_t process;
     pid_t group; /* 0 if it has no number in this PID namespace */
     sigset_t signal_mask;
+    char **arguments;
 };
 
 /* Exits if the limit on open files cannot be raised enough for this many ranks. */

@@ -5,6 +5,7 @@
 #include "tools/launch/parent.h"
 #include "tools/launch/server.h"
 #include "tools/launch/waits.h"
+#include "tools/launch/witness.h"
 #include "tools/tool.h"
 
 #include <errno.h>
@@ -18,7 +19,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { FLUSH_SECONDS = 2, ECHO_NAP_NANOSECONDS = 50000000, ECHO_NAPS = 60 };
+enum { ECHO_NAP_NANOSECONDS = 50000000, ECHO_NAPS = 60 };
 
 /* Some tools look at a process's name, and others at its command line. */
 static void change_name(void)
@@ -50,13 +51,20 @@ static void stand_aside(const struct origin *origin)
     prctl(PR_SET_PDEATHSIG, SIGCHLD);
 }
 
+static enum signal_route route_of(const struct signalfd_siginfo *signal)
+{
+    if (signal->ssi_code != SI_QUEUE)
+        return DIRECT;
+    return signal->ssi_int ? KEYBOARD : RELAYED;
+}
+
 static void take_signals(int descriptor)
 {
     struct signalfd_siginfo signal;
 
     while (read(descriptor, &signal, sizeof signal) == sizeof signal)
         if (signal.ssi_signo != SIGCHLD && signal.ssi_signo != ECHO_SIGNAL)
-            job_signalled((int)signal.ssi_signo, signal.ssi_code == SI_QUEUE && signal.ssi_int);
+            job_signalled((int)signal.ssi_signo, route_of(&signal));
 }
 
 /* Ctrl-C reaches the ranks directly and this process by way of its parent, so a rank's death may overtake its cause.
@@ -85,7 +93,7 @@ static bool reap_children(const struct origin *origin, int signal_descriptor)
         for (struct rank *rank = job.ranks; rank < job.ranks + job.size; rank++) {
             if (rank->process == child) {
                 server_drain(rank);
-                if (!*job.verdict && (status != 0 || rank->membership == JOINED))
+                if (job.phase == RUNNING && (status != 0 || rank->membership == JOINED))
                     take_signals_on_their_way(origin, signal_descriptor);
                 job_rank_exited(rank, status);
             }
@@ -139,8 +147,7 @@ static _Noreturn void conclude(void)
     if (job.status != 0 && (job.failed_after_mpi || !*job.verdict))
         parent_pass_failure(job.status);
 
-    /* Whoever interrupts a job wants it gone, even if nobody reads its output. */
-    int write_error = output_finish(*job.verdict, job.was_interrupted ? FLUSH_SECONDS : 0);
+    int write_error = output_finish(*job.verdict, job_patience_with_reader());
 
     if (write_error == ETIMEDOUT && poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, 0) != 1)
         _exit(job.status);
@@ -161,6 +168,7 @@ void supervise(const struct options *options, const struct origin *origin, const
     stand_aside(origin);
     start_reserve_descriptors(options->size);
     job_create(options->size, options->timeout);
+    job_limit_grace(options->grace);
     output_create(options->size, options->tags_output);
 
     int server_descriptor = server_open();
@@ -169,6 +177,7 @@ void supervise(const struct options *options, const struct origin *origin, const
         tool_fail(EXIT_FAILURE, "cannot create a signalfd: %s", resource_error(errno));
     start_ranks(options, origin);
     output_start();
+    witness_start(origin);
     serve_job(origin, signal_descriptor, server_descriptor);
     job_kill();
     become_mortal(origin, signals);

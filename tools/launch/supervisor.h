@@ -7,7 +7,7 @@
 /* The supervisor sends this to its parent, which relays it like any other. */
 enum { ECHO_SIGNAL = SIGURG };
 
-/* `signals` are blocked and include SIGCHLD. One that is queued with a non-zero value has reached the ranks already. */
+/* `signals` are blocked and include SIGCHLD. One that is queued with a non-zero value is from the keyboard. */
 _Noreturn void supervise(const struct options *options, const struct origin *origin, const sigset_t *signals);
 
 #endif

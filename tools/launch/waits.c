@@ -1,5 +1,6 @@
 #include "tools/launch/waits.h"
 
+#include "support/clock.h"
 #include "support/roster.h"
 #include "tools/tool.h"
 
@@ -15,8 +16,9 @@ static struct roster_entry *entry_of(const struct rank *rank)
     return &entries[rank->number];
 }
 
-void waits_note(const struct rank *rank, const struct pmi_line *line)
+void waits_note(struct rank *rank, const struct pmi_line *line)
 {
+    rank->waits_since = *pmi_text(line, "text") ? clock_now() : 0;
     if (!is_frozen && !roster_decode(line, entry_of(rank)))
         *entry_of(rank)->text = '\0';
 }

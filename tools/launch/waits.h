@@ -6,7 +6,7 @@
 #include "tools/launch/job.h"
 
 /* Takes a rank's "cmd=waiting". Without fields it says that the wait is over. */
-void waits_note(const struct rank *rank, const struct pmi_line *line);
+void waits_note(struct rank *rank, const struct pmi_line *line);
 
 /* Prints where they are now, since some have waited this long in the launcher's barrier. */
 void waits_report_stall(double seconds);
