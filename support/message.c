@@ -1,7 +1,12 @@
 #include "support/message.h"
 
+#include "support/clock.h"
+
 #include <errno.h>
+#include <limits.h>
+#include <poll.h>
 #include <stdarg.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -26,6 +31,38 @@ void make_printable(char *text)
             *text = '?';
 }
 
+/* A pipe that has room takes PIPE_BUF bytes without blocking. One without a reader would raise SIGPIPE. */
+size_t write_while_read(int descriptor, const char *bytes, size_t size, int milliseconds)
+{
+    struct pollfd target = {.fd = descriptor, .events = POLLOUT};
+    uint64_t patience = (uint64_t)milliseconds * MILLISECOND, deadline = clock_now() + patience;
+    size_t written = 0;
+
+    while (written < size) {
+        uint64_t now = clock_now();
+        struct timespec left = clock_timespec(deadline - MIN(now, deadline));
+        ssize_t count = ppoll(&target, 1, &left, NULL);
+
+        if (count > 0)
+            count = target.revents == POLLOUT ? write(descriptor, bytes + written, MIN(size - written, PIPE_BUF)) : 0;
+        if (count > 0) {
+            written += (size_t)count;
+            deadline = clock_now() + patience;
+        } else if (count == 0 || (errno != EINTR && errno != EAGAIN)) {
+            break;
+        }
+    }
+    return written;
+}
+
+void message_write(const char *text, size_t size)
+{
+    enum { READER_MILLISECONDS = 2000 };
+    static atomic_bool is_stuck; /* a report of many lines waits only once */
+
+    is_stuck = write_while_read(STDERR_FILENO, text, size, is_stuck ? 0 : READER_MILLISECONDS) < size;
+}
+
 __attribute__((format(printf, 1, 0))) static void print_line(const char *format, va_list arguments)
 {
     char line[2048];
@@ -37,8 +74,7 @@ __attribute__((format(printf, 1, 0))) static void print_line(const char *format,
     make_printable(line);
     length = strlen(line);
     line[length++] = '\n';
-    while (write(STDERR_FILENO, line, length) < 0 && errno == EINTR)
-        continue;
+    message_write(line, length);
     errno = saved_errno;
 }
 

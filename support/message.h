@@ -4,11 +4,19 @@
 
 #include "support/compiler.h"
 
+#include <stddef.h>
+
 /* From now on lines name this rank. */
 void message_set_rank(int rank);
 
 /* Turns control characters into '?'. Names come from the user, and must not break a line or drive a terminal. */
 void make_printable(char *text);
+
+/* Writes until all is written or the reader has taken nothing for this long. Returns how much that was. */
+size_t write_while_read(int descriptor, const char *bytes, size_t size, int milliseconds);
+
+/* Writes to standard error without stdio. What nobody reads within 2 seconds is dropped. */
+void message_write(const char *text, size_t size);
 
 /* Prints "minimpi: rank N: TEXT\n", made printable, in one write, so that the lines of different ranks do not mix. */
 PRINTF(1) COLD void message_print(const char *format, ...);

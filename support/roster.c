@@ -3,11 +3,10 @@
 #include "support/message.h"
 #include "support/text.h"
 
-#include <errno.h>
+#include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 enum {
     RANGES_MAX = 5,
@@ -205,7 +204,35 @@ static size_t find_bearers(const struct roster *roster, size_t first, const char
     return count;
 }
 
-static void print_notes(FILE *stream, const struct roster *roster, size_t leader, const struct head *head)
+/* Whole lines, as many as a pipe takes in one piece. A stream would need the lock on stdio's list. */
+struct page {
+    char text[PIPE_BUF];
+    size_t size;
+};
+
+static void flush(struct page *page)
+{
+    message_write(page->text, page->size);
+    page->size = 0;
+}
+
+PRINTF(2) static void print(struct page *page, const char *format, ...)
+{
+    char line[sizeof page->text];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+
+    size_t length = strlen(line);
+    if (page->size + length > sizeof page->text)
+        flush(page);
+    memcpy(page->text + page->size, line, length);
+    page->size += length;
+}
+
+static void print_notes(struct page *page, const struct roster *roster, size_t leader, const struct head *head)
 {
     int printed = 0;
 
@@ -219,15 +246,15 @@ static void print_notes(FILE *stream, const struct roster *roster, size_t leader
                 continue;
             roster_list_ranks(roster->ranks, bearers, ranks);
             if (bearers == head->members)
-                fprintf(stream, "  %*s%s\n", head->indent, "", note);
+                print(page, "  %*s%s\n", head->indent, "", note);
             else
-                fprintf(stream, "  %*sfor %s: %s\n", head->indent, "", ranks, note);
+                print(page, "  %*sfor %s: %s\n", head->indent, "", ranks, note);
             printed++;
         }
     }
 }
 
-static void print_group(FILE *stream, const struct roster *roster, size_t leader, int column)
+static void print_group(struct page *page, const struct roster *roster, size_t leader, int column)
 {
     const struct site *site = &roster->entries[leader].site;
     struct symbol symbol;
@@ -238,14 +265,14 @@ static void print_group(FILE *stream, const struct roster *roster, size_t leader
         symbol_resolve(site, &symbol);
         make_printable(symbol.place);
         make_printable(symbol.file);
-        fprintf(stream, "  %-*s   at %s (%s)\n", column, head.text, symbol.place, symbol.file);
+        print(page, "  %-*s   at %s (%s)\n", column, head.text, symbol.place, symbol.file);
     } else {
-        fprintf(stream, "  %s\n", head.text);
+        print(page, "  %s\n", head.text);
     }
-    print_notes(stream, roster, leader, &head);
+    print_notes(page, roster, leader, &head);
 }
 
-static void print_groups(FILE *stream, const struct roster *roster)
+static void print_groups(struct page *page, const struct roster *roster)
 {
     struct head head;
     size_t column = 0;
@@ -258,33 +285,20 @@ static void print_groups(FILE *stream, const struct roster *roster)
     }
     for (size_t i = 0; i < roster->count; i++)
         if (roster->placings[i].leader == i)
-            print_group(stream, roster, i, (int)column);
-}
-
-static void write_out(const char *text, size_t size)
-{
-    for (ssize_t count; size > 0; text += count, size -= (size_t)count)
-        if ((count = TEMP_FAILURE_RETRY(write(STDERR_FILENO, text, size))) <= 0)
-            return;
+            print_group(page, roster, i, (int)column);
 }
 
 void roster_report(const char *headline, const struct roster_entry entries[], size_t count)
 {
     struct roster roster = {entries, count, calloc(count + 1, sizeof *roster.placings), calloc(count + 1, sizeof(int))};
-    char *text = NULL;
-    size_t size = 0;
-    FILE *stream = roster.placings && roster.ranks ? open_memstream(&text, &size) : NULL;
+    struct page page = {.size = 0};
 
-    if (stream) {
-        fprintf(stream, "%s\n", headline);
+    print(&page, "%s\n", headline);
+    if (roster.placings && roster.ranks) {
         form_groups(&roster);
-        print_groups(stream, &roster);
+        print_groups(&page, &roster);
     }
-    if (stream && fclose(stream) == 0 && text)
-        write_out(text, size);
-    else
-        dprintf(STDERR_FILENO, "%s\n", headline);
-    free(text);
+    flush(&page);
     free(roster.placings);
     free(roster.ranks);
 }

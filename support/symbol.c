@@ -1,18 +1,23 @@
 #include "support/symbol.h"
 
+#include "support/lines.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <link.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 struct search {
-    uintptr_t address; /* in the process, and once found, in the file */
-    const char *path;  /* empty for the program itself */
+    uintptr_t address;
+    uintptr_t file_start; /* of the last mapping so far that is the readable start of a file */
+    unsigned long long inode;
+    struct site *site;
 };
 
 struct image {
@@ -20,21 +25,45 @@ struct image {
     size_t size;
 };
 
-static int find_file(struct dl_phdr_info *file, size_t size, void *argument)
+/* How far the loader has moved a file, whose header is at `start`, from the addresses that it was linked for. */
+static uintptr_t load_bias(uintptr_t start)
 {
+    const ElfW(Ehdr) *header = (const void *)start; // NOLINT(performance-no-int-to-ptr)
+
+    if (memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
+        return start;
+
+    const ElfW(Phdr) *segments = (const void *)((const char *)header + header->e_phoff);
+    for (int i = 0; i < header->e_phnum; i++)
+        if (segments[i].p_type == PT_LOAD)
+            return start - (segments[i].p_vaddr - segments[i].p_offset);
+    return start;
+}
+
+/* The line is "START-END r-xp OFFSET DEVICE INODE   PATH". */
+static bool find_file(char *line, void *argument)
+{
+    enum { RANGE, RIGHTS, OFFSET, DEVICE, INODE, FIELDS };
     struct search *search = argument;
+    char *fields[FIELDS], *dash;
 
-    (void)size;
-    for (int i = 0; i < file->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &file->dlpi_phdr[i];
+    for (int i = 0; i < FIELDS; i++)
+        fields[i] = strsep(&line, " ");
+    if (!line)
+        return false;
 
-        if (segment->p_type == PT_LOAD && search->address - file->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
-            search->address -= file->dlpi_addr;
-            search->path = file->dlpi_name;
-            return 1;
-        }
+    uintptr_t start = strtoull(fields[RANGE], &dash, 16), end = strtoull(dash + 1, NULL, 16);
+    unsigned long long inode = strtoull(fields[INODE], NULL, 10);
+    if (inode && *fields[RIGHTS] == 'r' && strtoull(fields[OFFSET], NULL, 16) == 0) {
+        search->file_start = start;
+        search->inode = inode;
     }
-    return 0;
+    if (search->address < end && search->address >= start && inode && inode == search->inode &&
+        strchr(fields[RIGHTS], 'x')) {
+        search->site->offset = search->address - load_bias(search->file_start);
+        snprintf(search->site->path, sizeof search->site->path, "%s", line + strspn(line, " "));
+    }
+    return search->address < end;
 }
 
 /* Returns NULL unless the range lies inside the file, which may have been replaced since it was loaded. */
@@ -99,15 +128,18 @@ static void search_file(const char *path, uintptr_t address, struct symbol *symb
     close(descriptor);
 }
 
+/* It asks the kernel, since dladdr() and dl_iterate_phdr() wait for the loader's locks. */
 void symbol_locate(const void *address, struct site *site)
 {
-    struct search search = {(uintptr_t)address, "unloaded code"};
+    struct search search = {.address = (uintptr_t)address, .site = site};
+    char program[sizeof site->path] = "";
 
-    dl_iterate_phdr(find_file, &search);
-    *site = (struct site){.offset = search.address};
-    snprintf(site->name, sizeof site->name, "%s", *search.path ? search.path : program_invocation_name);
-    if (*search.path || readlink("/proc/self/exe", site->path, sizeof site->path - 1) <= 0)
-        snprintf(site->path, sizeof site->path, "%s", *search.path ? search.path : program_invocation_name);
+    *site = (struct site){.offset = search.address, .path = "unloaded code"};
+    find_line("/proc/self/maps", find_file, &search);
+
+    bool is_program = readlink("/proc/self/exe", program, sizeof program - 1) > 0 && strcmp(program, site->path) == 0;
+    snprintf(site->name, sizeof site->name, "%.*s", (int)sizeof site->name - 1,
+             is_program ? program_invocation_name : site->path);
 }
 
 void symbol_resolve(const struct site *site, struct symbol *symbol)

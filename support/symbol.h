@@ -18,7 +18,7 @@ struct site {
     char path[256], name[128]; /* of the file: to open it by, and to show */
 };
 
-/* symbol_describe() in two steps, of which the first is quick and reads no file. */
+/* symbol_describe() in two steps, of which the first is quick and reads no symbols. */
 void symbol_locate(const void *address, struct site *site);
 void symbol_resolve(const struct site *site, struct symbol *symbol);
 

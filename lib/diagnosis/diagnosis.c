@@ -2,6 +2,7 @@
 #include "lib/diagnosis/diagnosis.h"
 
 #include "lib/diagnosis/account.h"
+#include "lib/diagnosis/streams.h"
 #include "lib/dynamic/port.h"
 #include "lib/runtime/launcher.h"
 #include "lib/runtime/runtime.h"
@@ -20,22 +21,14 @@ static const void *identify(void)
     return &current_call;
 }
 
-/* The job may be ended before this process runs again, and what it has printed shows how far it came. */
-static void flush_output(void)
-{
-    if (ftrylockfile(stdout) == 0) {
-        fflush(stdout);
-        funlockfile(stdout);
-    }
-}
-
 static const char *describe(const struct long_wait waits[], unsigned count, void *bytes)
 {
     struct account *account = bytes;
     bool are_known = describe_waits(waits, count, account);
     char fields[PMI_LINE_MAX];
 
-    flush_output();
+    /* The job may be ended before this process runs again, and what it has printed shows how far it came. */
+    streams_flush_output();
     roster_encode(&account->waits[0].entry, fields);
     launcher_tell_wait(fields);
     return are_known ? NULL : "its wait may end without a message";

@@ -1,1 +1,11 @@
-library_sources += files('causes.c', 'describe.c', 'diagnosis.c', 'near_miss.c', 'pending.c', 'retract.c', 'windows.c')
+library_sources += files(
+  'causes.c',
+  'describe.c',
+  'diagnosis.c',
+  'ending.c',
+  'near_miss.c',
+  'pending.c',
+  'retract.c',
+  'streams.c',
+  'windows.c',
+)

@@ -2,7 +2,9 @@
 
 #include "lib/runtime/call.h"
 #include "lib/runtime/launcher.h"
+#include "support/system.h"
 
+#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -41,12 +43,11 @@ static int set_cut(struct info **info, const char *key, const char *value)
 
 static void read_command_line(struct command_line *line)
 {
-    FILE *file = fopen("/proc/self/cmdline", "re");
+    int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+    ssize_t size = file < 0 ? 0 : read(file, line->text, sizeof line->text - 1);
 
-    if (!file)
-        return;
-    line->size = fread(line->text, 1, sizeof line->text - 1, file);
-    fclose(file);
+    descriptor_close(&file);
+    line->size = (size_t)MAX(size, 0);
 }
 
 static void append_word(struct command_line *line, const char *word)

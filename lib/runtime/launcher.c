@@ -3,7 +3,6 @@
 
 #include "lib/runtime/error.h"
 #include "support/pmi_wire.h"
-#include "support/process.h"
 
 #include <stdlib.h>
 #include <sys/ioctl.h>
@@ -150,5 +149,4 @@ void launcher_abort(int status)
     const struct launcher_client *reached = reach_for_abort();
     if (reached)
         reached->abort(status);
-    _exit(exit_status_for(status));
 }

@@ -70,7 +70,7 @@ int launcher_resume(void);
 /* Tells the launcher that this process has finished with MPI, and so may end in any way. */
 void launcher_close(void);
 
-/* Ends the job with this status. It works at any time, also before launcher_open(). */
-_Noreturn void launcher_abort(int status);
+/* Asks for the job to be ended with this status. It works at any time, also before launcher_open(), but may block. */
+void launcher_abort(int status);
 
 #endif

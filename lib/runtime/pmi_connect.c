@@ -1,6 +1,7 @@
 #include "lib/runtime/pmi_connect.h"
 
 #include "lib/runtime/error.h"
+#include "support/lines.h"
 #include "support/local_socket.h"
 #include "support/pmi_wire.h"
 #include "support/process.h"
@@ -55,29 +56,21 @@ void pmi_leave_mark(void)
     }
 }
 
-static bool has_mark(pid_t process, const char *mark)
+static bool has_mark(char *line, void *mark)
 {
-    char line[2 * MARK_MAX];
-    bool found = false;
-
-    snprintf(line, sizeof line, "/proc/%d/maps", process);
-    FILE *maps = fopen(line, "re");
-    if (!maps)
-        return false;
-    while (!found && fgets(line, sizeof line, maps))
-        found = strstr(line, mark) != NULL;
-    fclose(maps);
-    return found;
+    return strstr(line, mark) != NULL;
 }
 
 bool pmi_descends_from_rank(void)
 {
-    char mark[MARK_MAX];
+    char mark[MARK_MAX], maps[32];
 
     name_mark(mark);
-    for (pid_t process = getppid(); process > 0; process = process_parent(process))
-        if (has_mark(process, mark))
+    for (pid_t process = getppid(); process > 0; process = process_parent(process)) {
+        snprintf(maps, sizeof maps, "/proc/%d/maps", process);
+        if (find_line(maps, has_mark, mark))
             return true;
+    }
     return false;
 }
 

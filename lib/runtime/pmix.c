@@ -1,6 +1,7 @@
 /* The PMIx client. libpmix is loaded only in a process that a PMIx launcher has started. */
 #include "lib/runtime/pmix_library.h"
 
+#include "lib/diagnosis/ending.h"
 #include "lib/runtime/error.h"
 #include "lib/runtime/pmi_connect.h"
 #include "support/pmi_wire.h"
@@ -75,6 +76,7 @@ static int start_library(void)
     sigset_t all, original;
 
     sigfillset(&all);
+    ending_spare_signal(&all);
     pthread_sigmask(SIG_SETMASK, &all, &original);
     pmix_status_t status = library.init(&pmix.self, NULL, 0);
     pthread_sigmask(SIG_SETMASK, &original, NULL);

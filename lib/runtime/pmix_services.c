@@ -1,6 +1,8 @@
 /* What a PMIx launcher may do for a running job. Slurm refuses all of it. */
 #include "lib/runtime/pmix_library.h"
 
+#include "support/system.h"
+
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -133,7 +135,10 @@ static bool needs_other_nodes(const struct launcher_program programs[], int coun
     for (int i = 0; i < count; i++)
         if (programs[i].hosts || programs[i].host_file)
             return true;
-    return pmix_job_number(PMIX_NUM_NODES) > 1 || pmix_job_number(PMIX_UNIV_SIZE) > sysconf(_SC_NPROCESSORS_ONLN);
+
+    /* The launcher's daemon has the job's whole cpuset, whereas it may have bound this rank. */
+    int processors = processors_allowed(getppid(), &(struct processors){0});
+    return pmix_job_number(PMIX_NUM_NODES) > 1 || pmix_job_number(PMIX_UNIV_SIZE) > processors;
 }
 
 static bool pmix_spawn(const struct launcher_program programs[], int count, const char *port_entry, uint64_t *job)

@@ -3,6 +3,8 @@
 
 #include "lib/coll/coll.h"
 #include "lib/diagnosis/diagnosis.h"
+#include "lib/diagnosis/ending.h"
+#include "lib/diagnosis/streams.h"
 #include "lib/dynamic/name.h"
 #include "lib/dynamic/port.h"
 #include "lib/p2p/p2p.h"
@@ -11,12 +13,16 @@
 #include "lib/runtime/report.h"
 #include "lib/window/loss.h"
 #include "progress/start.h"
+#include "support/clock.h"
 #include "support/message.h"
+#include "support/process.h"
 #include "support/settings.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
+
+#define LAUNCHER_PATIENCE (4 * SECOND)
 
 struct runtime runtime;
 
@@ -185,8 +191,15 @@ void runtime_release(enum runtime_user user)
         launcher_pause();
 }
 
+static void tell_launcher(void *status)
+{
+    launcher_abort(*(int *)status);
+}
+
 void runtime_abort(int status)
 {
-    fflush(NULL);
-    launcher_abort(status);
+    if (ending_begin())
+        streams_flush_all();
+    ending_attempt(tell_launcher, &status, LAUNCHER_PATIENCE);
+    _exit(exit_status_for(status));
 }

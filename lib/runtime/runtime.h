@@ -34,7 +34,7 @@ int runtime_acquire(enum runtime_user user);
  * stops the engine; once it has had a session, only at exit, and the launcher hears that it need not wait for that. */
 void runtime_release(enum runtime_user user);
 
-/* Flushes the standard streams and ends the whole job with this status. */
+/* Flushes the streams that can be, and ends the whole job with this status, whatever locks are held. */
 _Noreturn void runtime_abort(int status);
 
 #endif

@@ -1,5 +1,5 @@
 stall_programs = []
-foreach name : ['alive', 'random_program', 'stuck']
+foreach name : ['alive', 'holder', 'random_program', 'stuck']
   stall_programs += executable(
     name,
     name + '.c',
@@ -9,7 +9,7 @@ foreach name : ['alive', 'random_program', 'stuck']
 endforeach
 
 is_sanitized = get_option('b_sanitize') != 'none'
-stall_scripts = {'reports': [], 'random_programs': [is_sanitized ? '40' : '150']}
+stall_scripts = {'held_locks': [], 'reports': [], 'random_programs': [is_sanitized ? '40' : '150']}
 foreach script, arguments : stall_scripts
   test(
     'stall/' + script,
