@@ -1,5 +1,5 @@
-/* A filter is a process whose standard input is a pipe from an MPI process or from another filter, as in `./heat |
- * tee`. It ends when its input does. Ending it sooner would lose what it holds, and give its writer SIGPIPE. */
+/* A filter is a process, such as tee(1), whose standard input is a pipe from an MPI process or from another filter. It
+ * ends when its input does. Ending it sooner would lose what it holds, and give its writer SIGPIPE. */
 #ifndef TOOLS_LAUNCH_FILTERS_H
 #define TOOLS_LAUNCH_FILTERS_H
 
