@@ -5,6 +5,7 @@ support_sources += files(
   'keyed_queue.c',
   'local_socket.c',
   'message.c',
+  'ordered_map.c',
   'pmi_wire.c',
   'pool.c',
   'process.c',

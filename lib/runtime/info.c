@@ -4,38 +4,23 @@
 #include "lib/runtime/environment.h"
 #include "lib/runtime/result.h"
 #include "lib/runtime/text.h"
+#include "support/ordered_map.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <strings.h>
 
-struct pair {
-    char *key; /* one allocation, which holds the value too */
-    const char *value;
-};
-
 struct info {
     struct object object; /* zeros in one of the library's own */
-    struct pair *pairs;
-    int count, capacity;
+    struct ordered_map pairs;
 };
 
 /* MPI_INFO_ENV. It is made when it is first used. */
 static struct info *environment;
 
-static struct pair *find_pair(const struct info *info, const char *key)
-{
-    for (int i = 0; info && i < info->count; i++)
-        if (strcmp(info->pairs[i].key, key) == 0)
-            return &info->pairs[i];
-    return NULL;
-}
-
 const char *info_get(const struct info *info, const char *key)
 {
-    const struct pair *pair = find_pair(info, key);
-
-    return pair ? pair->value : NULL;
+    return info ? ordered_map_get(&info->pairs, key) : NULL;
 }
 
 bool info_get_switch(const struct info *info, const char *key, bool fallback)
@@ -45,44 +30,11 @@ bool info_get_switch(const struct info *info, const char *key, bool fallback)
     return value && strcasecmp(value, fallback ? "false" : "true") == 0 ? !fallback : fallback;
 }
 
-static bool make_room(struct info *info)
-{
-    if (info->count < info->capacity)
-        return true;
-
-    int capacity = MAX(4, 2 * info->capacity);
-    struct pair *pairs = realloc(info->pairs, (size_t)capacity * sizeof *pairs);
-    if (!pairs)
-        return false;
-    info->pairs = pairs;
-    info->capacity = capacity;
-    return true;
-}
-
-static int set_pair(struct info *info, const char *key, const char *value)
-{
-    size_t key_size = strlen(key) + 1, value_size = strlen(value) + 1;
-    char *text = make_room(info) ? malloc(key_size + value_size) : NULL;
-
-    if (!text)
-        return ERROR_NO_MEMORY();
-    memcpy(text, key, key_size);
-    memcpy(text + key_size, value, value_size);
-
-    struct pair *pair = find_pair(info, key);
-    if (pair)
-        free(pair->key);
-    else
-        pair = &info->pairs[info->count++];
-    *pair = (struct pair){text, text + key_size};
-    return MPI_SUCCESS;
-}
-
 int info_set(struct info **info, const char *key, const char *value)
 {
     if (!*info)
         *info = calloc(1, sizeof **info);
-    return *info ? set_pair(*info, key, value) : ERROR_NO_MEMORY();
+    return *info && ordered_map_set(&(*info)->pairs, key, value) ? MPI_SUCCESS : ERROR_NO_MEMORY();
 }
 
 int info_set_number(struct info **info, const char *key, long long value)
@@ -102,9 +54,12 @@ static bool is_listed(const char *key, const char *const *keys)
 
 int info_merge(struct info **info, const struct info *source, const char *const *keys)
 {
-    for (int i = 0; source && i < source->count; i++)
-        if (!keys || is_listed(source->pairs[i].key, keys))
-            TRY(info_set(info, source->pairs[i].key, source->pairs[i].value));
+    for (uint32_t i = 0; source && i < source->pairs.count; i++) {
+        const char *key = ordered_map_key_at(&source->pairs, i);
+
+        if (!keys || is_listed(key, keys))
+            TRY(info_set(info, key, info_get(source, key)));
+    }
     return MPI_SUCCESS;
 }
 
@@ -112,9 +67,7 @@ void info_destroy(struct info *info)
 {
     if (!info)
         return;
-    for (int i = 0; i < info->count; i++)
-        free(info->pairs[i].key);
-    free(info->pairs);
+    ordered_map_clear(&info->pairs);
     free(info);
 }
 
@@ -218,7 +171,7 @@ static int set_key(MPI_Info handle, const char *key, const char *value)
     if (strlen(value) > MPI_MAX_INFO_VAL)
         return ERROR(MPI_ERR_INFO_VALUE, "value has %zu characters, and the limit is %d", strlen(value),
                      MPI_MAX_INFO_VAL);
-    return set_pair(info, key, value);
+    return info_set(&info, key, value);
 }
 
 static int delete_key(MPI_Info handle, const char *key)
@@ -226,13 +179,8 @@ static int delete_key(MPI_Info handle, const char *key)
     struct info *info;
 
     TRY(find_with_key(handle, key, &info));
-
-    struct pair *pair = find_pair(info, key);
-    if (!pair)
+    if (!ordered_map_delete(&info->pairs, key))
         return ERROR(MPI_ERR_INFO_NOKEY, "key is \"%s\", which is not set", key);
-    free(pair->key);
-    info->count--;
-    memmove(pair, pair + 1, (size_t)(info->pairs + info->count - pair) * sizeof *pair);
     return MPI_SUCCESS;
 }
 
@@ -288,7 +236,7 @@ static int count_keys(MPI_Info handle, int *nkeys)
     struct info *info;
 
     TRY(find_object(handle, "info", &info));
-    return result_set(RESULT(nkeys), info->count);
+    return result_set(RESULT(nkeys), (int)info->pairs.count);
 }
 
 static int get_key(MPI_Info handle, int n, char *key)
@@ -296,10 +244,10 @@ static int get_key(MPI_Info handle, int n, char *key)
     struct info *info;
 
     TRY(find_object(handle, "info", &info));
-    if (n < 0 || n >= info->count)
-        return ERROR(MPI_ERR_ARG, "n is %d, but the info object has %d keys", n, info->count);
+    if (n < 0 || (uint32_t)n >= info->pairs.count)
+        return ERROR(MPI_ERR_ARG, "n is %d, but the info object has %u keys", n, info->pairs.count);
     TRY(check_pointer(key, "key"));
-    text_copy(key, info->pairs[n].key, MPI_MAX_INFO_KEY - 1);
+    text_copy(key, ordered_map_key_at(&info->pairs, (uint32_t)n), MPI_MAX_INFO_KEY - 1);
     return MPI_SUCCESS;
 }
 
