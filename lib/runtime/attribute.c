@@ -6,6 +6,7 @@
 #include "lib/runtime/error_class.h"
 #include "lib/runtime/lookup.h"
 #include "lib/runtime/runtime.h"
+#include "support/keyed_queue.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -21,10 +22,14 @@ struct keyval {
 struct attribute {
     struct attribute *next;
     struct attribute **link; /* what points to it; NULL while it is on no list */
+    struct keyed_node node;  /* in `attached`, if the list is an object's */
     struct keyval *key;
     void *value;
     bool is_leaving; /* its delete function is running, and the caller of that will free it */
 };
+
+/* The attributes of all objects, by object and key. Those two have several only if a delete function set another. */
+static struct keyed_queue attached;
 
 static int number_of(const struct keyval *key)
 {
@@ -126,31 +131,66 @@ static struct attribute *take(struct attribute **link)
     return attribute;
 }
 
+static struct queue_key index_key(const struct object *object, const struct keyval *key)
+{
+    return (struct queue_key){(uintptr_t)object, (uint32_t)number_of(key)};
+}
+
+static void attach(struct object *object, struct attribute *attribute)
+{
+    if (!attached.buckets)
+        keyed_queue_init(&attached);
+    keyed_queue_add(&attached, index_key(object, attribute->key), &attribute->node);
+    push(&object->attributes, attribute);
+}
+
+/* take() for the list of an object. */
+static struct attribute *detach(struct attribute **link)
+{
+    struct attribute *attribute = take(link);
+
+    keyed_queue_remove(&attached, &attribute->node);
+    if (attached.keys == 0 && attached.buckets != attached.first_buckets)
+        keyed_queue_clear(&attached);
+    return attribute;
+}
+
 static void free_attribute(struct attribute *attribute)
 {
     if (attribute->link)
-        take(attribute->link);
+        detach(attribute->link);
     release_key(attribute->key);
     free(attribute);
 }
 
-static void discard(struct attribute **list)
+/* The next older attribute with the same object and key; after the oldest comes the newest. */
+static struct attribute *older_twin(const struct keyed_node *node)
 {
-    while (*list) {
-        struct attribute *attribute = take(list);
-
-        if (!attribute->is_leaving)
-            free_attribute(attribute);
-    }
+    return CONTAINER_OF(node->same_key.previous, struct attribute, node.same_key);
 }
 
-/* The newest attribute that is not leaving and has this key, or any key if that is NULL. */
-static struct attribute *newest_staying(const struct object *object, const struct keyval *key)
+static struct attribute *newest_with_key(const struct object *object, const struct keyval *key)
+{
+    const struct keyed_node *oldest = object->attributes ? *keyed_queue_place(&attached, index_key(object, key)) : NULL;
+
+    return oldest ? older_twin(oldest) : NULL;
+}
+
+static struct attribute *newest_staying_with_key(const struct object *object, const struct keyval *key)
+{
+    struct attribute *attribute = newest_with_key(object, key);
+
+    while (attribute && attribute->is_leaving)
+        attribute = attribute->node.is_oldest ? NULL : older_twin(&attribute->node);
+    return attribute;
+}
+
+static struct attribute *newest_staying(const struct object *object)
 {
     struct attribute *attribute = object->attributes;
 
     /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it misses that free_attribute() unlinks through `link` */
-    while (attribute && (attribute->is_leaving || (key && attribute->key != key)))
+    while (attribute && attribute->is_leaving)
         attribute = attribute->next;
     return attribute;
 }
@@ -221,9 +261,9 @@ static int replace(void *handle, struct attribute *attribute)
         struct object *object;
 
         TRY(object_find_argument(handle, attribute->key->kind, &object));
-        struct attribute *old = newest_staying(object, attribute->key);
+        struct attribute *old = newest_staying_with_key(object, attribute->key);
         if (!old) {
-            push(&object->attributes, attribute);
+            attach(object, attribute);
             return MPI_SUCCESS;
         }
         TRY(delete_attribute(handle, old));
@@ -256,7 +296,7 @@ int attribute_delete(enum object_kind kind, void *handle, int keyval)
 
     TRY(object_find_argument(handle, kind, &object));
     TRY(find_key(keyval, kind, &key));
-    return delete_attribute(handle, newest_staying(object, key));
+    return delete_attribute(handle, newest_staying_with_key(object, key));
 }
 
 /* Returns NULL for what the launcher did not tell. */
@@ -300,9 +340,7 @@ int attribute_get(enum object_kind kind, void *handle, int keyval, void *value, 
     }
     TRY(find_key(keyval, kind, &key));
 
-    const struct attribute *attribute = object->attributes;
-    while (attribute && attribute->key != key)
-        attribute = attribute->next;
+    const struct attribute *attribute = newest_with_key(object, key);
     *flag = attribute != NULL;
     if (attribute)
         memcpy(value, &attribute->value, sizeof attribute->value);
@@ -329,7 +367,7 @@ static int copy_attribute(void *original, struct attribute *attribute, struct ob
     int code = call_copy(attribute->key, original, &attribute->value, &is_copied);
 
     if (code == MPI_SUCCESS && is_copied)
-        push(&duplicate->attributes, attribute);
+        attach(duplicate, attribute);
     else
         free_attribute(attribute);
     if (code == MPI_SUCCESS)
@@ -348,18 +386,24 @@ int attribute_copy_all(struct object *original, struct object *duplicate)
 
     while (error == MPI_SUCCESS && snapshot)
         error = copy_attribute(handle, take(&snapshot), duplicate);
-    discard(&snapshot);
+    while (snapshot)
+        free_attribute(take(&snapshot));
     return error;
 }
 
 int attribute_delete_all(struct object *object)
 {
-    for (struct attribute *attribute; (attribute = newest_staying(object, NULL));)
+    for (struct attribute *attribute; (attribute = newest_staying(object));)
         TRY(delete_attribute(object->handle, attribute));
     return MPI_SUCCESS;
 }
 
 void attribute_discard_all(struct object *object)
 {
-    discard(&object->attributes);
+    while (object->attributes) {
+        struct attribute *attribute = detach(&object->attributes);
+
+        if (!attribute->is_leaving)
+            free_attribute(attribute);
+    }
 }
