@@ -28,6 +28,7 @@ struct comm *comm_new_on_context(const char *origin, uint32_t context)
         comm->origin = origin;
         comm->context = comm->common_context = context;
         list_init(&comm->link);
+        list_init(&comm->session_link);
         list_init(&comm->loss_link);
     }
     return comm;
@@ -46,6 +47,11 @@ struct comm *comm_new(const char *origin)
     return comm;
 }
 
+static bool is_registered(const struct comm *comm)
+{
+    return (uintptr_t)comm->object.handle >= PREDEFINED_HANDLES;
+}
+
 static void retain_groups(struct comm *comm, struct group *group, struct group *remote)
 {
     comm->group = group_retain(group);
@@ -55,6 +61,8 @@ static void retain_groups(struct comm *comm, struct group *group, struct group *
     comm->remote_size = remote->size;
     comm->peers = remote->members;
     comm->session = session_retain(group->session);
+    if (is_registered(comm))
+        list_append(&session_derived(comm->session)->comms, &comm->session_link);
     loss_track(comm);
 }
 
@@ -94,9 +102,10 @@ int comm_set_context_at(struct comm *comm, int rank, uint32_t context)
 
 static void free_one(struct comm *comm)
 {
-    if ((uintptr_t)comm->object.handle >= PREDEFINED_HANDLES)
+    if (is_registered(comm))
         object_unregister(&comm->object);
     list_remove(&comm->link);
+    list_remove(&comm->session_link);
     loss_forget(comm);
     attribute_discard_all(&comm->object);
     errhandler_release(comm->object.errhandler);
@@ -213,12 +222,14 @@ int comm_delete_world_attributes(void)
 
 void comm_stop_session(struct session *session)
 {
-    const struct id_table *table = &object_tables[OBJECT_COMM];
+    struct list *comms = &session_derived(session)->comms;
 
-    for (uint32_t index = 0; index < table->size; index++) {
-        struct comm *comm = id_table_at(table, index);
+    /* Closing one may release the lock, and others may go meanwhile. */
+    while (!list_is_empty(comms)) {
+        struct comm *comm = CONTAINER_OF(comms->next, struct comm, session_link);
 
-        if (comm && comm->session == session && comm->object.handles > 0)
+        list_detach(&comm->session_link);
+        if (comm->object.handles > 0)
             comm_close(comm);
     }
     group_stop_session(session);

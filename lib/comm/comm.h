@@ -35,6 +35,7 @@ struct comm {
     struct series_position collectives[FORM_COUNT];
     uint32_t direct_exchanges; /* how many more blocking calls of Alltoallv will do without forwarding */
     struct session *session;   /* NULL in the world model */
+    struct list session_link;
     struct bsend_buffer *bsend_buffer;
     struct topology *topology;
     struct info *hints;

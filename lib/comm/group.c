@@ -27,6 +27,7 @@ struct group *group_new(struct session *session, int capacity)
     group->rank = MPI_UNDEFINED;
     group->has_foreign = false;
     group->session = session_retain(session);
+    list_append(&session_derived(session)->groups, &group->session_link);
     group->members = (struct peer **)(group + 1);
     group->index = NULL;
     group->placement = NULL;
@@ -52,6 +53,7 @@ void group_release(struct group *group)
         return;
     release_foreign(group);
     object_unregister(&group->object);
+    list_remove(&group->session_link);
     session_release(group->session);
     free(group->index);
     free(group->placement);
@@ -93,14 +95,12 @@ struct group *group_of_self(struct session *session)
     return group_of_run(session, own_peer, 1);
 }
 
-void group_stop_session(const struct session *session)
+void group_stop_session(struct session *session)
 {
-    const struct id_table *table = &object_tables[OBJECT_GROUP];
+    LIST_EACH (link, &session_derived(session)->groups) {
+        struct group *group = CONTAINER_OF(link, struct group, session_link);
 
-    for (uint32_t index = 0; index < table->size; index++) {
-        struct group *group = id_table_at(table, index);
-
-        if (!group || group->session != session || group->object.handles == 0)
+        if (group->object.handles == 0)
             continue;
         group->object.references -= group->object.handles - 1;
         group->object.handles = 0;

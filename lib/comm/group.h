@@ -11,7 +11,8 @@ struct group {
     int size;
     int rank;                /* of this process, or MPI_UNDEFINED */
     struct session *session; /* that it derives from; NULL in the world model */
-    bool has_foreign;        /* members of other jobs, which it holds */
+    struct list session_link;
+    bool has_foreign; /* members of other jobs, which it holds */
     struct peer **members;
     int *index;                  /* a hash table of ranks plus one, made by the first group_rank_of() that needs it */
     struct placement *placement; /* one allocation, made by the first collective that needs it */
@@ -59,7 +60,7 @@ struct group *group_of_job(struct session *session);
 struct group *group_of_self(struct session *session);
 
 /* Takes back the user's handles to the groups of a session, or with NULL of the world model. */
-void group_stop_session(const struct session *session);
+void group_stop_session(struct session *session);
 
 /* Whether a large message to a member of another job, in any group, still needs this process. */
 bool groups_owe_foreign(void);

@@ -30,6 +30,13 @@ void session_release(struct session *session)
     free(session);
 }
 
+struct derived_objects *session_derived(struct session *session)
+{
+    static struct derived_objects of_world = {LIST_EMPTY(of_world.comms), LIST_EMPTY(of_world.groups)};
+
+    return session ? &session->derived : &of_world;
+}
+
 /* Every level costs the same, so the session gets the one that it asks for, and otherwise the highest. */
 static int choose_thread_level(struct session *session, const char *wanted)
 {
@@ -91,6 +98,8 @@ static int create_session(MPI_Info info, struct errhandler *handler, MPI_Session
     struct session *session = object_new(sizeof *session, OBJECT_SESSION);
     if (!session)
         return ERROR_NO_MEMORY();
+    list_init(&session->derived.comms);
+    list_init(&session->derived.groups);
     errhandler_attach(&session->object, handler);
     int error = start_session(session, info);
     if (error == MPI_SUCCESS)

@@ -5,11 +5,18 @@
 
 #include "lib/runtime/error.h"
 #include "lib/runtime/object.h"
+#include "support/list.h"
+
+/* The communicators and groups that derive from a session, or from the world model, and are freed at its end. */
+struct derived_objects {
+    struct list comms, groups;
+};
 
 struct session {
     struct object object; /* `handles` is zero once it is finalized */
     struct info *hints;   /* those in use */
     struct bsend_buffer *bsend_buffer;
+    struct derived_objects derived;
 };
 
 static inline int session_find(MPI_Session handle, const char *argument, struct session **session)
@@ -21,6 +28,7 @@ static inline int session_find(MPI_Session handle, const char *argument, struct 
 /* These accept NULL, which stands for the world model. The first returns its argument. */
 struct session *session_retain(struct session *session);
 void session_release(struct session *session);
+struct derived_objects *session_derived(struct session *session);
 
 /* Sets the key that tells which kinds of memory a session, or with NULL the world model, supports. */
 int session_describe_memory(const struct session *session, struct info **info);
