@@ -104,7 +104,10 @@ static struct added_code {
     char *string;
 } * added;
 static int added_count, added_capacity;
-static int first_free; /* no entry before it is free */
+
+/* A binary heap of the indices of free entries, with room for `added_capacity`. It has all below `added_count`. */
+static int *free_heap;
+static int free_count;
 
 int error_last_used_code = MPI_ERR_LASTCODE;
 
@@ -140,23 +143,57 @@ static int find_added(int code, const char *argument, struct added_code **entry)
     return *entry ? MPI_SUCCESS : ERROR(MPI_ERR_ARG, "%s is %d, which the program has not added", argument, code);
 }
 
+static void push_free(int index)
+{
+    int place = free_count++;
+
+    for (; place > 0 && free_heap[(place - 1) / 2] > index; place = (place - 1) / 2)
+        free_heap[place] = free_heap[(place - 1) / 2];
+    free_heap[place] = index;
+}
+
+static int pop_free(void)
+{
+    int lowest = free_heap[0], last = free_heap[--free_count], place = 0;
+
+    for (int child; (child = 2 * place + 1) < free_count; place = child) {
+        child += child + 1 < free_count && free_heap[child + 1] < free_heap[child];
+        if (last < free_heap[child])
+            break;
+        free_heap[place] = free_heap[child];
+    }
+    free_heap[place] = last;
+    return lowest;
+}
+
+static int grow(void)
+{
+    int capacity = MAX(16, 2 * added_capacity);
+    struct added_code *entries = realloc(added, (size_t)capacity * sizeof *entries);
+
+    if (!entries)
+        return ERROR_NO_MEMORY();
+    added = entries;
+
+    int *heap = realloc(free_heap, (size_t)capacity * sizeof *heap);
+    if (!heap)
+        return ERROR_NO_MEMORY();
+    free_heap = heap;
+    added_capacity = capacity;
+    return MPI_SUCCESS;
+}
+
 /* Takes the lowest free value, so that processes that make the same calls get the same values. */
 static int take_value(int *code)
 {
-    while (first_free < added_count && added[first_free].error_class != MPI_SUCCESS)
-        first_free++;
-    if (first_free == added_capacity) {
-        int capacity = MAX(16, 2 * added_capacity);
-        struct added_code *grown = realloc(added, (size_t)capacity * sizeof *grown);
+    if (free_count > 0 && free_heap[0] >= added_count)
+        free_count = 0;
+    if (free_count == 0 && added_count == added_capacity)
+        TRY(grow());
 
-        if (!grown)
-            return ERROR_NO_MEMORY();
-        added = grown;
-        added_capacity = capacity;
-    }
-    *code = FIRST_ADDED + first_free;
-    added[first_free] = (struct added_code){.error_class = *code};
-    added_count = MAX(added_count, first_free + 1);
+    int index = free_count > 0 ? pop_free() : added_count++;
+    *code = FIRST_ADDED + index;
+    added[index] = (struct added_code){.error_class = *code};
     error_last_used_code = MPI_ERR_LASTCODE + added_count;
     return MPI_SUCCESS;
 }
@@ -166,14 +203,16 @@ static int give_value(int code, struct added_code *entry)
     if (entry->string)
         return ERROR(MPI_ERR_ARG, "%d still has a string; call MPI_Remove_error_string first", code);
     entry->error_class = MPI_SUCCESS;
-    first_free = MIN(first_free, code - FIRST_ADDED);
+    push_free(code - FIRST_ADDED);
     while (added_count > 0 && added[added_count - 1].error_class == MPI_SUCCESS)
         added_count--;
     error_last_used_code = MPI_ERR_LASTCODE + added_count;
     if (added_count == 0) {
         free(added);
+        free(free_heap);
         added = NULL;
-        added_capacity = 0;
+        free_heap = NULL;
+        added_capacity = free_count = 0;
     }
     return MPI_SUCCESS;
 }
