@@ -4,6 +4,7 @@
 
 #include "support/clock.h"
 #include "support/compiler.h"
+#include "support/keyed_queue.h"
 #include "support/list.h"
 
 /* Work that a handler must not do itself. A task runs once, at the end of a poll. It may release the lock, for
@@ -55,6 +56,29 @@ static inline void progress_wait(bool (*done)(void *argument), void *argument)
 {
     if (!done(argument))
         progress_wait_until(done, argument, NEVER);
+}
+
+/* A condition that announces when it may have come true. Whoever sleeps on one is not asked until then, and so costs
+ * the other threads nothing. Waits have the same subject only if they wait for the same thing. */
+struct announced_condition {
+    bool (*done)(void *argument);
+    /* Arranges a progress_announce() of `*subject` for when `done` changes, which has just been false for the `asked`th
+     * time in this sleep. Returns false if the wait is to be asked on instead. Nobody is told when the sleep ends. */
+    bool (*subscribe)(void *argument, unsigned asked, struct queue_key *subject);
+    struct list link; /* zeros at first */
+};
+
+/* Does nothing the second time. */
+void progress_add_condition(struct announced_condition *condition);
+
+/* These may be called from handlers, and when nobody waits. */
+void progress_announce(struct queue_key subject);
+void progress_announce_all(void);
+
+/* No other subject may have this `low`. */
+static inline struct queue_key subject_at(const void *address)
+{
+    return (struct queue_key){(uintptr_t)address, (uint32_t)INT32_MIN};
 }
 
 /* Operations that must advance even if the application never calls again, such as a large send or a nonblocking

@@ -1,5 +1,10 @@
 /* Sleeping. One sleeper, the watcher, sleeps on the transports' descriptors for all; the others sleep on words of their
- * own. Whoever holds the lock wakes the sleepers whose wait is over, and whoever stops waiting passes the watch on. */
+ * own. One, the timekeeper, wakes for the alarms and to look for a standstill. Whoever holds the lock wakes the
+ * sleepers whose wait is over, and whoever stops waiting passes the two duties on.
+ *
+ * No step takes longer for sleepers that it does not concern, if they are parked: left unasked until their subject is
+ * announced. An announcement reaches the oldest of them, which repeats it once it is awake. So a message that one of
+ * many can take wakes few, and one that all want wakes all. tests/stall/sleepers.pml is the model. */
 #include "progress/lock.h"
 #include "progress/state.h"
 #include "support/system.h"
@@ -14,12 +19,21 @@
 struct sleeper {
     struct list link;
     const struct waiter *waiter;
-    const void *caller; /* see struct long_wait */
-    atomic_uint is_woken;
+    const void *caller;   /* see struct long_wait */
+    atomic_uint is_woken; /* then it is neither under review nor parked */
+    bool is_parked, was_parked;
+    unsigned asked;
+    struct list review_link;
+    struct keyed_node node; /* in `parked`; it keeps the subject afterwards */
 };
 
-static struct sleeper *watcher;
-static int wake_up = -1; /* an eventfd: how the threads of this process wake the watcher */
+static struct list conditions = LIST_EMPTY(conditions), under_review = LIST_EMPTY(under_review);
+static struct keyed_queue parked;
+
+static struct sleeper *watcher, *timekeeper;
+static uint64_t kept_time; /* when the timekeeper wakes */
+static bool is_time_owed;  /* a sleeper has left its time to a timekeeper */
+static int wake_up = -1;   /* an eventfd: how the threads of this process wake the watcher */
 
 bool sleep_open(void)
 {
@@ -28,19 +42,73 @@ bool sleep_open(void)
         progress_explain("cannot create an eventfd: %s", resource_error(errno));
         return false;
     }
+    keyed_queue_init(&parked);
     lock_on_release(sleepers_review);
     return true;
 }
 
 void sleep_close(void)
 {
+    keyed_queue_clear(&parked);
     descriptor_close(&wake_up);
+}
+
+void progress_add_condition(struct announced_condition *condition)
+{
+    if (!condition->link.next)
+        list_append(&conditions, &condition->link);
+}
+
+static void park_if_possible(struct sleeper *sleeper)
+{
+    const struct waiter *waiter = sleeper->waiter;
+
+    LIST_EACH (link, &conditions) {
+        const struct announced_condition *condition = CONTAINER_OF(link, struct announced_condition, link);
+        struct queue_key subject;
+
+        if (condition->done == waiter->done && condition->subscribe(waiter->argument, ++sleeper->asked, &subject)) {
+            list_detach(&sleeper->review_link);
+            keyed_queue_add(&parked, subject, &sleeper->node);
+            sleeper->is_parked = sleeper->was_parked = true;
+        }
+    }
+}
+
+static void unpark(struct sleeper *sleeper)
+{
+    if (!sleeper->is_parked)
+        return;
+    sleeper->is_parked = false;
+    keyed_queue_remove(&parked, &sleeper->node);
+    list_append(&under_review, &sleeper->review_link);
+}
+
+void progress_announce(struct queue_key subject)
+{
+    struct keyed_node *oldest = parked.keys ? *keyed_queue_place(&parked, subject) : NULL;
+
+    if (oldest)
+        unpark(CONTAINER_OF(oldest, struct sleeper, node));
+}
+
+void progress_announce_all(void)
+{
+    LIST_EACH (link, &progress.sleepers)
+        unpark(CONTAINER_OF(link, struct sleeper, link));
+}
+
+static void stop_asking(struct sleeper *sleeper)
+{
+    unpark(sleeper);
+    list_detach(&sleeper->review_link);
 }
 
 static void wake(struct sleeper *sleeper)
 {
     if (atomic_exchange(&sleeper->is_woken, true))
         return;
+    stop_asking(sleeper);
     if (sleeper == watcher)
         eventfd_write(wake_up, 1);
     else
@@ -84,7 +152,38 @@ static uint64_t next_poll(uint64_t idle_time)
     return clock_now() + MIN(idle_time / 8, LONGEST_PAUSE);
 }
 
-bool waiter_sleep(const struct waiter *waiter, uint64_t deadline, struct wait_times times)
+/* Some sleeper must be awake by `time`. Returns when this one must. */
+static uint64_t keep_time(struct sleeper *sleeper, uint64_t time)
+{
+    if (time == NEVER) {
+        is_time_owed &= timekeeper != NULL;
+        return NEVER;
+    }
+    if (timekeeper && kept_time <= time) {
+        is_time_owed = true;
+        return NEVER;
+    }
+    timekeeper = sleeper;
+    return kept_time = time;
+}
+
+static void join_sleepers(struct sleeper *sleeper)
+{
+    list_append(&progress.sleepers, &sleeper->link);
+    list_append(&under_review, &sleeper->review_link);
+}
+
+static void leave_sleepers(struct sleeper *sleeper)
+{
+    list_remove(&sleeper->link);
+    stop_asking(sleeper);
+    if (sleeper->was_parked)
+        progress_announce(keyed_node_key(&sleeper->node));
+    if (sleeper == timekeeper)
+        timekeeper = NULL;
+}
+
+bool waiter_sleep(const struct waiter *waiter, uint64_t next_alarm, struct wait_times times)
 {
     struct sleeper sleeper = {.waiter = waiter, .caller = stall_identify()};
     bool is_watcher = !watcher, is_watch_ready = false;
@@ -93,6 +192,8 @@ bool waiter_sleep(const struct waiter *waiter, uint64_t deadline, struct wait_ti
     /* Every sleeper arms, since it may have queued a send after the watcher did. */
     bool may_sleep = arm();
     if (may_sleep) {
+        uint64_t deadline = waiter->deadline;
+
         progress.has_news = false;
         if (is_watcher) {
             uint64_t poll_time = next_poll(times.now - times.idle_since);
@@ -100,17 +201,17 @@ bool waiter_sleep(const struct waiter *waiter, uint64_t deadline, struct wait_ti
             deadline = MIN(deadline, poll_time);
             watcher = &sleeper;
         }
-        list_append(&progress.sleepers, &sleeper.link);
+        join_sleepers(&sleeper);
 
-        uint64_t next_look = stall_look(times);
-        deadline = MIN(deadline, next_look);
+        uint64_t next_look = stall_look(times), duty_time = keep_time(&sleeper, MIN(next_look, next_alarm));
+        deadline = MIN(deadline, duty_time);
         lock_release();
         if (is_watcher)
             is_watch_ready = watch(watches, network, deadline);
         else
             futex_wait(&sleeper.is_woken, false, deadline);
         lock_acquire();
-        list_remove(&sleeper.link);
+        leave_sleepers(&sleeper);
     }
     if (is_watcher) {
         watcher = NULL;
@@ -135,22 +236,42 @@ unsigned sleepers_list(struct long_wait waits[], unsigned capacity)
     return count;
 }
 
-bool sleepers_review(void)
+/* One thread of the application can run them all. */
+static void wake_for_tasks(void)
 {
     LIST_EACH (link, &progress.sleepers) {
         struct sleeper *sleeper = CONTAINER_OF(link, struct sleeper, link);
-        const struct waiter *waiter = sleeper->waiter;
 
-        bool has_work = tasks_are_ready(waiter->poller) || (sleeper == watcher && progress.has_news);
-
-        if (waiter->done(waiter->argument) || (has_work && !progress.polling))
+        if (tasks_are_ready(sleeper->waiter->poller))
             wake(sleeper);
+        if (sleeper->waiter->poller == APPLICATION)
+            return;
     }
-    return !list_is_empty(&progress.sleepers);
+}
+
+bool sleepers_review(void)
+{
+    if (list_is_empty(&progress.sleepers))
+        return false;
+    LIST_EACH (link, &under_review) {
+        struct sleeper *sleeper = CONTAINER_OF(link, struct sleeper, review_link);
+
+        if (sleeper->waiter->done(sleeper->waiter->argument))
+            wake(sleeper);
+        else
+            park_if_possible(sleeper);
+    }
+    if (watcher && progress.has_news && !progress.polling)
+        wake(watcher);
+    if (!progress.polling)
+        wake_for_tasks();
+    return true;
 }
 
 void sleepers_hand_over(void)
 {
-    if (!watcher && !progress.polling && !list_is_empty(&progress.sleepers))
+    bool has_vacancy = !watcher || (is_time_owed && !timekeeper);
+
+    if (has_vacancy && !progress.polling && !list_is_empty(&progress.sleepers))
         wake(CONTAINER_OF(progress.sleepers.next, struct sleeper, link));
 }

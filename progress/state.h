@@ -147,15 +147,15 @@ struct wait_times {
 };
 
 /* Sleeps until there may be something to do. Returns whether it really slept. */
-bool waiter_sleep(const struct waiter *waiter, uint64_t deadline, struct wait_times times);
+bool waiter_sleep(const struct waiter *waiter, uint64_t next_alarm, struct wait_times times);
 
 /* Gives up to `capacity` of the application's sleepers, and returns how many there are. */
 unsigned sleepers_list(struct long_wait waits[], unsigned capacity);
 
-/* Wakes the sleepers that are done or have a task to run. Returns whether there are any sleepers. */
+/* Wakes the sleepers that are done, and one if a task waits. Returns whether there are any sleepers. */
 bool sleepers_review(void);
 
-/* For a thread that stops waiting: makes sure that one of the sleepers watches the transport. */
+/* For a thread that stops waiting: makes sure that the sleepers have a watcher and a timekeeper. */
 void sleepers_hand_over(void);
 
 /* watch.c, jobs/door.c and jobs/wire.c */

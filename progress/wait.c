@@ -55,7 +55,7 @@ static bool take_nap(const struct waiter *waiter, const struct idleness *idlenes
     progress.polling -= is_application;
     progress.asleep += is_application;
     show_attendance();
-    bool has_slept = waiter_sleep(waiter, MIN(waiter->deadline, next_alarm), times);
+    bool has_slept = waiter_sleep(waiter, next_alarm, times);
     progress.polling += is_application;
     progress.asleep -= is_application;
     show_attendance();

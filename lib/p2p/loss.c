@@ -311,6 +311,7 @@ void loss_drop_strays(void)
 static void review(struct task *task)
 {
     (void)task;
+    progress_announce_all(); /* probes may have become hopeless */
     receives_review();
     accepts_review();
     offers_review();

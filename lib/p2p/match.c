@@ -34,14 +34,25 @@ void match_unpost(struct request *request)
     keyed_queue_remove(&matcher.posted, &request->posted.node);
 }
 
+/* One of the four patterns that fit. */
+static inline struct queue_key key_of_pattern(struct envelope envelope, int kind)
+{
+    return key_of((struct envelope){envelope.context, kind & 1 ? MPI_ANY_SOURCE : envelope.source,
+                                    kind & 2 ? MPI_ANY_TAG : envelope.tag});
+}
+
+static COLD void announce_unexpected(struct envelope envelope)
+{
+    for (int kind = 0; kind < 4; kind++)
+        progress_announce(key_of_pattern(envelope, kind));
+}
+
 struct request *match_take_posted_slowly(struct envelope envelope)
 {
     struct request *first = NULL;
 
     for (int kind = 0; kind < 4; kind++) {
-        struct envelope pattern = {envelope.context, kind & 1 ? MPI_ANY_SOURCE : envelope.source,
-                                   kind & 2 ? MPI_ANY_TAG : envelope.tag};
-        struct keyed_node *node = *keyed_queue_place(&matcher.posted, key_of(pattern));
+        struct keyed_node *node = *keyed_queue_place(&matcher.posted, key_of_pattern(envelope, kind));
         struct request *request = node ? CONTAINER_OF(node, struct request, posted.node) : NULL;
 
         if (request && (!first || request->posted.order < first->posted.order))
@@ -49,6 +60,8 @@ struct request *match_take_posted_slowly(struct envelope envelope)
     }
     if (first)
         match_unpost(first);
+    else if (UNLIKELY(matcher.sleeping_probes))
+        announce_unexpected(envelope);
     return first;
 }
 

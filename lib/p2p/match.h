@@ -25,7 +25,8 @@ struct unexpected {
 };
 
 struct matcher {
-    size_t wildcards; /* posted receives that have one */
+    size_t wildcards;       /* posted receives that have one, and `sleeping_probes` */
+    size_t sleeping_probes; /* while there are any, unexpected messages are announced under every pattern they fit */
     uint64_t posts;
     struct list arrival_order; /* struct unexpected */
     struct keyed_queue posted, unexpected;

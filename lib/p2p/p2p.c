@@ -10,6 +10,8 @@ void p2p_start(void)
     offers_start();
     accepts_start();
     loss_start();
+    waits_start();
+    probes_start();
 }
 
 bool p2p_is_settled(void)

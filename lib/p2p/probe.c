@@ -18,6 +18,7 @@ static bool is_hopeless(struct envelope pattern)
 struct lookout {
     struct envelope pattern;
     struct unexpected *found; /* valid until the lock is released */
+    bool has_subscribed;
 };
 
 static inline struct unexpected *find(struct envelope pattern)
@@ -33,11 +34,34 @@ static bool has_answer(void *argument)
     return lookout->found || is_hopeless(lookout->pattern);
 }
 
+static bool subscribe(void *argument, unsigned asked, struct queue_key *subject)
+{
+    struct lookout *lookout = argument;
+
+    (void)asked;
+    matcher.sleeping_probes += !lookout->has_subscribed;
+    matcher.wildcards += !lookout->has_subscribed;
+    lookout->has_subscribed = true;
+    *subject = key_of(lookout->pattern);
+    return true;
+}
+
+void probes_start(void)
+{
+    static struct announced_condition condition = {.done = has_answer, .subscribe = subscribe};
+
+    progress_add_condition(&condition);
+}
+
 static struct unexpected *await_message(struct envelope pattern)
 {
-    struct lookout lookout = {pattern, NULL};
+    struct lookout lookout = {pattern, NULL, false};
 
     progress_wait(has_answer, &lookout);
+    if (UNLIKELY(lookout.has_subscribed)) {
+        matcher.sleeping_probes--;
+        matcher.wildcards--;
+    }
     return lookout.found;
 }
 

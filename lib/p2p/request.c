@@ -33,6 +33,21 @@ int request_wait(struct request *request)
     return request->error;
 }
 
+static void announce_end(struct request *request)
+{
+    request->on_complete = NULL;
+    progress_announce(subject_at(request->subject));
+}
+
+bool request_announce_end(struct request *request, const void *subject)
+{
+    if (request->on_complete && request->on_complete != announce_end)
+        return false;
+    request->on_complete = announce_end;
+    request->subject = subject;
+    return true;
+}
+
 void requests_stop(void)
 {
     struct request *request;

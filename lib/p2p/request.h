@@ -87,6 +87,8 @@ struct request {
         } posted;
         struct outgoing outgoing;
     };
+
+    const void *subject; /* see request_announce_end() */
 };
 
 extern INTERNAL struct pool request_pool;
@@ -194,6 +196,13 @@ bool request_has_ended(void *request);
 
 /* Waits until the request is no longer active, and returns its error. */
 int request_wait(struct request *request);
+
+/* Has a request announce subject_at(`subject`) when it next completes. Returns false if `on_complete` is in use. */
+bool request_announce_end(struct request *request, const void *subject);
+
+/* These tell progress/ which waits are announced. */
+void waits_start(void);
+void probes_start(void);
 
 /* For reports. The first two take the arguments of a progress_wait(), and return 0 or NULL unless it is one for an
  * array of requests or for a probe. */

@@ -2,9 +2,6 @@
 
 #include <stdlib.h>
 
-/* Up to this length an array is simply searched from its start. */
-enum { SHORT_ARRAY = 32 };
-
 static bool has_found_all(const struct search *search)
 {
     return search->found == search->wanted || (size_t)search->found == completions.unreaped;
@@ -28,8 +25,8 @@ static void search_log(struct search *search)
     }
 }
 
-/* Goes once round the array from `start`, and stops early if nothing more can be found there. */
-static void scan(struct search *search, int start, bool is_thorough)
+/* Goes once round the array from `start`, and stops early if nothing more can be found there. Returns where. */
+static int scan(struct search *search, int start, bool is_thorough)
 {
     for (int step = 0, i = start; step < search->count; step++, i = i + 1 == search->count ? 0 : i + 1) {
         if (search->handles[i] == MPI_REQUEST_NULL)
@@ -37,15 +34,16 @@ static void scan(struct search *search, int start, bool is_thorough)
         struct request *request = request_lookup(search->handles[i]);
         if (!request) {
             search->bad = i;
-            return;
+            return i;
         }
         request->home = &search->handles[i];
         search->has_active |= request->state != REQUEST_INACTIVE;
         if (request->state == REQUEST_COMPLETE && search->found < search->wanted)
             search->indices[search->found++] = i;
         if (!is_thorough && search->has_active && has_found_all(search))
-            return;
+            return i;
     }
+    return start;
 }
 
 /* Requests mostly complete in the order of their array, and then qsort() would cost more than reaping them. */
@@ -60,10 +58,10 @@ static void sort_indices(struct search *search)
 }
 
 /* A long array must not be searched whole for each request that completes: so the log is tried first, and a scan starts
- * where the last one found something. */
+ * where the last one found something, or with nothing to find where the last such one met an active request. */
 void search_array(struct search *search)
 {
-    static int last_found;
+    static int last_found, last_active;
 
     search->searched_at = completions.end;
     search->found = 0;
@@ -76,7 +74,9 @@ void search_array(struct search *search)
     bool is_dense = search->wanted > 1 && completions.unreaped > (size_t)search->count / SHORT_ARRAY;
     if (!is_dense)
         search_log(search);
-    if (!search->found || !has_found_all(search)) {
+    if (completions.unreaped == 0) {
+        last_active = scan(search, last_active < search->count ? last_active : 0, false);
+    } else if (!search->found || !has_found_all(search)) {
         search->found = 0;
         scan(search, is_dense || last_found >= search->count ? 0 : last_found, false);
     }

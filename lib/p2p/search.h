@@ -4,6 +4,9 @@
 
 #include "lib/p2p/request.h"
 
+/* Up to this length an array is simply searched from its start. */
+enum { SHORT_ARRAY = 32 };
+
 /* The caller sets the first four members. */
 struct search {
     MPI_Request *handles;

@@ -123,6 +123,42 @@ static inline int find_first_active(int count, const MPI_Request handles[], int 
     return MPI_SUCCESS;
 }
 
+struct unfinished {
+    const MPI_Request *handles;
+    int count, index;
+};
+
+/* For a loop that tests a long array, which must not be read whole each time: goes on from the active request that the
+ * last call found. Returns false if it finds none that way; the caller then checks every handle. */
+static NOINLINE bool has_active_still(int count, const MPI_Request handles[], struct unfinished *last)
+{
+    if (last->handles != handles || last->count != count)
+        return false;
+    for (; last->index < count; last->index++) {
+        const struct request *request = request_lookup(handles[last->index]);
+
+        if (request ? request->state == REQUEST_ACTIVE : handles[last->index] != MPI_REQUEST_NULL)
+            return request != NULL;
+    }
+    return false;
+}
+
+/* Gives whether no request is active. */
+static inline int test_array(int count, const MPI_Request handles[], int *flag)
+{
+    static THREAD_LOCAL struct unfinished last;
+    int first_active;
+
+    *flag = false;
+    if (count > SHORT_ARRAY && has_active_still(count, handles, &last))
+        return MPI_SUCCESS;
+    TRY(find_first_active(count, handles, &first_active));
+    *flag = first_active == count;
+    if (count > SHORT_ARRAY)
+        last = (struct unfinished){handles, count, first_active};
+    return MPI_SUCCESS;
+}
+
 /* The part of an array that may still have active requests. */
 struct remainder {
     const MPI_Request *next, *end;
@@ -158,16 +194,19 @@ static ALWAYS_INLINE int complete_all(enum manner manner, int count, MPI_Request
 {
     struct failures failures = {MPI_SUCCESS, false};
     uint64_t waited_before = progress_time_waited();
-    int first_active;
 
     TRY(check_array(count, "count", handles));
     TRY(check_pointer(flag, "flag"));
-    TRY(find_first_active(count, handles, &first_active));
-    if (manner != WAIT && first_active < count) {
-        progress_test();
-        TRY(find_first_active(count, handles, &first_active));
+    if (manner == WAIT) {
+        TRY(find_first_active(count, handles, &(int){0}));
+        *flag = true;
+    } else {
+        TRY(test_array(count, handles, flag));
+        if (!*flag) {
+            progress_test();
+            TRY(test_array(count, handles, flag));
+        }
     }
-    *flag = manner == WAIT || first_active == count;
     /* A failure that will end the job must not wait for the other requests, which may never complete. */
     for (int i = 0; *flag && i < count && !failures.is_fatal; i++) {
         struct request *request = request_lookup(handles[i]);
@@ -239,6 +278,48 @@ static int complete_some(enum manner manner, int count, MPI_Request handles[], i
                      is_repeated ? reject(handles, indices[i]) : reap(request, handle, manner, status_at(statuses, i)));
     }
     return conclude(&failures);
+}
+
+static bool subscribe_to_request(void *request, unsigned asked, struct queue_key *subject)
+{
+    (void)asked;
+    *subject = subject_at(request);
+    return request_announce_end(request, request);
+}
+
+static bool subscribe_to_remainder(void *rest, unsigned asked, struct queue_key *subject)
+{
+    return subscribe_to_request(request_lookup(*((struct remainder *)rest)->next), asked, subject);
+}
+
+/* It takes a pass over the array, which a long one pays only once being asked has cost about as much. */
+static bool subscribe_to_search(void *argument, unsigned asked, struct queue_key *subject)
+{
+    enum { REQUESTS_PER_ASKING = 16 };
+    const struct search *search = argument;
+
+    if (asked < (unsigned)search->count / REQUESTS_PER_ASKING)
+        return false;
+    *subject = subject_at(search->handles);
+    for (int i = 0; i < search->count; i++) {
+        struct request *request = request_lookup(search->handles[i]);
+
+        if (request && !request_announce_end(request, search->handles))
+            return false;
+    }
+    return true;
+}
+
+void waits_start(void)
+{
+    static struct announced_condition conditions[] = {
+        {.done = request_has_ended, .subscribe = subscribe_to_request},
+        {.done = has_ended_or_failed, .subscribe = subscribe_to_remainder},
+        {.done = search_if_news, .subscribe = subscribe_to_search},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(conditions); i++)
+        progress_add_condition(&conditions[i]);
 }
 
 size_t wait_awaited_handles(bool (*done)(void *), const void *argument, const MPI_Request **handles)

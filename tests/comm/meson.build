@@ -8,6 +8,8 @@ mpi_tests += [
   {'source': 'comm/intercomm.c', 'ranks': [2, 7]},
   {'source': 'comm/lifetime.c', 'ranks': [3]},
   {'source': 'comm/many.c', 'ranks': [2], 'variants': ['plain']},
+  {'source': 'comm/many_objects.c', 'ranks': [1], 'variants': ['plain']},
+  {'source': 'comm/many_waiters.c', 'ranks': [2], 'threads': true},
   {'source': 'comm/one_bad_rank.c', 'ranks': [5]},
   {
     'source': 'comm/one_bad_rank.c',
