@@ -39,6 +39,12 @@ struct position {
     struct series_position series[FORM_COUNT];
 };
 
+/* The number of a window's lock has the window in its upper half. The lower is 1 + the rank, or 0 for every rank. */
+static inline bool locks_overlap(uint64_t first, uint64_t second)
+{
+    return first == second || (first >> 32 == second >> 32 && (!(uint32_t)first || !(uint32_t)second));
+}
+
 struct held_lock {
     uint64_t lock;
     bool is_exclusive;

@@ -1,7 +1,7 @@
 /* Waits for a window's locks and epochs. */
 #include "lib/comm/digest.h"
 #include "lib/diagnosis/account.h"
-#include "lib/window/window.h"
+#include "lib/window/keeper.h"
 #include "support/text.h"
 
 #include <string.h>
@@ -34,9 +34,13 @@ const char *comm_label(const struct comm *comm)
     return comm_describe(comm);
 }
 
+/* See locks_overlap(). */
 static uint64_t lock_identity(const struct target *target)
 {
-    return digest_peer(target->id, target->peer);
+    const struct window *window = target->window;
+    uint64_t digest = digest_peer(window_member(window, 0)->id, window->comm->peers[0]);
+
+    return digest << 32 | (window->epoch == EPOCH_LOCK_ALL ? 0 : (uint64_t)target->rank + 1);
 }
 
 static const struct target *find_opening(const struct window *window)
@@ -47,18 +51,26 @@ static const struct target *find_opening(const struct window *window)
     return NULL;
 }
 
-static void describe_opening(const struct target *target, struct wait_account *wait)
+static void describe_peer(const struct target *target, const char *what, struct wait_account *wait)
 {
-    bool is_lock = target->window->epoch != EPOCH_START;
-
-    wait->kind = is_lock ? WAIT_LOCK : WAIT_OTHER;
-    wait->object = lock_identity(target);
     wait->peer = rank_in_job(target->peer);
-    roster_append(&wait->entry, is_lock ? " for the lock at " : " for MPI_Win_post by ");
+    roster_append(&wait->entry, " for %s ", what);
     if (wait->peer != NO_PEER)
         roster_append_peer(&wait->entry, wait->peer);
     else
         roster_append(&wait->entry, "a rank of another job");
+}
+
+static void describe_opening(const struct target *target, struct wait_account *wait)
+{
+    enum epoch epoch = target->window->epoch;
+
+    wait->kind = epoch == EPOCH_START ? WAIT_OTHER : WAIT_LOCK;
+    wait->object = lock_identity(target);
+    if (epoch == EPOCH_LOCK_ALL)
+        roster_append(&wait->entry, " for the lock at some rank");
+    else
+        describe_peer(target, epoch == EPOCH_START ? "MPI_Win_post by" : "the lock at", wait);
     roster_append(&wait->entry, ", %s", window_label(target->window));
 }
 
@@ -88,18 +100,24 @@ bool describe_window_wait(const struct long_wait *long_wait, struct wait_account
     return false;
 }
 
+static void list_if_held(struct account *account, const struct target *target)
+{
+    if (target && target->held && account->lock_count < ACCOUNT_LOCKS)
+        account->locks[account->lock_count++] =
+            (struct held_lock){lock_identity(target), target->held == MPI_LOCK_EXCLUSIVE};
+}
+
 void list_held_locks(struct account *account)
 {
     const struct window *window;
 
     account->lock_count = 0;
     for (uint32_t index = 0; (window = next_window(&index));) {
-        LIST_EACH (link, &window->in_epoch) {
-            const struct target *target = CONTAINER_OF(link, struct target, in_epoch);
-
-            if (target->held && account->lock_count < ACCOUNT_LOCKS)
-                account->locks[account->lock_count++] =
-                    (struct held_lock){lock_identity(target), target->held == MPI_LOCK_EXCLUSIVE};
+        if (window->epoch == EPOCH_LOCK_ALL) {
+            list_if_held(account, window->targets[KEEPER]);
+            continue;
         }
+        LIST_EACH (link, &window->in_epoch)
+            list_if_held(account, CONTAINER_OF(link, struct target, in_epoch));
     }
 }

@@ -83,6 +83,12 @@ API(MPI_Win_post, MPI_Group group, int assert, MPI_Win win)
     return CALL(win, post(group, assert, win));
 }
 
+/* Whether the user may reach another rank's memory by load and store, of which we would not hear. */
+static bool is_visible(const struct target *target)
+{
+    return target->peer != own_peer && (target->window->segment || target->is_visible);
+}
+
 /* Each target's post is awaited at the first access, so a rank may start before it posts. */
 static int start(MPI_Group group_handle, int assertions, MPI_Win handle)
 {
@@ -100,7 +106,7 @@ static int start(MPI_Group group_handle, int assertions, MPI_Win handle)
     LIST_EACH (link, &window->in_epoch) {
         struct target *target = CONTAINER_OF(link, struct target, in_epoch);
 
-        if (target->peer != own_peer && epoch_must_open_early(window, target->rank))
+        if (is_visible(target))
             TRY(epoch_open(window, target->rank, &target));
     }
     return MPI_SUCCESS;

@@ -18,6 +18,7 @@ struct memory_key {
 /* It starts as all zeros. */
 struct control {
     alignas(CACHE_LINE) atomic_uint lock; /* see lock_word.c */
+    atomic_uint all;                      /* see keeper.h */
     /* Every accumulate reads and writes the window while it holds the guard, whichever path it came by. A holder works
      * on one bounded piece, and never waits for another process. */
     atomic_uint guard;

@@ -4,6 +4,7 @@
 #include "lib/runtime/errhandler.h"
 #include "lib/window/epoch.h"
 #include "lib/window/hints.h"
+#include "lib/window/keeper.h"
 #include "lib/window/loss.h"
 #include "lib/window/origin.h"
 #include "lib/window/serve.h"
@@ -94,7 +95,11 @@ static int new_window(const struct plan *plan, struct comm *comm, struct window 
     comm_retain(comm);
     list_init(&window->in_epoch);
     list_init(&window->busy);
-    list_init(&window->lock_queue);
+    list_init(&window->lock_queue.waiters);
+    list_init(&window->lock_queue.shared_waiters);
+    list_init(&window->keeper.lockers);
+    list_init(&window->keeper.claims);
+    list_init(&window->keeper.unrecalled);
     serve_start(window);
     loss_set_window_review(windows_review);
     *result = window;
@@ -169,6 +174,8 @@ static int build(struct window *window, const struct creation_hints *hints, bool
         error = storage_share_segment(window);
     if (is_contiguous && error == MPI_SUCCESS)
         error = add_memory(window);
+    if (error == MPI_SUCCESS)
+        error = keeper_start(window);
     *is_known = error == MPI_SUCCESS;
     /* No rank sends a frame before all are ready to serve it. */
     return agree(window->comm, error, &terms);

@@ -1,7 +1,5 @@
 #include "lib/window/epoch.h"
 
-#include "lib/window/lock_word.h"
-
 static const char *const openers[] = {[EPOCH_FENCE] = "MPI_Win_fence",
                                       [EPOCH_START] = "MPI_Win_start",
                                       [EPOCH_LOCK] = "MPI_Win_lock",
@@ -66,11 +64,7 @@ static bool includes(const struct window *window, const struct target *target)
 
 static int synchronise_with(struct window *window, struct target *target)
 {
-    if (window->assertions & MPI_MODE_NOCHECK)
-        return MPI_SUCCESS;
-    if (window->epoch == EPOCH_LOCK_ALL)
-        return lock_word_acquire(target, MPI_LOCK_SHARED);
-    if (window->epoch == EPOCH_START) {
+    if (window->epoch == EPOCH_START && !(window->assertions & MPI_MODE_NOCHECK)) {
         TRY(window_wait(window, has_posted, target));
         target->posts--;
     }
@@ -95,11 +89,6 @@ int epoch_open(struct window *window, int rank, struct target **result)
     else
         epoch_enter(target, TARGET_OPEN);
     return error;
-}
-
-bool epoch_must_open_early(const struct window *window, int rank)
-{
-    return window->segment || (window->targets[rank] && window->targets[rank]->is_visible);
 }
 
 void epoch_end(struct window *window)

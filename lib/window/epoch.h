@@ -8,9 +8,6 @@
 /* Waits until the current epoch lets us access this rank. */
 int epoch_open(struct window *window, int rank, struct target **result);
 
-/* Whether the user may reach this other rank's memory by load and store, of which we would not hear. */
-bool epoch_must_open_early(const struct window *window, int rank);
-
 /* For calls that need no access epoch to be open. */
 int epoch_check_none(const struct window *window);
 

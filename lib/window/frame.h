@@ -16,11 +16,17 @@ enum window_frame {
 
     FRAME_DESCRIBE, /* fetches the struct description of the region at `offset` */
     FRAME_FLUSH,    /* does nothing but ask for an answer */
-    FRAME_LOCK,     /* `offset` is the lock type, here and in the next */
+    FRAME_LOCK,     /* `offset` is the lock type, here and in the next two */
     FRAME_UNLOCK,
     FRAME_REMIND, /* the delay that ANSWER_LATER gave has passed */
     FRAME_POST,
     FRAME_COMPLETE,
+
+    /* Between a rank and the keeper, about that rank's lock. They are not answered, and spend no credit. */
+    FRAME_CLAIM,
+    FRAME_LEND,
+    FRAME_RECALL,
+    FRAME_RETURN,
 
     FRAME_ANSWER,
 
@@ -36,7 +42,8 @@ enum window_frame_flag {
     FRAME_WANTS_KEY = 4, /* in the description that it fetches */
     ANSWER_REFUSED = 8,  /* the bytes at `offset` are outside the window; nothing was written, and there is no data */
     ANSWER_GRANTED = 16, /* the origin holds the lock */
-    ANSWER_LATER = 32    /* a shared lock may be had in `offset` nanoseconds, by FRAME_REMIND */
+    ANSWER_LATER = 32,   /* send FRAME_REMIND in `offset` nanoseconds */
+    FRAME_NESTED = 64    /* the thread that waits for this lock holds an exclusive one in the window */
 };
 
 struct window_header {

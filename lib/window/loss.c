@@ -1,5 +1,6 @@
 #include "lib/window/loss.h"
 
+#include "lib/window/keeper.h"
 #include "lib/window/origin.h"
 #include "lib/window/serve.h"
 #include "support/message.h"
@@ -27,7 +28,7 @@ int window_break(struct window *window)
 static bool is_needed(const struct target *target)
 {
     return target->state != TARGET_CLOSED || target->operation_count > 0 || target->finished < target->last_asking ||
-           target->completions_owed > 0;
+           target->completions_owed > 0 || (target->rank == KEEPER && target->window->lock_queue.claim != CLAIM_NONE);
 }
 
 static void stop_awaiting(struct target *target)
@@ -47,11 +48,15 @@ static void review(struct window *window)
 {
     bool is_broken = window->comm->is_broken;
 
+    if (list_is_empty(&window->comm->loss_link))
+        return;
     for (int rank = 0; window->targets && rank < window->rank_count; rank++) {
         struct target *target = window->targets[rank];
 
         if (target && target->peer->is_lost) {
             is_broken |= is_needed(target);
+            if (!is_broken)
+                keeper_forget(target);
             target->is_probed = false;
             stop_awaiting(target);
         }

@@ -1,5 +1,6 @@
 /* Passive-target synchronisation: locks and flushes. */
 #include "lib/window/epoch.h"
+#include "lib/window/keeper.h"
 #include "lib/window/lock_word.h"
 #include "lib/window/origin.h"
 
@@ -83,26 +84,28 @@ API(MPI_Win_unlock, int rank, MPI_Win win)
     return CALL(win, unlock(rank, win));
 }
 
-static int release_all(struct window *window)
+static int acquire_all(struct window *window)
 {
-    LIST_EACH (link, &window->in_epoch)
-        TRY(lock_word_release(CONTAINER_OF(link, struct target, in_epoch)));
-    TRY(origin_flush_all(window, COMPLETE_REMOTELY));
-    epoch_end(window);
+    struct target *keeper;
+
+    TRY(target_reach(window, KEEPER, &keeper));
+    epoch_enter(keeper, TARGET_OPENING);
+    TRY(lock_word_acquire(keeper, LOCK_ALL));
+    epoch_leave(keeper);
     return MPI_SUCCESS;
 }
 
-/* The others are locked at their first access, but loads and stores give no sign. */
-static int lock_visible(struct window *window)
+/* Nothing waits for a keeper that has left. */
+static int release_all(struct window *window)
 {
-    struct target *target;
+    struct target *keeper = window->targets[KEEPER];
 
-    if (!window->segment && !window->has_visible)
-        return epoch_open(window, window->comm->rank, &target);
-    for (int rank = 0; rank < window->rank_count; rank++)
-        if (rank == window->comm->rank || epoch_must_open_early(window, rank))
-            TRY(epoch_open(window, rank, &target));
-    return MPI_SUCCESS;
+    if (keeper && keeper->peer->is_lost)
+        keeper->held = 0;
+    if (!keeper || !keeper->held)
+        return MPI_SUCCESS;
+    TRY(lock_word_release(keeper));
+    return origin_flush(keeper, COMPLETE_REMOTELY);
 }
 
 static int lock_all(int assertions, MPI_Win handle)
@@ -113,11 +116,10 @@ static int lock_all(int assertions, MPI_Win handle)
     TRY(epoch_check_assertions(assertions, MPI_MODE_NOCHECK));
     TRY(epoch_check_none(window));
     window->epoch = EPOCH_LOCK_ALL;
-    window->assertions = assertions;
 
-    int error = assertions ? MPI_SUCCESS : lock_visible(window);
+    int error = assertions ? MPI_SUCCESS : acquire_all(window);
     if (error != MPI_SUCCESS)
-        release_all(window);
+        epoch_end(window);
     return error;
 }
 
@@ -133,7 +135,9 @@ static int unlock_all(MPI_Win handle)
     TRY(window_find_intact(handle, &window));
     if (window->epoch != EPOCH_LOCK_ALL)
         return ERROR(MPI_ERR_RMA_SYNC, "win is not in an epoch that MPI_Win_lock_all opened");
+    TRY(origin_flush_all(window, COMPLETE_REMOTELY));
     TRY(release_all(window));
+    epoch_end(window);
     return finish(window);
 }
 

@@ -39,9 +39,10 @@ static int make_visible(struct window *window, int rank, void **address)
                      (unsigned long long)target->size);
     if (!target->mapped)
         return MPI_SUCCESS;
-    target->is_visible = window->has_visible = true;
+    target->is_visible = true;
     *address = target->mapped;
-    return window->epoch == EPOCH_LOCK_ALL ? epoch_open(window, rank, &target) : MPI_SUCCESS;
+    /* MPI_Win_start has left the wait for its post to the first access, which may now be a load or store. */
+    return target->state == TARGET_EXPECTED ? epoch_open(window, rank, &target) : MPI_SUCCESS;
 }
 
 static int first_with_memory(const struct window *window)

@@ -2,6 +2,7 @@
 #include "lib/window/serve.h"
 
 #include "lib/window/epoch.h"
+#include "lib/window/keeper.h"
 #include "lib/window/lock_word.h"
 #include "lib/window/loss.h"
 #include "lib/window/origin.h"
@@ -24,6 +25,11 @@ struct deferred {
     struct window_header header;
     size_t size;
     alignas(8) char payload[];
+};
+
+struct notice {
+    struct outgoing outgoing;
+    struct window_header header;
 };
 
 /* A request is served from start to end under the lock, so one pair of buffers does for all. */
@@ -213,13 +219,13 @@ static bool serve_data(struct window *window, const struct piece *piece)
     return true;
 }
 
-static struct target *origin_of(struct window *window, const struct window_header *header)
+struct target *serve_partner(struct window *window, int rank)
 {
-    struct target *origin = target_of(window, header->rank);
+    struct target *partner = target_of(window, rank);
 
-    if (!origin)
-        message_fatal("out of memory for rank %d's synchronisation with a window", header->rank);
-    return origin;
+    if (!partner)
+        message_fatal("out of memory for rank %d's synchronisation with a window", rank);
+    return partner;
 }
 
 static void serve_description(struct window *window, struct peer *peer, const struct window_header *header)
@@ -231,20 +237,29 @@ static void serve_description(struct window *window, struct peer *peer, const st
     region_describe(window, header->offset, header->flags & FRAME_WANTS_KEY ? peer->transport->memory : NULL,
                     &description);
     if (description.key.size)
-        origin_of(window, header)->has_key = true;
+        serve_partner(window, header->rank)->has_key = true;
     answer_if_asked(window, header, &description);
+}
+
+static void synchronise(struct target *origin, const struct window_header *header)
+{
+    if (header->kind == FRAME_POST)
+        origin->posts++;
+    else if (header->kind == FRAME_COMPLETE)
+        expect_completions(origin, -1);
+    else if (header->kind == FRAME_CLAIM || header->kind == FRAME_RETURN ||
+             (header->kind <= FRAME_REMIND && header->offset == LOCK_ALL))
+        keeper_serve(origin, header);
+    else
+        lock_word_serve(origin, header);
 }
 
 static void serve_signal(struct window *window, struct peer *peer, const struct window_header *header)
 {
     if (header->flags & FRAME_FETCHES)
         channel_refuse(peer, "a window signal that asks for data");
-    if (header->kind == FRAME_LOCK || header->kind == FRAME_UNLOCK || header->kind == FRAME_REMIND)
-        lock_word_serve(origin_of(window, header), header);
-    else if (header->kind == FRAME_POST)
-        origin_of(window, header)->posts++;
-    else if (header->kind == FRAME_COMPLETE)
-        expect_completions(origin_of(window, header), -1);
+    if (header->kind != FRAME_FLUSH)
+        synchronise(serve_partner(window, header->rank), header);
     answer_if_asked(window, header, NULL);
 }
 
@@ -306,12 +321,43 @@ static void serve_deferred(struct task *task)
     }
 }
 
-/* Returns NULL only for a window that may have gone because of a loss. */
+/* channel_await() would not do: it urges when we come to wait, and our application may be about to leave. */
+static bool send_notice(struct outgoing *outgoing, struct peer *peer)
+{
+    struct notice *notice = CONTAINER_OF(outgoing, struct notice, outgoing);
+    struct minimpi_frame frame = {.header = &notice->header, .header_size = sizeof notice->header};
+
+    if (channel_emit(peer, &frame) == MINIMPI_RETRY)
+        return false;
+    if (peer->transport->urge && !peer->transport->urge(peer->endpoint, MINIMPI_ALWAYS))
+        channel_await(peer);
+    free(notice);
+    return true;
+}
+
+void serve_notify(struct target *receiver, enum window_frame kind, unsigned flags)
+{
+    struct window_header header = {
+        .kind = kind, .flags = (uint8_t)flags, .rank = receiver->window->comm->rank, .window = receiver->id};
+
+    if (receiver->peer == own_peer) {
+        defer(receiver->window, &header, NULL, 0);
+        return;
+    }
+    struct notice *notice = malloc(sizeof *notice);
+
+    if (!notice)
+        message_fatal("out of memory for a frame to rank %d about a window's lock", receiver->rank);
+    *notice = (struct notice){.outgoing.resume = send_notice, .header = header};
+    channel_queue(receiver->peer, &notice->outgoing);
+}
+
+/* Returns NULL only for a window that may have gone because of a loss, or before a claim that crossed its loan. */
 static struct window *window_of(struct peer *peer, const struct window_header *header)
 {
     struct window *window = id_table_find(&object_tables[OBJECT_WINDOW], header->window);
 
-    if (UNLIKELY(!window) && (has_abandoned_window || header->kind == FRAME_LEAVING))
+    if (UNLIKELY(!window) && (has_abandoned_window || header->kind == FRAME_LEAVING || header->kind == FRAME_CLAIM))
         return NULL;
     if (UNLIKELY(!window || (unsigned)header->rank >= (unsigned)window->rank_count ||
                  window->comm->peers[header->rank] != peer))

@@ -12,4 +12,11 @@ void serve_stop(struct window *window);
 void serve_answer(struct window *window, const struct window_header *request, unsigned flags, uint64_t offset,
                   const void *data, size_t size);
 
+/* Sends a frame on behalf of a third rank, so it arrives even if both applications stay away. One to this process is
+ * served after the current request. */
+void serve_notify(struct target *receiver, enum window_frame kind, unsigned flags);
+
+/* As target_of(), but it ends the job without memory. */
+struct target *serve_partner(struct window *window, int rank);
+
 #endif

@@ -24,6 +24,8 @@ struct target *target_of(struct window *window, int rank)
     list_init(&target->in_epoch);
     list_init(&target->busy);
     list_init(&target->lock_link);
+    list_init(&target->shared_link);
+    list_init(&target->loan_link);
     window->targets[rank] = target;
     return target;
 }

@@ -8,6 +8,7 @@
 #include "lib/p2p/loss.h"
 #include "lib/window/control.h"
 #include "lib/window/frame.h"
+#include "lib/window/patience.h"
 #include "lib/window/range.h"
 #include "progress/jobs/job.h"
 
@@ -43,6 +44,29 @@ struct storage {
     struct minimpi_remote segment_remote; /* on the ranks that did not allocate the segment */
 };
 
+/* What a rank has asked of the keeper, in order of urgency. */
+enum claim { CLAIM_NONE, CLAIM_PLAIN, CLAIM_NESTED };
+
+/* Who waits for our lock. See lock_word.c. */
+struct lock_queue {
+    struct list waiters, shared_waiters; /* struct target, oldest first; the second has some of the first */
+    int nested_waiters;
+    struct patience patience;
+    enum claim claim;
+    bool is_recalled; /* the keeper waits for the exclusive holder */
+};
+
+/* What the keeper has done with a rank's lock. */
+enum loan { LOAN_NONE, LOAN_CLAIMED, LOAN_OUT, LOAN_RECALLED };
+
+/* See keeper.c. It stays empty on the other ranks. */
+struct keeper {
+    struct list lockers, claims, unrecalled; /* struct target */
+    int loans;                               /* recalled or not */
+    bool has_lent_last;                      /* so it is the lockers' turn */
+    struct patience patience;
+};
+
 struct window {
     struct object object;
     int rank_count;
@@ -53,22 +77,23 @@ struct window {
 
     /* As an origin. */
     enum epoch epoch;
-    int assertions;       /* that opened the epoch */
-    struct list in_epoch; /* the targets that are not TARGET_CLOSED */
-    struct list busy;     /* the targets with unfinished operations */
-    bool has_visible;     /* the user has the address of another rank's memory */
-    int unsettled;        /* the targets that have not reached their `flush_mark` */
-    unsigned settlements; /* how often that count has fallen to zero */
-    int error;            /* of an operation that a target refused, until a synchronisation returns it */
+    int assertions;               /* of MPI_Win_start */
+    struct list in_epoch;         /* the targets that are not TARGET_CLOSED */
+    struct list busy;             /* the targets with unfinished operations */
+    int unsettled;                /* the targets that have not reached their `flush_mark` */
+    unsigned settlements;         /* how often that count has fallen to zero */
+    int error;                    /* of an operation that a target refused, until a synchronisation returns it */
+    int exclusive_locks;          /* that we hold */
+    const void *exclusive_thread; /* that took the latest */
 
     /* As a target. */
     struct control *control;
     struct range_set regions, empty_regions; /* struct region */
     bool is_exposed;                         /* between MPI_Win_post and MPI_Win_wait */
     int awaited_origins;
-    struct list lock_queue; /* the targets that wait for our lock, oldest first */
-    uint64_t blocked_since; /* when shared holders were first seen to block the oldest; otherwise 0 */
-    struct list deferred;   /* requests that wait for the guard, and those that came after them */
+    struct lock_queue lock_queue;
+    struct keeper keeper;
+    struct list deferred; /* requests that wait for the guard or are our own, and those that came after */
     struct task deferred_task;
     int parting;       /* the targets that are `is_awaited` */
     bool is_abandoned; /* it is destroyed when there are none */
@@ -131,9 +156,12 @@ struct target {
     uint64_t remind_at; /* while we wait for its lock */
 
     /* Its own wish for our lock. */
-    struct list lock_link;
+    struct list lock_link, shared_link;
     struct window_header lock_request;
-    bool will_remind;
+
+    /* Its own lock, if we are the keeper. */
+    struct list loan_link;
+    enum loan loan;
 
     /* For losses. */
     int completions_owed;        /* to our MPI_Win_post */

@@ -3,7 +3,22 @@
 
 #include <sys/mman.h>
 
-enum scene { HOLDS_LOCK, HOLDS_GUARD, NEVER_COMPLETES, NEVER_POSTS, MISSES_FENCE, LEAVES_WITH_LOCK, LEAVES, SCENES };
+/* The client is the window's last rank, but for the last two scenes, where it is the first. */
+enum scene {
+    HOLDS_LOCK,
+    HOLDS_LOCK_AGAINST_ALL,
+    HOLDS_ALL_LOCKS,
+    HOLDS_GUARD,
+    NEVER_COMPLETES,
+    NEVER_POSTS,
+    MISSES_FENCE,
+    LEAVES_WITH_LOCK,
+    LEAVES_WITH_ALL_LOCKS,
+    LEAVES,
+    KEEPER_LEAVES,
+    KEEPER_LEAVES_WITH_LOANS_RECALLED,
+    SCENES
+};
 
 static MPI_Group group_of_side(const struct visit *visit)
 {
@@ -48,9 +63,9 @@ static void die(int signal)
 
 static void act_as_client(enum scene scene, const struct visit *visit, MPI_Win win)
 {
-    if (scene == HOLDS_LOCK || scene == LEAVES_WITH_LOCK)
+    if (scene == HOLDS_LOCK || scene == HOLDS_LOCK_AGAINST_ALL || scene == LEAVES_WITH_LOCK)
         MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, win);
-    if (scene == HOLDS_GUARD)
+    if (scene == HOLDS_GUARD || scene == HOLDS_ALL_LOCKS || scene == LEAVES_WITH_ALL_LOCKS)
         MPI_Win_lock_all(0, win);
     MPI_Barrier(visit->merged);
     let_client_go(visit);
@@ -81,6 +96,13 @@ static int wait_in_vain(enum scene scene, MPI_Group clients, MPI_Win win)
     case HOLDS_LOCK:
     case LEAVES_WITH_LOCK:
         return MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, win);
+    case HOLDS_LOCK_AGAINST_ALL:
+    case KEEPER_LEAVES:
+        return MPI_Win_lock_all(0, win);
+    case HOLDS_ALL_LOCKS:
+    case LEAVES_WITH_ALL_LOCKS:
+    case KEEPER_LEAVES_WITH_LOANS_RECALLED:
+        return MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 1, 0, win);
     case HOLDS_GUARD:
         return accumulate_for_ever(win);
     case NEVER_COMPLETES:
@@ -111,11 +133,17 @@ static void check_all_calls_fail(MPI_Group clients, MPI_Win win)
 }
 
 /* After a client has left in good order, the window serves those who do not need it. */
-static void check_survivors_go_on(const struct visit *visit, MPI_Win win)
+static void check_survivors_go_on(enum scene scene, const struct visit *visit, MPI_Win win)
 {
+    int type = scene == KEEPER_LEAVES_WITH_LOANS_RECALLED ? MPI_LOCK_SHARED : MPI_LOCK_EXCLUSIVE;
+
     CHECK_ABORTED(MPI_Probe(0, 0, visit->inter, MPI_STATUS_IGNORE));
-    CHECK_EQUAL(MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, win), MPI_SUCCESS);
-    CHECK_EQUAL(MPI_Win_unlock(0, win), MPI_SUCCESS);
+    if (scene == LEAVES)
+        CHECK_EQUAL(MPI_Win_lock_all(0, win), MPI_SUCCESS);
+    if (scene != KEEPER_LEAVES)
+        CHECK_EQUAL(MPI_Win_unlock_all(win), MPI_SUCCESS);
+    CHECK_EQUAL(MPI_Win_lock(type, 1, 0, win), MPI_SUCCESS);
+    CHECK_EQUAL(MPI_Win_unlock(1, win), MPI_SUCCESS);
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
@@ -123,24 +151,27 @@ static void play(enum scene scene)
 {
     struct visit visit = visit_begin(1, scene);
     MPI_Group clients = group_of_side(&visit);
+    MPI_Comm ordered;
     MPI_Win win;
     int *memory;
 
     /* MINIMPI_SHM=off leaves nothing to share between jobs. */
     if (scene == HOLDS_LOCK && !getenv("MINIMPI_SHM"))
         check_sharing(visit.merged);
-    CHECK_EQUAL(MPI_Win_allocate(sizeof(int), 1, MPI_INFO_NULL, visit.merged, &memory, &win), MPI_SUCCESS);
+    CHECK_EQUAL(MPI_Comm_split(visit.merged, 0, scene >= KEEPER_LEAVES && !is_client, &ordered), MPI_SUCCESS);
+    CHECK_EQUAL(MPI_Win_allocate(sizeof(int), 1, MPI_INFO_NULL, ordered, &memory, &win), MPI_SUCCESS);
+    MPI_Comm_free(&ordered);
     MPI_Win_set_errhandler(win, MPI_ERRORS_RETURN);
     if (is_client) {
         act_as_client(scene, &visit, win);
         return;
     }
-    if (scene == HOLDS_GUARD)
+    if (scene == HOLDS_GUARD || scene == KEEPER_LEAVES_WITH_LOANS_RECALLED)
         MPI_Win_lock_all(0, win);
     CHECK_EQUAL(MPI_Barrier(visit.merged), MPI_SUCCESS);
     let_client_go(&visit);
-    if (scene == LEAVES)
-        check_survivors_go_on(&visit, win);
+    if (scene >= LEAVES)
+        check_survivors_go_on(scene, &visit, win);
     CHECK_ABORTED(wait_in_vain(scene, clients, win));
     check_all_calls_fail(clients, win);
     CHECK_ABORTED(MPI_Win_free(&win));
