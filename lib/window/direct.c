@@ -70,13 +70,13 @@ static size_t copy_some(struct view *view, struct cursor local, struct cursor re
     if (size < remote_size)
         copy.remote_count = cursor_runs(&start, runs, MINIMPI_COPY_PIECES, &size);
     for (size_t i = 0; i < copy.remote_count; i++)
-        spans[i] = (struct minimpi_span){(uintptr_t)runs[i].iov_base - view->range.start, runs[i].iov_len};
+        spans[i] = (struct minimpi_span){(uintptr_t)runs[i].iov_base - view->node.range.start, runs[i].iov_len};
     return run_copy(view, copy) ? size : 0;
 }
 
 static struct cursor mapped_cursor(const struct view *view, struct cursor remote)
 {
-    remote.base = (char *)((uintptr_t)view->remote.mapped + ((uintptr_t)remote.base - view->range.start));
+    remote.base = (char *)((uintptr_t)view->remote.mapped + ((uintptr_t)remote.base - view->node.range.start));
     return remote;
 }
 

@@ -80,10 +80,10 @@ static int check_attached(struct target *target, uint64_t start, uint64_t size)
             return ERROR(MPI_ERR_RMA_RANGE,
                          "the access has %llu bytes at address %#llx, but rank %d has no memory attached at %#llx",
                          (unsigned long long)size, (unsigned long long)start, target->rank, (unsigned long long)next);
-        if (range_holds(&view->range, next, left))
+        if (range_holds(&view->node.range, next, left))
             return MPI_SUCCESS;
-        left -= view->range.start + view->range.size - next;
-        next = view->range.start + view->range.size;
+        left -= view->node.range.start + view->node.range.size - next;
+        next = view->node.range.start + view->node.range.size;
     }
 }
 
@@ -111,7 +111,7 @@ static NOINLINE int renew(struct target *target, const struct access *access, st
     *view = NULL;
     if (is_worth_it)
         TRY(view_ask(target, extent.start, true, view));
-    if (*view && !range_holds(&(*view)->range, extent.start, extent.size))
+    if (*view && !range_holds(&(*view)->node.range, extent.start, extent.size))
         *view = NULL;
     return MPI_SUCCESS;
 }
@@ -122,7 +122,7 @@ static int locate(struct target *target, const struct access *access, struct ran
     *view = NULL;
     if (target->window->flavor == MPI_WIN_FLAVOR_DYNAMIC) {
         TRY(view_find(target, extent.start, extent.size, view));
-        if (*view && range_holds(&(*view)->range, extent.start, extent.size))
+        if (*view && range_holds(&(*view)->node.range, extent.start, extent.size))
             return views_go_stale(target) ? renew(target, access, extent, view) : MPI_SUCCESS;
         *view = NULL;
         return check_all_attached(target, access->target);
@@ -147,6 +147,9 @@ int access_start(struct target *target, struct access *access, struct range exte
             target->last_accumulate = target->issued;
         origin_make_room(target);
     } else if (request) {
+        /* A get is complete with its request, so no later access may pass its loads. Pairs with the writer's fence in
+         * epoch_settle(). */
+        atomic_thread_fence(memory_order_acquire);
         request_complete(request);
     }
     return MPI_SUCCESS;

@@ -1,28 +1,31 @@
+/* A treap: a search tree by start, and a heap by a digest of each node's address. So its shape is that of random
+ * insertions, in whatever order the ranges come. */
 #include "lib/window/range.h"
 
-#include <stdlib.h>
-#include <string.h>
+#include "lib/comm/digest.h"
 
-static size_t count_starting_by(const struct range_set *set, uint64_t address)
+enum { LOWER, HIGHER };
+
+static uint64_t priority_of(const struct range_node *node)
 {
-    size_t low = 0, high = set->count;
+    return digest_number(digest_number(0, (uintptr_t)node), 0);
+}
 
-    while (low < high) {
-        size_t middle = low + (high - low) / 2;
-
-        if (set->items[middle]->start <= address)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+/* The side of `parent` on which `node` belongs. Empty ranges may share a start. */
+static int side_for(const struct range_node *parent, const struct range_node *node)
+{
+    return node->range.start != parent->range.start ? node->range.start > parent->range.start
+                                                    : (uintptr_t)node > (uintptr_t)parent;
 }
 
 static struct range *last_starting_by(const struct range_set *set, uint64_t address)
 {
-    size_t count = count_starting_by(set, address);
+    struct range *last = NULL;
 
-    return count ? set->items[count - 1] : NULL;
+    for (struct range_node *node = set->root; node; node = node->children[node->range.start <= address])
+        if (node->range.start <= address)
+            last = &node->range;
+    return last;
 }
 
 struct range *range_set_at(const struct range_set *set, uint64_t address)
@@ -46,35 +49,62 @@ struct range *range_set_overlap(const struct range_set *set, const struct range 
     return last && last->start + last->size > range->start ? last : NULL;
 }
 
-bool range_set_add(struct range_set *set, struct range *range)
+/* Divides a tree between the two sides of `node`. */
+static void split(struct range_node *tree, struct range_node *node)
 {
-    size_t index = count_starting_by(set, range->start);
+    struct range_node **ends[] = {&node->children[LOWER], &node->children[HIGHER]};
 
-    if (set->count == set->capacity) {
-        size_t capacity = set->capacity ? 2 * set->capacity : 1;
-        struct range **items = realloc(set->items, capacity * sizeof(struct range *));
+    while (tree) {
+        int side = side_for(node, tree);
 
-        if (!items)
-            return false;
-        set->items = items;
-        set->capacity = capacity;
+        *ends[side] = tree;
+        ends[side] = &tree->children[!side];
+        tree = *ends[side];
     }
-    memmove(set->items + index + 1, set->items + index, (set->count++ - index) * sizeof(struct range *));
-    set->items[index] = range;
-    return true;
+    *ends[LOWER] = *ends[HIGHER] = NULL;
 }
 
-void range_set_remove(struct range_set *set, const struct range *range)
+void range_set_add(struct range_set *set, struct range_node *node)
 {
-    size_t next = count_starting_by(set, range->start);
+    struct range_node **place = &set->root;
+    uint64_t priority = priority_of(node);
 
-    memmove(set->items + next - 1, set->items + next, (set->count-- - next) * sizeof(struct range *));
+    while (*place && priority_of(*place) > priority)
+        place = &(*place)->children[side_for(*place, node)];
+    split(*place, node);
+    *place = node;
+    set->count++;
+}
+
+/* Makes one tree of a node's two, at `place`. */
+static void join(struct range_node *trees[2], struct range_node **place)
+{
+    while (trees[LOWER] && trees[HIGHER]) {
+        int side = priority_of(trees[HIGHER]) > priority_of(trees[LOWER]);
+
+        *place = trees[side];
+        place = &trees[side]->children[!side];
+        trees[side] = *place;
+    }
+    *place = trees[LOWER] ? trees[LOWER] : trees[HIGHER];
+}
+
+void range_set_remove(struct range_set *set, struct range *range)
+{
+    struct range_node *node = CONTAINER_OF(range, struct range_node, range), **place = &set->root;
+
+    while (*place != node)
+        place = &(*place)->children[side_for(*place, node)];
+    join(node->children, place);
+    set->count--;
 }
 
 void range_set_clear(struct range_set *set, void (*release)(struct range *range))
 {
-    for (size_t i = 0; i < set->count; i++)
-        release(set->items[i]);
-    free(set->items);
-    *set = (struct range_set){0};
+    while (set->root) {
+        struct range *range = &set->root->range;
+
+        range_set_remove(set, range);
+        release(range);
+    }
 }

@@ -6,15 +6,22 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* The first member of whatever a set holds. `start + size` does not wrap. */
+/* `start + size` does not wrap. */
 struct range {
     uint64_t start, size;
 };
 
-/* By ascending start. All zeros is the empty set. Searches by address need ranges that are disjoint and not empty. */
+/* A member of whatever a set holds. */
+struct range_node {
+    struct range range;
+    struct range_node *children[2];
+};
+
+/* All zeros is the empty set. Searches by address need ranges that are disjoint and not empty. Searching, adding and
+ * removing take logarithmic time. */
 struct range_set {
-    struct range **items;
-    size_t count, capacity;
+    struct range_node *root;
+    size_t count;
 };
 
 /* Any values may be asked about. */
@@ -30,11 +37,10 @@ struct range *range_set_at(const struct range_set *set, uint64_t address);
 struct range *range_set_starting_at(const struct range_set *set, uint64_t start);
 struct range *range_set_overlap(const struct range_set *set, const struct range *range);
 
-/* Returns false without memory. */
-bool range_set_add(struct range_set *set, struct range *range);
+void range_set_add(struct range_set *set, struct range_node *node);
 
-/* `range` is what one of the searches has just returned. */
-void range_set_remove(struct range_set *set, const struct range *range);
+/* `range` is what one of the searches has returned. */
+void range_set_remove(struct range_set *set, struct range *range);
 
 /* Hands every range to `release`, and leaves the set empty. */
 void range_set_clear(struct range_set *set, void (*release)(struct range *range));

@@ -12,7 +12,7 @@ struct exposure {
 };
 
 struct region {
-    struct range range;
+    struct range_node node;
     struct exposure *exposures; /* one for each transport that has needed one */
 };
 
@@ -28,17 +28,14 @@ int region_add(struct window *window, uint64_t start, uint64_t size)
 
     if (!region)
         return ERROR_NO_MEMORY();
-    *region = (struct region){.range = {start, size}};
-    if (!range_set_add(size ? &window->regions : &window->empty_regions, &region->range)) {
-        free(region);
-        return ERROR_NO_MEMORY();
-    }
+    *region = (struct region){.node.range = {start, size}};
+    range_set_add(size ? &window->regions : &window->empty_regions, &region->node);
     return MPI_SUCCESS;
 }
 
 static void destroy_region(struct range *range)
 {
-    struct region *region = CONTAINER_OF(range, struct region, range);
+    struct region *region = CONTAINER_OF(range, struct region, node.range);
 
     while (region->exposures) {
         struct exposure *exposure = region->exposures;
@@ -80,7 +77,8 @@ static const struct exposure *expose(struct window *window, struct region *regio
     for (exposure = region->exposures; exposure; exposure = exposure->next)
         if (exposure->memory == memory)
             return exposure;
-    key.size = memory->expose(window_address(window, region->range.start), region->range.size, key.bytes, &handle);
+    key.size =
+        memory->expose(window_address(window, region->node.range.start), region->node.range.size, key.bytes, &handle);
     exposure = malloc(sizeof *exposure + key.size);
     if (!exposure) {
         if (key.size)
@@ -103,7 +101,8 @@ void region_describe(struct window *window, uint64_t offset, const struct minimp
         return;
     description->range = *range;
 
-    const struct exposure *exposure = memory ? expose(window, CONTAINER_OF(range, struct region, range), memory) : NULL;
+    const struct exposure *exposure =
+        memory ? expose(window, CONTAINER_OF(range, struct region, node.range), memory) : NULL;
     if (exposure) {
         description->key.size = exposure->key_size;
         memcpy(description->key.bytes, exposure->key, exposure->key_size);

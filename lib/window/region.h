@@ -13,7 +13,7 @@ struct description {
 };
 
 struct view {
-    struct range range;
+    struct range_node node;
     int references; /* the target's set has one, and so has each call that is using it */
     struct peer *peer;
     bool is_attached;

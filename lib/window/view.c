@@ -21,7 +21,7 @@ void view_release(struct view *view)
 
 static void release_range(struct range *range)
 {
-    view_release(CONTAINER_OF(range, struct view, range));
+    view_release(CONTAINER_OF(range, struct view, node.range));
 }
 
 void views_forget(struct target *target)
@@ -35,12 +35,12 @@ static void attach(const struct target *target, struct view *view, const struct 
     const struct minimpi_memory *memory = target->peer->transport->memory;
 
     if (target->peer == own_peer)
-        view->remote.mapped = window_address(window, view->range.start);
+        view->remote.mapped = window_address(window, view->node.range.start);
     else if (window->segment)
         view->remote.mapped = window->segment + window_member(window, target->rank)->place;
     else if (memory && key->size > 0 && key->size <= MINIMPI_KEY_MAX)
         view->is_attached =
-            memory->attach(target->peer->endpoint, key->bytes, key->size, view->range.size, &view->remote);
+            memory->attach(target->peer->endpoint, key->bytes, key->size, view->node.range.size, &view->remote);
 }
 
 struct view *view_add(struct target *target, struct range range, const struct memory_key *key)
@@ -56,12 +56,9 @@ struct view *view_add(struct target *target, struct range range, const struct me
         range_set_remove(&target->views, stale);
         release_range(stale);
     }
-    *view = (struct view){.range = range, .references = 1, .peer = target->peer};
+    *view = (struct view){.node.range = range, .references = 1, .peer = target->peer};
     attach(target, view, key);
-    if (!range_set_add(&target->views, &view->range)) {
-        view_release(view);
-        return NULL;
-    }
+    range_set_add(&target->views, &view->node);
     return view;
 }
 
@@ -110,13 +107,14 @@ int view_ask(struct target *target, uint64_t start, bool wants_key, struct view 
 
 int view_find(struct target *target, uint64_t start, uint64_t size, struct view **view)
 {
-    /* A program that learns of a detach has synchronised with the target since, so no stronger order is needed. */
+    /* Pairs with the increment in detach(). A program that learns of a detach has synchronised with the target since,
+     * by a message or by the fence in epoch_settle(), so no stronger order is needed. */
     if (target->control)
         note_generation(target, atomic_load_explicit(&target->control->generation, memory_order_relaxed));
 
     struct range *known = range_set_at(&target->views, start);
     if (LIKELY(known && range_holds(known, start, size))) {
-        *view = CONTAINER_OF(known, struct view, range);
+        *view = CONTAINER_OF(known, struct view, node.range);
         return MPI_SUCCESS;
     }
     return view_ask(target, start, !views_go_stale(target), view);

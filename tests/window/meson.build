@@ -20,4 +20,5 @@ mpi_tests += [
   {'source': 'window/unflushed.c', 'ranks': [2], 'variants': ['plain']},
   {'source': 'window/unmappable.c', 'ranks': [3]},
 ]
+unit_tests += {'source': 'window/range_set.c'}
 mpi_tests += {'source': 'window/fortran_kinds.c', 'ranks': [2]}
