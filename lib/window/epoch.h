@@ -44,10 +44,16 @@ static inline int epoch_settle(struct window *window)
 {
     int error = window->error;
 
-    /* A put counts as complete from here, so no later load may pass its stores. Accumulates need nothing: they may
-     * only be raced by other accumulates, which take the guard. */
+    /* Accesses by load and store or by the transport's copies count as complete from here. So no later access may pass
+     * a get's loads, as when it has read a flag, and no later store may pass those of a put or an accumulate, as when
+     * it sets one. The partner is the same fence in the other process, or its MPI_Win_sync.
+     *
+     * After a put no later load may pass either, which alone costs an instruction on x86. Accumulates do without that:
+     * they may only be raced by other accumulates, which take the guard. */
     if (window->owes_fence)
         atomic_thread_fence(memory_order_seq_cst);
+    else
+        atomic_thread_fence(memory_order_acq_rel);
     window->owes_fence = false;
     if (UNLIKELY(error != MPI_SUCCESS))
         window->error = MPI_SUCCESS;

@@ -215,7 +215,8 @@ static int synchronise_memory(MPI_Win handle)
 
     TRY(window_find_intact(handle, &window));
     window_stay_responsive(window);
-    /* Orders the program's own loads and stores before and after the call. */
+    /* Orders the program's own loads and stores before and after the call. Pairs with this fence in another process, or
+     * with that in its epoch_settle(). */
     atomic_thread_fence(memory_order_seq_cst);
     return MPI_SUCCESS;
 }
