@@ -61,6 +61,28 @@ static void test_other_flavors(struct test_window *w)
         CHECK(size == sizeof(long) && unit == 1 && *base == w->next + 1);
 }
 
+/* A load comes after the target's post even if its address was learnt inside the epoch. */
+static void test_query_after_start(struct test_window *w)
+{
+    MPI_Group next = group_of(1, &w->next), previous = group_of(1, &w->previous);
+    MPI_Aint size = 0, unit;
+    long *base;
+
+    if (w->rank == 0)
+        sleep_milliseconds(5);
+    *(long *)w->memory = 1;
+    MPI_Win_post(previous, 0, w->win);
+    MPI_Win_start(next, 0, w->win);
+    if (w->path->flavor != MPI_WIN_FLAVOR_DYNAMIC)
+        MPI_Win_shared_query_c(w->win, w->next, &size, &unit, &base);
+    if (size > 0)
+        CHECK_EQUAL(*base, 1);
+    MPI_Win_complete(w->win);
+    MPI_Win_wait(w->win);
+    MPI_Group_free(&next);
+    MPI_Group_free(&previous);
+}
+
 int main(void)
 {
     MPI_Init(NULL, NULL);
@@ -70,5 +92,6 @@ int main(void)
     test_shared(node, "true");
     MPI_Comm_free(&node);
     on_each_path(sizeof(long), test_other_flavors);
+    on_each_path(sizeof(long), test_query_after_start);
     return MPI_Finalize();
 }
