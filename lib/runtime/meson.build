@@ -15,6 +15,7 @@ library_sources += files(
   'object.c',
   'pmi.c',
   'pmi_connect.c',
+  'pmi_keeper.c',
   'pmi_mapping.c',
   'query.c',
   'report.c',

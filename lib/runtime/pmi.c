@@ -3,6 +3,7 @@
 
 #include "lib/runtime/error.h"
 #include "lib/runtime/pmi_connect.h"
+#include "lib/runtime/pmi_keeper.h"
 #include "lib/runtime/pmi_mapping.h"
 #include "support/pmi_wire.h"
 #include "support/process.h"
@@ -273,7 +274,7 @@ static bool is_layout_arbitrary(void)
     return distribution && starts_with(distribution, "arbitrary");
 }
 
-/* `nodes` starts as zeros, which is right for our mpiexec. Hydra 5 withholds a mapping of over 1024 bytes. */
+/* `nodes` starts as zeros, which is right for our mpiexec. */
 static int learn_nodes(uint32_t nodes[])
 {
     char *text = NULL;

@@ -29,11 +29,4 @@ void pmi_admit_siblings(pid_t launcher);
 /* Returns an error code. Unless the route is none, `*connection` is a blocking socket that is closed on exec. */
 int pmi_connect(enum pmi_route *route, int *connection);
 
-/* Hydra and Slurm hang up at "finalize", which a later session cannot undo, and Hydra fails a process that ends without
- * it. So while the process does not use MPI, a keeper process stands by to say it. Meanwhile `connection` is the line
- * to the keeper, which acts when that closes. Parking returns false if there can be no keeper, and changes nothing
- * then. */
-bool pmi_park(int connection);
-bool pmi_unpark(int connection);
-
 #endif

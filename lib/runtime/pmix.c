@@ -5,6 +5,7 @@
 #include "lib/runtime/error.h"
 #include "lib/runtime/pmi_connect.h"
 #include "support/pmi_wire.h"
+#include "support/variables.h"
 
 #include <dlfcn.h>
 #include <signal.h>
@@ -88,32 +89,20 @@ static int start_library(void)
     return MPI_SUCCESS;
 }
 
-/* setenv() and unsetenv() take the C library's lock, so what other threads set meanwhile stays. */
-static void restore_variable(const char *name, const char *value)
-{
-    if (!value)
-        unsetenv(name);
-    else if (getenv(name) != value)
-        setenv(name, value, 1);
-}
-
 static int pmix_resume(void)
 {
-    /* PMIx_Init changes these. The C library never frees a value. */
-    static const char *const names[] = {"PMIX_MCA_gds", "PMIX_MCA_psec", "PMIX_MCA_ptl"};
-    const char *values[COUNT_OF(names)];
+    static const char *const set_by_library[] = {"PMIX_MCA_", NULL};
 
     if (pmix.is_connected)
         return MPI_SUCCESS;
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        values[i] = getenv(names[i]);
+    if (!variables_begin(set_by_library))
+        return ERROR_NO_MEMORY();
     /* On a second connection the stores in shared memory of PMIx 4 have lost the facts about the job. */
     if (pmix.process)
-        setenv("PMIX_MCA_gds", "hash", 1);
+        variables_set("PMIX_MCA_gds", "hash");
 
-    int error = start_library();
-    for (size_t i = 0; i < COUNT_OF(names); i++)
-        restore_variable(names[i], values[i]);
+    int error = variables_publish() ? start_library() : ERROR_NO_MEMORY();
+    variables_end();
     pmix.is_connected = error == MPI_SUCCESS;
     return error;
 }

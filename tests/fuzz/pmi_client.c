@@ -19,6 +19,13 @@ WRAP(int, pmi_connect, enum pmi_route *route, int *connection)
     return MPI_SUCCESS;
 }
 
+/* A keeper reads none of the input, and is slow to start. */
+WRAP(bool, pmi_park, int connection)
+{
+    (void)connection;
+    return false;
+}
+
 /* A job of a thousand million ranks is no finding, only slow. */
 WRAP(void *, calloc, size_t count, size_t size)
 {

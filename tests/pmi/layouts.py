@@ -14,8 +14,8 @@ class Layouts(SlurmCase):
     def finds_the_hosts(self, result: Result, size: int) -> None:
         lines = sorted((line.split() for line in self.succeeds(result).splitlines()), key=lambda words: int(words[0]))
         hosts = [words[1] for words in lines]
-        self.assertEqual(lines, [[str(rank), host, str(hosts.index(host)), str(hosts.count(host))]
-                                 for rank, host in enumerate(hosts)])
+        for rank, host in enumerate(hosts):
+            self.assertEqual(lines[rank], [str(rank), host, str(hosts.index(host)), str(hosts.count(host))])
         self.assertEqual(len(lines), size)
 
     def test_split_type_under_hydra(self) -> None:

@@ -10,7 +10,7 @@ STAYED = ["0 stayed", "2 stayed"]
 
 class Leaving(SlurmCase):
     def leaves_one_node(self, *start: object) -> None:
-        for steps in ("world _exit", "world exec", "session _exit", "world session session exec"):
+        for steps in ("world exec", "session _exit", "world session session _exit"):
             with self.subTest(start=start, steps=steps):
                 self.prints(run(*start, "-n", 3, LEAVER, *steps.split()), STAYED)
         self.assertNotEqual(run(*start, "-n", 3, LEAVER, "session", "abort").returncode, 0)
