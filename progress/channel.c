@@ -154,6 +154,9 @@ void channel_queue_bulk(struct peer *peer, struct outgoing *outgoing)
 /* Returns whether anything moved, or could move if it were called again. */
 static bool resume_peer(struct peer *peer)
 {
+    /* What leaves now may ask for an answer, and an urge that came before it does not cover it. */
+    if (!list_is_empty(&peer->backlog))
+        list_as_awaited(peer);
     has_sent = was_refused = false;
     if (!resume_backlog(peer))
         return has_sent || !was_refused;
