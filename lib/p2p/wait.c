@@ -91,12 +91,19 @@ struct failures {
     bool is_fatal;
 };
 
-/* The standard asks for MPI_ERROR only when some request fails, but programs read it after a success too. */
-static inline void note_outcome(struct failures *failures, MPI_Status statuses[], int index, int error)
+static COLD void note_first_failure(struct failures *failures, MPI_Status statuses[], int index, int error)
+{
+    *failures = (struct failures){error, call_error_is_fatal()};
+    for (int i = 0; statuses && i < index; i++)
+        statuses[i].MPI_ERROR = MPI_SUCCESS;
+}
+
+/* MPI_ERROR is written only when some request fails, unless `always`. */
+static inline void note_outcome(struct failures *failures, MPI_Status statuses[], int index, int error, bool always)
 {
     if (UNLIKELY(error != MPI_SUCCESS) && failures->first == MPI_SUCCESS)
-        *failures = (struct failures){error, call_error_is_fatal()};
-    if (statuses)
+        note_first_failure(failures, statuses, index, error);
+    if (statuses && (always || failures->first != MPI_SUCCESS))
         statuses[index].MPI_ERROR = error;
 }
 
@@ -221,7 +228,8 @@ static ALWAYS_INLINE int complete_all(enum manner manner, int count, MPI_Request
                 wait_in_array(request, (struct remainder){&handles[i], &handles[count]}, waited_before);
             error = reap(request, &handles[i], manner, status_at(statuses, i));
         }
-        note_outcome(&failures, statuses, i, error);
+        /* Open MPI, MPICH and Intel MPI all set it after a successful MPI_Waitall, so programs read it there. */
+        note_outcome(&failures, statuses, i, error, manner == WAIT);
     }
     return conclude(&failures);
 }
@@ -273,9 +281,9 @@ static int complete_some(enum manner manner, int count, MPI_Request handles[], i
         MPI_Request *handle = &handles[indices[i]];
         struct request *request = request_lookup(*handle);
         bool is_repeated = !request || request->state != REQUEST_COMPLETE;
+        int error = is_repeated ? reject(handles, indices[i]) : reap(request, handle, manner, status_at(statuses, i));
 
-        note_outcome(&failures, statuses, i,
-                     is_repeated ? reject(handles, indices[i]) : reap(request, handle, manner, status_at(statuses, i)));
+        note_outcome(&failures, statuses, i, error, false);
     }
     return conclude(&failures);
 }

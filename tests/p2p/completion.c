@@ -111,6 +111,29 @@ static void cancelling(void)
         receive_pattern(0, 0, FIRST);
 }
 
+/* Two receives, of which the second is too short if `fails`. MPI_ERROR is then set in both, and otherwise in neither.
+ */
+static void error_fields(bool fails, bool by_testing_all)
+{
+    enum { UNTOUCHED = -77 };
+    MPI_Request pair[2];
+    MPI_Status both[2] = {{.MPI_ERROR = UNTOUCHED}, {.MPI_ERROR = UNTOUCHED}};
+    int values[2], outcome;
+
+    for (int i = 0; i < 2; i++) {
+        MPI_Irecv(&values[i], !(i && fails), MPI_INT, 0, 0, WORLD, &pair[i]);
+        MPI_Ssend(&i, 1, MPI_INT, 0, 0, WORLD);
+    }
+    int code = by_testing_all ? MPI_Testall(2, pair, &outcome, both) : MPI_Waitsome(2, pair, &outcome, indices, both);
+    CHECK_EQUAL(code, fails ? MPI_ERR_IN_STATUS : MPI_SUCCESS);
+    CHECK_EQUAL(outcome, by_testing_all ? true : 2);
+    CHECK_EQUAL(both[0].MPI_ERROR, fails ? MPI_SUCCESS : UNTOUCHED);
+    if (fails)
+        CHECK_ERROR(both[1].MPI_ERROR, MPI_ERR_TRUNCATE, "bytes");
+    else
+        CHECK_EQUAL(both[1].MPI_ERROR, UNTOUCHED);
+}
+
 /* A long array is searched in other ways, which depend on how many requests are complete, and on whether one outside
  * the array is. `step` gives the order of completion. */
 static void long_array(int batch, int step, bool has_outsider)
@@ -164,5 +187,8 @@ int main(void)
     MPI_Mrecv(NULL, 0, MPI_BYTE, &message, statuses);
     CHECK(message == MPI_MESSAGE_NULL);
     check_status(statuses, MPI_PROC_NULL, MPI_ANY_TAG, 0);
+    return_errors();
+    for (int i = 0; i < 4; i++)
+        error_fields(i % 2, i / 2);
     return MPI_Finalize();
 }
