@@ -77,6 +77,11 @@ enum posture board_posture(uint32_t local_rank)
     return (enum posture)(atomic_load(&head->stamps[local_rank]) % POSTURES);
 }
 
+bool board_has_left(uint32_t rank)
+{
+    return host->local_size == host->job_size && board_posture(rank) == POSTURE_GONE;
+}
+
 uint64_t board_own_frames(void)
 {
     uint64_t frames = 0;

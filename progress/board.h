@@ -39,6 +39,10 @@ void board_publish(enum posture posture);
 
 enum posture board_posture(uint32_t local_rank);
 
+/* Whether a rank of this job has left it for good, after sending its last frame. In a job on several nodes none does
+ * before all have come that far. */
+bool board_has_left(uint32_t rank);
+
 /* All the frames that this process has sent and taken within the job and the node. */
 uint64_t board_own_frames(void);
 

@@ -41,6 +41,12 @@ void channel_queue(struct peer *peer, struct outgoing *outgoing);
  * the next poll. `resume` should return after a few hundred KiB. */
 void channel_queue_bulk(struct peer *peer, struct outgoing *outgoing);
 
+/* Takes back an outgoing that is queued and has not finished. Not from within a resume. */
+static inline void channel_unqueue(struct outgoing *outgoing)
+{
+    list_remove(&outgoing->link);
+}
+
 /* Sends a header and a small payload in order, keeping a copy if they have to wait. Never drops them. */
 void channel_post(struct peer *peer, const void *header, size_t header_size, const void *payload, size_t size);
 

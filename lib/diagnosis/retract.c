@@ -1,8 +1,8 @@
 /* A buffered send waits for room where the standard allows an error. When that wait is part of a deadlock, it gives the
  * error after all, and its message is taken back.
  *
- * Whoever finds the standstill tells the sender to GIVE_UP. The sender WITHDRAWs the offer, and the receiver drops it
- * and releases the sender. Nothing else moves meanwhile, so no receive can get in between. If a probe has matched the
+ * Whoever finds the standstill tells the sender to GIVE_UP. The sender withdraws the offer, and the receiver drops it.
+ * Nothing else moves meanwhile, so no receive can get in between. If a probe has matched the
  * offer, or the receiver has left, nothing happens, and the next standstill is reported. */
 #include "lib/diagnosis/account.h"
 #include "lib/p2p/bsend.h"
@@ -12,9 +12,9 @@ enum { FRAME_GIVE_UP = FRAME_KINDS_DIAGNOSIS };
 
 static uint64_t candidate, tried; /* offers */
 
-static void tell(struct peer *peer, uint8_t kind, uint64_t offer)
+static void tell_to_give_up(struct peer *peer, uint64_t offer)
 {
-    struct transfer_header header = {.kind = kind, .transfer = offer};
+    struct transfer_header header = {.kind = FRAME_GIVE_UP, .transfer = offer};
 
     channel_post(peer, &header, sizeof header, NULL, 0);
     channel_await(peer);
@@ -39,7 +39,7 @@ bool retract_one(const struct post posts[], uint32_t count)
 {
     for (const struct post *post = posts; post < posts + count; post++) {
         if (account_in(post) && account_in(post)->retractable) {
-            tell(&own_job->peers[post->rank], FRAME_GIVE_UP, account_in(post)->retractable);
+            tell_to_give_up(&own_job->peers[post->rank], account_in(post)->retractable);
             return true;
         }
     }
@@ -60,7 +60,7 @@ static void on_give_up(struct peer *peer, const void *bytes, const void *payload
     for (uint32_t index = 0; (send = offer_next(&index, &id));) {
         if (id == candidate && bsend_user_of(send)) {
             send->error = bsend_deadlock_error(send);
-            tell(send->route.peer, FRAME_WITHDRAW, id);
+            offer_withdraw(send->offer);
         }
     }
 }

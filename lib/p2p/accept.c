@@ -254,24 +254,6 @@ static void on_written(struct peer *peer, const void *bytes, const void *payload
     finish_if_over(find_owed(peer, header->transfer, header->offset));
 }
 
-static void on_withdraw(struct peer *peer, const void *bytes, const void *payload, size_t size)
-{
-    const struct transfer_header *header = bytes;
-
-    (void)payload;
-    (void)size;
-    LIST_EACH (link, &matcher.arrival_order) {
-        struct unexpected *message = CONTAINER_OF(link, struct unexpected, arrival);
-
-        if (message->peer == peer && message->offer.sender && message->offer.sender == header->transfer) {
-            match_remove_unexpected(message);
-            unexpected_free(message);
-            release(peer, header->transfer, false);
-            return;
-        }
-    }
-}
-
 void accepts_review(void)
 {
     struct accept *accept;
@@ -291,7 +273,6 @@ void accepts_start(void)
     channel_handle(FRAME_OFFER, sizeof(struct offer_header), on_offer);
     channel_handle(FRAME_DATA, sizeof(struct transfer_header), on_data);
     channel_handle(FRAME_WRITTEN, sizeof(struct transfer_header), on_written);
-    channel_handle(FRAME_WITHDRAW, sizeof(struct transfer_header), on_withdraw);
 }
 
 void accepts_stop(void)

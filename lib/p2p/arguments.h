@@ -104,4 +104,14 @@ int cancel_receive(struct request *request);
  * receiver a moment to save the copy. If this fails, nothing is sent. */
 int bsend_start(struct request *user, const struct operation *send, bool may_linger);
 
+/* The same for a request with a handle, which cancel_bsend() may then be given. */
+static inline int bsend_start_cancellable(struct request *user, const struct operation *send)
+{
+    user->data = NULL;
+    return bsend_start(user, send, false);
+}
+
+/* For a class's `cancel`. A message in the buffer can be cancelled although its request is complete. */
+int cancel_bsend(struct request *user);
+
 #endif

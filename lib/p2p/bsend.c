@@ -23,7 +23,9 @@ struct buffered {
     struct space_block block;
     struct bsend_buffer *buffer;
     struct request *user; /* completes when the user's memory is free; NULL from then on */
+    uint64_t user_id;     /* in the pool of requests, where that may outlive `user`; zero for MPI_Bsend */
     uint64_t number;
+    bool is_cancelled; /* and the outcome is open, so the user's request is active even if the message is stored */
 };
 
 /* The rest of the overhead is for malloc and for the rendezvous. */
@@ -59,11 +61,12 @@ void bsend_note_move(struct space_block *block)
     send_move(&CONTAINER_OF(block, struct buffered, block)->send, block->bytes, false);
 }
 
-static void free_user(struct request *user, int error)
+/* The user's request, unless it has been freed or started again since the message was stored. */
+static struct request *request_of(const struct buffered *message)
 {
-    user->data = NULL;
-    user->error = error;
-    request_complete(user);
+    struct request *user = message->user ? message->user : pool_find(&request_pool, message->user_id);
+
+    return user && user->data == message ? user : NULL;
 }
 
 /* Returns false if there is no room. */
@@ -82,7 +85,8 @@ static bool store(struct buffered *message)
     send_move(&message->send, message->block.bytes, true);
     list_detach(&message->waiting);
     message->user = NULL;
-    free_user(user, MPI_SUCCESS);
+    if (!message->is_cancelled)
+        request_complete(user);
     return true;
 }
 
@@ -118,24 +122,37 @@ void bsend_drop_messages(struct bsend_buffer *buffer)
         discard(message_of(link));
 }
 
+static COLD void check_unheard(int error)
+{
+    char text[MPI_MAX_ERROR_STRING];
+
+    if (error_class_of(error) == MPI_ERR_PROC_ABORTED)
+        return;
+    error_describe(error, text);
+    message_fatal("a buffered message was lost: %s", text);
+}
+
 static void on_departure(struct request *send)
 {
     struct buffered *message = CONTAINER_OF(send, struct buffered, send);
     struct bsend_buffer *buffer = message->buffer;
-    struct request *user = message->user;
-    int error = send->error;
+    struct request *user = request_of(message);
+    bool was_stored = !message->user, is_awaited = user && user->state == REQUEST_ACTIVE;
 
-    discard(message);
-    if (user) {
-        free_user(user, error);
-    } else if (error != MPI_SUCCESS && error_class_of(error) != MPI_ERR_PROC_ABORTED) {
-        char text[MPI_MAX_ERROR_STRING];
-
-        error_describe(error, text);
-        message_fatal("a buffered message was lost: %s", text);
-    } else {
-        admit_waiting(buffer);
+    if (user)
+        user->data = NULL;
+    if (is_awaited) {
+        user->error = send->error;
+        user->is_cancelled = send->is_cancelled;
+        user->is_given_up = send->is_given_up;
+    } else if (send->error != MPI_SUCCESS) {
+        check_unheard(send->error);
     }
+    discard(message);
+    if (is_awaited)
+        request_complete(user);
+    if (was_stored)
+        admit_waiting(buffer);
     bsend_review_flushes(buffer);
 }
 
@@ -305,6 +322,8 @@ int bsend_start(struct request *user, const struct operation *send, bool may_lin
     TRY(message_new(buffer, send->cursor.size, &message));
     may_linger &= buffer->charged == 0 && send->route.peer != own_peer;
     message->user = user;
+    message->user_id = user->has_handle ? pool_id(&user->item) : 0;
+    message->is_cancelled = false;
     message->send.peer_rank = send->rank;
     user->data = message;
     send_start(&message->send, &send->route, &send->cursor, SEND_BUFFERED);
@@ -315,7 +334,31 @@ int bsend_start(struct request *user, const struct operation *send, bool may_lin
     return MPI_SUCCESS;
 }
 
-static const struct request_class nonblocking_bsend = {.cancel = cancel_nothing};
+int cancel_bsend(struct request *user)
+{
+    struct buffered *message = user->data;
+
+    cancel_if_given_up(user);
+    if (!message)
+        return MPI_SUCCESS;
+    if (user->state == REQUEST_COMPLETE) {
+        user->state = REQUEST_ACTIVE;
+        completions.unreaped--;
+    }
+    message->is_cancelled = true;
+    return cancel_send(&message->send);
+}
+
+void bsend_note_claim(struct request *send)
+{
+    struct buffered *message = CONTAINER_OF(send, struct buffered, send);
+
+    message->is_cancelled = false;
+    if (!message->user)
+        request_complete(request_of(message));
+}
+
+static const struct request_class nonblocking_bsend = {.cancel = cancel_bsend};
 
 static int bsend_blocking(const void *data, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm)
 {
@@ -336,7 +379,7 @@ static int bsend_nonblocking(const void *data, MPI_Count count, MPI_Datatype dat
 
     TRY(check_send(data, count, datatype, dest, tag, comm, &send_names, &send));
     TRY(operation_request(&send, &nonblocking_bsend, handle, &request));
-    int error = bsend_start(request, &send, false);
+    int error = bsend_start_cancellable(request, &send);
     if (error != MPI_SUCCESS) {
         request_free(request);
         *handle = MPI_REQUEST_NULL;

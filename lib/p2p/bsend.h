@@ -47,6 +47,9 @@ void bsend_drop_messages(struct bsend_buffer *buffer);
 /* For a send in SEND_BUFFERED mode: the user's request while the message has no room, and otherwise NULL. */
 const struct request *bsend_user_of(const struct request *send);
 
+/* For such a send that a probe has matched, so that cancelling it has failed. */
+void bsend_note_claim(struct request *send);
+
 /* The error for such a send if room will never come. */
 int bsend_deadlock_error(const struct request *send);
 

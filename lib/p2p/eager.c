@@ -43,6 +43,7 @@ static bool resume_send(struct outgoing *outgoing, struct peer *peer)
     if (UNLIKELY(peer->is_lost) ||
         (losses_matter() && cursor_remaining(cursor) == request->bytes && send_is_hopeless(&request->route))) {
         request->error = loss_error_of_send(call_name(request->call), &request->route);
+        request->is_given_up = cursor_remaining(cursor) == request->bytes;
         request_complete(request);
         return true;
     }
@@ -72,6 +73,7 @@ void send_start(struct request *request, const struct route *route, const struct
     request->mode = mode;
     request->bytes = size;
     request->outgoing.resume = resume_send;
+    request->offer = NULL;
     traffic_add(&counters.sent, size);
     channel_queue(request->route.peer, &request->outgoing);
     flow_note_sent(size <= EAGER_MAX ? size : 0);

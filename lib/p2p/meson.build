@@ -21,4 +21,5 @@ library_sources += files(
   'status.c',
   'store.c',
   'wait.c',
+  'withdraw.c',
 )

@@ -1,25 +1,12 @@
 /* The sender's side of a rendezvous. */
-#include "lib/p2p/protocol.h"
+#include "lib/p2p/offer.h"
+
+#include <stdlib.h>
 
 enum {
     BYTES_PER_RESUME = 256 << 10,
     WRITE_PIECE = 1 << 20,
     BUSY_WITH_OTHERS = 2, /* offers to other peers that make it quicker for a receiver to help itself */
-};
-
-struct offer {
-    struct pool_item item;
-    struct request *request; /* its cursor stands at the next byte to send */
-    struct peer *peer;       /* held */
-    unsigned holds;          /* reasons why the buffer is in use: the receiver's part, ours, and posted operations */
-    bool awaits_receiver, is_sending, is_exposed, is_attached, is_withdrawn;
-    bool owes_rest;    /* the receiver could not read what lies before `from` */
-    uint64_t receiver; /* the id of its transfer */
-    uint64_t from, to; /* the range to send */
-    void *exposure;
-    struct minimpi_remote remote; /* the receive buffer */
-    struct minimpi_completion completion;
-    struct outgoing outgoing;
 };
 
 static struct pool pool = POOL_OF(pool, struct offer);
@@ -44,11 +31,19 @@ static void detach(struct offer *offer)
     offer->is_attached = false;
 }
 
-static void discard(struct offer *offer)
+void offer_conceal(struct offer *offer)
 {
-    detach(offer);
     if (offer->is_exposed)
         offer->peer->transport->memory->conceal(offer->exposure);
+    offer->is_exposed = false;
+}
+
+static void discard(struct offer *offer)
+{
+    if (UNLIKELY(offer->is_withdrawn))
+        withdrawal_drop(offer);
+    detach(offer);
+    offer_conceal(offer);
     pool_give(&pool, &offer->item);
 }
 
@@ -139,6 +134,7 @@ bool offer_send(struct request *request)
     }
     if (header.has_data)
         flow_unpolled += request->bytes;
+    request->offer = offer;
     peer_hold(peer);
     peer->p2p.offers++;
     open_offers++;
@@ -239,7 +235,7 @@ static void start_sending(struct offer *offer)
     channel_queue_bulk(offer->peer, &offer->outgoing);
 }
 
-static struct offer *find_awaiting(struct peer *peer, uint64_t id)
+struct offer *offer_find_awaiting(struct peer *peer, uint64_t id)
 {
     struct offer *offer = pool_find(&pool, id);
 
@@ -248,7 +244,7 @@ static struct offer *find_awaiting(struct peer *peer, uint64_t id)
     return offer;
 }
 
-static void stop_awaiting(struct offer *offer)
+void offer_stop_awaiting(struct offer *offer)
 {
     offer->awaits_receiver = false;
     drop_hold(offer);
@@ -257,11 +253,13 @@ static void stop_awaiting(struct offer *offer)
 static void on_ask(struct peer *peer, const void *bytes, const void *key, size_t key_size)
 {
     const struct ask_header *header = bytes;
-    struct offer *offer = find_awaiting(peer, header->sender);
+    struct offer *offer = offer_find_awaiting(peer, header->sender);
 
-    if (offer->receiver || header->from >= header->to || header->to > offer->request->bytes ||
+    if (offer->receiver || !header->receiver || header->from >= header->to || header->to > offer->request->bytes ||
         next_offset(offer) != 0 || ((header->from || key_size) && !offer->is_exposed))
         channel_refuse(peer, "a request for bytes that were not offered");
+    if (UNLIKELY(offer->is_withdrawn))
+        withdrawal_drop(offer);
     offer->receiver = header->receiver;
     offer->from = header->from;
     offer->to = header->to;
@@ -270,13 +268,13 @@ static void on_ask(struct peer *peer, const void *bytes, const void *key, size_t
     seek(offer, offer->from);
     start_sending(offer);
     if (offer->from == 0)
-        stop_awaiting(offer);
+        offer_stop_awaiting(offer);
 }
 
 static void on_release(struct peer *peer, const void *bytes, const void *payload, size_t size)
 {
     const struct transfer_header *header = bytes;
-    struct offer *offer = find_awaiting(peer, header->transfer);
+    struct offer *offer = offer_find_awaiting(peer, header->transfer);
 
     (void)payload;
     (void)size;
@@ -287,7 +285,7 @@ static void on_release(struct peer *peer, const void *bytes, const void *payload
         take_rest(offer);
         start_sending(offer);
     }
-    stop_awaiting(offer);
+    offer_stop_awaiting(offer);
 }
 
 /* One that the receiver has begun to take runs to its end. */
@@ -297,19 +295,17 @@ void offers_review(void)
 
     for (uint32_t index = 0; (offer = pool_next(&pool, &index));) {
         struct request *request = offer->request;
-        struct transfer_header header = {.kind = FRAME_WITHDRAW, .transfer = pool_id(&offer->item)};
         bool is_lost = offer->peer->is_lost;
 
         if (!offer->awaits_receiver || (!is_lost && (offer->is_withdrawn || !send_is_hopeless(&request->route))))
             continue;
         request->error = loss_error_of_send(call_name(request->call), &request->route);
-        if (is_lost) {
-            stop_awaiting(offer);
-        } else {
-            offer->is_withdrawn = true;
-            channel_post(offer->peer, &header, sizeof header, NULL, 0);
-            channel_await(offer->peer);
-        }
+        if (!is_lost)
+            offer_withdraw(offer);
+        else if (offer->receiver || peer_has_failed(offer->peer))
+            offer_stop_awaiting(offer);
+        else
+            withdrawal_finish(offer);
     }
 }
 
@@ -336,8 +332,11 @@ void offers_stop(void)
 {
     struct offer *offer;
 
-    for (uint32_t index = 0; (offer = pool_next(&pool, &index));)
+    for (uint32_t index = 0; (offer = pool_next(&pool, &index));) {
+        if (offer->owns_request)
+            free(offer->request);
         discard(offer);
+    }
     pool_clear(&pool);
     open_offers = 0;
 }

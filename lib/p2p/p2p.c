@@ -5,10 +5,12 @@
 void p2p_start(void)
 {
     match_start();
+    probes_start();
     flow_start();
     eager_start();
     offers_start();
     accepts_start();
+    withdrawals_start();
     loss_start();
     waits_start();
     probes_start();
@@ -28,6 +30,8 @@ void p2p_stop(void)
 {
     offers_stop();
     accepts_stop();
+    withdrawals_stop();
+    probes_stop();
     bsend_stop();
     match_stop();
     requests_stop();

@@ -8,7 +8,27 @@ struct message {
     struct object object;
     struct unexpected *unexpected; /* out of the matcher's queue */
     struct comm *comm;             /* a reference */
+    struct keyed_node node;        /* if it is an offer */
 };
+
+static struct keyed_queue claimed_offers;
+
+void probes_start(void)
+{
+    keyed_queue_init(&claimed_offers);
+}
+
+void probes_stop(void)
+{
+    keyed_queue_clear(&claimed_offers);
+}
+
+struct unexpected *probe_find_claimed(struct queue_key offer)
+{
+    struct keyed_node *node = *keyed_queue_place(&claimed_offers, offer);
+
+    return node ? CONTAINER_OF(node, struct message, node)->unexpected : NULL;
+}
 
 static bool is_hopeless(struct envelope pattern)
 {
@@ -85,6 +105,8 @@ static int claim(struct unexpected *unexpected, struct comm *comm, MPI_Message *
     if (!message)
         return ERROR_NO_MEMORY();
     match_remove_unexpected(unexpected);
+    if (unexpected->offer.sender)
+        keyed_queue_add(&claimed_offers, key_of_offer(unexpected->peer, unexpected->offer.sender), &message->node);
     message->unexpected = unexpected;
     message->comm = comm;
     comm_retain(comm);
@@ -127,11 +149,17 @@ static int matching_probe(int source, int tag, MPI_Comm comm, bool blocks, int *
     return probe(source, tag, comm, blocks, flag, handle, status);
 }
 
-static void destroy(struct message *message)
+/* Returns what it held. */
+static struct unexpected *destroy(struct message *message)
 {
+    struct unexpected *unexpected = message->unexpected;
+
+    if (unexpected->offer.sender)
+        keyed_queue_remove(&claimed_offers, &message->node);
     comm_release(message->comm);
     object_unregister(&message->object);
     free(message);
+    return unexpected;
 }
 
 static const struct request_class matched_receive = {.cancel = cancel_nothing};
@@ -160,12 +188,10 @@ static int start_matched(void *buffer, MPI_Count count, MPI_Datatype datatype, M
         return error;
     }
     *message_handle = MPI_MESSAGE_NULL;
-    if (message) {
-        receive_unexpected(*request, message->unexpected);
-        destroy(message);
-    } else {
+    if (message)
+        receive_unexpected(*request, destroy(message));
+    else
         complete_with_no_peer(*request);
-    }
     return MPI_SUCCESS;
 }
 
@@ -192,11 +218,10 @@ void p2p_prepare_report(void)
         struct message *message = id_table_at(table, i);
 
         if (message) {
-            struct unexpected *unexpected = message->unexpected;
+            struct unexpected *unexpected = destroy(message);
 
             keyed_queue_add(&matcher.unexpected, keyed_node_key(&unexpected->node), &unexpected->node);
             list_append(&matcher.arrival_order, &unexpected->arrival);
-            destroy(message);
         }
     }
     loss_drop_strays();

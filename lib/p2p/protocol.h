@@ -10,8 +10,10 @@
  * Flow control: a receiver that holds too much tells each sender to THROTTLE, which makes every message an offer
  * until the next THROTTLE.
  *
- * Losses: members pass on the news of a BREAK of their communicator, and WITHDRAW their offers on it. One that is still
- * unmatched is answered with a RELEASE. */
+ * Taking back: a sender may WITHDRAW an offer. The receiver answers that it has DROPPED it, or that a probe has CLAIMED
+ * it. If a receive has matched it, the rendezvous goes on, and that is the answer.
+ *
+ * Losses: members pass on the news of a BREAK of their communicator, and withdraw their offers on it. */
 #ifndef LIB_P2P_PROTOCOL_H
 #define LIB_P2P_PROTOCOL_H
 
@@ -36,6 +38,8 @@ enum p2p_frame {
     FRAME_THROTTLE,
     FRAME_WITHDRAW,
     FRAME_BREAK,
+    FRAME_DROPPED,
+    FRAME_CLAIMED,
 };
 
 /* Two whole words, because a transport reads it back at once. A load that spans several recent stores waits until all
@@ -68,7 +72,7 @@ struct ask_header {
     uint64_t from, to; /* the bytes to send. If `from` is not zero, a RELEASE follows */
 };
 
-/* For DATA, WRITTEN, RELEASE and WITHDRAW. */
+/* For DATA, WRITTEN, RELEASE, WITHDRAW, DROPPED and CLAIMED. */
 struct transfer_header {
     uint8_t kind;
     uint8_t wants_rest; /* RELEASE: the receiver could not read its part after all, so send that too */
@@ -160,6 +164,25 @@ void accepts_review(void);
 /* Takes an offer that a receive has matched. */
 void offer_accept(struct request *request, struct peer *peer, struct offer_terms terms, const void *payload,
                   size_t size);
+
+/* withdraw.c: taking sends back */
+
+void withdrawals_start(void);
+void withdrawals_stop(void);
+
+/* Does nothing if the receiver has asked for the data. Otherwise the send may end unmatched, with the error it has. */
+void offer_withdraw(struct offer *offer);
+
+/* For a class's `cancel`: cancels a send that has neither completed nor been matched. */
+int cancel_send(struct request *request);
+
+/* probe.c */
+
+void probes_start(void);
+void probes_stop(void);
+
+/* Returns the offer with this key_of_offer() if a probe has matched it and no receive has yet, and otherwise NULL. */
+struct unexpected *probe_find_claimed(struct queue_key offer);
 
 /* flow.c */
 

@@ -19,11 +19,7 @@ static int start_again(struct request *request)
 
 int cancel_receive(struct request *request)
 {
-    /* A correct program may keep a receive posted for a process that has meanwhile finished. */
-    if (request->is_given_up) {
-        request->error = MPI_SUCCESS;
-        request->is_cancelled = true;
-    }
+    cancel_if_given_up(request);
     if (!request->is_posted)
         return MPI_SUCCESS;
     match_unpost(request);

@@ -59,7 +59,7 @@ struct request {
     bool has_handle;
     bool is_cancelled;
     bool is_posted;   /* a receive that no message has matched yet */
-    bool is_given_up; /* one that no message will match, and that has completed with the error for a loss */
+    bool is_given_up; /* it has completed, unmatched, with an error that MPI_Cancel takes back */
     int error;
     int source, tag; /* the status */
     size_t bytes;
@@ -85,7 +85,10 @@ struct request {
             uint64_t order;
             struct request *next; /* among those that a loss has made hopeless */
         } posted;
-        struct outgoing outgoing;
+        struct {
+            struct outgoing outgoing;
+            struct offer *offer; /* of an active send; NULL while it is in its peer's backlog */
+        };
     };
 
     const void *subject; /* see request_announce_end() */
@@ -191,6 +194,16 @@ COLD int request_blame(struct request *request, int error);
 /* For a class's `cancel`: asking for it is no error, but has no effect. */
 int cancel_nothing(struct request *request);
 
+/* For a class's `cancel`. A correct program may have started an operation with a process that has meanwhile finished.
+ */
+static inline void cancel_if_given_up(struct request *request)
+{
+    if (request->is_given_up) {
+        request->error = MPI_SUCCESS;
+        request->is_cancelled = true;
+    }
+}
+
 /* Whether a request is no longer active, as a condition for progress_wait(). */
 bool request_has_ended(void *request);
 
@@ -209,6 +222,9 @@ void probes_start(void);
 size_t wait_awaited_handles(bool (*done)(void *), const void *argument, const MPI_Request **handles);
 const struct envelope *probe_awaited_pattern(bool (*done)(void *), const void *argument);
 bool generalized_requests_are_pending(void);
+
+/* Whether a cancelled send may yet complete without a frame, because its receiver leaves. */
+bool cancellations_are_pending(void);
 
 static inline MPI_Request request_handle(const struct request *request)
 {

@@ -17,13 +17,18 @@ static int start_again(struct request *request)
     struct operation send = {request->comm, request->cursor, request->route, request->peer_rank};
 
     if (request->mode == SEND_BUFFERED)
-        return bsend_start(request, &send, false);
+        return bsend_start_cancellable(request, &send);
     start(request, &send, request->mode);
     return MPI_SUCCESS;
 }
 
-static const struct request_class nonblocking_send = {.cancel = cancel_nothing};
-static const struct request_class persistent_send = {.start = start_again, .cancel = cancel_nothing};
+static int cancel_persistent(struct request *request)
+{
+    return request->mode == SEND_BUFFERED ? cancel_bsend(request) : cancel_send(request);
+}
+
+static const struct request_class nonblocking_send = {.cancel = cancel_send};
+static const struct request_class persistent_send = {.start = start_again, .cancel = cancel_persistent};
 
 static int send_blocking(const void *buffer, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
                          enum send_mode mode)
