@@ -1,3 +1,4 @@
+#include "lib/coll/aliasing.h"
 #include "lib/coll/parcels.h"
 
 /* Sends `count` blocks from this rank's own on to `to`, and receives as many from `from`, starting with its own. Either
@@ -169,12 +170,13 @@ static int allgather(struct schedule *schedule, struct buffer send, struct buffe
     const struct comm *comm = schedule->comm;
     struct blocks all;
     struct cursor own;
+    bool is_aliased;
 
     schedule_set_kind(schedule, COLLECTIVE_ALLGATHER);
     TRY(blocks_open(schedule, receive, comm->remote_size, &all));
-    struct cursor place = comm_is_inter(comm) ? NO_DATA : blocks_at(&all, comm->rank);
-
-    TRY(buffer_open_beside(schedule, send, place, all.list ? place : all.whole, &own));
+    TRY(own_block_open(schedule, send, receive, &all, &own, &is_aliased));
+    if (UNLIKELY(is_aliased))
+        TRY(snapshot_take(schedule, &own));
     return allgather_anywhere(schedule, own, &all);
 }
 

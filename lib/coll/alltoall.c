@@ -1,3 +1,4 @@
+#include "lib/coll/aliasing.h"
 #include "lib/coll/parcels.h"
 
 /* Forwarding blocks of one size pays among at least this many ranks. */
@@ -137,12 +138,19 @@ int coll_alltoallv(struct comm *comm, const void *send, const MPI_Count send_siz
 }
 
 /* Lists may interleave in one array, so only the two blocks of each rank are compared. */
-static bool blocks_overlap(const struct blocks *send, const struct blocks *receive, int count)
+static int check_apart(const struct schedule *schedule, struct buffer send, const struct blocks *from,
+                       struct buffer receive, const struct blocks *to, bool *is_aliased)
 {
-    for (int index = 0; receive->list && index < count; index++)
-        if (cursors_overlap(send->list[index], receive->list[index]))
-            return true;
-    return cursors_overlap(send->whole, receive->whole);
+    for (int index = 0; index < (to->list ? schedule->comm->remote_size : 1); index++) {
+        struct cursor out = to->list ? from->list[index] : from->whole, in = to->list ? to->list[index] : to->whole;
+
+        if (LIKELY(!cursors_overlap(out, in)))
+            continue;
+        if (!is_same_place(out, in))
+            return buffer_reject_overlap(schedule, out, send.names, in, receive.names);
+        *is_aliased = true;
+    }
+    return MPI_SUCCESS;
 }
 
 static int alltoall(struct schedule *schedule, struct buffer send, struct buffer receive)
@@ -157,8 +165,13 @@ static int alltoall(struct schedule *schedule, struct buffer send, struct buffer
         return MPI_SUCCESS;
     }
     TRY(blocks_open(schedule, send, count, &from));
-    if (blocks_overlap(&from, &to, count))
-        return buffer_reject_overlap();
+    bool is_aliased = send.address == receive.address;
+
+    if (!is_aliased)
+        TRY(check_apart(schedule, send, &from, receive, &to, &is_aliased));
+    /* Swapping in pairs would spare the copy, but only if all ranks did. */
+    if (UNLIKELY(is_aliased))
+        TRY(snapshot_overwritten(schedule, &from, count, &to, count));
     alltoall_anywhere(schedule, &from, &to);
     return MPI_SUCCESS;
 }

@@ -5,9 +5,12 @@ int buffer_reject_in_place(const char *argument)
     return ERROR(MPI_ERR_BUFFER, "%s is MPI_IN_PLACE, which this call does not allow here", argument);
 }
 
-int buffer_reject_overlap(void)
+int buffer_reject_overlap(const struct schedule *schedule, struct cursor a, const struct buffer_names *a_names,
+                          struct cursor b, const struct buffer_names *b_names)
 {
-    return ERROR(MPI_ERR_BUFFER, "sendbuf and recvbuf overlap; use separate memory, or MPI_IN_PLACE");
+    return overlap_reject(a, a_names, b, b_names,
+                          comm_is_inter(schedule->comm) ? "use separate memory"
+                                                        : "use separate memory, or MPI_IN_PLACE");
 }
 
 int count_at(struct numbers counts, int index, MPI_Count *count)

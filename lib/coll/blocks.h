@@ -3,6 +3,7 @@
 #define LIB_COLL_BLOCKS_H
 
 #include "lib/coll/schedule.h"
+#include "lib/datatype/overlap.h"
 
 /* A user's array of int, MPI_Count or MPI_Aint. */
 struct numbers {
@@ -48,7 +49,7 @@ struct blocks {
     size_t block_size;     /* of each, until `whole` ends... */
     const size_t *offsets; /* ...unless this says where each starts, and where the last ends */
     /* The other two kinds. */
-    const struct cursor *list;
+    struct cursor *list;
     bool is_repeated; /* every block is `whole` */
 };
 
@@ -99,7 +100,8 @@ static inline MPI_Count numbers_at(struct numbers numbers, int index)
 /* All that follows returns an error code. */
 
 COLD int buffer_reject_in_place(const char *argument);
-COLD int buffer_reject_overlap(void);
+COLD int buffer_reject_overlap(const struct schedule *schedule, struct cursor a, const struct buffer_names *a_names,
+                               struct cursor b, const struct buffer_names *b_names);
 
 /* Checks a buffer that is not MPI_IN_PLACE and has no variation. */
 static ALWAYS_INLINE int buffer_check(struct buffer buffer, struct cursor *data)
@@ -118,25 +120,19 @@ static ALWAYS_INLINE int buffer_open(struct schedule *schedule, struct buffer bu
     return UNLIKELY(data->type) ? schedule_hold(schedule, data->type) : MPI_SUCCESS;
 }
 
-/* The same, for one that may be MPI_IN_PLACE on an intracommunicator, and then means `place`. Otherwise it must be
- * apart from `other`. */
-static ALWAYS_INLINE int buffer_open_beside(struct schedule *schedule, struct buffer buffer, struct cursor place,
-                                            struct cursor other, struct cursor *data)
-{
-    if (buffer.address == MPI_IN_PLACE && !comm_is_inter(schedule->comm)) {
-        *data = place;
-        return MPI_SUCCESS;
-    }
-    TRY(buffer_open(schedule, buffer, data));
-    return UNLIKELY(cursors_overlap(*data, other)) ? error_nonzero(buffer_reject_overlap()) : MPI_SUCCESS;
-}
-
-/* Checks the arguments of a reduction with an input and a result of one size, and opens the schedule's reduction. */
+/* Checks the arguments of a reduction with an input and a result of one size, and opens the schedule's reduction.
+ * The two may be the same, on either kind of communicator. */
 static ALWAYS_INLINE int operands_open(struct schedule *schedule, struct buffer send, struct buffer receive, MPI_Op op,
                                        struct cursor *input, struct cursor *result)
 {
     TRY(buffer_open(schedule, receive, result));
-    TRY(buffer_open_beside(schedule, send, *result, *result, input));
+    if (send.address == MPI_IN_PLACE && !comm_is_inter(schedule->comm)) {
+        *input = *result;
+    } else {
+        TRY(buffer_open(schedule, send, input));
+        if (UNLIKELY(cursors_overlap(*input, *result)) && input->base != result->base)
+            return error_nonzero(buffer_reject_overlap(schedule, *input, send.names, *result, receive.names));
+    }
     return reduction_open(op, receive.datatype, &schedule->reduction);
 }
 

@@ -1,4 +1,5 @@
 /* Gather and Scatter, which are one algorithm run in opposite directions. */
+#include "lib/coll/aliasing.h"
 #include "lib/coll/parcels.h"
 
 enum direction { TO_ROOT, FROM_ROOT };
@@ -213,27 +214,40 @@ void scatter_steps(struct schedule *schedule, const struct blocks *all, struct c
     move_known(schedule, FROM_ROOT, own, all, root);
 }
 
-static int open_at_root(struct schedule *schedule, struct buffer own_buffer, struct buffer all_buffer,
-                        struct cursor *own, struct blocks *all)
+static void move_blocks(struct schedule *schedule, enum direction direction, struct cursor own,
+                        const struct blocks *all, bool varies, int root)
 {
-    const struct comm *comm = schedule->comm;
-
-    *own = NO_DATA;
-    TRY(blocks_open(schedule, all_buffer, comm->remote_size, all));
-    if (comm_is_inter(comm))
-        return MPI_SUCCESS;
-    struct cursor place = blocks_at(all, comm->rank);
-
-    return buffer_open_beside(schedule, own_buffer, place, all->list ? place : all->whole, own);
+    (varies ? move_varying : move_known)(schedule, direction, own, all, root);
 }
 
-static int open_elsewhere(struct schedule *schedule, struct buffer own_buffer, struct cursor *own, struct blocks *all)
+/* The root's own block would overwrite others, so it is delivered when they have left. */
+static NOINLINE int scatter_onto_itself(struct schedule *schedule, struct cursor own, const struct blocks *all,
+                                        int root)
 {
-    size_t total;
+    struct cursor place = blocks_at(all, root), saved = place;
 
-    TRY(buffer_open(schedule, own_buffer, own));
-    TRY(total_size(length_of(*own), schedule->comm->size, own_buffer.names->count, &total));
-    *all = blocks_of_size(cursor_of_bytes(NULL, total), length_of(*own));
+    TRY(snapshot_take(schedule, &saved));
+    move_blocks(schedule, FROM_ROOT, place, all, all->list, root);
+    schedule_copy(schedule, saved, own);
+    return MPI_SUCCESS;
+}
+
+static int move_at_root(struct schedule *schedule, enum direction direction, struct buffer own_buffer,
+                        struct buffer all_buffer, int root)
+{
+    struct cursor own = NO_DATA;
+    struct blocks all;
+    bool is_aliased = false;
+
+    TRY(blocks_open(schedule, all_buffer, schedule->comm->remote_size, &all));
+    if (!comm_is_inter(schedule->comm))
+        TRY(own_block_open(schedule, own_buffer, all_buffer, &all, &own, &is_aliased));
+    if (UNLIKELY(is_aliased)) {
+        if (direction == FROM_ROOT)
+            return scatter_onto_itself(schedule, own, &all, root);
+        TRY(snapshot_take(schedule, &own));
+    }
+    move_blocks(schedule, direction, own, &all, all.list, root);
     return MPI_SUCCESS;
 }
 
@@ -241,16 +255,18 @@ static int move(struct schedule *schedule, enum direction direction, struct buff
                 int root)
 {
     struct cursor own;
-    struct blocks all;
+    size_t total;
 
     TRY(check_root(schedule, root));
     if (root == MPI_PROC_NULL)
         return MPI_SUCCESS;
     if (is_root(schedule->comm, root))
-        TRY(open_at_root(schedule, own_buffer, all_buffer, &own, &all));
-    else
-        TRY(open_elsewhere(schedule, own_buffer, &own, &all));
-    (all_buffer.variation ? move_varying : move_known)(schedule, direction, own, &all, root);
+        return move_at_root(schedule, direction, own_buffer, all_buffer, root);
+    TRY(buffer_open(schedule, own_buffer, &own));
+    TRY(total_size(length_of(own), schedule->comm->size, own_buffer.names->count, &total));
+    struct blocks all = blocks_of_size(cursor_of_bytes(NULL, total), length_of(own));
+
+    move_blocks(schedule, direction, own, &all, all_buffer.variation, root);
     return MPI_SUCCESS;
 }
 

@@ -7,6 +7,7 @@
 
 #include "lib/coll/half.h"
 
+#include <float.h>
 #include <string.h>
 
 #ifdef __x86_64__
@@ -81,19 +82,72 @@ typedef long double quad;
 #define FLOATING(FORM, name, type)                                                                                     \
     FORM(sum_##name, type, EACH(type, a + b))                                                                          \
     FORM(prod_##name, type, EACH(type, (a * b)))                                                                       \
-    ORDER(FORM, name, type)                                                                                            \
     COMPLEX(FORM, name, type, type, , )
+
+/* Floating numbers are compared as bits, in a total order, so that no result depends on the order of the operands and
+ * no exception is raised. The height of a number rises from -infinity through -0 and +0 to +infinity, and all NaNs
+ * are higher still: the negative ones get there by wrapping around. The minimum is the number whose negation is
+ * highest. The top `padding` bits of `type` are no part of the number, and come out as zero. */
+#define FLOATING_ORDER(FORM, name, signed_type, type, padding, infinity)                                               \
+    typedef type name##_bits;                                                                                          \
+    static const type name##_sign = (type)1 << (8 * sizeof(type) - 1 - (padding));                                     \
+    static ALWAYS_INLINE signed_type height_##name(type bits)                                                          \
+    {                                                                                                                  \
+        type number = (type)(bits << (padding)), magnitudes = (type) ~(type)0 >> 1;                                    \
+        type negative = (type)((signed_type)number >> (8 * sizeof(type) - 1));                                         \
+                                                                                                                       \
+        return (signed_type)((number ^ (negative & magnitudes)) - (magnitudes - ((type)(infinity) << (padding))));     \
+    }                                                                                                                  \
+    /* `flip` is zero for the maximum, and the sign for the minimum. */                                                \
+    static ALWAYS_INLINE type extreme_##name(type a, type b, type flip)                                                \
+    {                                                                                                                  \
+        return (height_##name(b ^ flip) > height_##name(a ^ flip) ? b : a) & (type)(name##_sign | (name##_sign - 1));  \
+    }                                                                                                                  \
+    FORM(min_##name, type, EACH(type, extreme_##name(a, b, name##_sign)))                                              \
+    FORM(max_##name, type, EACH(type, extreme_##name(a, b, 0)))
+
+#define PAIR_OF(name, value_type, index_type)                                                                          \
+    struct __attribute__((packed, may_alias)) name {                                                                   \
+        value_type value;                                                                                              \
+        index_type index;                                                                                              \
+    }
 
 #define EACH_PAIR(beats)                                                                                               \
     z[i] = y[i].value beats x[i].value || (y[i].value == x[i].value && y[i].index < x[i].index) ? y[i] : x[i]
 
-#define PAIR(name, value_type, index_type)                                                                             \
-    struct __attribute__((packed, may_alias)) name {                                                                   \
-        value_type value;                                                                                              \
-        index_type index;                                                                                              \
-    };                                                                                                                 \
+#define PAIR(name, value_type)                                                                                         \
+    PAIR_OF(name, value_type, int);                                                                                    \
     SCALAR(minloc_##name, struct name, EACH_PAIR(<))                                                                   \
     SCALAR(maxloc_##name, struct name, EACH_PAIR(>))
+
+/* The value is that of MPI_MIN or MPI_MAX. The index is the lowest among the values that tie with it, where both zeros
+ * tie, and all NaNs. */
+#define FLOATING_PAIR(name, real, infinity, index_type, lower)                                                         \
+    PAIR_OF(name, real##_bits, index_type);                                                                            \
+    static ALWAYS_INLINE struct name locate_##name(struct name a, struct name b, real##_bits flip)                     \
+    {                                                                                                                  \
+        real##_bits x = a.value & (real##_sign - 1), y = b.value & (real##_sign - 1);                                  \
+        real##_bits value = extreme_##real(a.value, b.value, flip);                                                    \
+                                                                                                                       \
+        if (height_##real(a.value) == height_##real(b.value) || (x | y) == 0 || MIN(x, y) > (infinity))                \
+            return (struct name){value, lower(a.index, b.index)};                                                      \
+        return (struct name){value, height_##real(value) == height_##real(a.value) ? a.index : b.index};               \
+    }                                                                                                                  \
+    SCALAR(minloc_##name, struct name, z[i] = locate_##name(x[i], y[i], real##_sign))                                  \
+    SCALAR(maxloc_##name, struct name, z[i] = locate_##name(x[i], y[i], 0))
+
+#define LOWER_FLOAT(a, b) extreme_float(a, b, float_sign)
+#define LOWER_DOUBLE(a, b) extreme_double(a, b, double_sign)
+
+#define DOUBLE_INFINITY (UINT64_C(0x7ff) << 52)
+#define QUAD_INFINITY ((__uint128_t)0x7fff << 112)
+#if LDBL_MANT_DIG == 64 /* x87's 80 bits, with the leading bit of the fraction stored */
+#define LONG_DOUBLE_PADDING 48
+#define LONG_DOUBLE_INFINITY ((__uint128_t)0xffff << 63)
+#else
+#define LONG_DOUBLE_PADDING 0
+#define LONG_DOUBLE_INFINITY QUAD_INFINITY
+#endif
 
 /* NOLINTEND(bugprone-macro-parentheses) */
 
@@ -108,17 +162,20 @@ FLOATING(SCALAR, long_double, long double)
 FLOATING(SCALAR, quad, quad)
 SCALAR(sum_half, uint16_t, EACH(uint16_t, half_of_float(float_of_half(a) + float_of_half(b))))
 SCALAR(prod_half, uint16_t, EACH(uint16_t, half_of_float(float_of_half(a) * float_of_half(b))))
-SCALAR(min_half, uint16_t, EACH(uint16_t, float_of_half(b) < float_of_half(a) ? b : a))
-SCALAR(max_half, uint16_t, EACH(uint16_t, float_of_half(b) > float_of_half(a) ? b : a))
 COMPLEX(SCALAR, half, uint16_t, float, float_of_half, half_of_float)
-PAIR(short_int, short, int)
-PAIR(int_int, int, int)
-PAIR(long_int, long, int)
-PAIR(float_int, float, int)
-PAIR(double_int, double, int)
-PAIR(long_double_int, long double, int)
-PAIR(float_float, float, float)
-PAIR(double_double, double, double)
+FLOATING_ORDER(SCALAR, half, int16_t, uint16_t, 0, HALF_INFINITY)
+FLOATING_ORDER(VECTOR, float, int32_t, uint32_t, 0, FLOAT_INFINITY)
+FLOATING_ORDER(VECTOR, double, int64_t, uint64_t, 0, DOUBLE_INFINITY)
+FLOATING_ORDER(SCALAR, long_double, __int128_t, __uint128_t, LONG_DOUBLE_PADDING, LONG_DOUBLE_INFINITY)
+FLOATING_ORDER(SCALAR, quad, __int128_t, __uint128_t, 0, QUAD_INFINITY)
+PAIR(short_int, short)
+PAIR(int_int, int)
+PAIR(long_int, long)
+FLOATING_PAIR(float_int, float, FLOAT_INFINITY, int, MIN)
+FLOATING_PAIR(double_int, double, DOUBLE_INFINITY, int, MIN)
+FLOATING_PAIR(long_double_int, long_double, LONG_DOUBLE_INFINITY, int, MIN)
+FLOATING_PAIR(float_float, float, FLOAT_INFINITY, float_bits, LOWER_FLOAT)
+FLOATING_PAIR(double_double, double, DOUBLE_INFINITY, double_bits, LOWER_DOUBLE)
 
 /* The kernels of one kind of number: by operation, the plain one and the wide one. */
 typedef op_kernel *const kernel_row[OP_REPLACE][2];

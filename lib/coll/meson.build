@@ -1,4 +1,5 @@
 library_sources += files(
+  'aliasing.c',
   'allgather.c',
   'allreduce.c',
   'alltoall.c',
@@ -17,6 +18,7 @@ library_sources += files(
   'scan.c',
   'schedule.c',
   'scratch.c',
+  'sparse.c',
   'tag.c',
   'teams.c',
   'tree.c',

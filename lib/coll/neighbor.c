@@ -1,6 +1,7 @@
 /* The neighbourhood collectives. */
 #include "lib/coll/algorithms.h"
 
+#include "lib/coll/aliasing.h"
 #include "lib/comm/topology.h"
 
 /* Everything is posted at once: in an arbitrary graph, ranks that waited between batches could wait for each other. */
@@ -36,6 +37,8 @@ static int neighbor_allgather(struct schedule *schedule, struct buffer send, str
     TRY(open_sources(schedule, receive, &to));
     if (schedule->comm->topology->outdegree > 0)
         TRY(buffer_open(schedule, send, &from.whole));
+    if (UNLIKELY(send.address == receive.address || cursors_overlap(from.whole, to.whole)))
+        TRY(snapshot_overwritten(schedule, &from, 1, &to, schedule->comm->topology->indegree));
     exchange_with_neighbors(schedule, &from, &to);
     return MPI_SUCCESS;
 }
@@ -46,9 +49,13 @@ static int neighbor_alltoall(struct schedule *schedule, struct buffer send, stru
 
     schedule_set_kind(schedule, COLLECTIVE_NEIGHBOR_ALLTOALL);
     TRY(open_sources(schedule, receive, &to));
-    TRY(blocks_open(schedule, send, schedule->comm->topology->outdegree, &from));
-    if (cursors_overlap(from.whole, to.whole))
-        return ERROR(MPI_ERR_BUFFER, "sendbuf and recvbuf overlap, at %p and %p", send.address, receive.address);
+    const struct topology *topology = schedule->comm->topology;
+
+    TRY(blocks_open(schedule, send, topology->outdegree, &from));
+    if (UNLIKELY(send.address == receive.address))
+        TRY(snapshot_overwritten(schedule, &from, topology->outdegree, &to, topology->indegree));
+    else if (UNLIKELY(cursors_overlap(from.whole, to.whole)))
+        return overlap_reject(from.whole, send.names, to.whole, receive.names, "use separate memory");
     exchange_with_neighbors(schedule, &from, &to);
     return MPI_SUCCESS;
 }

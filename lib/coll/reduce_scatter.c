@@ -131,6 +131,24 @@ static int reduce_scatter_across(struct schedule *schedule, const struct blocks 
     return MPI_SUCCESS;
 }
 
+/* A result that starts with the input, or with this rank's block of it, becomes that part of the input. */
+static int open_input(struct schedule *schedule, struct buffer send, struct buffer receive, struct blocks *input,
+                      struct cursor *result)
+{
+    TRY(buffer_open(schedule, send, &input->whole));
+    if (LIKELY(!input->whole.type && !cursors_overlap(input->whole, *result)))
+        return MPI_SUCCESS;
+    struct cursor own = blocks_at(input, schedule->comm->rank);
+
+    if (send.address == receive.address)
+        *result = slice(input->whole, 0, length_of(own));
+    else if (cursors_start_together(own, *result))
+        *result = own;
+    else if (cursors_overlap(input->whole, *result))
+        return buffer_reject_overlap(schedule, input->whole, send.names, *result, receive.names);
+    return MPI_SUCCESS;
+}
+
 /* `input` has the sizes of its blocks already. `send` has the count of them all, and `receive` that of this rank's. */
 static int reduce_scatter_blocks(struct schedule *schedule, struct buffer send, struct buffer receive,
                                  struct blocks *input)
@@ -144,7 +162,7 @@ static int reduce_scatter_blocks(struct schedule *schedule, struct buffer send, 
         result = slice(input->whole, 0, length_of(blocks_at(input, schedule->comm->rank)));
     } else {
         TRY(buffer_open(schedule, receive, &result));
-        TRY(buffer_open_beside(schedule, send, NO_DATA, result, &input->whole));
+        TRY(open_input(schedule, send, receive, input, &result));
     }
     if (comm_is_inter(schedule->comm))
         return reduce_scatter_across(schedule, input, result);

@@ -2,6 +2,7 @@
 
 #include "lib/coll/blocks.h"
 #include "lib/coll/scratch.h"
+#include "lib/coll/sparse.h"
 #include "lib/runtime/call.h"
 #include "support/system.h"
 
@@ -10,6 +11,7 @@
 enum {
     KERNEL_STAGE = 4096,   /* bytes of each scattered operand that are packed at a time */
     USER_STAGE = 64 << 10, /* the memory that a staged operand of a user's function spans, unless one item is more */
+    SPARSE_SPAN = 1 << 30, /* an item that spans more is staged in sparse memory */
 };
 
 int reduction_open(MPI_Op op_handle, MPI_Datatype datatype, struct reduction *reduction)
@@ -72,9 +74,16 @@ static void *buffer_of(struct cursor data, const struct datatype *type)
     return (void *)((uintptr_t)data.base + data.position / (size_t)type->size * (size_t)type->extent);
 }
 
-/* Scratch for `count` items in the type's layout. Without memory it sets `*is_short`. */
-static struct cursor take_stage(struct scratch *scratch, struct datatype *type, size_t count, bool *is_short)
+/* Memory for `count` items in the type's layout. Without memory it sets `*is_short`. */
+static struct cursor take_stage(struct scratch *scratch, struct sparse *sparse, struct datatype *type, size_t count,
+                                bool *is_short)
 {
+    if (type->true_extent > SPARSE_SPAN && !type->is_contiguous) {
+        struct cursor stage = cursor_of(NULL, (MPI_Count)count, type);
+
+        *is_short |= !sparse_map(sparse, &stage);
+        return stage;
+    }
     int64_t last_item = (int64_t)(count - 1) * type->extent;
     int64_t lowest = type->true_lower_bound + MIN(last_item, 0);
     /* The buffer argument is aligned, as the user's own would be. */
@@ -126,10 +135,11 @@ static NOINLINE int apply_user_function(const struct reduction *reduction, struc
     bool stages_result = !is_in_layout(result, type) || is_same_place(result, left);
     bool is_short = false;
     struct scratch scratch;
+    struct sparse sparse[2] = {0};
 
     scratch_init(&scratch);
-    struct cursor left_stage = stages_left ? take_stage(&scratch, type, count, &is_short) : NO_DATA;
-    struct cursor result_stage = stages_result ? take_stage(&scratch, type, count, &is_short) : NO_DATA;
+    struct cursor left_stage = stages_left ? take_stage(&scratch, &sparse[0], type, count, &is_short) : NO_DATA;
+    struct cursor result_stage = stages_result ? take_stage(&scratch, &sparse[1], type, count, &is_short) : NO_DATA;
 
     for (size_t done = 0; done < length_of(result) && !is_short; done += step) {
         struct cursor in = piece_of(left, done, step), target = piece_of(result, done, step);
@@ -139,6 +149,10 @@ static NOINLINE int apply_user_function(const struct reduction *reduction, struc
         copy_into(target, inout);
     }
     scratch_release(&scratch);
+    if (UNLIKELY(type->true_extent > SPARSE_SPAN)) {
+        sparse_release(&sparse[0]);
+        sparse_release(&sparse[1]);
+    }
     if (is_short)
         return ERROR(MPI_ERR_NO_MEM,
                      "out of memory for the operands of a user's function; an item of datatype spans %lld bytes%s",
@@ -169,8 +183,8 @@ static int reduce_local(struct buffer in, struct buffer inout, MPI_Op op)
 
     TRY(buffer_check(in, &left));
     TRY(buffer_check(inout, &right));
-    if (cursors_overlap(left, right))
-        return ERROR(MPI_ERR_BUFFER, "inbuf and inoutbuf overlap, at %p and %p", in.address, inout.address);
+    if (cursors_overlap(left, right) && left.base != right.base)
+        return overlap_reject(left, in.names, right, inout.names, "use separate memory");
     TRY(reduction_open(op, in.datatype, &reduction));
     int error = reduction_apply(&reduction, &left, &right, &right);
 

@@ -1,8 +1,11 @@
 /* MPI_Pack and its relatives. Natively packed data is exactly what a message carries, with no header. */
 #include "lib/comm/comm.h"
 #include "lib/datatype/external32.h"
+#include "lib/datatype/overlap.h"
 #include "lib/runtime/call.h"
 #include "lib/runtime/result.h"
+
+#include <stdlib.h>
 
 enum representation { NATIVE, EXTERNAL32 };
 
@@ -48,6 +51,44 @@ static int check_room(const struct transfer *transfer, int64_t position, int64_t
     return MPI_SUCCESS;
 }
 
+static int convert(enum direction direction, enum representation representation, struct cursor *cursor,
+                   const struct datatype *type, char *packed)
+{
+    if (representation == EXTERNAL32)
+        return external32_convert(direction, cursor, type, packed);
+    if (direction == PACKING)
+        cursor_pack(cursor, packed, cursor->size);
+    else
+        cursor_unpack(cursor, packed, cursor->size);
+    return MPI_SUCCESS;
+}
+
+/* For data that is packed or unpacked onto itself. */
+static NOINLINE int convert_through_copy(enum direction direction, enum representation representation,
+                                         struct cursor cursor, const struct datatype *type, char *packed, size_t size)
+{
+    char *copy = malloc(size);
+
+    if (!copy)
+        return ERROR_NO_MEMORY();
+    if (direction == UNPACKING)
+        memcpy(copy, packed, size);
+    int error = convert(direction, representation, &cursor, type, copy);
+
+    if (direction == PACKING && error == MPI_SUCCESS)
+        memcpy(packed, copy, size);
+    free(copy);
+    return error;
+}
+
+static inline bool is_in_place(const struct transfer *transfer, struct cursor data, struct cursor packed)
+{
+    if (!data.type)
+        return cursors_overlap(data, packed);
+    return (transfer->buffer == transfer->packed || transfer->buffer == packed.base) &&
+           cursors_may_overlap(data, packed);
+}
+
 static int perform(const struct transfer *transfer, enum representation representation)
 {
     struct cursor cursor;
@@ -64,12 +105,10 @@ static int perform(const struct transfer *transfer, enum representation represen
 
     char *packed = (char *)transfer->packed + position;
 
-    if (representation == EXTERNAL32)
-        TRY(external32_convert(transfer->direction, &cursor, type, packed));
-    else if (transfer->direction == PACKING)
-        cursor_pack(&cursor, packed, cursor.size);
+    if (UNLIKELY(is_in_place(transfer, cursor, cursor_of_bytes(packed, (size_t)size))))
+        TRY(convert_through_copy(transfer->direction, representation, cursor, type, packed, (size_t)size));
     else
-        cursor_unpack(&cursor, packed, cursor.size);
+        TRY(convert(transfer->direction, representation, &cursor, type, packed));
     return result_set(transfer->position, position + size);
 }
 

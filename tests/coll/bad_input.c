@@ -35,7 +35,8 @@ static void check_in_form(enum form form)
     CHECK_ERROR(bcast(form, NULL, 1, 0), MPI_ERR_BUFFER, "buffer");
     CHECK_ERROR(bcast(form, MPI_IN_PLACE, 1, 0), MPI_ERR_BUFFER, "buffer is MPI_IN_PLACE");
     CHECK_ERROR(allreduce(form, in, MPI_IN_PLACE, 1, MPI_INT, MPI_SUM), MPI_ERR_BUFFER, "recvbuf is MPI_IN_PLACE");
-    CHECK_ERROR(allreduce(form, in, in + 1, 2, MPI_INT, MPI_SUM), MPI_ERR_BUFFER, "overlap");
+    CHECK_ERROR(allreduce(form, in, in + 1, 2, MPI_INT, MPI_SUM), MPI_ERR_BUFFER,
+                "check count and datatype: they give sendbuf 8 bytes, which overlap recvbuf, 4 bytes further on");
     CHECK_ERROR(allreduce(form, in, out, 1, MPI_FLOAT, MPI_BAND), MPI_ERR_OP,
                 "MPI_BAND, which does not apply to MPI_FLOAT");
     CHECK_ERROR(allreduce(form, in, out, 1, MPI_INT, MPI_REPLACE), MPI_ERR_OP, "MPI_REPLACE");
@@ -55,10 +56,15 @@ static void check_blocks(void)
                 "recvcounts[2] is -2");
     CHECK_ERROR(MPI_Alltoallv(in, ones, NULL, MPI_INT, out, ones, places, MPI_INT, WORLD), MPI_ERR_ARG,
                 "sdispls is NULL");
-    CHECK_ERROR(MPI_Alltoallv(in, ones, places, MPI_INT, in, ones, places, MPI_INT, WORLD), MPI_ERR_BUFFER, "overlap");
+    CHECK_ERROR(MPI_Alltoallv(in, ones, places, MPI_INT, (char *)in + 1, ones, places, MPI_INT, WORLD), MPI_ERR_BUFFER,
+                "overlap");
     CHECK_ERROR(MPI_Alltoallw(in, ones, places, types, out, ones, places, types, WORLD), MPI_ERR_TYPE, "recvtypes");
     CHECK_ERROR(MPI_Alltoall_c(in, huge[0], MPI_BYTE, out, huge[0], MPI_BYTE, WORLD), MPI_ERR_COUNT, "overflows");
-    CHECK_ERROR(MPI_Allgather(in + rank, 1, MPI_INT, in, 1, MPI_INT, WORLD), MPI_ERR_BUFFER, "overlap");
+    CHECK_ERROR(MPI_Allgather(in + 1, 2, MPI_INT, in, 2, MPI_INT, WORLD), MPI_ERR_BUFFER,
+                "check recvcount and recvtype");
+    CHECK_ERROR(MPI_Allgather(in + 1, 1, MPI_INT, in, 2, MPI_INT, WORLD), MPI_ERR_BUFFER,
+                "sendcount and sendtype give this rank's block 4 bytes, but recvcount and recvtype give it 8");
+    CHECK_ERROR(MPI_Reduce_scatter_block(in, in + 1, 2, MPI_INT, MPI_SUM, WORLD), MPI_ERR_BUFFER, "overlap");
     CHECK_ERROR(MPI_Reduce_scatter(in, out, negative, MPI_INT, MPI_SUM, WORLD), MPI_ERR_COUNT, "recvcounts[2] is -2");
     CHECK_ERROR(MPI_Reduce_scatter_c(in, out, huge, MPI_BYTE, MPI_BOR, WORLD), MPI_ERR_COUNT, "overflows");
     CHECK_ERROR(MPI_Neighbor_alltoall(in, 1, MPI_INT, out, 1, MPI_INT, WORLD), MPI_ERR_TOPOLOGY, "no topology");
@@ -82,7 +88,7 @@ static void check_objects(void)
     MPI_Type_free(&mixed);
     CHECK_ERROR(MPI_Op_free(&op), MPI_ERR_OP, "predefined");
     CHECK_ERROR(MPI_Op_create(NULL, 1, &op), MPI_ERR_ARG, "user_fn is NULL");
-    CHECK_ERROR(MPI_Reduce_local(in, in, 1, MPI_INT, MPI_SUM), MPI_ERR_BUFFER, "overlap");
+    CHECK_ERROR(MPI_Reduce_local(in, in + 1, 2, MPI_INT, MPI_SUM), MPI_ERR_BUFFER, "overlap");
 
     MPI_Comm inter = make_intercomm();
     CHECK_ERROR(MPI_Scan(in, out, 1, MPI_INT, MPI_SUM, inter), MPI_ERR_COMM, "intercommunicator");

@@ -1,6 +1,8 @@
 mpi_tests += [
   {'source': 'coll/bad_input.c', 'ranks': [4]},
   {'source': 'coll/barrier.c', 'ranks': [2, 7]},
+  {'source': 'coll/extremes.c', 'ranks': [3]},
+  {'source': 'coll/far_apart.c', 'ranks': [3]},
   {'source': 'coll/in_flight.c', 'ranks': [1, 5]},
   {'source': 'coll/memory.c', 'ranks': [3]},
   {'source': 'coll/neighbors.c', 'ranks': [1, 6]},
@@ -8,6 +10,7 @@ mpi_tests += [
   {'source': 'coll/property.c', 'ranks': [1, 2, 3, 4, 5, 6, 7, 8, 9, 17]},
   {'source': 'coll/property.c', 'ranks': [37], 'variants': ['plain'], 'one_node': 'too many ranks for a simulated network'},
   {'source': 'coll/same_bits.c', 'ranks': [2, 7]},
+  {'source': 'coll/same_buffers.c', 'ranks': [1, 4, 5]},
   {'source': 'coll/steps.c', 'ranks': [66], 'variants': ['plain'], 'one_node': 'too many ranks for a simulated network'},
   {'source': 'coll/threads.c', 'ranks': [3], 'threads': true},
   {'source': 'coll/while_away.c', 'ranks': [2, 5], 'threads': true},

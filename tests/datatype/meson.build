@@ -14,5 +14,6 @@ mpi_tests += [
   {'source': 'datatype/nesting.c', 'ranks': [1]},
   {'source': 'datatype/random_messages.c', 'ranks': [1, 2, 3]},
   {'source': 'datatype/random_signatures.c', 'ranks': [1]},
+  {'source': 'datatype/same_buffer.c', 'ranks': [1, 3]},
 ]
-unit_tests += [{'source': 'datatype/cursor.c'}]
+unit_tests += [{'source': 'datatype/cursor.c'}, {'source': 'datatype/overlap.c'}]
