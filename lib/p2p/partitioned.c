@@ -9,6 +9,7 @@
 
 #include "lib/p2p/arguments.h"
 #include "lib/runtime/info.h"
+#include "support/list.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -25,21 +26,46 @@ struct partitioned {
     bool is_send;
     int partitions;           /* the user's */
     struct greeting greeting; /* the sender's cut */
+    struct list tags;         /* among the holders of tags, or on no list */
     struct request hello;     /* carries it */
     uint8_t *states;          /* enum part_state, by send partition; NULL at a receiver that has not been greeted */
     uint64_t unfinished;      /* send partitions, in this round */
     int error;                /* that makes every round fail */
 };
 
-/* A run of tags that no live request of this process is likely to have. */
-static uint64_t take_tags(int count)
-{
-    static int next;
+/* The tags of the live sends, in order. New ones are taken from `next_tag` on, and `next_holder` is the first send
+ * above that. */
+static struct list tag_holders = LIST_EMPTY(tag_holders), *next_holder = &tag_holders;
+static uint64_t next_tag;
 
-    if (count > INT_MAX - next)
-        next = 0;
-    next += count;
-    return (uint64_t)(next - count);
+/* Finds a run of tags that no live send has. Going round delays the reuse of those that were just given back. */
+static int take_tags(struct partitioned *partitioned)
+{
+    struct greeting *cut = &partitioned->greeting;
+
+    for (int wraps = 0; wraps < 2; next_holder = next_holder->next) {
+        bool is_end = next_holder == &tag_holders;
+        struct greeting held = is_end ? (struct greeting){.first_tag = INT_MAX}
+                                      : CONTAINER_OF(next_holder, struct partitioned, tags)->greeting;
+
+        if (next_tag + cut->partitions <= held.first_tag) {
+            cut->first_tag = next_tag;
+            next_tag += cut->partitions;
+            list_append(next_holder, &partitioned->tags);
+            return MPI_SUCCESS;
+        }
+        next_tag = is_end ? 0 : held.first_tag + held.partitions;
+        wraps += is_end;
+    }
+    return ERROR(MPI_ERR_OTHER, "partitions is %d, but the partitioned sends of a process may have only %d in all",
+                 partitioned->partitions, INT_MAX);
+}
+
+static void give_back_tags(struct partitioned *partitioned)
+{
+    if (next_holder == &partitioned->tags)
+        next_holder = next_holder->next;
+    list_remove(&partitioned->tags);
 }
 
 static void finish_round(struct partitioned *partitioned)
@@ -129,6 +155,7 @@ static int start(struct request *request)
 
 static void discard(struct partitioned *partitioned)
 {
+    give_back_tags(partitioned);
     free(partitioned->states);
     free(partitioned);
 }
@@ -203,6 +230,19 @@ static int check_whole(const void *buffer, int partitions, MPI_Count count, MPI_
     return MPI_SUCCESS;
 }
 
+static int cut_into_partitions(struct partitioned *partitioned, size_t size)
+{
+    size_t count = (size_t)partitioned->partitions;
+
+    partitioned->states = calloc(count + 1, 1);
+    if (!partitioned->states)
+        return ERROR_NO_MEMORY();
+    if (count == 0)
+        return MPI_SUCCESS;
+    partitioned->greeting = (struct greeting){.partitions = count, .partition_size = size / count};
+    return take_tags(partitioned);
+}
+
 static int initialize(const void *buffer, int partitions, MPI_Count count, MPI_Datatype datatype, int rank, int tag,
                       MPI_Comm comm, MPI_Info info, bool is_send, MPI_Request *handle)
 {
@@ -216,9 +256,12 @@ static int initialize(const void *buffer, int partitions, MPI_Count count, MPI_D
     struct partitioned *partitioned = calloc(1, sizeof *partitioned);
     if (!partitioned)
         return ERROR_NO_MEMORY();
-    partitioned->states = is_send ? calloc((size_t)partitions + 1, 1) : NULL;
-    int error = is_send && !partitioned->states ? ERROR_NO_MEMORY()
-                                                : operation_request(&operation, &partitioned_class, handle, &request);
+    list_init(&partitioned->tags);
+    partitioned->is_send = is_send;
+    partitioned->partitions = partitions;
+    int error = is_send ? cut_into_partitions(partitioned, operation.cursor.size) : MPI_SUCCESS;
+    if (error == MPI_SUCCESS)
+        error = operation_request(&operation, &partitioned_class, handle, &request);
     if (error != MPI_SUCCESS) {
         discard(partitioned);
         return error;
@@ -226,11 +269,6 @@ static int initialize(const void *buffer, int partitions, MPI_Count count, MPI_D
     request->state = REQUEST_INACTIVE;
     request->data = partitioned;
     partitioned->request = request;
-    partitioned->is_send = is_send;
-    partitioned->partitions = partitions;
-    if (is_send && partitions)
-        partitioned->greeting =
-            (struct greeting){(uint64_t)partitions, operation.cursor.size / (size_t)partitions, take_tags(partitions)};
     greet(partitioned);
     return MPI_SUCCESS;
 }
