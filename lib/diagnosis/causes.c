@@ -113,7 +113,8 @@ static void note_circle(struct inquiry *inquiry)
 static bool holds_lock(const struct inquiry *inquiry, const struct account *account, bool is_exclusive)
 {
     for (unsigned i = 0; i < account->lock_count; i++)
-        if (account->locks[i].lock == inquiry->wait->object && account->locks[i].is_exclusive == is_exclusive)
+        if (locks_overlap(account->locks[i].lock, inquiry->wait->object) &&
+            account->locks[i].is_exclusive == is_exclusive)
             return true;
     return false;
 }

@@ -57,6 +57,8 @@ DEADLOCKS = {
     ("extra_copy", 2): ["rank 0 MPI_Comm_dup", "rank 1 has already called MPI_Finalize"],
     ("lock", 3): ["ranks 1-2 MPI_Win_lock for the lock at rank 1, halo", "rank 0 holds that lock exclusively"],
     ("shared_lock", 3): ["rank 0 MPI_Win_lock", "ranks 1-2 have taken that lock as shared"],
+    ("all_locks_held", 3): ["MPI_Win_lock for the lock at rank 2, halo", "rank 1 has taken that lock as shared"],
+    ("all_locks_wanted", 3): ["MPI_Win_lock_all for the lock at some rank, halo", "rank 1 holds that lock exclusively"],
     ("epochs", 3): ["MPI_Put for MPI_Win_post by rank 2, halo", "MPI_Win_wait for MPI_Win_complete by 1 rank",
                     "MPI_Win_fence, halo", "ranks 0-1 have not called it"],
     ("limit", 2): ["rank 0 MPI_Send to rank 1", "MINIMPI_UNEXPECTED_LIMIT (1048576 bytes)"],

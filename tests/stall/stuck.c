@@ -339,6 +339,30 @@ SCENE(shared_lock)
     MPI_Barrier(WORLD);
 }
 
+SCENE(all_locks_held)
+{
+    MPI_Win window = named_window();
+
+    if (rank == 1)
+        MPI_Win_lock_all(0, window);
+    MPI_Barrier(WORLD);
+    if (rank == 0)
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 2, 0, window);
+    MPI_Barrier(WORLD);
+}
+
+SCENE(all_locks_wanted)
+{
+    MPI_Win window = named_window();
+
+    if (rank == 1)
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 2, 0, window);
+    MPI_Barrier(WORLD);
+    if (rank != 1)
+        MPI_Win_lock_all(0, window);
+    MPI_Barrier(WORLD);
+}
+
 SCENE(epochs)
 {
     MPI_Win window = named_window();
