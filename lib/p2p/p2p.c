@@ -5,7 +5,6 @@
 void p2p_start(void)
 {
     match_start();
-    probes_start();
     flow_start();
     eager_start();
     offers_start();

@@ -13,16 +13,6 @@ struct message {
 
 static struct keyed_queue claimed_offers;
 
-void probes_start(void)
-{
-    keyed_queue_init(&claimed_offers);
-}
-
-void probes_stop(void)
-{
-    keyed_queue_clear(&claimed_offers);
-}
-
 struct unexpected *probe_find_claimed(struct queue_key offer)
 {
     struct keyed_node *node = *keyed_queue_place(&claimed_offers, offer);
@@ -71,6 +61,12 @@ void probes_start(void)
     static struct announced_condition condition = {.done = has_answer, .subscribe = subscribe};
 
     progress_add_condition(&condition);
+    keyed_queue_init(&claimed_offers);
+}
+
+void probes_stop(void)
+{
+    keyed_queue_clear(&claimed_offers);
 }
 
 static struct unexpected *await_message(struct envelope pattern)
@@ -85,8 +81,7 @@ static struct unexpected *await_message(struct envelope pattern)
     return lookout.found;
 }
 
-/* If another thread takes the newest message during the poll and an arrival gets its memory, the next call finds that.
- */
+/* An arrival that gets the memory of the newest message, which another thread took, is found by the next call. */
 static struct unexpected *test_for_message(struct envelope pattern)
 {
     const struct list *newest = matcher.arrival_order.previous;

@@ -178,7 +178,6 @@ int cancel_send(struct request *request);
 
 /* probe.c */
 
-void probes_start(void);
 void probes_stop(void);
 
 /* Returns the offer with this key_of_offer() if a probe has matched it and no receive has yet, and otherwise NULL. */
