@@ -5,6 +5,7 @@
 #include "support/settings.h"
 #include "transports/shm/shm.h"
 
+#include <errno.h>
 #include <stdlib.h>
 
 struct job *own_job;
@@ -124,9 +125,15 @@ void peer_connect_slowly(struct peer *peer)
     adopt(peer, endpoint);
 }
 
-void *peer_memory_allocate(size_t size)
+void *peer_memory_allocate(size_t size, bool is_copied_on_fork)
 {
-    return shm_transport.memory->allocate(size);
+    void *address = shm_transport.memory->allocate(size);
+
+    if (!address || !is_copied_on_fork || shm_copy_on_fork(address))
+        return address;
+    peer_memory_release(address);
+    errno = ENOMEM;
+    return NULL;
 }
 
 bool peer_memory_release(void *address)

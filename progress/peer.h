@@ -77,8 +77,9 @@ static inline bool peer_is_attending(const struct peer *peer)
     return peer->transport->is_attending && peer->transport->is_attending(peer->endpoint);
 }
 
-/* Zeroed, reserved, page-aligned memory that local peers can map once it is exposed. NULL if there is none. */
-void *peer_memory_allocate(size_t size);
+/* Zeroed, untouched, page-aligned memory that local peers can map once it is exposed. A forked child shares it unless
+ * it `is_copied_on_fork`. NULL if it fails; errno is then EFBIG if the limit on the size of files is the cause. */
+void *peer_memory_allocate(size_t size, bool is_copied_on_fork);
 
 /* Returns false, and does nothing, for an address that did not come from peer_memory_allocate(). */
 bool peer_memory_release(void *address);

@@ -164,7 +164,8 @@ struct minimpi_copy {
 
 /* Access to a peer's memory without its help. Whatever fails here, the library does with frames instead. */
 struct minimpi_memory {
-    /* Optional: zeroed, reserved, page-aligned memory that peers can map. NULL if there is none. */
+    /* Optional: page-aligned memory that peers can map, whose pages exist once they are touched, and are zeros. `size`
+     * is not 0. NULL if it fails; errno is then EFBIG if only this kind of memory has run out. */
     void *(*allocate)(size_t size);
     /* Returns false, and does nothing, for an address that did not come from allocate(). */
     bool (*release)(void *address);

@@ -1,42 +1,182 @@
-/* MPI_Alloc_mem and MPI_Free_mem. */
+/* MPI_Alloc_mem and MPI_Free_mem. The memory is private, and its pages exist once the user touches them. */
 #include "lib/runtime/memory.h"
 
 #include "lib/runtime/call.h"
 #include "lib/runtime/info.h"
-#include "progress/peer.h"
+#include "support/capacity.h"
 #include "support/system.h"
 
-#include <search.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
 enum {
-    SHARED_FROM = 64 << 10, /* smaller blocks travel in frames anyway, so a mapping of their own would gain nothing */
+    MAPPED_FROM = 2 << 20,  /* a smaller block holds no huge page, and comes from malloc() */
+    MAPPINGS_MAX = 1 << 14, /* a quarter of what Linux allows a process by default */
     SPARES_MAX = 16,
     SPARE_BYTES_MAX = 64 << 20,
+    SLOTS_MIN = 64,
 };
 
 struct block {
-    void *address;
-    size_t size;
-    bool is_shared;
-    unsigned life; /* of the runtime: a shared block of an earlier one is of no use to the peers */
+    char *address;
+    void *allocated; /* what malloc() gave, or NULL */
+    size_t mapped;   /* otherwise the size of its mapping */
 };
 
-static void *blocks; /* the user's, in a search tree, so that a wrong address is an error and not a crash */
-static unsigned life;
+/* The user's blocks, so that a wrong address is an error and not a crash: a hash table with linear probing. */
+static struct block *slots;
+static size_t slot_count, block_count;
 
-/* Shared blocks that have been freed, oldest first. A new one costs a page fault in each process for each page. */
-static struct block *spares[SPARES_MAX];
-static size_t spare_count, spare_bytes;
+/* Mapped blocks that have been freed, oldest first. The kernel would clear the pages of a new one. */
+static struct block spares[SPARES_MAX];
+static size_t spare_count, spare_bytes, mapping_count;
 
-static int compare_blocks(const void *a, const void *b)
+/* ---- The table ---- */
+
+static size_t home_of(const void *address)
 {
-    uintptr_t first = (uintptr_t)((const struct block *)a)->address;
-    uintptr_t second = (uintptr_t)((const struct block *)b)->address;
+    return (size_t)((uintptr_t)address * UINT64_C(0x9E3779B97F4A7C15) >> (64 - __builtin_ctzll(slot_count)));
+}
 
-    return (first > second) - (first < second);
+/* The slot that has the address, or else the empty one where it belongs. */
+static struct block *slot_of(const void *address)
+{
+    size_t index = home_of(address);
+
+    while (slots[index].address && slots[index].address != address)
+        index = (index + 1) & (slot_count - 1);
+    return &slots[index];
+}
+
+static bool resize(size_t count)
+{
+    struct block *old = slots, *fresh = calloc(count, sizeof *fresh);
+    size_t old_count = slot_count;
+
+    if (!fresh)
+        return false;
+    slots = fresh;
+    slot_count = count;
+    for (size_t index = 0; index < old_count; index++)
+        if (old[index].address)
+            *slot_of(old[index].address) = old[index];
+    free(old);
+    return true;
+}
+
+/* Moves back the later blocks that a search would no longer reach. */
+static void vacate(struct block *slot)
+{
+    size_t mask = slot_count - 1, gap = (size_t)(slot - slots);
+
+    for (size_t index = (gap + 1) & mask; slots[index].address; index = (index + 1) & mask)
+        if (((index - home_of(slots[index].address)) & mask) >= ((index - gap) & mask)) {
+            slots[gap] = slots[index];
+            gap = index;
+        }
+    slots[gap].address = NULL;
+    if (--block_count < slot_count / 16 && slot_count > SLOTS_MIN)
+        resize(slot_count / 2);
+}
+
+/* ---- Large blocks ---- */
+
+static size_t huge_page_size(void)
+{
+    static size_t size;
+
+    if (!size) {
+        char text[32];
+
+        read_short_file("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size", text, sizeof text);
+        size = *text ? strtoull(text, NULL, 10) : MAPPED_FROM;
+    }
+    return size;
+}
+
+/* NULL if it fails. The kernel ignores the advice where the system or the process has turned huge pages off. */
+static char *map(size_t size, size_t alignment)
+{
+    size_t slack = alignment - (size_t)getpagesize();
+    char *start = mmap(NULL, size + slack, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (start == MAP_FAILED)
+        return NULL;
+    size_t before = -(uintptr_t)start & (alignment - 1);
+    if (before > 0)
+        munmap(start, before);
+    if (before < slack)
+        munmap(start + before + size, slack - before);
+    madvise(start + before, size, MADV_HUGEPAGE);
+    mapping_count++;
+    return start + before;
+}
+
+static void unmap(struct block block)
+{
+    munmap(block.address, block.mapped);
+    mapping_count--;
+}
+
+static struct block take_spare(size_t index)
+{
+    struct block block = spares[index];
+
+    for (spare_count--; index < spare_count; index++)
+        spares[index] = spares[index + 1];
+    spare_bytes -= block.mapped;
+    return block;
+}
+
+/* A spare serves if it has the size, and at most as much again. */
+static struct block obtain_mapped(size_t size, size_t alignment)
+{
+    size = round_up(size, (size_t)getpagesize());
+    for (size_t index = spare_count; index-- > 0;)
+        if (spares[index].mapped >= size && spares[index].mapped / 2 <= size &&
+            (uintptr_t)spares[index].address % alignment == 0)
+            return take_spare(index);
+    if (mapping_count == MAPPINGS_MAX)
+        return (struct block){0};
+
+    size_t natural = size >= huge_page_size() ? huge_page_size() : (size_t)getpagesize();
+    return (struct block){.address = map(size, MAX(alignment, natural)), .mapped = size};
+}
+
+static bool is_limited(int resource)
+{
+    struct rlimit limit;
+
+    return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+}
+
+/* Under a limit on address space, what is kept could be what another allocation lacks. */
+static void retire_mapped(struct block block)
+{
+    if (block.mapped > SPARE_BYTES_MAX / 2 || is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA)) {
+        unmap(block);
+        return;
+    }
+    while (spare_count == SPARES_MAX || spare_bytes + block.mapped > SPARE_BYTES_MAX)
+        unmap(take_spare(0));
+    spares[spare_count++] = block;
+    spare_bytes += block.mapped;
+}
+
+/* ---- The calls ---- */
+
+/* Its address is NULL without memory. posix_memalign() would pass by malloc's cache of freed blocks. */
+static struct block obtain(size_t size, size_t alignment)
+{
+    struct block block = size >= MAPPED_FROM ? obtain_mapped(size, alignment) : (struct block){0};
+
+    if (block.address)
+        return block;
+    char *allocated = malloc(size + alignment);
+    return (struct block){.address = allocated ? allocated + (-(uintptr_t)allocated & (alignment - 1)) : NULL,
+                          .allocated = allocated};
 }
 
 static int find_alignment(MPI_Info handle, size_t *alignment)
@@ -53,78 +193,6 @@ static int find_alignment(MPI_Info handle, size_t *alignment)
     return MPI_SUCCESS;
 }
 
-static void destroy(struct block *block)
-{
-    if (block->is_shared)
-        peer_memory_release(block->address);
-    else
-        free(block->address);
-    free(block);
-}
-
-static struct block *take_spare(size_t index)
-{
-    struct block *block = spares[index];
-
-    for (spare_count--; index < spare_count; index++)
-        spares[index] = spares[index + 1];
-    spare_bytes -= block->size;
-    return block;
-}
-
-/* NULL unless one has the size, and at most as much again. */
-static struct block *reuse(size_t size)
-{
-    for (size_t index = spare_count; index-- > 0;)
-        if (spares[index]->size >= size && spares[index]->size / 2 <= size)
-            return take_spare(index);
-    return NULL;
-}
-
-/* Under a limit on address space, what is kept could be what another allocation lacks. */
-static bool is_worth_keeping(const struct block *block)
-{
-    struct rlimit limit;
-
-    return block->is_shared && block->life == life && block->size <= SPARE_BYTES_MAX / 2 &&
-           getrlimit(RLIMIT_AS, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
-}
-
-static void retire(struct block *block)
-{
-    if (!is_worth_keeping(block)) {
-        destroy(block);
-        return;
-    }
-    while (spare_count == SPARES_MAX || spare_bytes + block->size > SPARE_BYTES_MAX)
-        destroy(take_spare(0));
-    spares[spare_count++] = block;
-    spare_bytes += block->size;
-}
-
-/* NULL without memory. */
-static struct block *create(size_t size, size_t alignment, bool may_share)
-{
-    struct block *block = malloc(sizeof *block);
-    void *shared = block && may_share ? peer_memory_allocate(size) : NULL;
-
-    if (!block)
-        return NULL;
-    *block = (struct block){shared, size, shared != NULL, life};
-    if (shared || posix_memalign(&block->address, alignment, MAX(size, 1)) == 0)
-        return block;
-    free(block);
-    return NULL;
-}
-
-static struct block *obtain(size_t size, size_t alignment)
-{
-    bool may_share = size >= SHARED_FROM && alignment <= (size_t)sysconf(_SC_PAGESIZE);
-    struct block *block = may_share ? reuse(size) : NULL;
-
-    return block ? block : create(size, alignment, may_share);
-}
-
 static int allocate(MPI_Aint size, MPI_Info info, void **base)
 {
     size_t alignment;
@@ -133,39 +201,44 @@ static int allocate(MPI_Aint size, MPI_Info info, void **base)
         return ERROR(MPI_ERR_ARG, "size is %lld", (long long)size);
     TRY(find_alignment(info, &alignment));
     TRY(check_pointer(base, "baseptr"));
-
-    struct block *block = obtain((size_t)size, alignment);
-    if (!block)
-        return ERROR(MPI_ERR_NO_MEM, "size is %lld, and there is not that much memory%s", (long long)size,
-                     memory_limits((size_t)size));
-    if (!tsearch(block, &blocks, compare_blocks)) {
-        destroy(block);
+    if (block_count >= slot_count / 2 && !resize(MAX(2 * slot_count, SLOTS_MIN)))
         return ERROR_NO_MEMORY();
-    }
-    *base = block->address;
+
+    const char *limit = capacity_exceeded((uint64_t)size, (uint64_t)size);
+    struct block block = limit ? (struct block){0} : obtain((size_t)size, alignment);
+    if (!block.address)
+        return ERROR(MPI_ERR_NO_MEM, "size is %lld, and there is not that much memory%s", (long long)size,
+                     limit ? limit : memory_limits((size_t)size));
+    *slot_of(block.address) = block;
+    block_count++;
+    *base = block.address;
     return MPI_SUCCESS;
 }
 
 static int release(void *base)
 {
-    struct block **found = tfind(&(struct block){.address = base}, &blocks, compare_blocks);
-
     if (!base)
         return MPI_SUCCESS;
-    if (!found)
+    struct block *slot = block_count ? slot_of(base) : NULL;
+    if (!slot || !slot->address)
         return ERROR(MPI_ERR_BASE, "base is %p, which did not come from MPI_Alloc_mem or has been freed", base);
-
-    struct block *block = *found;
-    tdelete(block, &blocks, compare_blocks);
-    retire(block);
+    if (slot->allocated)
+        free(slot->allocated);
+    else
+        retire_mapped(*slot);
+    vacate(slot);
     return MPI_SUCCESS;
 }
 
 void memory_stop(void)
 {
     while (spare_count > 0)
-        destroy(take_spare(spare_count - 1));
-    life++;
+        unmap(take_spare(spare_count - 1));
+    if (block_count > 0)
+        return;
+    free(slots);
+    slots = NULL;
+    slot_count = 0;
 }
 
 API(MPI_Alloc_mem, MPI_Aint size, MPI_Info info, void *baseptr)

@@ -2,10 +2,11 @@
 
 #include "lib/coll/coll.h"
 #include "lib/window/region.h"
+#include "support/capacity.h"
 #include "support/system.h"
 
 #include <errno.h>
-#include <stdlib.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 static size_t page_size(void)
@@ -13,40 +14,50 @@ static size_t page_size(void)
     return (size_t)sysconf(_SC_PAGESIZE);
 }
 
-/* It touches the pages as long as the system has more, so that the user's first store cannot end the process. */
-static void *allocate_private(size_t size)
+/* Memory that no peer can map. The page before it has the mapping's size. NULL if there is none. */
+static void *map_alone(size_t size, bool is_shared)
 {
-    enum { STEP = 32 << 20 };
-    void *memory;
+    size_t *header = mmap(NULL, page_size() + size, PROT_READ | PROT_WRITE,
+                          MAP_ANONYMOUS | (is_shared ? MAP_SHARED : MAP_PRIVATE), -1, 0);
 
-    if (posix_memalign(&memory, page_size(), size) != 0)
+    if (header == MAP_FAILED)
         return NULL;
-    for (size_t done = 0; done < size; done += STEP) {
-        if (size > STEP && memory_available() < size - done + STEP) {
-            free(memory);
-            return NULL;
-        }
-        memset((char *)memory + done, 0, MIN(size - done, STEP));
+    *header = page_size() + size;
+    return (char *)header + page_size();
+}
+
+static void unmap_alone(void *address)
+{
+    size_t *header = (void *)((char *)address - page_size());
+
+    munmap(header, *header);
+}
+
+static int error_no_room(size_t size)
+{
+    return ERROR(MPI_ERR_RMA_SHARED, "shared memory has no room for a window of %zu bytes%s", size,
+                 resource_limits(EFBIG));
+}
+
+static int error_too_large(const struct window *window, size_t size, const char *limit)
+{
+    return ERROR(MPI_ERR_NO_MEM, "there is no memory for a %swindow of %zu bytes%s%s",
+                 window->flavor == MPI_WIN_FLAVOR_SHARED ? "shared " : "", size, limit, memory_limits(size));
+}
+
+/* Zeroed memory that nothing has touched, so that each page lands where its first user runs. When there is no more that
+ * peers can map, only a shared window fails: the others are then reached like the user's own memory. */
+static int allocate(const struct window *window, struct allocation *allocation, size_t size)
+{
+    bool is_shared = window->flavor == MPI_WIN_FLAVOR_SHARED;
+
+    allocation->address = peer_memory_allocate(size, !is_shared && allocation == &window->storage.data);
+    if (!allocation->address && errno == EFBIG) {
+        if (is_shared && window->rank_count > 1)
+            return error_no_room(size);
+        allocation->address = map_alone(size, is_shared);
     }
-    return memory;
-}
-
-static bool has_shared_memory(void)
-{
-    void *page = peer_memory_allocate(1);
-
-    return page && peer_memory_release(page);
-}
-
-/* Zeroed and reserved memory, which peers can map unless this process has none of that kind. */
-static int allocate(struct allocation *allocation, size_t size)
-{
-    allocation->address = peer_memory_allocate(size);
-    if (!allocation->address && !has_shared_memory())
-        allocation->address = allocate_private(size);
-    if (!allocation->address)
-        return ERROR(MPI_ERR_NO_MEM, "there is no memory for a window of %zu bytes%s", size, memory_limits(size));
-    return MPI_SUCCESS;
+    return allocation->address ? MPI_SUCCESS : error_too_large(window, size, "");
 }
 
 static void expose(struct allocation *allocation, size_t size, struct memory_key *key)
@@ -62,12 +73,12 @@ static void release(struct allocation *allocation)
     if (allocation->is_exposed)
         local_memory()->conceal(allocation->exposure);
     if (allocation->address && !peer_memory_release(allocation->address))
-        free(allocation->address);
+        unmap_alone(allocation->address);
 }
 
 int storage_allocate_control(struct window *window, struct memory_key *key)
 {
-    TRY(allocate(&window->storage.control, sizeof *window->control));
+    TRY(allocate(window, &window->storage.control, sizeof *window->control));
     window->control = window->storage.control.address;
     expose(&window->storage.control, sizeof *window->control, key);
     return MPI_SUCCESS;
@@ -79,12 +90,32 @@ int storage_allocate_data(struct window *window, size_t alignment)
 
     if (window->size == 0)
         return MPI_SUCCESS;
-    TRY(allocate(&window->storage.data, (size_t)window->size + slack));
+    const char *limit = capacity_exceeded((uint64_t)window->size, (uint64_t)window->size);
+    if (limit)
+        return error_too_large(window, (size_t)window->size, limit);
+    TRY(allocate(window, &window->storage.data, (size_t)window->size + slack));
     window->base = (char *)round_up((uintptr_t)window->storage.data.address, alignment);
     return MPI_SUCCESS;
 }
 
-/* Gives each member its place, and returns the segment's size; 0 if that overflows. */
+static uint64_t add_saturating(uint64_t a, uint64_t b)
+{
+    return a + MIN(b, UINT64_MAX - a);
+}
+
+int storage_check_sizes(const struct window *window)
+{
+    uint64_t of_node = 0;
+
+    for (int rank = 0; window_allocates(window->flavor) && rank < window->rank_count; rank++)
+        if (peer_is_local(window->comm->peers[rank]))
+            of_node = add_saturating(of_node, window_member(window, rank)->size);
+
+    const char *limit = capacity_exceeded(of_node, (uint64_t)window->size);
+    return limit ? error_too_large(window, of_node, limit) : MPI_SUCCESS;
+}
+
+/* Gives each member its place, and returns the segment's size. That overflows only if storage_check_sizes() fails. */
 static size_t lay_out_segment(struct window *window)
 {
     size_t size = round_up((size_t)window->rank_count * sizeof(struct control), page_size());
@@ -93,8 +124,7 @@ static size_t lay_out_segment(struct window *window)
         struct member *member = (struct member *)window_member(window, rank);
 
         member->place = size;
-        if (__builtin_add_overflow(size, member->size, &size))
-            return 0;
+        size += member->size;
     }
     return size;
 }
@@ -107,7 +137,7 @@ static int map_segment(struct window *window, const struct memory_key *key, size
         peer_await(window->comm->peers[0]);
     if (!peer_memory_map(window->comm->peers[0], key->bytes, key->size, size, remote))
         return ERROR(MPI_ERR_RMA_SHARED, "rank %d cannot map the %zu bytes that rank 0 allocated%s", window->comm->rank,
-                     size, resource_limits(has_shared_memory() ? ENOMEM : EFBIG));
+                     size, resource_limits(ENOMEM));
     window->segment = remote->mapped;
     return MPI_SUCCESS;
 }
@@ -116,21 +146,23 @@ int storage_share_segment(struct window *window)
 {
     struct allocation *allocation = &window->storage.segment;
     struct {
-        uint64_t is_allocated;
+        uint64_t error_class;
         struct memory_key key;
     } news = {0};
     size_t size = lay_out_segment(window);
-    int rank = window->comm->rank;
+    int rank = window->comm->rank, error = storage_check_sizes(window);
 
-    if (rank == 0 && size > 0 && allocate(allocation, size) == MPI_SUCCESS) {
-        news.is_allocated = true;
+    if (rank == 0 && error == MPI_SUCCESS)
+        error = allocate(window, allocation, size);
+    if (allocation->address) {
         window->segment = allocation->address;
         expose(allocation, size, &news.key);
     }
+    news.error_class = error ? (uint64_t)error_class_of(error) : MPI_SUCCESS;
     TRY(coll_bcast(window->comm, &news, sizeof news, 0));
-    if (!news.is_allocated)
-        return ERROR(MPI_ERR_NO_MEM, "there is no memory for a shared window of %s%zu bytes%s", size ? "" : "over ",
-                     size ? size : SIZE_MAX, memory_limits(size));
+    TRY(error);
+    if (news.error_class != MPI_SUCCESS)
+        return news.error_class == MPI_ERR_RMA_SHARED ? error_no_room(size) : error_too_large(window, size, "");
     if (rank > 0)
         TRY(map_segment(window, &news.key, size));
     window->control = (struct control *)(void *)window->segment + rank;

@@ -11,6 +11,9 @@ int storage_allocate_control(struct window *window, struct memory_key *key);
 /* Sets `window->base` to `window->size` bytes, a multiple of `alignment`, which is a power of two. */
 int storage_allocate_data(struct window *window, size_t alignment);
 
+/* Once the members are known: refuses what this node's ranks together could never touch. */
+int storage_check_sizes(const struct window *window);
+
 /* Collective, once the members are known: sets the segment, base and control block of a contiguous shared window. It
  * may fail on some ranks only. */
 int storage_share_segment(struct window *window);

@@ -1,6 +1,8 @@
 mpi_tests += [
+  {'source': 'runtime/address_limit.c', 'ranks': [2], 'variants': ['plain'], 'one_node': 'it shares windows'},
   {'source': 'runtime/alloc_mem.c', 'ranks': [1, 3]},
   {'source': 'runtime/attributes.c', 'ranks': [1], 'variants': ['plain']},
+  {'source': 'runtime/cgroup_limit.c', 'ranks': [0], 'variants': ['plain']},
   {'source': 'runtime/conversions.c', 'ranks': [1], 'variants': ['plain']},
   {
     'source': 'runtime/coverage.c',
@@ -11,7 +13,9 @@ mpi_tests += [
   },
   {'source': 'runtime/error_codes.c', 'ranks': [2], 'variants': ['plain']},
   {'source': 'runtime/fatal.c', 'ranks': [0], 'variants': ['plain']},
+  {'source': 'runtime/file_limit.c', 'ranks': [3], 'variants': ['plain', 'denied'], 'one_node': 'it shares windows'},
   {'source': 'runtime/finalize_callbacks.c', 'ranks': [1, 3]},
+  {'source': 'runtime/fork.c', 'ranks': [1, 3], 'variants': ['plain'], 'threads': true},
   {'source': 'runtime/guest.c', 'ranks': [0, 3]},
   {'source': 'runtime/handlers.c', 'ranks': [2], 'variants': ['plain']},
   {'source': 'runtime/info.c', 'ranks': [2], 'variants': ['plain'], 'args': ['first', 'second']},
@@ -22,4 +26,5 @@ mpi_tests += [
   {'source': 'runtime/threads.c', 'ranks': [1], 'variants': ['plain'], 'threads': true},
   {'source': 'runtime/tool.c', 'ranks': [1], 'variants': ['plain']},
   {'source': 'runtime/unsupported.c', 'ranks': [1], 'variants': ['plain']},
+  {'source': 'runtime/untouched.c', 'ranks': [3], 'variants': ['plain']},
 ]

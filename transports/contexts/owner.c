@@ -36,7 +36,7 @@ int owner_open(int new_desk, const struct lease *new_lease, const struct minimpi
 
 static void fail_to_admit(void)
 {
-    owner.host->fail("cannot share the network context with another rank: %s; see ulimit -n and -v", strerror(errno));
+    owner.host->fail("cannot share the network context with another rank: %s", resource_error(errno));
 }
 
 static void take_caller(void)

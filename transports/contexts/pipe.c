@@ -1,13 +1,12 @@
 #include "transports/contexts/pipe.h"
 
-#include "support/system.h"
+#include "support/memory_file.h"
 
 #include <errno.h>
 #include <poll.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -18,17 +17,7 @@ enum { EARLY_WRAP = 16 << 10 };
 
 int pipe_create(void)
 {
-    struct rlimit limit;
-
-    /* Passing the limit would raise SIGXFSZ. */
-    if (getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur < SHARED_SIZE) {
-        errno = EFBIG;
-        return -1;
-    }
-    int memory = memfd_create("minimpi-relay", MFD_CLOEXEC);
-    if (memory >= 0 && ftruncate(memory, SHARED_SIZE) != 0)
-        descriptor_close(&memory);
-    return memory;
+    return memory_file_create("minimpi-relay", SHARED_SIZE);
 }
 
 bool pipe_open(struct pipe *pipe, const struct minimpi_host *host, int socket, int memory, bool is_owner)

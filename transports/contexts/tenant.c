@@ -180,8 +180,7 @@ static bool open_pipe(uint64_t desk, struct lease *lease)
     bool is_open = socket >= 0 && pipe_open(&to_owner, host, socket, memory, false);
 
     if (!is_open) {
-        host->explain("cannot share the network context of another rank: %s; see ulimit -n, -v and -f",
-                      strerror(errno));
+        host->explain("cannot share the network context of another rank: %s", resource_error(errno));
         descriptor_close(&socket);
     }
     descriptor_close(&memory);

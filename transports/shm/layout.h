@@ -4,7 +4,8 @@
  *     rings       one for each receiver and sender
  *     pools       one for each rank: the payloads that it has sent and that do not fit in a slot
  *     board       for the layer above (shm.h)
- *     heaps       far beyond the mapped part: what each rank has allocated for its peers to map (heap.c)
+ *     heap map    which parts of the heap are taken (extents.c)
+ *     heap        the rest of the file, which is not mapped as a whole: what ranks allocate for their peers to map
  *
  * Zeros are the starting state of everything. */
 #ifndef TRANSPORTS_SHM_LAYOUT_H
@@ -17,13 +18,15 @@
 #include <stdatomic.h>
 
 enum {
-    LAYOUT_VERSION = 1,
+    LAYOUT_VERSION = 2,
     APART = 2 * CACHE_LINE, /* processors fetch lines in pairs */
     DOORBELL_WORDS = 7,
     DOORBELL_BITS = 64 * DOORBELL_WORDS,
     CHUNK_UNIT = 256,
     POOL_SIZE = 4 << 20,
     PAYLOAD_MAX = 32 << 10,
+    HEAP_GRANULES_PER_RANK = 1 << 18, /* four times the mappings that Linux allows a process by default */
+    HEAP_GRANULE_MAX = 1 << 28,
 #ifdef SHM_TINY_RINGS /* for tests: every path is full most of the time */
     RING_SLOTS = 2,
 #else
@@ -74,6 +77,11 @@ struct mailbox {
     _Atomic uint64_t token; /* random; names its sockets. Zero until it has joined */
 
     atomic_int core; /* one more than the core on which it last waited in a crowd; it seldom changes */
+};
+
+struct heap_map {
+    atomic_bool is_locked;
+    alignas(APART) uint64_t taken[];
 };
 
 #endif

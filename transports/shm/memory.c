@@ -5,10 +5,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* It is sent without what it lacks: the unused extents, and for memory outside the heap all but the address. */
 struct key {
     uint64_t address;
-    struct block block; /* the heap allocation that it lies in; of size zero for other memory */
+    uint64_t position; /* in the block */
+    struct block block;
 };
+
+_Static_assert(sizeof(struct key) <= MINIMPI_KEY_MAX, "a key can name every extent of a block");
 
 enum { STATE_ADDRESS, STATE_MAPPING };
 
@@ -33,14 +37,19 @@ static bool is_under_valgrind(void)
 
 static size_t expose(void *address, size_t size, void *bytes, void **exposure)
 {
-    const struct block *block = heap_find(address, size);
-    struct key key = {(uintptr_t)address, block ? *block : (struct block){0}};
+    struct key key = {.address = (uintptr_t)address};
+    const struct block *block = heap_find(address, size, &key.position);
+    size_t key_size = sizeof key.address;
 
-    if (!block && is_under_valgrind())
+    if (block) {
+        key.block = *block;
+        key_size = offsetof(struct key, block) + block_extent_count(block) * sizeof(struct extent);
+    } else if (is_under_valgrind()) {
         return 0;
+    }
     *exposure = NULL;
-    memcpy(bytes, &key, sizeof key);
-    return block ? sizeof key : sizeof key.address;
+    memcpy(bytes, &key, key_size);
+    return key_size;
 }
 
 static void conceal(void *exposure)
@@ -62,9 +71,11 @@ static bool can_reach(struct endpoint *endpoint)
     return endpoint->reach == REACH_ALLOWED;
 }
 
-static bool is_inside(struct block block, uint64_t address, size_t size)
+static bool is_in_block(const struct key *key, size_t size)
 {
-    return address - block.address < block.size && size <= block.size - (address - block.address);
+    size_t whole = block_size(&key->block);
+
+    return key->position < whole && size <= whole - key->position;
 }
 
 static bool attach(void *argument, const void *bytes, size_t key_size, size_t size, struct minimpi_remote *remote)
@@ -73,7 +84,7 @@ static bool attach(void *argument, const void *bytes, size_t key_size, size_t si
     struct key key = {0};
     void *mapping = NULL;
 
-    if (key_size != sizeof key && key_size != sizeof key.address)
+    if (key_size < sizeof key.address || key_size > sizeof key)
         return false;
     memcpy(&key, bytes, key_size);
     *remote = (struct minimpi_remote){.state = {[STATE_ADDRESS] = key.address}};
@@ -81,10 +92,10 @@ static bool attach(void *argument, const void *bytes, size_t key_size, size_t si
         remote->mapped = (void *)(uintptr_t)key.address;
         return true;
     }
-    char *block = is_inside(key.block, key.address, size) ? heap_map(&endpoint->heap, key.block, &mapping) : NULL;
+    char *block = is_in_block(&key, size) ? heap_map(&endpoint->heap, &key.block, &mapping) : NULL;
     if (!block)
         return can_reach(endpoint);
-    remote->mapped = block + (key.address - key.block.address);
+    remote->mapped = block + key.position;
     remote->state[STATE_MAPPING] = (uintptr_t)mapping;
     return true;
 }

@@ -1,6 +1,6 @@
 /* The node's segment. The first local rank makes it, and hands its descriptor to the others over a Unix socket. */
 #include "support/local_socket.h"
-#include "support/system.h"
+#include "support/memory_file.h"
 #include "transports/shm/shm.h"
 #include "transports/shm/state.h"
 
@@ -8,11 +8,10 @@
 #include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { PAGE_ALIGNMENT = 64 << 10, HEAP_RANKS_MAX = 1 << 14, HAND_OVER_TRIES = 100000, LAUNCHER_HEAD_START_SECONDS = 2 };
+enum { PAGE_ALIGNMENT = 64 << 10, HAND_OVER_TRIES = 100000, LAUNCHER_HEAD_START_SECONDS = 2 };
 
 /* The first rank's address, and also the message that comes with the descriptor. */
 struct address {
@@ -37,9 +36,26 @@ static size_t board_offset(void)
     return pools_offset() + (size_t)shm.host->local_size * POOL_SIZE;
 }
 
-static size_t mapped_size(void)
+static size_t heap_map_offset(void)
 {
     return board_offset() + round_up(shm.host->local_size * shm_board_share(shm.host->local_size), PAGE_ALIGNMENT);
+}
+
+static size_t mapped_size(void)
+{
+    size_t bits = (size_t)shm.host->local_size * HEAP_GRANULES_PER_RANK;
+
+    return heap_map_offset() + round_up(sizeof(struct heap_map) + bits / 8, PAGE_ALIGNMENT);
+}
+
+off_t segment_heap_start(void)
+{
+    return (off_t)mapped_size();
+}
+
+struct heap_map *segment_heap_map(void)
+{
+    return (struct heap_map *)(void *)(shm.base + heap_map_offset());
 }
 
 void *segment_board(void)
@@ -62,24 +78,20 @@ char *segment_pool(uint32_t local_rank)
     return shm.base + pools_offset() + (size_t)local_rank * POOL_SIZE;
 }
 
-/* A memfd counts against the file size limit, and passing that raises SIGXFSZ. Under any limit there are no heaps. */
+/* The heap is whatever the limit on the size of files leaves. The file never grows, so only this rank's limit counts.
+ */
 static int create(void)
 {
-    off_t size = (off_t)mapped_size();
-    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+    uint64_t limit = memory_file_limit();
+    uint64_t heap_max = (uint64_t)MIN(shm.host->local_size, UINT16_MAX) * HEAP_GRANULES_PER_RANK * HEAP_GRANULE_MAX;
 
-    getrlimit(RLIMIT_FSIZE, &limit);
-    if (limit.rlim_cur == RLIM_INFINITY && shm.host->local_size <= HEAP_RANKS_MAX) {
-        size = segment_heap_offset(shm.host->local_size, 0);
-    } else if (limit.rlim_cur < mapped_size()) {
+    if (limit < mapped_size()) {
         shm.host->explain("shared memory needs a file size limit of %zu KiB, but ulimit -f is %llu",
-                          mapped_size() / 1024, (unsigned long long)limit.rlim_cur / 1024);
+                          mapped_size() / 1024, (unsigned long long)limit / 1024);
         return EFBIG;
     }
-    shm.segment = memfd_create("minimpi", MFD_CLOEXEC);
-    if (shm.segment < 0 || ftruncate(shm.segment, size) != 0)
-        return shm_explain("create shared memory");
-    return 0;
+    shm.segment = memory_file_create("minimpi", MIN(limit, mapped_size() + heap_max));
+    return shm.segment < 0 ? shm_explain("create shared memory") : 0;
 }
 
 int segment_open(void)
@@ -171,7 +183,6 @@ static int fetch(const void *bytes, size_t size)
 int segment_join(const void *address, size_t address_size)
 {
     int error = shm.host->local_rank == 0 ? hand_out() : fetch(address, address_size);
-    struct rlimit limit;
     struct stat file;
 
     /* Most likely the other rank has died. The launcher is to name that as the reason, not this error. */
@@ -179,14 +190,15 @@ int segment_join(const void *address, size_t address_size)
         sleep(LAUNCHER_HEAD_START_SECONDS);
     if (error)
         return error;
+    if (fstat(shm.segment, &file) != 0)
+        return shm_explain("find the size of shared memory");
     void *base = mmap(NULL, mapped_size(), PROT_READ | PROT_WRITE, MAP_SHARED, shm.segment, 0);
     if (base == MAP_FAILED)
         return shm_explain("map shared memory");
     shm.base = base;
     /* A core dump would fill in every page of every rank. */
     madvise(base, mapped_size(), MADV_DONTDUMP);
-    shm.has_heaps = fstat(shm.segment, &file) == 0 && (size_t)file.st_size > mapped_size() &&
-                    getrlimit(RLIMIT_FSIZE, &limit) == 0 && limit.rlim_cur == RLIM_INFINITY;
+    extents_start((uint64_t)file.st_size - mapped_size());
     return 0;
 }
 
@@ -195,7 +207,6 @@ void segment_close(void)
     if (shm.base)
         munmap(shm.base, mapped_size());
     shm.base = NULL;
-    shm.has_heaps = false;
     descriptor_close(&shm.segment);
     descriptor_close(&shm.listener);
 }

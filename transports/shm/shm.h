@@ -16,6 +16,9 @@ uint32_t shm_count_awake(void);
 /* Call before and after the application polls without waiting. In a tight loop of that, it counts as attending. */
 void shm_note_test(void);
 
+/* For memory from the transport's allocate(): a forked child gets a copy of it. Returns false without memory. */
+bool shm_copy_on_fork(void *address);
+
 /* ---- For finding out whether a node has come to a standstill. ---- */
 
 enum { SHM_BOARD_SHARE = 16 << 10 };

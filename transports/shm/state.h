@@ -32,10 +32,10 @@ struct chunk {
     bool is_warm;  /* we were the last to read it */
 };
 
-/* What a peer has allocated for others to map. */
+/* The heap of a peer's segment. */
 struct heap {
     int segment;
-    off_t offset;         /* of its address zero */
+    off_t offset;         /* of its start */
     struct list mappings; /* ours, of parts of it */
 };
 
@@ -84,7 +84,6 @@ struct shm {
     struct endpoint *first;
     uint64_t token;
     int segment, listener;
-    bool has_heaps;
     char *base;
 };
 
@@ -118,12 +117,10 @@ struct mailbox *segment_mailbox(uint32_t local_rank);
 struct ring *segment_ring(uint32_t receiver, uint32_t sender);
 char *segment_pool(uint32_t local_rank);
 void *segment_board(void);
+struct heap_map *segment_heap_map(void);
+off_t segment_heap_start(void);
 
-/* Where in the segment's file a rank keeps what it has allocated at `address`. */
-static inline off_t segment_heap_offset(uint32_t local_rank, uintptr_t address)
-{
-    return (off_t)(((uint64_t)local_rank + 1) << 48 | address);
-}
+#define segment_heap_offset(local_rank, address) segment_heap_start()
 
 /* ring.c */
 
@@ -176,25 +173,79 @@ void bell_disarm(void);
 bool bell_urge(void *argument, enum minimpi_urgency urgency);
 bool bell_is_attending(void *endpoint);
 
-/* heap.c */
+/* extents.c */
 
-struct block {
-    uint64_t address, size;
+enum { EXTENTS_MAX = 15 };
+
+/* Whole pages, counted from the start of the heap. */
+struct extent {
+    uint64_t offset, size;
 };
+
+/* One allocation. It has several extents only if no gap was large enough. Those that it lacks are zeros. */
+struct block {
+    struct extent extents[EXTENTS_MAX];
+};
+
+static inline size_t block_extent_count(const struct block *block)
+{
+    size_t count = 0;
+
+    while (count < EXTENTS_MAX && block->extents[count].size > 0)
+        count++;
+    return count;
+}
+
+static inline size_t block_size(const struct block *block)
+{
+    size_t size = 0;
+
+    for (size_t i = 0; i < EXTENTS_MAX && block->extents[i].size > 0; i++)
+        size += block->extents[i].size;
+    return size;
+}
+
+void extents_start(uint64_t heap_size);
+
+/* Returns false if the heap has no room. The block's pages do not exist yet. */
+bool extents_take(struct block *block, uint64_t size);
+void extents_give(const struct block *block);
+
+/* heap.c */
 
 void *heap_allocate(size_t size);
 bool heap_release(void *address);
 
-/* Returns the allocation that holds the whole range, or NULL. */
-const struct block *heap_find(const void *address, size_t size);
+/* Returns the block that holds the whole range, and the range's position in it; or NULL. */
+const struct block *heap_find(const void *address, size_t size, uint64_t *position);
+void heap_close(void);
 
-/* Maps a peer's allocation until heap_unmap(`*result`). Returns NULL if it cannot. */
-char *heap_map(struct heap *heap, struct block block, void **result);
+/* mapping.c */
+
+/* NULL if it fails. */
+char *block_map(const struct block *block, int file, off_t heap_start);
+
+/* Maps a peer's block until heap_unmap(`*result`). Returns NULL if it cannot. */
+char *heap_map(struct heap *heap, const struct block *block, void **result);
 void heap_unmap(void *argument);
 
 /* Drops our mappings of a peer's heap; those in use go when they are unmapped. */
 void heap_forget(struct heap *heap);
-void heap_close(void);
+
+/* snapshot.c */
+
+struct snapshot {
+    struct list link;
+    char *address;
+    const struct block *block;
+    int file;
+    off_t heap_start;
+    char *copy; /* during a fork */
+};
+
+/* Until it is removed, a forked child has a copy of our block at `address`. Returns false without memory. */
+bool snapshot_add(struct snapshot *snapshot, char *address, const struct block *block);
+void snapshot_remove(struct snapshot *snapshot);
 
 /* memory.c */
 

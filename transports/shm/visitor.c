@@ -1,6 +1,6 @@
 /* Endpoints for processes of other jobs. Each side maps the other's mailbox and pool out of the other's segment, and
  * makes the ring that it writes in a file of its own. From then on the endpoint is like any other. */
-#include "support/system.h"
+#include "support/memory_file.h"
 #include "transports/shm/shm.h"
 #include "transports/shm/state.h"
 
@@ -61,7 +61,7 @@ static uint32_t find_place(void)
 
 int shm_visitor_offer(void *peer, void **result, struct shm_offer *offer, int files[SHM_FILES])
 {
-    uint32_t place = find_place(), local_rank = shm.host->local_rank;
+    uint32_t place = find_place();
     struct endpoint *endpoint = place ? endpoint_new(place) : NULL;
 
     if (!endpoint)
@@ -69,9 +69,8 @@ int shm_visitor_offer(void *peer, void **result, struct shm_offer *offer, int fi
     endpoint->peer = peer;
     endpoint->heap.segment = -1;
 
-    int file = memfd_create("minimpi-ring", MFD_CLOEXEC);
-    if (file < 0 || ftruncate(file, sizeof(struct ring)) != 0 ||
-        !(endpoint->out = map_part(file, 0, sizeof(struct ring)))) {
+    int file = memory_file_create("minimpi-ring", sizeof(struct ring));
+    if (file < 0 || !(endpoint->out = map_part(file, 0, sizeof(struct ring)))) {
         int error = shm_explain("create shared memory");
 
         descriptor_close(&file);
@@ -83,7 +82,7 @@ int shm_visitor_offer(void *peer, void **result, struct shm_offer *offer, int fi
                                 .place = place,
                                 .mailbox = (uint64_t)((char *)shm.mailbox - shm.base),
                                 .pool = (uint64_t)(shm.pool - shm.base),
-                                .heap = (uint64_t)segment_heap_offset(local_rank, 0)};
+                                .heap = (uint64_t)segment_heap_start()};
     files[SHM_RING_FILE] = file;
     files[SHM_SEGMENT_FILE] = shm.segment;
     *result = endpoint;
