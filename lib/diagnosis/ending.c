@@ -10,8 +10,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* Valgrind keeps the last signal for itself. */
-#define TICK_SIGNAL (SIGRTMAX - 1)
+/* This one must be caught anyway. ThreadSanitizer would put off most others until the blocked call returns. */
+enum { TICK_SIGNAL = SIGPIPE };
 
 /* Ticks merge while the thread has no processor, so a step that is merely late gets its turn. */
 enum { TICKS = 4 };
@@ -51,7 +51,7 @@ bool ending_begin(void)
 
     if (ending_thread == self)
         return false;
-    /* Neither a handler of the program's nor SIGPIPE may end the process in another way. */
+    /* No handler of the program's may end the process in another way. */
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, NULL);
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, NULL);
