@@ -74,8 +74,9 @@ int snapshot_overwritten(struct schedule *schedule, struct blocks *send, int sen
     return MPI_SUCCESS;
 }
 
-int own_block_reject(const struct schedule *schedule, struct cursor own, const struct buffer_names *own_names,
-                     const struct blocks *all, const struct buffer_names *all_names)
+static COLD int own_block_reject(const struct schedule *schedule, struct cursor own,
+                                 const struct buffer_names *own_names, const struct blocks *all,
+                                 const struct buffer_names *all_names)
 {
     if (comm_is_inter(schedule->comm))
         return buffer_reject_overlap(schedule, own, own_names, all->whole, all_names);
@@ -89,4 +90,19 @@ int own_block_reject(const struct schedule *schedule, struct cursor own, const s
                      own_names->count, own_names->datatype, length_of(own), all_names->count, all_names->datatype,
                      length_of(place), own_names->buffer, all_names->buffer);
     return buffer_reject_overlap(schedule, own, own_names, all->list ? place : all->whole, all_names);
+}
+
+int own_block_compare(const struct schedule *schedule, struct cursor own, const struct buffer_names *own_names,
+                      const struct blocks *all, const struct buffer_names *all_names, bool is_one_address,
+                      bool *is_aliased)
+{
+    const struct comm *comm = schedule->comm;
+    struct cursor place = comm_is_inter(comm) ? NO_DATA : blocks_at(all, comm->rank);
+
+    if (is_one_address || cursors_start_together(own, place))
+        *is_aliased =
+            !(is_same_place(own, place) && own.size == place.size) && blocks_may_overlap(all, comm->remote_size, own);
+    else if (cursors_overlap(own, all->list ? place : all->whole))
+        return own_block_reject(schedule, own, own_names, all, all_names);
+    return MPI_SUCCESS;
 }

@@ -18,29 +18,26 @@ int snapshot_overwritten(struct schedule *schedule, struct blocks *send, int sen
 /* Whether `data` may overlap any of `count` blocks. */
 bool blocks_may_overlap(const struct blocks *blocks, int count, struct cursor data);
 
-COLD int own_block_reject(const struct schedule *schedule, struct cursor own, const struct buffer_names *own_names,
-                          const struct blocks *all, const struct buffer_names *all_names);
+/* The rest of own_block_open(). `is_one_address` says that both buffer arguments are the same. */
+int own_block_compare(const struct schedule *schedule, struct cursor own, const struct buffer_names *own_names,
+                      const struct blocks *all, const struct buffer_names *all_names, bool is_one_address,
+                      bool *is_aliased);
 
 /* Checks the buffer for this rank's own block, which may be MPI_IN_PLACE, beside `all`, the blocks of `all_buffer`.
  * `*is_aliased` says that the two may overlap, other than by `*own` being its own place in `all`. */
 static ALWAYS_INLINE int own_block_open(struct schedule *schedule, struct buffer buffer, struct buffer all_buffer,
                                         const struct blocks *all, struct cursor *own, bool *is_aliased)
 {
-    const struct comm *comm = schedule->comm;
-    struct cursor place = comm_is_inter(comm) ? NO_DATA : blocks_at(all, comm->rank);
-
     *is_aliased = false;
-    if (buffer.address == MPI_IN_PLACE && !comm_is_inter(comm)) {
-        *own = place;
+    if (buffer.address == MPI_IN_PLACE && !comm_is_inter(schedule->comm)) {
+        *own = blocks_at(all, schedule->comm->rank);
         return MPI_SUCCESS;
     }
     TRY(buffer_open(schedule, buffer, own));
-    if (UNLIKELY(buffer.address == all_buffer.address || cursors_start_together(*own, place)))
-        *is_aliased = !(is_same_place(*own, place) && own->size == place.size) &&
-                      blocks_may_overlap(all, comm->remote_size, *own);
-    else if (UNLIKELY(cursors_overlap(*own, all->list ? place : all->whole)))
-        return error_nonzero(own_block_reject(schedule, *own, buffer.names, all, all_buffer.names));
-    return MPI_SUCCESS;
+    if (LIKELY(!all->list && !own->type && !all->whole.type && !cursors_overlap(*own, all->whole)))
+        return MPI_SUCCESS;
+    return own_block_compare(schedule, *own, buffer.names, all, all_buffer.names, buffer.address == all_buffer.address,
+                             is_aliased);
 }
 
 #endif

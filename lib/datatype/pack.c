@@ -51,8 +51,8 @@ static int check_room(const struct transfer *transfer, int64_t position, int64_t
     return MPI_SUCCESS;
 }
 
-static int convert(enum direction direction, enum representation representation, struct cursor *cursor,
-                   const struct datatype *type, char *packed)
+static ALWAYS_INLINE int convert(enum direction direction, enum representation representation, struct cursor *cursor,
+                                 const struct datatype *type, char *packed)
 {
     if (representation == EXTERNAL32)
         return external32_convert(direction, cursor, type, packed);
