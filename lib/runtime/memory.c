@@ -16,6 +16,7 @@ enum {
     MAPPINGS_MAX = 1 << 14, /* a quarter of what Linux allows a process by default */
     SPARES_MAX = 16,
     SPARE_BYTES_MAX = 64 << 20,
+    SPARE_SHARE = 64, /* spares take at most one part in this many of the address space that is allowed */
     SLOTS_MIN = 64,
 };
 
@@ -31,7 +32,7 @@ static size_t slot_count, block_count;
 
 /* Mapped blocks that have been freed, oldest first. The kernel would clear the pages of a new one. */
 static struct block spares[SPARES_MAX];
-static size_t spare_count, spare_bytes, mapping_count;
+static size_t spare_count, spare_bytes, spare_budget, mapping_count;
 
 /* ---- The table ---- */
 
@@ -130,6 +131,18 @@ static struct block take_spare(size_t index)
     return block;
 }
 
+/* Under a limit on address space, what is kept could be what another allocation lacks. */
+static void review_budget(void)
+{
+    struct rlimit all = {0}, data = {0};
+
+    getrlimit(RLIMIT_AS, &all);
+    getrlimit(RLIMIT_DATA, &data);
+    spare_budget = MIN(MIN(all.rlim_cur, data.rlim_cur) / SPARE_SHARE, SPARE_BYTES_MAX);
+    while (spare_bytes > spare_budget)
+        unmap(take_spare(0));
+}
+
 /* A spare serves if it has the size, and at most as much again. */
 static struct block obtain_mapped(size_t size, size_t alignment)
 {
@@ -138,6 +151,7 @@ static struct block obtain_mapped(size_t size, size_t alignment)
         if (spares[index].mapped >= size && spares[index].mapped / 2 <= size &&
             (uintptr_t)spares[index].address % alignment == 0)
             return take_spare(index);
+    review_budget();
     if (mapping_count == MAPPINGS_MAX)
         return (struct block){0};
 
@@ -145,21 +159,13 @@ static struct block obtain_mapped(size_t size, size_t alignment)
     return (struct block){.address = map(size, MAX(alignment, natural)), .mapped = size};
 }
 
-static bool is_limited(int resource)
-{
-    struct rlimit limit;
-
-    return getrlimit(resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
-}
-
-/* Under a limit on address space, what is kept could be what another allocation lacks. */
 static void retire_mapped(struct block block)
 {
-    if (block.mapped > SPARE_BYTES_MAX / 2 || is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA)) {
+    if (block.mapped > spare_budget / 2) {
         unmap(block);
         return;
     }
-    while (spare_count == SPARES_MAX || spare_bytes + block.mapped > SPARE_BYTES_MAX)
+    while (spare_count == SPARES_MAX || spare_bytes + block.mapped > spare_budget)
         unmap(take_spare(0));
     spares[spare_count++] = block;
     spare_bytes += block.mapped;
