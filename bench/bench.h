@@ -37,7 +37,7 @@ struct row {
 
 /* Each list ends with a row that has no name. */
 extern const struct row p2p_rows[], request_rows[], collective_rows[], window_rows[], engine_rows[], connect_rows[],
-    footprint_rows[], relay_rows[];
+    footprint_rows[], relay_rows[], tenfold_rows[];
 
 extern int rank, rank_count;
 extern bool quick;

@@ -279,8 +279,8 @@ static void start_mpi(bool threaded)
 
 int main(int argc, char **argv)
 {
-    const struct row *chapters[] = {p2p_rows,    request_rows, collective_rows, window_rows,
-                                    engine_rows, connect_rows, footprint_rows,  relay_rows};
+    const struct row *chapters[] = {p2p_rows,     request_rows,   collective_rows, window_rows, engine_rows,
+                                    connect_rows, footprint_rows, relay_rows,      tenfold_rows};
     int name_count, finalized;
 
     if (argc == 3 && strcmp(argv[1], "--client") == 0)

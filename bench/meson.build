@@ -9,6 +9,7 @@ bench_sources = files(
   'p2p.c',
   'relay.c',
   'requests.c',
+  'tenfold.c',
   'windows.c',
 )
 
