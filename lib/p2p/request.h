@@ -60,8 +60,10 @@ struct request {
     bool is_cancelled;
     bool is_posted;   /* a receive that no message has matched yet */
     bool is_given_up; /* it has completed, unmatched, with an error that MPI_Cancel takes back */
+    uint8_t mode;     /* a send's enum send_mode */
     int error;
     int source, tag; /* the status */
+    int peer_rank;   /* the user's dest or source, or MPI_UNDEFINED; for reports */
     size_t bytes;
     /* Called when it completes, under the rules for frame handlers. It may free the request. */
     void (*on_complete)(struct request *request);
@@ -69,16 +71,15 @@ struct request {
         void *owner;       /* without a handle: for on_complete */
         MPI_Request *home; /* with one: where the user was last seen to keep it */
     };
-    struct comm *comm; /* a reference; may be NULL */
-    struct call call;  /* that made it */
-    void *data;        /* for classes outside point-to-point */
+    struct comm *comm;   /* a reference; may be NULL */
+    struct call call;    /* that made it */
+    void *data;          /* for classes outside point-to-point */
+    const void *subject; /* see request_announce_end() */
 
     /* A send or a receive. */
     struct datatype *type; /* a reference; may be NULL */
     struct cursor cursor;
     struct route route; /* a receive has the pattern that it asks for, and no peer */
-    int peer_rank;      /* the user's dest or source, or MPI_UNDEFINED; for reports */
-    uint8_t mode;       /* a send's enum send_mode */
     union {
         struct {
             struct keyed_node node;
@@ -90,8 +91,6 @@ struct request {
             struct offer *offer; /* of an active send; NULL while it is in its peer's backlog */
         };
     };
-
-    const void *subject; /* see request_announce_end() */
 };
 
 extern INTERNAL struct pool request_pool;
