@@ -2,6 +2,7 @@
 
 #include "support/clock.h"
 #include "support/compiler.h"
+#include "support/lines.h"
 #include "support/message.h"
 #include "support/text.h"
 
@@ -56,25 +57,29 @@ void read_short_file(const char *path, char *text, size_t size)
     text[MAX(length, 0)] = '\0';
 }
 
+struct figure {
+    const char *field;
+    uint64_t value;
+};
+
+static bool take_figure(char *line, void *argument)
+{
+    struct figure *figure = argument;
+    char *end;
+
+    if (!starts_with(line, figure->field))
+        return false;
+    line += strlen(figure->field);
+    figure->value = strtoull(line, &end, 10);
+    return end != line;
+}
+
 /* The number after `field` at the start of a line, times `unit`; UINT64_MAX if there is none. */
 static uint64_t read_figure(const char *path, const char *field, uint64_t unit)
 {
-    FILE *file = fopen(path, "re");
-    uint64_t figure = UINT64_MAX;
-    char line[128];
+    struct figure figure = {field, 0};
 
-    while (file && figure == UINT64_MAX && fgets(line, sizeof line, file)) {
-        char *start = line + strlen(field), *end;
-
-        if (!starts_with(line, field))
-            continue;
-        uint64_t value = strtoull(start, &end, 10);
-        if (end != start)
-            figure = value * unit;
-    }
-    if (file)
-        fclose(file);
-    return figure;
+    return find_line(path, take_figure, &figure) ? figure.value * unit : UINT64_MAX;
 }
 
 /* The container's limit, less the memory in it that cannot be reclaimed. */
