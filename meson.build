@@ -64,7 +64,6 @@ support_sources = []
 transport_sources = []
 library_sources = []
 subdir('support')
-support_sources += files('support/variables.c')
 subdir('transports/shm')
 subdir('transports/contexts')
 subdir('progress')

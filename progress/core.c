@@ -3,7 +3,6 @@
 #include "progress/lock.h"
 #include "support/clock.h"
 #include "support/system.h"
-#include "transports/shm/neighbours.h"
 #include "transports/shm/shm.h"
 
 #include <sched.h>

@@ -15,4 +15,5 @@ support_sources += files(
   'space.c',
   'symbol.c',
   'system.c',
+  'variables.c',
 )

@@ -4,7 +4,6 @@
 #include "support/system.h"
 
 #include <errno.h>
-#include <sched.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -74,45 +73,6 @@ pid_t process_at_other_end(int socket)
     return getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &other, &length) == 0 ? other.pid : 0;
 }
 
-/* Copies the list, not the strings: setenv() and unsetenv() never free or change those. */
-char **process_save_environment(void)
-{
-    size_t count = 0;
-
-    while (environ && environ[count])
-        count++;
-    char **saved = calloc(count + 1, sizeof *saved);
-    if (saved && count)
-        memcpy(saved, environ, count * sizeof *saved);
-    return saved;
-}
-
-static bool have_same_entries(char *const *one, char *const *other)
-{
-    while (*one && *one == *other) {
-        one++;
-        other++;
-    }
-    return *one == *other;
-}
-
-/* Another thread may be passing the present list to execve(), so that is not edited: `environ` moves to the copy. */
-void process_restore_environment(char **saved)
-{
-    static char **restored;
-
-    if (environ && have_same_entries(environ, saved)) {
-        free(saved);
-    } else if (restored && have_same_entries(restored, saved)) {
-        environ = restored;
-        free(saved);
-    } else {
-        environ = saved;
-        free(restored);
-        restored = saved;
-    }
-}
-
 /* `*cause` keeps the most telling reason for a failure. */
 static bool is_program(const char *path, int *cause)
 {
@@ -163,10 +123,11 @@ int process_find_program(const char *name, const char *search_path, const char *
 int process_universe_size(void)
 {
     const char *given = getenv(UNIVERSE_VARIABLE);
-    cpu_set_t processors;
+    struct processors processors;
     int size;
 
     if (given && *given)
         return pmi_parse_number(given, &size) && size > 0 ? size : 0;
-    return sched_getaffinity(0, sizeof processors, &processors) == 0 ? CPU_COUNT(&processors) : 1;
+    size = processors_allowed(0, &processors);
+    return size > 0 ? size : 1;
 }

@@ -21,10 +21,6 @@ bool process_is_dying(pid_t process);
 /* Returns 0 if /proc does not say. */
 unsigned process_thread_count(void);
 
-/* For around code that may change the environment. The first returns NULL without memory; the second takes `saved`. */
-char **process_save_environment(void);
-void process_restore_environment(char **saved);
-
 #define DEFAULT_SEARCH_PATH "/usr/local/bin:/usr/bin:/bin"
 
 /* Looks for a bare name along `search_path`, which is like PATH or NULL, then for any relative one in `directory`,

@@ -1,6 +1,6 @@
 /* A node's processors are those that its ranks may run on, on an imitated host that has more than a cpu_set_t holds. */
 #include "tests/support/unit.h"
-#include "transports/shm/neighbours.h"
+#include "transports/shm/shm.h"
 #include "transports/shm/state.h"
 
 #include <errno.h>

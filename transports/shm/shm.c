@@ -2,7 +2,6 @@
 #include "transports/shm/shm.h"
 
 #include "support/system.h"
-#include "transports/shm/neighbours.h"
 #include "transports/shm/state.h"
 
 #include <errno.h>

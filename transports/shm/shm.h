@@ -3,12 +3,14 @@
 #define TRANSPORTS_SHM_SHM_H
 
 #include <minimpi/transport.h>
-#include <sched.h>
 
 extern const struct minimpi_transport shm_transport;
 
-/* Tells the job's other ranks on this node which core this one is on, and gives those that they last told. */
-void shm_exchange_cores(int own, cpu_set_t *others);
+/* Tells the others which processor this rank is on, and returns whether none of them last told the same. */
+bool shm_is_only_rank_on(int processor);
+
+/* How many processors the node's ranks may now run on, together, but no more than there are ranks. */
+uint32_t shm_count_processors(void);
 
 /* How many of the node's ranks are not asleep in a wait. */
 uint32_t shm_count_awake(void);
