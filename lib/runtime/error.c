@@ -151,7 +151,7 @@ void error_abort(int code)
         message_print("%s (%s)", what.text, what.class_name);
     else
         message_print("%s: %s (%s)", name, what.text, what.class_name);
-    runtime_abort(what.error_class > MPI_SUCCESS && what.error_class <= MPI_ERR_ABI ? what.error_class : 1);
+    runtime_fail(what.error_class > MPI_SUCCESS && what.error_class <= MPI_ERR_ABI ? what.error_class : 1);
 }
 
 static int check_code(int code)

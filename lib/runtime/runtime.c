@@ -191,6 +191,15 @@ void runtime_release(enum runtime_user user)
         launcher_pause();
 }
 
+void runtime_fail(int status)
+{
+    if (runtime.world != WORLD_FINALIZED || joined)
+        runtime_abort(status);
+    if (ending_begin())
+        streams_flush_all();
+    _exit(exit_status_for(status));
+}
+
 static void tell_launcher(void *status)
 {
     launcher_abort(*(int *)status);

@@ -37,4 +37,7 @@ void runtime_release(enum runtime_user user);
 /* Flushes the streams that can be, and ends the whole job with this status, whatever locks are held. */
 _Noreturn void runtime_abort(int status);
 
+/* The same for a fatal error, but a process that has finalized and left its job ends only itself. */
+_Noreturn void runtime_fail(int status);
+
 #endif

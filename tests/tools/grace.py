@@ -168,7 +168,7 @@ class Grace(Case):
             self.assertIn(b"was dropped", job.complaints.read())
 
     def check_a_failure_after_finalize_kills_nobody(self) -> None:
-        for failure, status in ("1:exit=3", 3), ("1:raise=9", 137), ("1:raise=15", 143):
+        for failure, status in ("1:exit=3", 3), ("1:raise=9", 137), ("1:raise=15", 143), ("1:barrier", 16):
             with Job(ACTOR, "init", "pid", "finalize", failure, *QUICK_SAVE, "exit=4") as job:
                 self.ends(job, status, 1, "rank 1 (actor)")
 
