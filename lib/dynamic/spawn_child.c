@@ -4,6 +4,7 @@
 #include "lib/comm/construct.h"
 #include "lib/dynamic/connect.h"
 #include "lib/runtime/call.h"
+#include "lib/runtime/launcher.h"
 #include "lib/runtime/runtime.h"
 #include "lib/runtime/text.h"
 #include "progress/jobs/job.h"
@@ -13,13 +14,15 @@
 static struct minimpi_name *parents;
 static int parent_count;
 
+/* A signal that has killed a parent is on its way to this process too, which may have work to save. */
 static void check_parents(struct job *job)
 {
     (void)job;
     for (int rank = 0; rank < parent_count; rank++) {
         const struct peer *parent = peer_find(parents[rank]);
 
-        if (parent && parent->is_lost && peer_has_failed(parent) && comms_connect_to(parent))
+        if (parent && parent->is_lost && peer_has_failed(parent) && comms_connect_to(parent) &&
+            !launcher_is_interrupted())
             message_fatal("this process was spawned, and ends with its parents: %s", peer_describe_loss(parent));
     }
 }

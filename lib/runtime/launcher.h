@@ -59,6 +59,9 @@ bool launcher_has_ended(uint64_t job);
 /* Finds the file of minimpi's own mpiexec, if that has started this process. */
 bool launcher_own_program(char path[PATH_MAX]);
 
+/* Whether our own mpiexec says that a signal has asked the job to end. It then sees to the rest. */
+bool launcher_is_interrupted(void);
+
 /* Tells our own mpiexec where this process waits, as roster_encode() gives it, or with NULL that it no longer does. */
 void launcher_tell_wait(const char *fields);
 

@@ -430,6 +430,12 @@ void launcher_tell_wait(const char *fields)
         (void)request("cmd=waiting %s\n", fields ? fields : "");
 }
 
+bool launcher_is_interrupted(void)
+{
+    return pmi.route == PMI_ROUTE_OWN && request("cmd=interrupted\n") == MPI_SUCCESS &&
+           await("interrupted_result") == MPI_SUCCESS && !was_refused();
+}
+
 static void pmi_abort(int status)
 {
     /* Other launchers may report an exit that overtakes the request as a crash, so give them time to act. */

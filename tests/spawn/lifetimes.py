@@ -57,7 +57,7 @@ class Lifetimes(Case):
 
     def test_children_get_their_time_after_a_signal(self) -> None:
         jobs = [self.start(*family(f"init save meet {parting} print ready {FOR_EVER}", f"meet {parting} {FOR_EVER}"))
-                for parting in ["disconnect"]]
+                for parting in ["disconnect", ""]]
         for job, output in jobs:
             read_until(output, b"ready\nready\n")
             job.terminate()

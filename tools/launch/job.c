@@ -416,6 +416,11 @@ uint64_t job_advance(void)
     return MIN(MIN(MIN(timeout_at, stall_at), vanished_at), MIN(MIN(forwarding, waiting), ending));
 }
 
+bool job_is_interrupted(void)
+{
+    return job.phase == INTERRUPTED || interruption_among(inspect_pending_signals(witness_process()));
+}
+
 bool job_is_over(void)
 {
     return kill_at <= clock_now() && !descendants_are_spared();

@@ -70,6 +70,9 @@ void job_spawned_ended(pid_t launcher);
 /* Takes the steps that are due, and returns when the next one will be. */
 uint64_t job_advance(void);
 
+/* Also if the signal has only reached the ranks so far. */
+bool job_is_interrupted(void);
+
 /* Whether the time has come to kill whatever is left. */
 bool job_is_over(void);
 

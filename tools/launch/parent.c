@@ -44,12 +44,14 @@ static void take_socket(void)
     close(empty[1]);
 }
 
-static void tell_guardian(const char *line)
+/* Returns whether it agrees. */
+static bool tell_guardian(const char *line)
 {
-    char reply[64];
+    char reply[64] = "";
 
-    if (!pmi_send(guardian, line, strlen(line), 0) || read(guardian, reply, sizeof reply) <= 0)
+    if (!pmi_send(guardian, line, strlen(line), 0) || read(guardian, reply, sizeof reply - 1) <= 0)
         descriptor_close(&guardian);
+    return strstr(reply, " rc=0") != NULL;
 }
 
 /* A parent that is bound to a core must not squeeze its children onto it. */
@@ -108,6 +110,11 @@ void parent_serve(void)
     descriptor_close(&parent);
     if (count <= 0)
         job_fail(NULL, EXIT_FAILURE, "the process that was spawning this job has ended or given up");
+}
+
+bool parent_is_interrupted(void)
+{
+    return guardian >= 0 && tell_guardian("cmd=interrupted\n");
 }
 
 void parent_pass_failure(int status)

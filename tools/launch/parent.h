@@ -6,12 +6,17 @@
 #ifndef TOOLS_LAUNCH_PARENT_H
 #define TOOLS_LAUNCH_PARENT_H
 
+#include <stdbool.h>
+
 /* Takes the socket, and goes on in a process that the parent need not reap. */
 void parent_detach(void);
 
 /* Readable when parent_serve() has work; -1 if it never will be again. */
 int parent_descriptor(void);
 void parent_serve(void);
+
+/* Asks the parent's mpiexec, which may not yet have passed its signal on. */
+bool parent_is_interrupted(void);
 
 /* Makes `status` that of the parent's mpiexec, if its own ranks succeed. */
 void parent_pass_failure(int status);

@@ -5,6 +5,7 @@
 #include "support/process.h"
 #include "support/system.h"
 #include "tools/launch/descendants.h"
+#include "tools/launch/parent.h"
 #include "tools/launch/store.h"
 #include "tools/launch/waits.h"
 #include "tools/tool.h"
@@ -132,6 +133,11 @@ static void abort_job(struct rank *rank, const char *code_text)
     job_rank_aborted(rank, code);
 }
 
+static void answer_interrupted(const struct connection *connection)
+{
+    reply(connection, "cmd=interrupted_result rc=%d\n", job_is_interrupted() || parent_is_interrupted() ? 0 : -1);
+}
+
 /* "post" and "leave" are this server's own: "put" and "finalize" without a reply. */
 static void answer_rank(const struct connection *connection, const struct pmi_line *line)
 {
@@ -152,6 +158,8 @@ static void answer_rank(const struct connection *connection, const struct pmi_li
             reply(connection, "cmd=finalize_ack\n");
     } else if (pmi_is(line, "waiting")) {
         waits_note(rank, line);
+    } else if (pmi_is(line, "interrupted")) {
+        answer_interrupted(connection);
     } else if (pmi_is(line, "abort")) {
         abort_job(rank, pmi_text(line, "exitcode"));
     } else if (pmi_is(line, "init")) {
@@ -216,7 +224,10 @@ static void answer_spawned(struct connection *connection, const struct pmi_line 
     }
     if (pmi_is(line, "fail") && job.spawned_status == 0)
         pmi_parse_number(pmi_text(line, "status"), &job.spawned_status);
-    reply(connection, "cmd=noted\n");
+    if (pmi_is(line, "interrupted"))
+        answer_interrupted(connection);
+    else
+        reply(connection, "cmd=noted\n");
 }
 
 /* Reads once, and returns whether that brought anything. If not, the connection may be gone. */
