@@ -13,7 +13,8 @@ enum { PMI_NAME_MAX = 256, PMI_KEY_MAX = 64, PMI_VALUE_MAX = 1024, PMI_LINE_MAX 
 
 /* Our mpiexec also listens on an abstract socket, where "cmd=join" replaces PMI-1's five opening requests. This
  * variable holds "RANK:SIZE:FD:NAME". The first three repeat PMI_RANK, PMI_SIZE and PMI_FD, so that a process can tell
- * when another launcher has been started in between. */
+ * when another launcher has been started in between. mpiexec's end of PMI_FD has the whole entry as its abstract name,
+ * for a rank whose wrapper has cleared the environment. */
 #define PMI_OWN_VARIABLE "PMI_MINIMPI"
 
 /* Gives a spawned process the port of its parents. Like every PMI_ variable, mpiexec keeps it from other jobs. */

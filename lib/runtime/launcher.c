@@ -2,6 +2,7 @@
 #include "lib/runtime/launcher_client.h"
 
 #include "lib/runtime/error.h"
+#include "lib/runtime/pmi_variables.h"
 #include "support/pmi_wire.h"
 
 #include <stdlib.h>
@@ -60,7 +61,7 @@ int launcher_job_size(void)
 {
     int size = job_size;
 
-    if (size > 0 || pmi_parse_number(getenv("PMI_SIZE"), &size))
+    if (size > 0 || pmi_parse_number(pmi_variable("PMI_SIZE"), &size))
         return size;
     return getenv("PMI_PORT") || getenv("PMIX_RANK") ? 0 : 1;
 }

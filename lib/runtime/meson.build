@@ -17,6 +17,7 @@ library_sources += files(
   'pmi_connect.c',
   'pmi_keeper.c',
   'pmi_mapping.c',
+  'pmi_variables.c',
   'query.c',
   'report.c',
   'runtime.c',

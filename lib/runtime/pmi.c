@@ -5,6 +5,7 @@
 #include "lib/runtime/pmi_connect.h"
 #include "lib/runtime/pmi_keeper.h"
 #include "lib/runtime/pmi_mapping.h"
+#include "lib/runtime/pmi_variables.h"
 #include "support/pmi_wire.h"
 #include "support/process.h"
 #include "support/text.h"
@@ -168,8 +169,8 @@ static int learn_rank(void)
         TRY(await_number("set", "rank", &pmi.rank));
         TRY(await("set"));
     } else {
-        TRY(to_number(getenv("PMI_RANK"), "PMI_RANK", &pmi.rank));
-        TRY(to_number(getenv("PMI_SIZE"), "PMI_SIZE", &pmi.size));
+        TRY(to_number(pmi_variable("PMI_RANK"), "PMI_RANK", &pmi.rank));
+        TRY(to_number(pmi_variable("PMI_SIZE"), "PMI_SIZE", &pmi.size));
     }
     if (pmi.rank < 0 || pmi.rank >= pmi.size)
         return ERROR(MPI_ERR_OTHER, "the launcher calls this process rank %d of %d", pmi.rank, pmi.size);

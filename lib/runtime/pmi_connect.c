@@ -1,6 +1,7 @@
 #include "lib/runtime/pmi_connect.h"
 
 #include "lib/runtime/error.h"
+#include "lib/runtime/pmi_variables.h"
 #include "support/lines.h"
 #include "support/pmi_wire.h"
 #include "support/process.h"
@@ -19,24 +20,18 @@
 
 enum { MARK_MAX = 200 };
 
-static const char *variable(const char *name)
-{
-    const char *value = getenv(name);
-
-    return value ? value : "";
-}
-
 bool pmi_is_offered(void)
 {
-    return *variable("PMI_FD") || *variable("PMI_PORT");
+    return *pmi_variable("PMI_FD") || *pmi_variable("PMI_PORT");
 }
 
 /* A rank of another launcher leaves a mark that its descendants can see in /proc: an empty mapping, named after the
  * rank. Unlike a variable or a descriptor, that is nothing the program could notice. */
 static void name_mark(char mark[MARK_MAX])
 {
-    snprintf(mark, MARK_MAX, "minimpi-rank(%s,%s,%s,%s,%s,%.80s)", variable("PMI_RANK"), variable("PMI_FD"),
-             variable("PMI_ID"), variable("PMI_PORT"), variable("PMIX_RANK"), variable("PMIX_NAMESPACE"));
+    snprintf(mark, MARK_MAX, "minimpi-rank(%s,%s,%s,%s,%s,%.80s)", pmi_variable("PMI_RANK"), pmi_variable("PMI_FD"),
+             pmi_variable("PMI_ID"), pmi_variable("PMI_PORT"), pmi_variable("PMIX_RANK"),
+             pmi_variable("PMIX_NAMESPACE"));
 }
 
 void pmi_leave_mark(void)
@@ -91,11 +86,12 @@ static int connect_to(const struct sockaddr *address, socklen_t length)
 /* The name of our mpiexec's socket, if that is the innermost launcher. */
 static const char *own_socket_name(void)
 {
-    const char *own = variable(PMI_OWN_VARIABLE);
+    const char *own = pmi_variable(PMI_OWN_VARIABLE);
     char prefix[64];
 
-    snprintf(prefix, sizeof prefix, "%s:%s:%s:", variable("PMI_RANK"), variable("PMI_SIZE"), variable("PMI_FD"));
-    return take_word(&own, prefix) && !*variable("PMI_PORT") ? own : NULL;
+    snprintf(prefix, sizeof prefix, "%s:%s:%s:", pmi_variable("PMI_RANK"), pmi_variable("PMI_SIZE"),
+             pmi_variable("PMI_FD"));
+    return take_word(&own, prefix) && !*pmi_variable("PMI_PORT") ? own : NULL;
 }
 
 void pmi_admit_siblings(pid_t launcher)
@@ -110,7 +106,7 @@ static int offered_socket(void)
     socklen_t length = sizeof peer;
     int connection;
 
-    if (!pmi_parse_number(getenv("PMI_FD"), &connection) ||
+    if (!pmi_parse_number(pmi_variable("PMI_FD"), &connection) ||
         getpeername(connection, (struct sockaddr *)&peer, &length) != 0)
         return -1;
     return connection;
@@ -118,7 +114,7 @@ static int offered_socket(void)
 
 bool pmi_is_innermost(void)
 {
-    return offered_socket() >= 0 || *variable("PMI_PORT");
+    return offered_socket() >= 0 || *pmi_variable("PMI_PORT");
 }
 
 static int inherited_socket(void)
@@ -162,14 +158,14 @@ static int connect_as_standard(enum pmi_route *route, int *connection)
         *route = PMI_ROUTE_DESCRIPTOR;
     } else if (pmi_descends_from_rank()) {
         return MPI_SUCCESS;
-    } else if (*variable("PMI_PORT")) {
-        TRY(connect_to_port(variable("PMI_PORT"), connection));
+    } else if (*pmi_variable("PMI_PORT")) {
+        TRY(connect_to_port(pmi_variable("PMI_PORT"), connection));
         *route = PMI_ROUTE_PORT;
     } else {
         return ERROR(MPI_ERR_OTHER,
                      "cannot reach the launcher: PMI_FD is %s, which is no open socket. A wrapper must keep that "
                      "descriptor open; to run alone, unset PMI_FD and PMI_SIZE",
-                     variable("PMI_FD"));
+                     pmi_variable("PMI_FD"));
     }
     pmi_leave_mark();
     return MPI_SUCCESS;

@@ -18,6 +18,11 @@ class Joining(Case):
     def test_a_wrapper_that_closes_descriptors(self) -> None:
         self.prints(mpiexec("-n", 2, *CLOSING_WRAPPER, *HELLO), greetings(2))
 
+    def test_a_wrapper_that_clears_the_environment(self) -> None:
+        self.prints(mpiexec("-n", 2, "env", "-i", ACTOR, "init", "child", *HELLO[2:]), greetings(2) + greetings(1) * 2)
+        self.prints(mpiexec("-n", 2, MPIEXEC, "-n", 3, "env", "-i", *HELLO), greetings(3) * 2)
+        self.prints(mpiexec("-n", 2, "env", "-u", "PMI_FD", "-u", "PMI_SIZE", *HELLO), greetings(1) * 2)
+
     def test_a_wrapper_that_runs_two_programs(self) -> None:
         self.prints(mpiexec("-n", 2, "sh", "-c", '"$@" && "$@"', "sh", *HELLO), greetings(2) * 2)
 

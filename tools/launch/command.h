@@ -10,7 +10,7 @@ struct command {
     const struct program *program;
     char *path;
     char **environment;
-    char rank_variables[RANK_VARIABLES][RANK_VARIABLE_MAX]; /* the first entries of the environment */
+    char rank_variables[RANK_VARIABLES][RANK_VARIABLE_MAX]; /* they start the environment; ours is last */
 };
 
 /* Returns one for each program. Exits if a program or its directory is missing. */

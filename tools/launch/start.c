@@ -1,5 +1,6 @@
 #include "tools/launch/start.h"
 
+#include "support/pmi_wire.h"
 #include "support/system.h"
 #include "tools/launch/binding.h"
 #include "tools/launch/command.h"
@@ -90,6 +91,15 @@ static void report_failure(const struct rank *rank, int cause)
         job_fail(rank, STATUS_CANNOT_RUN, "cannot be started: %s", strerror(cause));
 }
 
+/* See PMI_OWN_VARIABLE. */
+static void name_socket(int socket, const char *own_entry)
+{
+    struct sockaddr_un address;
+    socklen_t length = pmi_own_address(own_entry, &address);
+
+    (void)bind(socket, (struct sockaddr *)&address, length);
+}
+
 /* Returns 0 or an errno. After a failure the job ends, so descriptors are left as they are. */
 static int start_rank(struct rank *rank, struct birth *birth)
 {
@@ -102,6 +112,7 @@ static int start_rank(struct rank *rank, struct birth *birth)
     birth->pmi = pmi[1];
     server_attach(rank, pmi[0]);
     command_set_rank(birth->command, rank->number, job.size, birth->pmi);
+    name_socket(pmi[0], birth->command->rank_variables[RANK_VARIABLES - 1]);
 
     pid_t child = give_birth(birth);
     if (child < 0)
