@@ -7,6 +7,7 @@
 #include "progress/plugin.h"
 #include "progress/state.h"
 #include "progress/watch.h"
+#include "support/descriptor.h"
 #include "support/hardware.h"
 #include "support/message.h"
 #include "support/settings.h"
@@ -305,7 +306,8 @@ static void *admit_tenants(void *stop)
 static bool fence_while_admitting(void)
 {
     pthread_t thread;
-    int stop = eventfd(0, EFD_CLOEXEC), error = stop < 0 ? errno : thread_start(&thread, admit_tenants, &stop);
+    int stop = NEW_DESCRIPTOR(eventfd(0, EFD_CLOEXEC));
+    int error = stop < 0 ? errno : thread_start(&thread, admit_tenants, &stop);
 
     if (stop < 0 || error) {
         progress_explain("cannot start a thread: %s; see ulimit -u, -v and -n", strerror(error));

@@ -7,6 +7,7 @@
 #include "progress/lock.h"
 #include "progress/start.h"
 #include "progress/state.h"
+#include "support/descriptor.h"
 #include "support/system.h"
 
 #include <errno.h>
@@ -192,7 +193,7 @@ bool engine_start(void)
     engine_refresh();
     atomic_store(&is_stopping, false);
     atomic_store(&is_timer_set, false);
-    timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    timer = NEW_DESCRIPTOR(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
 
     int error = timer < 0 ? errno : thread_start(&thread, run, NULL);
     if (error) {

@@ -1,6 +1,7 @@
 #include "progress/plugin.h"
 
 #include "progress/start.h"
+#include "support/descriptor.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -58,7 +59,7 @@ const struct minimpi_transport *plugin_open(const char *name, const struct minim
         transport = load(name);
     else if (find_plugin(name, path))
         transport = load(path);
-    if (transport && transport->open(host, port) != 0)
+    if (transport && SPARING_STANDARD_DESCRIPTORS(transport->open(host, port)) != 0)
         transport = NULL;
     if (!transport)
         progress_explain("cannot use the network %s: %s", name, progress_problem());

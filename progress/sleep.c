@@ -7,6 +7,7 @@
  * many can take wakes few, and one that all want wakes all. tests/stall/sleepers.pml is the model. */
 #include "progress/lock.h"
 #include "progress/state.h"
+#include "support/descriptor.h"
 #include "support/system.h"
 
 #include <errno.h>
@@ -37,7 +38,7 @@ static int wake_up = -1;   /* an eventfd: how the threads of this process wake t
 
 bool sleep_open(void)
 {
-    wake_up = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    wake_up = NEW_DESCRIPTOR(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
     if (wake_up < 0) {
         progress_explain("cannot create an eventfd: %s", resource_error(errno));
         return false;

@@ -2,6 +2,7 @@
 #include "progress/watch.h"
 
 #include "progress/state.h"
+#include "support/descriptor.h"
 #include "support/system.h"
 
 #include <errno.h>
@@ -61,10 +62,10 @@ static bool open_poller(void)
 {
     watch_init(&timer, serve_deadline);
     timer_time = NEVER;
-    poller = epoll_create1(EPOLL_CLOEXEC);
+    poller = NEW_DESCRIPTOR(epoll_create1(EPOLL_CLOEXEC));
     if (poller < 0)
         return false;
-    timer.descriptor = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    timer.descriptor = NEW_DESCRIPTOR(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
     if (timer.descriptor < 0 || !control(EPOLL_CTL_ADD, &timer, timer.descriptor)) {
         int error = errno;
 

@@ -3,6 +3,8 @@
 #ifndef SUPPORT_LINES_H
 #define SUPPORT_LINES_H
 
+#include "support/descriptor.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -15,7 +17,7 @@
 static inline bool find_line(const char *path, bool (*is_wanted)(char *line, void *argument), void *argument)
 {
     char text[PATH_MAX + 256];
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    int file = NEW_DESCRIPTOR(open(path, O_RDONLY | O_CLOEXEC));
     bool is_found = false;
     size_t size = 0;
     ssize_t count;

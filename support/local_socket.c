@@ -1,5 +1,6 @@
 #include "support/local_socket.h"
 
+#include "support/descriptor.h"
 #include "support/system.h"
 
 #include <errno.h>
@@ -54,7 +55,8 @@ ssize_t local_socket_receive(int socket, void *data, size_t size, int *descripto
                              .msg_iovlen = 1,
                              .msg_control = &control,
                              .msg_controllen = CMSG_LEN(sizeof(int))};
-    ssize_t count = TEMP_FAILURE_RETRY(recvmsg(socket, &message, flags | MSG_CMSG_CLOEXEC));
+    ssize_t count =
+        TEMP_FAILURE_RETRY(SPARING_STANDARD_DESCRIPTORS(recvmsg(socket, &message, flags | MSG_CMSG_CLOEXEC)));
 
     if (count <= 0)
         return count;

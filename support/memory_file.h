@@ -2,6 +2,7 @@
 #ifndef SUPPORT_MEMORY_FILE_H
 #define SUPPORT_MEMORY_FILE_H
 
+#include "support/descriptor.h"
 #include "support/system.h"
 
 #include <errno.h>
@@ -25,7 +26,7 @@ static inline int memory_file_create(const char *name, uint64_t size)
         errno = EFBIG;
         return -1;
     }
-    int file = memfd_create(name, MFD_CLOEXEC);
+    int file = NEW_DESCRIPTOR(memfd_create(name, MFD_CLOEXEC));
     if (file >= 0 && ftruncate(file, (off_t)size) != 0)
         descriptor_close(&file);
     return file;

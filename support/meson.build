@@ -1,5 +1,6 @@
 support_sources += files(
   'copy.c',
+  'descriptor.c',
   'hardware.c',
   'id_table.c',
   'keyed_queue.c',

@@ -1,5 +1,6 @@
 #include "support/symbol.h"
 
+#include "support/descriptor.h"
 #include "support/lines.h"
 
 #include <errno.h>
@@ -112,7 +113,7 @@ static void search_image(struct image image, uintptr_t address, struct symbol *s
 
 static void search_file(const char *path, uintptr_t address, struct symbol *symbol)
 {
-    int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    int descriptor = NEW_DESCRIPTOR(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
     struct stat status;
 
     if (descriptor < 0)

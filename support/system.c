@@ -2,6 +2,7 @@
 
 #include "support/clock.h"
 #include "support/compiler.h"
+#include "support/descriptor.h"
 #include "support/lines.h"
 #include "support/message.h"
 #include "support/text.h"
@@ -50,7 +51,7 @@ void futex_wake(atomic_uint *word)
 
 void read_short_file(const char *path, char *text, size_t size)
 {
-    int file = open(path, O_RDONLY | O_CLOEXEC);
+    int file = NEW_DESCRIPTOR(open(path, O_RDONLY | O_CLOEXEC));
     ssize_t length = file < 0 ? 0 : read(file, text, size - 1);
 
     descriptor_close(&file);

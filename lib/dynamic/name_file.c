@@ -7,6 +7,7 @@
 
 #include "lib/comm/digest.h"
 #include "lib/runtime/error.h"
+#include "support/descriptor.h"
 #include "support/settings.h"
 
 #include <errno.h>
@@ -109,7 +110,7 @@ static int claim(const char *path, int *descriptor)
     int error = MPI_SUCCESS;
 
     for (bool is_taken = false; error == MPI_SUCCESS && !is_taken; close(*descriptor), *descriptor = -1) {
-        *descriptor = open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR);
+        *descriptor = NEW_DESCRIPTOR(open(path, O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC, S_IRUSR | S_IWUSR));
         if (*descriptor < 0)
             return fail("create", path);
         if (!lock_byte(*descriptor, CLAIMED)) {
@@ -186,7 +187,7 @@ int name_file_read(const char *key, char port[MPI_MAX_PORT_NAME])
     if (descriptor >= 0)
         return read_port(descriptor, path, port);
 
-    descriptor = open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+    descriptor = NEW_DESCRIPTOR(open(path, O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC));
     if (descriptor < 0)
         return errno == ENOENT ? MPI_SUCCESS : fail("open", path);
     int error = fcntl(descriptor, F_GETLK, &holder) == 0 ? MPI_SUCCESS : fail("test the lock on", path);

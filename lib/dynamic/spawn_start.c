@@ -6,6 +6,7 @@
 #include "lib/runtime/error.h"
 #include "lib/runtime/runtime.h"
 #include "progress/start.h"
+#include "support/descriptor.h"
 #include "support/message.h"
 #include "support/pmi_wire.h"
 #include "support/process.h"
@@ -151,7 +152,7 @@ static int run_and_watch(struct brood *brood, const struct command *command)
 {
     int ends[2];
 
-    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends) != 0)
+    if (SPARING_STANDARD_DESCRIPTORS(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends)) != 0)
         return ERROR(MPI_ERR_SPAWN, "cannot create a socket: %s", strerror(errno));
     if (!watch_start(&brood->watch, ends[0])) {
         close(ends[0]);

@@ -2,6 +2,7 @@
 
 #include "lib/runtime/call.h"
 #include "lib/runtime/launcher.h"
+#include "support/descriptor.h"
 #include "support/system.h"
 
 #include <fcntl.h>
@@ -43,7 +44,7 @@ static int set_cut(struct info **info, const char *key, const char *value)
 
 static void read_command_line(struct command_line *line)
 {
-    int file = open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC);
+    int file = NEW_DESCRIPTOR(open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC));
     ssize_t size = file < 0 ? 0 : read(file, line->text, sizeof line->text - 1);
 
     descriptor_close(&file);

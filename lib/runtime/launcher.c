@@ -3,6 +3,7 @@
 
 #include "lib/runtime/error.h"
 #include "lib/runtime/pmi_variables.h"
+#include "support/descriptor.h"
 #include "support/pmi_wire.h"
 
 #include <stdlib.h>
@@ -27,7 +28,7 @@ int launcher_open(struct launch *launch)
     for (size_t i = 0; !client && i < COUNT_OF(clients); i++) {
         bool joined = false;
 
-        TRY(clients[i]->open(launch, &joined));
+        TRY(SPARING_STANDARD_DESCRIPTORS(clients[i]->open(launch, &joined)));
         if (joined) {
             client = clients[i];
             job_size = (int)launch->size;
@@ -104,7 +105,7 @@ void launcher_pause(void)
 int launcher_resume(void)
 {
     if (is_paused)
-        TRY(client->resume());
+        TRY(SPARING_STANDARD_DESCRIPTORS(client->resume()));
     is_paused = false;
     return MPI_SUCCESS;
 }
@@ -136,7 +137,8 @@ static const struct launcher_client *reach_for_abort(void)
 
     if (client)
         return launcher_resume() == MPI_SUCCESS ? client : NULL;
-    for (size_t i = 0; i < COUNT_OF(clients) && clients[i]->open(NULL, &joined) == MPI_SUCCESS; i++)
+    for (size_t i = 0;
+         i < COUNT_OF(clients) && SPARING_STANDARD_DESCRIPTORS(clients[i]->open(NULL, &joined)) == MPI_SUCCESS; i++)
         if (joined)
             return clients[i];
     return NULL;

@@ -2,6 +2,7 @@
 
 #include "lib/runtime/error.h"
 #include "lib/runtime/pmi_variables.h"
+#include "support/descriptor.h"
 #include "support/lines.h"
 #include "support/pmi_wire.h"
 #include "support/process.h"
@@ -39,7 +40,7 @@ void pmi_leave_mark(void)
     char mark[MARK_MAX];
 
     name_mark(mark);
-    int file = memfd_create(mark, MFD_CLOEXEC);
+    int file = NEW_DESCRIPTOR(memfd_create(mark, MFD_CLOEXEC));
     if (file >= 0) {
         (void)mmap(NULL, 1, PROT_NONE, MAP_PRIVATE, file, 0);
         close(file);
@@ -67,7 +68,7 @@ bool pmi_descends_from_rank(void)
 /* Returns a connected socket, or -1 with errno set. */
 static int connect_to(const struct sockaddr *address, socklen_t length)
 {
-    int connection = socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int connection = NEW_DESCRIPTOR(socket(address->sa_family, SOCK_STREAM | SOCK_CLOEXEC, 0));
 
     if (connection < 0)
         return -1;

@@ -1,5 +1,6 @@
 #include "lib/runtime/pmi_keeper.h"
 
+#include "support/descriptor.h"
 #include "support/local_socket.h"
 #include "support/pmi_wire.h"
 
@@ -53,7 +54,7 @@ bool pmi_park(int connection)
 {
     int ends[2];
 
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0)
+    if (SPARING_STANDARD_DESCRIPTORS(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) != 0)
         return false;
     bool is_parked = local_socket_send(ends[1], "", 1, connection, 0) == 1 && start_keeper(ends[1], connection);
     if (is_parked)

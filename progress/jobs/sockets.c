@@ -1,6 +1,7 @@
 #include "progress/jobs/sockets.h"
 
 #include "support/compiler.h"
+#include "support/descriptor.h"
 #include "support/local_socket.h"
 #include "support/siphash.h"
 #include "support/system.h"
@@ -35,7 +36,7 @@ static bool is_shortage(int error)
 /* Without /proc the host's name has to do. */
 static bool read_boot(char *boot, size_t size)
 {
-    int file = open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC);
+    int file = NEW_DESCRIPTOR(open("/proc/sys/kernel/random/boot_id", O_RDONLY | O_CLOEXEC));
     int error = file >= 0 && read(file, boot, size) >= 0 ? 0 : errno;
 
     descriptor_close(&file);
@@ -95,7 +96,7 @@ bool host_list_interfaces(struct door_address *address)
 
     address->interface_count = 0;
     /* A sandbox without netlink has no network that we could name. */
-    if (getifaddrs(&list) != 0)
+    if (SPARING_STANDARD_DESCRIPTORS(getifaddrs(&list)) != 0)
         return !is_shortage(errno);
     add_interfaces(list, AF_INET, address);
     add_interfaces(list, AF_INET6, address);
@@ -147,7 +148,7 @@ static bool set_option(int descriptor, int level, int name, int value)
 /* Accepted sockets inherit these options. Probes pass while nothing else does, so a dead host is always noticed. */
 static int open_tcp(int family)
 {
-    int descriptor = socket(family, SOCKET_TYPE, 0);
+    int descriptor = NEW_DESCRIPTOR(socket(family, SOCKET_TYPE, 0));
 
     if (descriptor < 0 || !set_option(descriptor, IPPROTO_TCP, TCP_NODELAY, true) ||
         !set_option(descriptor, SOL_SOCKET, SO_KEEPALIVE, true) ||
@@ -170,7 +171,7 @@ int socket_listen_locally(uint64_t token)
     union socket_address address;
     socklen_t size = local_socket_address(token, "door", &address.local);
 
-    return listen_at(socket(AF_UNIX, SOCKET_TYPE, 0), &address, size);
+    return listen_at(NEW_DESCRIPTOR(socket(AF_UNIX, SOCKET_TYPE, 0)), &address, size);
 }
 
 int socket_listen_remotely(uint32_t *port)
@@ -195,7 +196,8 @@ int socket_listen_remotely(uint32_t *port)
 int socket_accept(int listener, unsigned char from[INTERFACE_SIZE])
 {
     union socket_address address = {0};
-    int descriptor = accept4(listener, &address.any, &(socklen_t){sizeof address}, SOCK_CLOEXEC | SOCK_NONBLOCK);
+    int descriptor =
+        NEW_DESCRIPTOR(accept4(listener, &address.any, &(socklen_t){sizeof address}, SOCK_CLOEXEC | SOCK_NONBLOCK));
 
     if (descriptor >= 0)
         interface_of(&address, from);
@@ -214,7 +216,7 @@ int socket_dial_locally(uint64_t token)
     union socket_address address;
     socklen_t size = local_socket_address(token, "door", &address.local);
 
-    return dial(socket(AF_UNIX, SOCKET_TYPE, 0), &address, size);
+    return dial(NEW_DESCRIPTOR(socket(AF_UNIX, SOCKET_TYPE, 0)), &address, size);
 }
 
 int socket_dial_remotely(const unsigned char interface[INTERFACE_SIZE], uint32_t port)

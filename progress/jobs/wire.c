@@ -4,6 +4,7 @@
 #include "progress/jobs/dial.h"
 #include "progress/state.h"
 #include "progress/watch.h"
+#include "support/descriptor.h"
 #include "support/local_socket.h"
 #include "support/system.h"
 
@@ -257,7 +258,7 @@ void wire_send(struct wire *wire, const void *data, size_t size, int descriptor)
         return;
 
     struct letter *letter = malloc(sizeof *letter + size);
-    int copy = letter && descriptor >= 0 ? fcntl(descriptor, F_DUPFD_CLOEXEC, 0) : -1;
+    int copy = letter && descriptor >= 0 ? fcntl(descriptor, F_DUPFD_CLOEXEC, FIRST_OWN_DESCRIPTOR) : -1;
     if (!letter || (descriptor >= 0 && copy < 0)) {
         fail_soon(wire, errno);
         free(letter);

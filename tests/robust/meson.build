@@ -14,6 +14,8 @@ endforeach
 
 mpi_tests += [
   {'source': 'robust/affinity.c', 'ranks': [2], 'variants': ['plain']},
+  {'source': 'robust/closed_streams.c', 'ranks': [3], 'variants': ['plain']},
+  {'source': 'robust/closed_streams.c', 'ranks': [3], 'variants': ['plain'], 'args': ['late']},
   {'source': 'robust/interruptions.c', 'ranks': [3], 'variants': ['plain', 'denied']},
   {'source': 'robust/polling.c', 'ranks': [2, 4], 'variants': ['plain'], 'one_node': 'it counts polls of shared memory'},
 ]

@@ -1,5 +1,6 @@
 #include "transports/contexts/desk.h"
 
+#include "support/descriptor.h"
 #include "support/local_socket.h"
 #include "support/system.h"
 
@@ -10,7 +11,7 @@ int desk_open(uint64_t name)
 {
     struct sockaddr_un address;
     socklen_t size = local_socket_address(name, "desk", &address);
-    int desk = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+    int desk = NEW_DESCRIPTOR(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
 
     if (desk >= 0 && (bind(desk, (struct sockaddr *)&address, size) != 0 || listen(desk, SOMAXCONN) != 0))
         descriptor_close(&desk);
@@ -43,7 +44,7 @@ int desk_call(uint64_t name, uint32_t rank, int memory, struct lease *lease)
 {
     struct sockaddr_un address;
     socklen_t size = local_socket_address(name, "desk", &address);
-    int connection = socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0);
+    int connection = NEW_DESCRIPTOR(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
 
     if (connection >= 0 && (TEMP_FAILURE_RETRY(connect(connection, (struct sockaddr *)&address, size)) != 0 ||
                             !exchange(connection, rank, memory, lease)))
@@ -61,7 +62,7 @@ bool desk_has_owner(uint64_t name)
 
 int desk_accept(int desk)
 {
-    int connection = accept4(desk, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC);
+    int connection = NEW_DESCRIPTOR(accept4(desk, NULL, NULL, SOCK_NONBLOCK | SOCK_CLOEXEC));
 
     if (connection >= 0 && !local_socket_is_of_same_user(connection)) {
         descriptor_close(&connection);

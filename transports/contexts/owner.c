@@ -1,6 +1,7 @@
 /* An owner's desk, and the coming and going of its tenants. */
 #include "transports/contexts/owner.h"
 
+#include "support/descriptor.h"
 #include "support/system.h"
 #include "transports/contexts/desk.h"
 
@@ -26,7 +27,7 @@ int owner_open(int new_desk, const struct lease *new_lease, const struct minimpi
     desk = new_desk;
     lease = new_lease;
     transport = owner.network = network;
-    events = epoll_create1(EPOLL_CLOEXEC);
+    events = NEW_DESCRIPTOR(epoll_create1(EPOLL_CLOEXEC));
     if (events < 0 || !watch(desk, NULL)) {
         owner.host->explain("cannot watch for ranks that need this one's network context: %s", strerror(errno));
         descriptor_close(&events);

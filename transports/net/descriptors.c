@@ -3,6 +3,7 @@
  * UCX and libfabric open theirs without close-on-exec, at any time and in threads of their own, and have no option for
  * that. So their own references to those functions, and nobody else's, are bound to versions that set the flag.
  * Those also hand the sockets to silence.c. */
+#include "support/descriptor.h"
 #include "support/text.h"
 #include "transports/net/internal.h"
 
@@ -29,38 +30,38 @@ static int adopt(int descriptor)
 
 static int private_socket(int domain, int type, int protocol)
 {
-    return adopt(socket(domain, type | SOCK_CLOEXEC, protocol));
+    return adopt(NEW_DESCRIPTOR(socket(domain, type | SOCK_CLOEXEC, protocol)));
 }
 
 static int private_socketpair(int domain, int type, int protocol, int ends[2])
 {
-    return socketpair(domain, type | SOCK_CLOEXEC, protocol, ends);
+    return SPARING_STANDARD_DESCRIPTORS(socketpair(domain, type | SOCK_CLOEXEC, protocol, ends));
 }
 
 static int private_accept(int listener, struct sockaddr *address, socklen_t *size)
 {
-    return adopt(accept4(listener, address, size, SOCK_CLOEXEC));
+    return adopt(NEW_DESCRIPTOR(accept4(listener, address, size, SOCK_CLOEXEC)));
 }
 
 static int private_pipe(int ends[2])
 {
-    return pipe2(ends, O_CLOEXEC);
+    return SPARING_STANDARD_DESCRIPTORS(pipe2(ends, O_CLOEXEC));
 }
 
 static int private_epoll_create(int unused)
 {
     (void)unused;
-    return epoll_create1(EPOLL_CLOEXEC);
+    return NEW_DESCRIPTOR(epoll_create1(EPOLL_CLOEXEC));
 }
 
 static int private_eventfd(unsigned count, int flags)
 {
-    return eventfd(count, flags | EFD_CLOEXEC);
+    return NEW_DESCRIPTOR(eventfd(count, flags | EFD_CLOEXEC));
 }
 
 static int private_timerfd_create(int clock, int flags)
 {
-    return timerfd_create(clock, flags | TFD_CLOEXEC);
+    return NEW_DESCRIPTOR(timerfd_create(clock, flags | TFD_CLOEXEC));
 }
 
 static FILE *private_fopen(const char *path, const char *mode)
@@ -68,7 +69,7 @@ static FILE *private_fopen(const char *path, const char *mode)
     char private_mode[8];
 
     snprintf(private_mode, sizeof private_mode, "%.6se", mode);
-    return fopen(path, private_mode);
+    return SPARING_STANDARD_DESCRIPTORS(fopen(path, private_mode));
 }
 
 typedef void any_function(void);

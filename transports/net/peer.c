@@ -1,5 +1,6 @@
 /* Opening and closing, the table of peers, and the deadline for reaching each. */
 #include "support/clock.h"
+#include "support/descriptor.h"
 #include "support/system.h"
 #include "transports/net/internal.h"
 
@@ -34,7 +35,7 @@ int net_watch(int descriptor)
 
 int net_timer_open(int *descriptor)
 {
-    *descriptor = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    *descriptor = NEW_DESCRIPTOR(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
     return *descriptor < 0 ? explain_errno("create a timer") : net_watch(*descriptor);
 }
 
@@ -52,7 +53,7 @@ int net_open(const struct minimpi_host *host, struct minimpi_port *port, size_t 
     peer_size = endpoint_size;
     port->serves_tenants = true;
     port->urgent_descriptor = -1;
-    port->descriptor = events = epoll_create1(EPOLL_CLOEXEC);
+    port->descriptor = events = NEW_DESCRIPTOR(epoll_create1(EPOLL_CLOEXEC));
     if (events < 0)
         return explain_errno("create an epoll set");
 

@@ -1,6 +1,7 @@
 /* Sleeping and waking. A rank sleeps on a datagram socket, so that one sleep can cover other descriptors too, and has a
  * second one for its engine. Both have abstract names, which leave no file, and one socket rings all peers. */
 #include "support/clock.h"
+#include "support/descriptor.h"
 #include "support/local_socket.h"
 #include "support/system.h"
 #include "transports/shm/shm.h"
@@ -27,7 +28,7 @@ int socket_bind(enum socket_role role)
     struct sockaddr_un address;
     socklen_t size = socket_address(shm.token, role, &address);
     int type = role == SOCKET_LISTENER ? SOCK_STREAM : SOCK_DGRAM | SOCK_NONBLOCK;
-    int descriptor = socket(AF_UNIX, type | SOCK_CLOEXEC, 0);
+    int descriptor = NEW_DESCRIPTOR(socket(AF_UNIX, type | SOCK_CLOEXEC, 0));
 
     if (descriptor >= 0 && bind(descriptor, (struct sockaddr *)&address, size) != 0)
         descriptor_close(&descriptor);
@@ -56,7 +57,7 @@ static bool ring(const struct endpoint *endpoint, enum socket_role role)
     if (error == EAGAIN) {
         /* Unread datagrams count against their sender. From a new socket, EAGAIN can only mean that the peer has some
          * waiting already. */
-        int spare = socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0);
+        int spare = NEW_DESCRIPTOR(socket(AF_UNIX, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
 
         error = spare < 0 ? errno : send_datagram(spare, token, role);
         descriptor_close(&spare);

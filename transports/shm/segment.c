@@ -1,4 +1,5 @@
 /* The node's segment. The first local rank makes it, and hands its descriptor to the others over a Unix socket. */
+#include "support/descriptor.h"
 #include "support/local_socket.h"
 #include "support/memory_file.h"
 #include "transports/shm/shm.h"
@@ -126,7 +127,7 @@ static bool send_segment(int connection)
 static int hand_out(void)
 {
     for (uint32_t served = 1; served < shm.host->local_size;) {
-        int connection = accept4(shm.listener, NULL, NULL, SOCK_CLOEXEC), error = 0;
+        int connection = NEW_DESCRIPTOR(accept4(shm.listener, NULL, NULL, SOCK_CLOEXEC)), error = 0;
 
         if (connection < 0 && (errno == EINTR || errno == ECONNABORTED))
             continue;
@@ -172,7 +173,7 @@ static int fetch(const void *bytes, size_t size)
         shm.host->explain("the node's first rank uses another build of minimpi; run all ranks with the same one");
         return EPROTO;
     }
-    int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    int connection = NEW_DESCRIPTOR(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
     if (connection < 0)
         return shm_explain("open a Unix socket");
     int error = receive_segment(connection, address.token);

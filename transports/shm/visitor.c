@@ -1,5 +1,6 @@
 /* Endpoints for processes of other jobs. Each side maps the other's mailbox and pool out of the other's segment, and
  * makes the ring that it writes in a file of its own. From then on the endpoint is like any other. */
+#include "support/descriptor.h"
 #include "support/memory_file.h"
 #include "transports/shm/shm.h"
 #include "transports/shm/state.h"
@@ -100,7 +101,7 @@ int shm_visitor_join(void *argument, const struct shm_offer *offer, const int fi
     endpoint->own_place = offer->place;
     endpoint->heap.offset = (off_t)offer->heap;
     /* The ring comes last, since it is what makes a poll look at the endpoint. */
-    if ((endpoint->heap.segment = fcntl(files[SHM_SEGMENT_FILE], F_DUPFD_CLOEXEC, 0)) < 0 ||
+    if ((endpoint->heap.segment = fcntl(files[SHM_SEGMENT_FILE], F_DUPFD_CLOEXEC, FIRST_OWN_DESCRIPTOR)) < 0 ||
         !(endpoint->mailbox = map_part(files[SHM_SEGMENT_FILE], offer->mailbox, sizeof(struct mailbox))) ||
         !(endpoint->pool = map_part(files[SHM_SEGMENT_FILE], offer->pool, POOL_SIZE)) ||
         !(endpoint->in = map_part(files[SHM_RING_FILE], 0, sizeof(struct ring))))
