@@ -1,4 +1,5 @@
 /* Sendrecv and its replacing and nonblocking forms. */
+#include "lib/datatype/overlap.h"
 #include "lib/p2p/arguments.h"
 #include "lib/p2p/status.h"
 #include "support/system.h"
@@ -44,21 +45,30 @@ static inline int check(const struct arguments *given, struct operation *send, s
                    given->replaces ? &replaced : &sent, send));
     TRY(check_receive(given->receive_buffer, given->receive_count, given->receive_type, given->source,
                       given->receive_tag, given->comm, given->replaces ? &replacing : &received, receive));
-    if (!given->replaces && UNLIKELY(overwrites(receive, send)))
-        return ERROR(MPI_ERR_BUFFER, "sendbuf and recvbuf overlap, at %p and %p; use MPI_Sendrecv_replace",
-                     given->send_buffer, given->receive_buffer);
+    if (!given->replaces && UNLIKELY(overwrites(receive, send)) && given->send_buffer != given->receive_buffer &&
+        send->cursor.base != receive->cursor.base)
+        return error_nonzero(overlap_reject(send->cursor, &sent.data, receive->cursor, &received.data,
+                                            "use separate memory, or MPI_Sendrecv_replace"));
     return MPI_SUCCESS;
+}
+
+/* Whether the message that arrives could land on the data to send. */
+static inline bool needs_copy(const struct arguments *given, const struct operation *send,
+                              const struct operation *receive)
+{
+    return (given->send_buffer == given->receive_buffer || cursors_overlap(send->cursor, receive->cursor)) &&
+           receive->rank != MPI_PROC_NULL && cursors_may_overlap(send->cursor, receive->cursor);
 }
 
 /* Starts both halves, on requests that are ready, or nothing if it fails. */
 static inline int start(struct exchange *exchange, struct operation *send, const struct operation *receive,
-                        bool replaces)
+                        const struct arguments *given)
 {
     bool is_sent = send->rank == MPI_PROC_NULL || send_in_one_frame(&send->route, &send->cursor);
     size_t size = send->cursor.size;
 
     exchange->copy = NULL;
-    if (!is_sent && replaces && size && receive->rank != MPI_PROC_NULL) {
+    if (!is_sent && needs_copy(given, send, receive)) {
         exchange->copy = malloc(size);
         if (!exchange->copy)
             return ERROR(MPI_ERR_NO_MEM, "out of memory for a copy of the %zu bytes to send%s", size,
@@ -90,7 +100,7 @@ static int exchange_blocking(const struct arguments *given, MPI_Status *status)
     TRY(check(given, &send, &receive));
     request_init(&exchange.send);
     request_init(&exchange.receive);
-    TRY(start(&exchange, &send, &receive, given->replaces));
+    TRY(start(&exchange, &send, &receive, given));
     request_wait(&exchange.receive);
     request_wait(&exchange.send);
     free(exchange.copy);
@@ -157,7 +167,7 @@ static int exchange_nonblocking(const struct arguments *given, MPI_Request *hand
     prepare_half(exchange, &exchange->receive);
     exchange->send.type = send.cursor.type;
     cursor_retain(&send.cursor);
-    error = start(exchange, &send, &receive, given->replaces);
+    error = start(exchange, &send, &receive, given);
     if (error != MPI_SUCCESS) {
         request_free(exchange->request);
         *handle = MPI_REQUEST_NULL;

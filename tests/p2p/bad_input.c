@@ -29,8 +29,8 @@ static void aliased_buffers(void)
     int values[3] = {1, 2, 3}, rank = rank_in(WORLD);
     MPI_Request request;
 
-    CHECK_ERROR(MPI_Sendrecv(values, 1, MPI_INT, rank, 0, values, 1, MPI_INT, rank, 0, WORLD, MPI_STATUS_IGNORE),
-                MPI_ERR_BUFFER, "use MPI_Sendrecv_replace");
+    CHECK_ERROR(MPI_Sendrecv(values, 2, MPI_INT, rank, 0, values + 1, 1, MPI_INT, rank, 0, WORLD, MPI_STATUS_IGNORE),
+                MPI_ERR_BUFFER, "check sendcount and sendtype");
     CHECK_ERROR(MPI_Isendrecv(values, 2, MPI_INT, rank, 0, values + 1, 2, MPI_INT, rank, 0, WORLD, &request),
                 MPI_ERR_BUFFER, "overlap");
     CHECK_EQUAL(MPI_Sendrecv(values, 1, MPI_INT, MPI_PROC_NULL, 0, values, 1, MPI_INT, MPI_PROC_NULL, 0, WORLD,

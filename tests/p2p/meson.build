@@ -29,6 +29,8 @@ mpi_tests += [
   {'source': 'p2p/engine.c', 'ranks': [2], 'threads': true},
   {'source': 'p2p/generalized.c', 'ranks': [0], 'expect': silent},
   {'source': 'p2p/idle_wait.c', 'ranks': [17]},
+  {'source': 'p2p/partition_tags.c', 'ranks': [1], 'variants': ['plain'], 'one_node': 'it sends only to itself'},
+  {'source': 'p2p/same_buffer.c', 'ranks': [1, 3]},
   {'source': 'p2p/partitioned.c', 'ranks': [2], 'expect': silent},
   {'source': 'p2p/throttled_exit.c', 'ranks': [2], 'env': {'MINIMPI_UNEXPECTED_LIMIT': '64k'}},
   {'source': 'p2p/threads.c', 'ranks': [2], 'threads': true, 'expect': silent},
