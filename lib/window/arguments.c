@@ -1,6 +1,9 @@
 #include "lib/window/arguments.h"
 
+#include "lib/datatype/overlap.h"
 #include "lib/window/epoch.h"
+
+#include <stdlib.h>
 
 /* A call, as far as it has been checked. */
 struct checked {
@@ -196,6 +199,28 @@ int window_accumulate(const struct local_buffer *origin, const struct target_buf
     return perform(place, &call, request);
 }
 
+/* Each piece of the origin is read before that of the result is written, so one buffer can be both if it has one
+ * layout. The result is about to be overwritten, so the origin's data can take its layout. */
+static NOINLINE int move_origin_to_result(struct access *access)
+{
+    struct cursor result = access->result;
+    size_t size = access->origin.size;
+    void *copy = malloc(size);
+
+    if (!copy)
+        return ERROR_NO_MEMORY();
+    cursor_pack(&access->origin, copy, size);
+    cursor_unpack(&result, copy, size);
+    free(copy);
+    access->origin = (struct cursor){result.base, result.type, 0, size};
+    return MPI_SUCCESS;
+}
+
+static bool overlaps_in_another_layout(struct cursor origin, struct cursor result)
+{
+    return (origin.type != result.type || origin.base != result.base) && cursors_may_overlap(origin, result);
+}
+
 int window_get_accumulate(const struct local_buffer *origin, const struct local_buffer *result,
                           const struct target_buffer *place, MPI_Op op, MPI_Request *request)
 {
@@ -209,6 +234,9 @@ int window_get_accumulate(const struct local_buffer *origin, const struct local_
     TRY(check_element(&call, result, "result_datatype"));
     TRY(check_fit(place, call.size, "target", call.access.result.size, "result"));
     call.access.result.size = call.size;
+    if (UNLIKELY(origin->address == result->address) && place->rank != MPI_PROC_NULL &&
+        overlaps_in_another_layout(call.access.origin, call.access.result))
+        TRY(move_origin_to_result(&call.access));
     return perform(place, &call, request);
 }
 

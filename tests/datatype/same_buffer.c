@@ -1,4 +1,4 @@
-/* A Sendrecv or a fetching accumulate whose two buffers are the same sends what the buffer held at the start. */
+/* A fetching accumulate whose two buffers are the same sends what the buffer held at the start. */
 #include "tests/window/paths.h"
 
 enum { LARGE = 100000 };
@@ -48,7 +48,9 @@ static void check_window(struct test_window *w)
     free(data);
     check_accumulate(w, 20, 10, LARGE, 1, 1);
     check_accumulate(w, 30, 20, LARGE, 2, 2);
-    check_accumulate(w, 40, 30, 1, 1, 1);
+    check_accumulate(w, 31, 30, LARGE, 1, 2);
+    check_accumulate(w, 32, 31, LARGE, 2, 1);
+    check_accumulate(w, 40, 32, 1, 1, 1);
     MPI_Fetch_and_op(&value, &value, MPI_LONG, w->next, start, MPI_SUM, w->win);
     MPI_Win_flush(w->next, w->win);
     CHECK_EQUAL(value, 40);
