@@ -92,9 +92,10 @@ int main(void)
 {
     static const long allowed[] = {MIB + 4096, MIB, 100};
     char *private = allocate(SIZE), *mappable;
+    MPI_Win window;
 
     rank = start();
-    MPI_Alloc_mem(SIZE, MPI_INFO_NULL, &mappable);
+    MPI_Win_allocate(SIZE, 1, MPI_INFO_NULL, MPI_COMM_SELF, &mappable, &window);
     bool can_reach = can_reach_the_other();
     for (size_t i = 0; can_reach && i < COUNT_OF(allowed); i++) {
         fail_after(private, allowed[i], true);
@@ -102,7 +103,7 @@ int main(void)
     }
     if (!can_reach && rank == 0)
         puts("skipped: this machine denies cross-memory calls");
-    MPI_Free_mem(mappable);
+    MPI_Win_free(&window);
     free(private);
     return MPI_Finalize();
 }

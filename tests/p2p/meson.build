@@ -19,7 +19,7 @@ mpi_tests += [
   {'source': 'p2p/matching.c', 'ranks': [4], 'args': ['2']},
   {'source': 'p2p/matching.c', 'ranks': [3], 'args': ['3'], 'env': {'MINIMPI_UNEXPECTED_LIMIT': '64K'}},
   {'source': 'p2p/modes.c', 'ranks': [1, 2, 3], 'expect': silent},
-  {'source': 'p2p/modes.c', 'ranks': [2], 'args': ['alloc-mem']},
+  {'source': 'p2p/modes.c', 'ranks': [2], 'args': ['mapped']},
 ]
 
 mpi_tests += [

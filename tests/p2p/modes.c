@@ -107,17 +107,18 @@ static void synchronous_send_waits_for_its_receive(void)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
-/* With the argument "alloc-mem", the buffers come from MPI_Alloc_mem. Either way they are misaligned. */
+/* With the argument "mapped", the buffers are a window's, which peers map. Either way they are misaligned. */
 int main(int argc, char **argv)
 {
     static char ordinary[2 * MIB + 8];
     char *memory = ordinary;
+    MPI_Win window;
 
     rank = start();
     next = (rank + 1) % size_of(WORLD);
     previous = (rank + size_of(WORLD) - 1) % size_of(WORLD);
-    if (argc > 1 && strcmp(argv[1], "alloc-mem") == 0)
-        MPI_Alloc_mem(sizeof ordinary, MPI_INFO_NULL, &memory);
+    if (argc > 1 && strcmp(argv[1], "mapped") == 0)
+        MPI_Win_allocate(sizeof ordinary, 1, MPI_INFO_NULL, MPI_COMM_SELF, &memory, &window);
     MPI_Buffer_attach(MPI_BUFFER_AUTOMATIC, 0);
     for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
         for (size_t way = 0; way < COUNT_OF(modes) * FORMS; way++)
@@ -128,6 +129,6 @@ int main(int argc, char **argv)
         use_null_process(&modes[i]);
     synchronous_send_waits_for_its_receive();
     if (memory != ordinary)
-        MPI_Free_mem(memory);
+        MPI_Win_free(&window);
     return MPI_Finalize();
 }

@@ -1,9 +1,27 @@
-/* A limit on the size of files leaves no memory that peers can map. Windows still work, but for shared ones. */
+/* Under a limit on the size of files, the memory that peers can map runs out. Windows still work, but for shared ones. */
 #include "tests/window/paths.h"
 
 #include <sys/resource.h>
 
-enum { BYTES = 300000 };
+enum { BYTES = 300000, LIMIT = 1 << 30, FILLERS_MAX = 64 };
+
+/* Takes all that the limit leaves. Returns the number of windows. */
+static int fill_up(MPI_Comm node, MPI_Win fillers[FILLERS_MAX])
+{
+    int count = 0;
+    char *base;
+
+    for (MPI_Aint size = LIMIT; size_of(node) > 1;) {
+        CHECK(count < FILLERS_MAX);
+        if (MPI_Win_allocate_shared(size, 1, MPI_INFO_NULL, node, &base, &fillers[count]) == MPI_SUCCESS)
+            count++;
+        else if (size > 0)
+            size /= 2;
+        else
+            break;
+    }
+    return count;
+}
 
 static void test_flavor(int flavor)
 {
@@ -26,21 +44,24 @@ static void test_flavor(int flavor)
 
 int main(void)
 {
-    MPI_Win win;
+    MPI_Win win, fillers[FILLERS_MAX];
     char *base;
 
-    CHECK_EQUAL(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 30, 1 << 30}), 0);
+    CHECK_EQUAL(setrlimit(RLIMIT_FSIZE, &(struct rlimit){LIMIT, LIMIT}), 0);
     MPI_Init(NULL, NULL);
     return_errors();
+    MPI_Comm node = node_comm();
+    int count = fill_up(node, fillers);
     test_flavor(MPI_WIN_FLAVOR_ALLOCATE);
     test_flavor(MPI_WIN_FLAVOR_CREATE);
     test_flavor(MPI_WIN_FLAVOR_DYNAMIC);
 
-    const char *cause = rank_in(MPI_COMM_WORLD) == 0 ? "could not make its part" : "ulimit -f is 1048576";
-    if (!is_one_node())
-        cause = "on another node";
+    const char *cause = is_one_node() ? "ulimit -f is 1048576" : "on another node";
     CHECK_ERROR(MPI_Win_allocate_shared(8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win), MPI_ERR_RMA_SHARED, cause);
     CHECK_ERROR(MPI_Win_allocate((MPI_Aint)1 << 44, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &win), MPI_ERR_NO_MEM,
                 "bytes are available");
+    while (count > 0)
+        MPI_Win_free(&fillers[--count]);
+    MPI_Comm_free(&node);
     return MPI_Finalize();
 }
