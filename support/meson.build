@@ -1,4 +1,5 @@
 support_sources += files(
+  'capacity.c',
   'copy.c',
   'descriptor.c',
   'hardware.c',

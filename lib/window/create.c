@@ -9,6 +9,7 @@
 #include "lib/window/origin.h"
 #include "lib/window/serve.h"
 #include "lib/window/storage.h"
+#include "support/capacity.h"
 #include "support/settings.h"
 
 #include <limits.h>
@@ -156,6 +157,7 @@ static int gather_members(struct window *window, const struct memory_key *key, s
     own->id = id_of_handle(window->object.handle, OBJECT_WINDOW);
     own->size = (uint64_t)window->size;
     own->unit = (uint64_t)window->unit;
+    own->cgroup = window_allocates(window->flavor) && window->size > 0 ? capacity_group() : 0;
     own->key_size = key->size;
     memcpy(own->key, key->bytes, key->size);
     return coll_allgather(window->comm, MPI_IN_PLACE, window->members, window->member_size);
@@ -170,8 +172,7 @@ static int build(struct window *window, const struct creation_hints *hints, bool
 
     TRY(agree(window->comm, error, &terms));
     TRY(gather_members(window, &key, (size_t)terms.key_size));
-    if (is_contiguous)
-        error = storage_share_segment(window);
+    error = is_contiguous ? storage_share_segment(window) : storage_check_sizes(window);
     if (is_contiguous && error == MPI_SUCCESS)
         error = add_memory(window);
     if (error == MPI_SUCCESS)

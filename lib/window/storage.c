@@ -105,13 +105,19 @@ static uint64_t add_saturating(uint64_t a, uint64_t b)
 
 int storage_check_sizes(const struct window *window)
 {
-    uint64_t of_node = 0;
+    uint64_t own_cgroup = window_member(window, window->comm->rank)->cgroup, of_node = 0, of_cgroup = 0;
 
-    for (int rank = 0; window_allocates(window->flavor) && rank < window->rank_count; rank++)
-        if (peer_is_local(window->comm->peers[rank]))
-            of_node = add_saturating(of_node, window_member(window, rank)->size);
+    for (int rank = 0; window_allocates(window->flavor) && rank < window->rank_count; rank++) {
+        const struct member *member = window_member(window, rank);
 
-    const char *limit = capacity_exceeded(of_node, (uint64_t)window->size);
+        if (!peer_is_local(window->comm->peers[rank]))
+            continue;
+        of_node = add_saturating(of_node, member->size);
+        if (own_cgroup && member->cgroup == own_cgroup)
+            of_cgroup = add_saturating(of_cgroup, member->size);
+    }
+
+    const char *limit = capacity_exceeded(of_node, of_cgroup);
     return limit ? error_too_large(window, of_node, limit) : MPI_SUCCESS;
 }
 

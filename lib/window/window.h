@@ -17,6 +17,7 @@
 /* What every rank knows of every other. The key of its control block follows. */
 struct member {
     uint64_t id, size, unit;
+    uint64_t cgroup; /* see capacity_group(); 0 if it allocates nothing */
     union {
         uint64_t key_size;
         uint64_t place; /* of its memory in a contiguous window's segment, which needs no key */

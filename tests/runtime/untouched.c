@@ -51,8 +51,7 @@ static void test_impossible(enum window_kind kind, MPI_Comm node)
 
     CHECK_ERROR(make_window(kind, rank_in(node) == 0 ? node_bytes() + 1 : 0, node, &base, &win), MPI_ERR_NO_MEM,
                 rank_in(node) == 0 ? "of memory and swap" : "");
-    if (kind == CONTIGUOUS)
-        CHECK_ERROR(make_window(kind, node_bytes() / size_of(node) + 1, node, &base, &win), MPI_ERR_NO_MEM, "");
+    CHECK_ERROR(make_window(kind, node_bytes() / size_of(node) + 1, node, &base, &win), MPI_ERR_NO_MEM, "");
 }
 
 int main(void)

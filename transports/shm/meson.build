@@ -13,4 +13,3 @@ transport_sources += files(
   'snapshot.c',
   'visitor.c',
 )
-transport_sources += files('../../support/capacity.c')

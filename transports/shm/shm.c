@@ -126,7 +126,7 @@ static struct endpoint *endpoint_of_rank(uint32_t local_rank)
     endpoint->mailbox = segment_mailbox(local_rank);
     endpoint->own_place = shm.host->local_rank;
     endpoint->heap.segment = shm.segment;
-    endpoint->heap.offset = segment_heap_offset(local_rank, 0);
+    endpoint->heap.offset = segment_heap_start();
     return endpoint;
 }
 

@@ -120,8 +120,6 @@ void *segment_board(void);
 struct heap_map *segment_heap_map(void);
 off_t segment_heap_start(void);
 
-#define segment_heap_offset(local_rank, address) segment_heap_start()
-
 /* ring.c */
 
 enum minimpi_result ring_send(void *argument, const struct minimpi_frame *frame);
