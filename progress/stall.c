@@ -59,11 +59,9 @@ void stall_withdraw(void)
     observer->withdraw();
 }
 
-/* Only for a job on one node, where ranks are local ranks. */
 static bool has_left(const struct peer *peer)
 {
-    return !peer_is_foreign(peer) && host->local_size == host->job_size &&
-           board_posture(peer_name(peer).rank) == POSTURE_GONE;
+    return !peer_is_foreign(peer) && board_has_left(peer_name(peer).rank);
 }
 
 struct peer *stall_deserter(void)

@@ -64,6 +64,8 @@ static const char *find_doubt(unsigned waiting_threads)
 {
     if (generalized_requests_are_pending())
         return "it has a generalized request to complete";
+    if (cancellations_are_pending())
+        return "it is cancelling a send";
     if (ports_are_open())
         return "it has a port open";
     if (may_other_threads_call(waiting_threads))

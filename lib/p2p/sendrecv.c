@@ -123,9 +123,13 @@ static void finish_half(struct request *half)
     request_complete(request);
 }
 
+/* The status can only say whether the receive was cancelled, so the send goes on unless it was. */
 static int cancel_exchange(struct request *request)
 {
-    return cancel_receive(&((struct exchange *)request->data)->receive);
+    struct exchange *exchange = request->data;
+
+    TRY(cancel_receive(&exchange->receive));
+    return exchange->receive.is_cancelled ? cancel_send(&exchange->send) : MPI_SUCCESS;
 }
 
 static int destroy_exchange(struct request *request)

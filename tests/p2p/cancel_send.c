@@ -191,6 +191,18 @@ static void race(enum mode mode, int size, int delay)
     free(buffer);
 }
 
+static void both_halves(void)
+{
+    MPI_Request request;
+    int value;
+
+    if (sends) {
+        MPI_Isendrecv(data, LARGE, MPI_BYTE, receiver, TAG, &value, 1, MPI_INT, receiver, TAG + 1, WORLD, &request);
+        CHECK(cancel(&request));
+    }
+    check_nothing_is_left();
+}
+
 static void at_each_size(enum mode mode)
 {
     for (size_t i = 0; i < COUNT_OF(SIZES); i++) {
@@ -232,6 +244,7 @@ static void every_case(void)
     for (enum mode mode = 0; mode < MODES; mode++)
         at_each_size(mode);
     waiting_for_room();
+    both_halves();
     among_many();
     for (int i = 0; i < RACES; i++) {
         int size = SIZES[random_below(&seed, COUNT_OF(SIZES) - 1)];
