@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-enum kind { RECEIVE, SEND, WAIT_ALL, WAIT_ANY, WAIT_LONG_ARRAY, PROBE, PROBE_ANY, GENERALIZED, BARRIER, KINDS };
+enum kind { RECEIVE, SEND, WAIT_ALL, WAIT_ANY, WAIT_LONG_ARRAY, PROBE, PROBE_ANY, GENERALIZED, COLLECTIVE, KINDS };
 
 /* Multiplying by the stride shuffles the threads. */
 enum { THREADS = KINDS * (SANITIZED ? 8 : 60), STRIDE = 7919, LONG_ARRAY = 100, STACK = 1 << 20 };
@@ -58,6 +58,19 @@ static int probe_and_receive(int source, int tag, MPI_Comm comm)
     return value;
 }
 
+/* A barrier waits for one receive at a time, and the other for several transfers. */
+static void meet(int thread)
+{
+    int sent[2] = {thread, thread}, received[2];
+
+    if (thread % 2) {
+        MPI_Barrier(comms[thread]);
+    } else {
+        MPI_Alltoall(sent, 1, MPI_INT, received, 1, MPI_INT, comms[thread]);
+        CHECK(received[0] == thread && received[1] == thread);
+    }
+}
+
 /* Returns the number of the thread that rank 1 meant. */
 static int wait_as(int thread)
 {
@@ -82,7 +95,7 @@ static int wait_as(int thread)
         MPI_Wait(&request, MPI_STATUS_IGNORE);
         return thread;
     default:
-        MPI_Barrier(comms[thread]);
+        meet(thread);
         return thread;
     }
 }
@@ -93,8 +106,8 @@ static void end_wait_of(int thread)
 
     if (kind == SEND)
         CHECK_EQUAL(receive(0, thread, MPI_COMM_WORLD), thread);
-    else if (kind == BARRIER)
-        MPI_Barrier(comms[thread]);
+    else if (kind == COLLECTIVE)
+        meet(thread);
     else
         send(thread, 0, kind == GENERALIZED ? COMPLETE : thread, kind == PROBE_ANY ? pool : MPI_COMM_WORLD);
     if (kind == WAIT_ALL)
@@ -156,7 +169,7 @@ int main(void)
 
     MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &provided);
     MPI_Comm_dup(MPI_COMM_WORLD, &pool);
-    for (int thread = BARRIER; thread < THREADS; thread += KINDS)
+    for (int thread = COLLECTIVE; thread < THREADS; thread += KINDS)
         MPI_Comm_dup(MPI_COMM_WORLD, &comms[thread]);
     for (int round = 0; round < 2; round++) {
         if (rank_in(MPI_COMM_WORLD) == 0)
@@ -164,7 +177,7 @@ int main(void)
         else
             wake(round == 0);
     }
-    for (int thread = BARRIER; thread < THREADS; thread += KINDS)
+    for (int thread = COLLECTIVE; thread < THREADS; thread += KINDS)
         MPI_Comm_free(&comms[thread]);
     MPI_Comm_free(&pool);
     return MPI_Finalize();
