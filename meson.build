@@ -57,6 +57,8 @@ if pmix.found()
   pmix = pmix.partial_dependency(compile_args: true, includes: true)
 endif
 
+fs = import('fs')
+subdir('api')
 public_include = include_directories('include')
 internal_include = include_directories('.', 'include')
 

@@ -4,7 +4,6 @@ bindir = get_option('bindir')
 libdir = get_option('libdir')
 includedir = get_option('includedir')
 
-fs = import('fs')
 to_prefix = {}
 foreach name, directory : {'bin': bindir, 'pkgconfig': libdir / 'pkgconfig'}
   steps = []
@@ -18,7 +17,7 @@ foreach name, directory : {'bin': bindir, 'pkgconfig': libdir / 'pkgconfig'}
 endforeach
 installed_rpath = '$ORIGIN' / to_prefix['bin'] / libdir
 
-install_headers('../include/mpi.h', '../include/mpi-ext.h')
+install_headers(build_include_dir / 'mpi.h', '../include/mpi-ext.h')
 install_subdir('../include/minimpi', install_dir: includedir)
 
 # The loader sees one file behind all names, so a process that uses several has one copy of the state.

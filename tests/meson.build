@@ -5,6 +5,7 @@ mpi_tests = []
 unit_tests = []
 
 subdir('harness')
+subdir('api')
 subdir('support')
 subdir('runtime')
 subdir('p2p')

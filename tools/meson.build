@@ -57,7 +57,7 @@ foreach name, wrapper : {
   configure_file(
     input: 'mpicc.in',
     output: name,
-    configuration: wrapper + {'INCLUDEDIR': meson.project_source_root() / 'include', 'LIBDIR': library_build_dir},
+    configuration: wrapper + {'INCLUDEDIR': build_include_dir, 'LIBDIR': library_build_dir},
   )
   installed = configure_file(
     input: 'mpicc.in',

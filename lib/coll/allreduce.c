@@ -170,41 +170,4 @@ static int allreduce(struct schedule *schedule, struct buffer send, struct buffe
     return MPI_SUCCESS;
 }
 
-API(MPI_Allreduce, const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm)
-{
-    return BLOCKING(comm, allreduce(schedule, BUFFER(sendbuf, count, datatype), BUFFER(recvbuf, count, datatype), op));
-}
-
-API(MPI_Allreduce_c, const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op,
-    MPI_Comm comm)
-{
-    return BLOCKING(comm, allreduce(schedule, BUFFER(sendbuf, count, datatype), BUFFER(recvbuf, count, datatype), op));
-}
-
-API(MPI_Iallreduce, const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm,
-    MPI_Request *request)
-{
-    return NONBLOCKING(comm, request,
-                       allreduce(schedule, BUFFER(sendbuf, count, datatype), BUFFER(recvbuf, count, datatype), op));
-}
-
-API(MPI_Iallreduce_c, const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op,
-    MPI_Comm comm, MPI_Request *request)
-{
-    return NONBLOCKING(comm, request,
-                       allreduce(schedule, BUFFER(sendbuf, count, datatype), BUFFER(recvbuf, count, datatype), op));
-}
-
-API(MPI_Allreduce_init, const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, MPI_Comm comm,
-    MPI_Info info, MPI_Request *request)
-{
-    return PERSISTENT(comm, info, request,
-                      allreduce(schedule, BUFFER(sendbuf, count, datatype), BUFFER(recvbuf, count, datatype), op));
-}
-
-API(MPI_Allreduce_init_c, const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op,
-    MPI_Comm comm, MPI_Info info, MPI_Request *request)
-{
-    return PERSISTENT(comm, info, request,
-                      allreduce(schedule, BUFFER(sendbuf, count, datatype), BUFFER(recvbuf, count, datatype), op));
-}
+#include "api/coll/allreduce.inc"

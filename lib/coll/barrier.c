@@ -87,17 +87,4 @@ static int barrier(struct schedule *schedule)
     return MPI_SUCCESS;
 }
 
-API(MPI_Barrier, MPI_Comm comm)
-{
-    return BLOCKING(comm, barrier(schedule));
-}
-
-API(MPI_Ibarrier, MPI_Comm comm, MPI_Request *request)
-{
-    return NONBLOCKING(comm, request, barrier(schedule));
-}
-
-API(MPI_Barrier_init, MPI_Comm comm, MPI_Info info, MPI_Request *request)
-{
-    return PERSISTENT(comm, info, request, barrier(schedule));
-}
+#include "api/coll/barrier.inc"

@@ -88,34 +88,4 @@ static int bcast(struct schedule *schedule, struct buffer buffer, int root)
     return MPI_SUCCESS;
 }
 
-API(MPI_Bcast, void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm)
-{
-    return BLOCKING(comm, bcast(schedule, BUFFER(buffer, count, datatype), root));
-}
-
-API(MPI_Bcast_c, void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm)
-{
-    return BLOCKING(comm, bcast(schedule, BUFFER(buffer, count, datatype), root));
-}
-
-API(MPI_Ibcast, void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Request *request)
-{
-    return NONBLOCKING(comm, request, bcast(schedule, BUFFER(buffer, count, datatype), root));
-}
-
-API(MPI_Ibcast_c, void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Request *request)
-{
-    return NONBLOCKING(comm, request, bcast(schedule, BUFFER(buffer, count, datatype), root));
-}
-
-API(MPI_Bcast_init, void *buffer, int count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Info info,
-    MPI_Request *request)
-{
-    return PERSISTENT(comm, info, request, bcast(schedule, BUFFER(buffer, count, datatype), root));
-}
-
-API(MPI_Bcast_init_c, void *buffer, MPI_Count count, MPI_Datatype datatype, int root, MPI_Comm comm, MPI_Info info,
-    MPI_Request *request)
-{
-    return PERSISTENT(comm, info, request, bcast(schedule, BUFFER(buffer, count, datatype), root));
-}
+#include "api/coll/bcast.inc"

@@ -99,22 +99,4 @@ static int get_commutative(MPI_Op handle, int *commute)
     return MPI_SUCCESS;
 }
 
-API(MPI_Op_create, MPI_User_function *user_fn, int commute, MPI_Op *op)
-{
-    return CALL(NULL, create_op(user_fn, NULL, commute, op));
-}
-
-API(MPI_Op_create_c, MPI_User_function_c *user_fn, int commute, MPI_Op *op)
-{
-    return CALL(NULL, create_op(NULL, user_fn, commute, op));
-}
-
-API(MPI_Op_free, MPI_Op *op)
-{
-    return CALL(NULL, free_op(op));
-}
-
-API(MPI_Op_commutative, MPI_Op op, int *commute)
-{
-    return CALL(NULL, get_commutative(op, commute));
-}
+#include "api/coll/op.inc"

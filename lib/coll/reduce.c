@@ -156,44 +156,4 @@ static int reduce(struct schedule *schedule, struct buffer send, struct buffer r
     return MPI_SUCCESS;
 }
 
-API(MPI_Reduce, const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root,
-    MPI_Comm comm)
-{
-    return BLOCKING(comm,
-                    reduce(schedule, BUFFER(sendbuf, count, datatype), BUFFER(recvbuf, count, datatype), op, root));
-}
-
-API(MPI_Reduce_c, const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, int root,
-    MPI_Comm comm)
-{
-    return BLOCKING(comm,
-                    reduce(schedule, BUFFER(sendbuf, count, datatype), BUFFER(recvbuf, count, datatype), op, root));
-}
-
-API(MPI_Ireduce, const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root,
-    MPI_Comm comm, MPI_Request *request)
-{
-    return NONBLOCKING(comm, request,
-                       reduce(schedule, BUFFER(sendbuf, count, datatype), BUFFER(recvbuf, count, datatype), op, root));
-}
-
-API(MPI_Ireduce_c, const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, int root,
-    MPI_Comm comm, MPI_Request *request)
-{
-    return NONBLOCKING(comm, request,
-                       reduce(schedule, BUFFER(sendbuf, count, datatype), BUFFER(recvbuf, count, datatype), op, root));
-}
-
-API(MPI_Reduce_init, const void *sendbuf, void *recvbuf, int count, MPI_Datatype datatype, MPI_Op op, int root,
-    MPI_Comm comm, MPI_Info info, MPI_Request *request)
-{
-    return PERSISTENT(comm, info, request,
-                      reduce(schedule, BUFFER(sendbuf, count, datatype), BUFFER(recvbuf, count, datatype), op, root));
-}
-
-API(MPI_Reduce_init_c, const void *sendbuf, void *recvbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op, int root,
-    MPI_Comm comm, MPI_Info info, MPI_Request *request)
-{
-    return PERSISTENT(comm, info, request,
-                      reduce(schedule, BUFFER(sendbuf, count, datatype), BUFFER(recvbuf, count, datatype), op, root));
-}
+#include "api/coll/reduce.inc"

@@ -192,12 +192,4 @@ static int reduce_local(struct buffer in, struct buffer inout, MPI_Op op)
     return error;
 }
 
-API(MPI_Reduce_local, const void *inbuf, void *inoutbuf, int count, MPI_Datatype datatype, MPI_Op op)
-{
-    return CALL(NULL, reduce_local(BUFFER(inbuf, count, datatype), BUFFER(inoutbuf, count, datatype), op));
-}
-
-API(MPI_Reduce_local_c, const void *inbuf, void *inoutbuf, MPI_Count count, MPI_Datatype datatype, MPI_Op op)
-{
-    return CALL(NULL, reduce_local(BUFFER(inbuf, count, datatype), BUFFER(inoutbuf, count, datatype), op));
-}
+#include "api/coll/reduction.inc"

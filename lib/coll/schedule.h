@@ -33,14 +33,14 @@ struct schedule {
     struct scratch scratch;
 };
 
-/* The whole of a public collective is one of these three. `body` is a call that checks the arguments and then adds the
+/* The body of a public collective is one of these three. `body` is a call that checks the arguments and then adds the
  * steps to `schedule`, a name that the macros declare. If it returns an error it has added none, and the call does
  * not count in the order of collectives. */
 #define BLOCKING(comm, body)                                                                                           \
     __extension__({                                                                                                    \
         struct schedule schedule[1];                                                                                   \
-        int opened_;                                                                                                   \
-        CALL(comm, (opened_ = schedule_open(comm, schedule)) ? opened_ : schedule_close(schedule, body));              \
+        int opened_ = schedule_open(comm, schedule);                                                                   \
+        opened_ ? opened_ : schedule_close(schedule, body);                                                            \
     })
 #define NONBLOCKING(comm, request, body) RECORDED(comm, FORM_NONBLOCKING, MPI_INFO_NULL, request, body)
 #define PERSISTENT(comm, info, request, body) RECORDED(comm, FORM_PERSISTENT, info, request, body)
@@ -48,10 +48,8 @@ struct schedule {
 #define RECORDED(comm, form, info, request, body)                                                                      \
     __extension__({                                                                                                    \
         struct schedule *schedule;                                                                                     \
-        int opened_;                                                                                                   \
-        CALL(comm, (opened_ = recording_open(comm, form, info, request, &schedule))                                    \
-                       ? opened_                                                                                       \
-                       : recording_close(schedule, body, request));                                                    \
+        int opened_ = recording_open(comm, form, info, request, &schedule);                                            \
+        opened_ ? opened_ : recording_close(schedule, body, request);                                                  \
     })
 
 /* Takes the communicator's next tag. schedule_open() does so for a user's blocking call, and returns an error code. */

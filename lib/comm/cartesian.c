@@ -98,13 +98,6 @@ static int create(MPI_Comm handle, int ndims, const int dims[], const int period
     return construct_for_user(parent, &plan, comm_cart);
 }
 
-API(MPI_Cart_create, MPI_Comm comm_old, int ndims, const int dims[], const int periods[], int reorder,
-    MPI_Comm *comm_cart)
-{
-    (void)reorder;
-    return CALL(comm_old, create(comm_old, ndims, dims, periods, comm_cart));
-}
-
 static int plan_subgrid(const struct comm *parent, const int remain_dims[], struct plan *plan)
 {
     const struct topology *whole = parent->topology;
@@ -150,11 +143,6 @@ static int create_subgrid(MPI_Comm handle, const int remain_dims[], MPI_Comm *ne
     return construct_for_user(parent, &plan, newcomm);
 }
 
-API(MPI_Cart_sub, MPI_Comm comm, const int remain_dims[], MPI_Comm *newcomm)
-{
-    return CALL(comm, create_subgrid(comm, remain_dims, newcomm));
-}
-
 static int map(MPI_Comm handle, int ndims, const int dims[], const int periods[], int *newrank)
 {
     struct comm *comm;
@@ -167,11 +155,6 @@ static int map(MPI_Comm handle, int ndims, const int dims[], const int periods[]
     return MPI_SUCCESS;
 }
 
-API(MPI_Cart_map, MPI_Comm comm, int ndims, const int dims[], const int periods[], int *newrank)
-{
-    return CALL(comm, map(comm, ndims, dims, periods, newrank));
-}
-
 static int get_dimensions(MPI_Comm handle, int *ndims)
 {
     struct comm *comm;
@@ -180,11 +163,6 @@ static int get_dimensions(MPI_Comm handle, int *ndims)
     TRY(check_pointer(ndims, "ndims"));
     *ndims = comm->topology->grid.dimensions;
     return MPI_SUCCESS;
-}
-
-API(MPI_Cartdim_get, MPI_Comm comm, int *ndims)
-{
-    return CALL(comm, get_dimensions(comm, ndims));
 }
 
 static int write_coordinates(const struct topology *topology, int rank, int maxdims, int coords[])
@@ -208,11 +186,6 @@ static int get_coordinates(MPI_Comm handle, int rank, int maxdims, int coords[])
     return write_coordinates(comm->topology, rank, maxdims, coords);
 }
 
-API(MPI_Cart_coords, MPI_Comm comm, int rank, int maxdims, int coords[])
-{
-    return CALL(comm, get_coordinates(comm, rank, maxdims, coords));
-}
-
 static int get_grid(MPI_Comm handle, int maxdims, int dims[], int periods[], int coords[])
 {
     struct comm *comm;
@@ -226,11 +199,6 @@ static int get_grid(MPI_Comm handle, int maxdims, int dims[], int periods[], int
     copy_ints(dims, topology->grid.extents, topology->grid.dimensions);
     copy_ints(periods, topology->grid.periods, topology->grid.dimensions);
     return MPI_SUCCESS;
-}
-
-API(MPI_Cart_get, MPI_Comm comm, int maxdims, int dims[], int periods[], int coords[])
-{
-    return CALL(comm, get_grid(comm, maxdims, dims, periods, coords));
 }
 
 static int get_rank(MPI_Comm handle, const int coords[], int *result)
@@ -255,11 +223,6 @@ static int get_rank(MPI_Comm handle, const int coords[], int *result)
     return MPI_SUCCESS;
 }
 
-API(MPI_Cart_rank, MPI_Comm comm, const int coords[], int *rank)
-{
-    return CALL(comm, get_rank(comm, coords, rank));
-}
-
 static int shift(MPI_Comm handle, int direction, long long steps, int *rank_source, int *rank_dest)
 {
     struct comm *comm;
@@ -280,7 +243,4 @@ static int shift(MPI_Comm handle, int direction, long long steps, int *rank_sour
     return MPI_SUCCESS;
 }
 
-API(MPI_Cart_shift, MPI_Comm comm, int direction, int disp, int *rank_source, int *rank_dest)
-{
-    return CALL(comm, shift(comm, direction, disp, rank_source, rank_dest));
-}
+#include "api/comm/cartesian.inc"

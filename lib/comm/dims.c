@@ -136,7 +136,4 @@ static int create(int nnodes, int ndims, int dims[])
     return MPI_SUCCESS;
 }
 
-API(MPI_Dims_create, int nnodes, int ndims, int dims[])
-{
-    return CALL(NULL, create(nnodes, ndims, dims));
-}
+#include "api/comm/dims.inc"

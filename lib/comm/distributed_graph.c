@@ -15,6 +15,8 @@ struct edge_list {
     const char *ranks_argument, *weights_argument;
 };
 
+#define EDGES(count, ranks, weights) ((struct edge_list){count, ranks, weights, #ranks, #weights})
+
 static bool is_array(const int *weights)
 {
     return weights && weights != MPI_UNWEIGHTED && weights != MPI_WEIGHTS_EMPTY;
@@ -94,17 +96,6 @@ static int create_adjacent(MPI_Comm handle, const struct edge_list *in, const st
     if (plan.error == MPI_SUCCESS)
         plan.error = plan_adjacent(parent, in, out, &plan);
     return construct_for_user(parent, &plan, comm_dist_graph);
-}
-
-API(MPI_Dist_graph_create_adjacent, MPI_Comm comm_old, int indegree, const int sources[], const int *sourceweights,
-    int outdegree, const int destinations[], const int *destweights, MPI_Info info, int reorder,
-    MPI_Comm *comm_dist_graph)
-{
-    struct edge_list in = {indegree, sources, sourceweights, "sources", "sourceweights"};
-    struct edge_list out = {outdegree, destinations, destweights, "destinations", "destweights"};
-
-    (void)reorder;
-    return CALL(comm_old, create_adjacent(comm_old, &in, &out, info, comm_dist_graph));
 }
 
 /* The edges that one process passes to MPI_Dist_graph_create, which may be anyone's. */
@@ -271,15 +262,6 @@ static int create(MPI_Comm handle, struct given_edges *given, MPI_Info info, MPI
     return construction_give(&construction, error, comm_dist_graph);
 }
 
-API(MPI_Dist_graph_create, MPI_Comm comm_old, int n, const int sources[], const int degrees[], const int destinations[],
-    const int *weights, MPI_Info info, int reorder, MPI_Comm *comm_dist_graph)
-{
-    struct given_edges given = {n, sources, degrees, {0, destinations, weights, "destinations", "weights"}};
-
-    (void)reorder;
-    return CALL(comm_old, create(comm_old, &given, info, comm_dist_graph));
-}
-
 static int count_neighbours(MPI_Comm handle, int *indegree, int *outdegree, int *weighted)
 {
     struct comm *comm;
@@ -292,11 +274,6 @@ static int count_neighbours(MPI_Comm handle, int *indegree, int *outdegree, int 
     *outdegree = comm->topology->outdegree;
     *weighted = comm->topology->distributed.is_weighted;
     return MPI_SUCCESS;
-}
-
-API(MPI_Dist_graph_neighbors_count, MPI_Comm comm, int *indegree, int *outdegree, int *weighted)
-{
-    return CALL(comm, count_neighbours(comm, indegree, outdegree, weighted));
 }
 
 static int hand_out_weights(const int *weights, int count, int result[], const char *argument)
@@ -327,9 +304,4 @@ static int get_neighbours(MPI_Comm handle, int maxindegree, int sources[], int *
                             "destweights");
 }
 
-API(MPI_Dist_graph_neighbors, MPI_Comm comm, int maxindegree, int sources[], int *sourceweights, int maxoutdegree,
-    int destinations[], int *destweights)
-{
-    return CALL(comm,
-                get_neighbours(comm, maxindegree, sources, sourceweights, maxoutdegree, destinations, destweights));
-}
+#include "api/comm/distributed_graph.inc"

@@ -36,16 +36,6 @@ static int duplicate(MPI_Comm handle, MPI_Info info, MPI_Comm *newcomm)
     return error;
 }
 
-API(MPI_Comm_dup, MPI_Comm comm, MPI_Comm *newcomm)
-{
-    return CALL(comm, duplicate(comm, MPI_INFO_NULL, newcomm));
-}
-
-API(MPI_Comm_dup_with_info, MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm)
-{
-    return CALL(comm, duplicate(comm, info, newcomm));
-}
-
 /* An MPI_Comm_idup under way. It frees itself when its last step ends. */
 struct pending {
     struct construction construction;
@@ -137,12 +127,4 @@ static int start_duplicate(MPI_Comm handle, MPI_Info info, MPI_Comm *newcomm, MP
     return error;
 }
 
-API(MPI_Comm_idup, MPI_Comm comm, MPI_Comm *newcomm, MPI_Request *request)
-{
-    return CALL(comm, start_duplicate(comm, MPI_INFO_NULL, newcomm, request));
-}
-
-API(MPI_Comm_idup_with_info, MPI_Comm comm, MPI_Info info, MPI_Comm *newcomm, MPI_Request *request)
-{
-    return CALL(comm, start_duplicate(comm, info, newcomm, request));
-}
+#include "api/comm/duplicate.inc"

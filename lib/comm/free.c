@@ -47,12 +47,4 @@ static int free_handle(MPI_Comm *handle, bool disconnects)
     return MPI_SUCCESS;
 }
 
-API(MPI_Comm_free, MPI_Comm *comm)
-{
-    return CALL(NULL, free_handle(comm, false));
-}
-
-API(MPI_Comm_disconnect, MPI_Comm *comm)
-{
-    return CALL(NULL, free_handle(comm, true));
-}
+#include "api/comm/free.inc"

@@ -65,13 +65,6 @@ static int create(MPI_Comm handle, int nnodes, const int indx[], const int edges
     return construct_for_user(parent, &plan, comm_graph);
 }
 
-API(MPI_Graph_create, MPI_Comm comm_old, int nnodes, const int indx[], const int edges[], int reorder,
-    MPI_Comm *comm_graph)
-{
-    (void)reorder;
-    return CALL(comm_old, create(comm_old, nnodes, indx, edges, comm_graph));
-}
-
 static int map(MPI_Comm handle, int nnodes, const int indx[], const int edges[], int *newrank)
 {
     struct comm *comm;
@@ -82,11 +75,6 @@ static int map(MPI_Comm handle, int nnodes, const int indx[], const int edges[],
     TRY(check_pointer(newrank, "newrank"));
     *newrank = comm->rank < nnodes ? comm->rank : MPI_UNDEFINED;
     return MPI_SUCCESS;
-}
-
-API(MPI_Graph_map, MPI_Comm comm, int nnodes, const int indx[], const int edges[], int *newrank)
-{
-    return CALL(comm, map(comm, nnodes, indx, edges, newrank));
 }
 
 static int get_counts(MPI_Comm handle, int *nnodes, int *nedges)
@@ -101,11 +89,6 @@ static int get_counts(MPI_Comm handle, int *nnodes, int *nedges)
     return MPI_SUCCESS;
 }
 
-API(MPI_Graphdims_get, MPI_Comm comm, int *nnodes, int *nedges)
-{
-    return CALL(comm, get_counts(comm, nnodes, nedges));
-}
-
 static int get_graph(MPI_Comm handle, int maxindex, int maxedges, int indx[], int edges[])
 {
     struct comm *comm;
@@ -115,11 +98,6 @@ static int get_graph(MPI_Comm handle, int maxindex, int maxedges, int indx[], in
 
     TRY(hand_out_ints(starts + 1, comm->size, maxindex, "maxindex", indx, "indx"));
     return hand_out_ints(comm->topology->graph.edges, starts[comm->size], maxedges, "maxedges", edges, "edges");
-}
-
-API(MPI_Graph_get, MPI_Comm comm, int maxindex, int maxedges, int indx[], int edges[])
-{
-    return CALL(comm, get_graph(comm, maxindex, maxedges, indx, edges));
 }
 
 static int find_node(MPI_Comm handle, int rank, const int **neighbours, int *count)
@@ -140,11 +118,6 @@ static int count_neighbours(MPI_Comm handle, int rank, int *count)
     return find_node(handle, rank, &neighbours, count);
 }
 
-API(MPI_Graph_neighbors_count, MPI_Comm comm, int rank, int *nneighbors)
-{
-    return CALL(comm, count_neighbours(comm, rank, nneighbors));
-}
-
 static int get_neighbours(MPI_Comm handle, int rank, int capacity, int result[])
 {
     const int *neighbours;
@@ -154,7 +127,4 @@ static int get_neighbours(MPI_Comm handle, int rank, int capacity, int result[])
     return hand_out_ints(neighbours, count, capacity, "maxneighbors", result, "neighbors");
 }
 
-API(MPI_Graph_neighbors, MPI_Comm comm, int rank, int maxneighbors, int neighbors[])
-{
-    return CALL(comm, get_neighbours(comm, rank, maxneighbors, neighbors));
-}
+#include "api/comm/graph.inc"

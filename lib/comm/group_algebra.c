@@ -14,11 +14,6 @@ static int get_size(MPI_Group handle, int *size)
     return MPI_SUCCESS;
 }
 
-API(MPI_Group_size, MPI_Group group, int *size)
-{
-    return CALL(NULL, get_size(group, size));
-}
-
 static int get_rank(MPI_Group handle, int *rank)
 {
     struct group *group;
@@ -27,11 +22,6 @@ static int get_rank(MPI_Group handle, int *rank)
     TRY(check_pointer(rank, "rank"));
     *rank = group->rank;
     return MPI_SUCCESS;
-}
-
-API(MPI_Group_rank, MPI_Group group, int *rank)
-{
-    return CALL(NULL, get_rank(group, rank));
 }
 
 static int free_handle(MPI_Group *handle)
@@ -46,11 +36,6 @@ static int free_handle(MPI_Group *handle)
     }
     *handle = MPI_GROUP_NULL;
     return MPI_SUCCESS;
-}
-
-API(MPI_Group_free, MPI_Group *group)
-{
-    return CALL(NULL, free_handle(group));
 }
 
 static int find_pair(MPI_Group group1, MPI_Group group2, struct group **first, struct group **second)
@@ -69,11 +54,6 @@ static int compare(MPI_Group group1, MPI_Group group2, int *result)
     return MPI_SUCCESS;
 }
 
-API(MPI_Group_compare, MPI_Group group1, MPI_Group group2, int *result)
-{
-    return CALL(NULL, compare(group1, group2, result));
-}
-
 static int translate(MPI_Group group1, int n, const int ranks1[], MPI_Group group2, int ranks2[])
 {
     struct group *from, *to;
@@ -87,11 +67,6 @@ static int translate(MPI_Group group1, int n, const int ranks1[], MPI_Group grou
     for (int i = 0; i < n; i++)
         ranks2[i] = ranks1[i] == MPI_PROC_NULL ? MPI_PROC_NULL : group_rank_of(to, from->members[ranks1[i]]);
     return MPI_SUCCESS;
-}
-
-API(MPI_Group_translate_ranks, MPI_Group group1, int n, const int ranks1[], MPI_Group group2, int ranks2[])
-{
-    return CALL(NULL, translate(group1, n, ranks1, group2, ranks2));
 }
 
 enum operation { UNION, INTERSECTION, DIFFERENCE };
@@ -125,21 +100,6 @@ static int combine(MPI_Group group1, MPI_Group group2, enum operation operation,
     }
     *newgroup = group_give(result);
     return MPI_SUCCESS;
-}
-
-API(MPI_Group_union, MPI_Group group1, MPI_Group group2, MPI_Group *newgroup)
-{
-    return CALL(NULL, combine(group1, group2, UNION, newgroup));
-}
-
-API(MPI_Group_intersection, MPI_Group group1, MPI_Group group2, MPI_Group *newgroup)
-{
-    return CALL(NULL, combine(group1, group2, INTERSECTION, newgroup));
-}
-
-API(MPI_Group_difference, MPI_Group group1, MPI_Group group2, MPI_Group *newgroup)
-{
-    return CALL(NULL, combine(group1, group2, DIFFERENCE, newgroup));
 }
 
 /* The ranks that the user's list names, each at most once. */
@@ -236,22 +196,4 @@ static int subset(MPI_Group handle, int n, const void *list, entry_reader *read,
     return error;
 }
 
-API(MPI_Group_incl, MPI_Group group, int n, const int ranks[], MPI_Group *newgroup)
-{
-    return CALL(NULL, subset(group, n, ranks, read_rank, INCLUDE, newgroup));
-}
-
-API(MPI_Group_excl, MPI_Group group, int n, const int ranks[], MPI_Group *newgroup)
-{
-    return CALL(NULL, subset(group, n, ranks, read_rank, EXCLUDE, newgroup));
-}
-
-API(MPI_Group_range_incl, MPI_Group group, int n, int ranges[][3], MPI_Group *newgroup)
-{
-    return CALL(NULL, subset(group, n, ranges, read_range, INCLUDE, newgroup));
-}
-
-API(MPI_Group_range_excl, MPI_Group group, int n, int ranges[][3], MPI_Group *newgroup)
-{
-    return CALL(NULL, subset(group, n, ranges, read_range, EXCLUDE, newgroup));
-}
+#include "api/comm/group_algebra.inc"

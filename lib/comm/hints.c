@@ -38,11 +38,6 @@ static int set_info(MPI_Comm handle, MPI_Info info_handle)
     return comm_take_hints(comm, info);
 }
 
-API(MPI_Comm_set_info, MPI_Comm comm, MPI_Info info)
-{
-    return CALL(comm, set_info(comm, info));
-}
-
 static int list_hints(const struct comm *comm, struct info **list)
 {
     for (size_t i = 0; i < COUNT_OF(assertions); i++)
@@ -62,7 +57,4 @@ static int get_info(MPI_Comm handle, MPI_Info *info_used)
     return info_give(list, error, info_used);
 }
 
-API(MPI_Comm_get_info, MPI_Comm comm, MPI_Info *info_used)
-{
-    return CALL(comm, get_info(comm, info_used));
-}
+#include "api/comm/hints.inc"

@@ -189,12 +189,6 @@ static int create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm, int
     return join(local, &plan, &bridge, newintercomm);
 }
 
-API(MPI_Intercomm_create, MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm, int remote_leader, int tag,
-    MPI_Comm *newintercomm)
-{
-    return CALL(local_comm, create(local_comm, local_leader, peer_comm, remote_leader, tag, newintercomm));
-}
-
 /* An order of processes that is the same everywhere. */
 static bool comes_before(const struct peer *first, const struct peer *second)
 {
@@ -270,13 +264,6 @@ static int create_from_groups(MPI_Group local_group, int local_leader, MPI_Group
                                                handler, newintercomm));
 }
 
-API(MPI_Intercomm_create_from_groups, MPI_Group local_group, int local_leader, MPI_Group remote_group,
-    int remote_leader, const char *stringtag, MPI_Info info, MPI_Errhandler errhandler, MPI_Comm *newintercomm)
-{
-    return CALL(NULL, create_from_groups(local_group, local_leader, remote_group, remote_leader, stringtag, info,
-                                         errhandler, newintercomm));
-}
-
 /* Each offer's key is its `high`. */
 static int adopt_both_groups(const struct construction *construction)
 {
@@ -322,7 +309,4 @@ static int merge(MPI_Comm handle, bool high, MPI_Comm *newintracomm)
     return construction_give(&construction, error, newintracomm);
 }
 
-API(MPI_Intercomm_merge, MPI_Comm intercomm, int high, MPI_Comm *newintracomm)
-{
-    return CALL(intercomm, merge(intercomm, high != 0, newintracomm));
-}
+#include "api/comm/intercomm.inc"

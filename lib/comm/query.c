@@ -14,11 +14,6 @@ static int get_rank(MPI_Comm handle, int *rank)
     return MPI_SUCCESS;
 }
 
-API(MPI_Comm_rank, MPI_Comm comm, int *rank)
-{
-    return CALL(comm, get_rank(comm, rank));
-}
-
 enum side { LOCAL, REMOTE };
 
 static int find_side(MPI_Comm handle, enum side side, struct group **group)
@@ -40,16 +35,6 @@ static int get_size(MPI_Comm handle, enum side side, int *size)
     return MPI_SUCCESS;
 }
 
-API(MPI_Comm_size, MPI_Comm comm, int *size)
-{
-    return CALL(comm, get_size(comm, LOCAL, size));
-}
-
-API(MPI_Comm_remote_size, MPI_Comm comm, int *size)
-{
-    return CALL(comm, get_size(comm, REMOTE, size));
-}
-
 static int get_group(MPI_Comm handle, enum side side, MPI_Group *result)
 {
     struct group *group;
@@ -60,16 +45,6 @@ static int get_group(MPI_Comm handle, enum side side, MPI_Group *result)
     return MPI_SUCCESS;
 }
 
-API(MPI_Comm_group, MPI_Comm comm, MPI_Group *group)
-{
-    return CALL(comm, get_group(comm, LOCAL, group));
-}
-
-API(MPI_Comm_remote_group, MPI_Comm comm, MPI_Group *group)
-{
-    return CALL(comm, get_group(comm, REMOTE, group));
-}
-
 static int test_inter(MPI_Comm handle, int *flag)
 {
     struct comm *comm;
@@ -78,11 +53,6 @@ static int test_inter(MPI_Comm handle, int *flag)
     TRY(check_pointer(flag, "flag"));
     *flag = comm_is_inter(comm);
     return MPI_SUCCESS;
-}
-
-API(MPI_Comm_test_inter, MPI_Comm comm, int *flag)
-{
-    return CALL(comm, test_inter(comm, flag));
 }
 
 static int relation_between(const struct comm *first, const struct comm *second)
@@ -110,11 +80,6 @@ static int compare(MPI_Comm comm1, MPI_Comm comm2, int *result)
     return MPI_SUCCESS;
 }
 
-API(MPI_Comm_compare, MPI_Comm comm1, MPI_Comm comm2, int *result)
-{
-    return CALL(comm1, compare(comm1, comm2, result));
-}
-
 static int set_name(MPI_Comm handle, const char *name)
 {
     struct comm *comm;
@@ -122,11 +87,6 @@ static int set_name(MPI_Comm handle, const char *name)
     TRY(comm_find(handle, "comm", &comm));
     TRY(check_pointer(name, "comm_name"));
     return text_set_name(&comm->name, name);
-}
-
-API(MPI_Comm_set_name, MPI_Comm comm, const char *comm_name)
-{
-    return CALL(comm, set_name(comm, comm_name));
 }
 
 static int get_name(MPI_Comm handle, char *name, int *length)
@@ -141,60 +101,6 @@ static int get_name(MPI_Comm handle, char *name, int *length)
     return text_get_name(text, name, "comm_name", length);
 }
 
-API(MPI_Comm_get_name, MPI_Comm comm, char *comm_name, int *resultlen)
-{
-    return CALL(comm, get_name(comm, comm_name, resultlen));
-}
-
-API(MPI_Comm_create_keyval, MPI_Comm_copy_attr_function *comm_copy_attr_fn,
-    MPI_Comm_delete_attr_function *comm_delete_attr_fn, int *comm_keyval, void *extra_state)
-{
-    return CALL(NULL, KEYVAL_CREATE(OBJECT_COMM, comm_copy_attr_fn, comm_delete_attr_fn, comm_keyval, extra_state));
-}
-
-API(MPI_Comm_free_keyval, int *comm_keyval)
-{
-    return CALL(NULL, keyval_free(OBJECT_COMM, comm_keyval));
-}
-
-API(MPI_Comm_set_attr, MPI_Comm comm, int comm_keyval, void *attribute_val)
-{
-    return CALL(comm, attribute_set(OBJECT_COMM, comm, comm_keyval, attribute_val));
-}
-
-API(MPI_Comm_get_attr, MPI_Comm comm, int comm_keyval, void *attribute_val, int *flag)
-{
-    return CALL(comm, attribute_get(OBJECT_COMM, comm, comm_keyval, attribute_val, flag));
-}
-
-API(MPI_Comm_delete_attr, MPI_Comm comm, int comm_keyval)
-{
-    return CALL(comm, attribute_delete(OBJECT_COMM, comm, comm_keyval));
-}
-
 /* The deprecated names of the five above. */
 
-API(MPI_Keyval_create, MPI_Copy_function *copy_fn, MPI_Delete_function *delete_fn, int *keyval, void *extra_state)
-{
-    return CALL(NULL, KEYVAL_CREATE(OBJECT_COMM, copy_fn, delete_fn, keyval, extra_state));
-}
-
-API(MPI_Keyval_free, int *keyval)
-{
-    return CALL(NULL, keyval_free(OBJECT_COMM, keyval));
-}
-
-API(MPI_Attr_put, MPI_Comm comm, int keyval, void *attribute_val)
-{
-    return CALL(comm, attribute_set(OBJECT_COMM, comm, keyval, attribute_val));
-}
-
-API(MPI_Attr_get, MPI_Comm comm, int keyval, void *attribute_val, int *flag)
-{
-    return CALL(comm, attribute_get(OBJECT_COMM, comm, keyval, attribute_val, flag));
-}
-
-API(MPI_Attr_delete, MPI_Comm comm, int keyval)
-{
-    return CALL(comm, attribute_delete(OBJECT_COMM, comm, keyval));
-}
+#include "api/comm/query.inc"

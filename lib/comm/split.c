@@ -15,11 +15,6 @@ static int split(MPI_Comm handle, int color, int key, MPI_Comm *newcomm)
     return construct_for_user(parent, &plan, newcomm);
 }
 
-API(MPI_Comm_split, MPI_Comm comm, int color, int key, MPI_Comm *newcomm)
-{
-    return CALL(comm, split(comm, color, key, newcomm));
-}
-
 static int find_subgroup(const struct comm *parent, MPI_Group handle, struct group **group)
 {
     TRY(group_find(handle, "group", group));
@@ -66,11 +61,6 @@ static int create(MPI_Comm handle, MPI_Group group_handle, MPI_Comm *newcomm)
     return error;
 }
 
-API(MPI_Comm_create, MPI_Comm comm, MPI_Group group, MPI_Comm *newcomm)
-{
-    return CALL(comm, create(comm, group, newcomm));
-}
-
 /* Only the members of the group take part. */
 static int construct_in_group(struct group *group, uint64_t digest, struct errhandler *handler, struct plan *plan,
                               MPI_Comm *newcomm)
@@ -101,11 +91,6 @@ static int create_group(MPI_Comm handle, MPI_Group group_handle, int tag, MPI_Co
     return construct_in_group(group, digest_number(digest, (uint64_t)tag), parent->object.errhandler, &plan, newcomm);
 }
 
-API(MPI_Comm_create_group, MPI_Comm comm, MPI_Group group, int tag, MPI_Comm *newcomm)
-{
-    return CALL(comm, create_group(comm, group, tag, newcomm));
-}
-
 static int create_from_group(MPI_Group group_handle, const char *stringtag, MPI_Info info, MPI_Errhandler errhandler,
                              MPI_Comm *newcomm)
 {
@@ -124,8 +109,4 @@ static int create_from_group(MPI_Group group_handle, const char *stringtag, MPI_
     return meeting_report(handler, error);
 }
 
-API(MPI_Comm_create_from_group, MPI_Group group, const char *stringtag, MPI_Info info, MPI_Errhandler errhandler,
-    MPI_Comm *newcomm)
-{
-    return CALL(NULL, create_from_group(group, stringtag, info, errhandler, newcomm));
-}
+#include "api/comm/split.inc"

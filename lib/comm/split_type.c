@@ -194,7 +194,4 @@ static int split(MPI_Comm handle, int split_type, int key, MPI_Info info, MPI_Co
     return construct_for_user(parent, &plan, newcomm);
 }
 
-API(MPI_Comm_split_type, MPI_Comm comm, int split_type, int key, MPI_Info info, MPI_Comm *newcomm)
-{
-    return CALL(comm, split(comm, split_type, key, info, newcomm));
-}
+#include "api/comm/split_type.inc"

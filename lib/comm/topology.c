@@ -68,7 +68,4 @@ static int get_kind(MPI_Comm handle, int *status)
     return MPI_SUCCESS;
 }
 
-API(MPI_Topo_test, MPI_Comm comm, int *status)
-{
-    return CALL(comm, get_kind(comm, status));
-}
+#include "api/comm/topology.inc"

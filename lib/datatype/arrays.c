@@ -196,34 +196,4 @@ static int create_darray(int size, int rank, int dimension_count, const struct d
     return derived_finish(type, build_darray(type, size, rank, dimension_count, distribution, order), newtype);
 }
 
-API(MPI_Type_create_subarray, int ndims, const int array_of_sizes[], const int array_of_subsizes[],
-    const int array_of_starts[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype)
-{
-    return CALL(NULL, create_subarray(ndims, INTEGERS(array_of_sizes), INTEGERS(array_of_subsizes),
-                                      INTEGERS(array_of_starts), order, oldtype, newtype));
-}
-
-API(MPI_Type_create_subarray_c, int ndims, const MPI_Count array_of_sizes[], const MPI_Count array_of_subsizes[],
-    const MPI_Count array_of_starts[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype)
-{
-    return CALL(NULL, create_subarray(ndims, LARGE_COUNTS(array_of_sizes), LARGE_COUNTS(array_of_subsizes),
-                                      LARGE_COUNTS(array_of_starts), order, oldtype, newtype));
-}
-
-API(MPI_Type_create_darray, int size, int rank, int ndims, const int array_of_gsizes[], const int array_of_distribs[],
-    const int array_of_dargs[], const int array_of_psizes[], int order, MPI_Datatype oldtype, MPI_Datatype *newtype)
-{
-    struct distribution distribution = {INTEGERS(array_of_gsizes), array_of_distribs, array_of_dargs, array_of_psizes};
-
-    return CALL(NULL, create_darray(size, rank, ndims, &distribution, order, oldtype, newtype));
-}
-
-API(MPI_Type_create_darray_c, int size, int rank, int ndims, const MPI_Count array_of_gsizes[],
-    const int array_of_distribs[], const int array_of_dargs[], const int array_of_psizes[], int order,
-    MPI_Datatype oldtype, MPI_Datatype *newtype)
-{
-    struct distribution distribution = {LARGE_COUNTS(array_of_gsizes), array_of_distribs, array_of_dargs,
-                                        array_of_psizes};
-
-    return CALL(NULL, create_darray(size, rank, ndims, &distribution, order, oldtype, newtype));
-}
+#include "api/datatype/arrays.inc"

@@ -76,32 +76,4 @@ static int set_elements(MPI_Status *status, MPI_Datatype datatype, MPI_Count cou
     return MPI_SUCCESS;
 }
 
-API(MPI_Get_elements, const MPI_Status *status, MPI_Datatype datatype, int *count)
-{
-    return CALL(NULL, get_elements(status, datatype, RESULT(count)));
-}
-
-API(MPI_Get_elements_c, const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count)
-{
-    return CALL(NULL, get_elements(status, datatype, RESULT(count)));
-}
-
-API(MPI_Get_elements_x, const MPI_Status *status, MPI_Datatype datatype, MPI_Count *count)
-{
-    return CALL(NULL, get_elements(status, datatype, RESULT(count)));
-}
-
-API(MPI_Status_set_elements, MPI_Status *status, MPI_Datatype datatype, int count)
-{
-    return CALL(NULL, set_elements(status, datatype, count));
-}
-
-API(MPI_Status_set_elements_c, MPI_Status *status, MPI_Datatype datatype, MPI_Count count)
-{
-    return CALL(NULL, set_elements(status, datatype, count));
-}
-
-API(MPI_Status_set_elements_x, MPI_Status *status, MPI_Datatype datatype, MPI_Count count)
-{
-    return CALL(NULL, set_elements(status, datatype, count));
-}
+#include "api/datatype/elements.inc"

@@ -122,27 +122,4 @@ static int get_value_index(MPI_Datatype value_type, MPI_Datatype index_type, MPI
     return MPI_SUCCESS;
 }
 
-API(MPI_Type_create_f90_real, int p, int r, MPI_Datatype *newtype)
-{
-    return CALL(NULL, create_floating(MPI_COMBINER_F90_REAL, p, r, newtype));
-}
-
-API(MPI_Type_create_f90_complex, int p, int r, MPI_Datatype *newtype)
-{
-    return CALL(NULL, create_floating(MPI_COMBINER_F90_COMPLEX, p, r, newtype));
-}
-
-API(MPI_Type_create_f90_integer, int r, MPI_Datatype *newtype)
-{
-    return CALL(NULL, create_integer(r, newtype));
-}
-
-API(MPI_Type_match_size, int typeclass, int size, MPI_Datatype *datatype)
-{
-    return CALL(NULL, match_size(typeclass, size, datatype));
-}
-
-API(MPI_Type_get_value_index, MPI_Datatype value_type, MPI_Datatype index_type, MPI_Datatype *pair_type)
-{
-    return CALL(NULL, get_value_index(value_type, index_type, pair_type));
-}
+#include "api/datatype/fortran.inc"

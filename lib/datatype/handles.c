@@ -111,48 +111,4 @@ void datatype_stop(void)
     }
 }
 
-API(MPI_Type_commit, MPI_Datatype *datatype)
-{
-    return CALL(NULL, commit(datatype));
-}
-
-API(MPI_Type_free, MPI_Datatype *datatype)
-{
-    return CALL(NULL, free_handle(datatype));
-}
-
-API(MPI_Type_set_name, MPI_Datatype datatype, const char *type_name)
-{
-    return CALL(NULL, set_name(datatype, type_name));
-}
-
-API(MPI_Type_get_name, MPI_Datatype datatype, char *type_name, int *resultlen)
-{
-    return CALL(NULL, get_name(datatype, type_name, resultlen));
-}
-
-API(MPI_Type_create_keyval, MPI_Type_copy_attr_function *type_copy_attr_fn,
-    MPI_Type_delete_attr_function *type_delete_attr_fn, int *type_keyval, void *extra_state)
-{
-    return CALL(NULL, KEYVAL_CREATE(OBJECT_DATATYPE, type_copy_attr_fn, type_delete_attr_fn, type_keyval, extra_state));
-}
-
-API(MPI_Type_free_keyval, int *type_keyval)
-{
-    return CALL(NULL, keyval_free(OBJECT_DATATYPE, type_keyval));
-}
-
-API(MPI_Type_set_attr, MPI_Datatype datatype, int type_keyval, void *attribute_val)
-{
-    return CALL(NULL, attribute_set(OBJECT_DATATYPE, datatype, type_keyval, attribute_val));
-}
-
-API(MPI_Type_get_attr, MPI_Datatype datatype, int type_keyval, void *attribute_val, int *flag)
-{
-    return CALL(NULL, attribute_get(OBJECT_DATATYPE, datatype, type_keyval, attribute_val, flag));
-}
-
-API(MPI_Type_delete_attr, MPI_Datatype datatype, int type_keyval)
-{
-    return CALL(NULL, attribute_delete(OBJECT_DATATYPE, datatype, type_keyval));
-}
+#include "api/datatype/handles.inc"

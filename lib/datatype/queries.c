@@ -71,23 +71,28 @@ struct output {
     MPI_Count capacity;
 };
 
-static int check_output(struct output output, int64_t count, const char *name)
+static int check_output(const struct output *output, int64_t count, const char *name)
 {
-    if (output.capacity < count)
-        return ERROR(MPI_ERR_ARG, "max_%s is %lld, but the datatype has %lld", name, (long long)output.capacity,
+    if (output->capacity < count)
+        return ERROR(MPI_ERR_ARG, "max_%s is %lld, but the datatype has %lld", name, (long long)output->capacity,
                      (long long)count);
-    if (count && !output.array)
+    if (count && !output->array)
         return ERROR(MPI_ERR_ARG, "array_of_%s is NULL", name);
     return MPI_SUCCESS;
 }
 
-/* `numbers` has an entry for each of the first `kinds` kinds. */
-static int get_contents(MPI_Datatype datatype, const struct output *numbers, int kinds, struct output types)
+#define OUTPUT(name) (&(struct output){array_of_##name, max_##name})
+
+/* `large_counts` is NULL unless the call is the large-count one. */
+static int get_contents(MPI_Datatype datatype, const struct output *integers, const struct output *addresses,
+                        const struct output *large_counts, const struct output *types)
 {
     static const char *const names[NUMBER_KINDS] = {"integers", "addresses", "large_counts"};
+    const struct output *numbers[NUMBER_KINDS] = {integers, addresses, large_counts};
+    int kinds = large_counts ? NUMBER_KINDS : LARGE_COUNT;
     const struct recipe *recipe;
 
-    TRY(find_recipe(datatype, kinds > LARGE_COUNT, &recipe));
+    TRY(find_recipe(datatype, large_counts != NULL, &recipe));
     if (recipe->combiner == MPI_COMBINER_NAMED)
         return ERROR(MPI_ERR_TYPE, "datatype is %s, which is named and has no contents",
                      datatype_name(datatype_lookup(datatype)));
@@ -96,109 +101,14 @@ static int get_contents(MPI_Datatype datatype, const struct output *numbers, int
     TRY(check_output(types, given_type_count(recipe), "datatypes"));
     for (int kind = 0; kind < kinds; kind++)
         if (recipe->counts[kind])
-            memcpy(numbers[kind].array, recipe->numbers[kind], (size_t)recipe->counts[kind] * number_size(kind));
+            memcpy(numbers[kind]->array, recipe->numbers[kind], (size_t)recipe->counts[kind] * number_size(kind));
     for (int64_t i = 0; i < given_type_count(recipe); i++) {
         struct datatype *part = recipe->types[i];
 
-        ((MPI_Datatype *)types.array)[i] =
+        ((MPI_Datatype *)types->array)[i] =
             datatype_is_permanent(part) ? part->object.handle : object_hand_out(&part->object);
     }
     return MPI_SUCCESS;
 }
 
-API(MPI_Type_size, MPI_Datatype datatype, int *size)
-{
-    return CALL(NULL, get_size(datatype, RESULT(size)));
-}
-
-API(MPI_Type_size_c, MPI_Datatype datatype, MPI_Count *size)
-{
-    return CALL(NULL, get_size(datatype, RESULT(size)));
-}
-
-API(MPI_Type_size_x, MPI_Datatype datatype, MPI_Count *size)
-{
-    return CALL(NULL, get_size(datatype, RESULT(size)));
-}
-
-API(MPI_Type_get_extent, MPI_Datatype datatype, MPI_Aint *lb, MPI_Aint *extent)
-{
-    return CALL(NULL, get_extent(datatype, RESULT(lb), RESULT(extent)));
-}
-
-API(MPI_Type_get_extent_c, MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent)
-{
-    return CALL(NULL, get_extent(datatype, RESULT(lb), RESULT(extent)));
-}
-
-API(MPI_Type_get_extent_x, MPI_Datatype datatype, MPI_Count *lb, MPI_Count *extent)
-{
-    return CALL(NULL, get_extent(datatype, RESULT(lb), RESULT(extent)));
-}
-
-API(MPI_Type_get_true_extent, MPI_Datatype datatype, MPI_Aint *true_lb, MPI_Aint *true_extent)
-{
-    return CALL(NULL, get_true_extent(datatype, RESULT(true_lb), RESULT(true_extent)));
-}
-
-API(MPI_Type_get_true_extent_c, MPI_Datatype datatype, MPI_Count *true_lb, MPI_Count *true_extent)
-{
-    return CALL(NULL, get_true_extent(datatype, RESULT(true_lb), RESULT(true_extent)));
-}
-
-API(MPI_Type_get_true_extent_x, MPI_Datatype datatype, MPI_Count *true_lb, MPI_Count *true_extent)
-{
-    return CALL(NULL, get_true_extent(datatype, RESULT(true_lb), RESULT(true_extent)));
-}
-
-API(MPI_Type_get_envelope, MPI_Datatype datatype, int *num_integers, int *num_addresses, int *num_datatypes,
-    int *combiner)
-{
-    return CALL(NULL, get_envelope(datatype, RESULT(num_integers), RESULT(num_addresses), NULL, RESULT(num_datatypes),
-                                   combiner));
-}
-
-API(MPI_Type_get_envelope_c, MPI_Datatype datatype, MPI_Count *num_integers, MPI_Count *num_addresses,
-    MPI_Count *num_large_counts, MPI_Count *num_datatypes, int *combiner)
-{
-    return CALL(NULL, get_envelope(datatype, RESULT(num_integers), RESULT(num_addresses), &RESULT(num_large_counts),
-                                   RESULT(num_datatypes), combiner));
-}
-
-API(MPI_Type_get_contents, MPI_Datatype datatype, int max_integers, int max_addresses, int max_datatypes,
-    int array_of_integers[], MPI_Aint array_of_addresses[], MPI_Datatype array_of_datatypes[])
-{
-    struct output numbers[] = {{array_of_integers, max_integers}, {array_of_addresses, max_addresses}};
-    struct output types = {array_of_datatypes, max_datatypes};
-
-    return CALL(NULL, get_contents(datatype, numbers, COUNT_OF(numbers), types));
-}
-
-API(MPI_Type_get_contents_c, MPI_Datatype datatype, MPI_Count max_integers, MPI_Count max_addresses,
-    MPI_Count max_large_counts, MPI_Count max_datatypes, int array_of_integers[], MPI_Aint array_of_addresses[],
-    MPI_Count array_of_large_counts[], MPI_Datatype array_of_datatypes[])
-{
-    struct output numbers[] = {{array_of_integers, max_integers},
-                               {array_of_addresses, max_addresses},
-                               {array_of_large_counts, max_large_counts}};
-    struct output types = {array_of_datatypes, max_datatypes};
-
-    return CALL(NULL, get_contents(datatype, numbers, COUNT_OF(numbers), types));
-}
-
-API(MPI_Get_address, const void *location, MPI_Aint *address)
-{
-    return CALL_ANY_TIME(NULL, result_set(RESULT(address), (MPI_Aint)location));
-}
-
-TWIN(MPI_Aint_add);
-MPI_Aint PMPI_Aint_add(MPI_Aint base, MPI_Aint disp)
-{
-    return (MPI_Aint)((uintptr_t)base + (uintptr_t)disp);
-}
-
-TWIN(MPI_Aint_diff);
-MPI_Aint PMPI_Aint_diff(MPI_Aint addr1, MPI_Aint addr2)
-{
-    return (MPI_Aint)((uintptr_t)addr1 - (uintptr_t)addr2);
-}
+#include "api/datatype/queries.inc"

@@ -198,12 +198,4 @@ static int meet_for_user(enum role role, const char *port_name, MPI_Info info, i
     return MPI_SUCCESS;
 }
 
-API(MPI_Comm_accept, const char *port_name, MPI_Info info, int root, MPI_Comm comm, MPI_Comm *newcomm)
-{
-    return CALL(comm, meet_for_user(SERVER, port_name, info, root, comm, newcomm));
-}
-
-API(MPI_Comm_connect, const char *port_name, MPI_Info info, int root, MPI_Comm comm, MPI_Comm *newcomm)
-{
-    return CALL(comm, meet_for_user(CLIENT, port_name, info, root, comm, newcomm));
-}
+#include "api/dynamic/connect.inc"

@@ -157,7 +157,4 @@ static int join(int socket, MPI_Comm *intercomm)
     return error;
 }
 
-API(MPI_Comm_join, int fd, MPI_Comm *intercomm)
-{
-    return CALL(NULL, join(fd, intercomm));
-}
+#include "api/dynamic/join.inc"

@@ -108,17 +108,4 @@ void names_stop(void)
     name_files_remove_own(launcher_unpublish);
 }
 
-API(MPI_Publish_name, const char *service_name, MPI_Info info, const char *port_name)
-{
-    return CALL(NULL, publish(service_name, info, port_name));
-}
-
-API(MPI_Lookup_name, const char *service_name, MPI_Info info, char *port_name)
-{
-    return CALL(NULL, look_up(service_name, info, port_name));
-}
-
-API(MPI_Unpublish_name, const char *service_name, MPI_Info info, const char *port_name)
-{
-    return CALL(NULL, unpublish(service_name, info, port_name));
-}
+#include "api/dynamic/name.inc"

@@ -298,11 +298,6 @@ static int open_for_user(MPI_Info handle, char *name)
     return MPI_SUCCESS;
 }
 
-API(MPI_Open_port, MPI_Info info, char *port_name)
-{
-    return CALL(NULL, open_for_user(info, port_name));
-}
-
 static int close_for_user(const char *name)
 {
     struct port *port;
@@ -312,7 +307,4 @@ static int close_for_user(const char *name)
     return MPI_SUCCESS;
 }
 
-API(MPI_Close_port, const char *port_name)
-{
-    return CALL(NULL, close_for_user(port_name));
-}
+#include "api/dynamic/port.inc"

@@ -121,20 +121,4 @@ static int spawn_children(const struct order *order, int root, MPI_Comm handle, 
     return error;
 }
 
-API(MPI_Comm_spawn, const char *command, char *argv[], int maxprocs, MPI_Info info, int root, MPI_Comm comm,
-    MPI_Comm *intercomm, int array_of_errcodes[])
-{
-    struct order order = {false, 1, &command, &argv, &maxprocs, &info};
-
-    return CALL(comm, spawn_children(&order, root, comm, intercomm, array_of_errcodes));
-}
-
-API(MPI_Comm_spawn_multiple, int count, char *array_of_commands[], char **array_of_argv[],
-    const int array_of_maxprocs[], const MPI_Info array_of_info[], int root, MPI_Comm comm, MPI_Comm *intercomm,
-    int array_of_errcodes[])
-{
-    struct order order = {true,         count, (const char *const *)array_of_commands, array_of_argv, array_of_maxprocs,
-                          array_of_info};
-
-    return CALL(comm, spawn_children(&order, root, comm, intercomm, array_of_errcodes));
-}
+#include "api/dynamic/spawn.inc"

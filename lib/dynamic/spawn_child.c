@@ -69,7 +69,4 @@ static int get_parent(MPI_Comm *parent)
     return MPI_SUCCESS;
 }
 
-API(MPI_Comm_get_parent, MPI_Comm *parent)
-{
-    return CALL(NULL, get_parent(parent));
-}
+#include "api/dynamic/spawn_child.inc"

@@ -387,24 +387,4 @@ static int bsend_nonblocking(const void *data, MPI_Count count, MPI_Datatype dat
     return error;
 }
 
-API(MPI_Bsend, const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm)
-{
-    return CALL(comm, bsend_blocking(buf, count, datatype, dest, tag, comm));
-}
-
-API(MPI_Bsend_c, const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm)
-{
-    return CALL(comm, bsend_blocking(buf, count, datatype, dest, tag, comm));
-}
-
-API(MPI_Ibsend, const void *buf, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
-    MPI_Request *request)
-{
-    return CALL(comm, bsend_nonblocking(buf, count, datatype, dest, tag, comm, request));
-}
-
-API(MPI_Ibsend_c, const void *buf, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
-    MPI_Request *request)
-{
-    return CALL(comm, bsend_nonblocking(buf, count, datatype, dest, tag, comm, request));
-}
+#include "api/p2p/bsend.inc"

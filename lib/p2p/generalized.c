@@ -91,13 +91,4 @@ static int complete(MPI_Request handle)
     return MPI_SUCCESS;
 }
 
-API(MPI_Grequest_start, MPI_Grequest_query_function *query_fn, MPI_Grequest_free_function *free_fn,
-    MPI_Grequest_cancel_function *cancel_fn, void *extra_state, MPI_Request *request)
-{
-    return CALL(NULL, start((struct callbacks){query_fn, free_fn, cancel_fn, extra_state}, request));
-}
-
-API(MPI_Grequest_complete, MPI_Request request)
-{
-    return CALL(NULL, complete(request));
-}
+#include "api/p2p/generalized.inc"

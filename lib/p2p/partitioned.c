@@ -368,46 +368,4 @@ static int blame(MPI_Request handle, int error)
     return request ? request_blame(request, error) : error;
 }
 
-API(MPI_Psend_init, const void *buf, int partitions, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
-    MPI_Info info, MPI_Request *request)
-{
-    return CALL(comm, initialize(buf, partitions, count, datatype, dest, tag, comm, info, true, request));
-}
-
-API(MPI_Psend_init_c, const void *buf, int partitions, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
-    MPI_Comm comm, MPI_Info info, MPI_Request *request)
-{
-    return CALL(comm, initialize(buf, partitions, count, datatype, dest, tag, comm, info, true, request));
-}
-
-API(MPI_Precv_init, void *buf, int partitions, int count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
-    MPI_Info info, MPI_Request *request)
-{
-    return CALL(comm, initialize(buf, partitions, count, datatype, dest, tag, comm, info, false, request));
-}
-
-API(MPI_Precv_init_c, void *buf, int partitions, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
-    MPI_Comm comm, MPI_Info info, MPI_Request *request)
-{
-    return CALL(comm, initialize(buf, partitions, count, datatype, dest, tag, comm, info, false, request));
-}
-
-API(MPI_Pready, int partition, MPI_Request request)
-{
-    return CALL(NULL, blame(request, mark_ready(request, NULL, partition, 1)));
-}
-
-API(MPI_Pready_range, int partition_low, int partition_high, MPI_Request request)
-{
-    return CALL(NULL, blame(request, mark_range(partition_low, partition_high, request)));
-}
-
-API(MPI_Pready_list, int length, const int array_of_partitions[], MPI_Request request)
-{
-    return CALL(NULL, blame(request, mark_list(length, array_of_partitions, request)));
-}
-
-API(MPI_Parrived, MPI_Request request, int partition, int *flag)
-{
-    return CALL(NULL, blame(request, test_arrived(request, partition, flag)));
-}
+#include "api/p2p/partitioned.inc"

@@ -227,42 +227,4 @@ const struct envelope *probe_awaited_pattern(bool (*done)(void *), const void *a
     return done == has_answer ? &((const struct lookout *)argument)->pattern : NULL;
 }
 
-API(MPI_Probe, int source, int tag, MPI_Comm comm, MPI_Status *status)
-{
-    return CALL(comm, probe(source, tag, comm, true, &(int){0}, NULL, status));
-}
-
-API(MPI_Iprobe, int source, int tag, MPI_Comm comm, int *flag, MPI_Status *status)
-{
-    return CALL(comm, probe(source, tag, comm, false, flag, NULL, status));
-}
-
-API(MPI_Mprobe, int source, int tag, MPI_Comm comm, MPI_Message *message, MPI_Status *status)
-{
-    return CALL(comm, matching_probe(source, tag, comm, true, &(int){0}, message, status));
-}
-
-API(MPI_Improbe, int source, int tag, MPI_Comm comm, int *flag, MPI_Message *message, MPI_Status *status)
-{
-    return CALL(comm, matching_probe(source, tag, comm, false, flag, message, status));
-}
-
-API(MPI_Mrecv, void *buf, int count, MPI_Datatype datatype, MPI_Message *message, MPI_Status *status)
-{
-    return CALL(NULL, receive_matched_blocking(buf, count, datatype, message, status));
-}
-
-API(MPI_Mrecv_c, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message, MPI_Status *status)
-{
-    return CALL(NULL, receive_matched_blocking(buf, count, datatype, message, status));
-}
-
-API(MPI_Imrecv, void *buf, int count, MPI_Datatype datatype, MPI_Message *message, MPI_Request *request)
-{
-    return CALL(NULL, start_matched(buf, count, datatype, message, request, &(struct request *){NULL}));
-}
-
-API(MPI_Imrecv_c, void *buf, MPI_Count count, MPI_Datatype datatype, MPI_Message *message, MPI_Request *request)
-{
-    return CALL(NULL, start_matched(buf, count, datatype, message, request, &(struct request *){NULL}));
-}
+#include "api/p2p/probe.inc"

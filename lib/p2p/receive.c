@@ -68,36 +68,4 @@ static int receive_init(void *buffer, MPI_Count count, MPI_Datatype datatype, in
     return MPI_SUCCESS;
 }
 
-API(MPI_Recv, void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Status *status)
-{
-    return CALL(comm, receive_blocking(buf, count, datatype, source, tag, comm, status));
-}
-
-API(MPI_Recv_c, void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
-    MPI_Status *status)
-{
-    return CALL(comm, receive_blocking(buf, count, datatype, source, tag, comm, status));
-}
-
-API(MPI_Irecv, void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm, MPI_Request *request)
-{
-    return CALL(comm, receive_nonblocking(buf, count, datatype, source, tag, comm, request));
-}
-
-API(MPI_Irecv_c, void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
-    MPI_Request *request)
-{
-    return CALL(comm, receive_nonblocking(buf, count, datatype, source, tag, comm, request));
-}
-
-API(MPI_Recv_init, void *buf, int count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
-    MPI_Request *request)
-{
-    return CALL(comm, receive_init(buf, count, datatype, source, tag, comm, request));
-}
-
-API(MPI_Recv_init_c, void *buf, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
-    MPI_Request *request)
-{
-    return CALL(comm, receive_init(buf, count, datatype, source, tag, comm, request));
-}
+#include "api/p2p/receive.inc"

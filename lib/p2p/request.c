@@ -176,22 +176,4 @@ static int free_request(MPI_Request *handle)
     return MPI_SUCCESS;
 }
 
-API(MPI_Start, MPI_Request *request)
-{
-    return CALL(NULL, start(request, "request"));
-}
-
-API(MPI_Startall, int count, MPI_Request array_of_requests[])
-{
-    return CALL(NULL, start_all(count, array_of_requests));
-}
-
-API(MPI_Cancel, MPI_Request *request)
-{
-    return CALL(NULL, cancel(request));
-}
-
-API(MPI_Request_free, MPI_Request *request)
-{
-    return CALL(NULL, free_request(request));
-}
+#include "api/p2p/request.inc"

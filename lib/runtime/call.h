@@ -1,10 +1,11 @@
-/* The edge of the API. A public function is one line that calls its body:
+/* The edge of the API. Each entry point is generated from api/functions.txt, as one line that calls its body:
  *
- *     API(MPI_Comm_size, MPI_Comm comm, int *size)
+ *     int PMPI_Comm_size(MPI_Comm comm, int *size)
  *     {
  *         return CALL(comm, get_size(comm, size));
  *     }
  *
+ * The file that has the bodies includes their entry points at its end, so the compiler can make one function of both.
  * Bodies run with the lock held and return an error code. The library never calls its own MPI_ or PMPI_ functions. */
 #ifndef LIB_RUNTIME_CALL_H
 #define LIB_RUNTIME_CALL_H
@@ -17,11 +18,6 @@
 #define TWIN(name)                                                                                                     \
     extern EXPORTED __typeof__(name) P##name;                                                                          \
     extern EXPORTED __typeof__(name)(name) __attribute__((weak, alias("P" #name)))
-
-/* Starts the definition of a function that returns int, under both its names. */
-#define API(name, ...)                                                                                                 \
-    TWIN(name);                                                                                                        \
-    int P##name(__VA_ARGS__)
 
 /* Runs `body` under the lock, if the library is running. An error goes to the handler of `handle`, a communicator,
  * window or session; with NULL or a bad handle it goes to that of MPI_COMM_SELF. */

@@ -24,34 +24,10 @@ static void *handle_from_int(int value, enum object_kind kind)
     return handle;
 }
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): `name` is that of a parameter */
-#define CONVERSION(to_int, from_int, type, name, kind)                                                                 \
-    API(to_int, type name)                                                                                             \
-    {                                                                                                                  \
-        return (int)(uintptr_t)(name);                                                                                 \
-    }                                                                                                                  \
-    TWIN(from_int);                                                                                                    \
-    type P##from_int(int name)                                                                                         \
-    {                                                                                                                  \
-        return handle_from_int(name, kind);                                                                            \
-    }
-/* NOLINTEND(bugprone-macro-parentheses) */
-
-#define CONVERSIONS(prefix, type, name, kind)                                                                          \
-    CONVERSION(prefix##_toint, prefix##_fromint, type, name, kind)                                                     \
-    CONVERSION(prefix##_c2f, prefix##_f2c, type, name, kind)
-
-CONVERSIONS(MPI_Comm, MPI_Comm, comm, OBJECT_COMM)
-CONVERSIONS(MPI_Errhandler, MPI_Errhandler, errhandler, OBJECT_ERRHANDLER)
-CONVERSIONS(MPI_File, MPI_File, file, OBJECT_FILE)
-CONVERSIONS(MPI_Group, MPI_Group, group, OBJECT_GROUP)
-CONVERSIONS(MPI_Info, MPI_Info, info, OBJECT_INFO)
-CONVERSIONS(MPI_Message, MPI_Message, message, OBJECT_MESSAGE)
-CONVERSIONS(MPI_Op, MPI_Op, op, OBJECT_OP)
-CONVERSIONS(MPI_Request, MPI_Request, request, OBJECT_REQUEST)
-CONVERSIONS(MPI_Session, MPI_Session, session, OBJECT_SESSION)
-CONVERSIONS(MPI_Type, MPI_Datatype, datatype, OBJECT_DATATYPE)
-CONVERSIONS(MPI_Win, MPI_Win, win, OBJECT_WINDOW)
+static int handle_to_int(const void *handle)
+{
+    return (int)(uintptr_t)handle;
+}
 
 static int copy_status(void *to, const char *to_argument, const void *from, const char *from_argument)
 {
@@ -61,12 +37,4 @@ static int copy_status(void *to, const char *to_argument, const void *from, cons
     return MPI_SUCCESS;
 }
 
-API(MPI_Status_c2f, const MPI_Status *c_status, MPI_Fint *f_status)
-{
-    return CALL_ANY_TIME(NULL, copy_status(f_status, "f_status", c_status, "c_status"));
-}
-
-API(MPI_Status_f2c, const MPI_Fint *f_status, MPI_Status *c_status)
-{
-    return CALL_ANY_TIME(NULL, copy_status(c_status, "c_status", f_status, "f_status"));
-}
+#include "api/runtime/convert.inc"

@@ -79,22 +79,4 @@ static int get_version(int *major, int *minor, int *patch)
     return result_set(RESULT(patch), MINIMPI_VERSION_PATCH);
 }
 
-API(MPIX_Get_minimpi_version, int *major, int *minor, int *patch)
-{
-    return CALL_ANY_TIME(NULL, get_version(major, minor, patch));
-}
-
-API(MPIX_Counter_get_num, int *number)
-{
-    return CALL_ANY_TIME(NULL, result_set(RESULT(number), (int)COUNT_OF(table)));
-}
-
-API(MPIX_Counter_get_name, int counter, const char **name)
-{
-    return CALL_ANY_TIME(NULL, get_name(counter, name));
-}
-
-API(MPIX_Counter_read, int counter, MPI_Count *value)
-{
-    return CALL_ANY_TIME(NULL, read_counter(counter, value));
-}
+#include "api/runtime/counters.inc"

@@ -109,7 +109,4 @@ static int create_environment(int argc, char *const *argv, MPI_Info *handle)
     return info_give(info, error, handle);
 }
 
-API(MPI_Info_create_env, int argc, char *argv[], MPI_Info *info)
-{
-    return CALL_ANY_TIME(NULL, create_environment(argc, argv, info));
-}
+#include "api/runtime/environment.inc"

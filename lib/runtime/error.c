@@ -178,12 +178,4 @@ static int get_string(int code, char *string, int *length)
     return MPI_SUCCESS;
 }
 
-API(MPI_Error_class, int errorcode, int *errorclass)
-{
-    return CALL_ANY_TIME(NULL, get_class(errorcode, errorclass));
-}
-
-API(MPI_Error_string, int errorcode, char *string, int *resultlen)
-{
-    return CALL_ANY_TIME(NULL, get_string(errorcode, string, resultlen));
-}
+#include "api/runtime/error.inc"

@@ -298,32 +298,4 @@ static int remove_string(int code)
     return MPI_SUCCESS;
 }
 
-API(MPI_Add_error_class, int *errorclass)
-{
-    return CALL_ANY_TIME(NULL, add_class(errorclass));
-}
-
-API(MPI_Add_error_code, int errorclass, int *errorcode)
-{
-    return CALL_ANY_TIME(NULL, add_code(errorclass, errorcode));
-}
-
-API(MPI_Add_error_string, int errorcode, const char *string)
-{
-    return CALL_ANY_TIME(NULL, add_string(errorcode, string));
-}
-
-API(MPI_Remove_error_class, int errorclass)
-{
-    return CALL_ANY_TIME(NULL, remove_class(errorclass));
-}
-
-API(MPI_Remove_error_code, int errorcode)
-{
-    return CALL_ANY_TIME(NULL, remove_code(errorcode));
-}
-
-API(MPI_Remove_error_string, int errorcode)
-{
-    return CALL_ANY_TIME(NULL, remove_string(errorcode));
-}
+#include "api/runtime/error_class.inc"

@@ -96,49 +96,11 @@ static int query_thread(int *provided)
     return result_set(RESULT(provided), runtime.world == WORLD_RUNNING ? runtime.thread_level : MPI_THREAD_MULTIPLE);
 }
 
-API(MPI_Init, int *argc, char ***argv)
-{
-    (void)argc;
-    (void)argv;
-    return CALL_ANY_TIME(NULL, initialize(MPI_THREAD_SINGLE, &(int){0}));
-}
-
-API(MPI_Init_thread, int *argc, char ***argv, int required, int *provided)
-{
-    (void)argc;
-    (void)argv;
-    return CALL_ANY_TIME(NULL, initialize(required, provided));
-}
-
-API(MPI_Finalize, void)
-{
-    return CALL(NULL, finalize());
-}
-
-API(MPI_Initialized, int *flag)
-{
-    return CALL_ANY_TIME(NULL, result_set(RESULT(flag), runtime.world != WORLD_NOT_STARTED));
-}
-
-API(MPI_Finalized, int *flag)
-{
-    return CALL_ANY_TIME(NULL, result_set(RESULT(flag), runtime.world == WORLD_FINALIZED));
-}
-
-API(MPI_Query_thread, int *provided)
-{
-    return CALL(NULL, query_thread(provided));
-}
-
-API(MPI_Is_thread_main, int *flag)
-{
-    return CALL(NULL, result_set(RESULT(flag), pthread_equal(pthread_self(), runtime.main_thread) != 0));
-}
-
 /* It takes no lock, so that it works from a signal handler or beside a stuck thread. It always ends the whole job. */
-API(MPI_Abort, MPI_Comm comm, int errorcode)
+static _Noreturn int abort_job(int errorcode)
 {
-    (void)comm;
     message_print("MPI_Abort: called with errorcode %d", errorcode);
     runtime_abort(errorcode);
 }
+
+#include "api/runtime/init.inc"

@@ -247,12 +247,4 @@ void memory_stop(void)
     slot_count = 0;
 }
 
-API(MPI_Alloc_mem, MPI_Aint size, MPI_Info info, void *baseptr)
-{
-    return CALL(NULL, allocate(size, info, baseptr));
-}
-
-API(MPI_Free_mem, void *base)
-{
-    return CALL(NULL, release(base));
-}
+#include "api/runtime/memory.inc"

@@ -220,37 +220,4 @@ static int group_of_set(MPI_Session handle, const char *name, MPI_Group *group)
     return MPI_SUCCESS;
 }
 
-API(MPI_Session_init, MPI_Info info, MPI_Errhandler errhandler, MPI_Session *session)
-{
-    return CALL_ANY_TIME(NULL, init_session(info, errhandler, session));
-}
-
-API(MPI_Session_finalize, MPI_Session *session)
-{
-    return CALL_ANY_TIME(NULL, finalize_session(session));
-}
-
-API(MPI_Session_get_info, MPI_Session session, MPI_Info *info_used)
-{
-    return CALL(session, get_hints(session, info_used));
-}
-
-API(MPI_Session_get_num_psets, MPI_Session session, MPI_Info info, int *npset_names)
-{
-    return CALL(session, count_sets(session, info, npset_names));
-}
-
-API(MPI_Session_get_nth_pset, MPI_Session session, MPI_Info info, int n, int *pset_len, char *pset_name)
-{
-    return CALL(session, get_set_name(session, info, n, pset_len, pset_name));
-}
-
-API(MPI_Session_get_pset_info, MPI_Session session, const char *pset_name, MPI_Info *info)
-{
-    return CALL(session, describe_set(session, pset_name, info));
-}
-
-API(MPI_Group_from_session_pset, MPI_Session session, const char *pset_name, MPI_Group *newgroup)
-{
-    return CALL(session, group_of_set(session, pset_name, newgroup));
-}
+#include "api/runtime/session.inc"

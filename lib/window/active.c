@@ -28,11 +28,6 @@ static int fence(int assertions, MPI_Win handle)
     return error;
 }
 
-API(MPI_Win_fence, int assert, MPI_Win win)
-{
-    return CALL(win, fence(assert, win));
-}
-
 /* For a member of a group that find_members() has passed. */
 static struct target *member_target(struct window *window, const struct group *group, int index)
 {
@@ -78,11 +73,6 @@ static int post(MPI_Group group_handle, int assertions, MPI_Win handle)
     return MPI_SUCCESS;
 }
 
-API(MPI_Win_post, MPI_Group group, int assert, MPI_Win win)
-{
-    return CALL(win, post(group, assert, win));
-}
-
 /* Whether the user may reach another rank's memory by load and store, of which we would not hear. */
 static bool is_visible(const struct target *target)
 {
@@ -110,11 +100,6 @@ static int start(MPI_Group group_handle, int assertions, MPI_Win handle)
             TRY(epoch_open(window, target->rank, &target));
     }
     return MPI_SUCCESS;
-}
-
-API(MPI_Win_start, MPI_Group group, int assert, MPI_Win win)
-{
-    return CALL(win, start(group, assert, win));
 }
 
 /* Tells the targets in this state, behind our operations. One that we never accessed must have posted first, or it
@@ -146,11 +131,6 @@ static int complete(MPI_Win handle)
     return epoch_settle(window);
 }
 
-API(MPI_Win_complete, MPI_Win win)
-{
-    return CALL(win, complete(win));
-}
-
 static int find_exposed(MPI_Win handle, struct window **window)
 {
     TRY(window_find_intact(handle, window));
@@ -174,11 +154,6 @@ static int wait_for_origins(MPI_Win handle)
     return MPI_SUCCESS;
 }
 
-API(MPI_Win_wait, MPI_Win win)
-{
-    return CALL(win, wait_for_origins(win));
-}
-
 static int test_for_origins(MPI_Win handle, int *flag)
 {
     struct window *window;
@@ -193,7 +168,4 @@ static int test_for_origins(MPI_Win handle, int *flag)
     return MPI_SUCCESS;
 }
 
-API(MPI_Win_test, MPI_Win win, int *flag)
-{
-    return CALL(win, test_for_origins(win, flag));
-}
+#include "api/window/active.inc"

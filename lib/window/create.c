@@ -229,42 +229,6 @@ static int create(struct plan plan, MPI_Comm handle)
     return MPI_SUCCESS;
 }
 
-API(MPI_Win_create, void *base, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, MPI_Win *win)
-{
-    return CALL(comm, create((struct plan){MPI_WIN_FLAVOR_CREATE, base, size, disp_unit, info, win}, comm));
-}
-
-API(MPI_Win_create_c, void *base, MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, MPI_Win *win)
-{
-    return CALL(comm, create((struct plan){MPI_WIN_FLAVOR_CREATE, base, size, disp_unit, info, win}, comm));
-}
-
-API(MPI_Win_allocate, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win)
-{
-    return CALL(comm, create((struct plan){MPI_WIN_FLAVOR_ALLOCATE, baseptr, size, disp_unit, info, win}, comm));
-}
-
-API(MPI_Win_allocate_c, MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win)
-{
-    return CALL(comm, create((struct plan){MPI_WIN_FLAVOR_ALLOCATE, baseptr, size, disp_unit, info, win}, comm));
-}
-
-API(MPI_Win_allocate_shared, MPI_Aint size, int disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr, MPI_Win *win)
-{
-    return CALL(comm, create((struct plan){MPI_WIN_FLAVOR_SHARED, baseptr, size, disp_unit, info, win}, comm));
-}
-
-API(MPI_Win_allocate_shared_c, MPI_Aint size, MPI_Aint disp_unit, MPI_Info info, MPI_Comm comm, void *baseptr,
-    MPI_Win *win)
-{
-    return CALL(comm, create((struct plan){MPI_WIN_FLAVOR_SHARED, baseptr, size, disp_unit, info, win}, comm));
-}
-
-API(MPI_Win_create_dynamic, MPI_Info info, MPI_Comm comm, MPI_Win *win)
-{
-    return CALL(comm, create((struct plan){MPI_WIN_FLAVOR_DYNAMIC, MPI_BOTTOM, 0, 1, info, win}, comm));
-}
-
 /* After the barrier no frame for this window is on its way, and nobody touches its memory. */
 static int finish_together(struct window *window)
 {
@@ -298,7 +262,4 @@ static int free_window(MPI_Win *handle)
     return error;
 }
 
-API(MPI_Win_free, MPI_Win *win)
-{
-    return CALL(win ? *win : NULL, free_window(win));
-}
+#include "api/window/create.inc"

@@ -86,11 +86,6 @@ static int set_info(MPI_Win handle, MPI_Info info)
     return take_promises(window, hints);
 }
 
-API(MPI_Win_set_info, MPI_Win win, MPI_Info info)
-{
-    return CALL(win, set_info(win, info));
-}
-
 static int describe(const struct window *window, struct info **used)
 {
     for (const struct promise *promise = promises; promise < promises + COUNT_OF(promises); promise++)
@@ -114,7 +109,4 @@ static int get_info(MPI_Win handle, MPI_Info *result)
     return info_give(used, error, result);
 }
 
-API(MPI_Win_get_info, MPI_Win win, MPI_Info *info_used)
-{
-    return CALL(win, get_info(win, info_used));
-}
+#include "api/window/hints.inc"

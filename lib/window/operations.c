@@ -11,7 +11,11 @@ enum { QUICK_SIZE = IN_PLACE_PIECE, LARGEST_ELEMENT = 32 };
 #define ONE_ELEMENT (&(struct target_buffer){target_rank, target_disp, 1, datatype, win})
 
 /* Each way has its own copy of the arguments, so that only the general way pays for having them in memory. */
-#define EITHER(quick_way, general_way) (LIKELY((error = (quick_way)) != NOT_QUICK) ? error : (general_way))
+#define EITHER(quick_way, general_way)                                                                                 \
+    __extension__({                                                                                                    \
+        int error_ = quick_way;                                                                                        \
+        LIKELY(error_ != NOT_QUICK) ? error_ : (general_way);                                                          \
+    })
 #define WITH_REQUEST(body) (LIKELY(request) ? (body) : check_pointer(request, "request"))
 
 enum { NOT_QUICK = -1 };
@@ -190,133 +194,4 @@ static ALWAYS_INLINE int compare_and_swap(const void *origin, const void *compar
     return MPI_SUCCESS;
 }
 
-API(MPI_Fetch_and_op, const void *origin_addr, void *result_addr, MPI_Datatype datatype, int target_rank,
-    MPI_Aint target_disp, MPI_Op op, MPI_Win win)
-{
-    int error;
-
-    return CALL(win, EITHER(fetch_and_op(origin_addr, result_addr, ONE_ELEMENT, op),
-                            window_fetch_and_op(origin_addr, result_addr, ONE_ELEMENT, op)));
-}
-
-API(MPI_Compare_and_swap, const void *origin_addr, const void *compare_addr, void *result_addr, MPI_Datatype datatype,
-    int target_rank, MPI_Aint target_disp, MPI_Win win)
-{
-    int error;
-
-    return CALL(win, EITHER(compare_and_swap(origin_addr, compare_addr, result_addr, ONE_ELEMENT),
-                            window_compare_and_swap(origin_addr, compare_addr, result_addr, ONE_ELEMENT)));
-}
-
-API(MPI_Put, const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank,
-    MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win)
-{
-    int error;
-
-    return CALL(win, EITHER(put(ORIGIN, PLACE), window_put(ORIGIN, PLACE, NULL)));
-}
-
-API(MPI_Put_c, const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank,
-    MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win)
-{
-    int error;
-
-    return CALL(win, EITHER(put(ORIGIN, PLACE), window_put(ORIGIN, PLACE, NULL)));
-}
-
-API(MPI_Get, void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp,
-    int target_count, MPI_Datatype target_datatype, MPI_Win win)
-{
-    int error;
-
-    return CALL(win, EITHER(get(ORIGIN, PLACE), window_get(ORIGIN, PLACE, NULL)));
-}
-
-API(MPI_Get_c, void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank,
-    MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win)
-{
-    int error;
-
-    return CALL(win, EITHER(get(ORIGIN, PLACE), window_get(ORIGIN, PLACE, NULL)));
-}
-
-API(MPI_Accumulate, const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank,
-    MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win)
-{
-    int error;
-
-    return CALL(win, EITHER(accumulate(ORIGIN, PLACE, op), window_accumulate(ORIGIN, PLACE, op, NULL)));
-}
-
-API(MPI_Accumulate_c, const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank,
-    MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win)
-{
-    int error;
-
-    return CALL(win, EITHER(accumulate(ORIGIN, PLACE, op), window_accumulate(ORIGIN, PLACE, op, NULL)));
-}
-
-API(MPI_Get_accumulate, const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, void *result_addr,
-    int result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, int target_count,
-    MPI_Datatype target_datatype, MPI_Op op, MPI_Win win)
-{
-    return CALL(win, window_get_accumulate(ORIGIN, RESULT, PLACE, op, NULL));
-}
-
-API(MPI_Get_accumulate_c, const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
-    void *result_addr, MPI_Count result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp,
-    MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win)
-{
-    return CALL(win, window_get_accumulate(ORIGIN, RESULT, PLACE, op, NULL));
-}
-
-API(MPI_Rput, const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank,
-    MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request)
-{
-    return CALL(win, WITH_REQUEST(window_put(ORIGIN, PLACE, request)));
-}
-
-API(MPI_Rput_c, const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank,
-    MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request)
-{
-    return CALL(win, WITH_REQUEST(window_put(ORIGIN, PLACE, request)));
-}
-
-API(MPI_Rget, void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank, MPI_Aint target_disp,
-    int target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request)
-{
-    return CALL(win, WITH_REQUEST(window_get(ORIGIN, PLACE, request)));
-}
-
-API(MPI_Rget_c, void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank,
-    MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Win win, MPI_Request *request)
-{
-    return CALL(win, WITH_REQUEST(window_get(ORIGIN, PLACE, request)));
-}
-
-API(MPI_Raccumulate, const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, int target_rank,
-    MPI_Aint target_disp, int target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request)
-{
-    return CALL(win, WITH_REQUEST(window_accumulate(ORIGIN, PLACE, op, request)));
-}
-
-API(MPI_Raccumulate_c, const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype, int target_rank,
-    MPI_Aint target_disp, MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win,
-    MPI_Request *request)
-{
-    return CALL(win, WITH_REQUEST(window_accumulate(ORIGIN, PLACE, op, request)));
-}
-
-API(MPI_Rget_accumulate, const void *origin_addr, int origin_count, MPI_Datatype origin_datatype, void *result_addr,
-    int result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp, int target_count,
-    MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request)
-{
-    return CALL(win, WITH_REQUEST(window_get_accumulate(ORIGIN, RESULT, PLACE, op, request)));
-}
-
-API(MPI_Rget_accumulate_c, const void *origin_addr, MPI_Count origin_count, MPI_Datatype origin_datatype,
-    void *result_addr, MPI_Count result_count, MPI_Datatype result_datatype, int target_rank, MPI_Aint target_disp,
-    MPI_Count target_count, MPI_Datatype target_datatype, MPI_Op op, MPI_Win win, MPI_Request *request)
-{
-    return CALL(win, WITH_REQUEST(window_get_accumulate(ORIGIN, RESULT, PLACE, op, request)));
-}
+#include "api/window/operations.inc"

@@ -39,11 +39,6 @@ static int lock(int type, int rank, int assertions, MPI_Win handle)
     return error;
 }
 
-API(MPI_Win_lock, int lock_type, int rank, int assert, MPI_Win win)
-{
-    return CALL(win, lock(lock_type, rank, assert, win));
-}
-
 static bool is_locked(const struct window *window, int rank)
 {
     const struct target *target = window->targets[rank];
@@ -77,11 +72,6 @@ static int unlock(int rank, MPI_Win handle)
     if (LIKELY(is_locked(window, rank)))
         leave_lock(window, target);
     return finish(window);
-}
-
-API(MPI_Win_unlock, int rank, MPI_Win win)
-{
-    return CALL(win, unlock(rank, win));
 }
 
 static int acquire_all(struct window *window)
@@ -123,11 +113,6 @@ static int lock_all(int assertions, MPI_Win handle)
     return error;
 }
 
-API(MPI_Win_lock_all, int assert, MPI_Win win)
-{
-    return CALL(win, lock_all(assert, win));
-}
-
 static int unlock_all(MPI_Win handle)
 {
     struct window *window;
@@ -139,11 +124,6 @@ static int unlock_all(MPI_Win handle)
     TRY(release_all(window));
     epoch_end(window);
     return finish(window);
-}
-
-API(MPI_Win_unlock_all, MPI_Win win)
-{
-    return CALL(win, unlock_all(win));
 }
 
 static int check_passive(const struct window *window)
@@ -179,16 +159,6 @@ static ALWAYS_INLINE int flush(int rank, MPI_Win handle, enum completion complet
     return flush_slowly(rank, handle, completion);
 }
 
-API(MPI_Win_flush, int rank, MPI_Win win)
-{
-    return CALL(win, flush(rank, win, COMPLETE_REMOTELY));
-}
-
-API(MPI_Win_flush_local, int rank, MPI_Win win)
-{
-    return CALL(win, flush(rank, win, COMPLETE_LOCALLY));
-}
-
 static int flush_all(MPI_Win handle, enum completion completion)
 {
     struct window *window;
@@ -197,16 +167,6 @@ static int flush_all(MPI_Win handle, enum completion completion)
     TRY(check_passive(window));
     TRY(origin_flush_all(window, completion));
     return finish(window);
-}
-
-API(MPI_Win_flush_all, MPI_Win win)
-{
-    return CALL(win, flush_all(win, COMPLETE_REMOTELY));
-}
-
-API(MPI_Win_flush_local_all, MPI_Win win)
-{
-    return CALL(win, flush_all(win, COMPLETE_LOCALLY));
 }
 
 static int synchronise_memory(MPI_Win handle)
@@ -221,7 +181,4 @@ static int synchronise_memory(MPI_Win handle)
     return MPI_SUCCESS;
 }
 
-API(MPI_Win_sync, MPI_Win win)
-{
-    return CALL(win, synchronise_memory(win));
-}
+#include "api/window/passive.inc"

@@ -16,11 +16,6 @@ static int get_group(MPI_Win handle, MPI_Group *group)
     return MPI_SUCCESS;
 }
 
-API(MPI_Win_get_group, MPI_Win win, MPI_Group *group)
-{
-    return CALL(win, get_group(win, group));
-}
-
 /* Sets `*address` to NULL if loads and stores do not reach the rank's memory. */
 static int make_visible(struct window *window, int rank, void **address)
 {
@@ -83,16 +78,6 @@ static int query_shared_int(MPI_Win handle, int rank, MPI_Aint *size, int *unit,
     return MPI_SUCCESS;
 }
 
-API(MPI_Win_shared_query, MPI_Win win, int rank, MPI_Aint *size, int *disp_unit, void *baseptr)
-{
-    return CALL(win, query_shared_int(win, rank, size, disp_unit, baseptr));
-}
-
-API(MPI_Win_shared_query_c, MPI_Win win, int rank, MPI_Aint *size, MPI_Aint *disp_unit, void *baseptr)
-{
-    return CALL(win, query_shared(win, rank, size, disp_unit, baseptr));
-}
-
 static int set_name(MPI_Win handle, const char *name)
 {
     struct window *window;
@@ -100,11 +85,6 @@ static int set_name(MPI_Win handle, const char *name)
     TRY(window_find(handle, &window));
     TRY(check_pointer(name, "win_name"));
     return text_set_name(&window->name, name);
-}
-
-API(MPI_Win_set_name, MPI_Win win, const char *win_name)
-{
-    return CALL(win, set_name(win, win_name));
 }
 
 static int get_name(MPI_Win handle, char *name, int *length)
@@ -117,11 +97,6 @@ static int get_name(MPI_Win handle, char *name, int *length)
         text = window->name ? window->name : "";
     }
     return text_get_name(text, name, "win_name", length);
-}
-
-API(MPI_Win_get_name, MPI_Win win, char *win_name, int *resultlen)
-{
-    return CALL(win, get_name(win, win_name, resultlen));
 }
 
 static int get_attribute(MPI_Win handle, int keyval, void *value, int *flag)
@@ -145,28 +120,4 @@ static int get_attribute(MPI_Win handle, int keyval, void *value, int *flag)
     return MPI_SUCCESS;
 }
 
-API(MPI_Win_get_attr, MPI_Win win, int win_keyval, void *attribute_val, int *flag)
-{
-    return CALL(win, get_attribute(win, win_keyval, attribute_val, flag));
-}
-
-API(MPI_Win_set_attr, MPI_Win win, int win_keyval, void *attribute_val)
-{
-    return CALL(win, attribute_set(OBJECT_WINDOW, win, win_keyval, attribute_val));
-}
-
-API(MPI_Win_delete_attr, MPI_Win win, int win_keyval)
-{
-    return CALL(win, attribute_delete(OBJECT_WINDOW, win, win_keyval));
-}
-
-API(MPI_Win_create_keyval, MPI_Win_copy_attr_function *win_copy_attr_fn,
-    MPI_Win_delete_attr_function *win_delete_attr_fn, int *win_keyval, void *extra_state)
-{
-    return CALL(NULL, KEYVAL_CREATE(OBJECT_WINDOW, win_copy_attr_fn, win_delete_attr_fn, win_keyval, extra_state));
-}
-
-API(MPI_Win_free_keyval, int *win_keyval)
-{
-    return CALL(NULL, keyval_free(OBJECT_WINDOW, win_keyval));
-}
+#include "api/window/query.inc"

@@ -135,11 +135,6 @@ static int attach(MPI_Win handle, void *base, MPI_Aint size)
     return region_add(window, range.start, range.size);
 }
 
-API(MPI_Win_attach, MPI_Win win, void *base, MPI_Aint size)
-{
-    return CALL(win, attach(win, base, size));
-}
-
 static bool remove_region(struct range_set *set, const void *base)
 {
     struct range *range = range_set_starting_at(set, (uintptr_t)base);
@@ -164,7 +159,4 @@ static int detach(MPI_Win handle, const void *base)
     return MPI_SUCCESS;
 }
 
-API(MPI_Win_detach, MPI_Win win, const void *base)
-{
-    return CALL(win, detach(win, base));
-}
+#include "api/window/region.inc"

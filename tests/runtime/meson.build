@@ -4,13 +4,6 @@ mpi_tests += [
   {'source': 'runtime/attributes.c', 'ranks': [1], 'variants': ['plain']},
   {'source': 'runtime/cgroup_limit.c', 'ranks': [0], 'variants': ['plain']},
   {'source': 'runtime/conversions.c', 'ranks': [1], 'variants': ['plain']},
-  {
-    'source': 'runtime/coverage.c',
-    'name': 'runtime/coverage',
-    'ranks': [0],
-    'variants': ['plain'],
-    'args': files('../../include/mpi.h', '../../lib/runtime/unsupported.c', '../../docs/coverage.md'),
-  },
   {'source': 'runtime/error_codes.c', 'ranks': [2], 'variants': ['plain']},
   {'source': 'runtime/fatal.c', 'ranks': [0], 'variants': ['plain']},
   {'source': 'runtime/file_limit.c', 'ranks': [3], 'variants': ['plain', 'denied'], 'one_node': 'it shares windows'},

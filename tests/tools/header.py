@@ -1,9 +1,9 @@
 """The public headers compile without a warning in every dialect."""
 import shutil
 
-from launching import HERE, Case, main, run
+from launching import BUILD, Case, main, run
 
-STRICT = ["-Wall", "-Wextra", "-Wundef", "-pedantic-errors", "-Werror", "-fsyntax-only", f"-I{HERE}/../../include"]
+STRICT = ["-Wall", "-Wextra", "-Wundef", "-pedantic-errors", "-Werror", "-fsyntax-only", f"-I{BUILD}/include"]
 PROGRAM = """#include <mpi.h>
 #include <mpi.h>
 int main(void)
@@ -28,7 +28,7 @@ class Header(Case):
         self.compile("c++", ["c++98", "c++11", "c++17", "c++20"], PROGRAM)
 
     def test_the_other_headers_stand_alone(self) -> None:
-        for header in (HERE / "../../include/minimpi").glob("*.h"):
+        for header in (BUILD / "include/minimpi").glob("*.h"):
             self.compile("c", ["c11"], f"#include <minimpi/{header.name}>\n")
             self.compile("c++", ["c++11"], f"#include <minimpi/{header.name}>\n")
 

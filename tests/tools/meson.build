@@ -27,7 +27,6 @@ foreach script : on_hosts
   scripts += {script: plugins}
 endforeach
 
-python = find_program('python3')
 foreach script, needs : scripts
   test(
     'tools/' + script,

@@ -1,5 +1,5 @@
 /* Every function of mpi.h is exported under both its names, and the manual lists as not implemented exactly those that
- * are. The arguments are the paths of mpi.h, unsupported.c and coverage.md. */
+ * are. The arguments are the paths of mpi.h, the entry points of unsupported.c, and coverage.md. */
 #include "tests/harness/check.h"
 
 #include <ctype.h>

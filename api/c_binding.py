@@ -1,0 +1,101 @@
+"""Writes mpi.h and the C entry points."""
+from __future__ import annotations
+
+import re
+from itertools import groupby
+from typing import Iterable
+
+from table import Constant, Function, Parameter, Signature, Table
+
+WIDTH = 120
+EDGE_CALLS = {
+    "running": "CALL({errors}, {body})",
+    "any-time": "CALL_ANY_TIME({errors}, {body})",
+    "tool": "TOOL_CALL({body})",
+    "none": "{body}",
+}
+ENTRY_POINTS = """/* The entry points of {file}, generated from api/functions.txt. */
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+
+{definitions}
+#pragma GCC diagnostic pop
+"""
+
+
+def wrap(line: str) -> str:
+    """Breaks a long line after commas, and aligns the rest with its first parenthesis."""
+    indent = " " * (line.index("(") + 1)
+    first, *parts = re.split(r"(?<=,) ", line)
+    lines = [first]
+    for part in parts:
+        if len(lines[-1]) + len(part) < WIDTH:
+            lines[-1] += " " + part
+        else:
+            lines.append(indent + part)
+    return "\n".join(lines)
+
+
+def declare(parameter: Parameter, is_large: bool) -> str:
+    c_type = parameter.kind.large_c_type if is_large else parameter.kind.c_type
+    const = "const " if parameter.direction == "in" else ""
+    if c_type.endswith("*"):
+        return c_type.replace("[const] ", const) + parameter.name
+    base, bracket, dimensions = c_type.partition("[")
+    if base.endswith("*"):
+        return f"{base}{parameter.name}[]"
+    if parameter.length:
+        return f"{const}{base} {parameter.name}[]{bracket}{dimensions}"
+    return f"{base} {'' if const else '*'}{parameter.name}"
+
+
+def prototype(signature: Signature, before: str = "", prefix: str = "") -> str:
+    parameters = [declare(parameter, signature.is_large) for parameter in signature.parameters]
+    returns = signature.returns.c_type if signature.returns else "void"
+    listed = ", ".join(parameters + ["..."] * signature.is_variadic) or "void"
+    return wrap(f"{before}{returns} {prefix}{signature.name}({listed})")
+
+
+def define(constant: Constant) -> str:
+    c_type = constant.kind.c_type.replace("[const] ", "").replace("[]", "*") + " *" * constant.is_array
+    value = constant.value
+    if c_type != "int" and not value.startswith("MPI_"):
+        value = f"(({c_type}){value})"
+    elif value.startswith("-"):
+        value = f"({value})"
+    return f"#define {constant.name} {value}"
+
+
+def by_chapter(lines: Iterable[tuple[str, str]]) -> str:
+    """Takes pairs of a chapter and a line of it."""
+    return "\n\n".join(f"/* {chapter} */\n\n" + "\n".join(line for _, line in group)
+                       for chapter, group in groupby(lines, lambda pair: pair[0]))
+
+
+def header(table: Table, template: str) -> str:
+    declared = [function for function in table.functions.values() if function.header == "mpi.h"]
+    chapters = [function.chapter for function in declared]
+    declared.sort(key=lambda function: (chapters.index(function.chapter), function.signature.name))
+    parts = {
+        "CALLBACKS": "\n".join(prototype(callback, before="typedef ") + ";" for callback in table.callbacks),
+        "CONSTANTS": by_chapter((constant.chapter, define(constant)) for constant in table.constants.values()),
+        "FUNCTIONS": by_chapter((function.chapter, prototype(function.signature) + ";") for function in declared),
+        "TWINS": "\n".join(prototype(function.signature, prefix="P") + ";" for function in declared
+                           if function.signature.name.startswith("MPI_")),
+    }
+    return re.sub(r"@(\w+)@", lambda match: parts[match[1]], template)
+
+
+def entry_point(function: Function) -> str:
+    call = EDGE_CALLS[function.edge].format(errors=function.errors, body=function.body)
+    statement = f"    return {call};"
+    return (f"TWIN({function.signature.name});\n{prototype(function.signature, prefix='P')}\n"
+            f"{{\n{wrap(statement) if '(' in call else statement}\n}}\n")
+
+
+def entry_points(table: Table) -> dict[str, str]:
+    """The text that each source file includes, by the name of that file."""
+    definitions: dict[str, list[str]] = {}
+    for function in table.functions.values():
+        definitions.setdefault(function.file, []).append(entry_point(function))
+    return {file: ENTRY_POINTS.format(file=file, definitions="\n".join(texts)) for file, texts in definitions.items()}

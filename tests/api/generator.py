@@ -1,0 +1,78 @@
+"""The generator makes every form of a new entry, names the line of a bad one, and agrees with the manual."""
+import shutil
+import subprocess
+import sys
+import tempfile
+import unittest
+from pathlib import Path
+
+TOP = Path(__file__).resolve().parents[2]
+NEW_FILE = "chapter New\nfile lib/new/new.c\n"
+
+
+class Generator(unittest.TestCase):
+    def setUp(self) -> None:
+        self.folder = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.folder)
+        shutil.copytree(TOP / "api", self.folder / "api")
+        self.table = (TOP / "api/functions.txt").read_text(encoding="utf-8") + NEW_FILE
+
+    def generate(self, entry: str, action: str = "--sources", path: str = "out") -> subprocess.CompletedProcess[str]:
+        (self.folder / "api/functions.txt").write_text(self.table + entry, encoding="utf-8")
+        return subprocess.run([sys.executable, "api/generate", action, path], cwd=self.folder, text=True,
+                              capture_output=True, check=False)
+
+    def output(self, path: str) -> str:
+        return " ".join((self.folder / "out" / path).read_text(encoding="utf-8").split())
+
+    def test_one_entry_gives_every_form(self) -> None:
+        entry = "MPI_Blend(inout buffer buf[n of datatype], count n,\n  datatype, comm)\n  collective blend(buf, n)\n"
+        self.assertEqual(self.generate(entry).stderr, "")
+        for name, more in ("Blend", ""), ("Iblend", ", MPI_Request *request"), \
+                          ("Blend_init", ", MPI_Info info, MPI_Request *request"):
+            for suffix, count in ("", "int"), ("_c", "MPI_Count"):
+                signature = f"MPI_{name}{suffix}(void *buf, {count} n, MPI_Datatype datatype, MPI_Comm comm{more})"
+                self.assertIn(f"int {signature};", self.output("include/mpi.h"))
+                self.assertIn(f"int P{signature};", self.output("include/mpi.h"))
+                self.assertIn(f"int P{signature} {{ return CALL(comm, ", self.output("api/new/new.inc"))
+
+    def test_a_bad_entry_is_named_with_its_line(self) -> None:
+        line = self.table.count("\n") + 1
+        for entry, cause in {
+            "MPI_New(colour)\n body f()": "colour is not a kind",
+            "MPI_New(int a b)\n body f()": '"int a b" is not of the form',
+            "MPI_New(int list[n])\n body f()": "the length of list names n",
+            "MPI_New(comm)\n": "needs exactly one of",
+            "MPI_New(comm\n body f()": "a parenthesis is not closed",
+            "MPI_New()\n edge never\n body f()": "the edge never",
+            "MPI_Send_c()\n body f()": "MPI_Send_c is in the table twice",
+            " bdoy f()": "expected one of",
+        }.items():
+            with self.subTest(entry):
+                result = self.generate(entry)
+                self.assertEqual(result.returncode, 1)
+                self.assertIn(f"functions.txt:{line}: ", result.stderr)
+                self.assertIn(cause, result.stderr)
+                self.assertFalse((self.folder / "out").exists())
+
+    def test_unchanged_files_are_not_written_again(self) -> None:
+        def times() -> dict[Path, int]:
+            return {path: path.stat().st_mtime_ns for path in self.folder.glob("out/api/p2p/*")}
+
+        self.generate("")
+        before = times()
+        self.generate("MPI_New()\n body f()")
+        self.assertTrue(before)
+        self.assertEqual(times(), before)
+
+    def test_the_manual_lists_what_is_missing(self) -> None:
+        manual = (TOP / "docs/coverage.md").read_text(encoding="utf-8")
+        page = self.folder / "coverage.md"
+        page.write_text(manual, encoding="utf-8")
+        self.assertEqual(self.generate("", "--coverage", page.name).returncode, 0)
+        self.assertEqual(page.read_text(encoding="utf-8"), manual, "run api/generate --coverage docs/coverage.md")
+        self.generate("MPI_New()\n missing Novelties", "--coverage", page.name)
+        self.assertIn("**Novelties:** `MPI_New`", page.read_text(encoding="utf-8"))
+
+
+unittest.main()

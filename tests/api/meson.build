@@ -1,0 +1,15 @@
+mpi_tests += {
+  'source': 'api/exports.c',
+  'name': 'api/exports',
+  'ranks': [0],
+  'variants': ['plain'],
+  'args': [
+    build_include_dir / 'mpi.h',
+    meson.project_build_root() / 'api/runtime/unsupported.inc',
+    files('../../docs/coverage.md'),
+  ],
+}
+
+foreach script : ['abi', 'generator']
+  test('api/' + script, python, args: ['-B', files(script + '.py')], env: {'BUILD_DIR': meson.project_build_root()}, suite: 'api')
+endforeach
