@@ -1,11 +1,15 @@
-subdir('runtime')
-subdir('p2p')
+# From the bottom: each chapter uses only those before it.
+subdir('pmi')
+subdir('core')
 subdir('datatype')
 subdir('comm')
+subdir('p2p')
 subdir('coll')
+subdir('construct')
 subdir('window')
-subdir('diagnosis')
 subdir('dynamic')
+subdir('diagnosis')
+subdir('init')
 
 part = {'include_directories': internal_include, 'gnu_symbol_visibility': 'hidden', 'dependencies': [threads, hwloc, pmix]}
 support = static_library('support', support_sources, kwargs: part)

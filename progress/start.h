@@ -6,7 +6,7 @@
 
 #include <minimpi/transport.h>
 
-/* How the processes of a job find each other: see lib/runtime/launcher.h. On failure these call progress_explain(). */
+/* How the processes of a job find each other: see lib/pmi/launcher.h. On failure these call progress_explain(). */
 struct directory {
     bool (*put)(const char *key, const void *value, size_t size);
     bool (*fence)(void);

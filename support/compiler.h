@@ -65,4 +65,12 @@ static inline int compare_uint32(const void *a, const void *b)
     return (first > second) - (first < second);
 }
 
+/* Returns from the enclosing function if `expression` gives an error, which is any number but zero. */
+#define TRY(expression)                                                                                                \
+    do {                                                                                                               \
+        int tried_ = (expression);                                                                                     \
+        if (UNLIKELY(tried_ != 0))                                                                                     \
+            return tried_;                                                                                             \
+    } while (0)
+
 #endif

@@ -2,7 +2,7 @@
 #include "lib/coll/op.h"
 
 #include "lib/coll/kernels.h"
-#include "lib/runtime/call.h"
+#include "lib/core/call.h"
 
 #include <stdlib.h>
 

@@ -1,8 +1,8 @@
 /* Nonblocking and persistent collectives: the recorded steps of a schedule, and the request that replays them. */
 #include "lib/coll/step.h"
 
-#include "lib/runtime/info.h"
-#include "lib/runtime/runtime.h"
+#include "lib/core/info.h"
+#include "lib/core/runtime.h"
 
 #include <stdlib.h>
 

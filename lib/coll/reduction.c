@@ -3,7 +3,7 @@
 #include "lib/coll/blocks.h"
 #include "lib/coll/scratch.h"
 #include "lib/coll/sparse.h"
-#include "lib/runtime/call.h"
+#include "lib/core/call.h"
 #include "support/system.h"
 
 #include <errno.h>

@@ -2,8 +2,8 @@
 #include "lib/coll/step.h"
 
 #include "lib/coll/teams.h"
+#include "lib/core/status.h"
 #include "lib/p2p/loss.h"
-#include "lib/p2p/status.h"
 #include "support/message.h"
 
 enum { COPY_PIECE = 8 << 20 }; /* other threads may have the lock after this many bytes */

@@ -4,7 +4,7 @@
 #define LIB_COLL_TEAMS_H
 
 #include "lib/coll/schedule.h"
-#include "lib/runtime/launcher.h"
+#include "lib/pmi/launcher.h"
 
 struct team {
     struct comm view;   /* what an algorithm sees: only the rank and the sizes are set */

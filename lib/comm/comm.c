@@ -3,12 +3,10 @@
 
 #include "lib/comm/context.h"
 #include "lib/comm/topology.h"
-#include "lib/p2p/loss.h"
-#include "lib/p2p/p2p.h"
-#include "lib/runtime/attribute.h"
-#include "lib/runtime/errhandler.h"
-#include "lib/runtime/info.h"
-#include "lib/runtime/session.h"
+#include "lib/core/attribute.h"
+#include "lib/core/errhandler.h"
+#include "lib/core/info.h"
+#include "lib/core/session.h"
 
 #include <stdlib.h>
 
@@ -17,6 +15,7 @@ struct comm *predefined_comms[2], *comm_of_parents;
 /* Freeing is not disconnecting: the parents stay connected until MPI_Finalize. */
 static struct comm *freed_comm_of_parents;
 
+static const struct comm_observer *observer;
 static struct context_ring context_ring = {CONTEXT_FIRST, LIST_EMPTY(context_ring.owners)};
 
 struct comm *comm_new_on_context(const char *origin, uint32_t context)
@@ -63,7 +62,7 @@ static void retain_groups(struct comm *comm, struct group *group, struct group *
     comm->session = session_retain(group->session);
     if (is_registered(comm))
         list_append(&session_derived(comm->session)->comms, &comm->session_link);
-    loss_track(comm);
+    observer->grouped(comm);
 }
 
 void comm_set_group(struct comm *comm, struct group *group)
@@ -106,7 +105,7 @@ static void free_one(struct comm *comm)
         object_unregister(&comm->object);
     list_remove(&comm->link);
     list_remove(&comm->session_link);
-    loss_forget(comm);
+    observer->destroying(comm);
     attribute_discard_all(&comm->object);
     errhandler_release(comm->object.errhandler);
     topology_release(comm->topology);
@@ -134,7 +133,7 @@ void comm_close(struct comm *comm)
             comm_retain(freed_comm_of_parents = comm);
     }
     comm->object.handles = 0;
-    bsend_buffer_close(&comm->bsend_buffer);
+    observer->closing(comm);
     comm_release(comm);
 }
 
@@ -155,16 +154,27 @@ const char *comm_describe(const struct comm *comm)
     return comm->name && comm->name[0] ? comm->name : comm->origin;
 }
 
-struct comm *comm_lookup_pending(const void *handle)
+static struct object *find_valid(const void *handle)
+{
+    return (struct object *)comm_lookup((MPI_Comm)handle);
+}
+
+static struct object *find_pending(const void *handle)
 {
     struct comm *comm = id_table_find(&object_tables[OBJECT_COMM], id_of_handle(handle, OBJECT_COMM));
 
-    return comm && comm->is_pending ? comm : NULL;
+    return comm && comm->is_pending ? &comm->object : NULL;
+}
+
+void comm_start(const struct comm_observer *given)
+{
+    observer = given;
+    object_finders[OBJECT_COMM] = (struct object_finders){find_valid, find_pending};
 }
 
 int comm_reject(MPI_Comm handle, const char *argument)
 {
-    if (comm_lookup_pending(handle))
+    if (find_pending(handle))
         return ERROR(MPI_ERR_COMM, "%s comes from an MPI_Comm_idup that is not complete: wait for its request first",
                      argument);
     return object_reject(handle, OBJECT_COMM, argument);

@@ -54,6 +54,16 @@ extern INTERNAL struct comm *predefined_comms[2];
 /* What MPI_Comm_get_parent gives. It holds no reference: comm_close() sets it to NULL. */
 extern INTERNAL struct comm *comm_of_parents;
 
+/* How the point-to-point chapter follows the life of each communicator. */
+struct comm_observer {
+    void (*grouped)(struct comm *comm);    /* it has been given its groups */
+    void (*closing)(struct comm *comm);    /* the user's handle has gone; this may wait */
+    void (*destroying)(struct comm *comm); /* perhaps before it had groups */
+};
+
+/* Before the first communicator is made. */
+void comm_start(const struct comm_observer *observer);
+
 /* Make and destroy the two predefined ones. The first runs the moment the runtime is up, and sends nothing. */
 int comm_start_world(void);
 void comm_stop_world(void);
@@ -63,9 +73,6 @@ int comm_delete_world_attributes(void);
 
 /* Frees the communicators and groups that the user left in a session, or with NULL in the world model. */
 void comm_stop_session(struct session *session);
-
-/* Returns NULL unless the handle is from an MPI_Comm_idup that is not complete. */
-struct comm *comm_lookup_pending(const void *handle);
 
 /* The error for a handle that comm_lookup() did not find. */
 COLD int comm_reject(MPI_Comm handle, const char *argument);
@@ -126,10 +133,6 @@ int comm_set_context_at(struct comm *comm, int rank, uint32_t context);
 
 /* Delivers what is in the attached buffer and takes back the user's handle. */
 void comm_close(struct comm *comm);
-
-/* Collective: a private communicator over the same groups, with no attributes or topology. The user has
- * no handle to it. */
-int comm_clone(struct comm *comm, struct comm **clone);
 
 /* Never waits or calls the user, so the last reference may be released anywhere. */
 void comm_destroy(struct comm *comm);

@@ -1,7 +1,7 @@
 /* The life of a group, and finding a peer in one. */
 #include "lib/comm/group.h"
 
-#include "lib/runtime/session.h"
+#include "lib/core/session.h"
 
 #include <stdlib.h>
 #include <string.h>

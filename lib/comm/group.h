@@ -2,8 +2,8 @@
 #ifndef LIB_COMM_GROUP_H
 #define LIB_COMM_GROUP_H
 
-#include "lib/runtime/error.h"
-#include "lib/runtime/object.h"
+#include "lib/core/error.h"
+#include "lib/core/object.h"
 #include "progress/jobs/job.h"
 
 struct group {

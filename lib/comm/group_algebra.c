@@ -1,6 +1,6 @@
 /* The MPI_Group calls. Each takes time in proportion to the sizes of its arguments. */
 #include "lib/comm/check.h"
-#include "lib/runtime/call.h"
+#include "lib/core/call.h"
 
 #include <stdlib.h>
 

@@ -1,7 +1,7 @@
 #include "lib/comm/hints.h"
 
-#include "lib/runtime/call.h"
-#include "lib/runtime/session.h"
+#include "lib/core/call.h"
+#include "lib/core/session.h"
 
 /* The standard's assertions. They are kept and reported; matching is no slower without them. */
 static const char *const assertions[] = {

@@ -1,8 +1,8 @@
 /* What a communicator can be asked and told without talking to another process. */
 #include "lib/comm/comm.h"
-#include "lib/runtime/attribute.h"
-#include "lib/runtime/call.h"
-#include "lib/runtime/text.h"
+#include "lib/core/attribute.h"
+#include "lib/core/call.h"
+#include "lib/core/text.h"
 
 static int get_rank(MPI_Comm handle, int *rank)
 {

@@ -2,7 +2,7 @@
 #include "lib/comm/topology.h"
 
 #include "lib/comm/check.h"
-#include "lib/runtime/call.h"
+#include "lib/core/call.h"
 
 #include <stdlib.h>
 

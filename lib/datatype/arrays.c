@@ -1,6 +1,6 @@
 /* Subarrays and distributed arrays. Both select indices in each dimension of an array, from the innermost outwards. */
+#include "lib/core/call.h"
 #include "lib/datatype/derived.h"
-#include "lib/runtime/call.h"
 
 /* The indices taken from a dimension: `count` blocks, `period` apart from `first`, and perhaps a shorter last one. */
 struct selection {

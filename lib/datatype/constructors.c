@@ -1,7 +1,7 @@
 /* The constructors that place blocks of other types. Those for whole arrays are in arrays.c. */
+#include "lib/core/attribute.h"
+#include "lib/core/call.h"
 #include "lib/datatype/derived.h"
-#include "lib/runtime/attribute.h"
-#include "lib/runtime/call.h"
 
 /* The arguments of the indexed and struct constructors. */
 struct blocks {

@@ -1,6 +1,6 @@
 /* A derived type's life. Its layout is built by its constructor from those of its parts, so nothing here recurses. */
+#include "lib/core/attribute.h"
 #include "lib/datatype/derived.h"
-#include "lib/runtime/attribute.h"
 
 #include <stdio.h>
 #include <stdlib.h>

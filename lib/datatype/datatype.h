@@ -2,9 +2,9 @@
 #ifndef LIB_DATATYPE_DATATYPE_H
 #define LIB_DATATYPE_DATATYPE_H
 
+#include "lib/core/error.h"
+#include "lib/core/object.h"
 #include "lib/datatype/layout.h"
-#include "lib/runtime/error.h"
-#include "lib/runtime/object.h"
 
 /* The standard's groups of predefined types, which decide the operations that apply. */
 enum element_kind {
@@ -82,6 +82,8 @@ const char *datatype_name(const struct datatype *type);
 
 /* Whether the standard counts the type as predefined, so that the user never frees it. */
 bool datatype_is_permanent(const struct datatype *type);
+
+void datatype_start(void);
 
 /* For the runtime's last user: frees the Fortran kinds, and what was attached to the named types. */
 void datatype_stop(void);

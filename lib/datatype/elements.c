@@ -1,8 +1,8 @@
 /* Converts between a message's bytes and its basic elements, which need not fill whole items. */
+#include "lib/core/call.h"
+#include "lib/core/result.h"
+#include "lib/core/status.h"
 #include "lib/datatype/derived.h"
-#include "lib/p2p/status.h"
-#include "lib/runtime/call.h"
-#include "lib/runtime/result.h"
 
 enum unit { BYTES, ELEMENTS };
 

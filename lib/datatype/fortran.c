@@ -1,6 +1,6 @@
 /* The calls that choose a predefined type by its properties. */
+#include "lib/core/call.h"
 #include "lib/datatype/derived.h"
-#include "lib/runtime/call.h"
 
 #include <float.h>
 #include <stdlib.h>

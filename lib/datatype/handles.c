@@ -1,8 +1,8 @@
 /* What the user does with a type's handle: commit, free, name it and attach attributes. */
+#include "lib/core/attribute.h"
+#include "lib/core/call.h"
+#include "lib/core/text.h"
 #include "lib/datatype/derived.h"
-#include "lib/runtime/attribute.h"
-#include "lib/runtime/call.h"
-#include "lib/runtime/text.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -98,6 +98,16 @@ static int get_name(MPI_Datatype datatype, char *name, int *length)
         text = current_name(type);
     }
     return text_get_name(text, name, "type_name", length);
+}
+
+static struct object *find_valid(const void *handle)
+{
+    return (struct object *)datatype_lookup((MPI_Datatype)handle);
+}
+
+void datatype_start(void)
+{
+    object_finders[OBJECT_DATATYPE].valid = find_valid;
 }
 
 void datatype_stop(void)

@@ -2,7 +2,7 @@
  * allow, and blocks at regular offsets become a loop. */
 #include "lib/datatype/layout.h"
 
-#include "lib/runtime/error.h"
+#include "lib/core/error.h"
 
 #include <assert.h>
 #include <stdlib.h>

@@ -1,9 +1,8 @@
 /* MPI_Pack and its relatives. Natively packed data is exactly what a message carries, with no header. */
-#include "lib/comm/comm.h"
+#include "lib/core/call.h"
+#include "lib/core/result.h"
 #include "lib/datatype/external32.h"
 #include "lib/datatype/overlap.h"
-#include "lib/runtime/call.h"
-#include "lib/runtime/result.h"
 
 #include <stdlib.h>
 
@@ -126,9 +125,9 @@ static int get_packed_size(MPI_Count count, MPI_Datatype datatype, enum represen
 
 static int check_comm(MPI_Comm handle)
 {
-    struct comm *comm;
+    struct object *comm;
 
-    return comm_find(handle, "comm", &comm);
+    return object_find_argument(handle, OBJECT_COMM, &comm);
 }
 
 static int check_representation(const char *name)

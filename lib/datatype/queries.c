@@ -1,7 +1,7 @@
 /* Sizes, bounds, addresses, and the decoding of a type into its constructor's arguments. */
+#include "lib/core/call.h"
+#include "lib/core/result.h"
 #include "lib/datatype/derived.h"
-#include "lib/runtime/call.h"
-#include "lib/runtime/result.h"
 
 #include <string.h>
 

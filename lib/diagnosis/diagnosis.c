@@ -1,14 +1,15 @@
 /* When a standstill is a deadlock, and the reports. */
 #include "lib/diagnosis/diagnosis.h"
 
+#include "lib/core/runtime.h"
 #include "lib/diagnosis/account.h"
-#include "lib/diagnosis/streams.h"
+#include "lib/diagnosis/report.h"
 #include "lib/dynamic/port.h"
-#include "lib/runtime/launcher.h"
-#include "lib/runtime/runtime.h"
+#include "lib/pmi/launcher.h"
 #include "support/message.h"
 #include "support/process.h"
 #include "support/settings.h"
+#include "support/streams.h"
 
 #include <assert.h>
 #include <signal.h>
@@ -139,7 +140,7 @@ static void end_standstill(const struct post posts[], uint32_t count)
                  "minimpi: deadlock: all %u ranks are waiting%s and no message is on its way", count,
                  waiting < count ? " or have finalized," : "");
     print_report(headline, posts, count, true);
-    runtime_abort(EXIT_FAILURE);
+    launcher_abort(EXIT_FAILURE);
 }
 
 /* A server may wait for its clients as long as it likes. */
@@ -173,5 +174,6 @@ void diagnosis_start(void)
                                                    withdraw, end_standstill, report_stall};
 
     retractions_start();
+    request_on_excess = report_live_requests;
     stall_observe(&observer);
 }

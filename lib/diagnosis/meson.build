@@ -1,11 +1,11 @@
 library_sources += files(
   'causes.c',
+  'counters.c',
   'describe.c',
   'diagnosis.c',
-  'ending.c',
   'near_miss.c',
   'pending.c',
+  'report.c',
   'retract.c',
-  'streams.c',
   'windows.c',
 )

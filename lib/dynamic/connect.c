@@ -1,4 +1,4 @@
-/* Accept and connect. Between the collective steps of lib/comm/introduce.h, the roots send four messages:
+/* Accept and connect. Between the collective steps of lib/construct/introduce.h, the roots send four messages:
  *
  *   client:  its lineup, which queues at the port
  *   server:  its lineup
@@ -8,11 +8,11 @@
  * Neither side uses the communicator before it has heard the other's outcome. So a client that disappears before its
  * second message has left no trace, and the server takes the next. */
 #include "lib/coll/coll.h"
-#include "lib/comm/introduce.h"
+#include "lib/construct/introduce.h"
+#include "lib/core/call.h"
+#include "lib/core/info.h"
+#include "lib/core/text.h"
 #include "lib/dynamic/port.h"
-#include "lib/runtime/call.h"
-#include "lib/runtime/info.h"
-#include "lib/runtime/text.h"
 #include "support/text.h"
 
 /* The standard wants a connect that nobody accepts to fail in the end. */

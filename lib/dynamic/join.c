@@ -1,10 +1,10 @@
 /* MPI_Comm_join. Each side opens a port and writes its name to the user's socket; the one with the lower name accepts.
  * Then each writes how it has fared, which also ends the other's wait if it has failed. Exactly so much is read, and
  * the socket's flags are left alone. */
-#include "lib/comm/introduce.h"
+#include "lib/construct/introduce.h"
+#include "lib/core/call.h"
+#include "lib/core/text.h"
 #include "lib/dynamic/port.h"
-#include "lib/runtime/call.h"
-#include "lib/runtime/text.h"
 #include "progress/progress.h"
 #include "progress/start.h"
 #include "progress/watch.h"

@@ -2,11 +2,11 @@
  * see it, and to a launcher that keeps names, whose jobs then need no common file system. */
 #include "lib/dynamic/name.h"
 
+#include "lib/core/call.h"
+#include "lib/core/info.h"
+#include "lib/core/text.h"
 #include "lib/dynamic/name_file.h"
-#include "lib/runtime/call.h"
-#include "lib/runtime/info.h"
-#include "lib/runtime/launcher.h"
-#include "lib/runtime/text.h"
+#include "lib/pmi/launcher.h"
 
 struct service {
     char name[MPI_MAX_PORT_NAME]; /* without what surrounded it */

@@ -6,7 +6,7 @@
 #include "lib/dynamic/name_file.h"
 
 #include "lib/comm/digest.h"
-#include "lib/runtime/error.h"
+#include "lib/core/error.h"
 #include "support/descriptor.h"
 #include "support/settings.h"
 

@@ -2,10 +2,10 @@
  * takes them, or when they hang up. */
 #include "lib/dynamic/port.h"
 
+#include "lib/core/call.h"
+#include "lib/core/info.h"
+#include "lib/core/text.h"
 #include "lib/dynamic/port_name.h"
-#include "lib/runtime/call.h"
-#include "lib/runtime/info.h"
-#include "lib/runtime/text.h"
 #include "progress/progress.h"
 #include "progress/start.h"
 #include "support/system.h"

@@ -1,6 +1,6 @@
 #include "lib/dynamic/port_name.h"
 
-#include "lib/runtime/text.h"
+#include "lib/core/text.h"
 #include "progress/jobs/sockets.h"
 #include "support/text.h"
 

@@ -3,9 +3,9 @@
 #include "lib/dynamic/spawn.h"
 
 #include "lib/coll/coll.h"
-#include "lib/comm/construct.h"
+#include "lib/construct/construct.h"
+#include "lib/core/call.h"
 #include "lib/dynamic/port.h"
-#include "lib/runtime/call.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #ifndef LIB_DYNAMIC_SPAWN_H
 #define LIB_DYNAMIC_SPAWN_H
 
-#include "lib/runtime/launcher.h"
+#include "lib/pmi/launcher.h"
 #include "progress/watch.h"
 
 /* spawn_program.c: checks one program's arguments at the root. `index` is its place in the arrays of

@@ -1,12 +1,12 @@
 /* A spawned process: it connects to its parents, and does not outlive their failure while it is connected. */
 #include "lib/dynamic/spawn.h"
 
-#include "lib/comm/construct.h"
+#include "lib/construct/construct.h"
+#include "lib/core/call.h"
+#include "lib/core/runtime.h"
+#include "lib/core/text.h"
 #include "lib/dynamic/connect.h"
-#include "lib/runtime/call.h"
-#include "lib/runtime/launcher.h"
-#include "lib/runtime/runtime.h"
-#include "lib/runtime/text.h"
+#include "lib/pmi/launcher.h"
 #include "progress/jobs/job.h"
 #include "support/message.h"
 

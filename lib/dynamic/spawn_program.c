@@ -1,7 +1,7 @@
 /* What the arguments and info keys of a spawn ask for. */
 #include "lib/dynamic/spawn.h"
 
-#include "lib/runtime/info.h"
+#include "lib/core/info.h"
 #include "support/process.h"
 
 #include <errno.h>

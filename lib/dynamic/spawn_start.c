@@ -3,8 +3,8 @@
  * what passes between the two. */
 #include "lib/dynamic/spawn.h"
 
-#include "lib/runtime/error.h"
-#include "lib/runtime/runtime.h"
+#include "lib/core/error.h"
+#include "lib/core/runtime.h"
 #include "progress/start.h"
 #include "support/descriptor.h"
 #include "support/message.h"

@@ -1,8 +1,8 @@
 /* Buffered messages. */
 #include "lib/p2p/bsend.h"
 
+#include "lib/core/session.h"
 #include "lib/p2p/arguments.h"
-#include "lib/runtime/session.h"
 #include "support/message.h"
 #include "support/settings.h"
 #include "support/system.h"

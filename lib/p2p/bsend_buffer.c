@@ -1,7 +1,7 @@
 /* Attaching, flushing and detaching the buffers of buffered sends. */
+#include "lib/core/result.h"
+#include "lib/core/session.h"
 #include "lib/p2p/bsend.h"
-#include "lib/runtime/result.h"
-#include "lib/runtime/session.h"
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 /* Starting sends and receives, and the eager protocol. */
+#include "lib/core/status.h"
 #include "lib/p2p/protocol.h"
-#include "lib/p2p/status.h"
 #include "support/copy.h"
 
 void pack_from_cursor(void *cursor, void *payload, size_t size)

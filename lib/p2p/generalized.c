@@ -1,6 +1,6 @@
 /* Generalised requests: the user completes them, and says what their status is. */
+#include "lib/core/status.h"
 #include "lib/p2p/request.h"
-#include "lib/p2p/status.h"
 
 #include <stdlib.h>
 

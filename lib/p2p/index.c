@@ -1,6 +1,6 @@
 #include "lib/p2p/index.h"
 
-#include "lib/runtime/counters.h"
+#include "lib/core/counters.h"
 
 struct index {
     struct list *last; /* in the order of arrival: this message and all before it have an entry, and no other has */

@@ -2,6 +2,13 @@
 #include "lib/p2p/bsend.h"
 #include "lib/p2p/protocol.h"
 
+static void close_buffer(struct comm *comm)
+{
+    bsend_buffer_close(&comm->bsend_buffer);
+}
+
+const struct comm_observer p2p_comm_observer = {loss_track, close_buffer, loss_forget};
+
 void p2p_start(void)
 {
     match_start();

@@ -36,6 +36,8 @@ int receive_and_wait(const struct envelope *pattern, const struct cursor *cursor
 /* Delivers what is in a communicator's or session's attached buffer, and detaches it. `*buffer` may be NULL. */
 void bsend_buffer_close(struct bsend_buffer **buffer);
 
+extern INTERNAL const struct comm_observer p2p_comm_observer;
+
 /* For the runtime: before any frame arrives, and after the last. */
 void p2p_start(void);
 void p2p_stop(void);

@@ -7,8 +7,8 @@
 /* The symbols take the ABI's int: a caller may leave anything in the upper half of its register. */
 #define MINIMPI_ABI_PROTOTYPES
 
+#include "lib/core/info.h"
 #include "lib/p2p/arguments.h"
-#include "lib/runtime/info.h"
 #include "support/list.h"
 
 #include <limits.h>

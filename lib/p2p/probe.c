@@ -1,6 +1,6 @@
 /* Probes, and the receives of messages that a probe has matched. */
+#include "lib/core/status.h"
 #include "lib/p2p/arguments.h"
-#include "lib/p2p/status.h"
 
 #include <stdlib.h>
 

@@ -17,10 +17,10 @@
 #ifndef LIB_P2P_PROTOCOL_H
 #define LIB_P2P_PROTOCOL_H
 
+#include "lib/core/counters.h"
 #include "lib/p2p/loss.h"
 #include "lib/p2p/match.h"
 #include "lib/p2p/p2p.h"
-#include "lib/runtime/counters.h"
 #include "progress/jobs/job.h"
 
 #include <limits.h>

@@ -1,6 +1,6 @@
 /* Receives. */
+#include "lib/core/status.h"
 #include "lib/p2p/arguments.h"
-#include "lib/p2p/status.h"
 
 static ALWAYS_INLINE void start(struct request *request)
 {

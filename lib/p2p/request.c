@@ -1,14 +1,14 @@
 /* The life of a request, apart from its completion: Start, Cancel and Request_free. */
 #include "lib/p2p/request.h"
 
-#include "lib/runtime/report.h"
-
 #include <stdio.h>
 
 enum { SUSPICIOUS_REQUESTS = 1000000 };
 
 struct pool request_pool = POOL_OF(request_pool, struct request);
 struct completions completions;
+
+void (*request_on_excess)(size_t count);
 
 bool request_pool_refill(void)
 {
@@ -17,7 +17,7 @@ bool request_pool_refill(void)
     if (!has_warned && (size_t)request_pool.busy_slabs * POOL_SLAB_ITEMS > SUSPICIOUS_REQUESTS &&
         pool_used(&request_pool) > SUSPICIOUS_REQUESTS) {
         has_warned = true;
-        report_live_requests(SUSPICIOUS_REQUESTS);
+        request_on_excess(SUSPICIOUS_REQUESTS);
     }
     return pool_refill(&request_pool);
 }

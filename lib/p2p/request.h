@@ -6,8 +6,8 @@
 #define LIB_P2P_REQUEST_H
 
 #include "lib/comm/comm.h"
+#include "lib/core/call.h"
 #include "lib/datatype/cursor.h"
-#include "lib/runtime/call.h"
 #include "progress/channel.h"
 #include "progress/progress.h"
 #include "support/keyed_queue.h"
@@ -94,6 +94,9 @@ struct request {
 };
 
 extern INTERNAL struct pool request_pool;
+
+/* Called once, when more than `count` requests are alive, which suggests a leak. */
+extern INTERNAL void (*request_on_excess)(size_t count);
 
 enum { COMPLETION_LOG = 1024 };
 

@@ -1,7 +1,7 @@
 /* Sendrecv and its replacing and nonblocking forms. */
+#include "lib/core/status.h"
 #include "lib/datatype/overlap.h"
 #include "lib/p2p/arguments.h"
-#include "lib/p2p/status.h"
 #include "support/system.h"
 
 #include <stdlib.h>

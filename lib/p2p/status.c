@@ -1,9 +1,9 @@
 /* Reading and setting a status. */
-#include "lib/p2p/status.h"
+#include "lib/core/status.h"
 
+#include "lib/core/call.h"
+#include "lib/core/result.h"
 #include "lib/datatype/datatype.h"
-#include "lib/runtime/call.h"
-#include "lib/runtime/result.h"
 
 static int get_count(const MPI_Status *status, MPI_Datatype datatype, struct result count)
 {

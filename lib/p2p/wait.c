@@ -1,7 +1,7 @@
 /* The Wait, Test and Request_get_status families. */
+#include "lib/core/errhandler.h"
+#include "lib/core/status.h"
 #include "lib/p2p/search.h"
-#include "lib/p2p/status.h"
-#include "lib/runtime/errhandler.h"
 
 #include <stdio.h>
 

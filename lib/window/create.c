@@ -1,7 +1,8 @@
 /* Making and freeing windows. Whatever goes wrong on one rank, every rank learns of it and none is left waiting. */
 #include "lib/coll/coll.h"
-#include "lib/runtime/attribute.h"
-#include "lib/runtime/errhandler.h"
+#include "lib/construct/duplicate.h"
+#include "lib/core/attribute.h"
+#include "lib/core/errhandler.h"
 #include "lib/window/epoch.h"
 #include "lib/window/hints.h"
 #include "lib/window/keeper.h"

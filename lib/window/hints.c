@@ -1,6 +1,6 @@
 #include "lib/window/hints.h"
 
-#include "lib/runtime/session.h"
+#include "lib/core/session.h"
 
 #include <stdlib.h>
 #include <strings.h>

@@ -2,7 +2,7 @@
 #ifndef LIB_WINDOW_HINTS_H
 #define LIB_WINDOW_HINTS_H
 
-#include "lib/runtime/info.h"
+#include "lib/core/info.h"
 #include "lib/window/window.h"
 
 /* What the keys that count only at creation ask for. */

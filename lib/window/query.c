@@ -1,6 +1,6 @@
 /* What a window can be asked and told without talking to another process. */
-#include "lib/runtime/attribute.h"
-#include "lib/runtime/text.h"
+#include "lib/core/attribute.h"
+#include "lib/core/text.h"
 #include "lib/window/epoch.h"
 
 #include <limits.h>

@@ -5,7 +5,7 @@ mpi_tests += {
   'variants': ['plain'],
   'args': [
     build_include_dir / 'mpi.h',
-    meson.project_build_root() / 'api/runtime/unsupported.inc',
+    meson.project_build_root() / 'api/core/unsupported.inc',
     files('../../docs/coverage.md'),
   ],
 }

@@ -1,7 +1,7 @@
 #include "tests/fuzz/mirror.h"
 
 #include "lib/p2p/protocol.h"
-#include "lib/runtime/launcher.h"
+#include "lib/pmi/launcher.h"
 #include "lib/window/frame.h"
 #include "tests/fuzz/isolate.h"
 #include "transports/shm/shm.h"

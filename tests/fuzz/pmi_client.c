@@ -1,7 +1,7 @@
 /* The PMI-1 client. The input is a byte for the way in which the launcher was reached, and all that the launcher says.
  */
-#include "lib/runtime/launcher_client.h"
-#include "lib/runtime/pmi_connect.h"
+#include "lib/pmi/launcher_client.h"
+#include "lib/pmi/pmi_connect.h"
 #include "support/pmi_wire.h"
 #include "tests/fuzz/isolate.h"
 

@@ -1,5 +1,5 @@
 /* PMI_process_mapping. The input is a byte for the job's size, and the text. */
-#include "lib/runtime/pmi_mapping.h"
+#include "lib/pmi/pmi_mapping.h"
 #include "tests/fuzz/fuzz.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)

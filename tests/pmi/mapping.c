@@ -1,5 +1,5 @@
 /* PMI_process_mapping in the words of Hydra 4, Hydra 5 and Slurm. */
-#include "lib/runtime/pmi_mapping.h"
+#include "lib/pmi/pmi_mapping.h"
 #include "support/compiler.h"
 
 #include <setjmp.h>

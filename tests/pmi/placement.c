@@ -1,6 +1,6 @@
 /* Prints the rank, its host, and the first and the number of the ranks that the launcher client finds on its node. It
  * loads no network, so hundreds can run. */
-#include "lib/runtime/launcher.h"
+#include "lib/pmi/launcher.h"
 #include "tests/harness/check.h"
 
 #include <unistd.h>

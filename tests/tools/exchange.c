@@ -1,5 +1,5 @@
 /* A rank that uses the launcher client alone: values of every size reach every rank, each time it is opened. */
-#include "lib/runtime/launcher.h"
+#include "lib/pmi/launcher.h"
 #include "tests/harness/check.h"
 
 #include <minimpi/transport.h>

@@ -1,5 +1,5 @@
 /* The parsers of what a launcher sends. */
-#include "lib/runtime/pmi_mapping.h"
+#include "lib/pmi/pmi_mapping.h"
 #include "support/pmi_wire.h"
 
 #include <errno.h>

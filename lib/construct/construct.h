@@ -1,0 +1,97 @@
+/* How every communicator is made. Each process makes its own side first, with a context of its choice. Then all tell
+ * each other an offer, in one allgather over the parent, and each works out the new groups by itself. Nothing has to be
+ * agreed on or retried, so any number of threads may construct at once.
+ *
+ * A process with a bad argument still makes an offer, which says so. Then the call fails everywhere and nobody hangs.
+ */
+#ifndef LIB_CONSTRUCT_CONSTRUCT_H
+#define LIB_CONSTRUCT_CONSTRUCT_H
+
+#include "lib/comm/check.h"
+#include "lib/comm/comm.h"
+#include "lib/core/info.h"
+
+/* What a constructor asks for. All zeros but the origin makes a duplicate. */
+struct plan {
+    const char *origin; /* as for comm_new() */
+    int error;          /* what this process found wrong with its arguments */
+    int color, key;     /* as for MPI_Comm_split */
+    bool splits_nodes;  /* processes on different nodes part, whatever their colors */
+
+    /* Arguments that must be the same throughout a group: their names, and a value that stands for them. A process
+     * that gives 0 is not compared. */
+    const char *shared_arguments;
+    uint32_t fingerprint;
+
+    const struct info *hints;  /* read before anything waits */
+    struct topology *topology; /* a reference, which the construction takes over */
+};
+
+/* Checks the two arguments that most constructors have, and notes any error in the plan. */
+static inline void plan_output_and_info(struct plan *plan, MPI_Comm *output, const char *argument, MPI_Info info)
+{
+    plan->error = clear_output(output, argument);
+    if (plan->error == MPI_SUCCESS)
+        plan->error = info_find(info, "info", &plan->hints);
+}
+
+struct offer {
+    uint32_t context, fingerprint;
+    int32_t error_class, color, key;
+};
+
+struct construction {
+    struct plan plan;
+    struct comm *parent;
+    struct comm *comm; /* the new one */
+    struct offer own;
+    struct offer *local, *remote; /* by rank in the parent's groups; one array for an intracommunicator */
+};
+
+/* All the steps below, for a new communicator that is a part of its parent. `*comm` is NULL for a process that is left
+ * out. */
+int construct(struct comm *parent, const struct plan *plan, struct comm **comm);
+
+/* The same, and gives the user the handle. `newcomm` may be NULL if the plan has an error. */
+int construct_for_user(struct comm *parent, const struct plan *plan, MPI_Comm *newcomm);
+
+/* Makes the new communicator and this process's offer. On failure there is nothing to exchange or to end. */
+int construction_begin(struct construction *construction, struct comm *parent, const struct plan *plan);
+
+/* Puts an error, if there is one, into the offer. Returns false if the offer should not be made: the error will end the
+ * job, and the line that explains why must be this process's own. */
+bool construction_offer_error(struct construction *construction, int error);
+
+/* Gathers the offers, then checks them. */
+int construction_exchange(struct construction *construction);
+
+/* Returns the error of this process or of any other. */
+int construction_check(const struct construction *construction);
+
+/* Sets the new groups and their contexts from the offers. `comm` becomes NULL for a process that is left out. */
+int construction_select(struct construction *construction);
+
+/* Frees the construction and returns `error`. `*comm` gets the new communicator, or NULL if there is an error. */
+int construction_end(struct construction *construction, int error, struct comm **comm);
+
+/* The same, and gives the user the handle. */
+int construction_give(struct construction *construction, int error, MPI_Comm *newcomm);
+
+/* Gathers `size` bytes from every process into `all`: the local group's, then any remote group's. */
+int gather_from_both_groups(struct comm *comm, const void *own, void *all, size_t size);
+
+static inline size_t ranks_in_both_groups(const struct comm *comm)
+{
+    return (size_t)comm->size + (comm_is_inter(comm) ? (size_t)comm->remote_size : 0);
+}
+
+/* Turns the caller's reference into the user's handle. For NULL it leaves `*handle` alone. */
+static inline void comm_give(struct comm *comm, MPI_Comm *handle)
+{
+    if (comm) {
+        comm->object.handles = 1;
+        *handle = comm->object.handle;
+    }
+}
+
+#endif

@@ -1,0 +1,130 @@
+/* MPI_Comm_dup and MPI_Comm_idup, the constructors that copy attributes. */
+#include "lib/coll/coll.h"
+#include "lib/comm/topology.h"
+#include "lib/construct/construct.h"
+#include "lib/core/attribute.h"
+
+#include <stdlib.h>
+
+static struct plan plan_duplicate(const struct comm *parent, const char *origin, MPI_Info info, MPI_Comm *newcomm)
+{
+    struct plan plan = {.origin = origin, .topology = topology_retain(parent->topology)};
+
+    plan_output_and_info(&plan, newcomm, "newcomm", info);
+    return plan;
+}
+
+static int duplicate(MPI_Comm handle, MPI_Info info, MPI_Comm *newcomm)
+{
+    struct comm *parent, *comm;
+
+    TRY(comm_find(handle, "comm", &parent));
+    struct plan plan = plan_duplicate(parent, "a communicator from MPI_Comm_dup", info, newcomm);
+
+    comm_retain(parent);
+    int error = construct(parent, &plan, &comm);
+    if (error == MPI_SUCCESS && comm) {
+        /* If a copy function fails, the delete functions of the earlier attributes get the new handle. */
+        comm->object.handles = 1;
+        error = attribute_copy_all(&parent->object, &comm->object);
+        if (error == MPI_SUCCESS)
+            comm_give(comm, newcomm);
+        else
+            comm_close(comm);
+    }
+    comm_release(parent);
+    return error;
+}
+
+/* An MPI_Comm_idup under way. It frees itself when its last step ends. */
+struct pending {
+    struct construction construction;
+    struct request *request; /* NULL if the call has failed here, and goes on only to tell the others */
+    int steps;               /* the call itself and each allgather */
+    int error;
+};
+
+static const struct request_class pending_class = {.forbids_free_while_active = true};
+
+static void end_step(void *argument, int error)
+{
+    struct pending *pending = argument;
+    struct construction *construction = &pending->construction;
+    struct comm *comm;
+
+    if (pending->error == MPI_SUCCESS)
+        pending->error = error;
+    if (--pending->steps > 0)
+        return;
+
+    if (construction->comm)
+        construction->comm->is_pending = false;
+    error = pending->error != MPI_SUCCESS ? pending->error : construction_check(construction);
+    if (error == MPI_SUCCESS)
+        error = construction_select(construction);
+    construction_end(construction, error, &comm);
+    if (comm)
+        comm->object.handles = 1;
+    if (pending->request) {
+        pending->request->error = error;
+        request_complete(pending->request);
+    }
+    free(pending);
+}
+
+static void start_gather(struct pending *pending, struct comm *comm, struct offer *offers)
+{
+    pending->steps++;
+    int error = coll_iallgather(comm, &pending->construction.own, offers, sizeof *offers, end_step, pending);
+    if (error != MPI_SUCCESS) {
+        pending->steps--;
+        pending->error = error;
+    }
+}
+
+/* The attributes are those at the time of the call, so they are copied now. */
+static int prepare_for_user(struct pending *pending, MPI_Comm *newcomm, MPI_Request *request)
+{
+    struct comm *parent = pending->construction.parent, *comm = pending->construction.comm;
+
+    TRY(pending->construction.plan.error);
+    TRY(check_pointer(request, "request"));
+    comm->is_pending = true;
+    TRY(attribute_copy_all(&parent->object, &comm->object));
+    pending->request = request_new(&pending_class, parent);
+    if (!pending->request) {
+        attribute_delete_all(&comm->object);
+        return ERROR_NO_MEMORY();
+    }
+    *newcomm = comm->object.handle;
+    request_hand_out(pending->request, request);
+    return MPI_SUCCESS;
+}
+
+static int start_duplicate(MPI_Comm handle, MPI_Info info, MPI_Comm *newcomm, MPI_Request *request)
+{
+    struct construction construction;
+    struct comm *parent, *none;
+
+    TRY(comm_find(handle, "comm", &parent));
+    struct plan plan = plan_duplicate(parent, "a communicator from MPI_Comm_idup", info, newcomm);
+    if (request)
+        *request = MPI_REQUEST_NULL;
+    TRY(construction_begin(&construction, parent, &plan));
+
+    struct pending *pending = malloc(sizeof *pending);
+    if (!pending)
+        return construction_end(&construction, ERROR_NO_MEMORY(), &none);
+    *pending = (struct pending){.construction = construction, .steps = 1};
+
+    int error = pending->error = prepare_for_user(pending, newcomm, request);
+    if (construction_offer_error(&pending->construction, error)) {
+        if (comm_is_inter(parent))
+            start_gather(pending, parent->local, construction.local);
+        start_gather(pending, parent, construction.remote);
+    }
+    end_step(pending, MPI_SUCCESS);
+    return error;
+}
+
+#include "api/construct/duplicate.inc"

@@ -1,0 +1,130 @@
+/* Graph topologies, in which every process knows the whole graph. Ranks keep their numbers whatever `reorder` says. */
+#include "lib/comm/digest.h"
+#include "lib/comm/topology.h"
+#include "lib/construct/construct.h"
+#include "lib/core/call.h"
+
+static int check_graph(const struct comm *comm, int nnodes, const int indx[], const int edges[], int *edge_count)
+{
+    TRY(check_array(nnodes, "nnodes", indx, "indx"));
+    if (nnodes > comm->size)
+        return ERROR(MPI_ERR_ARG, "nnodes is %d, but the communicator has %d ranks", nnodes, comm->size);
+    *edge_count = 0;
+    for (int node = 0; node < nnodes; node++) {
+        if (indx[node] < *edge_count)
+            return ERROR(MPI_ERR_ARG, "indx[%d] is %d, but as a running total of edges it must be at least %d", node,
+                         indx[node], *edge_count);
+        *edge_count = indx[node];
+    }
+    TRY(check_entries(*edge_count, edges, "edges"));
+    for (int edge = 0; edge < *edge_count; edge++)
+        if (edges[edge] < 0 || edges[edge] >= nnodes)
+            return ERROR(MPI_ERR_ARG, "edges[%d] is %d, but the graph has %d nodes", edge, edges[edge], nnodes);
+    return MPI_SUCCESS;
+}
+
+static int *neighbours_of(const struct topology *topology, int node, int *count)
+{
+    *count = topology->graph.starts[node + 1] - topology->graph.starts[node];
+    return &topology->graph.edges[topology->graph.starts[node]];
+}
+
+static int plan_graph(const struct comm *parent, int nnodes, const int indx[], const int edges[], struct plan *plan)
+{
+    int edge_count;
+
+    TRY(check_graph(parent, nnodes, indx, edges, &edge_count));
+    size_t storage = (size_t)nnodes + 1 + (size_t)edge_count;
+    struct topology *topology = plan->topology = topology_new(MPI_GRAPH, storage);
+
+    if (!topology)
+        return ERROR_NO_MEMORY();
+    topology->graph.starts = topology->storage;
+    topology->graph.edges = topology->storage + nnodes + 1;
+    copy_ints(topology->graph.starts + 1, indx, nnodes);
+    copy_ints(topology->graph.edges, edges, edge_count);
+    plan->fingerprint = fingerprint_of(topology->storage, storage);
+    if (parent->rank < nnodes) {
+        topology->sources = topology->destinations = neighbours_of(topology, parent->rank, &topology->indegree);
+        topology->outdegree = topology->indegree;
+    } else {
+        plan->color = MPI_UNDEFINED;
+    }
+    return MPI_SUCCESS;
+}
+
+static int create(MPI_Comm handle, int nnodes, const int indx[], const int edges[], MPI_Comm *comm_graph)
+{
+    struct plan plan = {.origin = "a communicator from MPI_Graph_create", .shared_arguments = "nnodes, indx or edges"};
+    struct comm *parent;
+
+    TRY(comm_find_intra(handle, "comm_old", &parent));
+    plan.error = clear_output(comm_graph, "comm_graph");
+    if (plan.error == MPI_SUCCESS)
+        plan.error = plan_graph(parent, nnodes, indx, edges, &plan);
+    return construct_for_user(parent, &plan, comm_graph);
+}
+
+static int map(MPI_Comm handle, int nnodes, const int indx[], const int edges[], int *newrank)
+{
+    struct comm *comm;
+    int edge_count;
+
+    TRY(comm_find_intra(handle, "comm", &comm));
+    TRY(check_graph(comm, nnodes, indx, edges, &edge_count));
+    TRY(check_pointer(newrank, "newrank"));
+    *newrank = comm->rank < nnodes ? comm->rank : MPI_UNDEFINED;
+    return MPI_SUCCESS;
+}
+
+static int get_counts(MPI_Comm handle, int *nnodes, int *nedges)
+{
+    struct comm *comm;
+
+    TRY(topology_find(handle, MPI_GRAPH, &comm));
+    TRY(check_pointer(nnodes, "nnodes"));
+    TRY(check_pointer(nedges, "nedges"));
+    *nnodes = comm->size;
+    *nedges = comm->topology->graph.starts[comm->size];
+    return MPI_SUCCESS;
+}
+
+static int get_graph(MPI_Comm handle, int maxindex, int maxedges, int indx[], int edges[])
+{
+    struct comm *comm;
+
+    TRY(topology_find(handle, MPI_GRAPH, &comm));
+    const int *starts = comm->topology->graph.starts;
+
+    TRY(hand_out_ints(starts + 1, comm->size, maxindex, "maxindex", indx, "indx"));
+    return hand_out_ints(comm->topology->graph.edges, starts[comm->size], maxedges, "maxedges", edges, "edges");
+}
+
+static int find_node(MPI_Comm handle, int rank, const int **neighbours, int *count)
+{
+    struct comm *comm;
+
+    TRY(topology_find(handle, MPI_GRAPH, &comm));
+    TRY(check_member(comm->group, rank, "rank"));
+    *neighbours = neighbours_of(comm->topology, rank, count);
+    return MPI_SUCCESS;
+}
+
+static int count_neighbours(MPI_Comm handle, int rank, int *count)
+{
+    const int *neighbours;
+
+    TRY(check_pointer(count, "nneighbors"));
+    return find_node(handle, rank, &neighbours, count);
+}
+
+static int get_neighbours(MPI_Comm handle, int rank, int capacity, int result[])
+{
+    const int *neighbours;
+    int count;
+
+    TRY(find_node(handle, rank, &neighbours, &count));
+    return hand_out_ints(neighbours, count, capacity, "maxneighbors", result, "neighbors");
+}
+
+#include "api/construct/graph.inc"

@@ -1,0 +1,3 @@
+#include "lib/core/counters.h"
+
+struct counters counters;

@@ -1,0 +1,16 @@
+library_sources += files(
+  'attribute.c',
+  'call.c',
+  'counters.c',
+  'environment.c',
+  'errhandler.c',
+  'error.c',
+  'error_class.c',
+  'info.c',
+  'memory.c',
+  'object.c',
+  'query.c',
+  'session.c',
+  'tool.c',
+  'unsupported.c',
+)

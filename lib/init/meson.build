@@ -1,0 +1,6 @@
+library_sources += files(
+  'convert.c',
+  'init.c',
+  'lifetime.c',
+  'session.c',
+)

@@ -1,0 +1,12 @@
+library_sources += files(
+  'launcher.c',
+  'launcher_alone.c',
+  'pmi.c',
+  'pmi_connect.c',
+  'pmi_keeper.c',
+  'pmi_mapping.c',
+  'pmi_variables.c',
+)
+if pmix.found()
+  library_sources += files('pmix.c', 'pmix_services.c')
+endif

@@ -1,7 +1,0 @@
-#ifndef LIB_RUNTIME_MEMORY_H
-#define LIB_RUNTIME_MEMORY_H
-
-/* Gives back what MPI_Free_mem has kept for later. For the runtime's last user. */
-void memory_stop(void);
-
-#endif
