@@ -166,7 +166,7 @@ int recording_new(struct comm *comm, enum form form, struct schedule **schedule)
     recording->steps = recording->built_in_steps;
     schedule_init(&recording->schedule, comm, form);
     recording->schedule.recording = recording;
-    recording->schedule.is_recording = true;
+    recording->schedule.is_recording = recording->schedule.has_listener = true;
     *schedule = &recording->schedule;
     return MPI_SUCCESS;
 }

@@ -1,6 +1,7 @@
 /* Performing the steps of a schedule. */
 #include "lib/coll/step.h"
 
+#include "lib/coll/coll.h"
 #include "lib/coll/teams.h"
 #include "lib/core/status.h"
 #include "lib/p2p/loss.h"
@@ -46,7 +47,7 @@ void schedule_init(struct schedule *schedule, struct comm *comm, enum form form)
     schedule->local_tag = comm_is_inter(comm) ? next_tag(comm->local, form) : 0;
     schedule->team = NULL;
     schedule->form = form;
-    schedule->is_recording = schedule->allows_short = false;
+    schedule->is_recording = schedule->allows_short = schedule->has_listener = false;
     schedule->transfers = 0;
     schedule->reduction.op = NULL;
     schedule->held_types = NULL;
@@ -151,8 +152,12 @@ static void end_transfer(struct request *request)
 
     check_receipt(schedule, request->error, request->source, request->bytes, (uintptr_t)request->data);
     request_free(request);
-    if (--schedule->transfers == 0 && schedule->recording)
+    if (--schedule->transfers > 0 || !schedule->has_listener)
+        return;
+    if (schedule->recording)
         recording_resume(schedule->recording);
+    else
+        progress_announce(subject_at(schedule));
 }
 
 void coll_out_of_memory(const char *call)
@@ -291,6 +296,21 @@ void schedule_add_late(struct schedule *schedule, const struct late_step *step)
 static bool has_no_transfers(void *schedule)
 {
     return ((const struct schedule *)schedule)->transfers == 0;
+}
+
+static bool subscribe(void *schedule, unsigned asked, struct queue_key *subject)
+{
+    (void)asked;
+    ((struct schedule *)schedule)->has_listener = true;
+    *subject = subject_at(schedule);
+    return true;
+}
+
+void coll_start(void)
+{
+    static struct announced_condition condition = {.done = has_no_transfers, .subscribe = subscribe};
+
+    progress_add_condition(&condition);
 }
 
 void schedule_wait(struct schedule *schedule)

@@ -26,6 +26,7 @@ struct schedule {
     bool is_spoiled;
     bool is_aborted;   /* spoiled by a loss, which every rank hears of by itself, so no more messages are sent */
     bool allows_short; /* a message may be shorter than its receive, since nothing is forwarded or combined */
+    bool has_listener; /* for the end of the last transfer: the recording, or a thread that has slept */
     size_t transfers;  /* sends and receives under way */
     struct reduction reduction; /* `op` is NULL if there is none */
     struct held_type *held_types;

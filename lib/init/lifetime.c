@@ -62,6 +62,7 @@ static int open_transports(const struct launch *launch)
     datatype_start();
     comm_start(&p2p_comm_observer);
     p2p_start();
+    coll_start();
     diagnosis_start();
     if (progress_open(&layout))
         return MPI_SUCCESS;
