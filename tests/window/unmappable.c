@@ -1,4 +1,4 @@
-/* Under a limit on the size of files, the memory that peers can map runs out. Windows still work, but for shared ones. */
+/* Under a limit on the size of files, the memory that peers can map runs out. All but shared windows still work. */
 #include "tests/window/paths.h"
 
 #include <sys/resource.h>
