@@ -21,22 +21,22 @@ static void stay_busy(double seconds)
 /* Two sleeping threads wake each other in turn, with no MPI. */
 static double wake_up(void)
 {
-    sem_t *bells = shared_scratch();
+    sem_t *doorbells = shared_scratch();
     double times[SAMPLES] = {0};
 
-    require(rank > 1 || bells, "the wake-up row needs ranks 0 and 1 on one host");
+    require(rank > 1 || doorbells, "the wake-up row needs ranks 0 and 1 on one host");
     if (rank < 2)
-        sem_init(&bells[rank], 1, 0);
+        sem_init(&doorbells[rank], 1, 0);
     MPI_Barrier(MPI_COMM_WORLD);
     for (int i = 0; i < SAMPLES && rank == 1; i++) {
-        require(sem_wait(&bells[1]) == 0, "sem_wait failed");
-        sem_post(&bells[0]);
+        require(sem_wait(&doorbells[1]) == 0, "sem_wait failed");
+        sem_post(&doorbells[0]);
     }
     for (int i = 0; i < SAMPLES && rank == 0; i++) {
         stay_busy(PAUSE);
         times[i] = now();
-        sem_post(&bells[1]);
-        require(sem_wait(&bells[0]) == 0, "sem_wait failed");
+        sem_post(&doorbells[1]);
+        require(sem_wait(&doorbells[0]) == 0, "sem_wait failed");
         times[i] = now() - times[i];
     }
     return 1e9 * median(times, SAMPLES);

@@ -77,7 +77,7 @@ void channel_await_patiently(struct peer *peer)
     list_as_awaited(peer);
 }
 
-void channels_urge(bool insist)
+void channels_wake(bool insist)
 {
     LIST_EACH (link, &progress.awaited) {
         struct peer *peer = CONTAINER_OF(link, struct peer, awaited);
@@ -154,7 +154,7 @@ void channel_queue_bulk(struct peer *peer, struct outgoing *outgoing)
 /* Returns whether anything moved, or could move if it were called again. */
 static bool resume_peer(struct peer *peer)
 {
-    /* What leaves now may ask for an answer, and an urge that came before it does not cover it. */
+    /* What leaves now may ask for an answer, and a wake-up that came before it does not cover it. */
     if (!list_is_empty(&peer->backlog))
         list_as_awaited(peer);
     has_sent = was_refused = false;

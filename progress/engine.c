@@ -1,6 +1,6 @@
 /* The engine: the thread that makes progress while the application is away.
  *
- * It rests without the lock, and three things end its rest. A peer urges it, having waited briefly for an answer. A
+ * It rests without the lock, and three things end its rest. A peer wakes it, having waited briefly for an answer. A
  * watch is ready. Or a timer that was set when work began finds that work remains and that the application has not
  * polled since. The timer keeps the engine out of the way of a program that starts an operation and waits for it at
  * once. With no work there is no timer, and so no wake-up. */
@@ -32,7 +32,7 @@ static atomic_bool has_had_work;  /* since the timer last rang */
 static atomic_uint visits_before; /* `progress.visits` when the timer was set, or when the engine took over */
 
 /* Descriptors that may appear while it rests. */
-static atomic_int watched, network_urges, network_reminder;
+static atomic_int watched, network_wakes, network_reminder;
 
 static void set_timer(uint64_t delay)
 {
@@ -80,7 +80,7 @@ static void serve(void)
     bool was_busy = true;
 
     lock_acquire();
-    /* A peer urges only once, so take all its frames, even if the application is here: it may be about to leave. */
+    /* A peer wakes us only once, so take all its frames, even if the application is here: it may be about to leave. */
     for (unsigned polls = 1; progress_catch_up(); polls++) {
         if (polls % ENGINE_POLLS_PER_WATCH == 0)
             watches_poll();
@@ -162,7 +162,7 @@ static void *run(void *unused)
                                        {atomic_load(&watched), POLLIN, 0},
                                        {atomic_load(&network_reminder), POLLIN, 0},
                                        {progress.local.port.urgent_descriptor, POLLIN, 0},
-                                       {atomic_load(&network_urges), POLLIN, 0}};
+                                       {atomic_load(&network_wakes), POLLIN, 0}};
 
         if (poll(descriptors, COUNT_OF(descriptors), -1) <= 0 || atomic_load(&is_stopping))
             continue;
@@ -182,7 +182,7 @@ static void *run(void *unused)
 void engine_refresh(void)
 {
     atomic_store(&watched, watches_descriptor());
-    atomic_store(&network_urges, progress.network.transport ? progress.network.port.urgent_descriptor : -1);
+    atomic_store(&network_wakes, progress.network.transport ? progress.network.port.urgent_descriptor : -1);
     atomic_store(&network_reminder, progress.network.transport ? progress.network.port.reminder_descriptor : -1);
     if (timer >= 0)
         set_timer(1);

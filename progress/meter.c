@@ -1,6 +1,6 @@
 /* An owner must take whatever the network brings, for the sake of its other tenants, so it cannot slow a sender down.
  * Instead a tenant gives receipts for what it has taken, and whoever sends to it waits for them. */
-#include "progress/context.h"
+#include "progress/network_context.h"
 #include "progress/state.h"
 #include "transports/contexts/relay.h"
 

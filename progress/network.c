@@ -3,8 +3,8 @@
  * Rank 0 chooses the network and the job's secret, and publishes them before the first fence. Then every rank gets
  * a way to it and publishes its address before the second. Addresses are fetched when they are first needed.
  * In a job that needs no network itself, a process may load one later, alone, to reach another job. */
-#include "progress/context.h"
 #include "progress/jobs/job.h"
+#include "progress/network_context.h"
 #include "progress/start.h"
 #include "progress/state.h"
 #include "support/settings.h"
@@ -23,9 +23,9 @@ struct proposal {
 };
 
 static struct minimpi_host *host;
-static const struct directory *directory;
+static const struct key_value_store *kvs;
 static struct proposal proposal;
-static bool is_leaving; /* another thread is using the directory */
+static bool is_leaving; /* another thread is using the key-value store */
 static bool has_secret;
 
 static int find_marked_address(struct minimpi_name name, void *address, size_t *size)
@@ -36,7 +36,7 @@ static int find_marked_address(struct minimpi_name name, void *address, size_t *
         progress_explain("it is not a running process of this job");
         return EHOSTUNREACH;
     }
-    return directory->get(name.rank, "network", address, MINIMPI_ADDRESS_MAX, size) ? 0 : EHOSTUNREACH;
+    return kvs->get(name.rank, "network", address, MINIMPI_ADDRESS_MAX, size) ? 0 : EHOSTUNREACH;
 }
 
 /* A network asks when it first sends, so this is where a peer turns out to be a tenant. */
@@ -44,7 +44,7 @@ static int find_address(struct minimpi_name name, void *address, size_t *size)
 {
     int error = find_marked_address(name, address, size);
 
-    if (!error && context_unmark(address, size))
+    if (!error && network_context_unmark(address, size))
         meter_start(peer_find(name));
     return error;
 }
@@ -64,7 +64,7 @@ static const char *describe(struct minimpi_name name)
         link_describe(name, text, sizeof text);
     else if (name.rank == host->self.rank)
         snprintf(text, sizeof text, "rank %u on %s", name.rank, node_name());
-    else if (progress.is_network_shared && !is_leaving && directory->get(name.rank, "host", node, sizeof node, &size))
+    else if (progress.is_network_shared && !is_leaving && kvs->get(name.rank, "host", node, sizeof node, &size))
         snprintf(text, sizeof text, "rank %u on %.*s", name.rank, (int)size, node);
     else
         snprintf(text, sizeof text, "rank %u", name.rank);
@@ -109,8 +109,8 @@ static const char *choose_network(void)
     char tried[400] = "";
 
     for (size_t i = 0; i < COUNT_OF(candidates); i++) {
-        if (!context_open(candidates[i])) {
-            if (context_is_lacking())
+        if (!network_context_open(candidates[i])) {
+            if (network_context_is_lacking())
                 return NULL;
             snprintf(tried + strlen(tried), sizeof tried - strlen(tried), "%s%s", *tried ? "; " : "",
                      progress_problem());
@@ -134,16 +134,16 @@ static bool is_automatic(void)
     return strcmp(settings.network, "auto") == 0;
 }
 
-void network_init(struct minimpi_host *job_host, const struct directory *job_directory)
+void network_init(struct minimpi_host *job_host, const struct key_value_store *job_kvs)
 {
     host = job_host;
-    directory = job_directory;
+    kvs = job_kvs;
     is_leaving = has_secret = progress.is_network_shared = false;
     host->find_address = find_address;
     host->find_secret = find_secret;
     host->describe = describe;
     host->lose = lose;
-    context_init(host, directory);
+    network_context_init(host, kvs);
 }
 
 static void limit_registration(void)
@@ -171,11 +171,10 @@ bool network_propose(void)
 {
     progress.is_network_shared = true;
     limit_registration();
-    if (!context_announce())
+    if (!network_context_announce())
         return false;
     return host->self.rank != 0 ||
-           (make_proposal(NULL) &&
-            directory->put("proposal", &proposal, sizeof proposal.secret + strlen(proposal.network)));
+           (make_proposal(NULL) && kvs->put("proposal", &proposal, sizeof proposal.secret + strlen(proposal.network)));
 }
 
 static bool accept_proposal(void)
@@ -183,7 +182,7 @@ static bool accept_proposal(void)
     size_t size;
 
     proposal = (struct proposal){0};
-    if (!directory->get(0, "proposal", &proposal, sizeof proposal - 1, &size))
+    if (!kvs->get(0, "proposal", &proposal, sizeof proposal - 1, &size))
         return false;
     if (!is_automatic() && strcmp(settings.network, proposal.network) != 0) {
         progress_explain("MINIMPI_NETWORK is %s here, but rank 0 uses %s; give all ranks the same network",
@@ -201,9 +200,9 @@ bool network_join(void)
 
     if (host->self.rank != 0 && !accept_proposal())
         return false;
-    return context_fence(context_settle(proposal.network) &&
-                         directory->put("network", port->address, port->address_size) &&
-                         directory->put("host", node, strlen(node)));
+    return network_context_fence(network_context_settle(proposal.network) &&
+                                 kvs->put("network", port->address, port->address_size) &&
+                                 kvs->put("host", node, strlen(node)));
 }
 
 void network_label(char *label, size_t size)
@@ -222,7 +221,7 @@ const unsigned char *network_secret(void)
 
 void network_watch(void)
 {
-    /* Unless the engine started with a descriptor by which peers urge it, it always has something to watch. */
+    /* Unless the engine started with a descriptor by which peers wake it, it always has something to watch. */
     if (!progress.is_network_shared || progress.network.port.urgent_descriptor < 0)
         progress_work_begin();
     progress.has_news = true; /* a thread that sleeps already must add the network's descriptor */
@@ -230,12 +229,12 @@ void network_watch(void)
 
 static bool open_alone(const char *name)
 {
-    return make_proposal(name) && (progress.network.transport || context_open(proposal.network));
+    return make_proposal(name) && (progress.network.transport || network_context_open(proposal.network));
 }
 
 bool network_load(const char *label)
 {
-    char own[CARD_NETWORK_MAX];
+    char own[CONTACT_NETWORK_MAX];
 
     network_label(own, sizeof own);
     /* Another job may choose among our plugins, but never names a file to load. */
@@ -248,7 +247,7 @@ bool network_load(const char *label)
     if (progress.network.transport)
         return true;
     limit_registration();
-    if (!context_claim(open_alone, is_ours ? label : NULL, proposal.network))
+    if (!network_context_claim(open_alone, is_ours ? label : NULL, proposal.network))
         return false;
     engine_refresh();
     network_watch();

@@ -17,7 +17,7 @@ struct peer {
     struct list backlog;                       /* struct outgoing, which must leave in this order */
     struct list bulk;                          /* struct outgoing, served when the backlog is empty */
     struct list blocked;                       /* link: among the peers with a backlog or bulk */
-    struct list awaited;                       /* link: among the peers that may need urging */
+    struct list awaited;                       /* link: among the peers that may need waking */
     bool is_awaited_urgently;                  /* the last frame that asked for an answer was one of channel_await() */
     bool is_lost;                              /* see job.h; valid at any time */
 
@@ -33,7 +33,7 @@ struct peer {
         struct request *receive;    /* where the rest of the eager message that is arriving goes: here, */
         struct unexpected *message; /* or here */
         uint32_t missing;           /* bytes of it */
-        uint32_t offers;            /* our rendezvous sends to it that are not finished */
+        uint32_t rendezvous_sends;  /* our rendezvous sends to it that are not finished */
         bool is_throttling;         /* it has asked us to send only envelopes */
         bool is_throttled;          /* we have asked the same of it */
         bool has_sent_unexpected;
@@ -77,8 +77,9 @@ static inline bool peer_is_attending(const struct peer *peer)
     return peer->transport->is_attending && peer->transport->is_attending(peer->endpoint);
 }
 
-/* Zeroed, untouched, page-aligned memory that local peers can map once it is exposed. A forked child shares it unless
- * it `is_copied_on_fork`. NULL if it fails; errno is then EFBIG if the limit on the size of files is the cause. */
+/* Zeroed, untouched, page-aligned memory that local peers can map once it is registered. A forked child shares it
+ * unless it `is_copied_on_fork`. NULL if it fails; errno is then EFBIG if the limit on the size of files is the cause.
+ */
 void *peer_memory_allocate(size_t size, bool is_copied_on_fork);
 
 /* Returns false, and does nothing, for an address that did not come from peer_memory_allocate(). */

@@ -1,6 +1,6 @@
 /* What stands in for a peer's transport while frames may not simply be given to it, so that no sender has to ask.
- * Regions are still exposed and given back through the real one. */
-#include "progress/context.h"
+ * Regions are still registered and deregistered through the real one. */
+#include "progress/network_context.h"
 #include "progress/state.h"
 
 #include <stdlib.h>
@@ -19,8 +19,8 @@ static enum minimpi_result keep_waiting(void *endpoint, const struct minimpi_fra
     return MINIMPI_RETRY;
 }
 
-/* The peer stays among the awaited, to be urged once the way is open. */
-static bool urge_later(void *endpoint, enum minimpi_urgency urgency)
+/* The peer stays among the awaited, to be woken once the way is open. */
+static bool wake_later(void *endpoint, enum minimpi_urgency urgency)
 {
     (void)endpoint;
     (void)urgency;
@@ -68,7 +68,7 @@ static void make(struct placeholders *made, const struct minimpi_memory *real_me
     made->is_made = true;
     made->real_memory = real_memory;
     made->transports[PLACEHOLDER_WAITING] =
-        (struct minimpi_transport){.send = keep_waiting, .urge = urge_later, .memory = memory};
+        (struct minimpi_transport){.send = keep_waiting, .urge = wake_later, .memory = memory};
     made->transports[PLACEHOLDER_LOST] = (struct minimpi_transport){.send = drop, .memory = memory};
     made->transports[PLACEHOLDER_METERED] = (struct minimpi_transport){.send = meter_send, .memory = memory};
     if (memory) {

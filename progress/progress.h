@@ -43,7 +43,7 @@ bool progress_poll(void);
 bool progress_catch_up(void);
 
 /* progress_poll() for calls such as MPI_Test that an application repeats instead of waiting: when nothing happens it
- * also urges the peers that owe an answer, and gives way on a crowded core. */
+ * also wakes the peers that owe an answer, and gives way on a crowded core. */
 void progress_test(void);
 
 /* Polls until `done` is true: it spins, then yields, then sleeps, and lets other threads in throughout. `done` must be

@@ -4,7 +4,7 @@
  *
  * No step takes longer for sleepers that it does not concern, if they are parked: left unasked until their subject is
  * announced. An announcement reaches the oldest of them, which repeats it once it is awake. So a message that one of
- * many can take wakes few, and one that all want wakes all. tests/stall/sleepers.pml is the model. */
+ * many can take wakes few, and one that all want wakes all. tests/diagnosis/sleepers.pml is the model. */
 #include "progress/lock.h"
 #include "progress/state.h"
 #include "support/descriptor.h"

@@ -18,7 +18,7 @@ static struct lookout {
     uint64_t next_look;
     enum posture posture; /* as posted */
     struct post *post;
-    uint64_t frames, quiet_since; /* board_own_frames() at the last look, and since when it has been that */
+    uint64_t frames, quiet_since; /* wait_table_own_frames() at the last look, and since when it has been that */
     unsigned waiting_threads;     /* likewise */
     bool is_described;            /* since then */
     const char *lasting_doubt;
@@ -35,7 +35,7 @@ void stall_open(const struct minimpi_host *job_host)
 {
     host = job_host;
     lookout = (struct lookout){0};
-    board_open(host);
+    wait_table_open(host);
 }
 
 const void *stall_identify(void)
@@ -45,23 +45,23 @@ const void *stall_identify(void)
 
 static void publish(enum posture posture, const char *doubt)
 {
-    lookout.post = board_edit();
+    lookout.post = wait_table_edit();
     snprintf(lookout.post->doubt, sizeof lookout.post->doubt, "%s", doubt ? doubt : "");
-    board_publish(lookout.posture = posture);
+    wait_table_publish(lookout.posture = posture);
 }
 
 void stall_withdraw(void)
 {
     if (lookout.posture == POSTURE_UNKNOWN)
         return;
-    board_edit();
+    wait_table_edit();
     lookout.posture = POSTURE_UNKNOWN;
     observer->withdraw();
 }
 
 static bool has_left(const struct peer *peer)
 {
-    return !peer_is_foreign(peer) && board_has_left(peer_name(peer).rank);
+    return !peer_is_foreign(peer) && wait_table_has_left(peer_name(peer).rank);
 }
 
 struct peer *stall_deserter(void)
@@ -84,7 +84,7 @@ static bool may_get_room(void)
 
 static void describe(const struct long_wait waits[], unsigned count)
 {
-    lookout.lasting_doubt = observer->describe(waits, MIN(count, LONG_WAITS_MAX), board_edit()->account);
+    lookout.lasting_doubt = observer->describe(waits, MIN(count, LONG_WAITS_MAX), wait_table_edit()->account);
     if (progress.is_network_shared)
         lookout.lasting_doubt = "the job uses a network";
 }
@@ -112,7 +112,7 @@ enum verdict { MOVING, HELD, ENDED };
 /* Whoever stops or traces a process wants the job to stay, and may change it. */
 static enum verdict judge(void)
 {
-    struct post *posts = board_copy_standstill();
+    struct post *posts = wait_table_copy_standstill();
     enum verdict verdict = posts ? ENDED : MOVING;
 
     for (uint32_t i = 0; verdict == ENDED && i < host->local_size; i++)
@@ -120,7 +120,7 @@ static enum verdict judge(void)
             verdict = HELD;
     if (verdict == ENDED) {
         /* We may be about to send without having got a frame, which our post denies. */
-        board_edit();
+        wait_table_edit();
         observer->end_standstill(posts, host->local_size);
     }
     free(posts);
@@ -167,7 +167,7 @@ uint64_t stall_look(struct wait_times times)
     lookout.next_look = now + LONG_WAIT;
 
     unsigned count = sleepers_list(waits, LONG_WAITS_MAX);
-    uint64_t frames = board_own_frames();
+    uint64_t frames = wait_table_own_frames();
     if (lookout.posture != POSTURE_UNKNOWN && frames == lookout.frames && count == lookout.waiting_threads) {
         uint64_t again = look_at_quiet_wait(waits, count, now), stall = report_if_stalled(now, times.idle_since);
 
@@ -188,8 +188,8 @@ void stall_leave(void)
 {
     publish(POSTURE_GONE, NULL);
     /* Only a frame that we have sent makes it necessary to post again, and to look again. */
-    for (uint64_t frames = UINT64_MAX; observer && frames != board_own_frames();) {
-        frames = board_own_frames();
+    for (uint64_t frames = UINT64_MAX; observer && frames != wait_table_own_frames();) {
+        frames = wait_table_own_frames();
         if (judge() == ENDED)
             publish(POSTURE_GONE, NULL);
     }

@@ -1,10 +1,10 @@
-/* Long waits. A process whose wait has become long posts it on the node's board, and whoever completes a standstill
- * there acts on it. This layer knows when; an observer in the layer above knows what the waits mean. */
+/* Long waits. A process whose wait has become long posts it in the node's wait table, and whoever completes a
+ * standstill there acts on it. This layer knows when; an observer in the layer above knows what the waits mean. */
 #ifndef PROGRESS_STALL_H
 #define PROGRESS_STALL_H
 
-#include "progress/board.h"
 #include "progress/peer.h"
+#include "progress/wait_table.h"
 
 enum { LONG_WAITS_MAX = 64 };
 

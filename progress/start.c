@@ -1,8 +1,8 @@
 #include "progress/start.h"
 
-#include "progress/context.h"
 #include "progress/core.h"
 #include "progress/lock.h"
+#include "progress/network_context.h"
 #include "progress/state.h"
 #include "support/message.h"
 #include "support/settings.h"
@@ -23,7 +23,7 @@ struct node_record {
 
 static char problem[480];
 static struct minimpi_host host;
-static const struct directory *directory;
+static const struct key_value_store *kvs;
 
 void progress_explain(const char *format, ...)
 {
@@ -67,8 +67,8 @@ static void reset(const struct job_layout *layout)
         .explain = progress_explain,
         .fail = message_fatal,
     };
-    directory = layout->directory;
-    network_init(&host, directory);
+    kvs = layout->kvs;
+    network_init(&host, kvs);
     list_init(&progress.sleepers);
     list_init(&progress.blocked);
     list_init(&progress.awaited);
@@ -86,7 +86,7 @@ static bool draw_name(void)
         return true;
     if (!progress_random(&host.self.job, sizeof host.self.job))
         return false;
-    return host.local_size == host.job_size || directory->put("job", &host.self.job, sizeof host.self.job);
+    return host.local_size == host.job_size || kvs->put("job", &host.self.job, sizeof host.self.job);
 }
 
 /* The ranks of the first node have it from their node's record, which saves each a round trip. */
@@ -95,7 +95,7 @@ static bool learn_name(const struct node_record *record)
     size_t size;
 
     host.self.job = record->job;
-    if (host.local_ranks[0] != 0 && !directory->get(0, "job", &host.self.job, sizeof host.self.job, &size))
+    if (host.local_ranks[0] != 0 && !kvs->get(0, "job", &host.self.job, sizeof host.self.job, &size))
         return false;
     own_job->id = host.self.job;
     return true;
@@ -112,7 +112,7 @@ static bool open_node(void)
     if (host.local_rank != 0 || host.local_size == 1)
         return true;
     memcpy(record.address, port->address, port->address_size);
-    return directory->put("node", &record, offsetof(struct node_record, address) + port->address_size);
+    return kvs->put("node", &record, offsetof(struct node_record, address) + port->address_size);
 }
 
 static bool join_node(void)
@@ -120,7 +120,7 @@ static bool join_node(void)
     struct node_record record = {.job = host.self.job, .uses_shm = settings.shm};
     size_t size = offsetof(struct node_record, address);
 
-    if (host.local_rank != 0 && !directory->get(host.local_ranks[0], "node", &record, sizeof record, &size))
+    if (host.local_rank != 0 && !kvs->get(host.local_ranks[0], "node", &record, sizeof record, &size))
         return false;
     if (size < offsetof(struct node_record, address) || record.uses_shm != settings.shm) {
         progress_explain("MINIMPI_SHM is %s here, but not at rank %u on the same node; give all ranks the same value",
@@ -141,7 +141,7 @@ static bool open_transports(void)
 
     if (!draw_name() || !open_node() || (needs_network && !network_propose()))
         return false;
-    if (!directory->fence() || !join_node())
+    if (!kvs->fence() || !join_node())
         return false;
     return !needs_network || network_join();
 }
@@ -156,7 +156,7 @@ bool progress_open(const struct job_layout *layout)
     }
     if (progress.network.transport)
         network_watch();
-    /* A quicker peer may have sent already, and found nobody to urge. This orders our joining before the poll. */
+    /* A quicker peer may have sent already, and found nobody to wake. This orders our joining before the poll. */
     atomic_thread_fence(memory_order_seq_cst);
     progress_catch_up();
     return true;
@@ -172,10 +172,10 @@ void progress_stop(void)
         progress_work_begin();
         progress_catch_up();
         lock_release();
-        directory->fence();
+        kvs->fence();
         lock_acquire();
     }
-    context_stop();
+    network_context_stop();
     engine_stop();
     stall_leave();
 }
@@ -184,11 +184,11 @@ void progress_close(void)
 {
     channels_close();
     jobs_close();
-    context_close();
+    network_context_close();
     path_close(&progress.local);
     sleep_close();
     peers_close();
-    doors_close();
-    wires_close();
+    listeners_close();
+    control_connections_close();
     watches_close();
 }

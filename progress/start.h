@@ -7,7 +7,7 @@
 #include <minimpi/transport.h>
 
 /* How the processes of a job find each other: see lib/pmi/launcher.h. On failure these call progress_explain(). */
-struct directory {
+struct key_value_store {
     bool (*put)(const char *key, const void *value, size_t size);
     bool (*fence)(void);
     bool (*get)(uint32_t rank, const char *key, void *value, size_t capacity, size_t *size);
@@ -17,7 +17,7 @@ struct directory {
 struct job_layout {
     uint32_t rank, size, local_size, local_rank;
     const uint32_t *local_ranks;
-    const struct directory *directory;
+    const struct key_value_store *kvs;
 };
 
 /* Opens the transports that the job needs, with its other processes, and starts the engine. Frames may arrive from now

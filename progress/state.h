@@ -25,12 +25,12 @@ static inline void path_close(struct path *path)
 struct progress {
     uint32_t *attendance;
     bool is_dispatching;  /* inside a handler or an outgoing's resume */
-    bool has_news;        /* a peer has become blocked or awaited since a sleeper last armed and urged */
+    bool has_news;        /* a peer has become blocked or awaited since a sleeper last armed and woke peers */
     unsigned polling;     /* application threads that wait and are awake */
     unsigned asleep;      /* those that sleep */
     struct list sleepers; /* struct waiter, the engine's too */
     struct list blocked;  /* peers with a backlog or bulk */
-    struct list awaited;  /* peers that may need urging */
+    struct list awaited;  /* peers that may need waking */
     struct list alarms;
     struct list tasks;
     unsigned task_count, running_tasks;
@@ -51,7 +51,7 @@ enum { ENGINE_POLLS_PER_WATCH = 256 };
 
 /* network.c */
 
-void network_init(struct minimpi_host *job_host, const struct directory *job_directory);
+void network_init(struct minimpi_host *job_host, const struct key_value_store *job_kvs);
 
 /* For a job that needs a network: the steps before its first fence, up to and with its second, and once the engine
  * runs. */
@@ -67,7 +67,7 @@ bool network_load(const char *label);
 
 const unsigned char *network_secret(void);
 
-/* From now on the directory is left alone, and so no new peer can be reached. */
+/* From now on the key-value store is left alone, and so no new peer can be reached. */
 void network_refuse_newcomers(void);
 
 /* peer.c */
@@ -113,7 +113,7 @@ void channel_deliver(void *peer, const void *header, size_t header_size, const v
 bool channels_resume(void);
 
 /* Wakes the engines of the awaited peers that are away, or with `insist` of all that have frames to take. */
-void channels_urge(bool insist);
+void channels_wake(bool insist);
 void channels_close(void);
 
 /* progress.c */
@@ -158,7 +158,7 @@ bool sleepers_review(void);
 /* For a thread that stops waiting: makes sure that the sleepers have a watcher and a timekeeper. */
 void sleepers_hand_over(void);
 
-/* watch.c, jobs/door.c and jobs/wire.c */
+/* watch.c, jobs/listener.c and jobs/control_connection.c */
 
 /* Readable when watches_poll() has something to do; -1 before the first watch. */
 int watches_descriptor(void);
@@ -167,8 +167,8 @@ int watches_descriptor(void);
 bool watches_poll(void);
 
 /* These close what their owners have left open, and call nobody. The watches come last. */
-void doors_close(void);
-void wires_close(void);
+void listeners_close(void);
+void control_connections_close(void);
 void watches_close(void);
 
 /* stall.c */

@@ -6,13 +6,13 @@
 
 enum {
     POLLS_PER_CLOCK = 64,
-    BUSY_POLLS_PER_URGE = 16,
+    BUSY_POLLS_PER_WAKE = 16,
     IDLE_TESTS_PER_YIELD = 256,
     CROWDED_YIELDS = 8, /* at least, before a sleep: each may take a whole time slice */
 };
 
 /* How long nothing must have happened before each step. */
-#define SPIN_TIME (20 * MICROSECOND)      /* yield, and urge the peers that are away */
+#define SPIN_TIME (20 * MICROSECOND)      /* yield, and wake the peers that are away */
 #define SHORT_PATIENCE (50 * MICROSECOND) /* sleep: the engine, and a wait that has slept or is long already */
 #define CROWDED_PATIENCE MILLISECOND      /* sleep, if others want the core */
 #define PATIENCE (10 * MILLISECOND)       /* a wait is long: waking up then adds under 1% to it */
@@ -51,7 +51,7 @@ static bool take_nap(const struct waiter *waiter, const struct idleness *idlenes
     unsigned is_application = waiter->poller == APPLICATION;
     uint64_t next_alarm = alarms_ring(now);
 
-    channels_urge(true);
+    channels_wake(true);
     progress.polling -= is_application;
     progress.asleep += is_application;
     show_attendance();
@@ -100,7 +100,7 @@ static NOINLINE uint64_t idle(const struct waiter *waiter, struct idleness *idle
     if (now >= waiter->deadline || (idle_time < SPIN_TIME && should_spin_on(waiter, now)))
         return now;
     if (idle_time >= SPIN_TIME)
-        channels_urge(false);
+        channels_wake(false);
     if (is_time_to_sleep(waiter, idleness, now)) {
         idleness->has_slept |= take_nap(waiter, idleness, now);
         return read_clock(waiter, idleness);
@@ -110,12 +110,12 @@ static NOINLINE uint64_t idle(const struct waiter *waiter, struct idleness *idle
 }
 
 /* Steady traffic with others must not keep a peer that is away from being woken. */
-static inline void urge_while_busy(void)
+static inline void wake_while_busy(void)
 {
     static unsigned busy_polls;
 
-    if (UNLIKELY(!list_is_empty(&progress.awaited)) && ++busy_polls % BUSY_POLLS_PER_URGE == 0)
-        channels_urge(false);
+    if (UNLIKELY(!list_is_empty(&progress.awaited)) && ++busy_polls % BUSY_POLLS_PER_WAKE == 0)
+        channels_wake(false);
 }
 
 static ALWAYS_INLINE bool wait_until(const struct waiter *waiter, enum poller poller, bool *was_busy)
@@ -133,7 +133,7 @@ static ALWAYS_INLINE bool wait_until(const struct waiter *waiter, enum poller po
             break;
         if (is_busy) {
             idleness = (struct idleness){.first_reading = idleness.first_reading, .has_slept = idleness.has_slept};
-            urge_while_busy();
+            wake_while_busy();
             now = waiter->deadline == NEVER ? 0 : clock_now();
         } else if (++idleness.polls % POLLS_PER_CLOCK == 0 || idleness.yields || !should_spin()) {
             now = idle(waiter, &idleness);
@@ -184,14 +184,14 @@ void progress_test(void)
     if (is_busy) {
         idle_tests = 0;
         awaited_since = 0;
-        urge_while_busy();
+        wake_while_busy();
         return;
     }
     if (!list_is_empty(&progress.awaited)) {
         uint64_t now = clock_now();
 
         if (awaited_since && now - awaited_since >= SPIN_TIME)
-            channels_urge(now - awaited_since >= PATIENCE);
+            channels_wake(now - awaited_since >= PATIENCE);
         awaited_since = list_is_empty(&progress.awaited) ? 0 : awaited_since ? awaited_since : now;
     }
     /* A program that tests between pieces of its own work should keep the core, so even a crowded one yields only

@@ -12,7 +12,6 @@ support_sources += files(
   'pmi_wire.c',
   'pool.c',
   'process.c',
-  'roster.c',
   'settings.c',
   'siphash.c',
   'space.c',
@@ -20,4 +19,5 @@ support_sources += files(
   'symbol.c',
   'system.c',
   'variables.c',
+  'wait_report.c',
 )

@@ -43,7 +43,7 @@ static const struct setting {
      "from the device",
      "network contexts that the job may open on a node; ranks beyond them relay through the others",
      COUNT,
-     &settings.max_contexts,
+     &settings.max_network_contexts,
      {NULL}},
     {PREFIX "MAX_REGISTERED",
      "from the limits",

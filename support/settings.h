@@ -17,7 +17,7 @@ enum { SETTING_TEXT_MAX = 1024 };
 struct settings {
     char network[SETTING_TEXT_MAX]; /* "auto", "ucx", "ofi" or a path */
     uint64_t shm;                   /* a switch */
-    uint64_t max_contexts;          /* or SETTING_UNSET */
+    uint64_t max_network_contexts;  /* or SETTING_UNSET */
     uint64_t max_registered;        /* or SETTING_UNSET */
     uint64_t bsend;                 /* enum bsend_policy */
     uint64_t unexpected_limit;

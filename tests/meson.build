@@ -7,25 +7,27 @@ unit_tests = []
 subdir('harness')
 subdir('api')
 subdir('support')
-subdir('runtime')
+subdir('core')
+subdir('init')
 subdir('p2p')
 subdir('datatype')
 subdir('comm')
+subdir('construct')
 subdir('coll')
 subdir('window')
-subdir('loss')
+subdir('dynamic/loss')
 subdir('dynamic')
 subdir('cases')
 subdir('tools')
 subdir('pmi')
-subdir('robust')
-subdir('stall')
+subdir('progress')
+subdir('diagnosis')
 subdir('fuzz')
 subdir('packaging')
-subdir('transport')
-subdir('network')
-subdir('contexts') # after those that go through the networks
-subdir('spawn')
+subdir('transports')
+subdir('transports/network')
+subdir('transports/contexts') # after those that go through the networks
+subdir('dynamic/spawn')
 
 test_libraries = [threads, dl, cc.find_library('m', required: false)]
 
@@ -47,6 +49,7 @@ foreach entry : mpi_tests
     assert(key in mpi_test_keys, 'the entry of @0@ has the unknown key "@1@"'.format(source, key))
   endforeach
   stem = fs.parent(source) / fs.stem(source)
+  folder = fs.name(fs.parent(source))
   if source not in programs
     programs += {source: executable(
       stem.underscorify(),
@@ -80,7 +83,7 @@ foreach entry : mpi_tests
         args: ['TEST_VARIANT=' + variant, variants[variant], wrappers, launcher, programs[source], arguments],
         env: entry.get('env', {}),
         depends: [variant == 'tiny' ? tiny_library : [], entry.get('depends', [])],
-        suite: [variant, fs.parent(source)] + (entry.get('threads', false) ? ['threads'] : []),
+        suite: [variant, folder] + (entry.get('threads', false) ? ['threads'] : []),
         timeout: entry.get('timeout', 60),
         is_parallel: not entry.get('serial', false),
       )
@@ -108,16 +111,16 @@ foreach entry : mpi_tests
       ],
       env: entry.get('env', {}),
       depends: network['plugin'],
-      suite: [variant, variant + '_' + fs.parent(source)],
+      suite: [variant, variant + '_' + folder],
       timeout: entry.get('timeout', 60),
       is_parallel: not entry.get('serial', false),
     )
   endforeach
 endforeach
 
-subdir('psm')
-subdir('relay')
-subdir('uneven')
+subdir('transports/psm')
+subdir('transports/relay')
+subdir('coll/uneven')
 
 add_test_setup('one_node', exclude_suites: networks.keys() + ['network', 'psm', 'relay', 'source'], is_default: true)
 add_test_setup('everything')
@@ -134,7 +137,7 @@ if cmocka.found()
       dependencies: [cmocka, test_libraries, entry.get('dependencies', [])],
       build_by_default: false,
     )
-    test(stem, program, suite: ['unit', fs.parent(entry['source'])], timeout: entry.get('timeout', 60))
+    test(stem, program, suite: ['unit', fs.name(fs.parent(stem))], timeout: entry.get('timeout', 60))
   endforeach
 elif get_option('tests').enabled()
   error('cmocka was not found: install libcmocka-dev (Debian), or libcmocka-devel (Fedora)')

@@ -111,11 +111,11 @@ static inline bool reduction_divides(const struct schedule *schedule, size_t siz
 void bcast_in_team(struct schedule *schedule, struct team *team, struct cursor data);
 void reduce_in_team(struct schedule *schedule, struct team *team, struct cursor input, struct cursor result);
 
-/* Sends each rank its block and receives one from each, on either kind of communicator. `parcels` has those that
+/* Sends each rank its block and receives one from each, on either kind of communicator. `aggregated` has those that
  * have been forwarded, and may be NULL. */
-struct parcels;
+struct aggregated_blocks;
 void exchange_steps(struct schedule *schedule, const struct blocks *send, const struct blocks *receive,
-                    struct parcels *parcels);
+                    struct aggregated_blocks *aggregated);
 
 /* On an intercommunicator: the two ranks 0 swap their data, and the others do nothing. */
 static inline void swap_across(struct schedule *schedule, struct cursor ours, struct cursor theirs)

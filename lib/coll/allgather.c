@@ -1,5 +1,5 @@
+#include "lib/coll/aggregated_blocks.h"
 #include "lib/coll/aliasing.h"
-#include "lib/coll/parcels.h"
 
 /* Sends `count` blocks from this rank's own on to `to`, and receives as many from `from`, starting with its own. Either
  * rank may be negative, for none. */
@@ -81,24 +81,24 @@ static int allgather_list(struct schedule *schedule, struct cursor own, const st
     return MPI_SUCCESS;
 }
 
-/* Returns the other group's parcels, which have come through the two ranks 0. */
-static struct parcels *forward_across(struct schedule *schedule, struct cursor own)
+/* Returns the other group's aggregated blocks, which have come through the two ranks 0. */
+static struct aggregated_blocks *forward_across(struct schedule *schedule, struct cursor own)
 {
     const struct comm *comm = schedule->comm;
     struct tree tree;
 
     tree_build(comm, 0, &tree);
-    struct parcels *ours = parcels_new(schedule, tree.own.first, tree.own.end);
-    struct parcels *theirs = parcels_new(schedule, 0, comm->remote_size);
+    struct aggregated_blocks *ours = aggregated_new(schedule, tree.own.first, tree.own.end);
+    struct aggregated_blocks *theirs = aggregated_new(schedule, 0, comm->remote_size);
 
-    parcel_put(schedule, ours, comm->rank, own);
+    aggregated_put(schedule, ours, comm->rank, own);
     schedule_enter_group(schedule);
-    parcels_gather(schedule, ours, &tree);
+    aggregated_gather(schedule, ours, &tree);
     schedule_leave_group(schedule);
     if (comm->rank == 0)
-        parcels_swap(schedule, ours, theirs);
+        aggregated_swap(schedule, ours, theirs);
     schedule_enter_group(schedule);
-    parcels_bcast(schedule, theirs, &tree);
+    aggregated_bcast(schedule, theirs, &tree);
     schedule_leave_group(schedule);
     return theirs;
 }
@@ -110,7 +110,7 @@ static void allgather_across(struct schedule *schedule, struct cursor own, const
 
     if (all->list || length_of(own) >= LARGE_BLOCK || all->block_size >= LARGE_BLOCK) {
         struct blocks send = blocks_repeating(own);
-        bool forwards = all->list && parcels_pay_among(MAX(comm->size, comm->remote_size));
+        bool forwards = all->list && aggregation_pays_among(MAX(comm->size, comm->remote_size));
 
         exchange_steps(schedule, &send, all, forwards ? forward_across(schedule, own) : NULL);
         return;

@@ -1,5 +1,5 @@
+#include "lib/coll/aggregated_blocks.h"
 #include "lib/coll/aliasing.h"
-#include "lib/coll/parcels.h"
 
 /* Forwarding blocks of one size pays among at least this many ranks. */
 enum { FORWARDING_RANKS = 8 };
@@ -7,7 +7,7 @@ enum { FORWARDING_RANKS = 8 };
 /* At distance d a rank sends to the d-th after it and receives from the d-th before, so no rank is everyone's target at
  * once. Two groups of different sizes go around a ring the size of the larger. */
 void exchange_steps(struct schedule *schedule, const struct blocks *send, const struct blocks *receive,
-                    struct parcels *parcels)
+                    struct aggregated_blocks *aggregated)
 {
     const struct comm *comm = schedule->comm;
     int rank = comm->rank, ring = MAX(comm->size, comm->remote_size);
@@ -22,9 +22,9 @@ void exchange_steps(struct schedule *schedule, const struct blocks *send, const 
             struct cursor outgoing = to < comm->remote_size ? blocks_at(send, to) : NO_DATA;
 
             if (length_of(incoming) > 0)
-                parcel_take(schedule, parcels, from, from, incoming);
+                aggregated_take(schedule, aggregated, from, from, incoming);
             if (length_of(outgoing) > 0)
-                parcel_follow(schedule, parcels, to, length_of(outgoing), outgoing);
+                aggregated_follow(schedule, aggregated, to, length_of(outgoing), outgoing);
         }
         if (end == ring && !comm_is_inter(comm))
             schedule_copy(schedule, blocks_at(send, rank), blocks_at(receive, rank));
@@ -33,7 +33,7 @@ void exchange_steps(struct schedule *schedule, const struct blocks *send, const 
 }
 
 /* In place, ranks meet in pairs and swap their blocks a piece at a time. */
-static void swap_in_pairs(struct schedule *schedule, const struct blocks *blocks, struct parcels *parcels)
+static void swap_in_pairs(struct schedule *schedule, const struct blocks *blocks, struct aggregated_blocks *aggregated)
 {
     int rank = schedule->comm->rank, size = schedule->comm->size;
     struct scratch_top top = schedule->scratch.top;
@@ -46,8 +46,8 @@ static void swap_in_pairs(struct schedule *schedule, const struct blocks *blocks
             struct cursor piece = piece_of(block, done, PIECE), saved = schedule_scratch(schedule, length_of(piece));
 
             schedule_copy(schedule, piece, saved);
-            parcel_follow(schedule, parcels, partner, length_of(block), saved);
-            parcel_take(schedule, parcels, partner, partner, piece);
+            aggregated_follow(schedule, aggregated, partner, length_of(block), saved);
+            aggregated_take(schedule, aggregated, partner, partner, piece);
             schedule_wait(schedule);
             schedule->scratch.top = top;
         }
@@ -95,19 +95,19 @@ static void alltoall_anywhere(struct schedule *schedule, const struct blocks *se
 {
     const struct comm *comm = schedule->comm;
     bool are_all_small = !receive->list && MAX(send->block_size, receive->block_size) <= FORWARDED_BLOCK;
-    struct parcels *parcels = NULL;
+    struct aggregated_blocks *aggregated = NULL;
 
     schedule->allows_short = receive->list != NULL;
     if (are_all_small && comm->size >= FORWARDING_RANKS && !comm_is_inter(comm)) {
         forward_blocks(schedule, send, receive);
         return;
     }
-    if ((are_all_small || receive->list) && parcels_pay_among(MAX(comm->size, comm->remote_size)))
-        parcels = parcels_exchange(schedule, send, receive);
+    if ((are_all_small || receive->list) && aggregation_pays_among(MAX(comm->size, comm->remote_size)))
+        aggregated = aggregated_exchange(schedule, send, receive);
     if (send == receive)
-        swap_in_pairs(schedule, receive, parcels);
+        swap_in_pairs(schedule, receive, aggregated);
     else
-        exchange_steps(schedule, send, receive, parcels);
+        exchange_steps(schedule, send, receive, aggregated);
 }
 
 int coll_alltoall(struct comm *comm, const void *send, void *receive, size_t size)

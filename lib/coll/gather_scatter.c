@@ -1,6 +1,6 @@
 /* Gather and Scatter, which are one algorithm run in opposite directions. */
+#include "lib/coll/aggregated_blocks.h"
 #include "lib/coll/aliasing.h"
-#include "lib/coll/parcels.h"
 
 enum direction { TO_ROOT, FROM_ROOT };
 
@@ -69,9 +69,9 @@ static void move_by_tree(struct schedule *schedule, enum direction direction, st
         copy_own(schedule, direction, own, place);
 }
 
-/* The root's side of moving directly every block that is not among the `parcels`, which may be NULL. */
+/* The root's side of moving directly every block that is not in `aggregated`, which may be NULL. */
 static void move_with_each(struct schedule *schedule, enum direction direction, struct cursor own,
-                           const struct blocks *all, struct parcels *parcels)
+                           const struct blocks *all, struct aggregated_blocks *aggregated)
 {
     const struct comm *comm = schedule->comm;
     int self = comm_is_inter(comm) ? -1 : comm->rank;
@@ -80,9 +80,9 @@ static void move_with_each(struct schedule *schedule, enum direction direction, 
         struct cursor block = blocks_at(all, rank);
 
         if (rank != self && direction == TO_ROOT)
-            parcel_take(schedule, parcels, rank, rank, block);
+            aggregated_take(schedule, aggregated, rank, rank, block);
         else if (rank != self)
-            parcel_follow(schedule, parcels, rank, length_of(block), block);
+            aggregated_follow(schedule, aggregated, rank, length_of(block), block);
         if (rank % BATCH == BATCH - 1)
             schedule_wait(schedule);
     }
@@ -127,25 +127,25 @@ static void move_through_leader(struct schedule *schedule, enum direction direct
         with_nearer(schedule, direction, root, all.whole);
 }
 
-static void move_parcels(struct schedule *schedule, enum direction direction, struct parcels *parcels,
-                         const struct tree *tree)
+static void move_aggregated(struct schedule *schedule, enum direction direction, struct aggregated_blocks *aggregated,
+                            const struct tree *tree)
 {
-    (direction == TO_ROOT ? parcels_gather : parcels_scatter)(schedule, parcels, tree);
+    (direction == TO_ROOT ? aggregated_gather : aggregated_scatter)(schedule, aggregated, tree);
 }
 
 static void forward_at_root(struct schedule *schedule, enum direction direction, struct cursor own,
                             const struct blocks *all)
 {
     const struct comm *comm = schedule->comm;
-    struct parcels *parcels = parcels_new(schedule, 0, comm->remote_size);
+    struct aggregated_blocks *aggregated = aggregated_new(schedule, 0, comm->remote_size);
     struct tree tree = {.parent = -1, .child_count = 1, .children = {{0, 0, comm->remote_size}}};
 
     if (!comm_is_inter(comm))
         tree_build(comm, comm->rank, &tree);
     for (int rank = 0; direction == FROM_ROOT && rank < comm->remote_size; rank++)
-        parcel_put(schedule, parcels, rank, blocks_at(all, rank));
-    move_parcels(schedule, direction, parcels, &tree);
-    move_with_each(schedule, direction, own, all, parcels);
+        aggregated_put(schedule, aggregated, rank, blocks_at(all, rank));
+    move_aggregated(schedule, direction, aggregated, &tree);
+    move_with_each(schedule, direction, own, all, aggregated);
 }
 
 /* On an intercommunicator the tree is that of this group, and its rank 0 has the root for a parent. */
@@ -156,22 +156,22 @@ static void forward_elsewhere(struct schedule *schedule, enum direction directio
     struct tree tree;
 
     tree_build(comm, is_inter ? 0 : root, &tree);
-    struct parcels *parcels = parcels_new(schedule, tree.own.first, tree.own.end);
+    struct aggregated_blocks *aggregated = aggregated_new(schedule, tree.own.first, tree.own.end);
 
     if (direction == TO_ROOT)
-        parcel_put(schedule, parcels, comm->rank, own);
+        aggregated_put(schedule, aggregated, comm->rank, own);
     else if (is_leader)
-        parcels_scatter(schedule, parcels, &(struct tree){.parent = root, .own = tree.own});
+        aggregated_scatter(schedule, aggregated, &(struct tree){.parent = root, .own = tree.own});
     if (is_inter)
         schedule_enter_group(schedule);
-    move_parcels(schedule, direction, parcels, &tree);
+    move_aggregated(schedule, direction, aggregated, &tree);
     schedule_leave_group(schedule);
     if (direction == TO_ROOT && is_leader)
-        parcels_gather(schedule, parcels, &(struct tree){.parent = root, .own = tree.own});
+        aggregated_gather(schedule, aggregated, &(struct tree){.parent = root, .own = tree.own});
     if (direction == TO_ROOT)
-        parcel_follow(schedule, parcels, root, length_of(own), own);
+        aggregated_follow(schedule, aggregated, root, length_of(own), own);
     else
-        parcel_take(schedule, parcels, comm->rank, root, own);
+        aggregated_take(schedule, aggregated, comm->rank, root, own);
     schedule_wait(schedule);
 }
 
@@ -182,7 +182,7 @@ static void move_varying(struct schedule *schedule, enum direction direction, st
     const struct comm *comm = schedule->comm;
 
     schedule->allows_short = true;
-    if (!parcels_pay_among(root == MPI_ROOT ? comm->remote_size : comm->size))
+    if (!aggregation_pays_among(root == MPI_ROOT ? comm->remote_size : comm->size))
         move_directly(schedule, direction, own, all, root);
     else if (is_root(comm, root))
         forward_at_root(schedule, direction, own, all);

@@ -1,4 +1,5 @@
 library_sources += files(
+  'aggregated_blocks.c',
   'aliasing.c',
   'allgather.c',
   'allreduce.c',
@@ -10,7 +11,6 @@ library_sources += files(
   'kernels.c',
   'neighbor.c',
   'op.c',
-  'parcels.c',
   'recording.c',
   'reduce.c',
   'reduce_scatter.c',

@@ -42,7 +42,7 @@ struct comm *comm_new(const char *origin)
         return NULL;
     }
     comm->object.handles = 0;
-    context_claim(&context_ring, comm);
+    network_context_claim(&context_ring, comm);
     return comm;
 }
 

@@ -37,7 +37,7 @@ struct context_ring {
 
 /* Sets `comm->context`, in constant amortised time. list_remove() of `comm->link` gives it back. There is always one
  * left, since there are more contexts than handles. */
-static inline void context_claim(struct context_ring *ring, struct comm *comm)
+static inline void network_context_claim(struct context_ring *ring, struct comm *comm)
 {
     for (;;) {
         struct list *soonest = ring->owners.next;

@@ -116,7 +116,7 @@ bool groups_owe_foreign(void)
         const struct group *group = id_table_at(table, index);
 
         for (int rank = 0; group && group->has_foreign && rank < group->size; rank++)
-            if (peer_is_foreign(group->members[rank]) && group->members[rank]->p2p.offers > 0)
+            if (peer_is_foreign(group->members[rank]) && group->members[rank]->p2p.rendezvous_sends > 0)
                 return true;
     }
     return false;

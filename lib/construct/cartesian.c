@@ -70,35 +70,37 @@ static void find_neighbours(struct topology *topology, int rank)
     }
 }
 
-static int plan_grid(const struct comm *parent, int ndims, const int dims[], const int periods[], struct plan *plan)
+static int specify_grid(const struct comm *parent, int ndims, const int dims[], const int periods[],
+                        struct comm_spec *spec)
 {
     int size;
 
     TRY(check_grid(parent, ndims, dims, periods, &size));
-    TRY(new_grid(ndims, &plan->topology));
+    TRY(new_grid(ndims, &spec->topology));
     for (int i = 0; i < ndims; i++) {
-        plan->topology->grid.extents[i] = dims[i];
-        plan->topology->grid.periods[i] = periods[i] != 0;
+        spec->topology->grid.extents[i] = dims[i];
+        spec->topology->grid.periods[i] = periods[i] != 0;
     }
-    find_neighbours(plan->topology, parent->rank);
-    plan->color = parent->rank < size ? 0 : MPI_UNDEFINED;
-    plan->fingerprint = fingerprint_of(plan->topology->storage, 2 * (size_t)ndims);
+    find_neighbours(spec->topology, parent->rank);
+    spec->color = parent->rank < size ? 0 : MPI_UNDEFINED;
+    spec->fingerprint = fingerprint_of(spec->topology->storage, 2 * (size_t)ndims);
     return MPI_SUCCESS;
 }
 
 static int create(MPI_Comm handle, int ndims, const int dims[], const int periods[], MPI_Comm *comm_cart)
 {
-    struct plan plan = {.origin = "a communicator from MPI_Cart_create", .shared_arguments = "ndims, dims or periods"};
+    struct comm_spec spec = {.origin = "a communicator from MPI_Cart_create",
+                             .shared_arguments = "ndims, dims or periods"};
     struct comm *parent;
 
     TRY(comm_find_intra(handle, "comm_old", &parent));
-    plan.error = clear_output(comm_cart, "comm_cart");
-    if (plan.error == MPI_SUCCESS)
-        plan.error = plan_grid(parent, ndims, dims, periods, &plan);
-    return construct_for_user(parent, &plan, comm_cart);
+    spec.error = clear_output(comm_cart, "comm_cart");
+    if (spec.error == MPI_SUCCESS)
+        spec.error = specify_grid(parent, ndims, dims, periods, &spec);
+    return construct_for_user(parent, &spec, comm_cart);
 }
 
-static int plan_subgrid(const struct comm *parent, const int remain_dims[], struct plan *plan)
+static int specify_subgrid(const struct comm *parent, const int remain_dims[], struct comm_spec *spec)
 {
     const struct topology *whole = parent->topology;
     int kept = 0, rest = parent->rank, kept_stride = 1, dropped_stride = 1;
@@ -109,8 +111,8 @@ static int plan_subgrid(const struct comm *parent, const int remain_dims[], stru
         kept += remain_dims[i] != 0;
         digest = digest_number(digest, remain_dims[i] != 0);
     }
-    plan->fingerprint = (uint32_t)digest | 1;
-    TRY(new_grid(kept, &plan->topology));
+    spec->fingerprint = (uint32_t)digest | 1;
+    TRY(new_grid(kept, &spec->topology));
 
     /* The coordinates that remain make the new rank, and the others make the color. */
     for (int i = whole->grid.dimensions - 1; i >= 0; i--) {
@@ -118,29 +120,29 @@ static int plan_subgrid(const struct comm *parent, const int remain_dims[], stru
 
         rest /= extent;
         if (remain_dims[i]) {
-            plan->topology->grid.extents[--kept] = extent;
-            plan->topology->grid.periods[kept] = whole->grid.periods[i];
-            plan->key += coordinate * kept_stride;
+            spec->topology->grid.extents[--kept] = extent;
+            spec->topology->grid.periods[kept] = whole->grid.periods[i];
+            spec->key += coordinate * kept_stride;
             kept_stride *= extent;
         } else {
-            plan->color += coordinate * dropped_stride;
+            spec->color += coordinate * dropped_stride;
             dropped_stride *= extent;
         }
     }
-    find_neighbours(plan->topology, plan->key);
+    find_neighbours(spec->topology, spec->key);
     return MPI_SUCCESS;
 }
 
 static int create_subgrid(MPI_Comm handle, const int remain_dims[], MPI_Comm *newcomm)
 {
-    struct plan plan = {.origin = "a communicator from MPI_Cart_sub", .shared_arguments = "remain_dims"};
+    struct comm_spec spec = {.origin = "a communicator from MPI_Cart_sub", .shared_arguments = "remain_dims"};
     struct comm *parent;
 
     TRY(topology_find(handle, MPI_CART, &parent));
-    plan.error = clear_output(newcomm, "newcomm");
-    if (plan.error == MPI_SUCCESS)
-        plan.error = plan_subgrid(parent, remain_dims, &plan);
-    return construct_for_user(parent, &plan, newcomm);
+    spec.error = clear_output(newcomm, "newcomm");
+    if (spec.error == MPI_SUCCESS)
+        spec.error = specify_subgrid(parent, remain_dims, &spec);
+    return construct_for_user(parent, &spec, newcomm);
 }
 
 static int map(MPI_Comm handle, int ndims, const int dims[], const int periods[], int *newrank)

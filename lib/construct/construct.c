@@ -11,24 +11,24 @@
 
 static int make_own_side(struct construction *construction)
 {
-    struct comm *comm = construction->comm = comm_new(construction->plan.origin);
+    struct comm *comm = construction->comm = comm_new(construction->spec.origin);
 
     if (!comm)
         return ERROR_NO_MEMORY();
     errhandler_inherit(&comm->object, &construction->parent->object);
-    comm->topology = topology_retain(construction->plan.topology);
+    comm->topology = topology_retain(construction->spec.topology);
     construction->own.context = comm->context;
-    return comm_take_hints(comm, construction->plan.hints);
+    return comm_take_hints(comm, construction->spec.hints);
 }
 
-int construction_begin(struct construction *construction, struct comm *parent, const struct plan *plan)
+int construction_begin(struct construction *construction, struct comm *parent, const struct comm_spec *spec)
 {
     struct comm *none;
 
     *construction = (struct construction){
-        .plan = *plan,
+        .spec = *spec,
         .parent = parent,
-        .own = {.fingerprint = plan->fingerprint, .color = plan->color, .key = plan->key},
+        .own = {.fingerprint = spec->fingerprint, .color = spec->color, .key = spec->key},
         .local = malloc(ranks_in_both_groups(parent) * sizeof(struct offer)),
     };
     comm_retain(parent);
@@ -40,8 +40,8 @@ int construction_begin(struct construction *construction, struct comm *parent, c
 
     /* A process that fails uses up a context too, so that the next choices are still the same everywhere. */
     int error = make_own_side(construction);
-    if (plan->error != MPI_SUCCESS)
-        error = plan->error;
+    if (spec->error != MPI_SUCCESS)
+        error = spec->error;
     if (!construction_offer_error(construction, error))
         return error_nonzero(construction_end(construction, error, &none));
     return MPI_SUCCESS;
@@ -51,7 +51,7 @@ bool construction_offer_error(struct construction *construction, int error)
 {
     if (error == MPI_SUCCESS)
         return true;
-    construction->plan.error = error;
+    construction->spec.error = error;
     construction->own.error_class = error_class_of(error);
     return !errhandler_target_of(&construction->parent->object).is_fatal;
 }
@@ -61,7 +61,7 @@ int construction_end(struct construction *construction, int error, struct comm *
     *comm = error == MPI_SUCCESS ? construction->comm : NULL;
     if (construction->comm && !*comm)
         comm_release(construction->comm);
-    topology_release(construction->plan.topology);
+    topology_release(construction->spec.topology);
     comm_release(construction->parent);
     free(construction->local);
     return error;
@@ -84,7 +84,7 @@ int gather_from_both_groups(struct comm *comm, const void *own, void *all, size_
     return coll_allgather(comm, own, (char *)all + (size_t)comm->size * size, size);
 }
 
-static int check_offers(const struct plan *plan, const struct offer offers[], int count, const char *side)
+static int check_offers(const struct comm_spec *spec, const struct offer offers[], int count, const char *side)
 {
     int witness = -1;
 
@@ -99,7 +99,7 @@ static int check_offers(const struct plan *plan, const struct offer offers[], in
             witness = rank;
         if (offers[rank].fingerprint != offers[witness].fingerprint)
             return ERROR(MPI_ERR_ARG, "%sranks %d and %d differ in %s, which must be the same", side, witness, rank,
-                         plan->shared_arguments ? plan->shared_arguments : "the constructor that they call");
+                         spec->shared_arguments ? spec->shared_arguments : "the constructor that they call");
     }
     return MPI_SUCCESS;
 }
@@ -108,10 +108,10 @@ int construction_check(const struct construction *construction)
 {
     const struct comm *parent = construction->parent;
 
-    TRY(construction->plan.error);
-    TRY(check_offers(&construction->plan, construction->local, parent->size, ""));
+    TRY(construction->spec.error);
+    TRY(check_offers(&construction->spec, construction->local, parent->size, ""));
     if (comm_is_inter(parent))
-        TRY(check_offers(&construction->plan, construction->remote, parent->remote_size, "remote "));
+        TRY(check_offers(&construction->spec, construction->remote, parent->remote_size, "remote "));
     return MPI_SUCCESS;
 }
 
@@ -137,7 +137,8 @@ static int compare_candidates(const void *first, const void *second)
     return a->key != b->key ? (a->key > b->key) - (a->key < b->key) : a->rank - b->rank;
 }
 
-static int select_part(const struct plan *plan, struct group *whole, const struct offer offers[], struct part *part)
+static int select_part(const struct comm_spec *spec, struct group *whole, const struct offer offers[],
+                       struct part *part)
 {
     struct candidate *members = part->members = malloc((size_t)whole->size * sizeof *members);
     bool is_sorted = true;
@@ -146,7 +147,7 @@ static int select_part(const struct plan *plan, struct group *whole, const struc
     if (!members)
         return ERROR_NO_MEMORY();
     for (int rank = 0; rank < whole->size; rank++) {
-        if (offers[rank].color != plan->color || (plan->splits_nodes && !peer_is_local(whole->members[rank])))
+        if (offers[rank].color != spec->color || (spec->splits_nodes && !peer_is_local(whole->members[rank])))
             continue;
         is_sorted = is_sorted && (size == 0 || members[size - 1].key <= offers[rank].key);
         members[size++] = (struct candidate){offers[rank].key, rank, offers[rank].context};
@@ -180,16 +181,16 @@ static int adopt_parts(struct comm *comm, const struct part *local, const struct
 
 int construction_select(struct construction *construction)
 {
-    const struct plan *plan = &construction->plan;
+    const struct comm_spec *spec = &construction->spec;
     const struct comm *parent = construction->parent;
     struct part local = {0}, remote = {0};
     const struct part *other = comm_is_inter(parent) ? &remote : &local;
     int error = MPI_SUCCESS;
 
-    if (plan->color != MPI_UNDEFINED) {
-        error = select_part(plan, parent->group, construction->local, &local);
+    if (spec->color != MPI_UNDEFINED) {
+        error = select_part(spec, parent->group, construction->local, &local);
         if (error == MPI_SUCCESS && comm_is_inter(parent))
-            error = select_part(plan, parent->remote, construction->remote, &remote);
+            error = select_part(spec, parent->remote, construction->remote, &remote);
     }
     if (error == MPI_SUCCESS && local.group && other->group) {
         error = adopt_parts(construction->comm, &local, other);
@@ -204,27 +205,27 @@ int construction_select(struct construction *construction)
     return error;
 }
 
-int construct(struct comm *parent, const struct plan *plan, struct comm **comm)
+int construct(struct comm *parent, const struct comm_spec *spec, struct comm **comm)
 {
     struct construction construction;
 
-    TRY(construction_begin(&construction, parent, plan));
+    TRY(construction_begin(&construction, parent, spec));
     int error = construction_exchange(&construction);
     if (error == MPI_SUCCESS)
         error = construction_select(&construction);
     return construction_end(&construction, error, comm);
 }
 
-int construct_for_user(struct comm *parent, const struct plan *plan, MPI_Comm *newcomm)
+int construct_for_user(struct comm *parent, const struct comm_spec *spec, MPI_Comm *newcomm)
 {
     struct comm *comm;
 
-    TRY(construct(parent, plan, &comm));
+    TRY(construct(parent, spec, &comm));
     comm_give(comm, newcomm);
     return MPI_SUCCESS;
 }
 
 int comm_clone(struct comm *comm, struct comm **clone)
 {
-    return construct(comm, &(struct plan){.origin = "a private copy of a communicator"}, clone);
+    return construct(comm, &(struct comm_spec){.origin = "a private copy of a communicator"}, clone);
 }

@@ -12,7 +12,7 @@
 #include "lib/core/info.h"
 
 /* What a constructor asks for. All zeros but the origin makes a duplicate. */
-struct plan {
+struct comm_spec {
     const char *origin; /* as for comm_new() */
     int error;          /* what this process found wrong with its arguments */
     int color, key;     /* as for MPI_Comm_split */
@@ -27,12 +27,13 @@ struct plan {
     struct topology *topology; /* a reference, which the construction takes over */
 };
 
-/* Checks the two arguments that most constructors have, and notes any error in the plan. */
-static inline void plan_output_and_info(struct plan *plan, MPI_Comm *output, const char *argument, MPI_Info info)
+/* Checks the two arguments that most constructors have, and notes any error in the spec. */
+static inline void specify_output_and_info(struct comm_spec *spec, MPI_Comm *output, const char *argument,
+                                           MPI_Info info)
 {
-    plan->error = clear_output(output, argument);
-    if (plan->error == MPI_SUCCESS)
-        plan->error = info_find(info, "info", &plan->hints);
+    spec->error = clear_output(output, argument);
+    if (spec->error == MPI_SUCCESS)
+        spec->error = info_find(info, "info", &spec->hints);
 }
 
 struct offer {
@@ -41,7 +42,7 @@ struct offer {
 };
 
 struct construction {
-    struct plan plan;
+    struct comm_spec spec;
     struct comm *parent;
     struct comm *comm; /* the new one */
     struct offer own;
@@ -50,13 +51,13 @@ struct construction {
 
 /* All the steps below, for a new communicator that is a part of its parent. `*comm` is NULL for a process that is left
  * out. */
-int construct(struct comm *parent, const struct plan *plan, struct comm **comm);
+int construct(struct comm *parent, const struct comm_spec *spec, struct comm **comm);
 
-/* The same, and gives the user the handle. `newcomm` may be NULL if the plan has an error. */
-int construct_for_user(struct comm *parent, const struct plan *plan, MPI_Comm *newcomm);
+/* The same, and gives the user the handle. `newcomm` may be NULL if the spec has an error. */
+int construct_for_user(struct comm *parent, const struct comm_spec *spec, MPI_Comm *newcomm);
 
 /* Makes the new communicator and this process's offer. On failure there is nothing to exchange or to end. */
-int construction_begin(struct construction *construction, struct comm *parent, const struct plan *plan);
+int construction_begin(struct construction *construction, struct comm *parent, const struct comm_spec *spec);
 
 /* Puts an error, if there is one, into the offer. Returns false if the offer should not be made: the error will end the
  * job, and the line that explains why must be this process's own. */

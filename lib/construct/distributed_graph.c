@@ -60,8 +60,8 @@ static struct topology *new_graph(int indegree, int outdegree, bool is_weighted)
     return topology;
 }
 
-static int plan_adjacent(const struct comm *parent, const struct edge_list *in, const struct edge_list *out,
-                         struct plan *plan)
+static int specify_adjacent(const struct comm *parent, const struct edge_list *in, const struct edge_list *out,
+                            struct comm_spec *spec)
 {
     /* The weights of a side without edges count only if there are no edges at all. */
     bool is_weighted =
@@ -73,14 +73,14 @@ static int plan_adjacent(const struct comm *parent, const struct edge_list *in, 
     TRY(check_not_negative(out->count, "outdegree"));
     TRY(check_edges(parent, in, is_weighted));
     TRY(check_edges(parent, out, is_weighted));
-    plan->topology = new_graph(in->count, out->count, is_weighted);
-    if (!plan->topology)
+    spec->topology = new_graph(in->count, out->count, is_weighted);
+    if (!spec->topology)
         return ERROR_NO_MEMORY();
-    copy_ints(plan->topology->sources, in->ranks, in->count);
-    copy_ints(plan->topology->destinations, out->ranks, out->count);
+    copy_ints(spec->topology->sources, in->ranks, in->count);
+    copy_ints(spec->topology->destinations, out->ranks, out->count);
     if (is_weighted) {
-        copy_ints(plan->topology->distributed.source_weights, in->weights, in->count);
-        copy_ints(plan->topology->distributed.destination_weights, out->weights, out->count);
+        copy_ints(spec->topology->distributed.source_weights, in->weights, in->count);
+        copy_ints(spec->topology->distributed.destination_weights, out->weights, out->count);
     }
     return MPI_SUCCESS;
 }
@@ -88,14 +88,14 @@ static int plan_adjacent(const struct comm *parent, const struct edge_list *in, 
 static int create_adjacent(MPI_Comm handle, const struct edge_list *in, const struct edge_list *out, MPI_Info info,
                            MPI_Comm *comm_dist_graph)
 {
-    struct plan plan = {.origin = "a communicator from MPI_Dist_graph_create_adjacent"};
+    struct comm_spec spec = {.origin = "a communicator from MPI_Dist_graph_create_adjacent"};
     struct comm *parent;
 
     TRY(comm_find_intra(handle, "comm_old", &parent));
-    plan_output_and_info(&plan, comm_dist_graph, "comm_dist_graph", info);
-    if (plan.error == MPI_SUCCESS)
-        plan.error = plan_adjacent(parent, in, out, &plan);
-    return construct_for_user(parent, &plan, comm_dist_graph);
+    specify_output_and_info(&spec, comm_dist_graph, "comm_dist_graph", info);
+    if (spec.error == MPI_SUCCESS)
+        spec.error = specify_adjacent(parent, in, out, &spec);
+    return construct_for_user(parent, &spec, comm_dist_graph);
 }
 
 /* The edges that one process passes to MPI_Dist_graph_create, which may be anyone's. */
@@ -242,17 +242,17 @@ static int distribute(struct comm *comm, const struct given_edges *given)
 
 static int create(MPI_Comm handle, struct given_edges *given, MPI_Info info, MPI_Comm *comm_dist_graph)
 {
-    struct plan plan = {.origin = "a communicator from MPI_Dist_graph_create"};
+    struct comm_spec spec = {.origin = "a communicator from MPI_Dist_graph_create"};
     struct construction construction;
     struct comm *parent;
 
     TRY(comm_find_intra(handle, "comm_old", &parent));
-    plan_output_and_info(&plan, comm_dist_graph, "comm_dist_graph", info);
-    if (plan.error == MPI_SUCCESS)
-        plan.error = check_given(parent, given);
-    plan.shared_arguments = "whether weights is MPI_UNWEIGHTED";
-    plan.fingerprint = given->targets.count == 0 ? 0 : 1 + (given->targets.weights == MPI_UNWEIGHTED);
-    TRY(construction_begin(&construction, parent, &plan));
+    specify_output_and_info(&spec, comm_dist_graph, "comm_dist_graph", info);
+    if (spec.error == MPI_SUCCESS)
+        spec.error = check_given(parent, given);
+    spec.shared_arguments = "whether weights is MPI_UNWEIGHTED";
+    spec.fingerprint = given->targets.count == 0 ? 0 : 1 + (given->targets.weights == MPI_UNWEIGHTED);
+    TRY(construction_begin(&construction, parent, &spec));
 
     int error = construction_exchange(&construction);
     if (error == MPI_SUCCESS)

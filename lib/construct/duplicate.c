@@ -6,12 +6,13 @@
 
 #include <stdlib.h>
 
-static struct plan plan_duplicate(const struct comm *parent, const char *origin, MPI_Info info, MPI_Comm *newcomm)
+static struct comm_spec specify_duplicate(const struct comm *parent, const char *origin, MPI_Info info,
+                                          MPI_Comm *newcomm)
 {
-    struct plan plan = {.origin = origin, .topology = topology_retain(parent->topology)};
+    struct comm_spec spec = {.origin = origin, .topology = topology_retain(parent->topology)};
 
-    plan_output_and_info(&plan, newcomm, "newcomm", info);
-    return plan;
+    specify_output_and_info(&spec, newcomm, "newcomm", info);
+    return spec;
 }
 
 static int duplicate(MPI_Comm handle, MPI_Info info, MPI_Comm *newcomm)
@@ -19,10 +20,10 @@ static int duplicate(MPI_Comm handle, MPI_Info info, MPI_Comm *newcomm)
     struct comm *parent, *comm;
 
     TRY(comm_find(handle, "comm", &parent));
-    struct plan plan = plan_duplicate(parent, "a communicator from MPI_Comm_dup", info, newcomm);
+    struct comm_spec spec = specify_duplicate(parent, "a communicator from MPI_Comm_dup", info, newcomm);
 
     comm_retain(parent);
-    int error = construct(parent, &plan, &comm);
+    int error = construct(parent, &spec, &comm);
     if (error == MPI_SUCCESS && comm) {
         /* If a copy function fails, the delete functions of the earlier attributes get the new handle. */
         comm->object.handles = 1;
@@ -87,7 +88,7 @@ static int prepare_for_user(struct pending *pending, MPI_Comm *newcomm, MPI_Requ
 {
     struct comm *parent = pending->construction.parent, *comm = pending->construction.comm;
 
-    TRY(pending->construction.plan.error);
+    TRY(pending->construction.spec.error);
     TRY(check_pointer(request, "request"));
     comm->is_pending = true;
     TRY(attribute_copy_all(&parent->object, &comm->object));
@@ -107,10 +108,10 @@ static int start_duplicate(MPI_Comm handle, MPI_Info info, MPI_Comm *newcomm, MP
     struct comm *parent, *none;
 
     TRY(comm_find(handle, "comm", &parent));
-    struct plan plan = plan_duplicate(parent, "a communicator from MPI_Comm_idup", info, newcomm);
+    struct comm_spec spec = specify_duplicate(parent, "a communicator from MPI_Comm_idup", info, newcomm);
     if (request)
         *request = MPI_REQUEST_NULL;
-    TRY(construction_begin(&construction, parent, &plan));
+    TRY(construction_begin(&construction, parent, &spec));
 
     struct pending *pending = malloc(sizeof *pending);
     if (!pending)

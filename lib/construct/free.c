@@ -11,7 +11,7 @@ static bool has_settled(void *argument)
     return comm->object.references == 1 || p2p_is_settled();
 }
 
-/* After the first barrier every message has been sent or offered, and after the second every matched one has arrived.
+/* After the first barrier every message or its RTS has been sent, and after the second every matched one has arrived.
  * There is nothing to settle with a job that has ended. */
 static int settle(struct comm *comm)
 {

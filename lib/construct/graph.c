@@ -29,13 +29,14 @@ static int *neighbours_of(const struct topology *topology, int node, int *count)
     return &topology->graph.edges[topology->graph.starts[node]];
 }
 
-static int plan_graph(const struct comm *parent, int nnodes, const int indx[], const int edges[], struct plan *plan)
+static int specify_graph(const struct comm *parent, int nnodes, const int indx[], const int edges[],
+                         struct comm_spec *spec)
 {
     int edge_count;
 
     TRY(check_graph(parent, nnodes, indx, edges, &edge_count));
     size_t storage = (size_t)nnodes + 1 + (size_t)edge_count;
-    struct topology *topology = plan->topology = topology_new(MPI_GRAPH, storage);
+    struct topology *topology = spec->topology = topology_new(MPI_GRAPH, storage);
 
     if (!topology)
         return ERROR_NO_MEMORY();
@@ -43,26 +44,27 @@ static int plan_graph(const struct comm *parent, int nnodes, const int indx[], c
     topology->graph.edges = topology->storage + nnodes + 1;
     copy_ints(topology->graph.starts + 1, indx, nnodes);
     copy_ints(topology->graph.edges, edges, edge_count);
-    plan->fingerprint = fingerprint_of(topology->storage, storage);
+    spec->fingerprint = fingerprint_of(topology->storage, storage);
     if (parent->rank < nnodes) {
         topology->sources = topology->destinations = neighbours_of(topology, parent->rank, &topology->indegree);
         topology->outdegree = topology->indegree;
     } else {
-        plan->color = MPI_UNDEFINED;
+        spec->color = MPI_UNDEFINED;
     }
     return MPI_SUCCESS;
 }
 
 static int create(MPI_Comm handle, int nnodes, const int indx[], const int edges[], MPI_Comm *comm_graph)
 {
-    struct plan plan = {.origin = "a communicator from MPI_Graph_create", .shared_arguments = "nnodes, indx or edges"};
+    struct comm_spec spec = {.origin = "a communicator from MPI_Graph_create",
+                             .shared_arguments = "nnodes, indx or edges"};
     struct comm *parent;
 
     TRY(comm_find_intra(handle, "comm_old", &parent));
-    plan.error = clear_output(comm_graph, "comm_graph");
-    if (plan.error == MPI_SUCCESS)
-        plan.error = plan_graph(parent, nnodes, indx, edges, &plan);
-    return construct_for_user(parent, &plan, comm_graph);
+    spec.error = clear_output(comm_graph, "comm_graph");
+    if (spec.error == MPI_SUCCESS)
+        spec.error = specify_graph(parent, nnodes, indx, edges, &spec);
+    return construct_for_user(parent, &spec, comm_graph);
 }
 
 static int map(MPI_Comm handle, int nnodes, const int indx[], const int edges[], int *newrank)

@@ -141,14 +141,14 @@ static int cross_bridge(struct construction *construction, const struct bridge *
     return swap_members(construction, bridge, other.size);
 }
 
-static int join(struct comm *local, struct plan *plan, const struct bridge *bridge, MPI_Comm *newintercomm)
+static int join(struct comm *local, struct comm_spec *spec, const struct bridge *bridge, MPI_Comm *newintercomm)
 {
     struct construction construction;
 
-    plan->shared_arguments = "local_leader";
-    plan->fingerprint = (uint32_t)bridge->leader + 1;
+    spec->shared_arguments = "local_leader";
+    spec->fingerprint = (uint32_t)bridge->leader + 1;
 
-    int error = construction_begin(&construction, local, plan);
+    int error = construction_begin(&construction, local, spec);
     /* Even a group of one is waited for, by the other group. */
     if (error_class_of(error) == MPI_ERR_NO_MEM)
         coll_out_of_memory(call_name(current_call));
@@ -177,16 +177,16 @@ static int bridge_over_comm(const struct comm *local, MPI_Comm peer_comm, int re
 static int create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm, int remote_leader, int tag,
                   MPI_Comm *newintercomm)
 {
-    struct plan plan = {.origin = "an intercommunicator from MPI_Intercomm_create"};
+    struct comm_spec spec = {.origin = "an intercommunicator from MPI_Intercomm_create"};
     struct bridge bridge = {.leader = local_leader};
     struct comm *local;
 
     TRY(comm_find_intra(local_comm, "local_comm", &local));
-    plan.error = clear_output(newintercomm, "newintercomm");
+    spec.error = clear_output(newintercomm, "newintercomm");
     int error = bridge_over_comm(local, peer_comm, remote_leader, tag, &bridge);
-    if (plan.error == MPI_SUCCESS)
-        plan.error = error;
-    return join(local, &plan, &bridge, newintercomm);
+    if (spec.error == MPI_SUCCESS)
+        spec.error = error;
+    return join(local, &spec, &bridge, newintercomm);
 }
 
 /* An order of processes that is the same everywhere. */
@@ -230,24 +230,24 @@ static int bridge_to_group(struct group *local, MPI_Group remote_group, int remo
 static int join_groups(MPI_Group local_group, int local_leader, MPI_Group remote_group, int remote_leader,
                        const char *stringtag, MPI_Info info, struct errhandler *handler, MPI_Comm *newintercomm)
 {
-    struct plan plan = {.origin = "an intercommunicator from MPI_Intercomm_create_from_groups"};
+    struct comm_spec spec = {.origin = "an intercommunicator from MPI_Intercomm_create_from_groups"};
     struct bridge bridge = {.leader = local_leader};
     struct group *local;
     struct comm *meeting;
 
-    plan_output_and_info(&plan, newintercomm, "newintercomm", info);
+    specify_output_and_info(&spec, newintercomm, "newintercomm", info);
     TRY(group_find(local_group, "local_group", &local));
     TRY(meeting_check_stringtag(stringtag));
     if (local_group == MPI_GROUP_EMPTY || remote_group == MPI_GROUP_EMPTY)
-        return plan.error;
+        return spec.error;
     if (local->rank == MPI_UNDEFINED)
         return ERROR(MPI_ERR_GROUP, "this process is not in local_group");
 
     TRY(meeting_open(local, digest_string(MEETING_OF_SIDE, stringtag), handler, &meeting));
     int error = bridge_to_group(local, remote_group, remote_leader, stringtag, &bridge);
-    if (plan.error == MPI_SUCCESS)
-        plan.error = error;
-    error = join(meeting, &plan, &bridge, newintercomm);
+    if (spec.error == MPI_SUCCESS)
+        spec.error = error;
+    error = join(meeting, &spec, &bridge, newintercomm);
     if (bridge.meeting)
         comm_release(bridge.meeting);
     comm_release(meeting);
@@ -291,7 +291,7 @@ static int adopt_both_groups(const struct construction *construction)
 
 static int merge(MPI_Comm handle, bool high, MPI_Comm *newintracomm)
 {
-    struct plan plan = {
+    struct comm_spec spec = {
         .origin = "a communicator from MPI_Intercomm_merge",
         .key = high,
         .shared_arguments = "high",
@@ -301,8 +301,8 @@ static int merge(MPI_Comm handle, bool high, MPI_Comm *newintracomm)
     struct comm *parent;
 
     TRY(comm_find_inter(handle, "intercomm", &parent));
-    plan.error = clear_output(newintracomm, "newintracomm");
-    TRY(construction_begin(&construction, parent, &plan));
+    spec.error = clear_output(newintracomm, "newintracomm");
+    TRY(construction_begin(&construction, parent, &spec));
     int error = construction_exchange(&construction);
     if (error == MPI_SUCCESS)
         error = adopt_both_groups(&construction);

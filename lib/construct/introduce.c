@@ -46,7 +46,7 @@ int lineup_gather(const struct construction *construction, int error, struct int
     *lineup = malloc((size_t)parent->size * sizeof own);
     if (error == MPI_SUCCESS && !*lineup)
         error = ERROR_NO_MEMORY();
-    if (error == MPI_SUCCESS && !card_make(&own.card))
+    if (error == MPI_SUCCESS && !contact_make(&own.contact))
         error = ERROR_OF_CAUSE(progress_problem());
     TRY(share_error(parent, error));
     return coll_allgather(parent, &own, *lineup, sizeof own);
@@ -84,15 +84,15 @@ int construction_join(const struct construction *construction, struct peer *cons
 struct strangers {
     int size;
     struct introduction *lineup;
-    struct card *cards;
+    struct contact_address *contacts;
     struct peer **peers;
 };
 
 static int meet(const struct construction *construction, const struct strangers *strangers)
 {
     for (int rank = 0; rank < strangers->size; rank++)
-        strangers->cards[rank] = strangers->lineup[rank].card;
-    if (!cards_meet(strangers->cards, (size_t)strangers->size, strangers->peers))
+        strangers->contacts[rank] = strangers->lineup[rank].contact;
+    if (!contacts_meet(strangers->contacts, (size_t)strangers->size, strangers->peers))
         return ERROR_OF_CAUSE(progress_problem());
 
     int error = construction_join(construction, strangers->peers, strangers->size);
@@ -109,7 +109,7 @@ static int spread_and_meet(const struct construction *construction, int leader, 
 {
     struct comm *parent = construction->parent;
     size_t bytes = (size_t)strangers->size * sizeof *lineup;
-    bool has_room = strangers->lineup && strangers->cards && strangers->peers;
+    bool has_room = strangers->lineup && strangers->contacts && strangers->peers;
 
     TRY(share_error(parent, has_room ? MPI_SUCCESS : ERROR_NO_MEMORY()));
     if (parent->rank == leader)
@@ -125,11 +125,11 @@ int lineup_meet(const struct construction *construction, int leader, int error, 
     TRY(coll_bcast(construction->parent, &size, sizeof size, leader));
 
     struct strangers strangers = {size, malloc((size_t)size * sizeof *lineup),
-                                  malloc((size_t)size * sizeof(struct card)),
+                                  malloc((size_t)size * sizeof(struct contact_address)),
                                   malloc((size_t)size * sizeof(struct peer *))};
     error = spread_and_meet(construction, leader, lineup, &strangers);
     free(strangers.lineup);
-    free(strangers.cards);
+    free(strangers.contacts);
     free(strangers.peers);
     return error;
 }

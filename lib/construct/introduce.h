@@ -9,7 +9,7 @@
 
 /* One process on a lineup. */
 struct introduction {
-    struct card card;
+    struct contact_address contact;
     uint64_t context;
 };
 

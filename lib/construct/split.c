@@ -5,14 +5,14 @@
 
 static int split(MPI_Comm handle, int color, int key, MPI_Comm *newcomm)
 {
-    struct plan plan = {.origin = "a communicator from MPI_Comm_split", .color = color, .key = key};
+    struct comm_spec spec = {.origin = "a communicator from MPI_Comm_split", .color = color, .key = key};
     struct comm *parent;
 
     TRY(comm_find(handle, "comm", &parent));
-    plan.error = clear_output(newcomm, "newcomm");
-    if (plan.error == MPI_SUCCESS && color < 0 && color != MPI_UNDEFINED)
-        plan.error = ERROR(MPI_ERR_ARG, "color is %d, but must be MPI_UNDEFINED or not negative", color);
-    return construct_for_user(parent, &plan, newcomm);
+    spec.error = clear_output(newcomm, "newcomm");
+    if (spec.error == MPI_SUCCESS && color < 0 && color != MPI_UNDEFINED)
+        spec.error = ERROR(MPI_ERR_ARG, "color is %d, but must be MPI_UNDEFINED or not negative", color);
+    return construct_for_user(parent, &spec, newcomm);
 }
 
 static int find_subgroup(const struct comm *parent, MPI_Group handle, struct group **group)
@@ -25,32 +25,32 @@ static int find_subgroup(const struct comm *parent, MPI_Group handle, struct gro
     return MPI_SUCCESS;
 }
 
-static int plan_subgroup(const struct comm *parent, MPI_Group handle, struct plan *plan, struct group **group)
+static int specify_subgroup(const struct comm *parent, MPI_Group handle, struct comm_spec *spec, struct group **group)
 {
     TRY(find_subgroup(parent, handle, group));
     if ((*group)->rank != MPI_UNDEFINED) {
         /* An intracommunicator may be given several disjoint groups, which their first members tell apart. */
-        plan->color = comm_is_inter(parent) ? 0 : group_rank_of(parent->group, (*group)->members[0]);
-        plan->key = (*group)->rank;
+        spec->color = comm_is_inter(parent) ? 0 : group_rank_of(parent->group, (*group)->members[0]);
+        spec->key = (*group)->rank;
     }
     return MPI_SUCCESS;
 }
 
 static int create(MPI_Comm handle, MPI_Group group_handle, MPI_Comm *newcomm)
 {
-    struct plan plan = {.origin = "a communicator from MPI_Comm_create", .color = MPI_UNDEFINED};
+    struct comm_spec spec = {.origin = "a communicator from MPI_Comm_create", .color = MPI_UNDEFINED};
     struct comm *parent, *comm;
     struct group *group = NULL;
 
     TRY(comm_find(handle, "comm", &parent));
-    plan.error = clear_output(newcomm, "newcomm");
-    if (plan.error == MPI_SUCCESS)
-        plan.error = plan_subgroup(parent, group_handle, &plan, &group);
-    if (plan.error != MPI_SUCCESS)
-        return construct_for_user(parent, &plan, newcomm);
+    spec.error = clear_output(newcomm, "newcomm");
+    if (spec.error == MPI_SUCCESS)
+        spec.error = specify_subgroup(parent, group_handle, &spec, &group);
+    if (spec.error != MPI_SUCCESS)
+        return construct_for_user(parent, &spec, newcomm);
 
     group_retain(group);
-    int error = construct(parent, &plan, &comm);
+    int error = construct(parent, &spec, &comm);
     if (error == MPI_SUCCESS && comm && group_compare(comm->group, group) != MPI_IDENT) {
         comm_release(comm);
         error = ERROR(MPI_ERR_GROUP, "group is not the same on all of its %d members", group->size);
@@ -62,50 +62,50 @@ static int create(MPI_Comm handle, MPI_Group group_handle, MPI_Comm *newcomm)
 }
 
 /* Only the members of the group take part. */
-static int construct_in_group(struct group *group, uint64_t digest, struct errhandler *handler, struct plan *plan,
+static int construct_in_group(struct group *group, uint64_t digest, struct errhandler *handler, struct comm_spec *spec,
                               MPI_Comm *newcomm)
 {
     struct comm *meeting;
 
     if (group->rank == MPI_UNDEFINED)
-        return plan->error;
+        return spec->error;
     TRY(meeting_open(group, digest, handler, &meeting));
-    int error = construct_for_user(meeting, plan, newcomm);
+    int error = construct_for_user(meeting, spec, newcomm);
     comm_release(meeting);
     return error;
 }
 
 static int create_group(MPI_Comm handle, MPI_Group group_handle, int tag, MPI_Comm *newcomm)
 {
-    struct plan plan = {.origin = "a communicator from MPI_Comm_create_group"};
+    struct comm_spec spec = {.origin = "a communicator from MPI_Comm_create_group"};
     struct comm *parent;
     struct group *group;
 
     TRY(comm_find_intra(handle, "comm", &parent));
-    plan.error = clear_output(newcomm, "newcomm");
+    spec.error = clear_output(newcomm, "newcomm");
     TRY(find_subgroup(parent, group_handle, &group));
     TRY(check_tag_of_constructor(tag));
 
     /* A process and one of its contexts name the parent, in the same way everywhere. */
     uint64_t digest = digest_number(digest_peer(MEETING_IN_PARENT, parent->peers[0]), comm_context_at(parent, 0));
-    return construct_in_group(group, digest_number(digest, (uint64_t)tag), parent->object.errhandler, &plan, newcomm);
+    return construct_in_group(group, digest_number(digest, (uint64_t)tag), parent->object.errhandler, &spec, newcomm);
 }
 
 static int create_from_group(MPI_Group group_handle, const char *stringtag, MPI_Info info, MPI_Errhandler errhandler,
                              MPI_Comm *newcomm)
 {
-    struct plan plan = {.origin = "a communicator from MPI_Comm_create_from_group"};
+    struct comm_spec spec = {.origin = "a communicator from MPI_Comm_create_from_group"};
     struct errhandler *handler;
     struct group *group;
 
     TRY(meeting_find_errhandler(errhandler, &handler));
-    plan_output_and_info(&plan, newcomm, "newcomm", info);
+    specify_output_and_info(&spec, newcomm, "newcomm", info);
 
     int error = group_find(group_handle, "group", &group);
     if (error == MPI_SUCCESS)
         error = meeting_check_stringtag(stringtag);
     if (error == MPI_SUCCESS)
-        error = construct_in_group(group, digest_string(MEETING_OF_GROUP, stringtag), handler, &plan, newcomm);
+        error = construct_in_group(group, digest_string(MEETING_OF_GROUP, stringtag), handler, &spec, newcomm);
     return meeting_report(handler, error);
 }
 

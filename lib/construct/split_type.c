@@ -37,7 +37,7 @@ static struct place find_place(const struct comm *comm)
 }
 
 /* A name that is not known leaves the process out, as the standard asks. */
-static void plan_resource(const struct comm *parent, const char *name, struct plan *plan)
+static void specify_resource(const struct comm *parent, const char *name, struct comm_spec *spec)
 {
     enum hardware_level level = HARDWARE_MACHINE;
 
@@ -45,43 +45,43 @@ static void plan_resource(const struct comm *parent, const char *name, struct pl
         return;
     int holder = level == HARDWARE_MACHINE ? 0 : find_place(parent).holders[level];
     if (holder != MPI_UNDEFINED)
-        plan->color = holder * HARDWARE_LEVELS + (int)level;
+        spec->color = holder * HARDWARE_LEVELS + (int)level;
 }
 
-static int plan_process_set(const struct comm *parent, const char *name, struct plan *plan)
+static int specify_process_set(const struct comm *parent, const char *name, struct comm_spec *spec)
 {
     enum process_set set;
 
-    if (info_get(plan->hints, RESOURCE_KEY))
+    if (info_get(spec->hints, RESOURCE_KEY))
         return ERROR(MPI_ERR_INFO, "info has both mpi_pset_name and " RESOURCE_KEY ", but may have only one");
-    plan->splits_nodes = false;
+    spec->splits_nodes = false;
     if (!parent->session || !process_set_lookup(name, &set))
         return MPI_SUCCESS;
     if (set == SET_WORLD)
-        plan->color = (int)(own_job->id % INT32_MAX);
+        spec->color = (int)(own_job->id % INT32_MAX);
     else if (!comm_is_inter(parent))
-        plan->color = parent->rank;
+        spec->color = parent->rank;
     return MPI_SUCCESS;
 }
 
-static int plan_split(const struct comm *parent, int split_type, struct plan *plan)
+static int specify_split(const struct comm *parent, int split_type, struct comm_spec *spec)
 {
-    const char *set_name = info_get(plan->hints, "mpi_pset_name");
+    const char *set_name = info_get(spec->hints, "mpi_pset_name");
 
-    plan->fingerprint = split_type == MPI_UNDEFINED ? 0 : (uint32_t)split_type;
-    plan->splits_nodes = split_type != MPI_COMM_TYPE_HW_UNGUIDED;
+    spec->fingerprint = split_type == MPI_UNDEFINED ? 0 : (uint32_t)split_type;
+    spec->splits_nodes = split_type != MPI_COMM_TYPE_HW_UNGUIDED;
     switch (split_type) {
     case MPI_UNDEFINED:
         return MPI_SUCCESS;
     case MPI_COMM_TYPE_SHARED:
     case MPI_COMM_TYPE_HW_UNGUIDED:
-        plan->color = 0;
+        spec->color = 0;
         return MPI_SUCCESS;
     case MPI_COMM_TYPE_RESOURCE_GUIDED:
     case MPI_COMM_TYPE_HW_GUIDED:
         if (set_name && split_type == MPI_COMM_TYPE_RESOURCE_GUIDED)
-            return plan_process_set(parent, set_name, plan);
-        plan_resource(parent, info_get(plan->hints, RESOURCE_KEY), plan);
+            return specify_process_set(parent, set_name, spec);
+        specify_resource(parent, info_get(spec->hints, RESOURCE_KEY), spec);
         return MPI_SUCCESS;
     default:
         return ERROR(MPI_ERR_ARG, "split_type is %d, which is neither an MPI_COMM_TYPE_ constant nor MPI_UNDEFINED",
@@ -143,12 +143,12 @@ static int report_level(struct comm *comm, enum hardware_level level, MPI_Info i
 /* `willing` has the processes that did not pass MPI_UNDEFINED, in the order of their keys. */
 static int divide_willing(struct comm *willing, MPI_Info info, MPI_Comm *newcomm)
 {
-    struct plan plan = {.origin = willing->origin, .splits_nodes = true, .hints = willing->hints};
+    struct comm_spec spec = {.origin = willing->origin, .splits_nodes = true, .hints = willing->hints};
     enum hardware_level level;
     struct comm *comm;
 
-    TRY(find_dividing_level(willing, &level, &plan.color));
-    TRY(construct(willing, &plan, &comm));
+    TRY(find_dividing_level(willing, &level, &spec.color));
+    TRY(construct(willing, &spec, &comm));
     int error = comm ? report_level(comm, level, info) : MPI_SUCCESS;
     if (error == MPI_SUCCESS)
         comm_give(comm, newcomm);
@@ -157,12 +157,12 @@ static int divide_willing(struct comm *willing, MPI_Info info, MPI_Comm *newcomm
     return error;
 }
 
-static int split_unguided(struct comm *parent, const struct plan *plan, MPI_Info info, MPI_Comm *newcomm)
+static int split_unguided(struct comm *parent, const struct comm_spec *spec, MPI_Info info, MPI_Comm *newcomm)
 {
     struct construction construction;
     struct comm *willing;
 
-    TRY(construction_begin(&construction, parent, plan));
+    TRY(construction_begin(&construction, parent, spec));
     int error = construction_exchange(&construction);
     /* The others go on to a second round among the willing, where this rank could not tell them. */
     if (error == MPI_SUCCESS && construction_select(&construction) != MPI_SUCCESS)
@@ -177,7 +177,7 @@ static int split_unguided(struct comm *parent, const struct plan *plan, MPI_Info
 
 static int split(MPI_Comm handle, int split_type, int key, MPI_Info info, MPI_Comm *newcomm)
 {
-    struct plan plan = {
+    struct comm_spec spec = {
         .origin = "a communicator from MPI_Comm_split_type",
         .color = MPI_UNDEFINED,
         .key = key,
@@ -186,12 +186,12 @@ static int split(MPI_Comm handle, int split_type, int key, MPI_Info info, MPI_Co
     struct comm *parent;
 
     TRY(comm_find(handle, "comm", &parent));
-    plan_output_and_info(&plan, newcomm, "newcomm", info);
-    if (plan.error == MPI_SUCCESS)
-        plan.error = plan_split(parent, split_type, &plan);
+    specify_output_and_info(&spec, newcomm, "newcomm", info);
+    if (spec.error == MPI_SUCCESS)
+        spec.error = specify_split(parent, split_type, &spec);
     if (split_type == MPI_COMM_TYPE_HW_UNGUIDED)
-        return split_unguided(parent, &plan, info, newcomm);
-    return construct_for_user(parent, &plan, newcomm);
+        return split_unguided(parent, &spec, info, newcomm);
+    return construct_for_user(parent, &spec, newcomm);
 }
 
 #include "api/construct/split_type.inc"

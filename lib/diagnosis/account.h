@@ -6,7 +6,7 @@
 #include "lib/coll/schedule.h"
 #include "lib/p2p/request.h"
 #include "progress/stall.h"
-#include "support/roster.h"
+#include "support/wait_report.h"
 
 enum { ACCOUNT_WAITS = 4, ACCOUNT_COMMS = 64, ACCOUNT_LOCKS = 64 };
 
@@ -30,7 +30,7 @@ struct wait_account {
     bool is_on_world, is_between_groups, is_synchronous, is_large, has_near_miss;
     char call[40], operation[40]; /* such as MPI_Wait and MPI_Ibcast; the same in a blocking call */
     struct site origin;           /* of a request; its path is empty if there is none */
-    struct roster_entry entry;
+    struct wait_report_entry entry;
 };
 
 /* How far a process has come in a communicator's collectives. */
@@ -53,7 +53,7 @@ struct held_lock {
 /* It holds no pointer. Only what is counted is written, so that the other pages stay untouched. */
 struct account {
     unsigned wait_count, position_count, lock_count;
-    uint64_t retractable; /* the offer of a buffered send that waits for room and could fail instead, or 0 */
+    uint64_t retractable; /* the RTS of a buffered send that waits for room and could fail instead, or 0 */
     struct position positions[ACCOUNT_COMMS];
     struct held_lock locks[ACCOUNT_LOCKS];
     struct wait_account waits[ACCOUNT_WAITS];
@@ -78,7 +78,7 @@ static inline int root_of_collective(struct series_position position, uint32_t s
 
 /* Each returns the first for which `fits` is true, or NULL. */
 const struct request *find_posted(bool (*fits)(const struct request *, void *), void *argument);
-const struct request *find_offered(bool (*fits)(const struct request *, void *), void *argument);
+const struct request *find_rendezvous_send(bool (*fits)(const struct request *, void *), void *argument);
 
 /* Goes through the communicators, starting with `*index` zero. */
 const struct comm *next_comm(uint32_t *index);
@@ -134,7 +134,7 @@ struct node {
 };
 
 /* Adds to the entry of one rank's wait what the other ranks' accounts show. */
-void note_causes(const struct node *node, const struct wait_account *wait, struct roster_entry *entry);
+void note_causes(const struct node *node, const struct wait_account *wait, struct wait_report_entry *entry);
 
 /* retract.c */
 

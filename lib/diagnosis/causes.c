@@ -9,7 +9,7 @@
 struct inquiry {
     const struct node *node;
     const struct wait_account *wait;
-    struct roster_entry *entry;
+    struct wait_report_entry *entry;
     const char *operation;   /* for is_in_operation() */
     int root;                /* for has_given_root() */
     char who[RANK_LIST_MAX]; /* the ranks that select_ranks() found last */
@@ -27,7 +27,7 @@ static bool select_ranks(struct inquiry *inquiry, question *fits)
         if (account_in(post) && fits(inquiry, account_in(post)))
             node->ranks[inquiry->count++] = post->rank;
     if (inquiry->count)
-        roster_list_ranks(node->ranks, inquiry->count, inquiry->who);
+        wait_report_list_ranks(node->ranks, inquiry->count, inquiry->who);
     return inquiry->count > 0;
 }
 
@@ -65,10 +65,10 @@ static void note_finalized_peer(const struct inquiry *inquiry)
     const struct post *post = post_of(inquiry->node, wait->peer);
 
     if (post && post->posture == POSTURE_GONE)
-        roster_note(inquiry->entry, "rank %d has already finalized%s", wait->peer,
-                    wait->kind == WAIT_COLLECTIVE ? ", after fewer collective calls than this rank has made" : "");
+        wait_report_note(inquiry->entry, "rank %d has already finalized%s", wait->peer,
+                         wait->kind == WAIT_COLLECTIVE ? ", after fewer collective calls than this rank has made" : "");
     else if (other && wait->kind != WAIT_COLLECTIVE && wait->kind != WAIT_LOCK && is_finalizing(other))
-        roster_note(inquiry->entry, "rank %d has already called MPI_Finalize", wait->peer);
+        wait_report_note(inquiry->entry, "rank %d has already called MPI_Finalize", wait->peer);
 }
 
 /* Finds the ranks that wait for each other in a circle through this one, all in the same way and for no reason that is
@@ -86,7 +86,7 @@ static bool select_circle(struct inquiry *inquiry)
         wait = first_wait_of(node, wait->peer);
     } while (wait != inquiry->wait);
     qsort(node->ranks, inquiry->count, sizeof *node->ranks, compare_uint32);
-    roster_list_ranks(node->ranks, inquiry->count, inquiry->who);
+    wait_report_list_ranks(node->ranks, inquiry->count, inquiry->who);
     return true;
 }
 
@@ -99,15 +99,15 @@ static void note_circle(struct inquiry *inquiry)
         return;
     if (wait->kind == WAIT_RECEIVE) {
         if (inquiry->count > 1)
-            roster_note(inquiry->entry, "%s wait for each other: each receives before it sends", inquiry->who);
+            wait_report_note(inquiry->entry, "%s wait for each other: each receives before it sends", inquiry->who);
         return;
     }
     if (wait->is_synchronous)
         snprintf(reason, sizeof reason, "a synchronous send");
     else if (wait->is_large)
         snprintf(reason, sizeof reason, "a send of over %d bytes", EAGER_MAX);
-    roster_note(inquiry->entry, "%s %s, and %s waits for its receive: use MPI_Sendrecv, or post MPI_Irecv first",
-                inquiry->who, inquiry->count > 1 ? "each send before they receive" : "sends to itself", reason);
+    wait_report_note(inquiry->entry, "%s %s, and %s waits for its receive: use MPI_Sendrecv, or post MPI_Irecv first",
+                     inquiry->who, inquiry->count > 1 ? "each send before they receive" : "sends to itself", reason);
 }
 
 static bool holds_lock(const struct inquiry *inquiry, const struct account *account, bool is_exclusive)
@@ -132,10 +132,10 @@ static bool holds_shared(const struct inquiry *inquiry, const struct account *ac
 static void note_lock_holders(struct inquiry *inquiry)
 {
     if (select_ranks(inquiry, holds_exclusively))
-        roster_note(inquiry->entry, "%s holds that lock exclusively, and has not unlocked it", inquiry->who);
+        wait_report_note(inquiry->entry, "%s holds that lock exclusively, and has not unlocked it", inquiry->who);
     else if (select_ranks(inquiry, holds_shared))
-        roster_note(inquiry->entry, "%s %s taken that lock as shared, and not unlocked it", inquiry->who,
-                    has_or_have(inquiry));
+        wait_report_note(inquiry->entry, "%s %s taken that lock as shared, and not unlocked it", inquiry->who,
+                         has_or_have(inquiry));
 }
 
 /* NULL unless the account is of a member of the collective's communicator. */
@@ -226,15 +226,15 @@ static bool note_other_collective(struct inquiry *inquiry)
         if (other && !is_same_operation(other->operation, inquiry->wait->operation)) {
             inquiry->operation = other->operation;
             select_ranks(inquiry, is_in_operation);
-            roster_note(inquiry->entry, "different collectives: %s called %s at this point", inquiry->who,
-                        other->operation);
+            wait_report_note(inquiry->entry, "different collectives: %s called %s at this point", inquiry->who,
+                             other->operation);
             return true;
         }
     }
     if (inquiry->wait->stray_rank == NO_PEER)
         return false;
-    roster_note(inquiry->entry, "different collectives: rank %d sent its part of %s at this point",
-                inquiry->wait->stray_rank, tag_describe(inquiry->wait->stray_tag));
+    wait_report_note(inquiry->entry, "different collectives: rank %d sent its part of %s at this point",
+                     inquiry->wait->stray_rank, tag_describe(inquiry->wait->stray_tag));
     return true;
 }
 
@@ -251,7 +251,7 @@ static bool note_other_root(struct inquiry *inquiry)
         inquiry->root = account_in(post) ? root_in(inquiry, account_in(post)) : MPI_UNDEFINED;
         if (own >= 0 && inquiry->root >= 0 && inquiry->root != own) {
             select_ranks(inquiry, has_given_root);
-            roster_note(inquiry->entry, "different roots: %s gave root %d", inquiry->who, inquiry->root);
+            wait_report_note(inquiry->entry, "different roots: %s gave root %d", inquiry->who, inquiry->root);
             return true;
         }
     }
@@ -265,13 +265,13 @@ static void note_disagreement(struct inquiry *inquiry)
 
     inquiry->root = MPI_ROOT;
     if (select_ranks(inquiry, is_elsewhere))
-        roster_note(inquiry->entry, "%s %s gone past this point, so the calls differ in kind, root or count",
-                    inquiry->who, has_or_have(inquiry));
+        wait_report_note(inquiry->entry, "%s %s gone past this point, so the calls differ in kind, root or count",
+                         inquiry->who, has_or_have(inquiry));
     else if (has_remote_root && !select_ranks(inquiry, has_given_root))
-        roster_note(inquiry->entry, "no rank gave MPI_ROOT, as the root must on an intercommunicator");
+        wait_report_note(inquiry->entry, "no rank gave MPI_ROOT, as the root must on an intercommunicator");
     else
-        roster_note(inquiry->entry, "every member has called it, so their %scounts or datatypes differ",
-                    has_remote_root ? "roots, " : "");
+        wait_report_note(inquiry->entry, "every member has called it, so their %scounts or datatypes differ",
+                         has_remote_root ? "roots, " : "");
 }
 
 static void note_collective(struct inquiry *inquiry)
@@ -282,21 +282,21 @@ static void note_collective(struct inquiry *inquiry)
     if (note_other_collective(inquiry) || (!wait->is_between_groups && note_other_root(inquiry)))
         return;
     if (select_ranks(inquiry, has_finalized_instead)) {
-        roster_note(inquiry->entry, "%s %s already called MPI_Finalize", inquiry->who, has_or_have(inquiry));
+        wait_report_note(inquiry->entry, "%s %s already called MPI_Finalize", inquiry->who, has_or_have(inquiry));
     } else if (wait->form == FORM_PERSISTENT) {
         if (select_ranks(inquiry, is_elsewhere))
-            roster_note(inquiry->entry, "%s may not have started it", inquiry->who);
+            wait_report_note(inquiry->entry, "%s may not have started it", inquiry->who);
     } else if (select_ranks(inquiry, has_not_come)) {
         /* The lines of a report already show who is missing from MPI_COMM_WORLD. */
         if (!wait->is_on_world && !has_leader)
-            roster_note(inquiry->entry, "%s %s not called it", inquiry->who, has_or_have(inquiry));
+            wait_report_note(inquiry->entry, "%s %s not called it", inquiry->who, has_or_have(inquiry));
     } else if (inquiry->node->is_deadlocked && select_ranks(inquiry, is_member) &&
                inquiry->count == (size_t)wait->members) {
         note_disagreement(inquiry);
     }
 }
 
-void note_causes(const struct node *node, const struct wait_account *wait, struct roster_entry *entry)
+void note_causes(const struct node *node, const struct wait_account *wait, struct wait_report_entry *entry)
 {
     struct inquiry inquiry = {.node = node, .wait = wait, .entry = entry};
 

@@ -16,21 +16,21 @@ static bool is_called(const struct wait_account *wait, const char *part)
 static void append_peer(struct wait_account *wait, const struct counterpart *other)
 {
     if (wait->peer != NO_PEER)
-        roster_append_peer(&wait->entry, wait->peer);
+        wait_report_append_peer(&wait->entry, wait->peer);
     else if (other->peer)
-        roster_append(&wait->entry, "rank %d, of another job", other->comm_rank);
+        wait_report_append(&wait->entry, "rank %d, of another job", other->comm_rank);
     else if (other->comm_rank == MPI_ANY_SOURCE)
-        roster_append(&wait->entry, "any rank");
+        wait_report_append(&wait->entry, "any rank");
     else
-        roster_append(&wait->entry, "another process");
+        wait_report_append(&wait->entry, "another process");
 }
 
 static void append_comm(struct wait_account *wait, const struct counterpart *other)
 {
     if (other->comm)
-        roster_append(&wait->entry, ", %s", comm_label(other->comm));
+        wait_report_append(&wait->entry, ", %s", comm_label(other->comm));
     if (other->comm && wait->peer != NO_PEER && other->comm_rank != wait->peer)
-        roster_append(&wait->entry, " (as its rank %d)", other->comm_rank);
+        wait_report_append(&wait->entry, " (as its rank %d)", other->comm_rank);
 }
 
 static void describe_message(struct wait_account *wait, const struct route *route)
@@ -39,12 +39,12 @@ static void describe_message(struct wait_account *wait, const struct route *rout
 
     wait->kind = route->peer ? WAIT_SEND : WAIT_RECEIVE;
     wait->peer = rank_in_job(other.peer);
-    roster_append(&wait->entry, route->peer ? " to " : " from ");
+    wait_report_append(&wait->entry, route->peer ? " to " : " from ");
     append_peer(wait, &other);
     if (route->envelope.tag == MPI_ANY_TAG)
-        roster_append(&wait->entry, ", any tag");
+        wait_report_append(&wait->entry, ", any tag");
     else
-        roster_append(&wait->entry, ", tag %d", route->envelope.tag);
+        wait_report_append(&wait->entry, ", tag %d", route->envelope.tag);
     append_comm(wait, &other);
     if (!route->peer)
         note_near_miss(wait, route->envelope);
@@ -58,15 +58,16 @@ static bool is_same_request(const struct request *request, void *other)
 /* Why a send has not simply left. */
 static void explain_send(struct wait_account *wait, const struct request *send)
 {
-    if (!find_offered(is_same_request, (void *)send))
+    if (!find_rendezvous_send(is_same_request, (void *)send))
         return;
     wait->is_synchronous = send->mode == SEND_SYNCHRONOUS;
     wait->is_large = send->bytes > EAGER_MAX;
     if (!wait->is_synchronous && !wait->is_large)
-        roster_note(&wait->entry,
-                    "its receiver came near MINIMPI_UNEXPECTED_LIMIT (%llu bytes) in messages that it had not asked "
-                    "for, so even small sends wait for their receive",
-                    (unsigned long long)settings.unexpected_limit);
+        wait_report_note(
+            &wait->entry,
+            "its receiver came near MINIMPI_UNEXPECTED_LIMIT (%llu bytes) in messages that it had not asked "
+            "for, so even small sends wait for their receive",
+            (unsigned long long)settings.unexpected_limit);
 }
 
 static void describe_collective(struct wait_account *wait, const struct route *route)
@@ -77,7 +78,7 @@ static void describe_collective(struct wait_account *wait, const struct route *r
     wait->kind = WAIT_COLLECTIVE;
     wait->peer = rank_in_job(other.peer);
     if (!comm) {
-        roster_note(&wait->entry, "every member of the group must make this call, with the same group and tag");
+        wait_report_note(&wait->entry, "every member of the group must make this call, with the same group and tag");
         return;
     }
     wait->object = comm_identity(comm);
@@ -93,9 +94,9 @@ static void describe_collective(struct wait_account *wait, const struct route *r
     wait->sequence =
         context_is_of_local(route->envelope.context) ? position.started - 1 : tag_sequence(route->envelope.tag);
     if (root_of_collective(position, wait->sequence) >= 0)
-        roster_append(&wait->entry, ", root %d", position.root);
+        wait_report_append(&wait->entry, ", root %d", position.root);
     if (wait->form != FORM_FINAL)
-        roster_append(&wait->entry, ", %s", comm_label(comm));
+        wait_report_append(&wait->entry, ", %s", comm_label(comm));
 }
 
 static void describe_transfer(struct wait_account *wait, const struct request *transfer)
@@ -109,7 +110,8 @@ static void describe_transfer(struct wait_account *wait, const struct request *t
     describe_message(wait, &transfer->route);
     if (is_partitioned) {
         wait->kind = WAIT_OTHER;
-        roster_note(&wait->entry, "both sides must start their requests, and the sender mark every partition ready");
+        wait_report_note(&wait->entry,
+                         "both sides must start their requests, and the sender mark every partition ready");
     } else if (transfer->route.peer) {
         explain_send(wait, transfer);
     }
@@ -124,7 +126,7 @@ static const struct request *find_part_of(void *owner)
 {
     const struct request *receive = find_posted(is_owned_by, owner);
 
-    return receive ? receive : find_offered(is_owned_by, owner);
+    return receive ? receive : find_rendezvous_send(is_owned_by, owner);
 }
 
 static bool serves(const struct request *send, void *request)
@@ -148,7 +150,7 @@ static const struct request *find_transfer_of(const struct request *request)
     if (request->is_posted || (has_peer && (!request->class->destroy || request->class->start)))
         return request;
 
-    const struct request *transfer = find_offered(serves, (void *)request);
+    const struct request *transfer = find_rendezvous_send(serves, (void *)request);
     if (transfer || !request->has_handle)
         return transfer;
     /* What an MPI_Isendrecv or a collective destroys is the owner of its parts. */
@@ -194,10 +196,10 @@ static void describe_delivery(struct wait_account *wait)
         !is_called(wait, "MPI_Comm_free") && !is_called(wait, "MPI_Comm_disconnect"))
         return;
 
-    const struct request *send = find_offered(is_buffered, ends_session ? wait : NULL);
+    const struct request *send = find_rendezvous_send(is_buffered, ends_session ? wait : NULL);
     if (!send)
         return;
-    roster_append(&wait->entry, ", delivering a message");
+    wait_report_append(&wait->entry, ", delivering a message");
     describe_message(wait, &send->route);
     explain_send(wait, send);
 }
@@ -208,8 +210,8 @@ static void describe_deserted(struct wait_account *wait)
     if (wait->peer == NO_PEER)
         return;
     wait->kind = WAIT_OTHER;
-    roster_append(&wait->entry, ", with no room for more messages to ");
-    roster_append_peer(&wait->entry, wait->peer);
+    wait_report_append(&wait->entry, ", with no room for more messages to ");
+    wait_report_append_peer(&wait->entry, wait->peer);
 }
 
 static void describe_request(struct wait_account *wait, const struct request *request, struct account *account)
@@ -218,7 +220,7 @@ static void describe_request(struct wait_account *wait, const struct request *re
 
     if (request->has_handle && strcmp(call_name(request->call), wait->call) != 0) {
         snprintf(wait->operation, sizeof wait->operation, "%s", call_name(request->call));
-        roster_append(&wait->entry, " for %s", wait->operation);
+        wait_report_append(&wait->entry, " for %s", wait->operation);
         symbol_locate(request->call.site, &wait->origin);
     }
     if (transfer)
@@ -237,7 +239,7 @@ static void describe_wait(const struct long_wait *long_wait, struct wait_account
     *wait = (struct wait_account){.peer = NO_PEER, .stray_rank = NO_PEER, .entry.peer = NO_PEER};
     snprintf(wait->call, sizeof wait->call, "%s", call_name(*call));
     memcpy(wait->operation, wait->call, sizeof wait->operation);
-    roster_append(&wait->entry, "%s", wait->call);
+    wait_report_append(&wait->entry, "%s", wait->call);
     symbol_locate(call->site, &wait->entry.site);
     if (request)
         describe_request(wait, request, account);
@@ -250,7 +252,7 @@ static void describe_wait(const struct long_wait *long_wait, struct wait_account
     if (wait->kind == WAIT_UNKNOWN)
         describe_deserted(wait);
     if (others)
-        roster_append(&wait->entry, ", and %zu other request%s", others, others == 1 ? "" : "s");
+        wait_report_append(&wait->entry, ", and %zu other request%s", others, others == 1 ? "" : "s");
 }
 
 static void list_positions(struct account *account)
@@ -280,7 +282,7 @@ bool describe_waits(const struct long_wait waits[], unsigned count, struct accou
         are_known &= wait->kind != WAIT_UNKNOWN;
     }
     if (count > ACCOUNT_WAITS)
-        roster_note(&account->waits[0].entry, "%u threads wait, of which %d are shown", count, ACCOUNT_WAITS);
+        wait_report_note(&account->waits[0].entry, "%u threads wait, of which %d are shown", count, ACCOUNT_WAITS);
     note_near_misses_of_others(&account->waits[0]);
     list_positions(account);
     list_held_locks(account);

@@ -30,7 +30,7 @@ static const char *describe(const struct long_wait waits[], unsigned count, void
 
     /* The job may be ended before this process runs again, and what it has printed shows how far it came. */
     streams_flush_output();
-    roster_encode(&account->waits[0].entry, fields);
+    wait_report_encode(&account->waits[0].entry, fields);
     launcher_tell_wait(fields);
     return are_known ? NULL : "its wait may end without a message";
 }
@@ -77,7 +77,7 @@ static const char *find_doubt(unsigned waiting_threads)
 }
 
 static void add_wait(const struct node *node, const struct post *post, const struct wait_account *wait,
-                     struct roster_entry *entry)
+                     struct wait_report_entry *entry)
 {
     *entry = wait->entry;
     entry->rank = post->rank;
@@ -90,13 +90,13 @@ static void add_wait(const struct node *node, const struct post *post, const str
         if (last.offset != wait->origin.offset || strcmp(last.path, wait->origin.path) != 0)
             symbol_resolve(&wait->origin, &symbol);
         last = wait->origin;
-        roster_note(entry, "the request is from %s", symbol.place);
+        wait_report_note(entry, "the request is from %s", symbol.place);
     }
     if (*post->doubt)
-        roster_note(entry, "this may be no deadlock: %s", post->doubt);
+        wait_report_note(entry, "this may be no deadlock: %s", post->doubt);
 }
 
-static size_t list_entries(const struct node *node, struct roster_entry entries[])
+static size_t list_entries(const struct node *node, struct wait_report_entry entries[])
 {
     size_t count = 0;
 
@@ -106,8 +106,9 @@ static size_t list_entries(const struct node *node, struct roster_entry entries[
         for (unsigned i = 0; account && i < account->wait_count; i++)
             add_wait(node, post, &account->waits[i], &entries[count++]);
         if (!account) {
-            entries[count] = (struct roster_entry){.rank = post->rank, .peer = NO_PEER};
-            roster_append(&entries[count++], post->posture == POSTURE_GONE ? "finalized" : ROSTER_NOT_WAITING);
+            entries[count] = (struct wait_report_entry){.rank = post->rank, .peer = NO_PEER};
+            wait_report_append(&entries[count++],
+                               post->posture == POSTURE_GONE ? "finalized" : WAIT_REPORT_NOT_WAITING);
         }
     }
     return count;
@@ -117,9 +118,9 @@ static void print_report(const char *headline, const struct post posts[], uint32
 {
     assert(count > 0);
     struct node node = {posts, count, is_deadlocked, calloc(count, sizeof *node.ranks)};
-    struct roster_entry *entries = calloc((size_t)count * ACCOUNT_WAITS, sizeof *entries);
+    struct wait_report_entry *entries = calloc((size_t)count * ACCOUNT_WAITS, sizeof *entries);
 
-    roster_report(headline, entries, posts && entries && node.ranks ? list_entries(&node, entries) : 0);
+    wait_report_print(headline, entries, posts && entries && node.ranks ? list_entries(&node, entries) : 0);
     free(entries);
     free(node.ranks);
 }
@@ -129,7 +130,7 @@ static void end_standstill(const struct post posts[], uint32_t count)
     uint32_t waiting = 0;
     char headline[160];
 
-    if (retract_one(posts, count) || !board_claim(BOARD_REPORT_DEADLOCK))
+    if (retract_one(posts, count) || !wait_table_claim(WAIT_TABLE_REPORT_DEADLOCK))
         return;
     for (uint32_t i = 0; i < count; i++)
         waiting += account_in(&posts[i]) != NULL;
@@ -156,10 +157,10 @@ static void report_stall(const void *account, uint32_t local_size)
 {
     char headline[200];
 
-    if (only_accepts(account) || !board_claim(BOARD_REPORT_STALL))
+    if (only_accepts(account) || !wait_table_claim(WAIT_TABLE_REPORT_STALL))
         return;
 
-    struct post *posts = board_copy();
+    struct post *posts = wait_table_copy();
     snprintf(headline, sizeof headline,
              "minimpi: rank %d has waited %g s with no progress; the job goes on (see MINIMPI_STALL_SECONDS). %s:",
              runtime.rank, (double)settings.stall_milliseconds / 1000,

@@ -27,7 +27,7 @@ static enum miss compare(struct envelope pattern, const struct peer *source, con
     return has_tag == has_source ? MISS_NONE : has_source ? MISS_TAG : MISS_SOURCE;
 }
 
-static struct near_miss find_near_miss(struct envelope pattern, bool only_offers)
+static struct near_miss find_near_miss(struct envelope pattern, bool only_rendezvous)
 {
     const struct peer *source = counterpart_of(&(struct route){NULL, pattern}).peer;
     struct near_miss best = {MISS_NONE, NULL};
@@ -37,7 +37,7 @@ static struct near_miss find_near_miss(struct envelope pattern, bool only_offers
         const struct unexpected *message = CONTAINER_OF(link, struct unexpected, arrival);
         enum miss miss = compare(pattern, source, message);
 
-        if (miss > best.miss && (!only_offers || message->offer.sender) && rank_in_job(message->peer) != NO_PEER)
+        if (miss > best.miss && (!only_rendezvous || message->rts.sender) && rank_in_job(message->peer) != NO_PEER)
             best = (struct near_miss){miss, message};
         if (++count == MESSAGES_MAX)
             break;
@@ -53,13 +53,15 @@ static void add_note(struct wait_account *wait, const char *lead, struct near_mi
 
     wait->has_near_miss = true;
     if (found.miss == MISS_COMM)
-        roster_note(&wait->entry, "%srank %d did send tag %d, which nothing has received, on another communicator: %s",
-                    lead, sender, envelope.tag, comm ? comm_label(comm) : "one that has been freed");
+        wait_report_note(&wait->entry,
+                         "%srank %d did send tag %d, which nothing has received, on another communicator: %s", lead,
+                         sender, envelope.tag, comm ? comm_label(comm) : "one that has been freed");
     else if (found.miss == MISS_SOURCE)
-        roster_note(&wait->entry, "%sit was rank %d that sent tag %d, which nothing has received", lead, sender,
-                    envelope.tag);
+        wait_report_note(&wait->entry, "%sit was rank %d that sent tag %d, which nothing has received", lead, sender,
+                         envelope.tag);
     else
-        roster_note(&wait->entry, "%srank %d did send tag %d, which nothing has received", lead, sender, envelope.tag);
+        wait_report_note(&wait->entry, "%srank %d did send tag %d, which nothing has received", lead, sender,
+                         envelope.tag);
 }
 
 void note_near_miss(struct wait_account *wait, struct envelope pattern)

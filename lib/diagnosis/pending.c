@@ -15,12 +15,12 @@ const struct request *find_posted(bool (*fits)(const struct request *, void *), 
     return NULL;
 }
 
-const struct request *find_offered(bool (*fits)(const struct request *, void *), void *argument)
+const struct request *find_rendezvous_send(bool (*fits)(const struct request *, void *), void *argument)
 {
     const struct request *request;
     uint64_t id;
 
-    for (uint32_t index = 0; (request = offer_next(&index, &id));)
+    for (uint32_t index = 0; (request = rendezvous_next(&index, &id));)
         if (fits(request, argument))
             return request;
     return NULL;

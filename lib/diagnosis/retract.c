@@ -1,20 +1,20 @@
 /* A buffered send waits for room where the standard allows an error. When that wait is part of a deadlock, it gives the
  * error after all, and its message is taken back.
  *
- * Whoever finds the standstill tells the sender to GIVE_UP. The sender withdraws the offer, and the receiver drops it.
+ * Whoever finds the standstill tells the sender to GIVE_UP. The sender withdraws the RTS, and the receiver drops it.
  * Nothing else moves meanwhile, so no receive can get in between. If a probe has matched the
- * offer, or the receiver has left, nothing happens, and the next standstill is reported. */
+ * RTS, or the receiver has left, nothing happens, and the next standstill is reported. */
 #include "lib/diagnosis/account.h"
 #include "lib/p2p/bsend.h"
 #include "lib/p2p/protocol.h"
 
 enum { FRAME_GIVE_UP = FRAME_KINDS_DIAGNOSIS };
 
-static uint64_t candidate, tried; /* offers */
+static uint64_t candidate, tried; /* ids of rendezvous */
 
-static void tell_to_give_up(struct peer *peer, uint64_t offer)
+static void tell_to_give_up(struct peer *peer, uint64_t id)
 {
-    struct transfer_header header = {.kind = FRAME_GIVE_UP, .transfer = offer};
+    struct transfer_header header = {.kind = FRAME_GIVE_UP, .transfer = id};
 
     channel_post(peer, &header, sizeof header, NULL, 0);
     channel_await(peer);
@@ -25,7 +25,7 @@ void consider_retraction(const struct request *user, struct account *account)
     const struct request *send;
     uint64_t id;
 
-    for (uint32_t index = 0; (send = offer_next(&index, &id));)
+    for (uint32_t index = 0; (send = rendezvous_next(&index, &id));)
         if (send->mode == SEND_BUFFERED && bsend_user_of(send) == user && id != tried)
             account->retractable = candidate = id;
 }
@@ -57,10 +57,10 @@ static void on_give_up(struct peer *peer, const void *bytes, const void *payload
     if (header->transfer != candidate || candidate == tried)
         return;
     tried = candidate;
-    for (uint32_t index = 0; (send = offer_next(&index, &id));) {
+    for (uint32_t index = 0; (send = rendezvous_next(&index, &id));) {
         if (id == candidate && bsend_user_of(send)) {
             send->error = bsend_deadlock_error(send);
-            offer_withdraw(send->offer);
+            rendezvous_withdraw(send->rendezvous);
         }
     }
 }

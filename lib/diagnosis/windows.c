@@ -54,11 +54,11 @@ static const struct target *find_opening(const struct window *window)
 static void describe_peer(const struct target *target, const char *what, struct wait_account *wait)
 {
     wait->peer = rank_in_job(target->peer);
-    roster_append(&wait->entry, " for %s ", what);
+    wait_report_append(&wait->entry, " for %s ", what);
     if (wait->peer != NO_PEER)
-        roster_append_peer(&wait->entry, wait->peer);
+        wait_report_append_peer(&wait->entry, wait->peer);
     else
-        roster_append(&wait->entry, "a rank of another job");
+        wait_report_append(&wait->entry, "a rank of another job");
 }
 
 static void describe_opening(const struct target *target, struct wait_account *wait)
@@ -68,10 +68,10 @@ static void describe_opening(const struct target *target, struct wait_account *w
     wait->kind = epoch == EPOCH_START ? WAIT_OTHER : WAIT_LOCK;
     wait->object = lock_identity(target);
     if (epoch == EPOCH_LOCK_ALL)
-        roster_append(&wait->entry, " for the lock at some rank");
+        wait_report_append(&wait->entry, " for the lock at some rank");
     else
         describe_peer(target, epoch == EPOCH_START ? "MPI_Win_post by" : "the lock at", wait);
-    roster_append(&wait->entry, ", %s", window_label(target->window));
+    wait_report_append(&wait->entry, ", %s", window_label(target->window));
 }
 
 bool describe_window_wait(const struct long_wait *long_wait, struct wait_account *wait)
@@ -82,8 +82,8 @@ bool describe_window_wait(const struct long_wait *long_wait, struct wait_account
     for (uint32_t index = 0; (window = next_window(&index));) {
         if (long_wait->argument == window && window->awaited_origins > 0) {
             wait->kind = WAIT_OTHER;
-            roster_append(&wait->entry, " for MPI_Win_complete by %d rank%s, %s", window->awaited_origins,
-                          window->awaited_origins == 1 ? "" : "s", window_label(window));
+            wait_report_append(&wait->entry, " for MPI_Win_complete by %d rank%s, %s", window->awaited_origins,
+                               window->awaited_origins == 1 ? "" : "s", window_label(window));
             return true;
         }
     }

@@ -94,7 +94,7 @@ static int conclude_as_client(struct conversation *conversation, int error)
 static int conclude_as_server(struct encounter *encounter, int error)
 {
     /* A client that was taken just before the timeout still gets time to finish. */
-    uint64_t deadline = MAX(encounter->appointment->deadline, clock_now() + WIRE_PATIENCE_SECONDS * SECOND);
+    uint64_t deadline = MAX(encounter->appointment->deadline, clock_now() + CONTROL_PATIENCE_SECONDS * SECOND);
     const struct outcome *outcome = hear_outcome(encounter->conversation, deadline);
 
     encounter->has_lost_client = !outcome;
@@ -129,16 +129,16 @@ static int meet(struct encounter *encounter)
 static int keep_appointment(struct comm *comm, enum role role, const struct appointment *appointment,
                             struct comm **result)
 {
-    struct plan plan = {
+    struct comm_spec spec = {
         .origin = appointment->origin, .shared_arguments = "root", .fingerprint = (uint32_t)appointment->root + 1};
 
     if (appointment->root < 0 || appointment->root >= comm->size)
-        plan.error =
+        spec.error =
             ERROR(MPI_ERR_ROOT, "root is %d, but the communicator has %d ranks", appointment->root, comm->size);
     for (;;) {
         struct encounter encounter = {.role = role, .appointment = appointment};
 
-        TRY(construction_begin(&encounter.construction, comm, &plan));
+        TRY(construction_begin(&encounter.construction, comm, &spec));
         int error = construction_end(&encounter.construction, meet(&encounter), result);
         conversation_end(encounter.conversation);
         free(encounter.lineup);

@@ -1,5 +1,5 @@
-/* A port is a door of its own and a queue. The engine lets clients in at any time; they leave the queue when an accept
- * takes them, or when they hang up. */
+/* A port is a listener of its own and a queue. The engine lets clients in at any time; they leave the queue when an
+ * accept takes them, or when they hang up. */
 #include "lib/dynamic/port.h"
 
 #include "lib/core/call.h"
@@ -18,8 +18,8 @@ enum { QUEUE_MAX = 128 };
 
 struct port {
     struct list link;
-    struct door *door; /* NULL once it is closed */
-    struct door_address address;
+    struct listener *listener; /* NULL once it is closed */
+    struct listener_address address;
     struct list queue; /* struct conversation */
     unsigned queued;
     unsigned references; /* being open, and each accept that waits */
@@ -41,8 +41,8 @@ void conversation_end(struct conversation *conversation)
     if (!conversation)
         return;
     leave_queue(conversation);
-    if (conversation->wire)
-        wire_close(conversation->wire);
+    if (conversation->connection)
+        control_connection_close(conversation->connection);
     free(conversation->message);
     free(conversation);
 }
@@ -52,8 +52,8 @@ static void take_end(void *owner, const char *cause)
     struct conversation *conversation = owner;
 
     text_copy(conversation->cause, cause, sizeof conversation->cause - 1);
-    wire_close(conversation->wire);
-    conversation->wire = NULL;
+    control_connection_close(conversation->connection);
+    conversation->connection = NULL;
     if (conversation->port)
         conversation_end(conversation);
 }
@@ -75,7 +75,7 @@ static void take_message(void *owner, const void *data, size_t size, int descrip
         take_end(owner, strerror(ENOMEM));
 }
 
-static const struct wire_handlers handlers = {take_message, take_end};
+static const struct control_handlers handlers = {take_message, take_end};
 
 static struct conversation *conversation_new(void)
 {
@@ -90,15 +90,15 @@ void conversation_send(struct conversation *conversation, const void *data, size
 {
     free(conversation->message);
     conversation->message = NULL;
-    if (conversation->wire)
-        wire_send(conversation->wire, data, size, -1);
+    if (conversation->connection)
+        control_connection_send(conversation->connection, data, size, -1);
 }
 
 static bool has_news(void *argument)
 {
     const struct conversation *conversation = argument;
 
-    return conversation->message || !conversation->wire;
+    return conversation->message || !conversation->connection;
 }
 
 bool conversation_listen(struct conversation *conversation, uint64_t deadline)
@@ -107,21 +107,21 @@ bool conversation_listen(struct conversation *conversation, uint64_t deadline)
     return conversation->message;
 }
 
-static void arrive(void *owner, struct wire *wire)
+static void arrive(void *owner, struct control_connection *connection)
 {
     struct port *port = owner;
     struct conversation *conversation = port->queued < QUEUE_MAX ? conversation_new() : NULL;
 
     if (!conversation) {
-        wire_send(wire, NULL, 0, -1);
-        wire_close(wire);
+        control_connection_send(connection, NULL, 0, -1);
+        control_connection_close(connection);
         return;
     }
-    conversation->wire = wire;
+    conversation->connection = connection;
     conversation->port = port;
     list_append(&port->queue, &conversation->link);
     port->queued++;
-    wire_attend(wire, &handlers, conversation);
+    control_connection_attend(connection, &handlers, conversation);
 }
 
 int port_open(struct port **result)
@@ -130,8 +130,8 @@ int port_open(struct port **result)
 
     if (!port)
         return ERROR_NO_MEMORY();
-    port->door = door_open(arrive, port, &port->address);
-    if (!port->door) {
+    port->listener = listener_open(arrive, port, &port->address);
+    if (!port->listener) {
         free(port);
         return ERROR_OF_CAUSE(progress_problem());
     }
@@ -156,8 +156,8 @@ static void port_release(struct port *port)
 
 void port_close(struct port *port)
 {
-    door_close(port->door);
-    port->door = NULL;
+    listener_close(port->listener);
+    port->listener = NULL;
     LIST_EACH (link, &port->queue)
         conversation_end(CONTAINER_OF(link, struct conversation, link));
     list_remove(&port->link);
@@ -176,7 +176,7 @@ bool ports_are_open(void)
 }
 
 /* The error names the port without its secret, since messages end up in logs. */
-static int reject(const struct door_address *address, const char *problem, const char *cause)
+static int reject(const struct listener_address *address, const char *problem, const char *cause)
 {
     char name[MPI_MAX_PORT_NAME];
 
@@ -187,7 +187,7 @@ static int reject(const struct door_address *address, const char *problem, const
 
 static int port_find(const char *name, struct port **port)
 {
-    struct door_address address;
+    struct listener_address address;
 
     TRY(port_name_parse(name, &address));
     LIST_EACH (link, &ports) {
@@ -226,7 +226,7 @@ static bool is_wait_over(void *argument)
     const struct expectation *expectation = argument;
     struct port *port = expectation->port;
 
-    return objection_to(expectation->appointment) != MPI_SUCCESS || (port && (!port->door || first_client(port))) ||
+    return objection_to(expectation->appointment) != MPI_SUCCESS || (port && (!port->listener || first_client(port))) ||
            (expectation->conversation && has_news(expectation->conversation));
 }
 
@@ -236,7 +236,7 @@ static int await_client(const struct appointment *appointment, struct port *port
     TRY(objection_to(appointment));
     *conversation = first_client(port);
     if (!*conversation)
-        return reject(&port->address, port->door ? "no client came before the timeout" : "the port was closed", "");
+        return reject(&port->address, port->listener ? "no client came before the timeout" : "the port was closed", "");
     leave_queue(*conversation);
     return MPI_SUCCESS;
 }
@@ -252,25 +252,25 @@ int port_take_client(const struct appointment *appointment, struct conversation 
     return error;
 }
 
-static int call_once(const struct appointment *appointment, const struct door_address *address, const void *data,
+static int call_once(const struct appointment *appointment, const struct listener_address *address, const void *data,
                      size_t size, struct conversation *conversation)
 {
-    conversation->wire = wire_dial(address, &handlers, conversation);
-    if (!conversation->wire)
+    conversation->connection = control_connection_dial(address, &handlers, conversation);
+    if (!conversation->connection)
         return ERROR_OF_CAUSE(progress_problem());
     conversation_send(conversation, data, size);
     progress_wait_until(is_wait_over, &(struct expectation){appointment, NULL, conversation}, appointment->deadline);
     TRY(objection_to(appointment));
     if (conversation->message)
         return MPI_SUCCESS;
-    if (conversation->wire)
+    if (conversation->connection)
         return reject(address, "the server did not accept before the timeout", "");
     return reject(address, "cannot connect to the port: ", conversation->cause);
 }
 
 int port_call(const struct appointment *appointment, const void *data, size_t size, struct conversation **conversation)
 {
-    struct door_address address;
+    struct listener_address address;
 
     TRY(port_name_parse(appointment->port_name, &address));
     for (;;) {

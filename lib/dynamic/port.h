@@ -3,7 +3,7 @@
 #define LIB_DYNAMIC_PORT_H
 
 #include "lib/dynamic/connect.h"
-#include "progress/jobs/wire.h"
+#include "progress/jobs/control_connection.h"
 
 struct port;
 
@@ -21,10 +21,10 @@ void ports_close(void);
 bool ports_are_open(void);
 
 struct conversation {
-    struct list link;  /* in a port's queue */
-    struct port *port; /* while it queues */
-    struct wire *wire; /* NULL once it has ended */
-    void *message;     /* the one that has come and is not yet taken, or NULL */
+    struct list link;                      /* in a port's queue */
+    struct port *port;                     /* while it queues */
+    struct control_connection *connection; /* NULL once it has ended */
+    void *message;                         /* the one that has come and is not yet taken, or NULL */
     size_t size;
     char cause[200]; /* of the end */
 };

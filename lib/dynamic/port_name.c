@@ -11,7 +11,7 @@
 
 enum { SHOWN_MAX = 40 }; /* characters of a bad name; the secret starts later */
 
-void port_name_format(const struct door_address *address, char name[MPI_MAX_PORT_NAME])
+void port_name_format(const struct listener_address *address, char name[MPI_MAX_PORT_NAME])
 {
     char *end = name + MPI_MAX_PORT_NAME, interface[INTERFACE_TEXT_MAX];
 
@@ -20,7 +20,7 @@ void port_name_format(const struct door_address *address, char name[MPI_MAX_PORT
         interface_format(address->interfaces[i], interface);
         name += snprintf(name, (size_t)(end - name), "+%s", interface);
     }
-    name += snprintf(name, (size_t)(end - name), "-%" PRIu32 "-%016" PRIx64 "-%016" PRIx64 "-", address->port,
+    name += snprintf(name, (size_t)(end - name), "-%" PRIu32 "-%016" PRIx64 "-%016" PRIx64 "-", address->tcp_port,
                      address->host, address->token);
     for (size_t i = 0; i < sizeof address->key; i++)
         name += snprintf(name, (size_t)(end - name), "%02x", address->key[i]);
@@ -39,9 +39,9 @@ static bool take_number(const char **text, size_t base, size_t fewest_digits, si
     return count >= fewest_digits;
 }
 
-static bool take_interfaces(const char **text, struct door_address *address)
+static bool take_interfaces(const char **text, struct listener_address *address)
 {
-    while (address->interface_count < DOOR_INTERFACES_MAX && take_word(text, "+")) {
+    while (address->interface_count < LISTENER_INTERFACES_MAX && take_word(text, "+")) {
         char interface[INTERFACE_TEXT_MAX];
         size_t length = MIN(strcspn(*text, "+-"), sizeof interface - 1);
 
@@ -53,15 +53,15 @@ static bool take_interfaces(const char **text, struct door_address *address)
     return true;
 }
 
-static bool take_address(const char **text, struct door_address *address)
+static bool take_address(const char **text, struct listener_address *address)
 {
     uint64_t number;
 
-    *address = (struct door_address){0};
+    *address = (struct listener_address){0};
     if (!take_interfaces(text, address) || !take_word(text, "-") || !take_number(text, 10, 1, 5, &number) ||
         number > UINT16_MAX)
         return false;
-    address->port = (uint32_t)number;
+    address->tcp_port = (uint32_t)number;
     if (!take_word(text, "-") || !take_number(text, 16, 16, 16, &address->host) || !take_word(text, "-") ||
         !take_number(text, 16, 16, 16, &address->token) || !take_word(text, "-"))
         return false;
@@ -73,7 +73,7 @@ static bool take_address(const char **text, struct door_address *address)
     return true;
 }
 
-int port_name_parse(const char *name, struct door_address *address)
+int port_name_parse(const char *name, struct listener_address *address)
 {
     if (!name)
         return ERROR(MPI_ERR_PORT, "port_name is NULL");

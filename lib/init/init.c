@@ -61,7 +61,7 @@ static bool has_served_other_jobs(void *unused)
     return is_settled(unused) && !groups_owe_foreign();
 }
 
-/* After the first meeting every message has been sent or offered, and whatever will ever match has matched. After the
+/* After the first meeting every message or its RTS has been sent, and whatever will ever match has matched. After the
  * second, every matched message has arrived. */
 static int settle_with_world(void)
 {

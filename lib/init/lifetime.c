@@ -55,9 +55,9 @@ static bool get(uint32_t rank, const char *key, void *value, size_t capacity, si
 
 static int open_transports(const struct launch *launch)
 {
-    static const struct directory directory = {put, fence, get};
+    static const struct key_value_store kvs = {put, fence, get};
     struct job_layout layout = {launch->rank,       launch->size,        launch->local_size,
-                                launch->local_rank, launch->local_ranks, &directory};
+                                launch->local_rank, launch->local_ranks, &kvs};
 
     datatype_start();
     comm_start(&p2p_comm_observer);

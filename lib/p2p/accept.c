@@ -8,14 +8,14 @@ struct accept {
     struct pool_item item;
     struct request *request; /* its `bytes` is how many to take */
     struct peer *peer;       /* held */
-    uint64_t sender;         /* the id of its offer */
+    uint64_t sender;         /* the id of its RTS */
     size_t start;            /* the cursor's position at the message's first byte */
     size_t read, own;        /* we read the bytes before `own`, and have started on those before `read` */
     size_t missing;          /* bytes that the sender owes */
     unsigned posted;         /* reads that have not finished */
     bool awaits_reads;       /* all have been started, so the last to finish ends the reading */
-    bool is_reading, has_failed, has_asked, is_exposed, is_sender_busy;
-    void *exposure;
+    bool is_reading, has_failed, has_sent_cts, is_registered, is_sender_busy;
+    void *registration;
     struct minimpi_remote remote; /* the send buffer, while `is_reading` */
     struct minimpi_completion completion;
     struct outgoing outgoing;
@@ -24,9 +24,9 @@ struct accept {
 static struct pool pool = POOL_OF(pool, struct accept);
 static size_t open_accepts;
 
-static void release(struct peer *peer, uint64_t sender, bool wants_rest)
+static void send_fin(struct peer *peer, uint64_t sender, bool wants_rest)
 {
-    struct transfer_header header = {.kind = FRAME_RELEASE, .wants_rest = wants_rest, .transfer = sender};
+    struct transfer_header header = {.kind = FRAME_FIN, .wants_rest = wants_rest, .transfer = sender};
 
     channel_post(peer, &header, sizeof header, NULL, 0);
 }
@@ -39,8 +39,8 @@ static void finish_if_over(struct accept *accept)
         return;
     if (UNLIKELY(accept->missing))
         request->error = loss_error_of_peer(call_name(request->call), accept->peer);
-    if (accept->is_exposed)
-        accept->peer->transport->memory->conceal(accept->exposure);
+    if (accept->is_registered)
+        accept->peer->transport->memory->conceal(accept->registration);
     peer_release(accept->peer);
     pool_give(&pool, &accept->item);
     open_accepts--;
@@ -54,18 +54,18 @@ static char *buffer_of(const struct accept *accept)
 }
 
 /* Leaves everything from byte `from` on to the sender: to write, if `may_write`, and otherwise to send in frames. */
-static void ask(struct accept *accept, size_t from, bool may_write)
+static void send_cts(struct accept *accept, size_t from, bool may_write)
 {
     struct peer *peer = accept->peer;
     size_t to = accept->request->bytes, key_size = 0;
-    struct ask_header header = {
-        .kind = FRAME_ASK, .sender = accept->sender, .receiver = pool_id(&accept->item), .from = from, .to = to};
+    struct cts_header header = {
+        .kind = FRAME_CTS, .sender = accept->sender, .receiver = pool_id(&accept->item), .from = from, .to = to};
     uint64_t key[MINIMPI_KEY_MAX / sizeof(uint64_t)];
 
     if (may_write)
-        key_size = peer->transport->memory->expose(buffer_of(accept), to, key, &accept->exposure);
-    accept->is_exposed = key_size > 0;
-    accept->has_asked = true;
+        key_size = peer->transport->memory->expose(buffer_of(accept), to, key, &accept->registration);
+    accept->is_registered = key_size > 0;
+    accept->has_sent_cts = true;
     accept->own = from;
     accept->missing = to - from;
     channel_post(peer, &header, sizeof header, key, key_size);
@@ -74,7 +74,7 @@ static void ask(struct accept *accept, size_t from, bool may_write)
 
 static bool may_share(const struct accept *accept)
 {
-    return !accept->has_asked && !accept->is_sender_busy && accept->own - accept->read >= SHARED_FROM &&
+    return !accept->has_sent_cts && !accept->is_sender_busy && accept->own - accept->read >= SHARED_FROM &&
            accept->peer != own_peer && accept->peer->transport->is_attending;
 }
 
@@ -88,9 +88,9 @@ static void share_if_it_pays(struct accept *accept)
     if (!may_share(accept) || !peer_is_attending(accept->peer))
         return;
     if (accept->remote.mapped)
-        ask(accept, accept->read + left / 2 / PAGE * PAGE, true);
+        send_cts(accept, accept->read + left / 2 / PAGE * PAGE, true);
     else
-        ask(accept, accept->read, false);
+        send_cts(accept, accept->read, false);
 }
 
 /* A sender that is not waiting yet is often about to, so while it may still be asked the pieces start small. */
@@ -119,10 +119,10 @@ static void stop_reading(struct accept *accept)
 {
     accept->peer->transport->memory->detach(accept->peer->endpoint, &accept->remote);
     accept->is_reading = false;
-    if (accept->has_failed && !accept->has_asked) {
-        ask(accept, 0, false);
+    if (accept->has_failed && !accept->has_sent_cts) {
+        send_cts(accept, 0, false);
     } else if (accept->own > 0) {
-        release(accept->peer, accept->sender, accept->has_failed);
+        send_fin(accept->peer, accept->sender, accept->has_failed);
         if (accept->has_failed) {
             accept->missing += accept->own;
             channel_await(accept->peer);
@@ -162,12 +162,11 @@ static bool resume_reading(struct outgoing *outgoing, struct peer *peer)
     return true;
 }
 
-void offer_accept(struct request *request, struct peer *peer, struct offer_terms terms, const void *payload,
-                  size_t size)
+void rts_accept(struct request *request, struct peer *peer, struct rts_terms terms, const void *payload, size_t size)
 {
     if (terms.has_data || request->bytes == 0) {
         cursor_unpack(&request->cursor, payload, request->bytes);
-        release(peer, terms.sender, false);
+        send_fin(peer, terms.sender, false);
         request_complete(request);
         return;
     }
@@ -198,26 +197,26 @@ void offer_accept(struct request *request, struct peer *peer, struct offer_terms
     if (accept->is_reading)
         channel_queue_bulk(peer, &accept->outgoing);
     else
-        ask(accept, 0, false);
+        send_cts(accept, 0, false);
 }
 
-static void on_offer(struct peer *peer, const void *bytes, const void *payload, size_t size)
+static void on_rts(struct peer *peer, const void *bytes, const void *payload, size_t size)
 {
-    const struct offer_header *header = bytes;
-    struct offer_terms terms = {header->sender, header->has_data, header->is_busy};
+    const struct rts_header *header = bytes;
+    struct rts_terms terms = {header->sender, header->has_data, header->is_busy};
 
     if (!terms.sender || (terms.has_data ? size != header->size : size > MINIMPI_KEY_MAX))
-        channel_refuse(peer, "an offer without an id, or of a wrong size");
+        channel_refuse(peer, "an RTS without an id, or of a wrong size");
 
     struct request *request = match_take_posted(header->envelope);
     if (request) {
         receive_matched(request, header->envelope, header->size);
-        offer_accept(request, peer, terms, payload, size);
+        rts_accept(request, peer, terms, payload, size);
         return;
     }
     struct unexpected *message = match_add_unexpected(peer, header->envelope, size);
     message->size = header->size;
-    message->offer = terms;
+    message->rts = terms;
     message->stored = (uint32_t)size;
     memcpy(message->payload, payload, size);
 }
@@ -270,7 +269,7 @@ bool accepts_are_finished(void)
 
 void accepts_start(void)
 {
-    channel_handle(FRAME_OFFER, sizeof(struct offer_header), on_offer);
+    channel_handle(FRAME_RTS, sizeof(struct rts_header), on_rts);
     channel_handle(FRAME_DATA, sizeof(struct transfer_header), on_data);
     channel_handle(FRAME_WRITTEN, sizeof(struct transfer_header), on_written);
 }

@@ -48,7 +48,7 @@ static bool resume_send(struct outgoing *outgoing, struct peer *peer)
         return true;
     }
     if (cursor_remaining(cursor) == request->bytes && !is_eager(request, peer))
-        return offer_send(request);
+        return rendezvous_send(request);
     do {
         struct minimpi_frame frame = {.header = &more, .header_size = sizeof more};
 
@@ -65,7 +65,8 @@ void send_start(struct request *request, const struct route *route, const struct
 {
     size_t size = cursor_remaining(cursor);
 
-    /* The throttle may have been lifted since we last polled, and an offer would then wait for a receive needlessly. */
+    /* The throttle may have been lifted since we last polled, and a rendezvous would then wait for a receive
+     * needlessly. */
     if (UNLIKELY(route->peer->p2p.is_throttling))
         progress_catch_up();
     request->cursor = *cursor;
@@ -73,7 +74,7 @@ void send_start(struct request *request, const struct route *route, const struct
     request->mode = mode;
     request->bytes = size;
     request->outgoing.resume = resume_send;
-    request->offer = NULL;
+    request->rendezvous = NULL;
     traffic_add(&counters.sent, size);
     channel_queue(request->route.peer, &request->outgoing);
     flow_note_sent(size <= EAGER_MAX ? size : 0);
@@ -148,7 +149,7 @@ static NOINLINE void keep(struct peer *peer, struct envelope envelope, size_t wh
 {
     struct unexpected *message = match_add_unexpected(peer, envelope, whole);
 
-    message->offer.sender = 0;
+    message->rts.sender = 0;
     message->size = whole;
     store(message, payload, size);
     peer->p2p.message = size < whole ? message : NULL;
@@ -203,8 +204,8 @@ void receive_unexpected(struct request *request, struct unexpected *message)
     struct peer *peer = message->peer;
 
     note_match(request, envelope_of(message), message->size);
-    if (message->offer.sender) {
-        offer_accept(request, peer, message->offer, message->payload, message->stored);
+    if (message->rts.sender) {
+        rts_accept(request, peer, message->rts, message->payload, message->stored);
     } else {
         absorb(request, message->payload, message->stored);
         if (message->stored == message->size) {

@@ -40,8 +40,8 @@ static struct queue_key key_in(enum index_kind kind, const struct unexpected *me
 {
     struct envelope pattern = envelope_of(message);
 
-    if (kind == BY_OFFER)
-        return key_of_offer(message->offer.sender ? message->peer : NULL, message->offer.sender);
+    if (kind == BY_RTS)
+        return key_of_rts(message->rts.sender ? message->peer : NULL, message->rts.sender);
     if (kind != BY_SOURCE)
         pattern.source = MPI_ANY_SOURCE;
     if (kind != BY_TAG)

@@ -8,7 +8,7 @@
 
 #include "lib/p2p/match.h"
 
-enum index_kind { BY_CONTEXT, BY_SOURCE, BY_TAG, BY_OFFER, INDEX_KINDS };
+enum index_kind { BY_CONTEXT, BY_SOURCE, BY_TAG, BY_RTS, INDEX_KINDS };
 
 /* The index that serves a pattern with a wildcard, whose key there is key_of(pattern). */
 static inline enum index_kind index_for(struct envelope pattern)

@@ -245,10 +245,10 @@ int loss_error_of_send(const char *call, const struct route *route)
 
 /* ---- Messages that nobody will receive ---- */
 
-/* An offer of a living sender is its to withdraw, and half a message of one still needs its place. */
+/* An RTS of a living sender is its to withdraw, and half a message of one still needs its place. */
 static void drop_if_possible(struct unexpected *message)
 {
-    if (!message->peer->is_lost && (message->offer.sender || message->stored < message->size))
+    if (!message->peer->is_lost && (message->rts.sender || message->stored < message->size))
         return;
     match_remove_unexpected(message);
     unexpected_free(message);
@@ -314,7 +314,7 @@ static void review(struct task *task)
     progress_announce_all(); /* probes may have become hopeless */
     receives_review();
     accepts_review();
-    offers_review();
+    rendezvous_review();
     if (review_windows)
         review_windows();
     loss_drop_strays();

@@ -6,8 +6,8 @@
 
 #include "lib/p2p/request.h"
 
-struct offer_terms {
-    uint64_t sender; /* the id of its offer; zero for an eager message */
+struct rts_terms {
+    uint64_t sender; /* the id of its RTS; zero for an eager message */
     bool has_data;   /* the payload is the whole message; otherwise it is the key to it, or empty */
     bool is_busy;    /* with other receivers, so that this one should copy the data itself */
 };
@@ -19,7 +19,7 @@ struct unexpected {
     struct index_entry *entries;
     struct peer *peer; /* held */
     uint64_t size;     /* of the whole message */
-    struct offer_terms offer;
+    struct rts_terms rts;
     uint32_t stored, capacity; /* of `payload` */
     _Alignas(8) char payload[];
 };
@@ -44,8 +44,8 @@ static inline struct queue_key key_of(struct envelope envelope)
     return (struct queue_key){envelope.context | (uint64_t)(uint32_t)envelope.source << 32, (uint32_t)envelope.tag};
 }
 
-/* The offers that one peer has open differ in the lower halves of their ids. */
-static inline struct queue_key key_of_offer(const struct peer *peer, uint64_t id)
+/* The rendezvous that one peer has open differ in the lower halves of their ids. */
+static inline struct queue_key key_of_rts(const struct peer *peer, uint64_t id)
 {
     return (struct queue_key){(uintptr_t)peer, (uint32_t)id};
 }

@@ -14,7 +14,7 @@ void p2p_start(void)
     match_start();
     flow_start();
     eager_start();
-    offers_start();
+    rendezvous_start();
     accepts_start();
     withdrawals_start();
     loss_start();
@@ -29,12 +29,12 @@ bool p2p_is_settled(void)
 
 bool p2p_has_delivered(void)
 {
-    return p2p_is_settled() && offers_are_finished();
+    return p2p_is_settled() && rendezvous_are_finished();
 }
 
 void p2p_stop(void)
 {
-    offers_stop();
+    rendezvous_stop();
     accepts_stop();
     withdrawals_stop();
     probes_stop();

@@ -8,14 +8,14 @@ struct message {
     struct object object;
     struct unexpected *unexpected; /* out of the matcher's queue */
     struct comm *comm;             /* a reference */
-    struct keyed_node node;        /* if it is an offer */
+    struct keyed_node node;        /* if it is an RTS */
 };
 
-static struct keyed_queue claimed_offers;
+static struct keyed_queue claimed_rts;
 
-struct unexpected *probe_find_claimed(struct queue_key offer)
+struct unexpected *probe_find_claimed(struct queue_key rts)
 {
-    struct keyed_node *node = *keyed_queue_place(&claimed_offers, offer);
+    struct keyed_node *node = *keyed_queue_place(&claimed_rts, rts);
 
     return node ? CONTAINER_OF(node, struct message, node)->unexpected : NULL;
 }
@@ -61,12 +61,12 @@ void probes_start(void)
     static struct announced_condition condition = {.done = has_answer, .subscribe = subscribe};
 
     progress_add_condition(&condition);
-    keyed_queue_init(&claimed_offers);
+    keyed_queue_init(&claimed_rts);
 }
 
 void probes_stop(void)
 {
-    keyed_queue_clear(&claimed_offers);
+    keyed_queue_clear(&claimed_rts);
 }
 
 static struct unexpected *await_message(struct envelope pattern)
@@ -100,8 +100,8 @@ static int claim(struct unexpected *unexpected, struct comm *comm, MPI_Message *
     if (!message)
         return ERROR_NO_MEMORY();
     match_remove_unexpected(unexpected);
-    if (unexpected->offer.sender)
-        keyed_queue_add(&claimed_offers, key_of_offer(unexpected->peer, unexpected->offer.sender), &message->node);
+    if (unexpected->rts.sender)
+        keyed_queue_add(&claimed_rts, key_of_rts(unexpected->peer, unexpected->rts.sender), &message->node);
     message->unexpected = unexpected;
     message->comm = comm;
     comm_retain(comm);
@@ -149,8 +149,8 @@ static struct unexpected *destroy(struct message *message)
 {
     struct unexpected *unexpected = message->unexpected;
 
-    if (unexpected->offer.sender)
-        keyed_queue_remove(&claimed_offers, &message->node);
+    if (unexpected->rts.sender)
+        keyed_queue_remove(&claimed_rts, &message->node);
     comm_release(message->comm);
     object_unregister(&message->object);
     free(message);

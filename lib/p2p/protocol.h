@@ -3,17 +3,18 @@
  * Eager: a message of up to EAGER_MAX bytes leaves without being asked for, as one EAGER frame and perhaps MORE frames,
  * with no other eager message in between.
  *
- * Rendezvous: the sender makes an OFFER. Once a receive has matched it, the receiver reads part of the data itself, all
- * or none, and ASKs for the rest. The sender answers with DATA frames, or writes the data and says that it has WRITTEN.
- * A receiver that has read anything itself, or asks for nothing, ends with a RELEASE.
+ * Rendezvous: the sender sends an RTS (request to send). Once a receive has matched it, the receiver reads part of the
+ * data itself, all or none, and asks for the rest with a CTS (clear to send). The sender answers with DATA frames, or
+ * writes the data and says that it has WRITTEN. A receiver that has read anything itself, or asks for nothing, ends
+ * with a FIN.
  *
- * Flow control: a receiver that holds too much tells each sender to THROTTLE, which makes every message an offer
+ * Flow control: a receiver that holds too much tells each sender to THROTTLE, which makes every message a rendezvous
  * until the next THROTTLE.
  *
- * Taking back: a sender may WITHDRAW an offer. The receiver answers that it has DROPPED it, or that a probe has CLAIMED
+ * Taking back: a sender may WITHDRAW an RTS. The receiver answers that it has DROPPED it, or that a probe has CLAIMED
  * it. If a receive has matched it, the rendezvous goes on, and that is the answer.
  *
- * Losses: members pass on the news of a BREAK of their communicator, and withdraw their offers on it. */
+ * Losses: members pass on the news of a BREAK of their communicator, and withdraw each RTS of theirs on it. */
 #ifndef LIB_P2P_PROTOCOL_H
 #define LIB_P2P_PROTOCOL_H
 
@@ -30,11 +31,11 @@ enum { EAGER_MAX = 64 << 10 };
 enum p2p_frame {
     FRAME_EAGER = FRAME_KINDS_P2P,
     FRAME_MORE,
-    FRAME_OFFER,
-    FRAME_ASK,
+    FRAME_RTS,
+    FRAME_CTS,
     FRAME_DATA,
     FRAME_WRITTEN,
-    FRAME_RELEASE,
+    FRAME_FIN,
     FRAME_THROTTLE,
     FRAME_WITHDRAW,
     FRAME_BREAK,
@@ -55,9 +56,9 @@ struct short_header {
     uint8_t unused[7];
 };
 
-struct offer_header {
+struct rts_header {
     uint8_t kind;
-    uint8_t has_data, is_busy; /* see struct offer_terms */
+    uint8_t has_data, is_busy; /* see struct rts_terms */
     uint8_t unused;
     struct envelope envelope;
     uint64_t size;
@@ -65,17 +66,17 @@ struct offer_header {
 };
 
 /* The payload is the key to the receive buffer, or empty. */
-struct ask_header {
+struct cts_header {
     uint8_t kind;
     uint8_t unused[7];
     uint64_t sender, receiver;
-    uint64_t from, to; /* the bytes to send. If `from` is not zero, a RELEASE follows */
+    uint64_t from, to; /* the bytes to send. If `from` is not zero, a FIN follows */
 };
 
-/* For DATA, WRITTEN, RELEASE, WITHDRAW, DROPPED and CLAIMED. */
+/* For DATA, WRITTEN, FIN, WITHDRAW, DROPPED and CLAIMED. */
 struct transfer_header {
     uint8_t kind;
-    uint8_t wants_rest; /* RELEASE: the receiver could not read its part after all, so send that too */
+    uint8_t wants_rest; /* FIN: the receiver could not read its part after all, so send that too */
     uint8_t unused[6];
     uint64_t transfer;
     uint64_t offset; /* DATA: where the payload goes. WRITTEN: how many bytes were */
@@ -137,20 +138,20 @@ void receive_matched(struct request *request, struct envelope envelope, size_t s
 /* Gives a receive a message that has left the queue, and frees the message. */
 void receive_unexpected(struct request *request, struct unexpected *message);
 
-/* offer.c: the sender's side of a rendezvous */
+/* rendezvous.c: the sender's side of a rendezvous */
 
-void offers_start(void);
-void offers_stop(void);
-bool offers_are_finished(void);
+void rendezvous_start(void);
+void rendezvous_stop(void);
+bool rendezvous_are_finished(void);
 
 /* Fails those that losses have made hopeless. */
-void offers_review(void);
+void rendezvous_review(void);
 
 /* For an outgoing's resume. Returns false if there was no room. */
-bool offer_send(struct request *request);
+bool rendezvous_send(struct request *request);
 
-/* For reports: goes through the sends that have been offered, starting with `*index` zero. */
-struct request *offer_next(uint32_t *index, uint64_t *id);
+/* For reports: goes through the sends whose RTS has left, starting with `*index` zero. */
+struct request *rendezvous_next(uint32_t *index, uint64_t *id);
 
 /* accept.c: the receiver's side */
 
@@ -161,9 +162,8 @@ bool accepts_are_finished(void);
 /* Fails those whose sender is lost. */
 void accepts_review(void);
 
-/* Takes an offer that a receive has matched. */
-void offer_accept(struct request *request, struct peer *peer, struct offer_terms terms, const void *payload,
-                  size_t size);
+/* Takes an RTS that a receive has matched. */
+void rts_accept(struct request *request, struct peer *peer, struct rts_terms terms, const void *payload, size_t size);
 
 /* withdraw.c: taking sends back */
 
@@ -171,7 +171,7 @@ void withdrawals_start(void);
 void withdrawals_stop(void);
 
 /* Does nothing if the receiver has asked for the data. Otherwise the send may end unmatched, with the error it has. */
-void offer_withdraw(struct offer *offer);
+void rendezvous_withdraw(struct rendezvous *rendezvous);
 
 /* For a class's `cancel`: cancels a send that has neither completed nor been matched. */
 int cancel_send(struct request *request);
@@ -180,8 +180,8 @@ int cancel_send(struct request *request);
 
 void probes_stop(void);
 
-/* Returns the offer with this key_of_offer() if a probe has matched it and no receive has yet, and otherwise NULL. */
-struct unexpected *probe_find_claimed(struct queue_key offer);
+/* Returns the RTS with this key_of_rts() if a probe has matched it and no receive has yet, and otherwise NULL. */
+struct unexpected *probe_find_claimed(struct queue_key rts);
 
 /* flow.c */
 

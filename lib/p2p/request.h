@@ -88,7 +88,7 @@ struct request {
         } posted;
         struct {
             struct outgoing outgoing;
-            struct offer *offer; /* of an active send; NULL while it is in its peer's backlog */
+            struct rendezvous *rendezvous; /* of an active send; NULL while it is in its peer's backlog */
         };
     };
 };

@@ -8,7 +8,7 @@
 #include <sys/mman.h>
 
 enum {
-    SMALL_CAPACITY = 40, /* what an offer's key or a one-line message takes */
+    SMALL_CAPACITY = 40, /* what an RTS's key or a one-line message takes */
     MALLOC_OVERHEAD = 16,
     SPARE_FROM = 2048, /* malloc would give blocks this large back to the system, and fault them in again */
     SPARES = 16,

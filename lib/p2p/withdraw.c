@@ -1,11 +1,11 @@
 /* Taking sends back: for MPI_Cancel, for a broken communicator, and for a buffered send in a deadlock.
  *
- * A send that is still in its backlog just leaves it. Only the receiver knows whether an offer has been matched, so it
+ * A send that is still in its backlog just leaves it. Only the receiver knows whether an RTS has been matched, so it
  * is asked, and its engine answers if need be. A wait for a cancelled send never depends on the receiver's program. */
 #include "lib/p2p/bsend.h"
 #include "lib/p2p/index.h"
-#include "lib/p2p/offer.h"
-#include "progress/board.h"
+#include "lib/p2p/rendezvous.h"
+#include "progress/wait_table.h"
 
 #include <stdlib.h>
 
@@ -18,15 +18,15 @@ struct stand_in {
     char data[];
 };
 
-static struct list cancelled = LIST_EMPTY(cancelled); /* struct offer */
+static struct list cancelled = LIST_EMPTY(cancelled); /* struct rendezvous */
 static struct alarm reminder;
 static struct task looking;
 
 /* ---- The receiver ---- */
 
-static void answer(struct peer *peer, uint8_t kind, uint64_t offer)
+static void answer(struct peer *peer, uint8_t kind, uint64_t id)
 {
-    struct transfer_header header = {.kind = kind, .transfer = offer};
+    struct transfer_header header = {.kind = kind, .transfer = id};
 
     channel_post(peer, &header, sizeof header, NULL, 0);
 }
@@ -34,16 +34,16 @@ static void answer(struct peer *peer, uint8_t kind, uint64_t offer)
 static void on_withdraw(struct peer *peer, const void *header, const void *payload, size_t size)
 {
     uint64_t id = ((const struct transfer_header *)header)->transfer;
-    struct unexpected *claimed = probe_find_claimed(key_of_offer(peer, id));
-    struct unexpected *message = claimed ? claimed : index_find(BY_OFFER, key_of_offer(peer, id));
+    struct unexpected *claimed = probe_find_claimed(key_of_rts(peer, id));
+    struct unexpected *message = claimed ? claimed : index_find(BY_RTS, key_of_rts(peer, id));
 
     (void)payload;
     (void)size;
-    if (!message || message->offer.sender != id)
+    if (!message || message->rts.sender != id)
         return;
     if (claimed) {
         /* The sender may move the data, so forget the key to it. */
-        if (!message->offer.has_data)
+        if (!message->rts.has_data)
             message->stored = 0;
         answer(peer, FRAME_CLAIMED, id);
         return;
@@ -57,50 +57,50 @@ static void on_withdraw(struct peer *peer, const void *header, const void *paylo
 
 static bool resume_withdrawal(struct outgoing *outgoing, struct peer *peer)
 {
-    struct offer *offer = CONTAINER_OF(outgoing, struct offer, outgoing);
-    struct transfer_header header = {.kind = FRAME_WITHDRAW, .transfer = pool_id(&offer->item)};
+    struct rendezvous *rendezvous = CONTAINER_OF(outgoing, struct rendezvous, outgoing);
+    struct transfer_header header = {.kind = FRAME_WITHDRAW, .transfer = pool_id(&rendezvous->item)};
     struct minimpi_frame frame = {.header = &header, .header_size = sizeof header};
 
-    offer->is_withdrawal_queued = channel_emit(peer, &frame) == MINIMPI_RETRY;
-    return !offer->is_withdrawal_queued;
+    rendezvous->is_withdrawal_queued = channel_emit(peer, &frame) == MINIMPI_RETRY;
+    return !rendezvous->is_withdrawal_queued;
 }
 
-void offer_withdraw(struct offer *offer)
+void rendezvous_withdraw(struct rendezvous *rendezvous)
 {
-    if (offer->receiver || offer->is_withdrawal_queued)
+    if (rendezvous->receiver || rendezvous->is_withdrawal_queued)
         return;
-    offer->is_withdrawn = offer->is_withdrawal_queued = true;
-    offer->outgoing.resume = resume_withdrawal;
-    channel_queue(offer->peer, &offer->outgoing);
-    channel_await(offer->peer);
+    rendezvous->is_withdrawn = rendezvous->is_withdrawal_queued = true;
+    rendezvous->outgoing.resume = resume_withdrawal;
+    channel_queue(rendezvous->peer, &rendezvous->outgoing);
+    channel_await(rendezvous->peer);
 }
 
-void withdrawal_drop(struct offer *offer)
+void withdrawal_drop(struct rendezvous *rendezvous)
 {
-    if (offer->is_withdrawal_queued)
-        channel_unqueue(&offer->outgoing);
-    if (offer->is_cancelled)
-        list_remove(&offer->link);
-    offer->is_withdrawal_queued = offer->is_cancelled = false;
+    if (rendezvous->is_withdrawal_queued)
+        channel_unqueue(&rendezvous->outgoing);
+    if (rendezvous->is_cancelled)
+        list_remove(&rendezvous->link);
+    rendezvous->is_withdrawal_queued = rendezvous->is_cancelled = false;
 }
 
-void withdrawal_finish(struct offer *offer)
+void withdrawal_finish(struct rendezvous *rendezvous)
 {
-    struct request *request = offer->request;
+    struct request *request = rendezvous->request;
 
     request->is_given_up = true;
-    if (offer->is_cancelled)
+    if (rendezvous->is_cancelled)
         cancel_if_given_up(request);
-    offer_stop_awaiting(offer);
+    rendezvous_stop_awaiting(rendezvous);
 }
 
-static struct offer *find_withdrawn(struct peer *peer, const struct transfer_header *header)
+static struct rendezvous *find_withdrawn(struct peer *peer, const struct transfer_header *header)
 {
-    struct offer *offer = offer_find_awaiting(peer, header->transfer);
+    struct rendezvous *rendezvous = rendezvous_find_awaiting(peer, header->transfer);
 
-    if (!offer->is_withdrawn || offer->receiver)
+    if (!rendezvous->is_withdrawn || rendezvous->receiver)
         channel_refuse(peer, "an answer to a withdrawal that was not made");
-    return offer;
+    return rendezvous;
 }
 
 static void on_dropped(struct peer *peer, const void *header, const void *payload, size_t size)
@@ -116,9 +116,9 @@ static void free_stand_in(struct request *request)
 }
 
 /* Without memory for the copy, the user's request waits for the receive. */
-static void go_on_from_copy(struct offer *offer)
+static void go_on_from_copy(struct rendezvous *rendezvous)
 {
-    struct request *user = offer->request;
+    struct request *user = rendezvous->request;
     struct stand_in *stand_in = malloc(sizeof *stand_in + user->bytes);
 
     if (!stand_in)
@@ -132,28 +132,28 @@ static void go_on_from_copy(struct offer *offer)
                                 .route = user->route,
                                 .peer_rank = user->peer_rank,
                                 .mode = user->mode,
-                                .offer = offer};
+                                .rendezvous = rendezvous};
     send_move(request, stand_in->data, true);
-    offer_conceal(offer);
-    offer->request = request;
-    offer->owns_request = true;
+    rendezvous_deregister(rendezvous);
+    rendezvous->request = request;
+    rendezvous->owns_request = true;
     request_complete(user);
 }
 
 /* The message is as good as received, but its receive may be a long time coming. */
 static void on_claimed(struct peer *peer, const void *header, const void *payload, size_t size)
 {
-    struct offer *offer = find_withdrawn(peer, header);
+    struct rendezvous *rendezvous = find_withdrawn(peer, header);
 
     (void)payload;
     (void)size;
-    if (!offer->is_cancelled)
+    if (!rendezvous->is_cancelled)
         return;
-    withdrawal_drop(offer);
-    if (offer->request->mode == SEND_BUFFERED)
-        bsend_note_claim(offer->request);
+    withdrawal_drop(rendezvous);
+    if (rendezvous->request->mode == SEND_BUFFERED)
+        bsend_note_claim(rendezvous->request);
     else
-        go_on_from_copy(offer);
+        go_on_from_copy(rendezvous);
 }
 
 /* ---- Receivers that have left ---- */
@@ -161,7 +161,7 @@ static void on_claimed(struct peer *peer, const void *header, const void *payloa
 /* A process that ends its last session and exits tells nobody in its job. Those of other jobs become lost instead. */
 static bool has_left(const struct peer *peer)
 {
-    return !peer_is_foreign(peer) && board_has_left(peer_name(peer).rank);
+    return !peer_is_foreign(peer) && wait_table_has_left(peer_name(peer).rank);
 }
 
 static void remind(struct alarm *alarm)
@@ -183,30 +183,30 @@ static void look_for_deserters(struct task *task)
 
     (void)task;
     LIST_EACH (link, &cancelled) {
-        struct offer *offer = CONTAINER_OF(link, struct offer, link);
+        struct rendezvous *rendezvous = CONTAINER_OF(link, struct rendezvous, link);
 
-        offer->is_deserted = has_left(offer->peer);
-        has_deserter |= offer->is_deserted;
+        rendezvous->is_deserted = has_left(rendezvous->peer);
+        has_deserter |= rendezvous->is_deserted;
     }
     while (has_deserter && progress_catch_up())
         continue;
     LIST_EACH (link, &cancelled)
-        if (CONTAINER_OF(link, struct offer, link)->is_deserted)
-            withdrawal_finish(CONTAINER_OF(link, struct offer, link));
+        if (CONTAINER_OF(link, struct rendezvous, link)->is_deserted)
+            withdrawal_finish(CONTAINER_OF(link, struct rendezvous, link));
     if (!list_is_empty(&cancelled))
         look_again_soon();
 }
 
 /* ---- MPI_Cancel ---- */
 
-static void cancel_offer(struct offer *offer)
+static void cancel_rendezvous(struct rendezvous *rendezvous)
 {
-    if (offer->receiver || offer->is_cancelled || !offer->awaits_receiver)
+    if (rendezvous->receiver || rendezvous->is_cancelled || !rendezvous->awaits_receiver)
         return;
-    offer->is_cancelled = true;
-    list_append(&cancelled, &offer->link);
-    offer_withdraw(offer);
-    if (has_left(offer->peer))
+    rendezvous->is_cancelled = true;
+    list_append(&cancelled, &rendezvous->link);
+    rendezvous_withdraw(rendezvous);
+    if (has_left(rendezvous->peer))
         progress_schedule(&looking);
     else
         look_again_soon();
@@ -217,8 +217,8 @@ int cancel_send(struct request *request)
 {
     if (request->state != REQUEST_ACTIVE) {
         cancel_if_given_up(request);
-    } else if (request->offer) {
-        cancel_offer(request->offer);
+    } else if (request->rendezvous) {
+        cancel_rendezvous(request->rendezvous);
     } else if (cursor_remaining(&request->cursor) == request->bytes) {
         channel_unqueue(&request->outgoing);
         request->is_cancelled = true;

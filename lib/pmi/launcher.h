@@ -63,7 +63,8 @@ bool launcher_own_program(char path[PATH_MAX]);
 /* Whether our own mpiexec says that a signal has asked the job to end. It then sees to the rest. */
 bool launcher_is_interrupted(void);
 
-/* Tells our own mpiexec where this process waits, as roster_encode() gives it, or with NULL that it no longer does. */
+/* Tells our own mpiexec where this process waits, as wait_report_encode() gives it, or with NULL that it no longer
+ * does. */
 void launcher_tell_wait(const char *fields);
 
 /* Tells the launcher that this process may now end in any way, also by _exit() or exec. Until it resumes, it may only

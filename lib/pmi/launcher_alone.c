@@ -15,7 +15,7 @@ static int check_no_other_launcher(void)
     int size = 0;
 
     /* If PMI-1 is offered, its client has found this process to be the child of a rank. */
-    if (pmi_is_offered() || (getenv("PMIX_RANK") && pmi_descends_from_rank()))
+    if (pmi_is_available() || (getenv("PMIX_RANK") && pmi_descends_from_rank()))
         return MPI_SUCCESS;
     if (getenv("PMIX_RANK") && !(pmi_parse_number(getenv("SLURM_STEP_NUM_TASKS"), &size) && size == 1))
         return FAILURE(

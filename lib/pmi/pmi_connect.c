@@ -21,7 +21,7 @@
 
 enum { MARK_MAX = 200 };
 
-bool pmi_is_offered(void)
+bool pmi_is_available(void)
 {
     return *pmi_variable("PMI_FD") || *pmi_variable("PMI_PORT");
 }
@@ -101,7 +101,7 @@ void pmi_admit_siblings(pid_t launcher)
         prctl(PR_SET_PTRACER, (unsigned long)launcher, 0, 0, 0);
 }
 
-static int offered_socket(void)
+static int launcher_socket(void)
 {
     struct sockaddr_storage peer;
     socklen_t length = sizeof peer;
@@ -115,12 +115,12 @@ static int offered_socket(void)
 
 bool pmi_is_innermost(void)
 {
-    return offered_socket() >= 0 || *pmi_variable("PMI_PORT");
+    return launcher_socket() >= 0 || *pmi_variable("PMI_PORT");
 }
 
 static int inherited_socket(void)
 {
-    int connection = offered_socket();
+    int connection = launcher_socket();
 
     if (connection < 0)
         return -1;
@@ -129,25 +129,25 @@ static int inherited_socket(void)
     return connection;
 }
 
-static int connect_to_port(const char *host_and_port, int *connection)
+static int connect_to_tcp_port(const char *host_and_tcp_port, int *connection)
 {
-    const char *colon = strrchr(host_and_port, ':');
+    const char *colon = strrchr(host_and_tcp_port, ':');
     struct addrinfo *addresses;
     char host[NI_MAXHOST];
 
     if (!colon)
-        return FAILURE(MPI_ERR_OTHER, "PMI_PORT is \"%s\", not HOST:PORT", host_and_port);
-    snprintf(host, sizeof host, "%.*s", (int)(colon - host_and_port), host_and_port);
+        return FAILURE(MPI_ERR_OTHER, "PMI_PORT is \"%s\", not HOST:PORT", host_and_tcp_port);
+    snprintf(host, sizeof host, "%.*s", (int)(colon - host_and_tcp_port), host_and_tcp_port);
     int failure = getaddrinfo(host, colon + 1, &(struct addrinfo){.ai_socktype = SOCK_STREAM}, &addresses);
     if (failure)
-        return FAILURE(MPI_ERR_OTHER, "cannot find the launcher at PMI_PORT=%s: %s", host_and_port,
+        return FAILURE(MPI_ERR_OTHER, "cannot find the launcher at PMI_PORT=%s: %s", host_and_tcp_port,
                        gai_strerror(failure));
     for (const struct addrinfo *address = addresses; address && *connection < 0; address = address->ai_next)
         *connection = connect_to(address->ai_addr, address->ai_addrlen);
     failure = errno;
     freeaddrinfo(addresses);
     if (*connection < 0)
-        return FAILURE(MPI_ERR_OTHER, "cannot reach the launcher at PMI_PORT=%s: %s", host_and_port,
+        return FAILURE(MPI_ERR_OTHER, "cannot reach the launcher at PMI_PORT=%s: %s", host_and_tcp_port,
                        resource_error(failure));
     return MPI_SUCCESS;
 }
@@ -160,7 +160,7 @@ static int connect_as_standard(enum pmi_route *route, int *connection)
     } else if (pmi_descends_from_rank()) {
         return MPI_SUCCESS;
     } else if (*pmi_variable("PMI_PORT")) {
-        TRY(connect_to_port(pmi_variable("PMI_PORT"), connection));
+        TRY(connect_to_tcp_port(pmi_variable("PMI_PORT"), connection));
         *route = PMI_ROUTE_PORT;
     } else {
         return FAILURE(MPI_ERR_OTHER,
@@ -176,7 +176,7 @@ int pmi_connect(enum pmi_route *route, int *connection)
 {
     *route = PMI_ROUTE_NONE;
     *connection = -1;
-    if (!pmi_is_offered())
+    if (!pmi_is_available())
         return MPI_SUCCESS;
 
     const char *name = own_socket_name();

@@ -13,7 +13,7 @@ enum pmi_route {
     PMI_ROUTE_PORT,       /* PMI_PORT */
 };
 
-bool pmi_is_offered(void);
+bool pmi_is_available(void);
 
 /* For a process that has the variables of PMIx too. A PMIx launcher closes the PMI_FD of an outer launcher, and our
  * mpiexec removes an outer PMIX_RANK. */

@@ -6,7 +6,7 @@
 #include "lib/window/region.h"
 #include "support/copy.h"
 
-/* The most that an origin updates under one hold of the guard. */
+/* The most that an origin updates under one hold of the accumulate lock. */
 enum { IN_PLACE_PIECE = 64 << 10 };
 
 /* What an accumulate does to the elements that it finds. */
@@ -99,13 +99,13 @@ int access_start(struct target *target, struct access *access, struct range exte
  * the rest in the cursors. An accumulate needs the target's control block. */
 void access_directly(struct target *target, struct view *view, struct access *access);
 
-/* Takes a target's guard for an origin, or returns false if the window breaks first. Other threads may take the lock
- * meanwhile. */
-bool guard_wait(const struct target *target);
+/* Takes a target's accumulate lock for an origin, or returns false if the window breaks first. Other threads may take
+ * the library's lock meanwhile. */
+bool accumulate_lock_wait(const struct target *target);
 
-static inline bool guard_acquire(const struct target *target)
+static inline bool accumulate_lock_acquire(const struct target *target)
 {
-    return LIKELY(guard_try(target->control)) || guard_wait(target);
+    return LIKELY(accumulate_lock_try(target->control)) || accumulate_lock_wait(target);
 }
 
 #endif

@@ -19,30 +19,31 @@ struct memory_key {
 struct control {
     alignas(CACHE_LINE) atomic_uint lock; /* see lock_word.c */
     atomic_uint all;                      /* see keeper.h */
-    /* Every accumulate reads and writes the window while it holds the guard, whichever path it came by. A holder works
+    /* Every accumulate reads and writes the window while it holds this lock, whichever path it came by. A holder works
      * on one bounded piece, and never waits for another process. */
-    atomic_uint guard;
-    atomic_uint guard_is_wanted;
+    atomic_uint accumulate_lock;
+    atomic_uint accumulate_lock_is_wanted;
 
     alignas(CACHE_LINE) atomic_uint generation; /* counts the calls of MPI_Win_detach */
     struct memory_key key;                      /* of the memory of a window that is not dynamic */
 };
 
-bool guard_contend(struct control *control);
-void guard_give_way(struct control *control);
+bool accumulate_lock_contend(struct control *control);
+void accumulate_lock_give_way(struct control *control);
 
 /* Gives up after a few microseconds. */
-static inline bool guard_try(struct control *control)
+static inline bool accumulate_lock_try(struct control *control)
 {
-    /* Pairs with the store in guard_release(): a holder sees what the one before it wrote. */
-    return LIKELY(!atomic_exchange_explicit(&control->guard, 1, memory_order_acquire)) || guard_contend(control);
+    /* Pairs with the store in accumulate_lock_release(): a holder sees what the one before it wrote. */
+    return LIKELY(!atomic_exchange_explicit(&control->accumulate_lock, 1, memory_order_acquire)) ||
+           accumulate_lock_contend(control);
 }
 
-static inline void guard_release(struct control *control)
+static inline void accumulate_lock_release(struct control *control)
 {
-    atomic_store_explicit(&control->guard, 0, memory_order_release);
-    if (UNLIKELY(atomic_load_explicit(&control->guard_is_wanted, memory_order_relaxed)))
-        guard_give_way(control);
+    atomic_store_explicit(&control->accumulate_lock, 0, memory_order_release);
+    if (UNLIKELY(atomic_load_explicit(&control->accumulate_lock_is_wanted, memory_order_relaxed)))
+        accumulate_lock_give_way(control);
 }
 
 #endif

@@ -16,7 +16,7 @@
 #include <limits.h>
 #include <stdlib.h>
 
-struct plan {
+struct window_spec {
     int flavor;
     void *base; /* the user's memory, or where the address of the allocation goes */
     MPI_Aint size, unit;
@@ -35,18 +35,18 @@ enum { FAILURE_CLASSES = 128 };
 
 struct window *recent_window;
 
-static int check_plan(const struct plan *plan, const struct comm *comm)
+static int check_spec(const struct window_spec *spec, const struct comm *comm)
 {
-    TRY(check_pointer(plan->win, "win"));
-    if (plan->size < 0)
-        return ERROR(MPI_ERR_SIZE, "size is %lld", (long long)plan->size);
-    if (plan->unit <= 0)
-        return ERROR(MPI_ERR_DISP, "disp_unit is %lld, but must be positive", (long long)plan->unit);
-    if (window_allocates(plan->flavor))
-        TRY(check_pointer(plan->base, "baseptr"));
-    else if (!plan->base && plan->size > 0)
-        return ERROR(MPI_ERR_BASE, "base is NULL, but size is %lld", (long long)plan->size);
-    for (int rank = 0; plan->flavor == MPI_WIN_FLAVOR_SHARED && rank < comm->size; rank++)
+    TRY(check_pointer(spec->win, "win"));
+    if (spec->size < 0)
+        return ERROR(MPI_ERR_SIZE, "size is %lld", (long long)spec->size);
+    if (spec->unit <= 0)
+        return ERROR(MPI_ERR_DISP, "disp_unit is %lld, but must be positive", (long long)spec->unit);
+    if (window_allocates(spec->flavor))
+        TRY(check_pointer(spec->base, "baseptr"));
+    else if (!spec->base && spec->size > 0)
+        return ERROR(MPI_ERR_BASE, "base is NULL, but size is %lld", (long long)spec->size);
+    for (int rank = 0; spec->flavor == MPI_WIN_FLAVOR_SHARED && rank < comm->size; rank++)
         if (!peer_is_local(comm->peers[rank]))
             return ERROR(MPI_ERR_RMA_SHARED, "rank %d of comm is on another node; use MPI_Comm_split_type", rank);
     return MPI_SUCCESS;
@@ -75,7 +75,7 @@ void window_destroy(struct window *window)
         origin_stop();
 }
 
-static int new_window(const struct plan *plan, struct comm *comm, struct window **result)
+static int new_window(const struct window_spec *spec, struct comm *comm, struct window **result)
 {
     struct window *window = malloc(sizeof *window);
 
@@ -83,11 +83,11 @@ static int new_window(const struct plan *plan, struct comm *comm, struct window 
         return ERROR_NO_MEMORY();
     *window = (struct window){.rank_count = comm->size,
                               .comm = comm,
-                              .base = window_allocates(plan->flavor) ? NULL : plan->base,
-                              .size = plan->size,
-                              .unit = plan->unit,
-                              .int_unit = plan->unit <= INT_MAX ? (int)plan->unit : MPI_UNDEFINED,
-                              .flavor = plan->flavor};
+                              .base = window_allocates(spec->flavor) ? NULL : spec->base,
+                              .size = spec->size,
+                              .unit = spec->unit,
+                              .int_unit = spec->unit <= INT_MAX ? (int)spec->unit : MPI_UNDEFINED,
+                              .flavor = spec->flavor};
 
     int error = object_register(&window->object, OBJECT_WINDOW);
     if (error != MPI_SUCCESS) {
@@ -183,14 +183,15 @@ static int build(struct window *window, const struct creation_hints *hints, bool
     return agree(window->comm, error, &terms);
 }
 
-static int begin(const struct plan *plan, struct comm *comm, struct window **window, struct creation_hints *hints)
+static int begin(const struct window_spec *spec, struct comm *comm, struct window **window,
+                 struct creation_hints *hints)
 {
-    TRY(check_plan(plan, comm));
-    TRY(new_window(plan, comm, window));
-    return hints_start(*window, plan->info, hints);
+    TRY(check_spec(spec, comm));
+    TRY(new_window(spec, comm, window));
+    return hints_start(*window, spec->info, hints);
 }
 
-static int create(struct plan plan, MPI_Comm handle)
+static int create(struct window_spec spec, MPI_Comm handle)
 {
     struct creation_hints hints = {0};
     struct window *window = NULL;
@@ -198,18 +199,18 @@ static int create(struct plan plan, MPI_Comm handle)
     bool is_known = false;
 
     TRY(comm_find_intra(handle, "comm", &parent));
-    if (plan.win)
-        *plan.win = MPI_WIN_NULL;
+    if (spec.win)
+        *spec.win = MPI_WIN_NULL;
 
     /* Cloning may fail on one rank alone, so the first agreement is on the parent. A fatal error does not wait. */
     int error = comm_clone(parent, &comm);
     if (error != MPI_SUCCESS && errhandler_target_of(&parent->object).is_fatal)
         return error;
     if (error == MPI_SUCCESS)
-        error = begin(&plan, comm, &window, &hints);
+        error = begin(&spec, comm, &window, &hints);
     /* Separate pieces are mapped only by peers whose frames go through shared memory too. */
     bool may_be_separate = hints.is_noncontiguous && settings.shm;
-    struct terms terms = {.is_contiguous = plan.flavor == MPI_WIN_FLAVOR_SHARED && !may_be_separate};
+    struct terms terms = {.is_contiguous = spec.flavor == MPI_WIN_FLAVOR_SHARED && !may_be_separate};
     int common_error = agree(parent, error, &terms);
 
     if (comm)
@@ -223,10 +224,10 @@ static int create(struct plan plan, MPI_Comm handle)
             window_destroy(window);
         return error;
     }
-    if (window_allocates(plan.flavor))
-        memcpy(plan.base, &window->base, sizeof window->base);
-    assert(plan.win);
-    *plan.win = window->object.handle;
+    if (window_allocates(spec.flavor))
+        memcpy(spec.base, &window->base, sizeof window->base);
+    assert(spec.win);
+    *spec.win = window->object.handle;
     return MPI_SUCCESS;
 }
 

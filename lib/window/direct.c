@@ -5,7 +5,7 @@
 
 #include <sched.h>
 
-/* Between two pieces other threads get the lock, and other origins the guard. */
+/* Between two pieces other threads get the library's lock, and other origins the accumulate lock. */
 enum { TRANSFER_PIECE = 4 << 20, STAGED_PIECE = 16 << 10 };
 
 struct posted_copy {
@@ -14,7 +14,7 @@ struct posted_copy {
     int error;
 };
 
-bool guard_wait(const struct target *target)
+bool accumulate_lock_wait(const struct target *target)
 {
     /* The holder has lost its core, is in a system call, or has died. */
     do {
@@ -22,7 +22,7 @@ bool guard_wait(const struct target *target)
         progress_test();
         if (target->window->is_broken)
             return false;
-    } while (!guard_try(target->control));
+    } while (!accumulate_lock_try(target->control));
     return true;
 }
 
@@ -119,10 +119,10 @@ static bool update_piece_in_place(const struct target *target, const struct view
     size_t size = access_piece(access, IN_PLACE_PIECE);
     char *memory = mapped_cursor(view, access->target).base + access->target.position;
 
-    if (!guard_acquire(target))
+    if (!accumulate_lock_acquire(target))
         return false;
     update_apply(&access->update, memory, access->origin.base + access->origin.position, memory, size);
-    guard_release(target->control);
+    accumulate_lock_release(target->control);
     access->origin.position += size;
     access->target.position += size;
     return true;
@@ -137,12 +137,12 @@ static bool update_piece(const struct target *target, struct view *view, struct 
 
     if (has_operand)
         cursor_pack(&origin, new, size);
-    if (!guard_acquire(target))
+    if (!accumulate_lock_acquire(target))
         return false;
     bool is_done = move(view, cursor_of_bytes(old, size), access->target, size, false);
     if (is_done && has_operand && update_apply(&access->update, old, new, new, size))
         is_done = move(view, cursor_of_bytes(new, size), access->target, size, true);
-    guard_release(target->control);
+    accumulate_lock_release(target->control);
     if (!is_done)
         return false;
     if (access->result.size)

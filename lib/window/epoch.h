@@ -49,7 +49,7 @@ static inline int epoch_settle(struct window *window)
      * it sets one. The partner is the same fence in the other process, or its MPI_Win_sync.
      *
      * After a put no later load may pass either, which alone costs an instruction on x86. Accumulates do without that:
-     * they may only be raced by other accumulates, which take the guard. */
+     * they may only be raced by other accumulates, which take the accumulate lock. */
     if (window->owes_fence)
         atomic_thread_fence(memory_order_seq_cst);
     else

@@ -1,5 +1,5 @@
 /* A window that has lost a rank that it needs is broken as a whole, like its communicator. Its memory may hold half an
- * update and its locks a dead holder, so from then on no epoch, lock or guard counts and every call fails. */
+ * update and its locks a dead holder, so from then on no epoch or lock of either kind counts and every call fails. */
 #ifndef LIB_WINDOW_LOSS_H
 #define LIB_WINDOW_LOSS_H
 

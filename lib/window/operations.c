@@ -132,10 +132,10 @@ static ALWAYS_INLINE int accumulate(const struct local_buffer *origin, const str
 
     char *memory = quick.target->mapped + quick.offset;
     op_kernel *kernel = recent.kernel;
-    if (!guard_acquire(quick.target))
+    if (!accumulate_lock_acquire(quick.target))
         return NOT_QUICK;
     kernel(memory, origin->address, memory, (size_t)place->count);
-    guard_release(quick.target->control);
+    accumulate_lock_release(quick.target->control);
     return MPI_SUCCESS;
 }
 
@@ -146,12 +146,12 @@ static ALWAYS_INLINE int fetch_and_apply(const struct target *target, char *memo
     op_kernel *kernel = recent.kernel;
     char old[LARGEST_ELEMENT];
 
-    if (!guard_acquire(target))
+    if (!accumulate_lock_acquire(target))
         return NOT_QUICK;
     copy_bytes(old, memory, size);
     if (origin)
         kernel(memory, origin, memory, 1);
-    guard_release(target->control);
+    accumulate_lock_release(target->control);
     copy_bytes(result, old, size);
     return MPI_SUCCESS;
 }
@@ -184,12 +184,12 @@ static ALWAYS_INLINE int compare_and_swap(const void *origin, const void *compar
         return NOT_QUICK;
 
     char *memory = quick.target->mapped + quick.offset;
-    if (!guard_acquire(quick.target))
+    if (!accumulate_lock_acquire(quick.target))
         return NOT_QUICK;
     copy_bytes(old, memory, quick.size);
     if (quick.size == 8 ? memcmp(old, compare, 8) == 0 : memcmp(old, compare, quick.size) == 0)
         copy_bytes(memory, origin, quick.size);
-    guard_release(quick.target->control);
+    accumulate_lock_release(quick.target->control);
     copy_bytes(result, old, quick.size);
     return MPI_SUCCESS;
 }

@@ -4,7 +4,7 @@
 #include "lib/window/piece.h"
 
 /* An origin spends credit on each frame and gets it back with the answers. That bounds what a target may have to hold
- * for it, in requests that wait for the guard or in answers that wait for room. */
+ * for it, in requests that wait for the accumulate lock or in answers that wait for room. */
 enum { CREDIT = 512 << 10, CREDIT_PER_FRAME = 128, QUEUE_MAX = 256 };
 
 /* An operation in a target's queue. */

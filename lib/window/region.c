@@ -3,8 +3,8 @@
 
 #include <stdlib.h>
 
-struct exposure {
-    struct exposure *next;
+struct registration {
+    struct registration *next;
     const struct minimpi_memory *memory;
     void *handle;
     size_t key_size; /* 0 if the transport refused */
@@ -13,7 +13,7 @@ struct exposure {
 
 struct region {
     struct range_node node;
-    struct exposure *exposures; /* one for each transport that has needed one */
+    struct registration *registrations; /* one for each transport that has needed one */
 };
 
 const struct minimpi_memory *local_memory(void)
@@ -37,13 +37,13 @@ static void destroy_region(struct range *range)
 {
     struct region *region = CONTAINER_OF(range, struct region, node.range);
 
-    while (region->exposures) {
-        struct exposure *exposure = region->exposures;
+    while (region->registrations) {
+        struct registration *registration = region->registrations;
 
-        region->exposures = exposure->next;
-        if (exposure->key_size)
-            exposure->memory->conceal(exposure->handle);
-        free(exposure);
+        region->registrations = registration->next;
+        if (registration->key_size)
+            registration->memory->conceal(registration->handle);
+        free(registration);
     }
     free(region);
 }
@@ -68,27 +68,29 @@ bool regions_cover(const struct window *window, uint64_t start, uint64_t size)
 
 /* A transport is asked once, whatever the number of peers, and even if it refuses: a device may pin gigabytes before it
  * gives up. Without a key, or with NULL for lack of memory, origins use frames. */
-static const struct exposure *expose(struct window *window, struct region *region, const struct minimpi_memory *memory)
+static const struct registration *register_memory(struct window *window, struct region *region,
+                                                  const struct minimpi_memory *memory)
 {
-    struct exposure *exposure;
+    struct registration *registration;
     struct memory_key key;
     void *handle = NULL;
 
-    for (exposure = region->exposures; exposure; exposure = exposure->next)
-        if (exposure->memory == memory)
-            return exposure;
+    for (registration = region->registrations; registration; registration = registration->next)
+        if (registration->memory == memory)
+            return registration;
     key.size =
         memory->expose(window_address(window, region->node.range.start), region->node.range.size, key.bytes, &handle);
-    exposure = malloc(sizeof *exposure + key.size);
-    if (!exposure) {
+    registration = malloc(sizeof *registration + key.size);
+    if (!registration) {
         if (key.size)
             memory->conceal(handle);
         return NULL;
     }
-    *exposure = (struct exposure){.next = region->exposures, .memory = memory, .handle = handle, .key_size = key.size};
-    memcpy(exposure->key, key.bytes, key.size);
-    region->exposures = exposure;
-    return exposure;
+    *registration =
+        (struct registration){.next = region->registrations, .memory = memory, .handle = handle, .key_size = key.size};
+    memcpy(registration->key, key.bytes, key.size);
+    region->registrations = registration;
+    return registration;
 }
 
 void region_describe(struct window *window, uint64_t offset, const struct minimpi_memory *memory,
@@ -101,11 +103,11 @@ void region_describe(struct window *window, uint64_t offset, const struct minimp
         return;
     description->range = *range;
 
-    const struct exposure *exposure =
-        memory ? expose(window, CONTAINER_OF(range, struct region, node.range), memory) : NULL;
-    if (exposure) {
-        description->key.size = exposure->key_size;
-        memcpy(description->key.bytes, exposure->key, exposure->key_size);
+    const struct registration *registration =
+        memory ? register_memory(window, CONTAINER_OF(range, struct region, node.range), memory) : NULL;
+    if (registration) {
+        description->key.size = registration->key_size;
+        memcpy(description->key.bytes, registration->key, registration->key_size);
     }
 }
 

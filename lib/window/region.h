@@ -35,7 +35,7 @@ int region_add(struct window *window, uint64_t start, uint64_t size);
 /* Whether regions, perhaps several, hold all of these bytes. */
 bool regions_cover(const struct window *window, uint64_t start, uint64_t size);
 
-/* The first call for a region and a transport's `memory`, which may be NULL, exposes it to all of that one's peers. */
+/* The first call for a region and a transport's `memory`, which may be NULL, registers it for all of its peers. */
 void region_describe(struct window *window, uint64_t offset, const struct minimpi_memory *memory,
                      struct description *description);
 

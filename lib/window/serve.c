@@ -184,14 +184,14 @@ static struct update find_update(const struct piece *piece)
     return update;
 }
 
-/* Returns false, having done nothing, if another process holds the guard. */
+/* Returns false, having done nothing, if another process holds the accumulate lock. */
 static bool serve_accumulate(struct window *window, const struct piece *piece)
 {
     const struct window_header *header = piece->header;
     struct update update = find_update(piece);
     char *memory = window_address(window, header->offset);
 
-    if (!guard_try(window->control))
+    if (!accumulate_lock_try(window->control))
         return false;
     if (piece->strides || (header->flags & FRAME_FETCHES))
         copy_piece(window, piece, old_values, false);
@@ -199,7 +199,7 @@ static bool serve_accumulate(struct window *window, const struct piece *piece)
         update_apply(&update, memory, piece->data, memory, header->size);
     else if (piece->data_size && update_apply(&update, old_values, piece->data, new_values, header->size))
         copy_piece(window, piece, new_values, true);
-    guard_release(window->control);
+    accumulate_lock_release(window->control);
     answer_if_asked(window, header, old_values);
     return true;
 }
@@ -304,7 +304,7 @@ static void drop(struct window *window, struct deferred *deferred)
         progress_work_end();
 }
 
-/* A holder keeps the guard for microseconds unless it has lost its core, so this offers ours and tries again. */
+/* A holder keeps the accumulate lock for microseconds unless it has lost its core, so this yields and tries again. */
 static void serve_deferred(struct task *task)
 {
     struct window *window = CONTAINER_OF(task, struct window, deferred_task);
@@ -321,7 +321,7 @@ static void serve_deferred(struct task *task)
     }
 }
 
-/* channel_await() would not do: it urges when we come to wait, and our application may be about to leave. */
+/* channel_await() would not do: it wakes the peer when we come to wait, and our application may be about to leave. */
 static bool send_notice(struct outgoing *outgoing, struct peer *peer)
 {
     struct notice *notice = CONTAINER_OF(outgoing, struct notice, outgoing);

@@ -60,18 +60,18 @@ static int allocate(const struct window *window, struct allocation *allocation, 
     return allocation->address ? MPI_SUCCESS : error_too_large(window, size, "");
 }
 
-static void expose(struct allocation *allocation, size_t size, struct memory_key *key)
+static void register_memory(struct allocation *allocation, size_t size, struct memory_key *key)
 {
     const struct minimpi_memory *memory = local_memory();
 
-    key->size = memory ? memory->expose(allocation->address, size, key->bytes, &allocation->exposure) : 0;
-    allocation->is_exposed = key->size > 0;
+    key->size = memory ? memory->expose(allocation->address, size, key->bytes, &allocation->registration) : 0;
+    allocation->is_registered = key->size > 0;
 }
 
 static void release(struct allocation *allocation)
 {
-    if (allocation->is_exposed)
-        local_memory()->conceal(allocation->exposure);
+    if (allocation->is_registered)
+        local_memory()->conceal(allocation->registration);
     if (allocation->address && !peer_memory_release(allocation->address))
         unmap_alone(allocation->address);
 }
@@ -80,7 +80,7 @@ int storage_allocate_control(struct window *window, struct memory_key *key)
 {
     TRY(allocate(window, &window->storage.control, sizeof *window->control));
     window->control = window->storage.control.address;
-    expose(&window->storage.control, sizeof *window->control, key);
+    register_memory(&window->storage.control, sizeof *window->control, key);
     return MPI_SUCCESS;
 }
 
@@ -162,7 +162,7 @@ int storage_share_segment(struct window *window)
         error = allocate(window, allocation, size);
     if (allocation->address) {
         window->segment = allocation->address;
-        expose(allocation, size, &news.key);
+        register_memory(allocation, size, &news.key);
     }
     news.error_class = error ? (uint64_t)error_class_of(error) : MPI_SUCCESS;
     TRY(coll_bcast(window->comm, &news, sizeof news, 0));

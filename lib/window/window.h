@@ -35,8 +35,8 @@ enum access_choice { ACCESS_AUTO, ACCESS_DIRECT, ACCESS_MESSAGES };
 /* Memory that the window allocated. */
 struct allocation {
     void *address;
-    bool is_exposed;
-    void *exposure;
+    bool is_registered;
+    void *registration;
 };
 
 /* What must be given back when the window goes. */
@@ -94,7 +94,7 @@ struct window {
     int awaited_origins;
     struct lock_queue lock_queue;
     struct keeper keeper;
-    struct list deferred; /* requests that wait for the guard or are our own, and those that came after */
+    struct list deferred; /* requests that wait for the accumulate lock or are our own, and those that came after */
     struct task deferred_task;
     int parting;       /* the targets that are `is_awaited` */
     bool is_abandoned; /* it is destroyed when there are none */

@@ -1,5 +1,5 @@
-/* Dialling. A door on another host is tried at all its addresses at once, and the first to answer properly is taken.
- * Only one attempt at a time shows its proof, so the door never gets two wires for one dial. */
+/* Dialling. A listener on another host is tried at all its addresses at once, and the first to answer properly is
+ * taken. Only one attempt at a time shows its proof, so the listener never gets two connections for one dial. */
 #include "progress/jobs/dial.h"
 
 #include "progress/jobs/greeting.h"
@@ -17,7 +17,7 @@
 
 enum { UNANSWERED_MAX = 3 };
 
-/* Before trying a crowded door again. It doubles each time. */
+/* Before trying a crowded listener again. It doubles each time. */
 #define SHORTEST_PAUSE MILLISECOND
 #define LONGEST_PAUSE (256 * MILLISECOND)
 
@@ -30,19 +30,19 @@ struct attempt {
     enum stage stage;
     unsigned unanswered; /* connections in a row that ended before a challenge came */
     uint64_t pause;
-    struct challenge of_door, own;
+    struct challenge of_listener, own;
     struct hearing hearing;
 };
 
 struct dial {
     struct watch limit; /* its deadline ends the dial in failure */
-    struct door_address address;
+    struct listener_address address;
     dial_result *result;
     void *owner;
     char cause[256];
-    bool has_cause_from_door; /* which says more than any other */
+    bool has_cause_from_listener; /* which says more than any other */
     uint32_t count;
-    struct attempt attempts[DOOR_INTERFACES_MAX];
+    struct attempt attempts[LISTENER_INTERFACES_MAX];
 };
 
 static struct attempt *find_attempt(struct dial *dial, enum stage stage)
@@ -58,11 +58,11 @@ static void set_cause(struct attempt *attempt, const char *text)
     struct dial *dial = attempt->dial;
     char interface[INTERFACE_TEXT_MAX];
 
-    if (dial->has_cause_from_door)
+    if (dial->has_cause_from_listener)
         return;
     if (attempt->interface) {
         interface_format(attempt->interface, interface);
-        snprintf(dial->cause, sizeof dial->cause, "%s (at %s, TCP port %u)", text, interface, dial->address.port);
+        snprintf(dial->cause, sizeof dial->cause, "%s (at %s, TCP port %u)", text, interface, dial->address.tcp_port);
     } else {
         snprintf(dial->cause, sizeof dial->cause, "%s", text);
     }
@@ -100,7 +100,7 @@ static void fail_by_verdict(struct attempt *attempt, uint32_t verdict)
     };
 
     fail(attempt, "%s", texts[verdict < COUNT_OF(texts) ? verdict : VERDICT_NOT_UNDERSTOOD]);
-    attempt->dial->has_cause_from_door = true;
+    attempt->dial->has_cause_from_listener = true;
 }
 
 static void pause_attempt(struct attempt *attempt)
@@ -113,8 +113,8 @@ static void pause_attempt(struct attempt *attempt)
 
 static void start_attempt(struct attempt *attempt)
 {
-    const struct door_address *address = &attempt->dial->address;
-    int socket = attempt->interface ? socket_dial_remotely(attempt->interface, address->port)
+    const struct listener_address *address = &attempt->dial->address;
+    int socket = attempt->interface ? socket_dial_remotely(attempt->interface, address->tcp_port)
                                     : socket_dial_locally(address->token);
 
     attempt->stage = AWAITS_CHALLENGE;
@@ -137,7 +137,7 @@ static void show_proof(struct attempt *attempt)
         fail(attempt, "%s", progress_problem());
         return;
     }
-    uint64_t proof = greeting_proof(&attempt->dial->address, PROVER_DIALLER, &attempt->of_door, &attempt->own);
+    uint64_t proof = greeting_proof(&attempt->dial->address, PROVER_DIALLER, &attempt->of_listener, &attempt->own);
     attempt->stage = AWAITS_VERDICT;
     if (greeting_send(attempt->watch.descriptor, VERDICT_WELCOME, &attempt->own, proof))
         return;
@@ -158,7 +158,7 @@ static void review(struct dial *dial)
     watch_set_deadline(&dial->limit, 0);
 }
 
-/* A door drops guests when it is crowded or closing. Trying again tells which. */
+/* A listener drops guests when it is crowded or closing. Trying again tells which. */
 static void handle_end(struct attempt *attempt, int error)
 {
     if (error != 0 && error != ECONNRESET)
@@ -169,25 +169,26 @@ static void handle_end(struct attempt *attempt, int error)
         pause_attempt(attempt);
 }
 
-/* Returns whether the door has let us in. */
+/* Returns whether the listener has let us in. */
 static bool handle_greeting(struct attempt *attempt)
 {
     const struct greeting *greeting = &attempt->hearing.greeting;
 
     if (greeting->verdict == VERDICT_WELCOME && attempt->stage == AWAITS_CHALLENGE) {
-        attempt->of_door = greeting->challenge;
+        attempt->of_listener = greeting->challenge;
         attempt->stage = AWAITS_TURN;
         attempt->unanswered = 0;
         return false;
     }
     if (greeting->verdict == VERDICT_WELCOME && attempt->stage == AWAITS_VERDICT &&
-        greeting->proof == greeting_proof(&attempt->dial->address, PROVER_DOOR, &attempt->of_door, &attempt->own))
+        greeting->proof ==
+            greeting_proof(&attempt->dial->address, PROVER_LISTENER, &attempt->of_listener, &attempt->own))
         return true;
     fail_by_verdict(attempt, greeting->verdict);
     return false;
 }
 
-static bool hear_door(struct attempt *attempt)
+static bool hear_listener(struct attempt *attempt)
 {
     errno = 0;
     switch (greeting_receive(attempt->watch.descriptor, &attempt->hearing)) {
@@ -204,7 +205,7 @@ static bool hear_door(struct attempt *attempt)
     case HEARD_OTHER_VERSION:
         fail(attempt, "it speaks wire version %u, and this process %d; use the same minimpi on both sides",
              attempt->hearing.greeting.version, WIRE_VERSION);
-        attempt->dial->has_cause_from_door = true;
+        attempt->dial->has_cause_from_listener = true;
         break;
     }
     return false;
@@ -218,7 +219,7 @@ static void advance(struct watch *watch)
 
     if (attempt->stage == PAUSED) {
         start_attempt(attempt);
-    } else if (hear_door(attempt)) {
+    } else if (hear_listener(attempt)) {
         watch_stop(watch);
         dial->result(dial->owner, socket, NULL);
         return;
@@ -232,7 +233,7 @@ static void give_up(struct watch *limit)
 
     for (uint32_t i = 0; i < dial->count; i++)
         if (dial->attempts[i].stage != FAILED)
-            fail(&dial->attempts[i], "no answer in %d s; is a firewall in the way?", WIRE_PATIENCE_SECONDS);
+            fail(&dial->attempts[i], "no answer in %d s; is a firewall in the way?", CONTROL_PATIENCE_SECONDS);
     dial->result(dial->owner, -1, dial->cause);
 }
 
@@ -246,21 +247,21 @@ static void add_attempt(struct dial *dial, const unsigned char *interface)
 }
 
 /* Hosts often have an address in common, such as that of a bridge for containers. It would lead back here. */
-static void add_remote_attempts(struct dial *dial, const struct door_address *own)
+static void add_remote_attempts(struct dial *dial, const struct listener_address *own)
 {
-    const struct door_address *address = &dial->address;
+    const struct listener_address *address = &dial->address;
 
     snprintf(dial->cause, sizeof dial->cause, "%s",
              "it is on another host or from an earlier boot, and has no address that leads away from this host");
-    for (uint32_t i = 0; i < MIN(address->interface_count, DOOR_INTERFACES_MAX); i++)
+    for (uint32_t i = 0; i < MIN(address->interface_count, LISTENER_INTERFACES_MAX); i++)
         if (!interface_is_own(address->interfaces[i], own))
             add_attempt(dial, address->interfaces[i]);
-    watch_set_deadline(&dial->limit, clock_now() + WIRE_PATIENCE_SECONDS * SECOND);
+    watch_set_deadline(&dial->limit, clock_now() + CONTROL_PATIENCE_SECONDS * SECOND);
 }
 
-struct dial *dial_begin(const struct door_address *address, dial_result *result, void *owner)
+struct dial *dial_begin(const struct listener_address *address, dial_result *result, void *owner)
 {
-    struct door_address own = {.host = host_identity()};
+    struct listener_address own = {.host = host_identity()};
 
     if (!own.host || (own.host != address->host && !host_list_interfaces(&own))) {
         progress_explain("cannot identify this host: %s", strerror(errno));
@@ -279,7 +280,7 @@ struct dial *dial_begin(const struct door_address *address, dial_result *result,
         return NULL;
     }
     /* A Unix socket takes calls only while its process lives, so there is no limit: it may be stopped in a debugger. */
-    if (door_is_local(address))
+    if (listener_is_local(address))
         add_attempt(dial, NULL);
     else
         add_remote_attempts(dial, &own);

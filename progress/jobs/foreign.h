@@ -1,8 +1,8 @@
 /* What job.c and link.c share: the records of other jobs and of their processes.
  *
  * Callbacks only note what has happened. One task acts on it, outside any poll of a transport, and only that task frees
- * a record. A job is remembered while a peer of it is held or a wire leads to it, and so for as long as it runs: two
- * live processes never take their link down, and cannot disagree on whether they have one. */
+ * a record. A job is remembered while a peer of it is held or a control connection leads to it, and so for as long as
+ * it runs: two live processes never take their link down, and cannot disagree on whether they have one. */
 #ifndef PROGRESS_JOBS_FOREIGN_H
 #define PROGRESS_JOBS_FOREIGN_H
 
@@ -14,7 +14,7 @@ enum { CAUSE_MAX = 400 };
 struct foreign_job {
     struct job job;
     struct link **links; /* by rank; NULL until the process is heard of */
-    size_t holds, wire_count;
+    size_t holds, connection_count;
     struct list changed;
     bool has_failed;       /* one of its processes has died, and so its launcher is ending the others */
     bool has_losses;       /* that the watchers have not heard of */
@@ -25,16 +25,16 @@ struct foreign_job {
 struct link {
     struct foreign_job *job;
     struct peer *peer;
-    struct card card;
-    struct list lines; /* its wires: two if both sides dialled at once */
+    struct contact_address contact;
+    struct list lines; /* its connections: two if both sides dialled at once */
     struct list changed;
     struct way *way; /* how frames reach it, once it has said */
     int files[2];    /* which came with that */
     void *endpoint;
     bool is_local;
-    bool is_met;    /* the library has been given its card, and so the network is loaded if it needs one */
+    bool is_met;    /* the library has its contact address, so the network is loaded if it needs one */
     bool is_wanted; /* by either side, for frames */
-    bool has_offered, has_joined, is_joined_there, is_open;
+    bool has_sent_way, has_joined, is_joined_there, is_open;
     bool has_ended;
     char cause[CAUSE_MAX];
     char trouble[CAUSE_MAX]; /* why the network has given up on it, if it has */
@@ -42,10 +42,10 @@ struct link {
 
 /* job.c */
 
-extern INTERNAL struct card own_card;
+extern INTERNAL struct contact_address own_contact;
 
-/* Returns NULL, with the cause in progress_problem(), if there is no memory or the card cannot be right. */
-struct link *link_for_card(const struct card *card);
+/* Returns NULL, with the cause in progress_problem(), if there is no memory or the contact address cannot be right. */
+struct link *link_for_contact(const struct contact_address *contact);
 
 /* NULL for a process that has not been heard of. */
 struct link *link_find(struct minimpi_name name);
@@ -61,14 +61,14 @@ PRINTF(3) void link_end(struct link *link, bool is_failure, const char *format, 
 
 /* link.c */
 
-/* Opens the door, and completes `own_card` with its address. */
+/* Opens the listener, and completes `own_contact` with its address. */
 bool links_open(void);
 void links_close(void);
 
-/* Says goodbye on its wires, if it still has any. */
+/* Says goodbye on its control connections, if it still has any. */
 void link_free(struct link *link);
 
-/* Makes sure that a wire leads to the process. */
+/* Makes sure that a control connection leads to the process. */
 void link_dial(struct link *link);
 
 /* Takes the steps towards an open way for frames that can be taken now. */

@@ -43,11 +43,15 @@ bool challenge_make(struct challenge *challenge)
     return progress_random(challenge, sizeof *challenge);
 }
 
-uint64_t greeting_proof(const struct door_address *address, enum prover prover, const struct challenge *of_door,
+uint64_t greeting_proof(const struct listener_address *address, enum prover prover, const struct challenge *of_listener,
                         const struct challenge *of_dialler)
 {
-    const uint64_t words[] = {
-        prover, address->token, of_door->words[0], of_door->words[1], of_dialler->words[0], of_dialler->words[1]};
+    const uint64_t words[] = {prover,
+                              address->token,
+                              of_listener->words[0],
+                              of_listener->words[1],
+                              of_dialler->words[0],
+                              of_dialler->words[1]};
 
     return siphash(address->key, words, sizeof words);
 }

@@ -1,14 +1,14 @@
-/* How a door and a dialler show each other that they have the key, without sending it. Three greetings pass:
+/* How a listener and a dialler show each other that they have the key, without sending it. Three greetings pass:
  *
- *   door:     a random challenge
+ *   listener: a random challenge
  *   dialler:  a challenge of its own, and its proof, which is a keyed digest of both
- *   door:     its verdict, and its proof if that is a welcome
+ *   listener: its verdict, and its proof if that is a welcome
  *
- * A door that turns a connection away sooner says why in place of the challenge. */
+ * A listener that turns a connection away sooner says why in place of the challenge. */
 #ifndef PROGRESS_JOBS_GREETING_H
 #define PROGRESS_JOBS_GREETING_H
 
-#include "progress/jobs/wire.h"
+#include "progress/jobs/control_connection.h"
 
 enum verdict { VERDICT_WELCOME, VERDICT_WRONG_KEY, VERDICT_OTHER_USER, VERDICT_NOT_UNDERSTOOD, VERDICT_SAME_HOST };
 
@@ -40,9 +40,9 @@ bool greeting_send(int socket, enum verdict verdict, const struct challenge *cha
 
 bool challenge_make(struct challenge *challenge);
 
-enum prover { PROVER_DOOR, PROVER_DIALLER };
+enum prover { PROVER_LISTENER, PROVER_DIALLER };
 
-uint64_t greeting_proof(const struct door_address *address, enum prover prover, const struct challenge *of_door,
+uint64_t greeting_proof(const struct listener_address *address, enum prover prover, const struct challenge *of_listener,
                         const struct challenge *of_dialler);
 
 #endif

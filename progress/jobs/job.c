@@ -15,7 +15,7 @@ enum {
 
 static void settle(struct task *task);
 
-struct card own_card;
+struct contact_address own_contact;
 
 static struct task settling = {.link = LIST_EMPTY(settling.link), .run = settle};
 static struct list changed_links = LIST_EMPTY(changed_links), changed_jobs = LIST_EMPTY(changed_jobs);
@@ -87,37 +87,38 @@ static void job_free(struct foreign_job *job)
     free(job);
 }
 
-static struct link *link_new(struct foreign_job *job, const struct card *card)
+static struct link *link_new(struct foreign_job *job, const struct contact_address *contact)
 {
     struct link *link = malloc(sizeof *link);
 
     if (!link)
         return NULL;
-    *link = (struct link){.job = job, .peer = &job->job.peers[card->rank], .card = *card, .files = {-1, -1}};
-    link->card.network[CARD_NETWORK_MAX - 1] = '\0';
+    *link = (struct link){.job = job, .peer = &job->job.peers[contact->rank], .contact = *contact, .files = {-1, -1}};
+    link->contact.network[CONTACT_NETWORK_MAX - 1] = '\0';
     /* Both sides come to the same answer. */
-    link->is_local = door_is_local(&card->door) && card->user == own_card.user && card->uses_shm && own_card.uses_shm;
+    link->is_local = listener_is_local(&contact->listener) && contact->user == own_contact.user && contact->uses_shm &&
+                     own_contact.uses_shm;
     list_init(&link->lines);
     list_init(&link->changed);
-    return job->links[card->rank] = link;
+    return job->links[contact->rank] = link;
 }
 
-struct link *link_for_card(const struct card *card)
+struct link *link_for_contact(const struct contact_address *contact)
 {
-    struct foreign_job *job = job_find(card->job);
+    struct foreign_job *job = job_find(contact->job);
 
-    if (card->job == own_job->id || card->rank >= card->job_size || card->job_size > JOB_SIZE_MAX ||
-        (job && job->job.size != card->job_size)) {
-        progress_explain("the other job describes a process that cannot exist: rank %u of %u", card->rank,
-                         card->job_size);
+    if (contact->job == own_job->id || contact->rank >= contact->job_size || contact->job_size > JOB_SIZE_MAX ||
+        (job && job->job.size != contact->job_size)) {
+        progress_explain("the other job describes a process that cannot exist: rank %u of %u", contact->rank,
+                         contact->job_size);
         return NULL;
     }
     if (!job)
-        job = job_new(card->job, card->job_size);
+        job = job_new(contact->job, contact->job_size);
 
-    struct link *link = !job ? NULL : job->links[card->rank] ? job->links[card->rank] : link_new(job, card);
+    struct link *link = !job ? NULL : job->links[contact->rank] ? job->links[contact->rank] : link_new(job, contact);
     if (!link)
-        progress_explain("out of memory for the table of a job of %u ranks", card->job_size);
+        progress_explain("out of memory for the table of a job of %u ranks", contact->job_size);
     return link;
 }
 
@@ -144,12 +145,12 @@ void link_end(struct link *link, bool is_failure, const char *format, ...)
         return;
     link->has_ended = true;
 
-    size_t used = (size_t)snprintf(link->cause, sizeof link->cause, "rank %u of a connected job ", link->card.rank);
+    size_t used = (size_t)snprintf(link->cause, sizeof link->cause, "rank %u of a connected job ", link->contact.rank);
     va_start(arguments, format);
     vsnprintf(link->cause + used, sizeof link->cause - used, format, arguments);
     va_end(arguments);
     link_note_change(link);
-    /* Those that we leave close their wires without a goodbye. */
+    /* Those that we leave close their control connections without a goodbye. */
     if (!is_failure || is_leaving || job->has_failed)
         return;
     job->has_failed = true;
@@ -179,10 +180,10 @@ static void settle_link(struct link *link)
     }
 }
 
-/* A job's launcher ends it when any of its processes dies, so a wire to one of them watches all. */
+/* A job's launcher ends it when any of its processes dies, so a control connection to one of them watches all. */
 static void watch(struct foreign_job *job, unsigned count)
 {
-    uint32_t first = own_card.rank % job->job.size; /* so that a job's processes watch different ones */
+    uint32_t first = own_contact.rank % job->job.size; /* so that a job's processes watch different ones */
 
     for (uint32_t i = 0; i < job->job.size && count > 0; i++) {
         struct link *link = job->links[(first + i) % job->job.size];
@@ -216,7 +217,7 @@ static void settle_job(struct foreign_job *job)
 {
     if (job->has_losses)
         tell_watchers(job);
-    if (job->wire_count > 0 || is_leaving)
+    if (job->connection_count > 0 || is_leaving)
         return;
     if (job->holds > 0)
         watch(job, PROBES_MAX);
@@ -245,32 +246,32 @@ static void settle(struct task *task)
 
 /* ---- Meeting ---- */
 
-bool card_make(struct card *card)
+bool contact_make(struct contact_address *contact)
 {
     struct minimpi_name self = peer_name(own_peer);
 
-    own_card.job = self.job;
-    own_card.rank = self.rank;
-    own_card.job_size = own_job->size;
-    own_card.uses_shm = settings.shm;
-    own_card.user = geteuid();
+    own_contact.job = self.job;
+    own_contact.rank = self.rank;
+    own_contact.job_size = own_job->size;
+    own_contact.uses_shm = settings.shm;
+    own_contact.user = geteuid();
     if (!links_open())
         return false;
-    *card = own_card;
-    network_label(card->network, sizeof card->network);
+    *contact = own_contact;
+    network_label(contact->network, sizeof contact->network);
     return true;
 }
 
 /* Returns NULL on failure. */
-static struct peer *meet(const struct card *card)
+static struct peer *meet(const struct contact_address *contact)
 {
-    if (card->job == own_job->id && card->rank < own_job->size)
-        return &own_job->peers[card->rank];
+    if (contact->job == own_job->id && contact->rank < own_job->size)
+        return &own_job->peers[contact->rank];
 
-    struct link *link = link_for_card(card);
+    struct link *link = link_for_contact(contact);
     if (!link)
         return NULL;
-    memcpy(link->card.network, card->network, CARD_NETWORK_MAX - 1);
+    memcpy(link->contact.network, contact->network, CONTACT_NETWORK_MAX - 1);
     link->job->holds++;
     return link->peer;
 }
@@ -282,18 +283,18 @@ static bool load_network(struct peer *const *peers, size_t count)
 
     for (size_t i = 0; i < count; i++)
         if (peer_is_foreign(peers[i]) && !link_is_local(peers[i]) && !(name && *name))
-            name = link_of(peers[i])->card.network;
+            name = link_of(peers[i])->contact.network;
     return !name || network_load(name);
 }
 
-bool cards_meet(const struct card *cards, size_t count, struct peer **peers)
+bool contacts_meet(const struct contact_address *contacts, size_t count, struct peer **peers)
 {
-    struct card own;
+    struct contact_address own;
     size_t held = 0;
 
-    if (!card_make(&own))
+    if (!contact_make(&own))
         return false;
-    while (held < count && (peers[held] = meet(&cards[held])))
+    while (held < count && (peers[held] = meet(&contacts[held])))
         held++;
     if (held < count || !load_network(peers, count)) {
         while (held > 0)
@@ -309,7 +310,7 @@ bool cards_meet(const struct card *cards, size_t count, struct peer **peers)
         }
     }
     EACH_FOREIGN_JOB (job)
-        if (job->holds > 0 && job->wire_count == 0)
+        if (job->holds > 0 && job->connection_count == 0)
             watch(job, 1);
     return true;
 }
@@ -323,7 +324,7 @@ void peer_release_foreign(struct peer *peer)
 {
     struct foreign_job *job = link_of(peer)->job;
 
-    if (--job->holds == 0 && job->wire_count == 0)
+    if (--job->holds == 0 && job->connection_count == 0)
         job_note_change(job);
 }
 
@@ -346,7 +347,7 @@ void peer_await(struct peer *peer)
 bool jobs_are_connected(void)
 {
     EACH_FOREIGN_JOB (job)
-        if ((job->holds > 0 || is_leaving) && (job->wire_count > 0 || !list_is_empty(&job->changed)))
+        if ((job->holds > 0 || is_leaving) && (job->connection_count > 0 || !list_is_empty(&job->changed)))
             return true;
     return false;
 }

@@ -3,27 +3,27 @@
 #ifndef PROGRESS_JOBS_JOB_H
 #define PROGRESS_JOBS_JOB_H
 
-#include "progress/jobs/wire.h"
+#include "progress/jobs/control_connection.h"
 #include "progress/peer.h"
 
-enum { CARD_NETWORK_MAX = 64 };
+enum { CONTACT_NETWORK_MAX = 64 };
 
 /* What makes a process a peer of one in another job. It holds no pointer and no padding. */
-struct card {
+struct contact_address {
     uint64_t job;
     uint32_t rank, job_size;
-    struct door_address door;
+    struct listener_address listener;
     uint32_t uses_shm, user;
-    char network[CARD_NETWORK_MAX]; /* the name of the one that it has loaded or is set to; empty if any will do */
+    char network[CONTACT_NETWORK_MAX]; /* the name of the one that it has loaded or is set to; empty if any will do */
 };
 
-/* Makes this process's card. From the first call on, whoever has the card can reach it. */
-bool card_make(struct card *card);
+/* Makes this process's contact address. From the first call on, whoever has that can reach it. */
+bool contact_make(struct contact_address *contact);
 
-/* Makes peers of the processes on the cards, which may be of any jobs, this one too, and holds each. It loads a network
- * if one of them needs it, so only an application thread may call it. They must meet this process's card likewise,
- * before or after: frames wait until they have. On failure nothing is held. */
-bool cards_meet(const struct card *cards, size_t count, struct peer **peers);
+/* Makes peers of the processes with these contact addresses, which may be of any jobs, this one too, and holds each. It
+ * loads a network if one of them needs it, so only an application thread may call it. They must be given this process's
+ * likewise, before or after: frames wait until they have. On failure nothing is held. */
+bool contacts_meet(const struct contact_address *contacts, size_t count, struct peer **peers);
 
 /* A peer of another job stays valid only while something holds it, or during a handler that is given it. */
 void peer_hold_foreign(struct peer *peer);

@@ -1,6 +1,7 @@
-/* The link to a process of another job. Its wire tells when that process ends, and sets up the way for frames:
+/* The link to a process of another job. Its control connection tells when that process ends, and sets up the way for
+ * frames:
  *
- *     CARD     from both sides, first
+ *     CONTACT  from both sides, first
  *     WAY      from each side, once either has a frame to send: its shared memory, after RING, or its network address
  *     JOINED   from each side, once it can take frames; the other may then send them
  *     GOODBYE  from a process that leaves in good order
@@ -15,36 +16,36 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum message_kind { NOTHING, CARD, RING, WAY, JOINED, GOODBYE, REFUSAL };
+enum message_kind { NOTHING, CONTACT, RING, WAY, JOINED, GOODBYE, REFUSAL };
 
 /* A ring holds fewer frames than this, and each poll takes at least one. */
 enum { LAST_POLLS_MAX = 1024 };
 
-struct card_message {
+struct contact_message {
     uint64_t kind;
-    struct card card;
+    struct contact_address contact;
 };
 
 struct way {
     uint64_t kind;
-    struct shm_offer offer;
-    char network[CARD_NETWORK_MAX];
+    struct shm_invitation invitation;
+    char network[CONTACT_NETWORK_MAX];
     unsigned char secret[MINIMPI_SECRET_SIZE];
     uint64_t address_size;
     unsigned char address[MINIMPI_ADDRESS_MAX];
 };
 
-_Static_assert(COUNT_OF(((struct link *)0)->files) == SHM_FILES, "a link keeps the files of an offer");
+_Static_assert(COUNT_OF(((struct link *)0)->files) == SHM_FILES, "a link keeps the files of an invitation");
 
-/* One wire. */
+/* One control connection. */
 struct line {
-    struct list member; /* of its link's lines, or of `unnamed` until its card has come */
+    struct list member; /* of its link's lines, or of `unnamed` until its contact address has come */
     struct link *link;
-    struct wire *wire;
-    bool has_card;
+    struct control_connection *connection;
+    bool has_contact;
 };
 
-static struct door *door;
+static struct listener *listener;
 static struct list unnamed = LIST_EMPTY(unnamed);
 
 static const struct path *path_of(const struct link *link)
@@ -52,42 +53,42 @@ static const struct path *path_of(const struct link *link)
     return link->is_local ? &progress.local : &progress.network;
 }
 
-static struct wire *wire_of(const struct link *link)
+static struct control_connection *connection_of(const struct link *link)
 {
-    return CONTAINER_OF(link->lines.next, struct line, member)->wire;
+    return CONTAINER_OF(link->lines.next, struct line, member)->connection;
 }
 
-static void send_word(struct wire *wire, uint64_t kind, int descriptor)
+static void send_word(struct control_connection *connection, uint64_t kind, int descriptor)
 {
-    wire_send(wire, &kind, sizeof kind, descriptor);
+    control_connection_send(connection, &kind, sizeof kind, descriptor);
 }
 
 static void line_name(struct line *line, struct link *link)
 {
-    struct card_message message = {CARD, own_card};
+    struct contact_message message = {CONTACT, own_contact};
 
     line->link = link;
     list_append(&link->lines, &line->member);
-    link->job->wire_count++;
-    wire_send(line->wire, &message, sizeof message, -1);
+    link->job->connection_count++;
+    control_connection_send(line->connection, &message, sizeof message, -1);
 }
 
 static void line_close(struct line *line)
 {
     if (line->link)
-        line->link->job->wire_count--;
+        line->link->job->connection_count--;
     list_remove(&line->member);
-    wire_close(line->wire);
+    control_connection_close(line->connection);
     free(line);
 }
 
-static void take_card(struct line *line, const struct card *card)
+static void take_contact(struct line *line, const struct contact_address *contact)
 {
-    line->has_card = true;
+    line->has_contact = true;
     if (line->link)
         return;
 
-    struct link *link = link_for_card(card);
+    struct link *link = link_for_contact(contact);
     if (!link || link->has_ended || link->job->has_failed) {
         line_close(line);
         return;
@@ -107,7 +108,7 @@ static bool take_way(struct link *link, const struct way *way, int *descriptor)
         return true;
     }
     *link->way = *way;
-    link->way->network[CARD_NETWORK_MAX - 1] = '\0';
+    link->way->network[CONTACT_NETWORK_MAX - 1] = '\0';
     link->files[SHM_SEGMENT_FILE] = *descriptor;
     *descriptor = -1;
     link->is_wanted = true;
@@ -139,11 +140,11 @@ static void hear(void *owner, const void *data, size_t size, int descriptor)
     struct line *line = owner;
     uint64_t kind = size >= sizeof kind ? *(const uint64_t *)data : 0;
 
-    if (!line->has_card && kind == CARD && size == sizeof(struct card_message))
-        take_card(line, &((const struct card_message *)data)->card);
+    if (!line->has_contact && kind == CONTACT && size == sizeof(struct contact_message))
+        take_contact(line, &((const struct contact_message *)data)->contact);
     else if (!line->link)
         line_close(line);
-    else if (line->has_card && take_message(line->link, kind, data, size, &descriptor))
+    else if (line->has_contact && take_message(line->link, kind, data, size, &descriptor))
         link_note_change(line->link);
     else
         link_end(line->link, true, "sent a message that makes no sense; it may use another version of minimpi");
@@ -157,26 +158,26 @@ static void hear_end(void *owner, const char *cause)
 
     if (!line->link)
         line_close(line);
-    else if (line->has_card)
+    else if (line->has_contact)
         link_end(line->link, true, "has died, or cannot be reached any more (%s)", cause);
     else
         link_end(line->link, false, "has ended, or cannot be reached (%s)", cause);
 }
 
-static const struct wire_handlers handlers = {hear, hear_end};
+static const struct control_handlers handlers = {hear, hear_end};
 
-static void arrive(void *unused, struct wire *wire)
+static void arrive(void *unused, struct control_connection *connection)
 {
     struct line *line = malloc(sizeof *line);
 
     (void)unused;
     if (!line) {
-        wire_close(wire);
+        control_connection_close(connection);
         return;
     }
-    *line = (struct line){.wire = wire};
+    *line = (struct line){.connection = connection};
     list_append(&unnamed, &line->member);
-    wire_attend(wire, &handlers, line);
+    control_connection_attend(connection, &handlers, line);
 }
 
 void link_dial(struct link *link)
@@ -185,7 +186,7 @@ void link_dial(struct link *link)
         return;
 
     struct line *line = calloc(1, sizeof *line);
-    if (line && (line->wire = wire_dial(&link->card.door, &handlers, line))) {
+    if (line && (line->connection = control_connection_dial(&link->contact.listener, &handlers, line))) {
         line_name(line, link);
         return;
     }
@@ -193,23 +194,23 @@ void link_dial(struct link *link)
     free(line);
 }
 
-static bool offer(struct link *link)
+static bool send_way(struct link *link)
 {
     const struct minimpi_port *port = &progress.network.port;
     struct way way = {.kind = WAY};
     int files[SHM_FILES] = {-1, -1};
 
     if (link->is_local) {
-        if (shm_visitor_offer(link->peer, &link->endpoint, &way.offer, files) != 0)
+        if (shm_foreign_invite(link->peer, &link->endpoint, &way.invitation, files) != 0)
             return false;
-        send_word(wire_of(link), RING, files[SHM_RING_FILE]);
+        send_word(connection_of(link), RING, files[SHM_RING_FILE]);
         descriptor_close(&files[SHM_RING_FILE]);
     } else {
         network_label(way.network, sizeof way.network);
         memcpy(way.secret, network_secret(), sizeof way.secret);
         memcpy(way.address, port->address, way.address_size = port->address_size);
     }
-    wire_send(wire_of(link), &way, sizeof way, files[SHM_SEGMENT_FILE]);
+    control_connection_send(connection_of(link), &way, sizeof way, files[SHM_SEGMENT_FILE]);
     return true;
 }
 
@@ -221,7 +222,7 @@ static void close_files(struct link *link)
 
 static bool join_network(struct link *link)
 {
-    char network[CARD_NETWORK_MAX];
+    char network[CONTACT_NETWORK_MAX];
 
     network_label(network, sizeof network);
     if (strcmp(network, link->way->network) == 0)
@@ -233,10 +234,11 @@ static bool join_network(struct link *link)
 
 static bool join(struct link *link)
 {
-    if (link->is_local ? shm_visitor_join(link->endpoint, &link->way->offer, link->files) != 0 : !join_network(link))
+    if (link->is_local ? shm_foreign_join(link->endpoint, &link->way->invitation, link->files) != 0
+                       : !join_network(link))
         return false;
     close_files(link);
-    send_word(wire_of(link), JOINED, -1);
+    send_word(connection_of(link), JOINED, -1);
     return true;
 }
 
@@ -248,17 +250,17 @@ void link_advance(struct link *link)
     if (link->has_ended)
         return;
     peer_connect(link->peer);
-    if ((!link->has_offered && !offer(link)) || (link->way && !link->has_joined && !join(link))) {
+    if ((!link->has_sent_way && !send_way(link)) || (link->way && !link->has_joined && !join(link))) {
         link_end(link, true, "cannot be reached: %s", progress_problem());
         return;
     }
-    link->has_offered = true;
+    link->has_sent_way = true;
     link->has_joined = link->way != NULL;
     if (!link->has_joined || !link->is_joined_there)
         return;
     link->is_open = true;
     peer_use(link->peer, path_of(link), path_of(link)->transport, link->endpoint);
-    /* What has waited must leave before the peer is urged to take it. */
+    /* What has waited must leave before the peer is woken to take it. */
     progress_catch_up();
 }
 
@@ -279,7 +281,7 @@ bool link_is_local(const struct peer *peer)
 static void take_last_frames(const struct link *link)
 {
     for (unsigned i = 0; i < LAST_POLLS_MAX; i++) {
-        if (link->is_local && !shm_visitor_has_frames(link->endpoint))
+        if (link->is_local && !shm_foreign_has_frames(link->endpoint))
             return;
         if (!progress_catch_up() && !link->is_local)
             return;
@@ -292,7 +294,7 @@ static void close_lines(struct list *lines, enum message_kind last_word)
         struct line *line = CONTAINER_OF(member, struct line, member);
 
         if (last_word != NOTHING)
-            send_word(line->wire, last_word, -1);
+            send_word(line->connection, last_word, -1);
         line_close(line);
     }
 }
@@ -313,7 +315,8 @@ void link_sever(struct link *link)
     close_lines(&link->lines, link->job->has_failed ? REFUSAL : NOTHING);
 }
 
-/* Frames in a ring outlive their sender. On a network, a last frame follows them, and its receiver closes the wire. */
+/* Frames in a ring outlive their sender. On a network, a last frame follows them, and its receiver closes the control
+ * connection. */
 void link_flush(struct link *link)
 {
     static const uint8_t header[8] = {FRAME_KIND_FAREWELL};
@@ -371,8 +374,8 @@ void link_describe(struct minimpi_name name, char *text, size_t size)
     const struct link *link = link_find(name);
     char host[INTERFACE_TEXT_MAX] = "";
 
-    if (link && link->card.door.interface_count > 0)
-        interface_format(link->card.door.interfaces[0], host);
+    if (link && link->contact.listener.interface_count > 0)
+        interface_format(link->contact.listener.interfaces[0], host);
     snprintf(text, size, "rank %u of a connected job%s%s", name.rank, *host ? " on " : "", host);
 }
 
@@ -389,9 +392,9 @@ void link_lose(struct minimpi_name name, const char *cause)
 bool links_open(void)
 {
     channel_handle(FRAME_KIND_FAREWELL, 8, hear_farewell);
-    if (!door)
-        door = door_open(arrive, NULL, &own_card.door);
-    return door != NULL;
+    if (!listener)
+        listener = listener_open(arrive, NULL, &own_contact.listener);
+    return listener != NULL;
 }
 
 void link_free(struct link *link)
@@ -405,8 +408,8 @@ void link_free(struct link *link)
 
 void links_close(void)
 {
-    if (door)
-        door_close(door);
-    door = NULL;
+    if (listener)
+        listener_close(listener);
+    listener = NULL;
     close_lines(&unnamed, NOTHING);
 }

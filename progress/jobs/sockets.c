@@ -76,9 +76,9 @@ static void interface_of(const union socket_address *address, unsigned char inte
     }
 }
 
-static void add_interfaces(const struct ifaddrs *list, int family, struct door_address *address)
+static void add_interfaces(const struct ifaddrs *list, int family, struct listener_address *address)
 {
-    for (; list && address->interface_count < DOOR_INTERFACES_MAX; list = list->ifa_next) {
+    for (; list && address->interface_count < LISTENER_INTERFACES_MAX; list = list->ifa_next) {
         union socket_address found;
 
         if (!list->ifa_addr || list->ifa_addr->sa_family != family ||
@@ -90,7 +90,7 @@ static void add_interfaces(const struct ifaddrs *list, int family, struct door_a
     }
 }
 
-bool host_list_interfaces(struct door_address *address)
+bool host_list_interfaces(struct listener_address *address)
 {
     struct ifaddrs *list;
 
@@ -104,7 +104,7 @@ bool host_list_interfaces(struct door_address *address)
     return true;
 }
 
-bool interface_is_own(const unsigned char interface[INTERFACE_SIZE], const struct door_address *own)
+bool interface_is_own(const unsigned char interface[INTERFACE_SIZE], const struct listener_address *own)
 {
     const unsigned char *four = interface + sizeof mapped_prefix;
 
@@ -154,7 +154,7 @@ static int open_tcp(int family)
         !set_option(descriptor, SOL_SOCKET, SO_KEEPALIVE, true) ||
         !set_option(descriptor, IPPROTO_TCP, TCP_KEEPIDLE, KEEPALIVE_SECONDS) ||
         !set_option(descriptor, IPPROTO_TCP, TCP_KEEPINTVL, KEEPALIVE_SECONDS) ||
-        !set_option(descriptor, IPPROTO_TCP, TCP_USER_TIMEOUT, WIRE_PATIENCE_SECONDS * 1000))
+        !set_option(descriptor, IPPROTO_TCP, TCP_USER_TIMEOUT, CONTROL_PATIENCE_SECONDS * 1000))
         return abandon(descriptor);
     return descriptor;
 }
@@ -174,7 +174,7 @@ int socket_listen_locally(uint64_t token)
     return listen_at(NEW_DESCRIPTOR(socket(AF_UNIX, SOCKET_TYPE, 0)), &address, size);
 }
 
-int socket_listen_remotely(uint32_t *port)
+int socket_listen_remotely(uint32_t *tcp_port)
 {
     union socket_address address = {.six.sin6_family = AF_INET6};
     socklen_t size = sizeof address.six;
@@ -189,15 +189,15 @@ int socket_listen_remotely(uint32_t *port)
     descriptor = listen_at(descriptor, &address, size);
     if (descriptor < 0 || getsockname(descriptor, &address.any, &size) != 0)
         return abandon(descriptor);
-    *port = ntohs(address.any.sa_family == AF_INET ? address.four.sin_port : address.six.sin6_port);
+    *tcp_port = ntohs(address.any.sa_family == AF_INET ? address.four.sin_port : address.six.sin6_port);
     return descriptor;
 }
 
-int socket_accept(int listener, unsigned char from[INTERFACE_SIZE])
+int socket_accept(int listening_socket, unsigned char from[INTERFACE_SIZE])
 {
     union socket_address address = {0};
-    int descriptor =
-        NEW_DESCRIPTOR(accept4(listener, &address.any, &(socklen_t){sizeof address}, SOCK_CLOEXEC | SOCK_NONBLOCK));
+    int descriptor = NEW_DESCRIPTOR(
+        accept4(listening_socket, &address.any, &(socklen_t){sizeof address}, SOCK_CLOEXEC | SOCK_NONBLOCK));
 
     if (descriptor >= 0)
         interface_of(&address, from);
@@ -219,15 +219,15 @@ int socket_dial_locally(uint64_t token)
     return dial(NEW_DESCRIPTOR(socket(AF_UNIX, SOCKET_TYPE, 0)), &address, size);
 }
 
-int socket_dial_remotely(const unsigned char interface[INTERFACE_SIZE], uint32_t port)
+int socket_dial_remotely(const unsigned char interface[INTERFACE_SIZE], uint32_t tcp_port)
 {
     union socket_address address;
 
     if (is_mapped(interface)) {
-        address.four = (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons((uint16_t)port)};
+        address.four = (struct sockaddr_in){.sin_family = AF_INET, .sin_port = htons((uint16_t)tcp_port)};
         memcpy(&address.four.sin_addr, interface + sizeof mapped_prefix, sizeof address.four.sin_addr);
     } else {
-        address.six = (struct sockaddr_in6){.sin6_family = AF_INET6, .sin6_port = htons((uint16_t)port)};
+        address.six = (struct sockaddr_in6){.sin6_family = AF_INET6, .sin6_port = htons((uint16_t)tcp_port)};
         memcpy(&address.six.sin6_addr, interface, INTERFACE_SIZE);
     }
     return dial(open_tcp(address.any.sa_family), &address, sizeof address.six);

@@ -13,3 +13,8 @@ mpi_tests += {
 foreach script : ['abi', 'generator']
   test('api/' + script, python, args: ['-B', files(script + '.py')], env: {'BUILD_DIR': meson.project_build_root()}, suite: 'api')
 endforeach
+
+mpi_tests += [
+  {'source': 'api/unsupported.c', 'ranks': [1], 'variants': ['plain']},
+  {'source': 'api/profiling.c', 'ranks': [0, 2], 'variants': ['plain']},
+]

@@ -29,7 +29,7 @@ enum kind {
 enum {
     TINY_MESSAGE = 16,
     FORWARDED_BLOCK = 32,
-    PARCEL_RANKS = 32,
+    AGGREGATED_RANKS = 32,
     LARGE_BLOCK = 512,
     LARGE_MESSAGE = 4096,
     PIECE = 8192,
@@ -369,7 +369,7 @@ static void check_forwarding(struct trial trial)
 static void check_kind(struct trial trial, uint64_t *state)
 {
     uint64_t form = random_below(state, FORMS);
-    bool has_many_ranks = size_of(MPI_COMM_WORLD) >= PARCEL_RANKS;
+    bool has_many_ranks = size_of(MPI_COMM_WORLD) >= AGGREGATED_RANKS;
 
     if (has_many_ranks && (is_reduction(trial.kind) || !(varies(&trial) || trial.kind == ALLTOALL)))
         return;
@@ -401,7 +401,7 @@ static void check_kind(struct trial trial, uint64_t *state)
 
 static void check_intercommunicator(uint64_t *state)
 {
-    int size = size_of(MPI_COMM_WORLD), borders = size > PARCEL_RANKS ? size - PARCEL_RANKS : size - 1;
+    int size = size_of(MPI_COMM_WORLD), borders = size > AGGREGATED_RANKS ? size - AGGREGATED_RANKS : size - 1;
     int border = 1 + (int)random_below(state, (uint64_t)borders);
     struct group lower = {0, border}, upper = {border, size - border};
     struct trial trial = {

@@ -18,16 +18,16 @@ static void test_wrap_skips_live_contexts(void **state)
 
     (void)state;
     for (uint32_t i = 0; i < COUNT_OF(old); i++) {
-        context_claim(&ring, &old[i]);
+        network_context_claim(&ring, &old[i]);
         assert_int_equal(old[i].context, nth(i));
     }
     list_remove(&old[2].link);
     for (int lap = 0; lap < 2; lap++) {
         ring.next = CONTEXT_RESERVED - CONTEXT_STEP;
-        context_claim(&ring, &last);
+        network_context_claim(&ring, &last);
         assert_int_equal(last.context, CONTEXT_RESERVED - CONTEXT_STEP);
         for (uint32_t i = 0; i < COUNT_OF(fresh); i++) {
-            context_claim(&ring, &fresh[i]);
+            network_context_claim(&ring, &fresh[i]);
             assert_int_equal(fresh[i].context, nth(i == 0 ? 2 : 4 + i));
         }
         for (uint32_t i = 0; i < COUNT_OF(fresh); i++)

@@ -1,5 +1,3 @@
-unit_tests += {'source': 'dynamic/wires.c'}
-
 mpi_tests += [
   {'source': 'dynamic/dead_clients.c', 'ranks': [0, 2]},
   {'source': 'dynamic/errors.c', 'ranks': [0, 3], 'variants': ['plain']},

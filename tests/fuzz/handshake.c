@@ -1,5 +1,5 @@
-/* What comes out of a socket: at a door, at a dialler, and on a wire that has been let in. The input is a byte that
- * chooses among them, a byte for the size of each write, and the stream. Nobody without the key gets in. */
+/* What comes out of a socket: at a listener, at a dialler, and on a control connection that has been let in. The input
+ * is a byte that chooses among them, a byte for the size of each write, and the stream. Only the key gets anyone in. */
 #include "progress/jobs/dial.h"
 #include "progress/jobs/sockets.h"
 #include "progress/state.h"
@@ -8,7 +8,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum target { DOOR, DIALLER, WIRE, TARGETS };
+enum target { LISTENER, DIALLER, CONNECTION, TARGETS };
 
 static enum target target;
 static bool has_ended;
@@ -19,17 +19,17 @@ WRAP(void *, malloc, size_t size)
     return size <= 1 << 20 ? real_malloc(size) : NULL;
 }
 
-static void arrive(void *owner, struct wire *wire)
+static void arrive(void *owner, struct control_connection *connection)
 {
     (void)owner;
-    (void)wire;
+    (void)connection;
     abort();
 }
 
 static void take_message(void *owner, const void *data, size_t size, int descriptor)
 {
     (void)owner;
-    REQUIRE(target == WIRE && !has_ended && descriptor == -1);
+    REQUIRE(target == CONNECTION && !has_ended && descriptor == -1);
     free(memcpy(malloc(size + 1), data, size));
 }
 
@@ -40,40 +40,40 @@ static void take_end(void *owner, const char *cause)
     has_ended = true;
 }
 
-static const struct wire_handlers handlers = {take_message, take_end};
+static const struct control_handlers handlers = {take_message, take_end};
 
 /* Each returns the socket that takes the stream. */
 
-static int meet_door(void)
+static int meet_listener(void)
 {
-    static struct door_address address;
-    static struct door *door;
+    static struct listener_address address;
+    static struct listener *listener;
 
-    if (!door)
-        door = door_open(arrive, NULL, &address);
-    REQUIRE(door);
+    if (!listener)
+        listener = listener_open(arrive, NULL, &address);
+    REQUIRE(listener);
     return socket_dial_locally(address.token);
 }
 
 static int meet_dialler(void)
 {
-    struct door_address address = {.host = host_identity(), .token = (uint64_t)getpid(), .key = {1}};
-    int listener = socket_listen_locally(address.token);
+    struct listener_address address = {.host = host_identity(), .token = (uint64_t)getpid(), .key = {1}};
+    int listening_socket = socket_listen_locally(address.token);
 
-    REQUIRE(listener >= 0 && wire_dial(&address, &handlers, NULL));
-    int socket = socket_accept(listener, (unsigned char[INTERFACE_SIZE]){0});
-    close(listener);
+    REQUIRE(listening_socket >= 0 && control_connection_dial(&address, &handlers, NULL));
+    int socket = socket_accept(listening_socket, (unsigned char[INTERFACE_SIZE]){0});
+    close(listening_socket);
     return socket;
 }
 
-static int meet_wire(void)
+static int meet_connection(void)
 {
     int ends[2];
 
     REQUIRE(socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends) == 0);
-    struct wire *wire = wire_adopt(ends[0]);
-    REQUIRE(wire);
-    wire_attend(wire, &handlers, NULL);
+    struct control_connection *connection = control_connection_adopt(ends[0]);
+    REQUIRE(connection);
+    control_connection_attend(connection, &handlers, NULL);
     return ends[1];
 }
 
@@ -85,14 +85,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     target = input_byte(&input) % TARGETS;
     has_ended = false;
     size_t piece_size = input_byte(&input) + 1U;
-    int socket = target == DOOR ? meet_door() : target == DIALLER ? meet_dialler() : meet_wire();
+    int socket = target == LISTENER ? meet_listener() : target == DIALLER ? meet_dialler() : meet_connection();
     REQUIRE(socket >= 0);
     while (input.size > 0 && send(socket, piece, input_take(&input, piece, piece_size), MSG_NOSIGNAL) > 0)
         watches_poll();
     close(socket);
     while (watches_poll())
         continue;
-    REQUIRE(target != WIRE || has_ended);
-    wires_close();
+    REQUIRE(target != CONNECTION || has_ended);
+    control_connections_close();
     return 0;
 }

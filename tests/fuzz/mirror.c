@@ -8,7 +8,7 @@
 
 #include <sys/mman.h>
 
-enum { PAYLOAD_MAX = 32 << 10, IDLE_POLLS_MAX = 12, EXPOSURES_MAX = 255 };
+enum { PAYLOAD_MAX = 32 << 10, IDLE_POLLS_MAX = 12, REGISTRATIONS_MAX = 255 };
 
 /* What a byte of the script may do to a frame. Other values deliver it as it is. */
 enum fate { DAMAGE_HEADER = 0xf0, DAMAGE_PAYLOAD = 0xf6, RESIZE = 0xfa, REPEAT, LOSE, DELAY, REFUSE, FAIL };
@@ -25,8 +25,8 @@ struct input script;
 static const struct minimpi_host *host;
 static void *mirror_peer;
 static struct list frames = LIST_EMPTY(frames);
-static struct iovec exposures[EXPOSURES_MAX];
-static unsigned idle_polls, exposure_count;
+static struct iovec registrations[REGISTRATIONS_MAX];
+static unsigned idle_polls, registration_count;
 
 void mirror_note_call(void)
 {
@@ -67,8 +67,8 @@ static void sign_as_rank_1(void *header)
 
     if (kind == FRAME_EAGER)
         ((struct eager_header *)header)->source_tag |= 1;
-    else if (kind == FRAME_OFFER)
-        ((struct offer_header *)header)->envelope.source = 1;
+    else if (kind == FRAME_RTS)
+        ((struct rts_header *)header)->envelope.source = 1;
     else if (kind >= FRAME_PUT && kind <= FRAME_ANSWER)
         ((struct window_header *)header)->rank = 1;
 }
@@ -150,28 +150,28 @@ static unsigned poll_frames(void)
 }
 
 /* Like a device, the mirror checks a key and its bounds. It trusts the library to stay within what it has attached. */
-static size_t expose(void *address, size_t size, void *key, void **exposure)
+static size_t register_memory(void *address, size_t size, void *key, void **handle)
 {
-    if (exposure_count == EXPOSURES_MAX)
+    if (registration_count == REGISTRATIONS_MAX)
         return 0;
-    exposures[exposure_count] = (struct iovec){address, size};
-    *exposure = &exposures[exposure_count];
-    *(uint8_t *)key = (uint8_t)exposure_count++;
+    registrations[registration_count] = (struct iovec){address, size};
+    *handle = &registrations[registration_count];
+    *(uint8_t *)key = (uint8_t)registration_count++;
     return 1;
 }
 
-static void conceal(void *exposure)
+static void deregister_memory(void *handle)
 {
-    *(struct iovec *)exposure = (struct iovec){0};
+    *(struct iovec *)handle = (struct iovec){0};
 }
 
 static bool attach(void *endpoint, const void *key, size_t key_size, size_t size, struct minimpi_remote *remote)
 {
-    size_t index = key_size == 1 ? *(const uint8_t *)key : EXPOSURES_MAX;
+    size_t index = key_size == 1 ? *(const uint8_t *)key : REGISTRATIONS_MAX;
 
     (void)endpoint;
     *remote = (struct minimpi_remote){.state = {index, size}};
-    return index < exposure_count && size <= exposures[index].iov_len && input_byte(&script) != FAIL;
+    return index < registration_count && size <= registrations[index].iov_len && input_byte(&script) != FAIL;
 }
 
 static void detach(void *endpoint, struct minimpi_remote *remote)
@@ -261,7 +261,8 @@ const struct minimpi_transport mirror_transport __asm__("__wrap_shm_transport") 
     .arm = never,
     .disarm = nothing,
     .is_attending = is_attending,
-    .memory = &(const struct minimpi_memory){allocate_nothing, release_nothing, expose, conceal, attach, detach, copy},
+    .memory = &(const struct minimpi_memory){allocate_nothing, release_nothing, register_memory, deregister_memory,
+                                             attach, detach, copy},
 };
 
 WRAP(int, launcher_open, struct launch *launch)
@@ -286,16 +287,16 @@ WRAP(int, sched_yield, void)
 }
 
 /* Rank 1 never posts anything there, so no deadlock is found. */
-WRAP(void *, shm_board, void)
+WRAP(void *, shm_wait_table, void)
 {
-    static void *board;
+    static void *wait_table;
 
-    if (!board) {
-        board = mmap(NULL, host->local_size * shm_board_share(host->local_size), PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        REQUIRE(board != MAP_FAILED);
+    if (!wait_table) {
+        wait_table = mmap(NULL, host->local_size * shm_wait_table_share(host->local_size), PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        REQUIRE(wait_table != MAP_FAILED);
     }
-    return board;
+    return wait_table;
 }
 
 WRAP(struct shm_frame_count, shm_count_frames, void)

@@ -6,7 +6,7 @@
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     char *text = input_text(&(struct input){data, size}), name[MPI_MAX_PORT_NAME];
-    struct door_address address, again;
+    struct listener_address address, again;
 
     if (port_name_parse(text, &address) == MPI_SUCCESS) {
         port_name_format(&address, name);

@@ -37,6 +37,7 @@ endforeach
 
 # The library once more, linked into a test so that its allocations and system calls can be failed.
 each_fault = files('each-fault')
+with_each_fault = {'faults': 'each', 'variants': ['plain'], 'timeout': 180}
 fault_wraps = []
 foreach line : fs.read('fault.c').split('\n')
   if line.startswith('FALLIBLE')

@@ -1,5 +1,5 @@
 /* Sends to a process of another job that calls MPI_Finalize without receiving them. The argument is mpiexec. */
-#include "tests/loss/clients.h"
+#include "tests/dynamic/loss/clients.h"
 
 enum { BEFORE, BUFFERED, AFTER, SENDS, LARGE = 300001 };
 

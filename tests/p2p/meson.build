@@ -41,19 +41,6 @@ if get_option('b_sanitize') == 'none'
   mpi_tests += {'source': 'p2p/out_of_memory.c', 'ranks': [0], 'variants': ['plain']}
 endif
 
-leaked = ['3 requests from MPI_Irecv at ', 'were never completed', 'tag 77', '5 messages from rank 0 were never received', 'tag 88']
-unfreed = ['1 request from MPI_Send_init', '1 datatype was never freed', '1 communicator was never freed', 'peak buffer use']
-report = {'source': 'p2p/reports.c', 'ranks': [2], 'variants': ['plain']}
-mpi_tests += [
-  report + {'args': ['traffic'], 'expect': {'stderr': leaked}},
-  report + {'name': 'p2p/reports none', 'args': ['traffic'], 'env': {'MINIMPI_REPORT': 'none'}, 'expect': silent},
-  report + {'args': ['collective'], 'ranks': [3], 'expect': {'stderr': ['part of a reduce, 4 bytes, both']}},
-  report + {'args': ['lone'], 'expect': {'stderr': ['part of a broadcast, 4 bytes', 'part of a scatter, 1 bytes']}},
-  report + {'args': ['objects'], 'expect': silent},
-  report + {'name': 'p2p/reports all', 'args': ['objects'], 'env': {'MINIMPI_REPORT': 'all'}, 'expect': {'stderr': unfreed}},
-  report + {'args': ['million'], 'ranks': [0], 'expect': silent},
-]
-
 complaint = ['MPI_Bsend of 300001 bytes to rank 1 has waited 10 s', '300513 bytes of it for rank 1', '601026 bytes would do']
 mpi_tests += {'source': 'p2p/bsend_complaint.c', 'ranks': [2], 'variants': ['plain'], 'expect': {'stderr': complaint}}
 mpi_tests += {'source': 'p2p/flow_both_ways.c', 'ranks': [2], 'env': {'MINIMPI_UNEXPECTED_LIMIT': '4M'}}

@@ -157,7 +157,7 @@ class Installation(Case):
     def test_static_library(self) -> None:
         self.builds_hello("cc", "hello.c", *STATIC)
         self.assertNotIn(ABI_NAME, needed_by("hello"))
-        self.prints(run("cc", f"-I{SOURCE}", SOURCE / "tests/tools/profiling.c", *STATIC, "-o", "profiling"), [])
+        self.prints(run("cc", f"-I{SOURCE}", SOURCE / "tests/api/profiling.c", *STATIC, "-o", "profiling"), [])
         self.prints(run(BIN / "mpiexec", "-n", 2, "./profiling"), [])
 
     def test_the_usual_name_of_the_library(self) -> None:
@@ -207,7 +207,7 @@ class Installation(Case):
                 self.prints(run(*job, "-x", f"MINIMPI_NETWORK={network}", *program), greetings(2))
 
     def test_spawning_finds_mpiexec(self) -> None:
-        build = ["-D_GNU_SOURCE", f"-I{SOURCE}", SOURCE / "tests/spawn/keys.c", "-o"]
+        build = ["-D_GNU_SOURCE", f"-I{SOURCE}", SOURCE / "tests/dynamic/spawn/keys.c", "-o"]
         self.succeeds(run(BIN / "mpicc", *build, "spawns"))
         self.prints(run("./spawns"), [])
         self.succeeds(run("cc", *build, "spawns", *STATIC))

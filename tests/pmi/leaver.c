@@ -1,6 +1,6 @@
 /* Usage: leaver STEP...
  * Uses MPI in turns, and then the odd ranks leave in a way that runs no exit handler, while the others stay a while. */
-#include "tests/robust/work.h"
+#include "tests/progress/work.h"
 
 #include <errno.h>
 #include <sys/wait.h>

@@ -27,3 +27,5 @@ foreach script : on_hosts.length() > 0 ? ['layouts', 'leaving'] : []
     timeout: 180,
   )
 endforeach
+
+unit_tests += {'source': 'pmi/pmi_text.c'}

@@ -6,4 +6,5 @@ unit_tests += [
   {'source': 'support/pool.c'},
   {'source': 'support/siphash.c'},
   {'source': 'support/space.c'},
+  {'source': 'support/variables.c'},
 ]

@@ -1,7 +1,7 @@
 /* Usage: actor [RANK:]STEP[=VALUE]...
  * An MPI program that does what its arguments say, in order, for the tests of launching. A step with a rank in front
  * is for that rank alone. */
-#include "tests/robust/work.h"
+#include "tests/progress/work.h"
 
 #include <signal.h>
 #include <sys/wait.h>

@@ -1,8 +1,6 @@
 mpi_tests += [
-  {'source': 'tools/profiling.c', 'ranks': [0, 2], 'variants': ['plain']},
   {'source': 'tools/variant.c', 'ranks': [2], 'deny': ['membarrier']},
 ]
-unit_tests += {'source': 'tools/pmi_text.c'}
 
 actor = executable('actor', 'actor.c', kwargs: mpi_program)
 exchange = executable(

@@ -22,3 +22,9 @@ mpi_tests += [
 ]
 unit_tests += {'source': 'window/range_set.c'}
 mpi_tests += {'source': 'window/fortran_kinds.c', 'ranks': [2]}
+
+foreach victims : ['first', 'last', 'all']
+  foreach flavor : ['created', 'allocated', 'shared', 'apart', 'dynamic']
+    mpi_tests += {'source': 'window/first_window.c', 'ranks': [2], 'args': [flavor, victims]} + with_each_fault
+  endforeach
+endforeach

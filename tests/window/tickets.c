@@ -14,7 +14,7 @@ static long draw_by_swapping(const struct test_window *w)
     }
 }
 
-/* The counter is the first of many elements, so that the guard is held for long. */
+/* The counter is the first of many elements, so that the accumulate lock is held for long. */
 static long draw_widely(const struct test_window *w)
 {
     static long ones[WIDTH], old[WIDTH];

@@ -98,7 +98,7 @@ static void add_network(struct facts *facts, const char *name)
     network->name = name;
     for (const char *const *plugin = plugins; *plugin; plugin++)
         network->is_built |= strcmp(*plugin, name) == 0;
-    network->budget = plan_budget((uint32_t)MIN(settings.max_contexts, CONTEXTS_UNLIMITED), adapter);
+    network->budget = plan_budget((uint32_t)MIN(settings.max_network_contexts, NETWORK_CONTEXTS_UNLIMITED), adapter);
     if (!network->is_built && !strchr(name, '/'))
         snprintf(network->problem, sizeof network->problem, "it was not built; configure with -D%s=enabled", name);
     else if (network->budget.contexts == 0)

@@ -37,7 +37,7 @@ static void print_network(const struct network *network, uint32_t ranks)
         return;
     }
     print_string(": {\"usable\": true, \"device\": ", network->device);
-    if (network->budget.contexts == CONTEXTS_UNLIMITED)
+    if (network->budget.contexts == NETWORK_CONTEXTS_UNLIMITED)
         printf(", \"contexts\": null");
     else
         printf(", \"contexts\": %u", network->budget.contexts);

@@ -34,17 +34,17 @@ static cpu_set_t *find_places(enum hardware_level level, size_t *count)
     return places;
 }
 
-cpu_set_t *binding_plan(const struct options *options)
+cpu_set_t *binding_masks(const struct options *options)
 {
     if (!options->binds)
         return NULL;
 
     size_t count, next = 0;
     cpu_set_t *places = find_places(options->bind_level, &count);
-    cpu_set_t *plan = tool_allocate((size_t)options->size, sizeof *plan);
+    cpu_set_t *masks = tool_allocate((size_t)options->size, sizeof *masks);
     for (int rank = 0; rank < options->size; rank++)
         for (size_t i = 0; i < MIN((size_t)options->objects_per_rank, count); i++, next = (next + 1) % count)
-            CPU_OR(&plan[rank], &plan[rank], &places[next]);
+            CPU_OR(&masks[rank], &masks[rank], &places[next]);
     free(places);
-    return plan;
+    return masks;
 }

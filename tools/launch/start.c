@@ -125,7 +125,7 @@ static int start_rank(struct rank *rank, struct birth *birth)
     return birth->failure;
 }
 
-static void start_all(struct command commands[], const cpu_set_t *plan, const struct origin *origin)
+static void start_all(struct command commands[], const cpu_set_t *masks, const struct origin *origin)
 {
     struct birth birth = {.origin = origin, .command = commands, .parent = getpid(), .input = -1};
     int no_input[2], started = 0; /* of this program */
@@ -141,7 +141,7 @@ static void start_all(struct command commands[], const cpu_set_t *plan, const st
         }
         rank->program_number = (int)(birth.command - commands);
         rank->name = basename(birth.command->program->arguments[0]);
-        birth.processors = plan ? &plan[rank->number] : NULL;
+        birth.processors = masks ? &masks[rank->number] : NULL;
 
         int failure = start_rank(rank, &birth);
         if (failure) {
@@ -156,10 +156,10 @@ static void start_all(struct command commands[], const cpu_set_t *plan, const st
 void start_ranks(const struct options *options, const struct origin *origin)
 {
     struct command *commands = commands_prepare(options);
-    cpu_set_t *plan = binding_plan(options);
+    cpu_set_t *masks = binding_masks(options);
 
-    start_all(commands, plan, origin);
-    free(plan);
+    start_all(commands, masks, origin);
+    free(masks);
     for (int i = 0; i < options->program_count; i++) {
         free(commands[i].path);
         free(commands[i].environment);

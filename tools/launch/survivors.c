@@ -1,7 +1,7 @@
 #include "tools/launch/survivors.h"
 
 #include "support/process.h"
-#include "support/roster.h"
+#include "support/wait_report.h"
 #include "tools/launch/descendants.h"
 #include "tools/launch/job.h"
 #include "tools/launch/output.h"
@@ -128,7 +128,7 @@ static bool name_ranks(bool (*is_meant)(const struct rank *), char text[RANK_LIS
         if (is_meant(rank))
             numbers[count++] = rank->number;
     if (count > 0)
-        roster_list_ranks(numbers, count, text);
+        wait_report_list_ranks(numbers, count, text);
     free(numbers);
     return count > 0;
 }

@@ -1,15 +1,15 @@
 #include "tools/launch/waits.h"
 
 #include "support/clock.h"
-#include "support/roster.h"
+#include "support/wait_report.h"
 #include "tools/tool.h"
 
 #include <stdlib.h>
 
-static struct roster_entry *entries; /* by rank; the text is empty while it is not waiting */
+static struct wait_report_entry *entries; /* by rank; the text is empty while it is not waiting */
 static bool is_frozen, was_any_waiting;
 
-static struct roster_entry *entry_of(const struct rank *rank)
+static struct wait_report_entry *entry_of(const struct rank *rank)
 {
     if (!entries)
         entries = tool_allocate((size_t)job.size, sizeof *entries);
@@ -19,7 +19,7 @@ static struct roster_entry *entry_of(const struct rank *rank)
 void waits_note(struct rank *rank, const struct pmi_line *line)
 {
     rank->waits_since = *pmi_text(line, "text") ? clock_now() : 0;
-    if (!is_frozen && !roster_decode(line, entry_of(rank)))
+    if (!is_frozen && !wait_report_decode(line, entry_of(rank)))
         *entry_of(rank)->text = '\0';
 }
 
@@ -30,17 +30,17 @@ static const char *whereabouts(const struct rank *rank)
     if (rank->membership == LEFT)
         return "finalized";
     if (rank->membership == JOINED)
-        return ROSTER_NOT_WAITING;
+        return WAIT_REPORT_NOT_WAITING;
     return rank->process ? "MPI not started" : "exited before MPI_Init";
 }
 
-static struct roster_entry describe(const struct rank *rank)
+static struct wait_report_entry describe(const struct rank *rank)
 {
-    struct roster_entry entry = *entry_of(rank);
+    struct wait_report_entry entry = *entry_of(rank);
 
     if (!*entry.text) {
-        entry = (struct roster_entry){.peer = NO_PEER};
-        roster_append(&entry, "%s", whereabouts(rank));
+        entry = (struct wait_report_entry){.peer = NO_PEER};
+        wait_report_append(&entry, "%s", whereabouts(rank));
     }
     entry.rank = rank->number;
     return entry;
@@ -48,13 +48,13 @@ static struct roster_entry describe(const struct rank *rank)
 
 void waits_report_stall(double seconds)
 {
-    struct roster_entry *now = tool_allocate((size_t)job.size, sizeof *now);
+    struct wait_report_entry *now = tool_allocate((size_t)job.size, sizeof *now);
     char headline[80];
 
     for (int number = 0; number < job.size; number++)
         now[number] = describe(&job.ranks[number]);
     snprintf(headline, sizeof headline, "mpiexec: ranks have waited %g s for the others; the job goes on:", seconds);
-    roster_report(headline, now, (size_t)job.size);
+    wait_report_print(headline, now, (size_t)job.size);
     free(now);
 }
 
@@ -70,5 +70,5 @@ void waits_freeze(void)
 void waits_print(void)
 {
     if (was_any_waiting)
-        roster_report("mpiexec: where the ranks were:", entries, (size_t)job.size);
+        wait_report_print("mpiexec: where the ranks were:", entries, (size_t)job.size);
 }

@@ -1,1 +1,1 @@
-transport_sources += files('adapter.c', 'desk.c', 'forward.c', 'owner.c', 'pipe.c', 'plan.c', 'tenant.c')
+transport_sources += files('adapter.c', 'forward.c', 'owner.c', 'pipe.c', 'plan.c', 'relay_socket.c', 'tenant.c')

@@ -1,9 +1,9 @@
-/* An owner's desk, and the coming and going of its tenants. */
+/* An owner's relay socket, and the coming and going of its tenants. */
 #include "transports/contexts/owner.h"
 
 #include "support/descriptor.h"
 #include "support/system.h"
-#include "transports/contexts/desk.h"
+#include "transports/contexts/relay_socket.h"
 
 #include <errno.h>
 #include <string.h>
@@ -14,21 +14,21 @@ struct owner owner = {.tenants = LIST_EMPTY(owner.tenants)};
 static struct list callers = LIST_EMPTY(callers), former_tenants = LIST_EMPTY(former_tenants);
 static const struct minimpi_transport *transport;
 static const struct lease *lease;
-static int desk, events = -1;
+static int relay_socket, events = -1;
 
-/* `tenant` is NULL for the desk. */
+/* `tenant` is NULL for the relay socket. */
 static bool watch(int descriptor, struct tenant *tenant)
 {
     return epoll_ctl(events, EPOLL_CTL_ADD, descriptor, &(struct epoll_event){EPOLLIN, {.ptr = tenant}}) == 0;
 }
 
-int owner_open(int new_desk, const struct lease *new_lease, const struct minimpi_transport *network)
+int owner_open(int new_relay_socket, const struct lease *new_lease, const struct minimpi_transport *network)
 {
-    desk = new_desk;
+    relay_socket = new_relay_socket;
     lease = new_lease;
     transport = owner.network = network;
     events = NEW_DESCRIPTOR(epoll_create1(EPOLL_CLOEXEC));
-    if (events < 0 || !watch(desk, NULL)) {
+    if (events < 0 || !watch(relay_socket, NULL)) {
         owner.host->explain("cannot watch for ranks that need this one's network context: %s", strerror(errno));
         descriptor_close(&events);
     }
@@ -42,7 +42,7 @@ static void fail_to_admit(void)
 
 static void take_caller(void)
 {
-    int connection = desk_accept(desk);
+    int connection = relay_socket_accept(relay_socket);
 
     if (connection < 0) {
         if (errno != EAGAIN && errno != EACCES && errno != ECONNABORTED && errno != EINTR)
@@ -86,13 +86,13 @@ static void admit(struct tenant *tenant, int memory)
 static void hear_caller(struct tenant *caller)
 {
     int memory;
-    bool has_called = desk_hear(caller->pipe.socket, &caller->account.rank, &memory);
+    bool has_called = relay_socket_hear(caller->pipe.socket, &caller->account.rank, &memory);
 
     if (has_called && memory >= 0)
         admit(caller, memory);
     descriptor_close(&memory);
     if (has_called)
-        desk_answer(caller->pipe.socket, lease);
+        relay_socket_answer(caller->pipe.socket, lease);
     if (!caller->pipe.out)
         dismiss_caller(caller);
 }

@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#define CONTEXTS_UNLIMITED UINT32_MAX
+#define NETWORK_CONTEXTS_UNLIMITED UINT32_MAX
 
 /* ---- adapter.c ---- */
 
@@ -24,11 +24,11 @@ bool adapter_serves(const struct adapter *adapter, const char *network);
 /* ---- plan.c: pure functions ---- */
 
 struct budget {
-    uint32_t contexts; /* or CONTEXTS_UNLIMITED */
+    uint32_t contexts; /* or NETWORK_CONTEXTS_UNLIMITED */
     uint32_t sharing;
 };
 
-/* `limit` is the user's, or CONTEXTS_UNLIMITED. `adapter` is NULL if the network uses none. */
+/* `limit` is the user's, or NETWORK_CONTEXTS_UNLIMITED. `adapter` is NULL if the network uses none. */
 struct budget plan_budget(uint32_t limit, const struct adapter *adapter);
 
 /* How many of a node's ranks open the network. These are owners; the others are their tenants. */

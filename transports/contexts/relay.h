@@ -3,7 +3,7 @@
  * A tenant's address is its owner's, and the owner keeps an endpoint for each pair of a tenant and a remote process. So
  * every pair has its own order, secret and lifetime, and the owner need not know the processes that it relays to.
  *
- * Owners are found at desks: Unix sockets that are named by a number. */
+ * Owners are found at relay sockets: Unix sockets that are named by a number. */
 #ifndef TRANSPORTS_CONTEXTS_RELAY_H
 #define TRANSPORTS_CONTEXTS_RELAY_H
 
@@ -31,23 +31,23 @@ struct lease {
     struct minimpi_port port;
 };
 
-/* ---- desk.c ---- */
+/* ---- relay_socket.c ---- */
 
-/* Returns a listening socket, or -1 and errno: EADDRINUSE if another rank has that desk. */
-int desk_open(uint64_t name);
-void desk_close(int *desk);
+/* Returns a listening socket, or -1 and errno: EADDRINUSE if another rank has that relay socket. */
+int relay_socket_open(uint64_t name);
+void relay_socket_close(int *relay_socket);
 
-/* Waits until the rank at a desk has opened the network, or has closed the desk. Returns whether it did the first. */
-bool desk_has_owner(uint64_t name);
+/* Waits until the rank at a relay socket has opened the network, or has closed it. Returns whether it did the first. */
+bool relay_socket_has_owner(uint64_t name);
 
 /* ---- owner.c ---- */
 
 /* Returns the host with which to open the network: a copy of `host` that keeps tenants' names from reaching it. */
 const struct minimpi_host *owner_prepare(const struct minimpi_host *host);
 
-/* Starts to serve at a desk with the network that has been opened. Returns a descriptor that is readable while
+/* Starts to serve at a relay socket with the network that has been opened. Returns a descriptor that is readable while
  * owner_attend() has work, or -1 after host->explain(). */
-int owner_open(int desk, const struct lease *lease, const struct minimpi_transport *network);
+int owner_open(int relay_socket, const struct lease *lease, const struct minimpi_transport *network);
 
 /* Admits tenants, and notices those that ring or leave. It is not for use inside poll(). Returns the transport to poll
  * from now on: the network itself until the first tenant comes. */
@@ -69,8 +69,8 @@ void owner_close(void);
 
 /* ---- tenant.c ---- */
 
-/* Opens the relay through the owner at a desk. Returns NULL after host->explain(). */
-const struct minimpi_transport *tenant_open(const struct minimpi_host *host, uint64_t desk, struct minimpi_port *port,
-                                            struct lease *lease);
+/* Opens the relay through the owner at a relay socket. Returns NULL after host->explain(). */
+const struct minimpi_transport *tenant_open(const struct minimpi_host *host, uint64_t relay_socket,
+                                            struct minimpi_port *port, struct lease *lease);
 
 #endif

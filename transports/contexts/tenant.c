@@ -1,7 +1,7 @@
 /* The relay as a tenant sees it: a transport whose frames all pass through one pipe. */
 #include "support/system.h"
-#include "transports/contexts/desk.h"
 #include "transports/contexts/pipe.h"
+#include "transports/contexts/relay_socket.h"
 #include "transports/contexts/route.h"
 
 #include <errno.h>
@@ -173,10 +173,10 @@ static const struct minimpi_transport transport = {
     .disarm = disarm,
 };
 
-static bool open_pipe(uint64_t desk, struct lease *lease)
+static bool open_pipe(uint64_t relay_socket, struct lease *lease)
 {
     int memory = pipe_create();
-    int socket = memory < 0 ? -1 : desk_call(desk, host->self.rank, memory, lease);
+    int socket = memory < 0 ? -1 : relay_socket_call(relay_socket, host->self.rank, memory, lease);
     bool is_open = socket >= 0 && pipe_open(&to_owner, host, socket, memory, false);
 
     if (!is_open) {
@@ -187,11 +187,11 @@ static bool open_pipe(uint64_t desk, struct lease *lease)
     return is_open;
 }
 
-const struct minimpi_transport *tenant_open(const struct minimpi_host *new_host, uint64_t desk,
+const struct minimpi_transport *tenant_open(const struct minimpi_host *new_host, uint64_t relay_socket,
                                             struct minimpi_port *port, struct lease *lease)
 {
     host = new_host;
-    if (!open_pipe(desk, lease))
+    if (!open_pipe(relay_socket, lease))
         return NULL;
     routes_init(&routes);
     last_used = NULL;

@@ -11,7 +11,7 @@
 
 #include <minimpi/transport.h>
 
-/* ---- The wire. Numbers are in the host's byte order; the version does not match in the other. ---- */
+/* ---- The wire format. Numbers are in the host's byte order; the version does not match in the other. ---- */
 
 enum { NET_WIRE_VERSION = 0x6d700002 };
 

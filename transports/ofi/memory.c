@@ -62,7 +62,7 @@ void registration_close(struct registration *registration)
     *registration = (struct registration){0};
 }
 
-static size_t expose(void *address, size_t size, void *bytes, void **exposure)
+static size_t register_memory(void *address, size_t size, void *bytes, void **handle)
 {
     struct registration *registration = ofi.has_rma && size ? malloc(sizeof *registration) : NULL;
 
@@ -77,14 +77,14 @@ static size_t expose(void *address, size_t size, void *bytes, void **exposure)
 
     struct key key = {fi_mr_key(registration->region), has_mode(FI_MR_VIRT_ADDR) ? (uintptr_t)address : 0, size};
     memcpy(bytes, &key, sizeof key);
-    *exposure = registration;
+    *handle = registration;
     return sizeof key;
 }
 
-static void conceal(void *exposure)
+static void deregister_memory(void *handle)
 {
-    registration_close(exposure);
-    free(exposure);
+    registration_close(handle);
+    free(handle);
 }
 
 static bool attach(void *endpoint, const void *bytes, size_t key_size, size_t size, struct minimpi_remote *remote)
@@ -106,4 +106,4 @@ static void detach(void *endpoint, struct minimpi_remote *remote)
 }
 
 const struct minimpi_memory ofi_memory = {
-    .expose = expose, .conceal = conceal, .attach = attach, .detach = detach, .copy = copy_start};
+    .expose = register_memory, .conceal = deregister_memory, .attach = attach, .detach = detach, .copy = copy_start};

@@ -47,7 +47,7 @@ static int register_buffers(void)
 
     for (size_t i = 0; i < COUNT_OF(all); i++)
         size += all[i]->pool.memory_size;
-    /* Tests take the path of real devices too, if the budget leaves as much again for what they expose. */
+    /* Tests take the path of real devices too, if the budget leaves as much again for what they register. */
     ofi.registers_local = is_required || (net_is_rma_forced && size <= net.host->registered_max / 2);
     for (size_t i = 0; i < COUNT_OF(all) && ofi.registers_local && result == 0; i++)
         result = registration_open(all[i]->pool.memory, all[i]->pool.memory_size, access, &all[i]->registration);

@@ -3,7 +3,7 @@
  *     mailboxes   one for each rank
  *     rings       one for each receiver and sender
  *     pools       one for each rank: the payloads that it has sent and that do not fit in a slot
- *     board       for the layer above (shm.h)
+ *     wait table  for the layer above (shm.h)
  *     heap map    which parts of the heap are taken (extents.c)
  *     heap        the rest of the file, which is not mapped as a whole: what ranks allocate for their peers to map
  *
@@ -65,7 +65,7 @@ struct ring {
 struct mailbox {
     /* Bit p % DOORBELL_BITS says that the peer in place p has written to a ring that is not watched. */
     alignas(APART) _Atomic uint64_t doorbell[DOORBELL_WORDS];
-    atomic_bool is_asleep; /* whoever clears it rings the bell */
+    atomic_bool is_asleep; /* whoever clears it writes to the doorbell's socket */
 
     alignas(APART) uint32_t attendance;
     _Atomic uint32_t tests; /* grows before and after each poll that is no part of a wait */

@@ -35,7 +35,7 @@ static bool is_under_valgrind(void)
     return answer;
 }
 
-static size_t expose(void *address, size_t size, void *bytes, void **exposure)
+static size_t register_memory(void *address, size_t size, void *bytes, void **handle)
 {
     struct key key = {.address = (uintptr_t)address};
     const struct block *block = heap_find(address, size, &key.position);
@@ -47,14 +47,14 @@ static size_t expose(void *address, size_t size, void *bytes, void **exposure)
     } else if (is_under_valgrind()) {
         return 0;
     }
-    *exposure = NULL;
+    *handle = NULL;
     memcpy(bytes, &key, key_size);
     return key_size;
 }
 
-static void conceal(void *exposure)
+static void deregister_memory(void *handle)
 {
-    (void)exposure;
+    (void)handle;
 }
 
 /* Only a real call tells: seccomp or Yama may deny it, and in another PID namespace the pid is someone else's. */
@@ -162,8 +162,8 @@ static enum minimpi_result copy(void *endpoint, const struct minimpi_remote *rem
 const struct minimpi_memory shm_memory = {
     .allocate = heap_allocate,
     .release = heap_release,
-    .expose = expose,
-    .conceal = conceal,
+    .expose = register_memory,
+    .conceal = deregister_memory,
     .attach = attach,
     .detach = detach,
     .copy = copy,

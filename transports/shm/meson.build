@@ -1,8 +1,8 @@
 transport_sources += files(
-  'bell.c',
-  'board.c',
   'chunks.c',
+  'doorbell.c',
   'extents.c',
+  'foreign_endpoint.c',
   'heap.c',
   'mapping.c',
   'memory.c',
@@ -11,5 +11,5 @@ transport_sources += files(
   'segment.c',
   'shm.c',
   'snapshot.c',
-  'visitor.c',
+  'wait_table.c',
 )

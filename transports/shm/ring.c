@@ -79,7 +79,7 @@ static ALWAYS_INLINE void publish(struct endpoint *endpoint, struct slot *slot, 
     if (receipts == 0)
         prefetch_to_write(&endpoint->out->slots[(endpoint->sent + FETCH_AHEAD) % RING_SLOTS]);
     if (UNLIKELY(!atomic_load_explicit(&endpoint->out->is_watched, memory_order_relaxed)))
-        bell_announce(endpoint);
+        doorbell_announce(endpoint);
 }
 
 static inline char *chunk_address(uint16_t name, char *sender_pool, char *receiver_pool)
@@ -140,7 +140,7 @@ static inline void wake_if_room_is_wanted(struct endpoint *endpoint)
 {
     if (UNLIKELY(atomic_load_explicit(&endpoint->in->wants_room, memory_order_relaxed))) {
         atomic_store(&endpoint->in->wants_room, false);
-        bell_wake(endpoint);
+        doorbell_wake(endpoint);
     }
 }
 
@@ -190,7 +190,7 @@ static NOINLINE unsigned drain(struct endpoint *endpoint, const struct slot *slo
         /* Pairs with the load in ring_reclaim(). */
         atomic_store_explicit(&endpoint->in->consumed, ++endpoint->received, memory_order_release);
     } while (++count < RING_SLOTS && !(may_pause && is_polled_closely(endpoint)) && (slot = peek(endpoint)));
-    /* With the remote fence in bell_arm(), this orders the store above before the load of wants_room. */
+    /* With the remote fence in doorbell_arm(), this orders the store above before the load of wants_room. */
     atomic_signal_fence(memory_order_seq_cst);
     wake_if_room_is_wanted(endpoint);
     return count;

@@ -32,14 +32,15 @@ static size_t pools_offset(void)
     return rings_offset() + round_up(ranks * ranks * sizeof(struct ring), PAGE_ALIGNMENT);
 }
 
-static size_t board_offset(void)
+static size_t wait_table_offset(void)
 {
     return pools_offset() + (size_t)shm.host->local_size * POOL_SIZE;
 }
 
 static size_t heap_map_offset(void)
 {
-    return board_offset() + round_up(shm.host->local_size * shm_board_share(shm.host->local_size), PAGE_ALIGNMENT);
+    return wait_table_offset() +
+           round_up(shm.host->local_size * shm_wait_table_share(shm.host->local_size), PAGE_ALIGNMENT);
 }
 
 static size_t mapped_size(void)
@@ -59,9 +60,9 @@ struct heap_map *segment_heap_map(void)
     return (struct heap_map *)(void *)(shm.base + heap_map_offset());
 }
 
-void *segment_board(void)
+void *segment_wait_table(void)
 {
-    return shm.base + board_offset();
+    return shm.base + wait_table_offset();
 }
 
 struct mailbox *segment_mailbox(uint32_t local_rank)

@@ -36,7 +36,7 @@ void endpoint_free(struct endpoint *endpoint)
     shm.endpoints[endpoint->place] = NULL;
     heap_forget(&endpoint->heap);
     if (endpoint->place >= shm.host->local_size)
-        visitor_unmap(endpoint);
+        foreign_endpoint_unmap(endpoint);
     free(endpoint);
 }
 
@@ -60,7 +60,7 @@ static int open_resources(void)
     if (getrandom(&shm.token, sizeof shm.token, 0) != sizeof shm.token)
         return shm_explain("get random bytes");
     shm.token |= 1;
-    shm.port->descriptor = socket_bind(SOCKET_BELL);
+    shm.port->descriptor = socket_bind(SOCKET_DOORBELL);
     if (shm.port->descriptor >= 0)
         shm.port->urgent_descriptor = socket_bind(SOCKET_URGENT);
     if (shm.port->urgent_descriptor < 0)
@@ -168,13 +168,13 @@ const struct minimpi_transport shm_transport = {
     .join = join,
     .close = close_transport,
     .connect = connect_peer,
-    .disconnect = visitor_disconnect,
+    .disconnect = foreign_endpoint_disconnect,
     .send = ring_send,
     .poll = rings_poll,
-    .arm = bell_arm,
-    .disarm = bell_disarm,
-    .urge = bell_urge,
-    .is_attending = bell_is_attending,
+    .arm = doorbell_arm,
+    .disarm = doorbell_disarm,
+    .urge = doorbell_wake_engine,
+    .is_attending = doorbell_is_attending,
     .memory = &shm_memory,
 };
 

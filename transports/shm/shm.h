@@ -23,16 +23,16 @@ bool shm_copy_on_fork(void *address);
 
 /* ---- For finding out whether a node has come to a standstill. ---- */
 
-enum { SHM_BOARD_SHARE = 16 << 10 };
+enum { SHM_WAIT_TABLE_SHARE = 16 << 10 };
 
-/* The board is memory for the layer above: shared by the job's processes on the node, zeros at first, and page-aligned.
- * For each of them it has this many bytes. */
-static inline size_t shm_board_share(uint32_t local_size)
+/* The wait table is memory for the layer above: shared by the job's processes on the node, zeros at first, and
+ * page-aligned. For each of them it has this many bytes. */
+static inline size_t shm_wait_table_share(uint32_t local_size)
 {
-    return SHM_BOARD_SHARE + local_size * sizeof(uint64_t);
+    return SHM_WAIT_TABLE_SHARE + local_size * sizeof(uint64_t);
 }
 
-void *shm_board(void);
+void *shm_wait_table(void);
 
 struct shm_frame_count {
     uint64_t sent, delivered;
@@ -41,25 +41,25 @@ struct shm_frame_count {
 /* The frames to and from a process of this job, ever. */
 struct shm_frame_count shm_count_frames(uint32_t local_rank);
 
-/* ---- Visitors: processes of other jobs on this node. Each side offers, and joins with what the other has offered. It
- * may send once both have joined. Functions that return int fail as in the transport contract. ---- */
+/* ---- Foreign endpoints: for processes of other jobs on this node. Each side invites the other, and joins by
+ * invitation. It may send once both have joined. Functions that return int fail as in the transport contract. ---- */
 
 enum { SHM_RING_FILE, SHM_SEGMENT_FILE, SHM_FILES };
 
-struct shm_offer {
+struct shm_invitation {
     uint32_t version, ring_slots;
-    uint32_t place, unused;       /* the visitor's bit in the doorbell */
+    uint32_t place, unused;       /* the foreign endpoint's bit in the doorbell */
     uint64_t mailbox, pool, heap; /* offsets in the segment */
 };
 
 /* Makes the endpoint, which the others take as their argument. The caller closes `files[SHM_RING_FILE]` when it has
  * passed the files on, and not the other. */
-int shm_visitor_offer(void *peer, void **result, struct shm_offer *offer, int files[SHM_FILES]);
+int shm_foreign_invite(void *peer, void **result, struct shm_invitation *invitation, int files[SHM_FILES]);
 
 /* The files stay the caller's. */
-int shm_visitor_join(void *argument, const struct shm_offer *offer, const int files[SHM_FILES]);
+int shm_foreign_join(void *argument, const struct shm_invitation *invitation, const int files[SHM_FILES]);
 
-/* Whether the visitor has left a frame, announced or not. If so, the next poll delivers it. */
-bool shm_visitor_has_frames(void *argument);
+/* Whether the foreign process has left a frame, announced or not. If so, the next poll delivers it. */
+bool shm_foreign_has_frames(void *argument);
 
 #endif

@@ -48,14 +48,14 @@ struct endpoint {
     void *peer;
     char *pool; /* the peer's */
     struct mailbox *mailbox;
-    uint32_t place, own_place; /* in our table and in the peer's: a local rank, or beyond those for a visitor */
+    uint32_t place, own_place; /* in our table and in the peer's: a local rank, or beyond those if foreign */
     uint32_t chunks_held;
     uint16_t held[CHUNK_CLASSES]; /* the same, by class */
     bool is_watched;
     uint8_t reach;                  /* enum reach: of cross-memory calls */
     uint32_t rung, nap;             /* frames announced by doorbell since sleep number `nap` */
     uint64_t received_before;       /* at the last review of the watched rings */
-    uint64_t urged_at;              /* one more than `reclaimed` when it was last urged */
+    uint64_t woken_at;              /* one more than `reclaimed` when it was last woken */
     uint64_t stuck_at, stuck_since; /* the same when it was first found away with frames to take, and the time */
     uint64_t looked_at;             /* when we last read its `tests`, */
     uint32_t tests_seen;            /* and what we found */
@@ -103,10 +103,10 @@ struct endpoint *endpoint_accept(uint32_t local_rank);
 /* Explains a failed system call, with the limit behind it if there is one, and returns errno. */
 int shm_explain(const char *action);
 
-/* visitor.c */
+/* foreign_endpoint.c */
 
-void visitor_unmap(struct endpoint *endpoint);
-void visitor_disconnect(void *argument);
+void foreign_endpoint_unmap(struct endpoint *endpoint);
+void foreign_endpoint_disconnect(void *argument);
 
 /* segment.c */
 
@@ -116,7 +116,7 @@ void segment_close(void);
 struct mailbox *segment_mailbox(uint32_t local_rank);
 struct ring *segment_ring(uint32_t receiver, uint32_t sender);
 char *segment_pool(uint32_t local_rank);
-void *segment_board(void);
+void *segment_wait_table(void);
 struct heap_map *segment_heap_map(void);
 off_t segment_heap_start(void);
 
@@ -153,9 +153,9 @@ void chunk_note_read(struct endpoint *endpoint, uint16_t name);
 
 void payload_write(struct endpoint *endpoint, bool is_warm, char *payload, const struct minimpi_frame *frame);
 
-/* bell.c */
+/* doorbell.c */
 
-enum socket_role { SOCKET_BELL, SOCKET_URGENT, SOCKET_LISTENER };
+enum socket_role { SOCKET_DOORBELL, SOCKET_URGENT, SOCKET_LISTENER };
 
 socklen_t socket_address(uint64_t token, enum socket_role role, struct sockaddr_un *address);
 
@@ -163,13 +163,13 @@ socklen_t socket_address(uint64_t token, enum socket_role role, struct sockaddr_
 int socket_bind(enum socket_role role);
 
 /* Tells a peer that does not watch our ring about a new frame. */
-void bell_announce(struct endpoint *endpoint);
-void bell_wake(struct endpoint *endpoint);
+void doorbell_announce(struct endpoint *endpoint);
+void doorbell_wake(struct endpoint *endpoint);
 void doorbell_set(struct mailbox *mailbox, uint32_t place);
-bool bell_arm(void);
-void bell_disarm(void);
-bool bell_urge(void *argument, enum minimpi_urgency urgency);
-bool bell_is_attending(void *endpoint);
+bool doorbell_arm(void);
+void doorbell_disarm(void);
+bool doorbell_wake_engine(void *argument, enum minimpi_urgency urgency);
+bool doorbell_is_attending(void *endpoint);
 
 /* extents.c */
 

@@ -56,10 +56,10 @@ void region_deregister(struct region *region)
     region->handle = NULL;
 }
 
-static void conceal(void *exposure)
+static void deregister_memory(void *handle)
 {
-    region_deregister(exposure);
-    free(exposure);
+    region_deregister(handle);
+    free(handle);
 }
 
 static size_t write_key(const struct region *region, char *key)
@@ -80,7 +80,7 @@ static size_t write_key(const struct region *region, char *key)
     return fits ? sizeof head + size : 0;
 }
 
-static size_t expose(void *address, size_t size, void *key, void **exposure)
+static size_t register_memory(void *address, size_t size, void *key, void **handle)
 {
     struct region *region = ucx.has_rma && size ? calloc(1, sizeof *region) : NULL;
 
@@ -89,9 +89,9 @@ static size_t expose(void *address, size_t size, void *key, void **exposure)
 
     size_t key_size = region_register(region, address, size) ? write_key(region, key) : 0;
     if (key_size)
-        *exposure = region;
+        *handle = region;
     else
-        conceal(region);
+        deregister_memory(region);
     return key_size;
 }
 
@@ -268,4 +268,4 @@ void copies_close(void)
 }
 
 const struct minimpi_memory ucx_memory = {
-    .expose = expose, .conceal = conceal, .attach = attach, .detach = detach, .copy = copy_remote};
+    .expose = register_memory, .conceal = deregister_memory, .attach = attach, .detach = detach, .copy = copy_remote};

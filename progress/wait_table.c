@@ -1,0 +1,169 @@
+#include "progress/wait_table.h"
+
+#include "support/compiler.h"
+#include "transports/shm/shm.h"
+
+#include <assert.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { POSTURES = POSTURE_GONE + 1, HEAD_SHARE = 64 };
+
+/* The wait table starts with this, so that a look at all processes touches one page. */
+struct head {
+    atomic_bool is_claimed[WAIT_TABLE_TASKS];
+    _Atomic uint64_t stamps[]; /* by local rank: POSTURES times the number of changes, plus the posture */
+};
+
+/* Then come the sheets: by local rank, the frames sent to each local rank and a struct post. */
+_Static_assert(HEAD_SHARE + sizeof(struct post) <= SHM_WAIT_TABLE_SHARE, "a sheet fits in the wait table");
+
+static const struct minimpi_host *host;
+static struct head *head;
+
+void wait_table_open(const struct minimpi_host *job_host)
+{
+    host = job_host;
+    head = shm_wait_table();
+}
+
+static uint64_t *sent_by(uint32_t local_rank)
+{
+    size_t sheet_size = shm_wait_table_share(host->local_size) - HEAD_SHARE;
+
+    return (void *)((char *)head + (size_t)host->local_size * HEAD_SHARE + local_rank * sheet_size);
+}
+
+static struct post *post_of(uint32_t local_rank)
+{
+    return (void *)(sent_by(local_rank) + host->local_size);
+}
+
+/* Sequentially consistent, so that of two processes that post and then look, one sees both posts. */
+static void stamp(enum posture posture)
+{
+    _Atomic uint64_t *own = &head->stamps[host->local_rank];
+
+    atomic_store(own, (atomic_load(own) / POSTURES + 1) * POSTURES + posture);
+}
+
+struct post *wait_table_edit(void)
+{
+    stamp(POSTURE_UNKNOWN);
+    /* Pairs with the fence in has_stood(): whoever has read a change sees the new stamp. */
+    atomic_thread_fence(memory_order_release);
+    return post_of(host->local_rank);
+}
+
+void wait_table_publish(enum posture posture)
+{
+    struct post *post = wait_table_edit();
+
+    post->process = getpid();
+    post->delivered = 0;
+    for (uint32_t rank = 0; rank < host->local_size; rank++) {
+        struct shm_frame_count count = shm_count_frames(rank);
+
+        sent_by(host->local_rank)[rank] = count.sent;
+        post->delivered += count.delivered;
+    }
+    stamp(posture);
+}
+
+enum posture wait_table_posture(uint32_t local_rank)
+{
+    return (enum posture)(atomic_load(&head->stamps[local_rank]) % POSTURES);
+}
+
+bool wait_table_has_left(uint32_t rank)
+{
+    return host->local_size == host->job_size && wait_table_posture(rank) == POSTURE_GONE;
+}
+
+uint64_t wait_table_own_frames(void)
+{
+    uint64_t frames = 0;
+
+    for (uint32_t rank = 0; rank < host->local_size; rank++) {
+        struct shm_frame_count count = shm_count_frames(rank);
+
+        frames += count.sent + count.delivered;
+    }
+    return frames;
+}
+
+/* Whether a post has not changed since it had this stamp. */
+static bool has_stood(uint32_t local_rank, uint64_t old_stamp)
+{
+    atomic_thread_fence(memory_order_acquire);
+    return atomic_load(&head->stamps[local_rank]) == old_stamp;
+}
+
+struct post *wait_table_copy(void)
+{
+    assert(host->local_size > 0);
+    struct post *posts = calloc(host->local_size, sizeof *posts);
+
+    for (uint32_t rank = 0; posts && rank < host->local_size; rank++) {
+        uint64_t before = atomic_load(&head->stamps[rank]);
+        enum posture posture = (enum posture)(before % POSTURES);
+
+        if (posture != POSTURE_UNKNOWN)
+            memcpy(&posts[rank], post_of(rank), sizeof *posts);
+        posts[rank].posture = has_stood(rank, before) ? posture : POSTURE_UNKNOWN;
+        posts[rank].rank = (int)host->local_ranks[rank];
+    }
+    return posts;
+}
+
+/* Zero unless all are STUCK or GONE, and one is STUCK. Stamps only grow, so the same sum means the same stamps. */
+static uint64_t sum_of_still_stamps(void)
+{
+    bool is_one_stuck = false;
+    uint64_t sum = 0;
+
+    atomic_thread_fence(memory_order_acquire);
+    for (uint32_t rank = 0; rank < host->local_size; rank++) {
+        uint64_t value = atomic_load(&head->stamps[rank]);
+
+        if (value % POSTURES < POSTURE_STUCK)
+            return 0;
+        is_one_stuck |= value % POSTURES == POSTURE_STUCK;
+        sum += value;
+    }
+    return is_one_stuck ? sum : 0;
+}
+
+static bool has_taken_all(uint32_t receiver)
+{
+    uint64_t sent = 0;
+
+    for (uint32_t sender = 0; sender < host->local_size; sender++)
+        sent += sent_by(sender)[receiver];
+    return sent == post_of(receiver)->delivered;
+}
+
+struct post *wait_table_copy_standstill(void)
+{
+    uint64_t stamps = sum_of_still_stamps();
+
+    if (!stamps)
+        return NULL;
+    for (uint32_t rank = 0; rank < host->local_size; rank++)
+        if (wait_table_posture(rank) == POSTURE_STUCK && !has_taken_all(rank))
+            return NULL;
+
+    struct post *posts = wait_table_copy();
+    if (sum_of_still_stamps() == stamps)
+        return posts;
+    /* Whoever has changed a post looks for itself. */
+    free(posts);
+    return NULL;
+}
+
+bool wait_table_claim(enum wait_table_task task)
+{
+    return !atomic_exchange(&head->is_claimed[task], true);
+}

@@ -1,0 +1,18 @@
+mpi_tests += [
+  {'source': 'core/address_limit.c', 'ranks': [2], 'variants': ['plain'], 'one_node': 'it shares windows'},
+  {'source': 'core/alloc_mem.c', 'ranks': [1, 3]},
+  {'source': 'core/attributes.c', 'ranks': [1], 'variants': ['plain']},
+  {'source': 'core/cgroup_limit.c', 'ranks': [0], 'variants': ['plain']},
+  {'source': 'core/conversions.c', 'ranks': [1], 'variants': ['plain']},
+  {'source': 'core/error_codes.c', 'ranks': [2], 'variants': ['plain']},
+  {'source': 'core/fatal.c', 'ranks': [0], 'variants': ['plain']},
+  {'source': 'core/file_limit.c', 'ranks': [3], 'variants': ['plain', 'denied'], 'one_node': 'it shares windows'},
+  {'source': 'core/fork.c', 'ranks': [1, 3], 'variants': ['plain'], 'threads': true},
+  {'source': 'core/handlers.c', 'ranks': [2], 'variants': ['plain']},
+  {'source': 'core/info.c', 'ranks': [2], 'variants': ['plain'], 'args': ['first', 'second']},
+  {'source': 'core/queries.c', 'ranks': [1], 'variants': ['plain']},
+  {'source': 'core/threads.c', 'ranks': [1], 'variants': ['plain'], 'threads': true},
+  {'source': 'core/tool.c', 'ranks': [1], 'variants': ['plain']},
+  {'source': 'core/untouched.c', 'ranks': [3], 'variants': ['plain']},
+  {'source': 'core/many_objects.c', 'ranks': [1], 'variants': ['plain']},
+]

@@ -1,0 +1,80 @@
+erratic_plugin = shared_module(
+  'minimpi-erratic',
+  ['erratic.c', 'pinning.c'],
+  name_prefix: '',
+  include_directories: public_include,
+  gnu_symbol_visibility: 'hidden',
+  build_by_default: false,
+)
+over_erratic = ['MINIMPI_SHM=off', 'MINIMPI_NETWORK=' + erratic_plugin.full_path()]
+
+# The plugins once more, taking the paths of an RDMA device over TCP.
+rma_plugins = {}
+foreach variant, network : networks
+  rma_plugins += {variant: shared_module(
+    'minimpi-rma-' + variant,
+    'forced_rma.c',
+    objects: network['plugin'].extract_all_objects(recursive: false),
+    kwargs: plugin_arguments[variant] + {'install': false, 'build_by_default': false},
+  )}
+endforeach
+
+conformance = executable(
+  'conformance',
+  ['conformance.c', 'host.c', 'visits.c'],
+  include_directories: internal_include,
+  link_with: [transports, support],
+  dependencies: [threads, dl],
+  build_by_default: false,
+)
+test('transports/conformance shm', conformance, args: 'shm', suite: ['conformance', 'transports'])
+foreach mode : ['on', 'faulty']
+  test(
+    'transports/conformance erratic ' + mode,
+    conformance,
+    args: erratic_plugin,
+    env: {'ERRATIC_PINNING': mode},
+    suite: ['conformance', 'transports'],
+  )
+endforeach
+foreach variant, network : networks
+  test(
+    'transports/conformance ' + variant,
+    find_program(cluster),
+    args: ['1', '/run/cluster/agent', 'node1', conformance, network['plugin']],
+    suite: ['conformance', variant],
+    timeout: 90,
+  )
+endforeach
+if 'ofi' in networks
+  # Before libfabric 1.18 this also takes another provider, tcp;ofi_rxm, whose upper layer is that of verbs.
+  test(
+    'transports/conformance ofi with RMA',
+    find_program(cluster),
+    args: ['1', '/run/cluster/agent', 'node1', conformance, rma_plugins['ofi']],
+    env: {'FI_PROVIDER': 'tcp'},
+    suite: ['conformance', 'ofi'],
+    timeout: 90,
+  )
+endif
+
+networks += {
+  'erratic': {'before': over_erratic, 'launcher': mpiexec, 'plugin': erratic_plugin},
+  'pinning': {'before': [over_erratic, 'ERRATIC_PINNING=faulty'], 'launcher': mpiexec, 'plugin': erratic_plugin},
+}
+
+unit_tests += {'source': 'transports/late_room.c'}
+unit_tests += {'source': 'transports/packets.c', 'dependencies': net}
+
+# With a network, leaving a job waits for the other ranks, which a failed start must not do.
+mpi_tests += {
+  'source': 'init/start.c',
+  'name': 'init/start over a network',
+  'ranks': [2],
+  'args': ['world', 'last'],
+  'env': {'MINIMPI_SHM': 'off', 'MINIMPI_NETWORK': erratic_plugin.full_path()},
+  'depends': erratic_plugin,
+  'faults': 'each',
+  'variants': ['plain'],
+  'timeout': 180,
+}

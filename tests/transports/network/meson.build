@@ -1,0 +1,105 @@
+future_plugin = shared_module(
+  'minimpi-future',
+  'future.c',
+  name_prefix: '',
+  include_directories: public_include,
+  build_by_default: false,
+)
+starter_module = shared_module('starter', 'starter.c', kwargs: mpi_program)
+test_plugins = [erratic_plugin, future_plugin]
+foreach variant, plugin : rma_plugins
+  test_plugins += plugin
+endforeach
+actors = {}
+foreach name : ['hanging_up', 'loading', 'meddling', 'registration', 'resting', 'ring']
+  actors += {name: executable(name, name + '.c', kwargs: mpi_program + {'dependencies': [minimpi_dep, threads, dl]})}
+endforeach
+opener = executable('opener', 'opener.c', dependencies: dl, build_by_default: false)
+
+# Each is a command for env. These need only one node.
+pair = [mpiexec, '-n', '2', actors['ring']]
+fails = ['MINIMPI_SHM=off', expect, '--status', 'failure', '--stderr']
+commands = {
+  'one node loads no network': [mpiexec, '-n', '3', actors['loading']],
+  'one node loads no network that is named': ['MINIMPI_NETWORK=ofi', mpiexec, '-n', '3', actors['loading']],
+  'a missing file': [
+    'MINIMPI_NETWORK=/absent/plugin.so', fails, 'cannot use the network /absent/plugin.so', '--stderr', 'No such file',
+    '--', pair,
+  ],
+  'a library that is no plugin': [
+    'MINIMPI_NETWORK=' + libminimpi.full_path(), fails, 'undefined symbol: minimpi_transport_plugin', '--', pair,
+  ],
+  'a plugin of another version': [
+    'MINIMPI_NETWORK=' + future_plugin.full_path(), fails, 'of the transport contract, and this library has version',
+    '--', pair,
+  ],
+  # The tiny library has no plugins beside it.
+  'no plugin installed': [
+    'LD_LIBRARY_PATH=' + tiny_library_dir, fails, 'the job needs a network, and none works', '--stderr',
+    '-Ducx=enabled', '--stderr', '-Dofi=enabled', '--', pair,
+  ],
+}
+
+foreach variant, network : networks
+  job = [network['before'], network['launcher'], '-n']
+  if variant == 'pinning'
+    continue
+  endif
+  commands += {'resting ' + variant: [job, '2', actors['resting']]}
+  with_rma = variant in rma_plugins ? ['env', 'MINIMPI_NETWORK=' + rma_plugins[variant].full_path()] : []
+  foreach budget : ['64', '8192']
+    commands += {'registration within @0@ MiB @1@'.format(budget, variant): [
+      ['MINIMPI_SHM=off', 'MINIMPI_MAX_REGISTERED=@0@M'.format(budget), 'ERRATIC_PINNING=on'],
+      [network['before'], with_rma, network['launcher'], '-n', '17', actors['registration'], budget],
+    ]}
+  endforeach
+  if variant == 'erratic'
+    continue
+  endif
+  commands += {'loading ' + variant: [job, '3', actors['loading'], variant]}
+  commands += {'meddling ' + variant: [job, '2', actors['meddling']]}
+  commands += {'starting in a constructor ' + variant: [job, '2', opener, starter_module]}
+  commands += {'hanging up ' + variant: [job, '2', actors['hanging_up']]}
+  scenes = {
+    'ring': '32',
+    'stranger': '3',
+    'unreachable': '2',
+    'silence': '6',
+    'bridges': '2',
+    'loopback': '1',
+    'stall': '2',
+    'disagreement': '2',
+    'absence': '2',
+  }
+  foreach name, hosts : scenes
+    commands += {name + ' ' + variant: [
+      ['MINIMPI_NETWORK=' + variant, cluster, hosts, python.full_path(), '-B', files('hosts.py'), actors['ring'], name],
+    ]}
+  endforeach
+endforeach
+
+if 'ucx' in networks
+  commands += {'loading ucx that is told to take signals': [
+    ['UCX_ERROR_SIGNALS=SEGV,BUS', 'UCX_DEBUG_SIGNO=HUP', networks['ucx']['before'], networks['ucx']['launcher']],
+    ['-n', '2', actors['loading'], 'ucx'],
+  ]}
+endif
+if 'ucx' in networks and 'ofi' in networks
+  commands += {'choice': [
+    'MINIMPI_NETWORK=auto', cluster, '2', python.full_path(), '-B', files('hosts.py'), actors['ring'], 'choice',
+  ]}
+endif
+
+foreach name, command : commands
+  test(
+    'transports/network/' + name,
+    env,
+    args: command,
+    env: {'BUILD_DIR': meson.project_build_root()},
+    # Meson puts each of these on the library path.
+    depends: [test_plugins, name == 'no plugin installed' ? tiny_library : plugins],
+    suite: 'network',
+    timeout: 120,
+    priority: name.startswith('unreachable') or name.startswith('silence') ? 1 : 0,
+  )
+endforeach

@@ -1,0 +1,45 @@
+# libfabric's PSM providers: psm3 between two simulated hosts, and psm2 on a stand-in device. FI_PROVIDER leaves
+# libfabric no other, so a test that passes has used them.
+if not is_variable('ofi_plugin')
+  subdir_done()
+endif
+
+with_provider = files('with-provider')
+psm3 = [cluster, '2', with_provider, 'psm3']
+psm2 = [cluster, '1', with_provider, 'psm2']
+psm_programs = {
+  'cases/all_pairs.c': '4',
+  'coll/same_bits.c': '3',
+  'p2p/layouts.c': '2',
+  'p2p/modes.c': '2',
+  'progress/affinity.c': '2',
+  'window/sleeping_target.c': '2',
+  'window/transfer.c': '3',
+}
+
+# PSM waits for, or aborts over, a process that has died, so its foreign processes only come and go.
+visits = ['CONFORMANCE_FATES=1', 'CONFORMANCE_VISITS=0']
+psm_commands = {
+  'conformance psm3': [visits, psm3, '/run/cluster/agent', 'node1', conformance, ofi_plugin],
+  'conformance psm2': [visits, psm2, conformance, ofi_plugin],
+  'hosts that choose different providers': [
+    [psm3, expect, '--status', 'failure', '--stderr', 'cannot reach', '--stderr', 'FI_PROVIDER chooses one for all'],
+    ['--', 'mpiexec.hydra', '-n', '1', actors['ring'], ':', '-n', '1', 'env', 'FI_PROVIDER=tcp', actors['ring']],
+  ],
+  'an adapter whose link is down': [
+    [psm2, 'sh', '-c', 'echo 2: Polling >$HFI_SYSFS_PATH/ports/1/phys_state && exec "$@"', 'sh'],
+    [expect, '--status', 'failure', '--stderr', 'cannot use the network ofi', '--stderr', 'failed on psm2 hfi1_0'],
+    ['--', 'env', 'PSM2_DEVICES=self,shm,hfi', mpiexec, '-n', '2', actors['ring']],
+  ],
+}
+foreach provider, launcher : {'psm3': [psm3, 'mpiexec.hydra'], 'psm2': [psm2, mpiexec]}
+  psm_commands += {'loading ' + provider: [launcher, '-n', '2', actors['loading'], 'ofi']}
+  psm_commands += {'resting ' + provider: [launcher, '-n', '2', actors['resting']]}
+  foreach source, ranks : psm_programs
+    psm_commands += {fs.stem(source) + ' ' + provider: [launcher, '-n', ranks, programs[source]]}
+  endforeach
+endforeach
+
+foreach name, command : psm_commands
+  test('transports/psm/' + name, env, args: ['TEST_VARIANT=ofi', command], depends: ofi_plugin, suite: 'psm', timeout: 90)
+endforeach

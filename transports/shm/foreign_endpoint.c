@@ -1,0 +1,134 @@
+/* Endpoints for processes of other jobs. Each side maps the other's mailbox and pool out of the other's segment, and
+ * makes the ring that it writes in a file of its own. From then on the endpoint is like any other. */
+#include "support/descriptor.h"
+#include "support/memory_file.h"
+#include "transports/shm/shm.h"
+#include "transports/shm/state.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static size_t page_offset(uint64_t place)
+{
+    return place % (size_t)sysconf(_SC_PAGESIZE);
+}
+
+/* Returns NULL, with errno set, also if the file is too short, since touching the mapping would then raise SIGBUS. */
+static void *map_part(int file, uint64_t offset, size_t size)
+{
+    size_t skipped = page_offset(offset);
+    struct stat status;
+
+    if (fstat(file, &status) != 0)
+        return NULL;
+    if (offset % APART != 0 || offset > (uint64_t)status.st_size || size > (uint64_t)status.st_size - offset) {
+        errno = EPROTO;
+        return NULL;
+    }
+    char *pages = mmap(NULL, skipped + size, PROT_READ | PROT_WRITE, MAP_SHARED, file, (off_t)(offset - skipped));
+    if (pages == MAP_FAILED)
+        return NULL;
+    madvise(pages, skipped + size, MADV_DONTDUMP);
+    return pages + skipped;
+}
+
+static void unmap_part(const void *part, size_t size)
+{
+    size_t skipped = page_offset((uintptr_t)part);
+
+    if (part)
+        munmap((char *)part - skipped, skipped + size);
+}
+
+/* Returns a free place in the table of endpoints, or 0 if there is no memory for one. */
+static uint32_t find_place(void)
+{
+    for (uint32_t place = shm.host->local_size; place < shm.places; place++)
+        if (!shm.endpoints[place])
+            return place;
+
+    struct endpoint **endpoints = reallocarray(shm.endpoints, shm.places + 1, sizeof(struct endpoint *));
+    if (!endpoints)
+        return 0;
+    shm.endpoints = endpoints;
+    endpoints[shm.places] = NULL;
+    places_set(shm.places + 1);
+    return shm.places - 1;
+}
+
+int shm_foreign_invite(void *peer, void **result, struct shm_invitation *invitation, int files[SHM_FILES])
+{
+    uint32_t place = find_place();
+    struct endpoint *endpoint = place ? endpoint_new(place) : NULL;
+
+    if (!endpoint)
+        return shm_explain("allocate an endpoint");
+    endpoint->peer = peer;
+    endpoint->heap.segment = -1;
+
+    int file = memory_file_create("minimpi-ring", sizeof(struct ring));
+    if (file < 0 || !(endpoint->out = map_part(file, 0, sizeof(struct ring)))) {
+        int error = shm_explain("create shared memory");
+
+        descriptor_close(&file);
+        foreign_endpoint_disconnect(endpoint);
+        return error;
+    }
+    *invitation = (struct shm_invitation){.version = LAYOUT_VERSION,
+                                          .ring_slots = RING_SLOTS,
+                                          .place = place,
+                                          .mailbox = (uint64_t)((char *)shm.mailbox - shm.base),
+                                          .pool = (uint64_t)(shm.pool - shm.base),
+                                          .heap = (uint64_t)segment_heap_start()};
+    files[SHM_RING_FILE] = file;
+    files[SHM_SEGMENT_FILE] = shm.segment;
+    *result = endpoint;
+    return 0;
+}
+
+int shm_foreign_join(void *argument, const struct shm_invitation *invitation, const int files[SHM_FILES])
+{
+    struct endpoint *endpoint = argument;
+
+    if (invitation->version != LAYOUT_VERSION || invitation->ring_slots != RING_SLOTS) {
+        shm.host->explain("it uses another build of minimpi; run both jobs with the same one");
+        return EPROTO;
+    }
+    endpoint->own_place = invitation->place;
+    endpoint->heap.offset = (off_t)invitation->heap;
+    /* The ring comes last, since it is what makes a poll look at the endpoint. */
+    if ((endpoint->heap.segment = fcntl(files[SHM_SEGMENT_FILE], F_DUPFD_CLOEXEC, FIRST_OWN_DESCRIPTOR)) < 0 ||
+        !(endpoint->mailbox = map_part(files[SHM_SEGMENT_FILE], invitation->mailbox, sizeof(struct mailbox))) ||
+        !(endpoint->pool = map_part(files[SHM_SEGMENT_FILE], invitation->pool, POOL_SIZE)) ||
+        !(endpoint->in = map_part(files[SHM_RING_FILE], 0, sizeof(struct ring))))
+        return shm_explain("map its shared memory");
+    return 0;
+}
+
+bool shm_foreign_has_frames(void *argument)
+{
+    struct endpoint *endpoint = argument;
+
+    return endpoint->in && ring_announce_unread(endpoint);
+}
+
+void foreign_endpoint_unmap(struct endpoint *endpoint)
+{
+    unmap_part(endpoint->out, sizeof(struct ring));
+    unmap_part(endpoint->in, sizeof(struct ring));
+    unmap_part(endpoint->pool, POOL_SIZE);
+    unmap_part(endpoint->mailbox, sizeof(struct mailbox));
+    descriptor_close(&endpoint->heap.segment);
+}
+
+void foreign_endpoint_disconnect(void *argument)
+{
+    struct endpoint *endpoint = argument;
+
+    ring_abandon(endpoint);
+    endpoint_free(endpoint);
+}
