@@ -8,5 +8,5 @@ library_sources += files(
   'pmi_variables.c',
 )
 if pmix.found()
-  library_sources += files('pmix.c', 'pmix_services.c')
+  library_sources += files('pmix.c', 'pmix_board.c', 'pmix_services.c')
 endif

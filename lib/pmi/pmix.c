@@ -2,6 +2,7 @@
 #include "lib/pmi/pmix_library.h"
 
 #include "lib/pmi/pmi_connect.h"
+#include "lib/pmi/pmix_board.h"
 #include "support/ending.h"
 #include "support/pmi_wire.h"
 #include "support/variables.h"
@@ -14,9 +15,6 @@
 #include <unistd.h>
 
 #define LIBRARY_NAME "libpmix.so.2"
-
-/* A launcher would otherwise wait for ever for a key that nobody has published. */
-enum { GET_TIMEOUT_SECONDS = 60 };
 
 /* The header's macros for making and releasing values call into the library, so this file does without them. */
 static struct {
@@ -37,6 +35,7 @@ static struct {
     pmix_proc_t self;
     int round;            /* how often the launcher has been opened before; it keeps the keys of each use apart */
     bool has_fenced;      /* in this round */
+    bool uses_board;      /* in this round */
     struct launch launch; /* kept, since Open MPI 4 tells a second connection of another node's ranks */
 } pmix;
 
@@ -225,6 +224,15 @@ static void pmix_close(void)
     pmix_pause();
 }
 
+/* Slurm has no name service, and needs none: it notes PMIx_Finalize on the thread that sees the client hang up. */
+static int open_board(void)
+{
+    pmix_status_t status = pmix_board_open(&pmix.self, pmix.launch.size, pmix.round);
+
+    pmix.uses_board = status == PMIX_SUCCESS;
+    return status == PMIX_ERR_NOT_SUPPORTED ? MPI_SUCCESS : check(status, "bring the ranks together again");
+}
+
 static int pmix_open(struct launch *launch, bool *joined)
 {
     if (!pmix.process && getenv("PMIX_RANK") && !pmi_is_innermost() && !pmi_descends_from_rank())
@@ -234,6 +242,8 @@ static int pmix_open(struct launch *launch, bool *joined)
     TRY(pmix_resume());
     if (!pmix.launch.local_ranks)
         TRY(describe_job(&pmix.launch));
+    if (launch && pmix.round > 0)
+        TRY(open_board());
     if (launch)
         *launch = pmix.launch;
     *joined = true;
@@ -251,7 +261,8 @@ static int pmix_put(const char *key, const void *value, size_t size)
     pmix_key_t name;
 
     name_key(key, name);
-    return check(library.put(PMIX_GLOBAL, name, &bytes), "take a value");
+    return check(pmix.uses_board ? pmix_board_put(key, &bytes) : library.put(PMIX_GLOBAL, name, &bytes),
+                 "take a value");
 }
 
 static int commit(void)
@@ -291,6 +302,8 @@ static int pmix_fence(void)
 {
     pmix_info_t collect = {.key = PMIX_COLLECT_DATA, .value = {PMIX_BOOL, {.flag = pmix.round > 0 || pmix.has_fenced}}};
 
+    if (pmix.uses_board)
+        return check(pmix_board_fence(), "bring the ranks together");
     TRY(pmix.round > 0 && !pmix.has_fenced ? await_return_of_node() : commit());
     pmix.has_fenced = true;
     return check(library.fence(NULL, 0, &collect, 1), "bring the ranks together");
@@ -298,15 +311,17 @@ static int pmix_fence(void)
 
 static int pmix_get(uint32_t rank, const char *key, void *value, size_t capacity, size_t *size)
 {
-    static const pmix_info_t timeout = {.key = PMIX_TIMEOUT, .value = {PMIX_INT, {.integer = GET_TIMEOUT_SECONDS}}};
+    static const pmix_info_t timeout = {.key = PMIX_TIMEOUT, .value = {PMIX_INT, {.integer = PMIX_PATIENCE_SECONDS}}};
     pmix_value_t *found = NULL;
     pmix_key_t name;
 
     name_key(key, name);
-    pmix_status_t status = fetch(rank, name, &timeout, &found);
-    if (status != PMIX_SUCCESS)
+    pmix_status_t status = pmix.uses_board ? pmix_board_get(rank, key, &found) : fetch(rank, name, &timeout, &found);
+    if (status != PMIX_SUCCESS) {
+        release(found);
         return FAILURE(MPI_ERR_OTHER, "the PMIx launcher cannot fetch \"%s\" of rank %u: %s", key, rank,
                        library.error_string(status));
+    }
 
     bool fits = found->type == PMIX_BYTE_OBJECT && found->data.bo.size <= capacity;
     *size = fits ? found->data.bo.size : 0;

@@ -1,10 +1,13 @@
-/* What the two halves of the PMIx client share. */
+/* What the parts of the PMIx client share. */
 #ifndef LIB_PMI_PMIX_LIBRARY_H
 #define LIB_PMI_PMIX_LIBRARY_H
 
 #include "lib/pmi/launcher_client.h"
 
 #include <pmix.h>
+
+/* For a value. A launcher would otherwise wait for ever for a key that nobody has published. */
+enum { PMIX_PATIENCE_SECONDS = 60 };
 
 /* A function of the library that the client has loaded. Every version since 2.0 has those that are asked for. */
 void *pmix_find_function(const char *name);

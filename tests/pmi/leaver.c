@@ -2,7 +2,9 @@
  * Uses MPI in turns, and then the odd ranks leave in a way that runs no exit handler, while the others stay a while. */
 #include "tests/progress/work.h"
 
+#include <dlfcn.h>
 #include <errno.h>
+#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -38,6 +40,28 @@ static MPI_Session open_session(void)
     return session;
 }
 
+/* A PMIx server sometimes takes a rank that has finalized for one that has died. A child that connects as this rank and
+ * vanishes makes it do so every time. */
+static void be_taken_for_dead(char *program)
+{
+    pid_t child;
+    int status;
+
+    CHECK(posix_spawn(&child, program, NULL, NULL, (char *[]){program, (char[]){"vanish"}, NULL}, environ) == 0);
+    CHECK(waitpid(child, &status, 0) == child && status == 0);
+}
+
+static void vanish(void)
+{
+    void *library = dlopen("libpmix.so.2", RTLD_NOW);
+    int (*init)(void *self, void *info, size_t count);
+
+    CHECK(library != NULL);
+    *(void **)&init = dlsym(library, "PMIx_Init");
+    setenv("PMIX_MCA_gds", "hash", 1);
+    _exit(init(NULL, NULL, 0) != 0);
+}
+
 static void leave(const char *way)
 {
     CHECK(waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD);
@@ -62,6 +86,10 @@ int main(int count, char **arguments)
             open_session();
         else if (strcmp(arguments[i], "abort") == 0)
             MPI_Abort(MPI_COMM_WORLD, 42);
+        else if (strcmp(arguments[i], "miscount") == 0)
+            be_taken_for_dead(arguments[0]);
+        else if (strcmp(arguments[i], "vanish") == 0)
+            vanish();
         else
             leave(arguments[i]);
     }

@@ -35,8 +35,10 @@ class Leaving(SlurmCase):
 
     def test_open_mpi(self) -> None:
         start = [self.need("mpirun.openmpi"), "--allow-run-as-root", "--oversubscribe"]
+        spread = [*start, "--host", "node1:2,node2:1"]
         self.leaves_one_node(*start)
-        self.leaves_two_nodes(*start, "--host", "node1:2,node2:1")
+        self.leaves_two_nodes(*spread)
+        self.prints(run(*spread, "-n", 3, LEAVER, "world", "miscount", "session"), [])
 
     def test_pmix_leaves_the_environment_to_the_program(self) -> None:
         self.prints(run(*SRUN, "--mpi=pmix", "-N1", "-n2", BUILD / "tests/pmi/variables"), [])
