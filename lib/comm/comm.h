@@ -105,6 +105,12 @@ static inline bool comm_is_predefined(const struct comm *comm)
 int comm_find_intra(MPI_Comm handle, const char *argument, struct comm **comm);
 int comm_find_inter(MPI_Comm handle, const char *argument, struct comm **comm);
 
+/* The process that a message to `rank` goes to. */
+static inline struct peer *comm_peer(const struct comm *comm, int rank)
+{
+    return comm->peers[rank];
+}
+
 /* The context on which `rank` receives. */
 static inline uint32_t comm_context_at(const struct comm *comm, int rank)
 {

@@ -18,6 +18,11 @@ struct group {
     struct placement *placement; /* one allocation, made by the first collective that needs it */
 };
 
+static inline struct peer *group_member(const struct group *group, int rank)
+{
+    return group->members[rank];
+}
+
 /* Returns a group with room for `capacity` members and none yet, or NULL without memory. It has one reference, and the
  * user has no handle to it. */
 struct group *group_new(struct session *session, int capacity);
