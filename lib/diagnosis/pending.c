@@ -67,7 +67,7 @@ static struct counterpart receiver_of(const struct route *route)
         const struct comm *carrier = carrier_of(comm, context);
 
         for (int rank = 0; rank < carrier->remote_size; rank++)
-            if (carrier->peers[rank] == route->peer &&
+            if (comm_peer(carrier, rank) == route->peer &&
                 context_base(comm_context_at(carrier, rank)) == context_base(context))
                 return (struct counterpart){comm, rank, route->peer};
     }
@@ -84,7 +84,7 @@ struct counterpart counterpart_of(const struct route *route)
     int rank = route->envelope.source;
 
     return (struct counterpart){comm, rank,
-                                carrier && rank >= 0 && rank < carrier->remote_size ? carrier->peers[rank] : NULL};
+                                carrier && rank >= 0 && rank < carrier->remote_size ? comm_peer(carrier, rank) : NULL};
 }
 
 int rank_in_job(const struct peer *peer)
@@ -95,7 +95,7 @@ int rank_in_job(const struct peer *peer)
 /* A context belongs to one communicator of the process that chose it. */
 static uint64_t identify_first_peer(const struct comm *comm)
 {
-    return comm->remote_size ? digest_peer(comm_context_at(comm, 0) / CONTEXT_STEP + 1, comm->peers[0]) : 0;
+    return comm->remote_size ? digest_peer(comm_context_at(comm, 0) / CONTEXT_STEP + 1, comm_peer(comm, 0)) : 0;
 }
 
 uint64_t comm_identity(const struct comm *comm)

@@ -38,7 +38,7 @@ const char *comm_label(const struct comm *comm)
 static uint64_t lock_identity(const struct target *target)
 {
     const struct window *window = target->window;
-    uint64_t digest = digest_peer(window_member(window, 0)->id, window->comm->peers[0]);
+    uint64_t digest = digest_peer(window_member(window, 0)->id, comm_peer(window->comm, 0));
 
     return digest << 32 | (window->epoch == EPOCH_LOCK_ALL ? 0 : (uint64_t)target->rank + 1);
 }

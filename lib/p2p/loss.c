@@ -27,7 +27,7 @@ static int member_count(const struct comm *comm)
 
 static struct peer *member_at(const struct comm *comm, int index)
 {
-    return index < comm->remote_size ? comm->peers[index] : comm->group->members[index - comm->remote_size];
+    return index < comm->remote_size ? comm_peer(comm, index) : group_member(comm->group, index - comm->remote_size);
 }
 
 static uint32_t context_of_member(const struct comm *comm, int index)
@@ -167,10 +167,10 @@ bool receive_is_hopeless(struct envelope pattern)
     if (pattern.source != MPI_ANY_SOURCE) {
         const struct comm *side = context_is_of_local(pattern.context) ? comm->local : comm;
 
-        return side->peers[rank_of_source(pattern.source)]->is_lost;
+        return comm_peer(side, rank_of_source(pattern.source))->is_lost;
     }
     for (int rank = 0; rank < comm->remote_size; rank++)
-        if (!comm->peers[rank]->is_lost && comm->peers[rank] != own_peer)
+        if (!comm_peer(comm, rank)->is_lost && comm_peer(comm, rank) != own_peer)
             return false;
     return true;
 }

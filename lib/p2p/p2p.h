@@ -13,7 +13,7 @@ enum send_mode {
 
 static inline struct route route_to(const struct comm *comm, enum plane plane, int rank, int tag)
 {
-    return (struct route){comm->peers[rank], {comm_context_at(comm, rank) + plane, comm->rank, tag}};
+    return (struct route){comm_peer(comm, rank), {comm_context_at(comm, rank) + plane, comm->rank, tag}};
 }
 
 static inline struct envelope pattern_from(const struct comm *comm, enum plane plane, int rank, int tag)

@@ -47,7 +47,7 @@ static int check_spec(const struct window_spec *spec, const struct comm *comm)
     else if (!spec->base && spec->size > 0)
         return ERROR(MPI_ERR_BASE, "base is NULL, but size is %lld", (long long)spec->size);
     for (int rank = 0; spec->flavor == MPI_WIN_FLAVOR_SHARED && rank < comm->size; rank++)
-        if (!peer_is_local(comm->peers[rank]))
+        if (!peer_is_local(comm_peer(comm, rank)))
             return ERROR(MPI_ERR_RMA_SHARED, "rank %d of comm is on another node; use MPI_Comm_split_type", rank);
     return MPI_SUCCESS;
 }

@@ -147,7 +147,7 @@ static bool is_let_go(void *window)
 /* Any other rank reaches our memory only by frames, which a broken window drops. */
 static bool has_direct_access(const struct window *window, int rank)
 {
-    const struct peer *peer = window->comm->peers[rank];
+    const struct peer *peer = comm_peer(window->comm, rank);
 
     return peer != own_peer && !peer->is_lost &&
            (peer_is_local(peer) || (window->targets[rank] && window->targets[rank]->has_key));

@@ -26,7 +26,7 @@ static int make_visible(struct window *window, int rank, void **address)
         return MPI_SUCCESS;
     }
     *address = NULL;
-    if (!peer_is_local(window->comm->peers[rank]))
+    if (!peer_is_local(comm_peer(window->comm, rank)))
         return MPI_SUCCESS;
     TRY(target_reach(window, rank, &target));
     if (!target->mapped && target->size > 0 && window->flavor == MPI_WIN_FLAVOR_SHARED)

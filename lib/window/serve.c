@@ -47,7 +47,7 @@ void serve_answer(struct window *window, const struct window_header *request, un
                                    .sequence = request->sequence,
                                    .position = request->position};
 
-    channel_post(window->comm->peers[request->rank], &answer, sizeof answer, data, size);
+    channel_post(comm_peer(window->comm, request->rank), &answer, sizeof answer, data, size);
 }
 
 static void answer_if_asked(struct window *window, const struct window_header *request, const void *data)
@@ -266,7 +266,7 @@ static void serve_signal(struct window *window, struct peer *peer, const struct 
 /* Returns false if it must be tried again. */
 static bool serve(struct window *window, const struct window_header *header, const void *payload, size_t size)
 {
-    struct peer *peer = window->comm->peers[header->rank];
+    struct peer *peer = comm_peer(window->comm, header->rank);
 
     if (header->kind <= FRAME_SWAP) {
         struct piece piece = take_apart(peer, header, payload, size);
@@ -360,7 +360,7 @@ static struct window *window_of(struct peer *peer, const struct window_header *h
     if (UNLIKELY(!window) && (has_abandoned_window || header->kind == FRAME_LEAVING || header->kind == FRAME_CLAIM))
         return NULL;
     if (UNLIKELY(!window || (unsigned)header->rank >= (unsigned)window->rank_count ||
-                 window->comm->peers[header->rank] != peer))
+                 comm_peer(window->comm, header->rank) != peer))
         channel_refuse(peer, "a frame for a window that it does not share with us");
     return window;
 }

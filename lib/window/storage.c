@@ -110,7 +110,7 @@ int storage_check_sizes(const struct window *window)
     for (int rank = 0; window_allocates(window->flavor) && rank < window->rank_count; rank++) {
         const struct member *member = window_member(window, rank);
 
-        if (!peer_is_local(window->comm->peers[rank]))
+        if (!peer_is_local(comm_peer(window->comm, rank)))
             continue;
         of_node = add_saturating(of_node, member->size);
         if (own_cgroup && member->cgroup == own_cgroup)
@@ -139,9 +139,9 @@ static int map_segment(struct window *window, const struct memory_key *key, size
 {
     struct minimpi_remote *remote = &window->storage.segment_remote;
 
-    if (peer_is_foreign(window->comm->peers[0]))
-        peer_await(window->comm->peers[0]);
-    if (!peer_memory_map(window->comm->peers[0], key->bytes, key->size, size, remote))
+    if (peer_is_foreign(comm_peer(window->comm, 0)))
+        peer_await(comm_peer(window->comm, 0));
+    if (!peer_memory_map(comm_peer(window->comm, 0), key->bytes, key->size, size, remote))
         return ERROR(MPI_ERR_RMA_SHARED, "rank %d cannot map the %zu bytes that rank 0 allocated%s", window->comm->rank,
                      size, resource_limits(ENOMEM));
     window->segment = remote->mapped;
@@ -180,7 +180,7 @@ void storage_release(struct window *window)
 {
     struct storage *storage = &window->storage;
 
-    peer_memory_unmap(window->comm->peers[0], &storage->segment_remote);
+    peer_memory_unmap(comm_peer(window->comm, 0), &storage->segment_remote);
     release(&storage->segment);
     release(&storage->data);
     release(&storage->control);

@@ -18,7 +18,7 @@ struct target *target_of(struct window *window, int rank)
                               .size = member->size,
                               .unit = member->unit,
                               .window = window,
-                              .peer = window->comm->peers[rank],
+                              .peer = comm_peer(window->comm, rank),
                               .rank = rank};
     list_init(&target->operations);
     list_init(&target->in_epoch);
