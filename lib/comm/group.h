@@ -18,7 +18,7 @@ struct group {
     struct placement *placement; /* one allocation, made by the first collective that needs it */
 };
 
-static inline struct peer *group_member(const struct group *group, int rank)
+static inline struct peer *group_peer(const struct group *group, int rank)
 {
     return group->members[rank];
 }

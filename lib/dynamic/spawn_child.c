@@ -35,7 +35,7 @@ static int watch_parents(const struct group *group)
     if (!parents)
         return ERROR_NO_MEMORY();
     for (; parent_count < group->size; parent_count++)
-        parents[parent_count] = peer_name(group_member(group, parent_count));
+        parents[parent_count] = peer_name(group_peer(group, parent_count));
     jobs_watch_losses(&watcher);
     check_parents(NULL);
     return MPI_SUCCESS;

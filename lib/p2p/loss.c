@@ -27,7 +27,7 @@ static int member_count(const struct comm *comm)
 
 static struct peer *member_at(const struct comm *comm, int index)
 {
-    return index < comm->remote_size ? comm_peer(comm, index) : group_member(comm->group, index - comm->remote_size);
+    return index < comm->remote_size ? comm_peer(comm, index) : group_peer(comm->group, index - comm->remote_size);
 }
 
 static uint32_t context_of_member(const struct comm *comm, int index)

@@ -31,7 +31,7 @@ static int fence(int assertions, MPI_Win handle)
 /* For a member of a group that find_members() has passed. */
 static struct target *member_target(struct window *window, const struct group *group, int index)
 {
-    return window->targets[group_rank_of(window->comm->group, group_member(group, index))];
+    return window->targets[group_rank_of(window->comm->group, group_peer(group, index))];
 }
 
 /* Makes the targets for a group's members, all of which must be in the window. */
@@ -39,7 +39,7 @@ static int find_members(struct window *window, MPI_Group handle, struct group **
 {
     TRY(group_find(handle, "group", group));
     for (int index = 0; index < (*group)->size; index++) {
-        int rank = group_rank_of(window->comm->group, group_member(*group, index));
+        int rank = group_rank_of(window->comm->group, group_peer(*group, index));
 
         if (rank == MPI_UNDEFINED)
             return ERROR(MPI_ERR_GROUP, "rank %d of group is not in the window's group", index);
