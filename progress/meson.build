@@ -17,6 +17,7 @@ library_sources += files(
   'placeholder.c',
   'plugin.c',
   'progress.c',
+  'settings.c',
   'sleep.c',
   'stall.c',
   'start.c',

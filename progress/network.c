@@ -5,9 +5,9 @@
  * In a job that needs no network itself, a process may load one later, alone, to reach another job. */
 #include "progress/jobs/job.h"
 #include "progress/network_context.h"
+#include "progress/settings.h"
 #include "progress/start.h"
 #include "progress/state.h"
-#include "support/settings.h"
 #include "support/system.h"
 
 #include <errno.h>

@@ -6,12 +6,12 @@
 #include "progress/network_context.h"
 
 #include "progress/plugin.h"
+#include "progress/settings.h"
 #include "progress/state.h"
 #include "progress/watch.h"
 #include "support/descriptor.h"
 #include "support/hardware.h"
 #include "support/message.h"
-#include "support/settings.h"
 #include "support/system.h"
 #include "transports/contexts/plan.h"
 #include "transports/contexts/relay.h"

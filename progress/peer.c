@@ -1,8 +1,8 @@
 #include "progress/jobs/job.h"
+#include "progress/settings.h"
 #include "progress/start.h"
 #include "progress/state.h"
 #include "support/message.h"
-#include "support/settings.h"
 #include "transports/shm/shm.h"
 
 #include <errno.h>

@@ -1,9 +1,9 @@
 #include "progress/stall.h"
 
 #include "progress/jobs/job.h"
+#include "progress/settings.h"
 #include "progress/state.h"
 #include "support/process.h"
-#include "support/settings.h"
 
 #include <stdio.h>
 #include <stdlib.h>

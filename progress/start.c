@@ -3,9 +3,9 @@
 #include "progress/core.h"
 #include "progress/lock.h"
 #include "progress/network_context.h"
+#include "progress/settings.h"
 #include "progress/state.h"
 #include "support/message.h"
-#include "support/settings.h"
 #include "transports/shm/shm.h"
 
 #include <errno.h>

@@ -1,6 +1,5 @@
 #include "support/process.h"
 
-#include "support/pmi_wire.h"
 #include "support/system.h"
 
 #include <errno.h>
@@ -8,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -118,16 +118,4 @@ int process_find_program(const char *name, const char *search_path, const char *
     if (directory && is_program_in(directory, strlen(directory), name, path, &cause))
         return 0;
     return is_program_in("", 0, name, path, &cause) ? 0 : cause;
-}
-
-int process_universe_size(void)
-{
-    const char *given = getenv(UNIVERSE_VARIABLE);
-    struct processors processors;
-    int size;
-
-    if (given && *given)
-        return pmi_parse_number(given, &size) && size > 0 ? size : 0;
-    size = processors_allowed(0, &processors);
-    return size > 0 ? size : 1;
 }

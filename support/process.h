@@ -1,4 +1,4 @@
-/* Processes: what /proc says about them, their environment, and the programs that they run. */
+/* Processes: what /proc says about them, and the programs that they run. */
 #ifndef SUPPORT_PROCESS_H
 #define SUPPORT_PROCESS_H
 
@@ -26,16 +26,5 @@ unsigned process_thread_count(void);
 /* Looks for a bare name along `search_path`, which is like PATH or NULL, then for any relative one in `directory`,
  * which may be NULL, then in the current one. Returns 0 and an absolute path, or the most telling errno. */
 int process_find_program(const char *name, const char *search_path, const char *directory, char path[PATH_MAX]);
-
-/* How many processes it is useful to run here: what the variable says, or else the usable processors. Returns 0 if the
- * variable is not a positive number. */
-#define UNIVERSE_VARIABLE "MPIEXEC_UNIVERSE_SIZE"
-int process_universe_size(void);
-
-/* Only eight bits of an exit status survive, and a failure must not turn into success. */
-static inline int exit_status_for(int code)
-{
-    return code != 0 && (code & 0xff) == 0 ? 1 : code & 0xff;
-}
 
 #endif

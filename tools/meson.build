@@ -1,5 +1,6 @@
+# From the archives a tool takes only what it shares with the library, such as the settings and the PMI wire format.
 tool = declare_dependency(
-  link_with: [static_library('tool', 'tool.c', include_directories: internal_include), support],
+  link_with: [static_library('tool', 'tool.c', include_directories: internal_include), core, support],
   include_directories: internal_include,
   dependencies: [threads, dl],
 )
@@ -41,7 +42,7 @@ info = executable(
   'minimpi-info',
   ['info/facts.c', 'info/json.c', 'info/main.c', 'info/text.c'],
   c_args: '-DPLUGIN_NAMES=' + plugin_names,
-  link_with: [core, transports],
+  link_with: transports,
   dependencies: tool,
   install_rpath: installed_rpath / 'minimpi',
   install: true,

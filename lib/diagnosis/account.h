@@ -4,9 +4,9 @@
 #define LIB_DIAGNOSIS_ACCOUNT_H
 
 #include "lib/coll/schedule.h"
+#include "lib/diagnosis/wait_report.h"
 #include "lib/p2p/request.h"
 #include "progress/stall.h"
-#include "support/wait_report.h"
 
 enum { ACCOUNT_WAITS = 4, ACCOUNT_COMMS = 64, ACCOUNT_LOCKS = 64 };
 

@@ -4,7 +4,7 @@
 #include "lib/diagnosis/account.h"
 #include "lib/p2p/bsend.h"
 #include "lib/p2p/protocol.h"
-#include "support/settings.h"
+#include "progress/settings.h"
 
 #include <string.h>
 

@@ -6,9 +6,9 @@
 #include "lib/diagnosis/report.h"
 #include "lib/dynamic/port.h"
 #include "lib/pmi/launcher.h"
+#include "progress/settings.h"
 #include "support/message.h"
 #include "support/process.h"
-#include "support/settings.h"
 #include "support/streams.h"
 
 #include <assert.h>

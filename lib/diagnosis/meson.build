@@ -7,5 +7,6 @@ library_sources += files(
   'pending.c',
   'report.c',
   'retract.c',
+  'wait_report.c',
   'windows.c',
 )

@@ -4,8 +4,8 @@
 #include "lib/comm/context.h"
 #include "lib/core/counters.h"
 #include "lib/p2p/match.h"
+#include "progress/settings.h"
 #include "support/message.h"
-#include "support/settings.h"
 #include "support/symbol.h"
 
 #include <stdio.h>

@@ -7,8 +7,8 @@
 
 #include "lib/comm/digest.h"
 #include "lib/core/error.h"
+#include "progress/settings.h"
 #include "support/descriptor.h"
-#include "support/settings.h"
 
 #include <errno.h>
 #include <fcntl.h>

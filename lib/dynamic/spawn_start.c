@@ -5,10 +5,10 @@
 
 #include "lib/core/error.h"
 #include "lib/core/runtime.h"
+#include "lib/pmi/pmi_wire.h"
 #include "progress/start.h"
 #include "support/descriptor.h"
 #include "support/message.h"
-#include "support/pmi_wire.h"
 #include "support/process.h"
 
 #include <dlfcn.h>

@@ -9,9 +9,9 @@
 #include "lib/p2p/p2p.h"
 #include "lib/pmi/launcher.h"
 #include "lib/window/loss.h"
+#include "progress/settings.h"
 #include "progress/start.h"
 #include "support/message.h"
-#include "support/settings.h"
 
 #include <stdio.h>
 #include <stdlib.h>

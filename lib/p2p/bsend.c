@@ -3,8 +3,8 @@
 
 #include "lib/core/session.h"
 #include "lib/p2p/arguments.h"
+#include "progress/settings.h"
 #include "support/message.h"
-#include "support/settings.h"
 #include "support/system.h"
 
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Flow control: keeps the unexpected messages within MINIMPI_UNEXPECTED_LIMIT. A receiver that comes near its limit
  * throttles each peer that sends it another one, and releases them all when there is room again. */
 #include "lib/p2p/protocol.h"
-#include "support/settings.h"
+#include "progress/settings.h"
 
 /* What one sender may have on its way when it is told to throttle. */
 enum { IN_FLIGHT = 1 << 20 };

@@ -2,11 +2,10 @@
 #include "lib/pmi/launcher_client.h"
 
 #include "lib/pmi/pmi_variables.h"
+#include "lib/pmi/pmi_wire.h"
 #include "support/clock.h"
 #include "support/descriptor.h"
 #include "support/ending.h"
-#include "support/pmi_wire.h"
-#include "support/process.h"
 #include "support/streams.h"
 
 #include <stdlib.h>

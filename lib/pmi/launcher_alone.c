@@ -2,8 +2,7 @@
 #include "lib/pmi/launcher_client.h"
 
 #include "lib/pmi/pmi_connect.h"
-#include "support/pmi_wire.h"
-#include "support/process.h"
+#include "lib/pmi/pmi_wire.h"
 
 #include <stdlib.h>
 
@@ -31,7 +30,7 @@ static int check_no_other_launcher(void)
 static int alone_open(struct launch *launch, bool *joined)
 {
     static const uint32_t only_rank = 0;
-    int universe_size = process_universe_size();
+    int universe_size = pmi_universe_size();
 
     if (!launch)
         return MPI_SUCCESS;

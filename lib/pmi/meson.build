@@ -6,6 +6,7 @@ library_sources += files(
   'pmi_keeper.c',
   'pmi_mapping.c',
   'pmi_variables.c',
+  'pmi_wire.c',
 )
 if pmix.found()
   library_sources += files('pmix.c', 'pmix_board.c', 'pmix_services.c')

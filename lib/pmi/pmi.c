@@ -5,7 +5,7 @@
 #include "lib/pmi/pmi_keeper.h"
 #include "lib/pmi/pmi_mapping.h"
 #include "lib/pmi/pmi_variables.h"
-#include "support/pmi_wire.h"
+#include "lib/pmi/pmi_wire.h"
 #include "support/process.h"
 #include "support/text.h"
 

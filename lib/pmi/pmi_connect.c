@@ -2,9 +2,9 @@
 
 #include "lib/pmi/launcher_client.h"
 #include "lib/pmi/pmi_variables.h"
+#include "lib/pmi/pmi_wire.h"
 #include "support/descriptor.h"
 #include "support/lines.h"
-#include "support/pmi_wire.h"
 #include "support/process.h"
 #include "support/system.h"
 #include "support/text.h"

@@ -1,8 +1,8 @@
 #include "lib/pmi/pmi_keeper.h"
 
+#include "lib/pmi/pmi_wire.h"
 #include "support/descriptor.h"
 #include "support/local_socket.h"
-#include "support/pmi_wire.h"
 
 #include <dirent.h>
 #include <errno.h>

@@ -1,7 +1,7 @@
 #include "lib/pmi/pmi_variables.h"
 
+#include "lib/pmi/pmi_wire.h"
 #include "support/compiler.h"
-#include "support/pmi_wire.h"
 #include "support/process.h"
 #include "support/text.h"
 

@@ -2,9 +2,9 @@
 #include "lib/pmi/pmix_library.h"
 
 #include "lib/pmi/pmi_connect.h"
+#include "lib/pmi/pmi_wire.h"
 #include "lib/pmi/pmix_board.h"
 #include "support/ending.h"
-#include "support/pmi_wire.h"
 #include "support/variables.h"
 
 #include <dlfcn.h>

@@ -10,8 +10,8 @@
 #include "lib/window/origin.h"
 #include "lib/window/serve.h"
 #include "lib/window/storage.h"
+#include "progress/settings.h"
 #include "support/capacity.h"
-#include "support/settings.h"
 
 #include <limits.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 /* The table of other jobs: meeting their processes, watching for their end, and forgetting them. */
 #include "progress/jobs/foreign.h"
-#include "support/settings.h"
+#include "progress/settings.h"
 
 #include <stdarg.h>
 #include <stdio.h>

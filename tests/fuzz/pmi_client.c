@@ -2,7 +2,7 @@
  */
 #include "lib/pmi/launcher_client.h"
 #include "lib/pmi/pmi_connect.h"
-#include "support/pmi_wire.h"
+#include "lib/pmi/pmi_wire.h"
 #include "tests/fuzz/isolate.h"
 
 #include <mpi.h>

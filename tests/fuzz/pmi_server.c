@@ -1,6 +1,6 @@
 /* mpiexec's PMI-1 server. Each line of the input is a digit for a connection, and what is sent on it: the ranks' own
  * connections come first, then those of strangers. An empty text hangs up. */
-#include "support/pmi_wire.h"
+#include "lib/pmi/pmi_wire.h"
 #include "tests/fuzz/isolate.h"
 #include "tools/launch/server.h"
 

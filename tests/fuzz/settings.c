@@ -1,5 +1,5 @@
 /* The settings. The input is an environment, a variable on each line. */
-#include "support/settings.h"
+#include "progress/settings.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <stdio.h>

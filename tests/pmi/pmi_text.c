@@ -1,6 +1,6 @@
 /* The parsers of what a launcher sends. */
 #include "lib/pmi/pmi_mapping.h"
-#include "support/pmi_wire.h"
+#include "lib/pmi/pmi_wire.h"
 
 #include <errno.h>
 #include <setjmp.h>

@@ -1,6 +1,6 @@
 #include "progress/plugin.h"
+#include "progress/settings.h"
 #include "progress/start.h"
-#include "support/settings.h"
 #include "support/system.h"
 #include "tools/info/info.h"
 #include "tools/tool.h"

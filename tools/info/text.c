@@ -1,4 +1,4 @@
-#include "support/settings.h"
+#include "progress/settings.h"
 #include "tools/info/info.h"
 
 #include <mpi.h>

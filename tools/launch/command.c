@@ -1,6 +1,6 @@
 #include "tools/launch/command.h"
 
-#include "support/pmi_wire.h"
+#include "lib/pmi/pmi_wire.h"
 #include "support/process.h"
 #include "support/text.h"
 #include "tools/launch/server.h"

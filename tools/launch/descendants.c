@@ -1,7 +1,7 @@
 #include "tools/launch/descendants.h"
 
+#include "lib/pmi/pmi_wire.h"
 #include "support/clock.h"
-#include "support/pmi_wire.h"
 #include "support/process.h"
 #include "tools/launch/witness.h"
 #include "tools/tool.h"

@@ -1,6 +1,6 @@
 #include "tools/launch/handoff.h"
 
-#include "support/pmi_wire.h"
+#include "lib/pmi/pmi_wire.h"
 #include "support/process.h"
 #include "tools/launch/translate.h"
 #include "tools/tool.h"

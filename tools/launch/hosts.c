@@ -1,6 +1,6 @@
 #include "tools/launch/hosts.h"
 
-#include "support/pmi_wire.h"
+#include "lib/pmi/pmi_wire.h"
 #include "tools/tool.h"
 
 #include <ctype.h>

@@ -1,7 +1,7 @@
 #include "tools/launch/inspect.h"
 
+#include "lib/pmi/pmi_wire.h"
 #include "support/message.h"
-#include "support/pmi_wire.h"
 #include "support/system.h"
 #include "tools/tool.h"
 

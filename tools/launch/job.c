@@ -1,8 +1,9 @@
 #include "tools/launch/job.h"
 
+#include "lib/pmi/pmi_wire.h"
+#include "progress/settings.h"
 #include "support/clock.h"
 #include "support/process.h"
-#include "support/settings.h"
 #include "tools/launch/descendants.h"
 #include "tools/launch/forward.h"
 #include "tools/launch/output.h"

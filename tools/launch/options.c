@@ -1,7 +1,6 @@
 #include "tools/launch/options.h"
 
-#include "support/pmi_wire.h"
-#include "support/process.h"
+#include "lib/pmi/pmi_wire.h"
 #include "tools/launch/parent.h"
 #include "tools/tool.h"
 
@@ -367,7 +366,7 @@ void options_parse(int count, char **arguments, struct options *options)
         if (options->size > RANKS_MAX)
             tool_fail(STATUS_USAGE, "a job has at most %d ranks", RANKS_MAX);
     }
-    if (process_universe_size() == 0)
+    if (pmi_universe_size() == 0)
         tool_fail(STATUS_USAGE, UNIVERSE_VARIABLE " is \"%s\", not a number of processes", getenv(UNIVERSE_VARIABLE));
     options->binds = options->binds && !options->refuses_binding;
     place_ranks(options);

@@ -1,6 +1,6 @@
 #include "tools/launch/parent.h"
 
-#include "support/pmi_wire.h"
+#include "lib/pmi/pmi_wire.h"
 #include "support/process.h"
 #include "support/system.h"
 #include "tools/launch/job.h"

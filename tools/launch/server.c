@@ -1,8 +1,7 @@
 #include "tools/launch/server.h"
 
+#include "lib/pmi/pmi_wire.h"
 #include "support/clock.h"
-#include "support/pmi_wire.h"
-#include "support/process.h"
 #include "support/system.h"
 #include "tools/launch/descendants.h"
 #include "tools/launch/parent.h"
@@ -120,7 +119,7 @@ static void answer_get(const struct connection *connection, const char *key)
 
 static int universe_size(void)
 {
-    int size = process_universe_size();
+    int size = pmi_universe_size();
 
     return MAX(size, job.size);
 }

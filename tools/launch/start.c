@@ -1,6 +1,6 @@
 #include "tools/launch/start.h"
 
-#include "support/pmi_wire.h"
+#include "lib/pmi/pmi_wire.h"
 #include "support/system.h"
 #include "tools/launch/binding.h"
 #include "tools/launch/command.h"

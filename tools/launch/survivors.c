@@ -1,7 +1,7 @@
 #include "tools/launch/survivors.h"
 
+#include "lib/diagnosis/wait_report.h"
 #include "support/process.h"
-#include "support/wait_report.h"
 #include "tools/launch/descendants.h"
 #include "tools/launch/job.h"
 #include "tools/launch/output.h"

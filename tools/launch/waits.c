@@ -1,7 +1,7 @@
 #include "tools/launch/waits.h"
 
+#include "lib/diagnosis/wait_report.h"
 #include "support/clock.h"
-#include "support/wait_report.h"
 #include "tools/tool.h"
 
 #include <stdlib.h>

@@ -2,7 +2,7 @@
 #ifndef TOOLS_LAUNCH_WAITS_H
 #define TOOLS_LAUNCH_WAITS_H
 
-#include "support/pmi_wire.h"
+#include "lib/pmi/pmi_wire.h"
 #include "tools/launch/job.h"
 
 /* Takes a rank's "cmd=waiting". Without fields it says that the wait is over. */

@@ -1,4 +1,4 @@
-#include "support/settings.h"
+#include "progress/settings.h"
 
 #include "support/message.h"
 #include "support/text.h"

@@ -1,7 +1,7 @@
 /* PMI-1 as it travels between a launcher and a process: lines of blank-separated fields, "cmd=put key=K value=V\n".
- * Both the library's client and mpiexec read them through this. */
-#ifndef SUPPORT_PMI_WIRE_H
-#define SUPPORT_PMI_WIRE_H
+ * Both the library's client and mpiexec read them through this, and share the conventions at its end. */
+#ifndef LIB_PMI_PMI_WIRE_H
+#define LIB_PMI_PMI_WIRE_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -57,5 +57,16 @@ bool pmi_send(int socket, const char *text, size_t length, int flags);
 
 /* Fills in the abstract address with this name, and returns its length. */
 socklen_t pmi_own_address(const char *name, struct sockaddr_un *address);
+
+/* How many processes it is useful to run here: what the variable says, or else the usable processors. Returns 0 if the
+ * variable is not a positive number. */
+#define UNIVERSE_VARIABLE "MPIEXEC_UNIVERSE_SIZE"
+int pmi_universe_size(void);
+
+/* Only eight bits of an exit status survive, and a failure must not turn into success. */
+static inline int exit_status_for(int code)
+{
+    return code != 0 && (code & 0xff) == 0 ? 1 : code & 0xff;
+}
 
 #endif

@@ -1,4 +1,4 @@
-#include "support/wait_report.h"
+#include "lib/diagnosis/wait_report.h"
 
 #include "support/message.h"
 #include "support/text.h"

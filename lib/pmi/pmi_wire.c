@@ -1,4 +1,6 @@
-#include "support/pmi_wire.h"
+#include "lib/pmi/pmi_wire.h"
+
+#include "support/system.h"
 
 #include <errno.h>
 #include <limits.h>
@@ -104,4 +106,16 @@ socklen_t pmi_own_address(const char *name, struct sockaddr_un *address)
     *address = (struct sockaddr_un){.sun_family = AF_UNIX};
     memcpy(address->sun_path + 1, name, length);
     return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + length);
+}
+
+int pmi_universe_size(void)
+{
+    const char *given = getenv(UNIVERSE_VARIABLE);
+    struct processors processors;
+    int size;
+
+    if (given && *given)
+        return pmi_parse_number(given, &size) && size > 0 ? size : 0;
+    size = processors_allowed(0, &processors);
+    return size > 0 ? size : 1;
 }

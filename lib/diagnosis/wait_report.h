@@ -1,9 +1,9 @@
 /* The wait report, which says where ranks wait. The library and mpiexec both print it. */
-#ifndef SUPPORT_WAIT_REPORT_H
-#define SUPPORT_WAIT_REPORT_H
+#ifndef LIB_DIAGNOSIS_WAIT_REPORT_H
+#define LIB_DIAGNOSIS_WAIT_REPORT_H
 
+#include "lib/pmi/pmi_wire.h"
 #include "support/compiler.h"
-#include "support/pmi_wire.h"
 #include "support/symbol.h"
 
 #include <stdio.h>

@@ -1,6 +1,6 @@
 /* The MINIMPI_ environment variables. One table in settings.c describes them all. */
-#ifndef SUPPORT_SETTINGS_H
-#define SUPPORT_SETTINGS_H
+#ifndef PROGRESS_SETTINGS_H
+#define PROGRESS_SETTINGS_H
 
 #include "support/compiler.h"
 
