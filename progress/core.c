@@ -3,7 +3,7 @@
 #include "progress/lock.h"
 #include "support/clock.h"
 #include "support/system.h"
-#include "transports/shm/shm.h"
+#include "transports/node.h"
 
 #include <sched.h>
 #include <sys/resource.h>
@@ -39,7 +39,7 @@ static uint32_t job_processors(uint64_t now)
     static uint32_t count;
 
     if (now >= next_count) {
-        count = shm_count_processors();
+        count = node_transport.count_processors();
         next_count = now + COUNT_INTERVAL;
     }
     return count;
@@ -61,7 +61,7 @@ bool core_keep_apart(uint64_t now)
         int here = sched_getcpu();
 
         last_look = now;
-        is_apart = here >= 0 && shm_is_only_rank_on(here);
+        is_apart = here >= 0 && node_transport.is_only_rank_on(here);
     }
     return is_apart;
 }
@@ -70,7 +70,7 @@ bool core_keep_apart(uint64_t now)
  * that is confined to a few, most of them run elsewhere. */
 static bool are_threads_queuing(uint64_t now)
 {
-    if (shm_count_awake() > job_processors(now))
+    if (node_transport.count_awake() > job_processors(now))
         return true;
 
     uint32_t runnable = runnable_threads();
@@ -118,7 +118,8 @@ uint64_t core_yield(uint64_t now)
         last_slow_yield = after;
     /* A slice that went to a rank of this job is not lost. Any other runnable thread may have had it, even if it could
      * be outside our cpuset: to sleep needlessly costs far less than to yield to a hog. */
-    bool is_lost = last_slow_yield == after && (has_core_for_each(after) || runnable_threads() > shm_count_awake());
+    bool is_lost =
+        last_slow_yield == after && (has_core_for_each(after) || runnable_threads() > node_transport.count_awake());
     /* One alone may be an interrupt or a daemon. */
     if (is_lost && lost_slices)
         core.hogged_until = after + MIN(HOG_MEMORY * (after - now), HOG_MEMORY_MAX);

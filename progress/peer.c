@@ -3,7 +3,7 @@
 #include "progress/start.h"
 #include "progress/state.h"
 #include "support/message.h"
-#include "transports/shm/shm.h"
+#include "transports/node.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -127,9 +127,9 @@ void peer_connect_slowly(struct peer *peer)
 
 void *peer_memory_allocate(size_t size, bool is_copied_on_fork)
 {
-    void *address = shm_transport.memory->allocate(size);
+    void *address = node_transport.base.memory->allocate(size);
 
-    if (!address || !is_copied_on_fork || shm_copy_on_fork(address))
+    if (!address || !is_copied_on_fork || node_transport.copy_on_fork(address))
         return address;
     peer_memory_release(address);
     errno = ENOMEM;
@@ -138,7 +138,7 @@ void *peer_memory_allocate(size_t size, bool is_copied_on_fork)
 
 bool peer_memory_release(void *address)
 {
-    return shm_transport.memory->release(address);
+    return node_transport.base.memory->release(address);
 }
 
 /* NULL if there is none. */
@@ -149,7 +149,7 @@ static void *local_endpoint(struct peer *peer)
     if (peer_is_foreign(peer))
         return peer_is_local(peer) ? peer->endpoint : NULL;
     if (path_to(peer) != &progress.local)
-        return shm_transport.connect(peer_name(peer), peer, &endpoint) == 0 ? endpoint : NULL;
+        return node_transport.base.connect(peer_name(peer), peer, &endpoint) == 0 ? endpoint : NULL;
     peer_connect(peer);
     return peer->endpoint;
 }
@@ -159,13 +159,13 @@ bool peer_memory_map(struct peer *peer, const void *key, size_t key_size, size_t
     void *endpoint = local_endpoint(peer);
 
     *remote = (struct minimpi_remote){0};
-    if (endpoint && shm_transport.memory->attach(endpoint, key, key_size, size, remote) && !remote->mapped)
-        shm_transport.memory->detach(endpoint, remote);
+    if (endpoint && node_transport.base.memory->attach(endpoint, key, key_size, size, remote) && !remote->mapped)
+        node_transport.base.memory->detach(endpoint, remote);
     return remote->mapped != NULL;
 }
 
 void peer_memory_unmap(struct peer *peer, struct minimpi_remote *remote)
 {
     if (remote->mapped)
-        shm_transport.memory->detach(local_endpoint(peer), remote);
+        node_transport.base.memory->detach(local_endpoint(peer), remote);
 }

@@ -6,7 +6,7 @@
 #include "progress/settings.h"
 #include "progress/state.h"
 #include "support/message.h"
-#include "transports/shm/shm.h"
+#include "transports/node.h"
 
 #include <errno.h>
 #include <stdarg.h>
@@ -106,9 +106,9 @@ static bool open_node(void)
     const struct minimpi_port *port = &progress.local.port;
     struct node_record record = {.job = host.self.job, .uses_shm = settings.shm};
 
-    if (shm_transport.open(&host, &progress.local.port) != 0)
+    if (node_transport.base.open(&host, &progress.local.port) != 0)
         return false;
-    progress.local.transport = &shm_transport;
+    progress.local.transport = &node_transport.base;
     if (host.local_rank != 0 || host.local_size == 1)
         return true;
     memcpy(record.address, port->address, port->address_size);

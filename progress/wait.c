@@ -2,7 +2,7 @@
 #include "progress/core.h"
 #include "progress/lock.h"
 #include "progress/state.h"
-#include "transports/shm/shm.h"
+#include "transports/node.h"
 
 enum {
     POLLS_PER_CLOCK = 64,
@@ -178,9 +178,9 @@ void progress_test(void)
     static unsigned idle_tests;
     static uint64_t awaited_since;
 
-    shm_note_test();
+    node_transport.note_test();
     bool is_busy = progress_poll();
-    shm_note_test();
+    node_transport.note_test();
     if (is_busy) {
         idle_tests = 0;
         awaited_since = 0;

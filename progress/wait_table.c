@@ -1,7 +1,7 @@
 #include "progress/wait_table.h"
 
 #include "support/compiler.h"
-#include "transports/shm/shm.h"
+#include "transports/node.h"
 
 #include <assert.h>
 #include <stdatomic.h>
@@ -18,7 +18,7 @@ struct head {
 };
 
 /* Then come the sheets: by local rank, the frames sent to each local rank and a struct post. */
-_Static_assert(HEAD_SHARE + sizeof(struct post) <= SHM_WAIT_TABLE_SHARE, "a sheet fits in the wait table");
+_Static_assert(HEAD_SHARE + sizeof(struct post) <= NODE_WAIT_TABLE_SHARE, "a sheet fits in the wait table");
 
 static const struct minimpi_host *host;
 static struct head *head;
@@ -26,12 +26,12 @@ static struct head *head;
 void wait_table_open(const struct minimpi_host *job_host)
 {
     host = job_host;
-    head = shm_wait_table();
+    head = node_transport.wait_table();
 }
 
 static uint64_t *sent_by(uint32_t local_rank)
 {
-    size_t sheet_size = shm_wait_table_share(host->local_size) - HEAD_SHARE;
+    size_t sheet_size = node_wait_table_share(host->local_size) - HEAD_SHARE;
 
     return (void *)((char *)head + (size_t)host->local_size * HEAD_SHARE + local_rank * sheet_size);
 }
@@ -64,7 +64,7 @@ void wait_table_publish(enum posture posture)
     post->process = getpid();
     post->delivered = 0;
     for (uint32_t rank = 0; rank < host->local_size; rank++) {
-        struct shm_frame_count count = shm_count_frames(rank);
+        struct node_frame_count count = node_transport.count_frames(rank);
 
         sent_by(host->local_rank)[rank] = count.sent;
         post->delivered += count.delivered;
@@ -87,7 +87,7 @@ uint64_t wait_table_own_frames(void)
     uint64_t frames = 0;
 
     for (uint32_t rank = 0; rank < host->local_size; rank++) {
-        struct shm_frame_count count = shm_count_frames(rank);
+        struct node_frame_count count = node_transport.count_frames(rank);
 
         frames += count.sent + count.delivered;
     }

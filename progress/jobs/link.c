@@ -9,7 +9,7 @@
 #include "progress/jobs/foreign.h"
 #include "progress/jobs/sockets.h"
 #include "support/system.h"
-#include "transports/shm/shm.h"
+#include "transports/node.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -28,14 +28,14 @@ struct contact_message {
 
 struct way {
     uint64_t kind;
-    struct shm_invitation invitation;
+    struct node_invitation invitation;
     char network[CONTACT_NETWORK_MAX];
     unsigned char secret[MINIMPI_SECRET_SIZE];
     uint64_t address_size;
     unsigned char address[MINIMPI_ADDRESS_MAX];
 };
 
-_Static_assert(COUNT_OF(((struct link *)0)->files) == SHM_FILES, "a link keeps the files of an invitation");
+_Static_assert(COUNT_OF(((struct link *)0)->files) == NODE_FILES, "a link keeps the files of an invitation");
 
 /* One control connection. */
 struct line {
@@ -109,7 +109,7 @@ static bool take_way(struct link *link, const struct way *way, int *descriptor)
     }
     *link->way = *way;
     link->way->network[CONTACT_NETWORK_MAX - 1] = '\0';
-    link->files[SHM_SEGMENT_FILE] = *descriptor;
+    link->files[NODE_SEGMENT_FILE] = *descriptor;
     *descriptor = -1;
     link->is_wanted = true;
     return true;
@@ -120,8 +120,8 @@ static bool take_message(struct link *link, uint64_t kind, const void *data, siz
 {
     if (kind == WAY && size == sizeof(struct way))
         return take_way(link, data, descriptor);
-    if (kind == RING && link->files[SHM_RING_FILE] < 0) {
-        link->files[SHM_RING_FILE] = *descriptor;
+    if (kind == RING && link->files[NODE_RING_FILE] < 0) {
+        link->files[NODE_RING_FILE] = *descriptor;
         *descriptor = -1;
     } else if (kind == JOINED) {
         link->is_joined_there = true;
@@ -198,25 +198,25 @@ static bool send_way(struct link *link)
 {
     const struct minimpi_port *port = &progress.network.port;
     struct way way = {.kind = WAY};
-    int files[SHM_FILES] = {-1, -1};
+    int files[NODE_FILES] = {-1, -1};
 
     if (link->is_local) {
-        if (shm_foreign_invite(link->peer, &link->endpoint, &way.invitation, files) != 0)
+        if (node_transport.invite(link->peer, &link->endpoint, &way.invitation, files) != 0)
             return false;
-        send_word(connection_of(link), RING, files[SHM_RING_FILE]);
-        descriptor_close(&files[SHM_RING_FILE]);
+        send_word(connection_of(link), RING, files[NODE_RING_FILE]);
+        descriptor_close(&files[NODE_RING_FILE]);
     } else {
         network_label(way.network, sizeof way.network);
         memcpy(way.secret, network_secret(), sizeof way.secret);
         memcpy(way.address, port->address, way.address_size = port->address_size);
     }
-    control_connection_send(connection_of(link), &way, sizeof way, files[SHM_SEGMENT_FILE]);
+    control_connection_send(connection_of(link), &way, sizeof way, files[NODE_SEGMENT_FILE]);
     return true;
 }
 
 static void close_files(struct link *link)
 {
-    for (size_t i = 0; i < SHM_FILES; i++)
+    for (size_t i = 0; i < NODE_FILES; i++)
         descriptor_close(&link->files[i]);
 }
 
@@ -234,7 +234,7 @@ static bool join_network(struct link *link)
 
 static bool join(struct link *link)
 {
-    if (link->is_local ? shm_foreign_join(link->endpoint, &link->way->invitation, link->files) != 0
+    if (link->is_local ? node_transport.accept(link->endpoint, &link->way->invitation, link->files) != 0
                        : !join_network(link))
         return false;
     close_files(link);
@@ -281,7 +281,7 @@ bool link_is_local(const struct peer *peer)
 static void take_last_frames(const struct link *link)
 {
     for (unsigned i = 0; i < LAST_POLLS_MAX; i++) {
-        if (link->is_local && !shm_foreign_has_frames(link->endpoint))
+        if (link->is_local && !node_transport.has_frames(link->endpoint))
             return;
         if (!progress_catch_up() && !link->is_local)
             return;

@@ -5,7 +5,7 @@ launcher_sources = [launch_sources, files('../../tools/tool.c')]
 fuzz_targets = {
   'frames': {
     'sources': ['isolate.c', 'mirror.c'],
-    'wrap': ['shm_transport', 'shm_wait_table', 'shm_count_frames', 'launcher_open', 'pthread_create', 'sched_yield'],
+    'wrap': ['node_transport', 'launcher_open', 'pthread_create', 'sched_yield'],
   },
   'handshake': {'wrap': ['malloc']},
   'options': {'sources': ['isolate.c', launcher_sources], 'wrap': ['fopen64', 'tool_fail', 'tool_finish']},

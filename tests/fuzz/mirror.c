@@ -4,7 +4,7 @@
 #include "lib/pmi/launcher.h"
 #include "lib/window/frame.h"
 #include "tests/fuzz/isolate.h"
-#include "transports/shm/shm.h"
+#include "transports/node.h"
 
 #include <sys/mman.h>
 
@@ -250,19 +250,55 @@ static int join(const void *address, size_t size)
     return 0;
 }
 
-const struct minimpi_transport mirror_transport __asm__("__wrap_shm_transport") = {
-    .version = MINIMPI_TRANSPORT_VERSION,
-    .name = "mirror",
-    .open = open_mirror,
-    .join = join,
-    .connect = connect_peer,
-    .send = send_frame,
-    .poll = poll_frames,
-    .arm = never,
-    .disarm = nothing,
-    .is_attending = is_attending,
-    .memory = &(const struct minimpi_memory){allocate_nothing, release_nothing, register_memory, deregister_memory,
-                                             attach, detach, copy},
+/* Rank 1 never posts anything there, so no deadlock is found. */
+static void *empty_wait_table(void)
+{
+    static void *wait_table;
+
+    if (!wait_table) {
+        wait_table = mmap(NULL, host->local_size * node_wait_table_share(host->local_size), PROT_READ | PROT_WRITE,
+                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        REQUIRE(wait_table != MAP_FAILED);
+    }
+    return wait_table;
+}
+
+static struct node_frame_count count_frames(uint32_t local_rank)
+{
+    (void)local_rank;
+    return (struct node_frame_count){0};
+}
+
+static bool is_only_rank_on(int processor)
+{
+    (void)processor;
+    return true;
+}
+
+static uint32_t one(void)
+{
+    return 1;
+}
+
+const struct node_transport mirror_transport __asm__("__wrap_node_transport") = {
+    .base.version = MINIMPI_TRANSPORT_VERSION,
+    .base.name = "mirror",
+    .base.open = open_mirror,
+    .base.join = join,
+    .base.connect = connect_peer,
+    .base.send = send_frame,
+    .base.poll = poll_frames,
+    .base.arm = never,
+    .base.disarm = nothing,
+    .base.is_attending = is_attending,
+    .base.memory = &(const struct minimpi_memory){allocate_nothing, release_nothing, register_memory, deregister_memory,
+                                                  attach, detach, copy},
+    .is_only_rank_on = is_only_rank_on,
+    .count_processors = one,
+    .count_awake = one,
+    .note_test = nothing,
+    .wait_table = empty_wait_table,
+    .count_frames = count_frames,
 };
 
 WRAP(int, launcher_open, struct launch *launch)
@@ -284,22 +320,4 @@ WRAP(int, pthread_create, void)
 WRAP(int, sched_yield, void)
 {
     return 0;
-}
-
-/* Rank 1 never posts anything there, so no deadlock is found. */
-WRAP(void *, shm_wait_table, void)
-{
-    static void *wait_table;
-
-    if (!wait_table) {
-        wait_table = mmap(NULL, host->local_size * shm_wait_table_share(host->local_size), PROT_READ | PROT_WRITE,
-                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-        REQUIRE(wait_table != MAP_FAILED);
-    }
-    return wait_table;
-}
-
-WRAP(struct shm_frame_count, shm_count_frames, void)
-{
-    return (struct shm_frame_count){0};
 }

@@ -1,6 +1,6 @@
 /* A node's processors are those that its ranks may run on, on an imitated host that has more than a cpu_set_t holds. */
 #include "tests/support/unit.h"
-#include "transports/shm/shm.h"
+#include "transports/node.h"
 #include "transports/shm/state.h"
 
 #include <errno.h>
@@ -45,7 +45,7 @@ static int make_node(void **state)
 static uint32_t count_with(const struct range ranges[RANKS])
 {
     masks = ranges;
-    return shm_count_processors();
+    return node_transport.count_processors();
 }
 
 static void the_masks_count_together(void **state)
@@ -60,10 +60,10 @@ static void the_masks_count_together(void **state)
 static void high_processors_are_told_apart(void **state)
 {
     (void)state;
-    assert_true(shm_is_only_rank_on(2000));
+    assert_true(node_transport.is_only_rank_on(2000));
     shm.mailbox = &mailboxes[1];
-    assert_false(shm_is_only_rank_on(2000));
-    assert_true(shm_is_only_rank_on(2000 - 1024));
+    assert_false(node_transport.is_only_rank_on(2000));
+    assert_true(node_transport.is_only_rank_on(2000 - 1024));
 }
 
 int main(void)

@@ -1,7 +1,7 @@
 /* Usage: conformance shm|PLUGIN */
 #include "tests/transports/host.h"
 
-#include "transports/shm/shm.h"
+#include "transports/node.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -263,7 +263,7 @@ static void run_process(const char *name, uint32_t job_size)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_PTRACER, getppid());
     alarm(CHECK_SECONDS);
-    transport = is_network ? load(name) : &shm_transport;
+    transport = is_network ? load(name) : &node_transport.base;
     if (own_rank == FOREIGN) {
         run_foreign_processes();
         return;

@@ -1,6 +1,6 @@
 /* A sender whose ring was full must not sleep once it has seen the ring emptied: no peer would wake it. */
 #include "tests/support/unit.h"
-#include "transports/shm/shm.h"
+#include "transports/node.h"
 #include "transports/shm/state.h"
 
 static void room_found_by_waking_forbids_sleep(void **state)
@@ -13,10 +13,10 @@ static void room_found_by_waking_forbids_sleep(void **state)
     void *connection;
 
     (void)state;
-    assert_int_equal(shm_transport.open(&host, &port), 0);
-    assert_int_equal(shm_transport.join(NULL, 0), 0);
-    assert_int_equal(shm_transport.connect(host.self, NULL, &connection), 0);
-    while (shm_transport.send(connection, &frame) != MINIMPI_RETRY)
+    assert_int_equal(node_transport.base.open(&host, &port), 0);
+    assert_int_equal(node_transport.base.join(NULL, 0), 0);
+    assert_int_equal(node_transport.base.connect(host.self, NULL, &connection), 0);
+    while (node_transport.base.send(connection, &frame) != MINIMPI_RETRY)
         continue;
 
     /* What a receiver does when it takes every frame, just after the sender's last poll. */
@@ -24,10 +24,10 @@ static void room_found_by_waking_forbids_sleep(void **state)
     atomic_store(&endpoint->mailbox->doorbell[0], 0);
     atomic_store(&endpoint->out->consumed, endpoint->sent);
 
-    shm_transport.urge(connection, MINIMPI_ALWAYS);
-    assert_false(shm_transport.arm());
-    shm_transport.disarm();
-    shm_transport.close();
+    node_transport.base.urge(connection, MINIMPI_ALWAYS);
+    assert_false(node_transport.base.arm());
+    node_transport.base.disarm();
+    node_transport.base.close();
 }
 
 int main(void)

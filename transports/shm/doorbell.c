@@ -4,7 +4,6 @@
 #include "support/descriptor.h"
 #include "support/local_socket.h"
 #include "support/system.h"
-#include "transports/shm/shm.h"
 #include "transports/shm/state.h"
 
 #include <errno.h>

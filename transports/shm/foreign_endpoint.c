@@ -2,7 +2,6 @@
  * makes the ring that it writes in a file of its own. From then on the endpoint is like any other. */
 #include "support/descriptor.h"
 #include "support/memory_file.h"
-#include "transports/shm/shm.h"
 #include "transports/shm/state.h"
 
 #include <errno.h>
@@ -60,7 +59,7 @@ static uint32_t find_place(void)
     return shm.places - 1;
 }
 
-int shm_foreign_invite(void *peer, void **result, struct shm_invitation *invitation, int files[SHM_FILES])
+int shm_foreign_invite(void *peer, void **result, struct node_invitation *invitation, int files[NODE_FILES])
 {
     uint32_t place = find_place();
     struct endpoint *endpoint = place ? endpoint_new(place) : NULL;
@@ -78,19 +77,19 @@ int shm_foreign_invite(void *peer, void **result, struct shm_invitation *invitat
         foreign_endpoint_disconnect(endpoint);
         return error;
     }
-    *invitation = (struct shm_invitation){.version = LAYOUT_VERSION,
-                                          .ring_slots = RING_SLOTS,
-                                          .place = place,
-                                          .mailbox = (uint64_t)((char *)shm.mailbox - shm.base),
-                                          .pool = (uint64_t)(shm.pool - shm.base),
-                                          .heap = (uint64_t)segment_heap_start()};
-    files[SHM_RING_FILE] = file;
-    files[SHM_SEGMENT_FILE] = shm.segment;
+    *invitation = (struct node_invitation){.version = LAYOUT_VERSION,
+                                           .ring_slots = RING_SLOTS,
+                                           .place = place,
+                                           .mailbox = (uint64_t)((char *)shm.mailbox - shm.base),
+                                           .pool = (uint64_t)(shm.pool - shm.base),
+                                           .heap = (uint64_t)segment_heap_start()};
+    files[NODE_RING_FILE] = file;
+    files[NODE_SEGMENT_FILE] = shm.segment;
     *result = endpoint;
     return 0;
 }
 
-int shm_foreign_join(void *argument, const struct shm_invitation *invitation, const int files[SHM_FILES])
+int shm_foreign_join(void *argument, const struct node_invitation *invitation, const int files[NODE_FILES])
 {
     struct endpoint *endpoint = argument;
 
@@ -101,10 +100,10 @@ int shm_foreign_join(void *argument, const struct shm_invitation *invitation, co
     endpoint->own_place = invitation->place;
     endpoint->heap.offset = (off_t)invitation->heap;
     /* The ring comes last, since it is what makes a poll look at the endpoint. */
-    if ((endpoint->heap.segment = fcntl(files[SHM_SEGMENT_FILE], F_DUPFD_CLOEXEC, FIRST_OWN_DESCRIPTOR)) < 0 ||
-        !(endpoint->mailbox = map_part(files[SHM_SEGMENT_FILE], invitation->mailbox, sizeof(struct mailbox))) ||
-        !(endpoint->pool = map_part(files[SHM_SEGMENT_FILE], invitation->pool, POOL_SIZE)) ||
-        !(endpoint->in = map_part(files[SHM_RING_FILE], 0, sizeof(struct ring))))
+    if ((endpoint->heap.segment = fcntl(files[NODE_SEGMENT_FILE], F_DUPFD_CLOEXEC, FIRST_OWN_DESCRIPTOR)) < 0 ||
+        !(endpoint->mailbox = map_part(files[NODE_SEGMENT_FILE], invitation->mailbox, sizeof(struct mailbox))) ||
+        !(endpoint->pool = map_part(files[NODE_SEGMENT_FILE], invitation->pool, POOL_SIZE)) ||
+        !(endpoint->in = map_part(files[NODE_RING_FILE], 0, sizeof(struct ring))))
         return shm_explain("map its shared memory");
     return 0;
 }

@@ -1,6 +1,5 @@
 /* This process's blocks of the heap: memory that local peers can map. The heap is the end of the node's segment, which
  * every rank has open, so no descriptor is passed. */
-#include "transports/shm/shm.h"
 #include "transports/shm/state.h"
 
 #include <errno.h>

@@ -3,7 +3,7 @@
  *     mailboxes   one for each rank
  *     rings       one for each receiver and sender
  *     pools       one for each rank: the payloads that it has sent and that do not fit in a slot
- *     wait table  for the layer above (shm.h)
+ *     wait table  for the layer above (node.h)
  *     heap map    which parts of the heap are taken (extents.c)
  *     heap        the rest of the file, which is not mapped as a whole: what ranks allocate for their peers to map
  *

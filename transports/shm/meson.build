@@ -11,5 +11,4 @@ transport_sources += files(
   'segment.c',
   'shm.c',
   'snapshot.c',
-  'wait_table.c',
 )

@@ -2,7 +2,6 @@
 #include "support/descriptor.h"
 #include "support/local_socket.h"
 #include "support/memory_file.h"
-#include "transports/shm/shm.h"
 #include "transports/shm/state.h"
 
 #include <errno.h>
@@ -40,7 +39,7 @@ static size_t wait_table_offset(void)
 static size_t heap_map_offset(void)
 {
     return wait_table_offset() +
-           round_up(shm.host->local_size * shm_wait_table_share(shm.host->local_size), PAGE_ALIGNMENT);
+           round_up(shm.host->local_size * node_wait_table_share(shm.host->local_size), PAGE_ALIGNMENT);
 }
 
 static size_t mapped_size(void)

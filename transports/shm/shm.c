@@ -1,6 +1,4 @@
 /* Opening, closing and endpoints. */
-#include "transports/shm/shm.h"
-
 #include "support/system.h"
 #include "transports/shm/state.h"
 
@@ -161,24 +159,7 @@ static int connect_peer(struct minimpi_name name, void *peer, void **result)
     return 0;
 }
 
-const struct minimpi_transport shm_transport = {
-    .version = MINIMPI_TRANSPORT_VERSION,
-    .name = "shm",
-    .open = open_transport,
-    .join = join,
-    .close = close_transport,
-    .connect = connect_peer,
-    .disconnect = foreign_endpoint_disconnect,
-    .send = ring_send,
-    .poll = rings_poll,
-    .arm = doorbell_arm,
-    .disarm = doorbell_disarm,
-    .urge = doorbell_wake_engine,
-    .is_attending = doorbell_is_attending,
-    .memory = &shm_memory,
-};
-
-uint32_t shm_count_awake(void)
+static uint32_t count_awake(void)
 {
     uint32_t count = 0;
 
@@ -187,7 +168,7 @@ uint32_t shm_count_awake(void)
     return count;
 }
 
-bool shm_is_only_rank_on(int processor)
+static bool is_only_rank_on(int processor)
 {
     bool is_only = true;
 
@@ -204,7 +185,7 @@ bool shm_is_only_rank_on(int processor)
 }
 
 /* A rank that has yet to join, or whose process cannot be seen from here, adds none. */
-uint32_t shm_count_processors(void)
+static uint32_t count_processors(void)
 {
     struct processors all, one;
     uint32_t count = (uint32_t)processors_allowed(0, &all), ranks = shm.mailbox ? shm.host->local_size : 1;
@@ -220,3 +201,37 @@ uint32_t shm_count_processors(void)
     }
     return MIN(count, ranks);
 }
+
+static struct node_frame_count count_frames(uint32_t local_rank)
+{
+    const struct endpoint *endpoint = shm.endpoints[local_rank];
+
+    return endpoint ? (struct node_frame_count){endpoint->sent, endpoint->received} : (struct node_frame_count){0, 0};
+}
+
+const struct node_transport node_transport = {
+    .base.version = MINIMPI_TRANSPORT_VERSION,
+    .base.name = "shm",
+    .base.open = open_transport,
+    .base.join = join,
+    .base.close = close_transport,
+    .base.connect = connect_peer,
+    .base.disconnect = foreign_endpoint_disconnect,
+    .base.send = ring_send,
+    .base.poll = rings_poll,
+    .base.arm = doorbell_arm,
+    .base.disarm = doorbell_disarm,
+    .base.urge = doorbell_wake_engine,
+    .base.is_attending = doorbell_is_attending,
+    .base.memory = &shm_memory,
+    .is_only_rank_on = is_only_rank_on,
+    .count_processors = count_processors,
+    .count_awake = count_awake,
+    .note_test = shm_note_test,
+    .copy_on_fork = shm_copy_on_fork,
+    .wait_table = segment_wait_table,
+    .count_frames = count_frames,
+    .invite = shm_foreign_invite,
+    .accept = shm_foreign_join,
+    .has_frames = shm_foreign_has_frames,
+};

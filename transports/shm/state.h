@@ -3,6 +3,7 @@
 #define TRANSPORTS_SHM_STATE_H
 
 #include "support/list.h"
+#include "transports/node.h"
 #include "transports/shm/layout.h"
 
 #include <sys/socket.h>
@@ -105,6 +106,9 @@ int shm_explain(const char *action);
 
 /* foreign_endpoint.c */
 
+int shm_foreign_invite(void *peer, void **result, struct node_invitation *invitation, int files[NODE_FILES]);
+int shm_foreign_join(void *argument, const struct node_invitation *invitation, const int files[NODE_FILES]);
+bool shm_foreign_has_frames(void *argument);
 void foreign_endpoint_unmap(struct endpoint *endpoint);
 void foreign_endpoint_disconnect(void *argument);
 
@@ -169,6 +173,7 @@ void doorbell_set(struct mailbox *mailbox, uint32_t place);
 bool doorbell_arm(void);
 void doorbell_disarm(void);
 bool doorbell_wake_engine(void *argument, enum minimpi_urgency urgency);
+void shm_note_test(void);
 bool doorbell_is_attending(void *endpoint);
 
 /* extents.c */
@@ -212,6 +217,7 @@ void extents_give(const struct block *block);
 /* heap.c */
 
 void *heap_allocate(size_t size);
+bool shm_copy_on_fork(void *address);
 bool heap_release(void *address);
 
 /* Returns the block that holds the whole range, and the range's position in it; or NULL. */
