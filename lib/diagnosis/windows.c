@@ -38,7 +38,7 @@ const char *comm_label(const struct comm *comm)
 static uint64_t lock_identity(const struct target *target)
 {
     const struct window *window = target->window;
-    uint64_t digest = digest_peer(window_member(window, 0)->id, comm_peer(window->comm, 0));
+    uint64_t digest = digest_peer(window_id_at(window, 0), comm_peer(window->comm, 0));
 
     return digest << 32 | (window->epoch == EPOCH_LOCK_ALL ? 0 : (uint64_t)target->rank + 1);
 }
@@ -114,7 +114,7 @@ void list_held_locks(struct account *account)
     account->lock_count = 0;
     for (uint32_t index = 0; (window = next_window(&index));) {
         if (window->epoch == EPOCH_LOCK_ALL) {
-            list_if_held(account, window->targets[KEEPER]);
+            list_if_held(account, window_target(window, KEEPER));
             continue;
         }
         LIST_EACH (link, &window->in_epoch)

@@ -31,7 +31,7 @@ static int fence(int assertions, MPI_Win handle)
 /* For a member of a group that find_members() has passed. */
 static struct target *member_target(struct window *window, const struct group *group, int index)
 {
-    return window->targets[group_rank_of(window->comm->group, group_peer(group, index))];
+    return window_target(window, group_rank_of(window->comm->group, group_peer(group, index)));
 }
 
 /* Makes the targets for a group's members, all of which must be in the window. */

@@ -113,7 +113,7 @@ static int start_at(struct target *target, const struct target_buffer *place, st
 
 static int start(const struct target_buffer *place, struct checked *call, struct request *request)
 {
-    struct target *target = place->rank == MPI_PROC_NULL ? NULL : call->window->targets[place->rank];
+    struct target *target = place->rank == MPI_PROC_NULL ? NULL : window_target(call->window, place->rank);
 
     if (place->rank != MPI_PROC_NULL && UNLIKELY(!target || target->state != TARGET_OPEN))
         TRY(epoch_open(call->window, place->rank, &target));

@@ -57,9 +57,7 @@ void window_destroy(struct window *window)
     recent_window = NULL;
     window->object.handles = 0;
     serve_stop(window);
-    for (int rank = 0; window->targets && rank < window->rank_count; rank++)
-        if (window->targets[rank])
-            target_destroy(window->targets[rank]);
+    targets_stop(window);
     regions_clear(window);
     storage_release(window);
     comm_release(window->comm);
@@ -67,7 +65,6 @@ void window_destroy(struct window *window)
     attribute_discard_all(&window->object);
     errhandler_release(window->object.errhandler);
     object_unregister(&window->object);
-    free(window->targets);
     free(window->members);
     free(window->name);
     free(window);
@@ -95,6 +92,7 @@ static int new_window(const struct window_spec *spec, struct comm *comm, struct 
         return error;
     }
     comm_retain(comm);
+    list_init(&window->all_targets);
     list_init(&window->in_epoch);
     list_init(&window->busy);
     list_init(&window->lock_queue.waiters);
@@ -137,9 +135,7 @@ static int add_memory(struct window *window)
 static int prepare(struct window *window, const struct creation_hints *hints, bool is_contiguous,
                    struct memory_key *key)
 {
-    window->targets = calloc((size_t)window->rank_count, sizeof(struct target *));
-    if (!window->targets)
-        return ERROR_NO_MEMORY();
+    TRY(targets_start(window));
     if (is_contiguous)
         return MPI_SUCCESS;
     TRY(storage_allocate_control(window, key));

@@ -206,7 +206,7 @@ static void return_to_keeper(struct window *window)
     window->lock_queue.is_recalled = false;
     atomic_fetch_or(&window->control->lock, WORD_KEPT);
     open_if_unqueued(window);
-    serve_notify(window->targets[KEEPER], FRAME_RETURN, 0);
+    serve_notify(window_target(window, KEEPER), FRAME_RETURN, 0);
 }
 
 static void grant_what_can_be(struct window *window)

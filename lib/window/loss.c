@@ -13,13 +13,12 @@ int window_break(struct window *window)
         window->is_broken = true;
         comm_break(window->comm);
         serve_stop(window);
-        for (int rank = 0; window->targets && rank < window->rank_count; rank++) {
-            struct target *target = window->targets[rank];
+        LIST_EACH (link, &window->all_targets) {
+            struct target *target = CONTAINER_OF(link, struct target, link);
 
-            if (target && target->state == TARGET_OPEN)
+            if (target->state == TARGET_OPEN)
                 target->state = TARGET_VOID;
-            if (target)
-                origin_abandon(target);
+            origin_abandon(target);
         }
     }
     return window_check_intact(window);
@@ -50,10 +49,10 @@ static void review(struct window *window)
 
     if (list_is_empty(&window->comm->loss_link))
         return;
-    for (int rank = 0; window->targets && rank < window->rank_count; rank++) {
-        struct target *target = window->targets[rank];
+    LIST_EACH (link, &window->all_targets) {
+        struct target *target = CONTAINER_OF(link, struct target, link);
 
-        if (target && target->peer->is_lost) {
+        if (target->peer->is_lost) {
             is_broken |= is_needed(target);
             if (!is_broken)
                 keeper_forget(target);
@@ -150,12 +149,12 @@ static bool has_direct_access(const struct window *window, int rank)
     const struct peer *peer = comm_peer(window->comm, rank);
 
     return peer != own_peer && !peer->is_lost &&
-           (peer_is_local(peer) || (window->targets[rank] && window->targets[rank]->has_key));
+           (peer_is_local(peer) || (window_target(window, rank) && window_target(window, rank)->has_key));
 }
 
 void window_abandon(struct window *window)
 {
-    uint64_t own_id = id_of_handle(window->object.handle, OBJECT_WINDOW);
+    uint64_t own_id = window_id_at(window, window->comm->rank);
 
     window_break(window);
     has_abandoned_window = true;

@@ -41,7 +41,7 @@ static int lock(int type, int rank, int assertions, MPI_Win handle)
 
 static bool is_locked(const struct window *window, int rank)
 {
-    const struct target *target = window->targets[rank];
+    const struct target *target = window_target(window, rank);
 
     return window->epoch == EPOCH_LOCK && target && target->state == TARGET_OPEN;
 }
@@ -66,7 +66,7 @@ static int unlock(int rank, MPI_Win handle)
         return ERROR(MPI_ERR_RMA_SYNC, "rank is %d, which MPI_Win_lock has not locked%s", rank,
                      window->epoch == EPOCH_LOCK_ALL ? "; end this epoch with MPI_Win_unlock_all" : "");
 
-    struct target *target = window->targets[rank];
+    struct target *target = window_target(window, rank);
     TRY(lock_word_release(target));
     TRY(origin_flush(target, COMPLETE_REMOTELY));
     if (LIKELY(is_locked(window, rank)))
@@ -88,7 +88,7 @@ static int acquire_all(struct window *window)
 /* Nothing waits for a keeper that has left. */
 static int release_all(struct window *window)
 {
-    struct target *keeper = window->targets[KEEPER];
+    struct target *keeper = window_target(window, KEEPER);
 
     if (keeper && keeper->peer->is_lost)
         keeper->held = 0;
@@ -144,8 +144,10 @@ static NOINLINE int flush_slowly(int rank, MPI_Win handle, enum completion compl
     TRY(check_passive(window));
     if (window->epoch == EPOCH_LOCK && !is_locked(window, rank))
         return ERROR(MPI_ERR_RMA_SYNC, "rank is %d, which MPI_Win_lock has not locked", rank);
-    if (window->targets[rank])
-        TRY(origin_flush(window->targets[rank], completion));
+
+    struct target *target = window_target(window, rank);
+    if (target)
+        TRY(origin_flush(target, completion));
     return finish(window);
 }
 

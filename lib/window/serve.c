@@ -41,7 +41,7 @@ void serve_answer(struct window *window, const struct window_header *request, un
     struct window_header answer = {.kind = FRAME_ANSWER,
                                    .flags = (uint8_t)(flags | (request->flags & FRAME_FETCHES)),
                                    .rank = window->comm->rank,
-                                   .window = window_member(window, request->rank)->id,
+                                   .window = window_id_at(window, request->rank),
                                    .offset = offset,
                                    .size = request->size,
                                    .sequence = request->sequence,
@@ -382,9 +382,11 @@ static void receive_answer(struct peer *peer, const void *bytes, const void *pay
 
     if (UNLIKELY(!window || window->is_broken))
         return;
-    if (UNLIKELY(!window->targets[header->rank]))
+
+    struct target *target = window_target(window, header->rank);
+    if (UNLIKELY(!target))
         channel_refuse(peer, "an answer to no window request");
-    origin_take_answer(window->targets[header->rank], header, payload, size);
+    origin_take_answer(target, header, payload, size);
 }
 
 static void receive_parting(struct peer *peer, const void *header, const void *payload, size_t size)

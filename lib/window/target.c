@@ -4,10 +4,49 @@
 
 #include <stdlib.h>
 
+enum { FIRST_BUCKET_BITS = 4 };
+
+static void add_to_bucket(struct window *window, struct target *target)
+{
+    struct target **bucket = window_bucket(window, target->rank);
+
+    target->next_in_bucket = *bucket;
+    *bucket = target;
+}
+
+/* Without memory the table stays as it is. */
+static bool rehash(struct window *window, unsigned shift)
+{
+    struct target **buckets = calloc((size_t)1 << (32 - shift), sizeof(struct target *));
+
+    if (!buckets)
+        return false;
+    free(window->targets);
+    window->targets = buckets;
+    window->target_shift = shift;
+    LIST_EACH (link, &window->all_targets)
+        add_to_bucket(window, CONTAINER_OF(link, struct target, link));
+    return true;
+}
+
+int targets_start(struct window *window)
+{
+    return rehash(window, 32 - FIRST_BUCKET_BITS) ? MPI_SUCCESS : ERROR_NO_MEMORY();
+}
+
+/* A table that is at most a quarter full seldom has two targets in a bucket. */
+static void add(struct window *window, struct target *target)
+{
+    list_append(&window->all_targets, &target->link);
+    add_to_bucket(window, target);
+    if (++window->target_count > UINT32_C(1) << 30 >> window->target_shift)
+        rehash(window, window->target_shift - 1);
+}
+
 struct target *target_of(struct window *window, int rank)
 {
     const struct member *member = window_member(window, rank);
-    struct target *target = window->targets[rank];
+    struct target *target = window_target(window, rank);
 
     if (target)
         return target;
@@ -26,7 +65,7 @@ struct target *target_of(struct window *window, int rank)
     list_init(&target->lock_link);
     list_init(&target->shared_link);
     list_init(&target->loan_link);
-    window->targets[rank] = target;
+    add(window, target);
     return target;
 }
 
@@ -71,10 +110,17 @@ int target_probe(struct window *window, int rank, struct target **result)
     return *result ? probe(*result) : ERROR_NO_MEMORY();
 }
 
-void target_destroy(struct target *target)
+static void destroy(struct target *target)
 {
     target_let_go(target);
     views_forget(target);
     peer_memory_unmap(target->peer, &target->control_remote);
     free(target);
+}
+
+void targets_stop(struct window *window)
+{
+    LIST_EACH (link, &window->all_targets)
+        destroy(CONTAINER_OF(link, struct target, link));
+    free(window->targets);
 }

@@ -71,10 +71,13 @@ struct keeper {
 struct window {
     struct object object;
     int rank_count;
-    struct target **targets; /* by rank; NULL until there are dealings with it */
-    bool owes_fence;         /* a put has stored to mapped memory since the last flush */
-    bool is_broken;          /* see loss.h */
-    uint8_t calls;           /* counts towards the next poll; see window_stay_responsive() */
+    struct target **targets; /* a hash table of those with which there have been dealings */
+    unsigned target_shift;   /* 32 minus the number of bits in a bucket's index */
+    unsigned target_count;
+    struct list all_targets;
+    bool owes_fence; /* a put has stored to mapped memory since the last flush */
+    bool is_broken;  /* see loss.h */
+    uint8_t calls;   /* counts towards the next poll; see window_stay_responsive() */
 
     /* As an origin. */
     enum epoch epoch;
@@ -128,6 +131,8 @@ struct target {
     struct control *control; /* NULL if it cannot be mapped */
     char *mapped;            /* its memory, if that and the control block are mapped and the window is not dynamic */
     enum target_state state;
+    int rank;
+    struct target *next_in_bucket;
     int held; /* the type of lock that we hold on it, or 0 */
 
     /* The operations that go by frames are numbered from 1. */
@@ -143,14 +148,13 @@ struct target {
 
     struct window *window;
     struct peer *peer;
-    uint64_t id; /* its own for the window */
-    int rank;
+    uint64_t id;     /* its own for the window */
     bool is_probed;  /* we have tried to map it */
     bool is_visible; /* MPI_Win_shared_query has given out its address */
     struct minimpi_remote control_remote;
     struct range_set views; /* struct view */
     unsigned generation;    /* of the control block, at which the views were true */
-    struct list in_epoch, busy;
+    struct list link, in_epoch, busy;
 
     unsigned posts; /* that have arrived from it and have not been taken */
     bool is_granted;
@@ -210,6 +214,27 @@ static inline const struct member *window_member(const struct window *window, in
     return (const struct member *)(const void *)(window->members + (size_t)rank * window->member_size);
 }
 
+/* What a rank calls the window in the frames that it receives. */
+static inline uint64_t window_id_at(const struct window *window, int rank)
+{
+    return window_member(window, rank)->id;
+}
+
+static inline struct target **window_bucket(const struct window *window, int rank)
+{
+    return &window->targets[(uint32_t)rank * UINT32_C(0x9E3779B9) >> window->target_shift];
+}
+
+/* NULL until there are dealings with the rank, which may be any number. */
+static inline struct target *window_target(const struct window *window, int rank)
+{
+    struct target *target = *window_bucket(window, rank);
+
+    while (LIKELY(target) && UNLIKELY(target->rank != rank))
+        target = target->next_in_bucket;
+    return target;
+}
+
 /* The window that window_open_target() found last, or NULL. */
 extern INTERNAL struct window *recent_window;
 
@@ -219,10 +244,10 @@ static inline struct target *window_open_target(MPI_Win handle, int rank, struct
     if (UNLIKELY(!recent_window || recent_window->object.handle != handle))
         recent_window = object_find(handle, OBJECT_WINDOW);
     *window = recent_window;
-    if (UNLIKELY(!*window || (unsigned)rank >= (unsigned)(*window)->rank_count))
+    if (UNLIKELY(!*window))
         return NULL;
 
-    struct target *target = (*window)->targets[rank];
+    struct target *target = window_target(*window, rank);
     return LIKELY(target && target->state == TARGET_OPEN) ? target : NULL;
 }
 
@@ -250,10 +275,12 @@ int target_probe(struct window *window, int rank, struct target **result);
 /* As target_of(), for a rank that we are about to access: it maps what can be mapped. Returns an error code. */
 static inline int target_reach(struct window *window, int rank, struct target **result)
 {
-    *result = window->targets[rank];
+    *result = window_target(window, rank);
     return LIKELY(*result && (*result)->is_probed) ? MPI_SUCCESS : target_probe(window, rank, result);
 }
 
-void target_destroy(struct target *target);
+/* The first makes the empty table, and returns an error code. The second may be called without it. */
+int targets_start(struct window *window);
+void targets_stop(struct window *window);
 
 #endif
