@@ -62,6 +62,13 @@ static void vanish(void)
     _exit(init(NULL, NULL, 0) != 0);
 }
 
+/* For a job that the launcher is to end. */
+static void linger(void)
+{
+    sleep_milliseconds(20000);
+    printf("%d outlived the job\n", rank);
+}
+
 static void leave(const char *way)
 {
     CHECK(waitpid(-1, NULL, WNOHANG) < 0 && errno == ECHILD);
@@ -90,6 +97,8 @@ int main(int count, char **arguments)
             be_taken_for_dead(arguments[0]);
         else if (strcmp(arguments[i], "vanish") == 0)
             vanish();
+        else if (strcmp(arguments[i], "linger") == 0)
+            linger();
         else
             leave(arguments[i]);
     }

@@ -6,6 +6,7 @@ from starters import HYDRAS, SRUN, SlurmCase
 
 LEAVER = BUILD / "tests/pmi/leaver"
 STAYED = ["0 stayed", "2 stayed"]
+DESERTED = ["-n", 3, LEAVER, "session", "open", "_exit", "linger"]  # a rank leaves with a session open
 
 
 class Leaving(SlurmCase):
@@ -19,19 +20,17 @@ class Leaving(SlurmCase):
         self.prints(run(*start, "-n", 3, LEAVER, "world", "_exit"), STAYED)
         self.prints(run(*start, "-n", 3, LEAVER, "world", "session", "session"), [])
 
-    def notices_an_open_session(self, *start: object) -> None:
-        self.assertNotEqual(run(*start, "-n", 3, LEAVER, "session", "open", "_exit").returncode, 0)
-
     def test_mpiexec(self) -> None:
         self.leaves_one_node(MPIEXEC, "-host", "head:3")
-        self.notices_an_open_session(MPIEXEC, "-host", "head:3")
+        self.assertNotEqual(run(MPIEXEC, "-host", "head:3", *DESERTED).returncode, 0)
 
     def test_hydra(self) -> None:
         for hydra in map(self.need, HYDRAS):
             self.leaves_one_node(hydra, "-hosts", "head")
             self.leaves_two_nodes(hydra)
         self.leaves_one_node(HYDRAS[0], "-hosts", "head", "-pmi-port")
-        self.notices_an_open_session(HYDRAS[0], "-hosts", "head")
+        # Hydra kills the others, but its status is 0 in some runs, whatever the MPI library does.
+        self.assertNotIn("outlived", run(HYDRAS[0], "-hosts", "head", *DESERTED).stdout)
 
     def test_open_mpi(self) -> None:
         start = [self.need("mpirun.openmpi"), "--allow-run-as-root", "--oversubscribe"]
