@@ -60,6 +60,11 @@ static struct comm *find_comm(const struct list *comms, uint32_t context)
     return NULL;
 }
 
+void loss_review_soon(void)
+{
+    progress_schedule(&reviewing);
+}
+
 static void note_trouble(struct comm *comm)
 {
     list_remove(&comm->loss_link);

@@ -44,7 +44,10 @@ COLD void request_lose(struct request *request, const struct peer *peer);
 /* Completes a receive with an error, instead of posting it, if it is hopeless. */
 COLD bool receive_fails_at_once(struct request *request);
 
-/* `review` is called in a task after each loss or break, until the runtime goes down. */
+/* Has the next poll fail what waits in vain. Every loss and break does this. */
+void loss_review_soon(void);
+
+/* `review` is called as part of that, until the runtime goes down. */
 void loss_set_window_review(void (*review)(void));
 
 /* Drops the messages that losses have left behind on communicators that are gone. */

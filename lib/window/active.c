@@ -1,7 +1,6 @@
 /* Active-target synchronisation: fences, and post, start, complete and wait. */
 #include "lib/coll/coll.h"
 #include "lib/window/epoch.h"
-#include "lib/window/loss.h"
 #include "lib/window/origin.h"
 
 static int fence(int assertions, MPI_Win handle)
@@ -20,10 +19,8 @@ static int fence(int assertions, MPI_Win handle)
     /* The barrier is needed under every assertion: it is what keeps the next epoch's direct accesses from a rank that
      * has not arrived. */
     int error = epoch_settle(window);
-    int failure = coll_barrier(window->comm);
 
-    if (UNLIKELY(failure != MPI_SUCCESS))
-        return window->comm->is_broken ? window_break(window) : failure;
+    TRY(coll_barrier(window->comm));
     window->epoch = assertions & MPI_MODE_NOSUCCEED ? EPOCH_NONE : EPOCH_FENCE;
     return error;
 }
@@ -65,8 +62,7 @@ static int post(MPI_Group group_handle, int assertions, MPI_Win handle)
         struct target *origin = member_target(window, group, index);
 
         expect_completions(origin, 1);
-        if (UNLIKELY(origin->peer->is_lost))
-            return window_break(window);
+        TRY(target_check_intact(origin));
         if (!(assertions & MPI_MODE_NOCHECK))
             TRY(origin_signal(origin, FRAME_POST, 0, 0));
     }
@@ -141,7 +137,7 @@ static bool have_all_completed(void *argument)
 {
     const struct window *window = argument;
 
-    return window->awaited_origins <= 0 || window->is_broken;
+    return window->awaited_origins <= 0;
 }
 
 static int wait_for_origins(MPI_Win handle)

@@ -37,7 +37,7 @@ static bool has_posted(void *argument)
 {
     const struct target *target = argument;
 
-    return target->posts > 0 || target->window->is_broken;
+    return target->posts > 0;
 }
 
 static bool is_not_opening(void *target)

@@ -37,8 +37,7 @@ int keeper_start(struct window *window)
 
             if (!borrower)
                 return ERROR_NO_MEMORY();
-            if (!borrower->peer->is_lost)
-                note_loan(&window->keeper, borrower);
+            note_loan(&window->keeper, borrower);
         }
     }
     return MPI_SUCCESS;
@@ -115,7 +114,7 @@ static void take_claim(struct target *borrower, bool is_nested)
 {
     struct window *window = borrower->window;
 
-    if (borrower->loan == LOAN_NONE && !borrower->peer->is_lost) {
+    if (borrower->loan == LOAN_NONE) {
         borrower->loan = LOAN_CLAIMED;
         list_append(&window->keeper.claims, &borrower->loan_link);
         atomic_fetch_or(&window->control->all, WORD_QUEUED);

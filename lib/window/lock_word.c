@@ -72,7 +72,7 @@ static bool has_news(void *argument)
 {
     const struct plea *plea = argument;
 
-    return plea->target->is_granted || plea->target->remind_at != plea->remind_at || plea->target->window->is_broken;
+    return plea->target->is_granted || plea->target->remind_at != plea->remind_at;
 }
 
 /* Threads whose epochs merely overlap do not count, or they could keep MPI_Win_lock_all waiting for ever. */
@@ -86,7 +86,7 @@ static NOINLINE int take_by_asking(struct target *target, int type)
     target->is_granted = false;
     target->remind_at = NEVER;
     TRY(origin_signal(target, FRAME_LOCK, is_nested(target->window) ? FRAME_NESTED : 0, (uint64_t)type));
-    while (!target->is_granted && !target->window->is_broken) {
+    while (!target->is_granted) {
         channel_await(target->peer);
         if (progress_wait_until(has_news, &(struct plea){target, target->remind_at}, target->remind_at))
             continue;
@@ -192,12 +192,7 @@ static void claim_from_keeper(struct window *window)
     if (claim <= queue->claim)
         return;
     queue->claim = claim;
-
-    struct target *keeper = serve_partner(window, KEEPER);
-    if (keeper->peer->is_lost)
-        comm_break(window->comm);
-    else
-        serve_notify(keeper, FRAME_CLAIM, claim == CLAIM_NESTED ? FRAME_NESTED : 0);
+    serve_notify(serve_partner(window, KEEPER), FRAME_CLAIM, claim == CLAIM_NESTED ? FRAME_NESTED : 0);
 }
 
 /* A recall goes before the queue, whose first request has had its chance since the loan. */

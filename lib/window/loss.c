@@ -7,21 +7,30 @@
 
 bool has_abandoned_window;
 
+/* A break stands in for every answer that a wait may need, so no condition asks about it. Each wait is followed by
+ * window_check_intact(), and a broken window starts no new one. */
+static void stop_dealings(struct target *target)
+{
+    if (target->state == TARGET_OPEN)
+        target->state = TARGET_VOID;
+    origin_abandon(target);
+    target->finished = target->issued;
+    target->is_granted = true;
+    target->posts = 1;
+}
+
 int window_break(struct window *window)
 {
     if (!window->is_broken) {
         window->is_broken = true;
         comm_break(window->comm);
         serve_stop(window);
-        LIST_EACH (link, &window->all_targets) {
-            struct target *target = CONTAINER_OF(link, struct target, link);
-
-            if (target->state == TARGET_OPEN)
-                target->state = TARGET_VOID;
-            origin_abandon(target);
-        }
+        window->awaited_origins = window->unsettled = 0;
+        window->settlements++;
+        LIST_EACH (link, &window->all_targets)
+            stop_dealings(CONTAINER_OF(link, struct target, link));
     }
-    return window_check_intact(window);
+    return loss_error_of_comm(call_name(current_call), window->comm);
 }
 
 static bool is_needed(const struct target *target)

@@ -11,9 +11,6 @@ void windows_review(void);
 /* For a process that leaves MPI: breaks the windows with other jobs in which it still holds a lock. */
 void windows_leave(void);
 
-/* Breaks the window, ends all that waits on it, and returns window_check_intact(). */
-COLD int window_break(struct window *window);
-
 /* Takes the place of the last barrier on a broken window. It has window_destroy() called once no survivor can touch the
  * memory any more, and waits for that if the memory is the user's. */
 void window_abandon(struct window *window);

@@ -1,6 +1,5 @@
 #include "lib/window/origin.h"
 
-#include "lib/window/loss.h"
 #include "lib/window/piece.h"
 
 /* An origin spends credit on each frame and gets it back with the answers. That bounds what a target may have to hold
@@ -172,8 +171,7 @@ static void send_in_turn(struct target *target, struct queued *operation)
 
 int origin_issue(struct target *target, struct access *access, struct request *request)
 {
-    if (UNLIKELY(target->peer->is_lost || target->window->is_broken))
-        return window_break(target->window);
+    TRY(target_check_intact(target));
 
     struct queued *operation = pool_take(&operation_pool);
     bool was_idle = target->finished == target->issued;
@@ -228,7 +226,7 @@ static bool is_reached(void *argument)
 {
     const struct goal *goal = argument;
 
-    return goal->target->finished >= goal->number || goal->target->window->is_broken;
+    return goal->target->finished >= goal->number;
 }
 
 int origin_wait_for(struct target *target, uint64_t number)
@@ -265,7 +263,7 @@ static bool has_settled(void *argument)
 {
     const struct round *round = argument;
 
-    return round->window->settlements != round->settlements || round->window->is_broken;
+    return round->window->settlements != round->settlements;
 }
 
 int origin_flush_all(struct window *window, enum completion completion)

@@ -344,6 +344,10 @@ void serve_notify(struct target *receiver, enum window_frame kind, unsigned flag
         defer(receiver->window, &header, NULL, 0);
         return;
     }
+    /* The review finds whoever now waits for a rank that has left. */
+    if (UNLIKELY(receiver->peer->is_lost))
+        loss_review_soon();
+
     struct notice *notice = malloc(sizeof *notice);
 
     if (!notice)

@@ -85,8 +85,7 @@ static int probe(struct target *target)
     peer_connect(target->peer);
     if (peer_is_foreign(target->peer) && peer_is_local(target->peer))
         peer_await(target->peer);
-    if (UNLIKELY(target->peer->is_lost || window->comm->is_broken))
-        return window_break(window);
+    TRY(target_check_intact(target));
     if (target->is_probed)
         return MPI_SUCCESS; /* by another thread, meanwhile */
     if (window->segment)

@@ -181,10 +181,19 @@ static inline int window_find(MPI_Win handle, struct window **window)
     return LIKELY(*window) ? MPI_SUCCESS : error_nonzero(object_reject(handle, OBJECT_WINDOW, "win"));
 }
 
-static inline int window_check_intact(const struct window *window)
+/* Breaks the window and its communicator, ends all that waits on it, and returns the error. */
+COLD int window_break(struct window *window);
+
+static inline int window_check_intact(struct window *window)
 {
-    return LIKELY(!window->is_broken) ? MPI_SUCCESS
-                                      : error_nonzero(loss_error_of_comm(call_name(current_call), window->comm));
+    return LIKELY(!window->comm->is_broken) ? MPI_SUCCESS : error_nonzero(window_break(window));
+}
+
+/* The same for a call that needs this rank. */
+static inline int target_check_intact(struct target *target)
+{
+    return LIKELY(!target->peer->is_lost) ? window_check_intact(target->window)
+                                          : error_nonzero(window_break(target->window));
 }
 
 /* For the calls that communicate or synchronise. */
@@ -195,8 +204,8 @@ static inline int window_find_intact(MPI_Win handle, struct window **window)
     return window_check_intact(*window);
 }
 
-/* Waits until `done`, which must be true once the window is broken, and returns window_check_intact(). */
-static inline int window_wait(const struct window *window, bool (*done)(void *argument), void *argument)
+/* Waits until `done`, which window_break() must make true, and returns window_check_intact(). */
+static inline int window_wait(struct window *window, bool (*done)(void *argument), void *argument)
 {
     progress_wait(done, argument);
     return window_check_intact(window);
