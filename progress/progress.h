@@ -46,10 +46,30 @@ bool progress_catch_up(void);
  * also wakes the peers that owe an answer, and gives way on a crowded core. */
 void progress_test(void);
 
-/* Polls until `done` is true: it spins, then yields, then sleeps, and lets other threads in throughout. `done` must be
- * cheap, since it is asked after every poll, and may be asked by any thread that holds the lock. Only a frame, a task
- * or another thread of this process ends a sleep: a condition on memory that a peer writes needs a frame as well.
- * Returns false if the deadline, a clock_now() value or NEVER, came first. */
+/* What a wait is for. Its functions get the wait's argument, in any thread that holds the lock. */
+struct condition {
+    unsigned kind; /* for the stall observer, which numbers them; zero says nothing */
+    /* Must be cheap, since it is asked after every poll. Only a frame, a task or another thread of this process ends a
+     * sleep: a condition on memory that a peer writes needs a frame as well. */
+    bool (*done)(void *argument);
+    /* Optional: arranges a progress_announce() of `*subject` for when `done` changes, which has just been false for the
+     * `asked`th time in this sleep. The sleeper is not asked until then, and so costs the other threads nothing.
+     * Returns false if it is to be asked on instead. Nobody is told when the sleep ends. Waits have the same subject
+     * only if they wait for the same thing. */
+    bool (*subscribe)(void *argument, unsigned asked, struct queue_key *subject);
+};
+
+/* Polls until the condition is true: it spins, then yields, then sleeps, and lets other threads in throughout. Returns
+ * false if the deadline, a clock_now() value or NEVER, came first. */
+bool condition_wait_until(const struct condition *condition, void *argument, uint64_t deadline);
+
+static ALWAYS_INLINE void condition_wait(const struct condition *condition, void *argument)
+{
+    if (!condition->done(argument))
+        condition_wait_until(condition, argument, NEVER);
+}
+
+/* The same for a condition of no kind, which reports only name by its call. */
 bool progress_wait_until(bool (*done)(void *argument), void *argument, uint64_t deadline);
 
 static inline void progress_wait(bool (*done)(void *argument), void *argument)
@@ -57,19 +77,6 @@ static inline void progress_wait(bool (*done)(void *argument), void *argument)
     if (!done(argument))
         progress_wait_until(done, argument, NEVER);
 }
-
-/* A condition that announces when it may have come true. Whoever sleeps on one is not asked until then, and so costs
- * the other threads nothing. Waits have the same subject only if they wait for the same thing. */
-struct announced_condition {
-    bool (*done)(void *argument);
-    /* Arranges a progress_announce() of `*subject` for when `done` changes, which has just been false for the `asked`th
-     * time in this sleep. Returns false if the wait is to be asked on instead. Nobody is told when the sleep ends. */
-    bool (*subscribe)(void *argument, unsigned asked, struct queue_key *subject);
-    struct list link; /* zeros at first */
-};
-
-/* Does nothing the second time. */
-void progress_add_condition(struct announced_condition *condition);
 
 /* These may be called from handlers, and when nobody waits. */
 void progress_announce(struct queue_key subject);

@@ -28,7 +28,7 @@ struct sleeper {
     struct keyed_node node; /* in `parked`; it keeps the subject afterwards */
 };
 
-static struct list conditions = LIST_EMPTY(conditions), under_review = LIST_EMPTY(under_review);
+static struct list under_review = LIST_EMPTY(under_review);
 static struct keyed_queue parked;
 
 static struct sleeper *watcher, *timekeeper;
@@ -54,26 +54,16 @@ void sleep_close(void)
     descriptor_close(&wake_up);
 }
 
-void progress_add_condition(struct announced_condition *condition)
-{
-    if (!condition->link.next)
-        list_append(&conditions, &condition->link);
-}
-
 static void park_if_possible(struct sleeper *sleeper)
 {
     const struct waiter *waiter = sleeper->waiter;
+    struct queue_key subject;
 
-    LIST_EACH (link, &conditions) {
-        const struct announced_condition *condition = CONTAINER_OF(link, struct announced_condition, link);
-        struct queue_key subject;
-
-        if (condition->done == waiter->done && condition->subscribe(waiter->argument, ++sleeper->asked, &subject)) {
-            list_detach(&sleeper->review_link);
-            keyed_queue_add(&parked, subject, &sleeper->node);
-            sleeper->is_parked = sleeper->was_parked = true;
-        }
-    }
+    if (!waiter->condition->subscribe || !waiter->condition->subscribe(waiter->argument, ++sleeper->asked, &subject))
+        return;
+    list_detach(&sleeper->review_link);
+    keyed_queue_add(&parked, subject, &sleeper->node);
+    sleeper->is_parked = sleeper->was_parked = true;
 }
 
 static void unpark(struct sleeper *sleeper)
@@ -232,7 +222,8 @@ unsigned sleepers_list(struct long_wait waits[], unsigned capacity)
         const struct waiter *waiter = sleeper->waiter;
 
         if (waiter->poller == APPLICATION && count++ < capacity)
-            waits[count - 1] = (struct long_wait){waiter->done, waiter->argument, waiter->deadline, sleeper->caller};
+            waits[count - 1] =
+                (struct long_wait){waiter->condition, waiter->argument, waiter->deadline, sleeper->caller};
     }
     return count;
 }
@@ -257,7 +248,7 @@ bool sleepers_review(void)
     LIST_EACH (link, &under_review) {
         struct sleeper *sleeper = CONTAINER_OF(link, struct sleeper, review_link);
 
-        if (sleeper->waiter->done(sleeper->waiter->argument))
+        if (sleeper->waiter->condition->done(sleeper->waiter->argument))
             wake(sleeper);
         else
             park_if_possible(sleeper);

@@ -98,7 +98,7 @@ static const char *find_doubt(const struct long_wait waits[], unsigned count)
     if (count > LONG_WAITS_MAX)
         return "too many threads wait";
     for (unsigned i = 0; i < count; i++)
-        if (waits[i].deadline != NEVER || waits[i].done(waits[i].argument))
+        if (waits[i].deadline != NEVER || waits[i].condition->done(waits[i].argument))
             return "its wait may end by itself";
     if (may_get_room())
         return "it waits for a rank to take its frames";

@@ -4,13 +4,14 @@
 #define PROGRESS_STALL_H
 
 #include "progress/peer.h"
+#include "progress/progress.h"
 #include "progress/wait_table.h"
 
 enum { LONG_WAITS_MAX = 64 };
 
-/* The arguments of a progress_wait_until(), and who made it. */
+/* The arguments of a condition_wait_until(), and who made it. */
 struct long_wait {
-    bool (*done)(void *argument);
+    const struct condition *condition;
     void *argument;
     uint64_t deadline;
     const void *caller;

@@ -132,7 +132,7 @@ bool engine_wait_until(bool (*done)(void *argument), uint64_t deadline, bool *wa
 /* sleep.c */
 
 struct waiter {
-    bool (*done)(void *argument);
+    const struct condition *condition;
     void *argument;
     uint64_t deadline;
     enum poller poller;

@@ -120,6 +120,7 @@ static inline void wake_while_busy(void)
 
 static ALWAYS_INLINE bool wait_until(const struct waiter *waiter, enum poller poller, bool *was_busy)
 {
+    const struct condition *condition = waiter->condition;
     struct idleness idleness = {0};
     bool is_done;
 
@@ -128,7 +129,7 @@ static ALWAYS_INLINE bool wait_until(const struct waiter *waiter, enum poller po
         uint64_t now = 0;
 
         *was_busy |= is_busy;
-        is_done = waiter->done(waiter->argument);
+        is_done = condition->done(waiter->argument);
         if (is_done)
             break;
         if (is_busy) {
@@ -149,9 +150,9 @@ static ALWAYS_INLINE bool wait_until(const struct waiter *waiter, enum poller po
     return is_done;
 }
 
-bool progress_wait_until(bool (*done)(void *argument), void *argument, uint64_t deadline)
+bool condition_wait_until(const struct condition *condition, void *argument, uint64_t deadline)
 {
-    struct waiter waiter = {done, argument, deadline, APPLICATION};
+    struct waiter waiter = {condition, argument, deadline, APPLICATION};
     bool was_busy = false;
 
     progress.polling++;
@@ -164,9 +165,14 @@ bool progress_wait_until(bool (*done)(void *argument), void *argument, uint64_t 
     return is_done;
 }
 
+bool progress_wait_until(bool (*done)(void *argument), void *argument, uint64_t deadline)
+{
+    return condition_wait_until(&(struct condition){.done = done}, argument, deadline);
+}
+
 bool engine_wait_until(bool (*done)(void *argument), uint64_t deadline, bool *was_busy)
 {
-    struct waiter waiter = {done, NULL, deadline, ENGINE};
+    struct waiter waiter = {&(struct condition){.done = done}, NULL, deadline, ENGINE};
     bool is_done = wait_until(&waiter, ENGINE, was_busy);
 
     sleepers_hand_over();

@@ -29,9 +29,6 @@ typedef void coll_completion(void *argument, int error);
 int coll_iallgather(struct comm *comm, const void *send, void *receive, size_t size, coll_completion *completion,
                     void *argument);
 
-/* Tells progress/ that the waits of blocking collectives are announced. */
-void coll_start(void);
-
 /* Frees the scratch memory that is kept between calls. For the runtime's last user. */
 void coll_stop(void);
 

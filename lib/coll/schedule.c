@@ -306,19 +306,14 @@ static bool subscribe(void *schedule, unsigned asked, struct queue_key *subject)
     return true;
 }
 
-void coll_start(void)
-{
-    static struct announced_condition condition = {.done = has_no_transfers, .subscribe = subscribe};
-
-    progress_add_condition(&condition);
-}
+static const struct condition end_of_transfers = {WAIT_COLLECTIVE, has_no_transfers, subscribe};
 
 void schedule_wait(struct schedule *schedule)
 {
     if (schedule->is_recording)
         recording_add(schedule, &(struct step){.kind = STEP_WAIT});
     else
-        progress_wait(has_no_transfers, schedule);
+        condition_wait(&end_of_transfers, schedule);
 }
 
 void step_receive_and_wait(struct schedule *schedule, int rank, const struct cursor *data)

@@ -11,6 +11,8 @@ static bool has_settled(void *argument)
     return comm->object.references == 1 || p2p_is_settled();
 }
 
+static const struct condition settlement = {WAIT_BUFFERED_SENDS, has_settled, NULL};
+
 /* After the first barrier every message or its RTS has been sent, and after the second every matched one has arrived.
  * There is nothing to settle with a job that has ended. */
 static int settle(struct comm *comm)
@@ -18,13 +20,13 @@ static int settle(struct comm *comm)
     comm->is_disconnecting = true;
     bsend_buffer_close(&comm->bsend_buffer);
     for (int meeting = 0; meeting < 2; meeting++) {
-        progress_wait(has_settled, comm);
+        condition_wait(&settlement, comm);
         int error = coll_barrier(comm);
         if (error != MPI_SUCCESS)
             return error_class_of(error) == MPI_ERR_PROC_ABORTED ? MPI_SUCCESS : error;
         progress_poll();
     }
-    progress_wait(has_settled, comm);
+    condition_wait(&settlement, comm);
     return MPI_SUCCESS;
 }
 

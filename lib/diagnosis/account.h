@@ -10,23 +10,26 @@
 
 enum { ACCOUNT_WAITS = 4, ACCOUNT_COMMS = 64, ACCOUNT_LOCKS = 64 };
 
-enum wait_kind {
-    WAIT_UNKNOWN, /* so it may end without a frame */
-    WAIT_RECEIVE,
-    WAIT_SEND,
-    WAIT_COLLECTIVE,
-    WAIT_LOCK,
-    WAIT_OTHER,
+/* What holds a wait up. One kind of wait, such as that for a request, may have several. */
+enum obstacle {
+    OBSTACLE_UNKNOWN, /* so it may end without a frame */
+    OBSTACLE_RECEIVE,
+    OBSTACLE_SEND,
+    OBSTACLE_COLLECTIVE,
+    OBSTACLE_LOCK,
+    OBSTACLE_OTHER,
 };
 
 struct wait_account {
-    enum wait_kind kind;
+    enum obstacle obstacle;
     int peer;        /* whom it waits for, or NO_PEER */
     uint64_t object; /* a collective's communicator or a window's lock, by a number that all ranks share; or 0 */
     enum form form;
     uint32_t sequence;         /* how many collectives of that form came before this one */
     int members;               /* of its communicator */
     int stray_rank, stray_tag; /* of a message that another kind of collective has sent in its place, or NO_PEER */
+    int request_count;         /* those that are active, in a wait for an array */
+    uint64_t retractable;      /* the RTS of a buffered send that waits for room and could fail instead, or 0 */
     bool is_on_world, is_between_groups, is_synchronous, is_large, has_near_miss;
     char call[40], operation[40]; /* such as MPI_Wait and MPI_Ibcast; the same in a blocking call */
     struct site origin;           /* of a request; its path is empty if there is none */
@@ -53,7 +56,7 @@ struct held_lock {
 /* It holds no pointer. Only what is counted is written, so that the other pages stay untouched. */
 struct account {
     unsigned wait_count, position_count, lock_count;
-    uint64_t retractable; /* the RTS of a buffered send that waits for room and could fail instead, or 0 */
+    uint64_t retractable; /* that of one of its waits, shown or not */
     struct position positions[ACCOUNT_COMMS];
     struct held_lock locks[ACCOUNT_LOCKS];
     struct wait_account waits[ACCOUNT_WAITS];
@@ -103,6 +106,10 @@ uint64_t comm_identity(const struct comm *comm);
 
 /* describe.c */
 
+/* Adds what the argument of one kind of wait shows. It names an obstacle only if nothing but a frame can end the wait.
+ */
+typedef void describer(struct wait_account *wait, const void *argument);
+
 /* Returns whether only a frame can end the waits. */
 bool describe_waits(const struct long_wait waits[], unsigned count, struct account *account);
 
@@ -117,8 +124,7 @@ void find_stray_message(struct wait_account *wait, struct envelope pattern);
 
 /* windows.c */
 
-/* Returns false, and does nothing, unless the wait is for another rank's synchronisation of a window. */
-bool describe_window_wait(const struct long_wait *long_wait, struct wait_account *wait);
+describer describe_target_opening, describe_window_lock, describe_window_completes;
 void list_held_locks(struct account *account);
 
 /* What the user calls a communicator, or the window that it serves. */
@@ -141,7 +147,7 @@ void note_causes(const struct node *node, const struct wait_account *wait, struc
 void retractions_start(void);
 
 /* Notes in the account that the buffered send of `user` has no room, if so. */
-void consider_retraction(const struct request *user, struct account *account);
+void consider_retraction(const struct request *user, struct wait_account *wait);
 void forget_retraction(void);
 
 /* At a standstill: makes one such send fail. Returns false if there is none. */

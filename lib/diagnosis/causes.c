@@ -65,9 +65,10 @@ static void note_finalized_peer(const struct inquiry *inquiry)
     const struct post *post = post_of(inquiry->node, wait->peer);
 
     if (post && post->posture == POSTURE_GONE)
-        wait_report_note(inquiry->entry, "rank %d has already finalized%s", wait->peer,
-                         wait->kind == WAIT_COLLECTIVE ? ", after fewer collective calls than this rank has made" : "");
-    else if (other && wait->kind != WAIT_COLLECTIVE && wait->kind != WAIT_LOCK && is_finalizing(other))
+        wait_report_note(
+            inquiry->entry, "rank %d has already finalized%s", wait->peer,
+            wait->obstacle == OBSTACLE_COLLECTIVE ? ", after fewer collective calls than this rank has made" : "");
+    else if (other && wait->obstacle != OBSTACLE_COLLECTIVE && wait->obstacle != OBSTACLE_LOCK && is_finalizing(other))
         wait_report_note(inquiry->entry, "rank %d has already called MPI_Finalize", wait->peer);
 }
 
@@ -80,7 +81,7 @@ static bool select_circle(struct inquiry *inquiry)
 
     inquiry->count = 0;
     do {
-        if (!wait || wait->kind != inquiry->wait->kind || wait->has_near_miss || inquiry->count == node->count)
+        if (!wait || wait->obstacle != inquiry->wait->obstacle || wait->has_near_miss || inquiry->count == node->count)
             return false;
         node->ranks[inquiry->count++] = wait->peer;
         wait = first_wait_of(node, wait->peer);
@@ -97,7 +98,7 @@ static void note_circle(struct inquiry *inquiry)
 
     if (!select_circle(inquiry))
         return;
-    if (wait->kind == WAIT_RECEIVE) {
+    if (wait->obstacle == OBSTACLE_RECEIVE) {
         if (inquiry->count > 1)
             wait_report_note(inquiry->entry, "%s wait for each other: each receives before it sends", inquiry->who);
         return;
@@ -167,7 +168,7 @@ static bool has_finalized_instead(const struct inquiry *inquiry, const struct ac
 /* A constructor's leader exchanges messages between its collectives. */
 static bool is_leading(const struct inquiry *inquiry, const struct account *account)
 {
-    return has_not_come(inquiry, account) && account->waits->kind != WAIT_COLLECTIVE &&
+    return has_not_come(inquiry, account) && account->waits->obstacle != OBSTACLE_COLLECTIVE &&
            strcmp(account->waits->operation, inquiry->wait->operation) == 0;
 }
 
@@ -177,7 +178,7 @@ static const struct wait_account *matching_wait(const struct inquiry *inquiry, c
     const struct wait_account *own = inquiry->wait;
 
     for (const struct wait_account *wait = account->waits; wait < account->waits + account->wait_count; wait++)
-        if (wait->kind == WAIT_COLLECTIVE && wait->object == own->object && wait->form != FORM_FINAL &&
+        if (wait->obstacle == OBSTACLE_COLLECTIVE && wait->object == own->object && wait->form != FORM_FINAL &&
             (wait->form == own->form ? collectives_between(wait->sequence, own->sequence) == 0
                                      : has_not_come(inquiry, account)))
             return wait;
@@ -301,10 +302,10 @@ void note_causes(const struct node *node, const struct wait_account *wait, struc
     struct inquiry inquiry = {.node = node, .wait = wait, .entry = entry};
 
     note_finalized_peer(&inquiry);
-    if (wait->kind == WAIT_LOCK)
+    if (wait->obstacle == OBSTACLE_LOCK)
         note_lock_holders(&inquiry);
-    else if (wait->kind == WAIT_COLLECTIVE && wait->object && wait->form != FORM_FINAL)
+    else if (wait->obstacle == OBSTACLE_COLLECTIVE && wait->object && wait->form != FORM_FINAL)
         note_collective(&inquiry);
-    else if (wait->kind == WAIT_SEND || wait->kind == WAIT_RECEIVE)
+    else if (wait->obstacle == OBSTACLE_SEND || wait->obstacle == OBSTACLE_RECEIVE)
         note_circle(&inquiry);
 }

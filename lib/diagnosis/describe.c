@@ -1,17 +1,13 @@
-/* What this process's waits are for. The fast paths record nothing for this: it is all worked out from the condition of
- * a wait, and from the queues. */
+/* What this process's waits are for. The fast paths record nothing for this: it is all worked out from the kind and
+ * the argument of a wait, and from the queues. */
 #include "lib/comm/context.h"
 #include "lib/diagnosis/account.h"
 #include "lib/p2p/bsend.h"
 #include "lib/p2p/protocol.h"
+#include "lib/p2p/search.h"
 #include "progress/settings.h"
 
 #include <string.h>
-
-static bool is_called(const struct wait_account *wait, const char *part)
-{
-    return strstr(wait->operation, part) != NULL;
-}
 
 static void append_peer(struct wait_account *wait, const struct counterpart *other)
 {
@@ -37,7 +33,7 @@ static void describe_message(struct wait_account *wait, const struct route *rout
 {
     struct counterpart other = counterpart_of(route);
 
-    wait->kind = route->peer ? WAIT_SEND : WAIT_RECEIVE;
+    wait->obstacle = route->peer ? OBSTACLE_SEND : OBSTACLE_RECEIVE;
     wait->peer = rank_in_job(other.peer);
     wait_report_append(&wait->entry, route->peer ? " to " : " from ");
     append_peer(wait, &other);
@@ -75,7 +71,7 @@ static void describe_collective(struct wait_account *wait, const struct route *r
     struct counterpart other = counterpart_of(route);
     const struct comm *comm = other.comm;
 
-    wait->kind = WAIT_COLLECTIVE;
+    wait->obstacle = OBSTACLE_COLLECTIVE;
     wait->peer = rank_in_job(other.peer);
     if (!comm) {
         wait_report_note(&wait->entry, "every member of the group must make this call, with the same group and tag");
@@ -101,7 +97,7 @@ static void describe_collective(struct wait_account *wait, const struct route *r
 
 static void describe_transfer(struct wait_account *wait, const struct request *transfer)
 {
-    bool is_partitioned = is_called(wait, "MPI_Psend_init") || is_called(wait, "MPI_Precv_init");
+    bool is_partitioned = transfer->has_handle && transfer->class->is_partitioned;
 
     if (context_is_collective(transfer->route.envelope.context) && !is_partitioned) {
         describe_collective(wait, &transfer->route);
@@ -109,7 +105,7 @@ static void describe_transfer(struct wait_account *wait, const struct request *t
     }
     describe_message(wait, &transfer->route);
     if (is_partitioned) {
-        wait->kind = WAIT_OTHER;
+        wait->obstacle = OBSTACLE_OTHER;
         wait_report_note(&wait->entry,
                          "both sides must start their requests, and the sender mark every partition ready");
     } else if (transfer->route.peer) {
@@ -161,42 +157,14 @@ static const struct request *find_transfer_of(const struct request *request)
                                                                       : NULL;
 }
 
-/* Returns the first active request that a wait is for, or NULL. */
-static const struct request *find_request(const struct long_wait *long_wait, size_t *others)
+static bool is_buffered(const struct request *send, void *unused)
 {
-    const struct request *first = NULL;
-    const MPI_Request *handles;
-    size_t count = wait_awaited_handles(long_wait->done, long_wait->argument, &handles);
-
-    *others = 0;
-    if (long_wait->done == request_has_ended)
-        return long_wait->argument;
-    for (size_t i = 0; i < count; i++) {
-        const struct request *request = request_lookup(handles[i]);
-
-        if (request && request->state == REQUEST_ACTIVE && first)
-            ++*others;
-        else if (request && request->state == REQUEST_ACTIVE)
-            first = request;
-    }
-    return first;
+    (void)unused;
+    return send->mode == SEND_BUFFERED;
 }
 
-static bool is_buffered(const struct request *send, void *or_any)
+static void describe_delivery(struct wait_account *wait, const struct request *send)
 {
-    return send->mode == SEND_BUFFERED || or_any;
-}
-
-/* For the calls that wait until messages have left. */
-static void describe_delivery(struct wait_account *wait)
-{
-    bool ends_session = is_called(wait, "MPI_Session_finalize");
-
-    if (!ends_session && !is_called(wait, "MPI_Buffer_") && !is_called(wait, "_buffer") &&
-        !is_called(wait, "MPI_Comm_free") && !is_called(wait, "MPI_Comm_disconnect"))
-        return;
-
-    const struct request *send = find_rendezvous_send(is_buffered, ends_session ? wait : NULL);
     if (!send)
         return;
     wait_report_append(&wait->entry, ", delivering a message");
@@ -204,19 +172,21 @@ static void describe_delivery(struct wait_account *wait)
     explain_send(wait, send);
 }
 
-static void describe_deserted(struct wait_account *wait)
+static void describe_buffered_sends(struct wait_account *wait, const void *unused)
 {
-    wait->peer = rank_in_job(stall_deserter());
-    if (wait->peer == NO_PEER)
-        return;
-    wait->kind = WAIT_OTHER;
-    wait_report_append(&wait->entry, ", with no room for more messages to ");
-    wait_report_append_peer(&wait->entry, wait->peer);
+    (void)unused;
+    describe_delivery(wait, find_rendezvous_send(is_buffered, NULL));
 }
 
-static void describe_request(struct wait_account *wait, const struct request *request, struct account *account)
+static void describe_all_sends(struct wait_account *wait, const void *unused)
 {
-    const struct request *transfer = find_transfer_of(request);
+    (void)unused;
+    describe_delivery(wait, rendezvous_next(&(uint32_t){0}, &(uint64_t){0}));
+}
+
+static void describe_request(struct wait_account *wait, const void *argument)
+{
+    const struct request *request = argument, *transfer = find_transfer_of(request);
 
     if (request->has_handle && strcmp(call_name(request->call), wait->call) != 0) {
         snprintf(wait->operation, sizeof wait->operation, "%s", call_name(request->call));
@@ -225,34 +195,85 @@ static void describe_request(struct wait_account *wait, const struct request *re
     }
     if (transfer)
         describe_transfer(wait, transfer);
-    if (wait->kind == WAIT_SEND)
-        consider_retraction(request, account);
+    if (wait->obstacle == OBSTACLE_SEND)
+        consider_retraction(request, wait);
+    if (request->class && request->class->is_flush)
+        describe_buffered_sends(wait, NULL);
 }
 
-static void describe_wait(const struct long_wait *long_wait, struct wait_account *wait, struct account *account)
+/* Describes the first that is active. */
+static void describe_array(struct wait_account *wait, const MPI_Request *next, const MPI_Request *end)
+{
+    for (; next < end; next++) {
+        const struct request *request = request_lookup(*next);
+
+        if (request && request->state == REQUEST_ACTIVE && wait->request_count++ == 0)
+            describe_request(wait, request);
+    }
+}
+
+static void describe_all_requests(struct wait_account *wait, const void *argument)
+{
+    const struct remainder *rest = argument;
+
+    describe_array(wait, rest->next, rest->end);
+}
+
+static void describe_any_request(struct wait_account *wait, const void *argument)
+{
+    const struct search *search = argument;
+
+    describe_array(wait, search->handles, search->handles + search->count);
+}
+
+static void describe_probe(struct wait_account *wait, const void *pattern)
+{
+    describe_message(wait, &(struct route){NULL, *(const struct envelope *)pattern});
+}
+
+static void describe_schedule(struct wait_account *wait, const void *schedule)
+{
+    const struct request *part = find_part_of((void *)schedule);
+
+    if (part)
+        describe_transfer(wait, part);
+}
+
+static describer *const describers[WAIT_KINDS] = {
+    [WAIT_REQUEST] = describe_request,         [WAIT_ALL_REQUESTS] = describe_all_requests,
+    [WAIT_ANY_REQUEST] = describe_any_request, [WAIT_PROBE] = describe_probe,
+    [WAIT_COLLECTIVE] = describe_schedule,     [WAIT_BUFFERED_SENDS] = describe_buffered_sends,
+    [WAIT_ALL_SENDS] = describe_all_sends,     [WAIT_TARGET_OPENING] = describe_target_opening,
+    [WAIT_WINDOW_LOCK] = describe_window_lock, [WAIT_WINDOW_COMPLETES] = describe_window_completes,
+};
+
+static void describe_deserted(struct wait_account *wait)
+{
+    wait->peer = rank_in_job(stall_deserter());
+    if (wait->peer == NO_PEER)
+        return;
+    wait->obstacle = OBSTACLE_OTHER;
+    wait_report_append(&wait->entry, ", with no room for more messages to ");
+    wait_report_append_peer(&wait->entry, wait->peer);
+}
+
+static void describe_wait(const struct long_wait *long_wait, struct wait_account *wait)
 {
     const struct call *call = long_wait->caller;
-    const struct envelope *probed = probe_awaited_pattern(long_wait->done, long_wait->argument);
-    size_t others;
-    const struct request *request = find_request(long_wait, &others), *part;
+    describer *describe = describers[long_wait->condition->kind];
 
     *wait = (struct wait_account){.peer = NO_PEER, .stray_rank = NO_PEER, .entry.peer = NO_PEER};
     snprintf(wait->call, sizeof wait->call, "%s", call_name(*call));
     memcpy(wait->operation, wait->call, sizeof wait->operation);
     wait_report_append(&wait->entry, "%s", wait->call);
     symbol_locate(call->site, &wait->entry.site);
-    if (request)
-        describe_request(wait, request, account);
-    else if (probed)
-        describe_message(wait, &(struct route){NULL, *probed});
-    else if (!describe_window_wait(long_wait, wait) && (part = find_part_of(long_wait->argument)))
-        describe_transfer(wait, part);
-    if (wait->kind == WAIT_UNKNOWN)
-        describe_delivery(wait);
-    if (wait->kind == WAIT_UNKNOWN)
+    if (describe)
+        describe(wait, long_wait->argument);
+    if (wait->obstacle == OBSTACLE_UNKNOWN)
         describe_deserted(wait);
-    if (others)
-        wait_report_append(&wait->entry, ", and %zu other request%s", others, others == 1 ? "" : "s");
+    if (wait->request_count > 1)
+        wait_report_append(&wait->entry, ", and %d other request%s", wait->request_count - 1,
+                           wait->request_count == 2 ? "" : "s");
 }
 
 static void list_positions(struct account *account)
@@ -278,8 +299,10 @@ bool describe_waits(const struct long_wait waits[], unsigned count, struct accou
     for (unsigned i = count; i-- > 0;) {
         struct wait_account *wait = &account->waits[i % ACCOUNT_WAITS];
 
-        describe_wait(&waits[i], wait, account);
-        are_known &= wait->kind != WAIT_UNKNOWN;
+        describe_wait(&waits[i], wait);
+        if (wait->retractable)
+            account->retractable = wait->retractable;
+        are_known &= wait->obstacle != OBSTACLE_UNKNOWN;
     }
     if (count > ACCOUNT_WAITS)
         wait_report_note(&account->waits[0].entry, "%u threads wait, of which %d are shown", count, ACCOUNT_WAITS);

@@ -20,14 +20,14 @@ static void tell_to_give_up(struct peer *peer, uint64_t id)
     channel_await(peer);
 }
 
-void consider_retraction(const struct request *user, struct account *account)
+void consider_retraction(const struct request *user, struct wait_account *wait)
 {
     const struct request *send;
     uint64_t id;
 
     for (uint32_t index = 0; (send = rendezvous_next(&index, &id));)
         if (send->mode == SEND_BUFFERED && bsend_user_of(send) == user && id != tried)
-            account->retractable = candidate = id;
+            wait->retractable = candidate = id;
 }
 
 void forget_retraction(void)

@@ -2,9 +2,6 @@
 #include "lib/comm/digest.h"
 #include "lib/diagnosis/account.h"
 #include "lib/window/keeper.h"
-#include "support/text.h"
-
-#include <string.h>
 
 static const struct window *next_window(uint32_t *index)
 {
@@ -43,14 +40,6 @@ static uint64_t lock_identity(const struct target *target)
     return digest << 32 | (window->epoch == EPOCH_LOCK_ALL ? 0 : (uint64_t)target->rank + 1);
 }
 
-static const struct target *find_opening(const struct window *window)
-{
-    LIST_EACH (link, &window->in_epoch)
-        if (CONTAINER_OF(link, struct target, in_epoch)->state == TARGET_OPENING)
-            return CONTAINER_OF(link, struct target, in_epoch);
-    return NULL;
-}
-
 static void describe_peer(const struct target *target, const char *what, struct wait_account *wait)
 {
     wait->peer = rank_in_job(target->peer);
@@ -61,11 +50,12 @@ static void describe_peer(const struct target *target, const char *what, struct 
         wait_report_append(&wait->entry, "a rank of another job");
 }
 
-static void describe_opening(const struct target *target, struct wait_account *wait)
+void describe_target_opening(struct wait_account *wait, const void *argument)
 {
+    const struct target *target = argument;
     enum epoch epoch = target->window->epoch;
 
-    wait->kind = epoch == EPOCH_START ? WAIT_OTHER : WAIT_LOCK;
+    wait->obstacle = epoch == EPOCH_START ? OBSTACLE_OTHER : OBSTACLE_LOCK;
     wait->object = lock_identity(target);
     if (epoch == EPOCH_LOCK_ALL)
         wait_report_append(&wait->entry, " for the lock at some rank");
@@ -74,30 +64,18 @@ static void describe_opening(const struct target *target, struct wait_account *w
     wait_report_append(&wait->entry, ", %s", window_label(target->window));
 }
 
-bool describe_window_wait(const struct long_wait *long_wait, struct wait_account *wait)
+void describe_window_lock(struct wait_account *wait, const void *argument)
 {
-    const struct window *window;
-    const struct target *target;
+    describe_target_opening(wait, *(const struct target *const *)argument);
+}
 
-    for (uint32_t index = 0; (window = next_window(&index));) {
-        if (long_wait->argument == window && window->awaited_origins > 0) {
-            wait->kind = WAIT_OTHER;
-            wait_report_append(&wait->entry, " for MPI_Win_complete by %d rank%s, %s", window->awaited_origins,
-                               window->awaited_origins == 1 ? "" : "s", window_label(window));
-            return true;
-        }
-    }
-    /* The wait's argument does not say which target it is for, but only window calls open one. */
-    if (!starts_with(wait->call, "MPI_Win_") && !strcasestr(wait->call, "put") && !strcasestr(wait->call, "get") &&
-        !strcasestr(wait->call, "accumulate") && !strstr(wait->call, "_and_"))
-        return false;
-    for (uint32_t index = 0; (window = next_window(&index));) {
-        if ((target = find_opening(window))) {
-            describe_opening(target, wait);
-            return true;
-        }
-    }
-    return false;
+void describe_window_completes(struct wait_account *wait, const void *argument)
+{
+    const struct window *window = argument;
+
+    wait->obstacle = OBSTACLE_OTHER;
+    wait_report_append(&wait->entry, " for MPI_Win_complete by %d rank%s, %s", window->awaited_origins,
+                       window->awaited_origins == 1 ? "" : "s", window_label(window));
 }
 
 static void list_if_held(struct account *account, const struct target *target)

@@ -62,7 +62,6 @@ static int open_transports(const struct launch *launch)
     datatype_start();
     comm_start(&p2p_comm_observer);
     p2p_start();
-    coll_start();
     diagnosis_start();
     if (progress_open(&layout))
         return MPI_SUCCESS;
@@ -164,7 +163,7 @@ void runtime_release(enum runtime_user user)
 {
     /* MPI_Finalize has met the other processes, and so knows that what is left will never be received. */
     if (user == RUNTIME_SESSION)
-        progress_wait(has_delivered, NULL);
+        condition_wait(&(struct condition){WAIT_ALL_SENDS, has_delivered, NULL}, NULL);
     if (--users > 0)
         return;
     call_is_allowed = false;

@@ -243,7 +243,7 @@ static void hope_for_receiver(struct request *user)
         if (cursor_remaining(&send->cursor) == left)
             return;
         left = cursor_remaining(&send->cursor);
-        progress_wait_until(request_has_ended, user, clock_now() + left / HOPEFUL_BYTES_PER_NANOSECOND);
+        condition_wait_until(&request_end, user, clock_now() + left / HOPEFUL_BYTES_PER_NANOSECOND);
     }
 }
 

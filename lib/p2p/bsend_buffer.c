@@ -85,11 +85,14 @@ static void start_flush(struct bsend_buffer *buffer, struct request *flush)
     bsend_review_flushes(buffer);
 }
 
+static const struct request_class flush_class = {.is_flush = true};
+
 static void flush_and_wait(struct bsend_buffer *buffer)
 {
     struct request flush;
 
     request_init(&flush);
+    flush.class = &flush_class;
     start_flush(buffer, &flush);
     request_wait(&flush);
 }
@@ -146,7 +149,6 @@ static int flush_blocking(struct owner owner)
 
 static int flush_nonblocking(struct owner owner, MPI_Request *handle)
 {
-    static const struct request_class flush_class = {0};
     struct bsend_buffer **place;
     struct comm *comm;
 

@@ -18,7 +18,6 @@ void p2p_start(void)
     accepts_start();
     withdrawals_start();
     loss_start();
-    waits_start();
     probes_start();
 }
 

@@ -192,7 +192,7 @@ static int destroy(struct request *request)
 }
 
 static const struct request_class partitioned_class = {
-    .start = start, .destroy = destroy, .forbids_free_while_active = true};
+    .start = start, .destroy = destroy, .forbids_free_while_active = true, .is_partitioned = true};
 
 static void greet(struct partitioned *partitioned)
 {

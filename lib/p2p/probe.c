@@ -26,7 +26,7 @@ static bool is_hopeless(struct envelope pattern)
 }
 
 struct lookout {
-    struct envelope pattern;
+    struct envelope pattern;  /* first: see WAIT_PROBE */
     struct unexpected *found; /* valid until the lock is released */
     bool has_subscribed;
 };
@@ -58,9 +58,6 @@ static bool subscribe(void *argument, unsigned asked, struct queue_key *subject)
 
 void probes_start(void)
 {
-    static struct announced_condition condition = {.done = has_answer, .subscribe = subscribe};
-
-    progress_add_condition(&condition);
     keyed_queue_init(&claimed_rts);
 }
 
@@ -71,9 +68,10 @@ void probes_stop(void)
 
 static struct unexpected *await_message(struct envelope pattern)
 {
+    static const struct condition answer = {WAIT_PROBE, has_answer, subscribe};
     struct lookout lookout = {pattern, NULL, false};
 
-    progress_wait(has_answer, &lookout);
+    condition_wait(&answer, &lookout);
     if (UNLIKELY(lookout.has_subscribed)) {
         matcher.sleeping_probes--;
         matcher.wildcards--;
@@ -220,11 +218,6 @@ void p2p_prepare_report(void)
         }
     }
     loss_drop_strays();
-}
-
-const struct envelope *probe_awaited_pattern(bool (*done)(void *), const void *argument)
-{
-    return done == has_answer ? &((const struct lookout *)argument)->pattern : NULL;
 }
 
 #include "api/p2p/probe.inc"

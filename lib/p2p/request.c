@@ -27,9 +27,18 @@ bool request_has_ended(void *request)
     return ((struct request *)request)->state != REQUEST_ACTIVE;
 }
 
+static bool subscribe_to_request(void *request, unsigned asked, struct queue_key *subject)
+{
+    (void)asked;
+    *subject = subject_at(request);
+    return request_announce_end(request, request);
+}
+
+const struct condition request_end = {WAIT_REQUEST, request_has_ended, subscribe_to_request};
+
 int request_wait(struct request *request)
 {
-    progress_wait(request_has_ended, request);
+    condition_wait(&request_end, request);
     return request->error;
 }
 

@@ -7,6 +7,7 @@
 
 #include "lib/comm/comm.h"
 #include "lib/core/call.h"
+#include "lib/core/wait_kind.h"
 #include "lib/datatype/cursor.h"
 #include "progress/channel.h"
 #include "progress/progress.h"
@@ -28,6 +29,7 @@ struct request_class {
     /* Whose error handler hears of a failure, if not the communicator's. */
     struct object *(*error_owner)(struct request *request);
     bool forbids_free_while_active;
+    bool is_partitioned, is_flush; /* for reports; a flush is that of an attached buffer */
 };
 
 enum request_state { REQUEST_INACTIVE, REQUEST_ACTIVE, REQUEST_COMPLETE };
@@ -206,8 +208,9 @@ static inline void cancel_if_given_up(struct request *request)
     }
 }
 
-/* Whether a request is no longer active, as a condition for progress_wait(). */
+/* Whether a request is no longer active. */
 bool request_has_ended(void *request);
+extern INTERNAL const struct condition request_end;
 
 /* Waits until the request is no longer active, and returns its error. */
 int request_wait(struct request *request);
@@ -215,14 +218,8 @@ int request_wait(struct request *request);
 /* Has a request announce subject_at(`subject`) when it next completes. Returns false if `on_complete` is in use. */
 bool request_announce_end(struct request *request, const void *subject);
 
-/* These tell progress/ which waits are announced. */
-void waits_start(void);
 void probes_start(void);
 
-/* For reports. The first two take the arguments of a progress_wait(), and return 0 or NULL unless it is one for an
- * array of requests or for a probe. */
-size_t wait_awaited_handles(bool (*done)(void *), const void *argument, const MPI_Request **handles);
-const struct envelope *probe_awaited_pattern(bool (*done)(void *), const void *argument);
 bool generalized_requests_are_pending(void);
 
 /* Whether a cancelled send may yet complete without a frame, because its receiver leaves. */

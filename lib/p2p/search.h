@@ -7,6 +7,11 @@
 /* Up to this length an array is simply searched from its start. */
 enum { SHORT_ARRAY = 32 };
 
+/* The part of an array that may still have active requests. */
+struct remainder {
+    const MPI_Request *next, *end;
+};
+
 /* The caller sets the first four members. */
 struct search {
     MPI_Request *handles;
@@ -27,7 +32,7 @@ static inline bool search_is_decided(const struct search *search)
 }
 
 /* Searches again if any request has completed meanwhile, and returns whether that decides it. As the condition of a
- * progress_wait(), it lets the wait sleep on through completions that are not in the array. */
+ * wait, it lets the wait sleep on through completions that are not in the array. */
 bool search_if_news(void *search);
 
 #endif

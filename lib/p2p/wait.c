@@ -166,11 +166,6 @@ static inline int test_array(int count, const MPI_Request handles[], int *flag)
     return MPI_SUCCESS;
 }
 
-/* The part of an array that may still have active requests. */
-struct remainder {
-    const MPI_Request *next, *end;
-};
-
 static bool has_ended_or_failed(void *argument)
 {
     struct remainder *rest = argument;
@@ -186,6 +181,13 @@ static bool has_ended_or_failed(void *argument)
     return true;
 }
 
+static bool subscribe_to_remainder(void *rest, unsigned asked, struct queue_key *subject)
+{
+    return request_end.subscribe(request_lookup(*((struct remainder *)rest)->next), asked, subject);
+}
+
+static const struct condition end_of_remainder = {WAIT_ALL_REQUESTS, has_ended_or_failed, subscribe_to_remainder};
+
 /* Waits at least for the first. One at a time, requests are reaped while the later ones arrive; but each wait spins
  * afresh, so once the call has become long the rest are one wait, which can sleep. */
 static NOINLINE void wait_in_array(struct request *first, struct remainder rest, uint64_t waited_before)
@@ -193,7 +195,7 @@ static NOINLINE void wait_in_array(struct request *first, struct remainder rest,
     if (progress_time_waited() - waited_before < MILLISECOND)
         request_wait(first);
     else
-        progress_wait(has_ended_or_failed, &rest);
+        condition_wait(&end_of_remainder, &rest);
 }
 
 static ALWAYS_INLINE int complete_all(enum manner manner, int count, MPI_Request handles[], int *flag,
@@ -234,11 +236,31 @@ static ALWAYS_INLINE int complete_all(enum manner manner, int count, MPI_Request
     return conclude(&failures);
 }
 
+/* It takes a pass over the array, which a long one pays only once being asked has cost about as much. */
+static bool subscribe_to_search(void *argument, unsigned asked, struct queue_key *subject)
+{
+    enum { REQUESTS_PER_ASKING = 16 };
+    const struct search *search = argument;
+
+    if (asked < (unsigned)search->count / REQUESTS_PER_ASKING)
+        return false;
+    *subject = subject_at(search->handles);
+    for (int i = 0; i < search->count; i++) {
+        struct request *request = request_lookup(search->handles[i]);
+
+        if (request && !request_announce_end(request, search->handles))
+            return false;
+    }
+    return true;
+}
+
+static const struct condition end_of_search = {WAIT_ANY_REQUEST, search_if_news, subscribe_to_search};
+
 static int run_search(struct search *search, enum manner manner)
 {
     search_array(search);
     if (manner == WAIT) {
-        progress_wait(search_if_news, search);
+        condition_wait(&end_of_search, search);
     } else if (!search_is_decided(search)) {
         progress_test();
         search_if_news(search);
@@ -286,61 +308,6 @@ static int complete_some(enum manner manner, int count, MPI_Request handles[], i
         note_outcome(&failures, statuses, i, error, false);
     }
     return conclude(&failures);
-}
-
-static bool subscribe_to_request(void *request, unsigned asked, struct queue_key *subject)
-{
-    (void)asked;
-    *subject = subject_at(request);
-    return request_announce_end(request, request);
-}
-
-static bool subscribe_to_remainder(void *rest, unsigned asked, struct queue_key *subject)
-{
-    return subscribe_to_request(request_lookup(*((struct remainder *)rest)->next), asked, subject);
-}
-
-/* It takes a pass over the array, which a long one pays only once being asked has cost about as much. */
-static bool subscribe_to_search(void *argument, unsigned asked, struct queue_key *subject)
-{
-    enum { REQUESTS_PER_ASKING = 16 };
-    const struct search *search = argument;
-
-    if (asked < (unsigned)search->count / REQUESTS_PER_ASKING)
-        return false;
-    *subject = subject_at(search->handles);
-    for (int i = 0; i < search->count; i++) {
-        struct request *request = request_lookup(search->handles[i]);
-
-        if (request && !request_announce_end(request, search->handles))
-            return false;
-    }
-    return true;
-}
-
-void waits_start(void)
-{
-    static struct announced_condition conditions[] = {
-        {.done = request_has_ended, .subscribe = subscribe_to_request},
-        {.done = has_ended_or_failed, .subscribe = subscribe_to_remainder},
-        {.done = search_if_news, .subscribe = subscribe_to_search},
-    };
-
-    for (size_t i = 0; i < COUNT_OF(conditions); i++)
-        progress_add_condition(&conditions[i]);
-}
-
-size_t wait_awaited_handles(bool (*done)(void *), const void *argument, const MPI_Request **handles)
-{
-    const struct remainder *rest = argument;
-    const struct search *search = argument;
-
-    if (done == has_ended_or_failed) {
-        *handles = rest->next;
-        return (size_t)(rest->end - rest->next);
-    }
-    *handles = done == search_if_news ? search->handles : NULL;
-    return *handles ? (size_t)search->count : 0;
 }
 
 #include "api/p2p/wait.inc"

@@ -142,10 +142,11 @@ static bool have_all_completed(void *argument)
 
 static int wait_for_origins(MPI_Win handle)
 {
+    static const struct condition completes = {WAIT_WINDOW_COMPLETES, have_all_completed, NULL};
     struct window *window;
 
     TRY(find_exposed(handle, &window));
-    TRY(window_wait(window, have_all_completed, window));
+    TRY(window_wait(window, &completes, window));
     window->is_exposed = false;
     return MPI_SUCCESS;
 }

@@ -45,6 +45,9 @@ static bool is_not_opening(void *target)
     return ((struct target *)target)->state != TARGET_OPENING;
 }
 
+static const struct condition post = {WAIT_TARGET_OPENING, has_posted, NULL};
+static const struct condition opening_by_other_thread = {WAIT_TARGET_OPENING, is_not_opening, NULL};
+
 static int reject(const struct window *window, int rank)
 {
     if (window->epoch == EPOCH_START)
@@ -65,7 +68,7 @@ static bool includes(const struct window *window, const struct target *target)
 static int synchronise_with(struct window *window, struct target *target)
 {
     if (window->epoch == EPOCH_START && !(window->assertions & MPI_MODE_NOCHECK)) {
-        TRY(window_wait(window, has_posted, target));
+        TRY(window_wait(window, &post, target));
         target->posts--;
     }
     return MPI_SUCCESS;
@@ -76,7 +79,7 @@ int epoch_open(struct window *window, int rank, struct target **result)
     TRY(target_reach(window, rank, result));
 
     struct target *target = *result;
-    TRY(window_wait(window, is_not_opening, target));
+    TRY(window_wait(window, &opening_by_other_thread, target));
     if (target->state == TARGET_OPEN)
         return MPI_SUCCESS;
     if (!includes(window, target))

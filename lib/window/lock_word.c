@@ -64,7 +64,7 @@ static bool free_alone(atomic_uint *lock, unsigned weight)
 }
 
 struct plea {
-    const struct target *target;
+    const struct target *target; /* first: see WAIT_WINDOW_LOCK */
     uint64_t remind_at;
 };
 
@@ -74,6 +74,8 @@ static bool has_news(void *argument)
 
     return plea->target->is_granted || plea->target->remind_at != plea->remind_at;
 }
+
+static const struct condition news = {WAIT_WINDOW_LOCK, has_news, NULL};
 
 /* Threads whose epochs merely overlap do not count, or they could keep MPI_Win_lock_all waiting for ever. */
 static bool is_nested(const struct window *window)
@@ -88,7 +90,7 @@ static NOINLINE int take_by_asking(struct target *target, int type)
     TRY(origin_signal(target, FRAME_LOCK, is_nested(target->window) ? FRAME_NESTED : 0, (uint64_t)type));
     while (!target->is_granted) {
         channel_await(target->peer);
-        if (progress_wait_until(has_news, &(struct plea){target, target->remind_at}, target->remind_at))
+        if (condition_wait_until(&news, &(struct plea){target, target->remind_at}, target->remind_at))
             continue;
         target->remind_at = NEVER;
         if (origin_signal(target, FRAME_REMIND, 0, (uint64_t)type) != MPI_SUCCESS)

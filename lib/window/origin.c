@@ -231,7 +231,9 @@ static bool is_reached(void *argument)
 
 int origin_wait_for(struct target *target, uint64_t number)
 {
-    return window_wait(target->window, is_reached, &(struct goal){target, number});
+    static const struct condition goal = {.done = is_reached};
+
+    return window_wait(target->window, &goal, &(struct goal){target, number});
 }
 
 static bool needs_flush(const struct target *target, enum completion completion)

@@ -204,10 +204,10 @@ static inline int window_find_intact(MPI_Win handle, struct window **window)
     return window_check_intact(*window);
 }
 
-/* Waits until `done`, which window_break() must make true, and returns window_check_intact(). */
-static inline int window_wait(struct window *window, bool (*done)(void *argument), void *argument)
+/* Waits for a condition that window_break() must make true, and returns window_check_intact(). */
+static ALWAYS_INLINE int window_wait(struct window *window, const struct condition *condition, void *argument)
 {
-    progress_wait(done, argument);
+    condition_wait(condition, argument);
     return window_check_intact(window);
 }
 
