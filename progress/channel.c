@@ -1,9 +1,12 @@
-#include "progress/state.h"
+#include "progress/channel.h"
+#include "progress/loop.h"
 #include "support/message.h"
 
 #include <assert.h>
 #include <stdlib.h>
 #include <string.h>
+
+struct channels channels;
 
 /* A frame from channel_post() that had to wait. */
 struct kept_frame {
@@ -60,9 +63,9 @@ enum minimpi_result channel_emit(struct peer *peer, const struct minimpi_frame *
 
 static void list_as_awaited(struct peer *peer)
 {
-    progress.has_news = true;
+    loop_note_news();
     if (peer->transport->urge && list_is_empty(&peer->awaited))
-        list_append(&progress.awaited, &peer->awaited);
+        list_append(&channels.awaited, &peer->awaited);
 }
 
 void channel_await(struct peer *peer)
@@ -79,7 +82,7 @@ void channel_await_patiently(struct peer *peer)
 
 void channels_wake(bool insist)
 {
-    LIST_EACH (link, &progress.awaited) {
+    LIST_EACH (link, &channels.awaited) {
         struct peer *peer = CONTAINER_OF(link, struct peer, awaited);
         enum minimpi_urgency urgency = insist                      ? MINIMPI_ALWAYS
                                        : peer->is_awaited_urgently ? MINIMPI_IF_AWAY
@@ -92,10 +95,10 @@ void channels_wake(bool insist)
 
 static void block(struct peer *peer)
 {
-    progress.has_news = true;
+    loop_note_news();
     if (!list_is_empty(&peer->blocked))
         return;
-    list_append(&progress.blocked, &peer->blocked);
+    list_append(&channels.blocked, &peer->blocked);
     progress_work_begin();
 }
 
@@ -136,12 +139,12 @@ void channel_queue(struct peer *peer, struct outgoing *outgoing)
     if (!peer->send)
         return;
 
-    bool was_dispatching = progress.is_dispatching;
+    bool was_dispatching = channels.is_dispatching;
     peer->send = NULL;
-    progress.is_dispatching = true;
+    channels.is_dispatching = true;
     if (!resume_backlog(peer))
         block(peer);
-    progress.is_dispatching = was_dispatching;
+    channels.is_dispatching = was_dispatching;
 }
 
 void channel_queue_bulk(struct peer *peer, struct outgoing *outgoing)
@@ -175,14 +178,14 @@ bool channels_resume(void)
 {
     bool has_moved = false;
 
-    LIST_EACH (link, &progress.blocked)
+    LIST_EACH (link, &channels.blocked)
         has_moved |= resume_peer(CONTAINER_OF(link, struct peer, blocked));
     return has_moved;
 }
 
 bool channel_is_flushed(void)
 {
-    return list_is_empty(&progress.blocked);
+    return list_is_empty(&channels.blocked);
 }
 
 static bool resume_kept(struct outgoing *outgoing, struct peer *peer)
@@ -240,9 +243,15 @@ void channel_post_first(struct peer *peer, const void *header, size_t header_siz
         list_prepend(&peer->backlog, &kept->link);
 }
 
+void channels_open(void)
+{
+    list_init(&channels.blocked);
+    list_init(&channels.awaited);
+}
+
 void channels_close(void)
 {
-    LIST_EACH (peer_link, &progress.blocked) {
+    LIST_EACH (peer_link, &channels.blocked) {
         LIST_EACH (link, &CONTAINER_OF(peer_link, struct peer, blocked)->backlog) {
             struct outgoing *outgoing = CONTAINER_OF(link, struct outgoing, link);
 
@@ -250,5 +259,5 @@ void channels_close(void)
                 free(CONTAINER_OF(outgoing, struct kept_frame, outgoing));
         }
     }
-    list_init(&progress.blocked);
+    list_init(&channels.blocked);
 }

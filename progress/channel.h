@@ -72,4 +72,25 @@ static inline bool channel_try(struct peer *peer, const struct minimpi_frame *fr
     return LIKELY(peer->send) && peer->send(peer->endpoint, frame) != MINIMPI_RETRY;
 }
 
+/* ---- For this layer only ---- */
+
+struct channels {
+    struct list blocked; /* peers with a backlog or bulk */
+    struct list awaited; /* peers that may need waking */
+    bool is_dispatching; /* inside a handler or an outgoing's resume */
+};
+
+extern INTERNAL struct channels channels;
+
+void channels_open(void);
+
+void channel_deliver(void *peer, const void *header, size_t header_size, const void *payload, size_t size);
+
+/* Resumes what is queued for the blocked peers. Returns whether anything moved. */
+bool channels_resume(void);
+
+/* Wakes the engines of the awaited peers that are away, or with `insist` of all that have frames to take. */
+void channels_wake(bool insist);
+void channels_close(void);
+
 #endif

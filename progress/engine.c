@@ -4,9 +4,12 @@
  * watch is ready. Or a timer that was set when work began finds that work remains and that the application has not
  * polled since. The timer keeps the engine out of the way of a program that starts an operation and waits for it at
  * once. With no work there is no timer, and so no wake-up. */
+#include "progress/engine.h"
 #include "progress/lock.h"
+#include "progress/loop.h"
+#include "progress/path.h"
 #include "progress/start.h"
-#include "progress/state.h"
+#include "progress/watch.h"
 #include "support/descriptor.h"
 #include "support/system.h"
 
@@ -25,11 +28,12 @@
 /* How long it stays after the last frame, since a peer that has asked once often asks again. */
 #define LINGER (50 * MICROSECOND)
 
+static const struct loop *loop;
 static pthread_t thread;
 static int timer = -1; /* open while the thread runs */
 static atomic_bool is_timer_set, is_stopping;
 static atomic_bool has_had_work;  /* since the timer last rang */
-static atomic_uint visits_before; /* `progress.visits` when the timer was set, or when the engine took over */
+static atomic_uint visits_before; /* the loop's `visits` when the timer was set, or when the engine took over */
 
 /* Descriptors that may appear while it rests. */
 static atomic_int watched, network_wakes, network_reminder;
@@ -38,7 +42,7 @@ static void set_timer(uint64_t delay)
 {
     struct itimerspec setting = {.it_value = clock_timespec(delay)};
 
-    atomic_store_explicit(&visits_before, atomic_load_explicit(&progress.visits, memory_order_relaxed),
+    atomic_store_explicit(&visits_before, atomic_load_explicit(&loop->visits, memory_order_relaxed),
                           memory_order_relaxed);
     timerfd_settime(timer, 0, &setting, NULL);
 }
@@ -53,12 +57,12 @@ void engine_notice_work(void)
 
 static bool has_work(void)
 {
-    return atomic_load_explicit(&progress.work, memory_order_relaxed) > 0;
+    return atomic_load_explicit(&loop->work, memory_order_relaxed) > 0;
 }
 
 static bool has_application_polled(void)
 {
-    return atomic_load_explicit(&progress.visits, memory_order_relaxed) !=
+    return atomic_load_explicit(&loop->visits, memory_order_relaxed) !=
            atomic_load_explicit(&visits_before, memory_order_relaxed);
 }
 
@@ -66,7 +70,7 @@ static bool has_application_polled(void)
 static bool is_relieved(void *unused)
 {
     (void)unused;
-    return (has_application_polled() && !progress.asleep) || progress.polling || atomic_load(&is_stopping);
+    return (has_application_polled() && !loop->asleep) || loop->polling || atomic_load(&is_stopping);
 }
 
 static bool is_finished(void *unused)
@@ -86,13 +90,13 @@ static void serve(void)
             watches_poll();
         lock_yield_if_wanted();
     }
-    atomic_store_explicit(&visits_before, atomic_load(&progress.visits), memory_order_relaxed);
+    atomic_store_explicit(&visits_before, atomic_load(&loop->visits), memory_order_relaxed);
     while (was_busy) {
         was_busy = false;
-        if (engine_wait_until(is_relieved, clock_now() + LINGER, &was_busy))
+        if (loop_run_as_engine(is_relieved, clock_now() + LINGER, &was_busy))
             break;
         if (has_work())
-            engine_wait_until(is_finished, NEVER, &was_busy);
+            loop_run_as_engine(is_finished, NEVER, &was_busy);
     }
     lock_release();
 }
@@ -140,7 +144,7 @@ static void answer_watches(void)
 {
     lock_acquire();
     /* What they start, such as frames that could not leave before, is ours to finish unless the application is here. */
-    bool needs_service = watches_poll() && !progress.polling;
+    bool needs_service = watches_poll() && !loop->polling;
     lock_release();
     if (needs_service)
         serve();
@@ -161,7 +165,7 @@ static void *run(void *unused)
         struct pollfd descriptors[] = {{timer, POLLIN, 0},
                                        {atomic_load(&watched), POLLIN, 0},
                                        {atomic_load(&network_reminder), POLLIN, 0},
-                                       {progress.local.port.urgent_descriptor, POLLIN, 0},
+                                       {paths.local.port.urgent_descriptor, POLLIN, 0},
                                        {atomic_load(&network_wakes), POLLIN, 0}};
 
         if (poll(descriptors, COUNT_OF(descriptors), -1) <= 0 || atomic_load(&is_stopping))
@@ -182,14 +186,15 @@ static void *run(void *unused)
 void engine_refresh(void)
 {
     atomic_store(&watched, watches_descriptor());
-    atomic_store(&network_wakes, progress.network.transport ? progress.network.port.urgent_descriptor : -1);
-    atomic_store(&network_reminder, progress.network.transport ? progress.network.port.reminder_descriptor : -1);
+    atomic_store(&network_wakes, paths.network.transport ? paths.network.port.urgent_descriptor : -1);
+    atomic_store(&network_reminder, paths.network.transport ? paths.network.port.reminder_descriptor : -1);
     if (timer >= 0)
         set_timer(1);
 }
 
-bool engine_start(void)
+bool engine_start(const struct loop *waiting_loop)
 {
+    loop = waiting_loop;
     engine_refresh();
     atomic_store(&is_stopping, false);
     atomic_store(&is_timer_set, false);

@@ -1,7 +1,9 @@
 /* An owner must take whatever the network brings, for the sake of its other tenants, so it cannot slow a sender down.
  * Instead a tenant gives receipts for what it has taken, and whoever sends to it waits for them. */
+#include "progress/channel.h"
 #include "progress/network_context.h"
-#include "progress/state.h"
+#include "progress/path.h"
+#include "progress/placeholder.h"
 #include "transports/contexts/relay.h"
 
 struct receipt {
@@ -23,7 +25,7 @@ enum minimpi_result meter_send(void *argument, const struct minimpi_frame *frame
     if (weight && peer->meter.unconfirmed >= RELAY_WINDOW)
         return MINIMPI_RETRY;
 
-    enum minimpi_result result = progress.network.transport->send(peer->meter.endpoint, frame);
+    enum minimpi_result result = paths.network.transport->send(peer->meter.endpoint, frame);
     if (result != MINIMPI_RETRY)
         peer->meter.unconfirmed += weight;
     return result;
@@ -34,7 +36,7 @@ void meter_start(struct peer *peer)
     if (peer->is_lost || peer->transport->send == meter_send)
         return;
     peer->meter.endpoint = peer->endpoint;
-    peer_use_placeholder(peer, &progress.network, PLACEHOLDER_METERED);
+    peer_use_placeholder(peer, &paths.network, PLACEHOLDER_METERED);
 }
 
 void meter_deliver(void *sender, const void *header, size_t header_size, const void *payload, size_t size)

@@ -3,11 +3,15 @@
  * Rank 0 chooses the network and the job's secret, and publishes them before the first fence. Then every rank gets
  * a way to it and publishes its address before the second. Addresses are fetched when they are first needed.
  * In a job that needs no network itself, a process may load one later, alone, to reach another job. */
+#include "progress/network.h"
+#include "progress/engine.h"
 #include "progress/jobs/job.h"
+#include "progress/jobs/link.h"
+#include "progress/loop.h"
 #include "progress/network_context.h"
+#include "progress/path.h"
 #include "progress/settings.h"
 #include "progress/start.h"
-#include "progress/state.h"
 #include "support/system.h"
 
 #include <errno.h>
@@ -64,7 +68,7 @@ static const char *describe(struct minimpi_name name)
         link_describe(name, text, sizeof text);
     else if (name.rank == host->self.rank)
         snprintf(text, sizeof text, "rank %u on %s", name.rank, node_name());
-    else if (progress.is_network_shared && !is_leaving && kvs->get(name.rank, "host", node, sizeof node, &size))
+    else if (paths.is_network_shared && !is_leaving && kvs->get(name.rank, "host", node, sizeof node, &size))
         snprintf(text, sizeof text, "rank %u on %.*s", name.rank, (int)size, node);
     else
         snprintf(text, sizeof text, "rank %u", name.rank);
@@ -116,13 +120,13 @@ static const char *choose_network(void)
                      progress_problem());
             continue;
         }
-        if (progress.network.port.fit >= enough)
+        if (paths.network.port.fit >= enough)
             return candidates[i];
-        if (!best || progress.network.port.fit > best_fit) {
+        if (!best || paths.network.port.fit > best_fit) {
             best = candidates[i];
-            best_fit = progress.network.port.fit;
+            best_fit = paths.network.port.fit;
         }
-        path_close(&progress.network);
+        path_close(&paths.network);
     }
     if (!best)
         progress_explain("the job needs a network, and none works: %s", tried);
@@ -138,7 +142,7 @@ void network_init(struct minimpi_host *job_host, const struct key_value_store *j
 {
     host = job_host;
     kvs = job_kvs;
-    is_leaving = has_secret = progress.is_network_shared = false;
+    is_leaving = has_secret = paths.is_network_shared = false;
     host->find_address = find_address;
     host->find_secret = find_secret;
     host->describe = describe;
@@ -169,7 +173,7 @@ static bool make_proposal(const char *name)
 
 bool network_propose(void)
 {
-    progress.is_network_shared = true;
+    paths.is_network_shared = true;
     limit_registration();
     if (!network_context_announce())
         return false;
@@ -195,7 +199,7 @@ static bool accept_proposal(void)
 
 bool network_join(void)
 {
-    const struct minimpi_port *port = &progress.network.port;
+    const struct minimpi_port *port = &paths.network.port;
     const char *node = node_name();
 
     if (host->self.rank != 0 && !accept_proposal())
@@ -207,7 +211,7 @@ bool network_join(void)
 
 void network_label(char *label, size_t size)
 {
-    const char *name = progress.network.transport ? proposal.network : is_automatic() ? "" : settings.network;
+    const char *name = paths.network.transport ? proposal.network : is_automatic() ? "" : settings.network;
     const char *folder_end = strrchr(name, '/'), *file = folder_end ? folder_end + 1 : name;
 
     memset(label, 0, size);
@@ -222,14 +226,14 @@ const unsigned char *network_secret(void)
 void network_watch(void)
 {
     /* Unless the engine started with a descriptor by which peers wake it, it always has something to watch. */
-    if (!progress.is_network_shared || progress.network.port.urgent_descriptor < 0)
+    if (!paths.is_network_shared || paths.network.port.urgent_descriptor < 0)
         progress_work_begin();
-    progress.has_news = true; /* a thread that sleeps already must add the network's descriptor */
+    loop_note_news(); /* a thread that sleeps already must add the network's descriptor */
 }
 
 static bool open_alone(const char *name)
 {
-    return make_proposal(name) && (progress.network.transport || network_context_open(proposal.network));
+    return make_proposal(name) && (paths.network.transport || network_context_open(proposal.network));
 }
 
 bool network_load(const char *label)
@@ -244,7 +248,7 @@ bool network_load(const char *label)
                          label, *own ? own : "auto");
         return false;
     }
-    if (progress.network.transport)
+    if (paths.network.transport)
         return true;
     limit_registration();
     if (!network_context_claim(open_alone, is_ours ? label : NULL, proposal.network))

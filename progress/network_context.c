@@ -5,9 +5,11 @@
  * has. */
 #include "progress/network_context.h"
 
+#include "progress/loop.h"
+#include "progress/path.h"
 #include "progress/plugin.h"
 #include "progress/settings.h"
-#include "progress/state.h"
+#include "progress/start.h"
 #include "progress/watch.h"
 #include "support/descriptor.h"
 #include "support/hardware.h"
@@ -108,7 +110,7 @@ bool network_context_unmark(unsigned char *address, size_t *size)
 
 bool network_context_open(const char *network)
 {
-    struct minimpi_port *port = &progress.network.port;
+    struct minimpi_port *port = &paths.network.port;
     struct budget budget = budget_for(network);
 
     host->owners = is_late ? 1 : plan_owner_count(budget, host->local_size);
@@ -117,8 +119,8 @@ bool network_context_open(const char *network)
     if (host->contexts == host->owners && check_lack(network))
         return false;
     *port = (struct minimpi_port){.descriptor = -1, .urgent_descriptor = -1, .reminder_descriptor = -1};
-    progress.network.transport = plugin_open(network, owner_prepare(host), port);
-    if (!progress.network.transport) {
+    paths.network.transport = plugin_open(network, owner_prepare(host), port);
+    if (!paths.network.transport) {
         check_lack(network);
         return false;
     }
@@ -130,7 +132,7 @@ bool network_context_open(const char *network)
                      port->address_size < MINIMPI_ADDRESS_MAX
                          ? "it cannot relay, so it needs a context for each rank; raise MINIMPI_MAX_CONTEXTS"
                          : "its address is too long");
-    path_close(&progress.network);
+    path_close(&paths.network);
     return false;
 }
 
@@ -141,22 +143,22 @@ bool network_context_is_lacking(void)
 
 static bool serve(const char *network)
 {
-    if (relay_socket < 0 || !progress.network.port.serves_tenants) {
+    if (relay_socket < 0 || !paths.network.port.serves_tenants) {
         relay_socket_close(&relay_socket);
         return true;
     }
-    *lease = (struct lease){.owner = host->self.rank, .port = progress.network.port};
+    *lease = (struct lease){.owner = host->self.rank, .port = paths.network.port};
     memcpy(lease->secret, host->secret, sizeof lease->secret);
     snprintf(lease->network, sizeof lease->network, "%s", network);
-    attention = owner_open(relay_socket, lease, progress.network.transport);
+    attention = owner_open(relay_socket, lease, paths.network.transport);
     return attention >= 0;
 }
 
 static void attend(struct watch *unused)
 {
     (void)unused;
-    progress.network.transport = owner_attend();
-    progress.has_news = true; /* the doorbell that has just been silenced was for a thread that sleeps */
+    paths.network.transport = owner_attend();
+    loop_note_news(); /* the doorbell that has just been silenced was for a thread that sleeps */
 }
 
 static bool watch_tenants(void)
@@ -178,12 +180,12 @@ static void stop_serving(void)
 static bool rent(uint64_t owner_relay_socket)
 {
     static struct minimpi_host tenant_host;
-    struct minimpi_port *port = &progress.network.port;
+    struct minimpi_port *port = &paths.network.port;
 
     tenant_host = *host;
     tenant_host.deliver = meter_deliver;
-    progress.network.transport = tenant_open(&tenant_host, owner_relay_socket, port, lease);
-    is_tenant = progress.network.transport != NULL;
+    paths.network.transport = tenant_open(&tenant_host, owner_relay_socket, port, lease);
+    is_tenant = paths.network.transport != NULL;
     if (is_tenant)
         port->address[port->address_size - 1] = true;
     return is_tenant;
@@ -288,7 +290,7 @@ bool network_context_settle(const char *network)
     uint32_t owners = plan_owner_count(budget_for(network), host->local_size);
     if (owners > 0 && owners < host->local_size && !follow_plan(owners, &owner))
         return false;
-    if (owner == host->local_rank && (progress.network.transport || network_context_open(network)))
+    if (owner == host->local_rank && (paths.network.transport || network_context_open(network)))
         return serve(network);
     relay_socket_close(&relay_socket);
     return (owner != host->local_rank && rent(announced_relay_socket(owner))) ||
@@ -300,7 +302,7 @@ static void *admit_tenants(void *stop)
     struct pollfd descriptors[] = {{attention, POLLIN, 0}, {*(int *)stop, POLLIN, 0}};
 
     while (poll(descriptors, COUNT_OF(descriptors), -1) < 0 || !descriptors[1].revents)
-        progress.network.transport = owner_attend();
+        paths.network.transport = owner_attend();
     return NULL;
 }
 
@@ -365,7 +367,7 @@ bool network_context_claim(bool (*open)(const char *wish), const char *wish, cha
             progress_explain("cannot claim a network context: %s", strerror(errno));
         else if (open(wish) && serve(network) && watch_tenants())
             return true;
-        path_close(&progress.network);
+        path_close(&paths.network);
         stop_serving();
         if (rent_from_any(numbered_relay_socket, relay_sockets)) {
             memcpy(host->secret, lease->secret, sizeof host->secret);
@@ -403,17 +405,17 @@ static void report_tenant(const struct tenant_account *account)
 static void report(void)
 {
     if (is_tenant)
-        message_print("reached %s through the context of rank %u", progress.network.port.device, lease->owner);
+        message_print("reached %s through the context of rank %u", paths.network.port.device, lease->owner);
     else
-        message_print("owned a context on %s", progress.network.port.device);
+        message_print("owned a context on %s", paths.network.port.device);
     owner_report(report_tenant);
 }
 
 void network_context_close(void)
 {
-    if (progress.network.transport && settings.report == REPORT_ALL)
+    if (paths.network.transport && settings.report == REPORT_ALL)
         report();
-    path_close(&progress.network);
+    path_close(&paths.network);
     stop_serving();
     free(lease);
     lease = NULL;

@@ -14,7 +14,7 @@ enum { NODE_NAME_SIZE = 64 };
 
 const char *node_name(void);
 
-/* Opens a network with a network context of this process's own, as progress.network. */
+/* Opens a network with a network context of this process's own, as paths.network. */
 bool network_context_open(const char *network);
 
 /* Whether that failed because the adapter has none free. */

@@ -1,7 +1,10 @@
+#include "progress/peer.h"
+
 #include "progress/jobs/job.h"
+#include "progress/jobs/link.h"
+#include "progress/path.h"
 #include "progress/settings.h"
 #include "progress/start.h"
-#include "progress/state.h"
 #include "support/message.h"
 #include "transports/node.h"
 
@@ -73,7 +76,7 @@ bool peer_is_local(const struct peer *peer)
 /* Both sides come to the same answer, so a pair's frames never take two ways. */
 static const struct path *path_to(const struct peer *peer)
 {
-    return peer == own_peer || (settings.shm && peer_is_local(peer)) ? &progress.local : &progress.network;
+    return peer == own_peer || (settings.shm && peer_is_local(peer)) ? &paths.local : &paths.network;
 }
 
 void peer_use(struct peer *peer, const struct path *path, const struct minimpi_transport *transport, void *endpoint)
@@ -148,7 +151,7 @@ static void *local_endpoint(struct peer *peer)
 
     if (peer_is_foreign(peer))
         return peer_is_local(peer) ? peer->endpoint : NULL;
-    if (path_to(peer) != &progress.local)
+    if (path_to(peer) != &paths.local)
         return node_transport.base.connect(peer_name(peer), peer, &endpoint) == 0 ? endpoint : NULL;
     peer_connect(peer);
     return peer->endpoint;

@@ -89,4 +89,15 @@ bool peer_memory_release(void *address);
 bool peer_memory_map(struct peer *peer, const void *key, size_t key_size, size_t size, struct minimpi_remote *remote);
 void peer_memory_unmap(struct peer *peer, struct minimpi_remote *remote);
 
+/* ---- For this layer only ---- */
+
+struct path;
+
+bool peers_open(const struct minimpi_host *host);
+void peers_close(void);
+void *peer_accept(struct minimpi_name name, void *endpoint);
+
+/* Gives a peer its transport, which is the path's or a placeholder for it, or changes it. What is queued stays. */
+void peer_use(struct peer *peer, const struct path *path, const struct minimpi_transport *transport, void *endpoint);
+
 #endif

@@ -1,7 +1,8 @@
 /* What stands in for a peer's transport while frames may not simply be given to it, so that no sender has to ask.
  * Regions are still registered and deregistered through the real one. */
+#include "progress/placeholder.h"
 #include "progress/network_context.h"
-#include "progress/state.h"
+#include "progress/path.h"
 
 #include <stdlib.h>
 
@@ -81,7 +82,7 @@ static void make(struct placeholders *made, const struct minimpi_memory *real_me
 void peer_use_placeholder(struct peer *peer, const struct path *path, enum placeholder kind)
 {
     static struct placeholders local, network;
-    struct placeholders *made = path == &progress.local ? &local : &network;
+    struct placeholders *made = path == &paths.local ? &local : &network;
 
     /* A later start of the runtime may load another network. */
     if (!made->is_made || made->real_memory != path->transport->memory)

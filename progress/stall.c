@@ -1,8 +1,10 @@
 #include "progress/stall.h"
 
+#include "progress/channel.h"
 #include "progress/jobs/job.h"
+#include "progress/loop.h"
+#include "progress/path.h"
 #include "progress/settings.h"
-#include "progress/state.h"
 #include "support/process.h"
 
 #include <stdio.h>
@@ -13,6 +15,7 @@
 
 static const struct stall_observer *observer;
 static const struct minimpi_host *host;
+static const struct loop *loop;
 
 static struct lookout {
     uint64_t next_look;
@@ -31,9 +34,10 @@ void stall_observe(const struct stall_observer *new_observer)
     observer = new_observer;
 }
 
-void stall_open(const struct minimpi_host *job_host)
+void stall_open(const struct minimpi_host *job_host, const struct loop *waiting_loop)
 {
     host = job_host;
+    loop = waiting_loop;
     lookout = (struct lookout){0};
     wait_table_open(host);
 }
@@ -66,10 +70,10 @@ static bool has_left(const struct peer *peer)
 
 struct peer *stall_deserter(void)
 {
-    LIST_EACH (link, &progress.blocked)
+    LIST_EACH (link, &channels.blocked)
         if (!has_left(CONTAINER_OF(link, struct peer, blocked)))
             return NULL;
-    return list_is_empty(&progress.blocked) ? NULL : CONTAINER_OF(progress.blocked.next, struct peer, blocked);
+    return list_is_empty(&channels.blocked) ? NULL : CONTAINER_OF(channels.blocked.next, struct peer, blocked);
 }
 
 /* Room for a frame comes without a frame, unless the receiver has left. It may have made room just before it did, so we
@@ -79,13 +83,13 @@ static bool may_get_room(void)
     bool had_seen_deserter = lookout.has_seen_deserter;
 
     lookout.has_seen_deserter = stall_deserter() != NULL;
-    return !list_is_empty(&progress.blocked) && !(had_seen_deserter && lookout.has_seen_deserter);
+    return !list_is_empty(&channels.blocked) && !(had_seen_deserter && lookout.has_seen_deserter);
 }
 
 static void describe(const struct long_wait waits[], unsigned count)
 {
     lookout.lasting_doubt = observer->describe(waits, MIN(count, LONG_WAITS_MAX), wait_table_edit()->account);
-    if (progress.is_network_shared)
+    if (paths.is_network_shared)
         lookout.lasting_doubt = "the job uses a network";
 }
 
@@ -102,7 +106,7 @@ static const char *find_doubt(const struct long_wait waits[], unsigned count)
             return "its wait may end by itself";
     if (may_get_room())
         return "it waits for a rank to take its frames";
-    if (!list_is_empty(&progress.tasks) || progress.running_tasks)
+    if (!list_is_empty(&loop->tasks) || loop->running_tasks)
         return "an operation is at work";
     return observer->doubt(count);
 }
@@ -155,18 +159,34 @@ static uint64_t report_if_stalled(uint64_t now, uint64_t idle_since)
     return NEVER;
 }
 
+/* Gives up to LONG_WAITS_MAX of the application's sleepers, and returns how many there are. */
+static unsigned list_waits(struct long_wait waits[])
+{
+    unsigned count = 0;
+
+    LIST_EACH (link, &loop->sleepers.all) {
+        const struct sleeper *sleeper = CONTAINER_OF(link, struct sleeper, link);
+        const struct waiter *waiter = sleeper->waiter;
+
+        if (waiter->poller == APPLICATION && count++ < LONG_WAITS_MAX)
+            waits[count - 1] =
+                (struct long_wait){waiter->condition, waiter->argument, waiter->deadline, sleeper->caller};
+    }
+    return count;
+}
+
 uint64_t stall_look(struct wait_times times)
 {
     struct long_wait waits[LONG_WAITS_MAX];
     uint64_t now = times.now, due = MAX(times.began + LONG_WAIT, lookout.next_look);
 
-    if (!observer || !progress.asleep)
+    if (!observer || !loop->asleep)
         return NEVER;
-    if (now < due || progress.polling)
+    if (now < due || loop->polling)
         return now < due ? due : now + LONG_WAIT;
     lookout.next_look = now + LONG_WAIT;
 
-    unsigned count = sleepers_list(waits, LONG_WAITS_MAX);
+    unsigned count = list_waits(waits);
     uint64_t frames = wait_table_own_frames();
     if (lookout.posture != POSTURE_UNKNOWN && frames == lookout.frames && count == lookout.waiting_threads) {
         uint64_t again = look_at_quiet_wait(waits, count, now), stall = report_if_stalled(now, times.idle_since);

@@ -39,4 +39,25 @@ void stall_observe(const struct stall_observer *observer);
 /* A peer that has left the job while frames wait for room on the way to it, or NULL. */
 struct peer *stall_deserter(void);
 
+/* ---- For this layer only ---- */
+
+struct loop;
+
+/* The present time, when a wait began, and since when nothing has happened. */
+struct wait_times {
+    uint64_t now, began, idle_since;
+};
+
+void stall_open(const struct minimpi_host *job_host, const struct loop *waiting_loop);
+const void *stall_identify(void);
+
+/* For a thread that has found nothing to do and has joined the sleepers. Returns when it must look again. */
+uint64_t stall_look(struct wait_times times);
+
+/* A wait that has slept is over. */
+void stall_withdraw(void);
+
+/* This process will send and take no more frames. */
+void stall_leave(void);
+
 #endif

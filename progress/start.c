@@ -1,10 +1,17 @@
 #include "progress/start.h"
 
+#include "progress/channel.h"
 #include "progress/core.h"
+#include "progress/engine.h"
+#include "progress/jobs/job.h"
 #include "progress/lock.h"
+#include "progress/loop.h"
+#include "progress/network.h"
 #include "progress/network_context.h"
+#include "progress/path.h"
 #include "progress/settings.h"
-#include "progress/state.h"
+#include "progress/stall.h"
+#include "progress/watch.h"
 #include "support/message.h"
 #include "transports/node.h"
 
@@ -20,6 +27,8 @@ struct node_record {
     uint64_t uses_shm;
     unsigned char address[MINIMPI_ADDRESS_MAX];
 };
+
+struct paths paths;
 
 static char problem[480];
 static struct minimpi_host host;
@@ -51,7 +60,7 @@ bool progress_random(void *bytes, size_t size)
 
 const struct minimpi_port *progress_network(void)
 {
-    return &progress.network.port;
+    return &paths.network.port;
 }
 
 static void reset(const struct job_layout *layout)
@@ -69,13 +78,7 @@ static void reset(const struct job_layout *layout)
     };
     kvs = layout->kvs;
     network_init(&host, kvs);
-    list_init(&progress.sleepers);
-    list_init(&progress.blocked);
-    list_init(&progress.awaited);
-    list_init(&progress.alarms);
-    list_init(&progress.tasks);
-    progress.task_count = 0;
-    atomic_store(&progress.work, 0);
+    channels_open();
     core_init(layout->local_size);
 }
 
@@ -103,19 +106,19 @@ static bool learn_name(const struct node_record *record)
 
 static bool open_node(void)
 {
-    const struct minimpi_port *port = &progress.local.port;
+    const struct minimpi_port *port = &paths.local.port;
     struct node_record record = {.job = host.self.job, .uses_shm = settings.shm};
 
-    if (node_transport.base.open(&host, &progress.local.port) != 0)
+    if (node_transport.base.open(&host, &paths.local.port) != 0)
         return false;
-    progress.local.transport = &node_transport.base;
+    paths.local.transport = &node_transport.base;
     if (host.local_rank != 0 || host.local_size == 1)
         return true;
     memcpy(record.address, port->address, port->address_size);
     return kvs->put("node", &record, offsetof(struct node_record, address) + port->address_size);
 }
 
-static bool join_node(void)
+static bool join_node(struct loop *loop)
 {
     struct node_record record = {.job = host.self.job, .uses_shm = settings.shm};
     size_t size = offsetof(struct node_record, address);
@@ -128,20 +131,20 @@ static bool join_node(void)
         return false;
     }
     if (!learn_name(&record) ||
-        progress.local.transport->join(record.address, size - offsetof(struct node_record, address)) != 0)
+        paths.local.transport->join(record.address, size - offsetof(struct node_record, address)) != 0)
         return false;
-    progress.attendance = progress.local.port.attendance;
-    stall_open(&host);
+    loop->attendance = paths.local.port.attendance;
+    stall_open(&host, loop);
     return true;
 }
 
-static bool open_transports(void)
+static bool open_transports(struct loop *loop)
 {
     bool needs_network = settings.shm ? host.local_size < host.job_size : host.job_size > 1;
 
     if (!draw_name() || !open_node() || (needs_network && !network_propose()))
         return false;
-    if (!kvs->fence() || !join_node())
+    if (!kvs->fence() || !join_node(loop))
         return false;
     return !needs_network || network_join();
 }
@@ -150,11 +153,13 @@ bool progress_open(const struct job_layout *layout)
 {
     reset(layout);
     lock_favour_caller();
-    if (!peers_open(&host) || !sleep_open() || !open_transports() || !engine_start()) {
+
+    struct loop *loop = loop_open();
+    if (!loop || !peers_open(&host) || !open_transports(loop) || !engine_start(loop)) {
         progress_close();
         return false;
     }
-    if (progress.network.transport)
+    if (paths.network.transport)
         network_watch();
     /* A quicker peer may have sent already, and found nobody to wake. This orders our joining before the poll. */
     atomic_thread_fence(memory_order_seq_cst);
@@ -167,7 +172,7 @@ void progress_stop(void)
     jobs_leave();
     /* A network sends only while it is polled, and others may be waiting for our last frames. The engine sees to that
      * until the launcher says that everyone has come this far. */
-    if (progress.is_network_shared) {
+    if (paths.is_network_shared) {
         network_refuse_newcomers();
         progress_work_begin();
         progress_catch_up();
@@ -185,8 +190,8 @@ void progress_close(void)
     channels_close();
     jobs_close();
     network_context_close();
-    path_close(&progress.local);
-    sleep_close();
+    path_close(&paths.local);
+    loop_close();
     peers_close();
     listeners_close();
     control_connections_close();

@@ -1,7 +1,10 @@
 /* All watches share one epoll descriptor, and one timer for their deadlines. Both are made for the first. */
 #include "progress/watch.h"
 
-#include "progress/state.h"
+#include "progress/channel.h"
+#include "progress/engine.h"
+#include "progress/loop.h"
+#include "progress/start.h"
 #include "support/descriptor.h"
 #include "support/system.h"
 
@@ -73,7 +76,7 @@ static bool open_poller(void)
         errno = error;
         return false;
     }
-    progress.has_news = true;
+    loop_note_news();
     engine_refresh();
     return true;
 }
@@ -138,14 +141,14 @@ bool watches_poll(void)
 
     if (poller < 0)
         return false;
-    progress.is_dispatching = true;
+    channels.is_dispatching = true;
     /* One event at a time, since serving it may free the watch of the next. */
     for (; count < EVENTS_PER_POLL && epoll_wait(poller, &event, 1, 0) == 1; count++) {
         struct watch *watch = event.data.ptr;
 
         watch->ready(watch);
     }
-    progress.is_dispatching = false;
+    channels.is_dispatching = false;
     return count > 0;
 }
 

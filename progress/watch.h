@@ -31,4 +31,15 @@ void watch_set_deadline(struct watch *watch, uint64_t deadline);
 void watch_stop(struct watch *watch);
 void watch_close(struct watch *watch);
 
+/* ---- For this layer only ---- */
+
+/* Readable when watches_poll() has something to do; -1 before the first watch. */
+int watches_descriptor(void);
+
+/* Serves the watches that are ready. Returns whether there were any. */
+bool watches_poll(void);
+
+/* Closes what their owners have left open, and calls nobody. */
+void watches_close(void);
+
 #endif

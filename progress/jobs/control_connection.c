@@ -3,7 +3,7 @@
 #include "progress/jobs/control_connection.h"
 
 #include "progress/jobs/dial.h"
-#include "progress/state.h"
+#include "progress/start.h"
 #include "progress/watch.h"
 #include "support/descriptor.h"
 #include "support/local_socket.h"

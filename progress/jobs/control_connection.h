@@ -57,4 +57,8 @@ void control_connection_send(struct control_connection *connection, const void *
 /* No callback follows, and what has not left yet is dropped. It may be called from any callback. */
 void control_connection_close(struct control_connection *connection);
 
+/* These close what their owners have left open, and call nobody. They come before watches_close(). */
+void listeners_close(void);
+void control_connections_close(void);
+
 #endif

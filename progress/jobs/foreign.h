@@ -7,7 +7,7 @@
 #define PROGRESS_JOBS_FOREIGN_H
 
 #include "progress/jobs/job.h"
-#include "progress/state.h"
+#include "progress/progress.h"
 
 enum { CAUSE_MAX = 400 };
 

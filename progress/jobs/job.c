@@ -1,6 +1,11 @@
 /* The table of other jobs: meeting their processes, watching for their end, and forgetting them. */
+#include "progress/channel.h"
 #include "progress/jobs/foreign.h"
+#include "progress/jobs/link.h"
+#include "progress/network.h"
 #include "progress/settings.h"
+#include "progress/start.h"
+#include "progress/watch.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -207,10 +212,10 @@ static bool is_in_use(const struct foreign_job *job)
 static void tell_watchers(struct foreign_job *job)
 {
     job->has_losses = false;
-    progress.is_dispatching = true;
+    channels.is_dispatching = true;
     LIST_EACH (link, &watchers)
         CONTAINER_OF(link, struct loss_watcher, link)->notice(&job->job);
-    progress.is_dispatching = false;
+    channels.is_dispatching = false;
 }
 
 static void settle_job(struct foreign_job *job)

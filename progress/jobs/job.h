@@ -71,4 +71,8 @@ const char *peer_describe_loss(const struct peer *peer);
 /* Whether a lost peer ended without MPI_Finalize. */
 bool peer_has_failed(const struct peer *peer);
 
+/* Waits until other jobs have all that was sent to them. */
+void jobs_leave(void);
+void jobs_close(void);
+
 #endif

@@ -6,8 +6,15 @@
  *     JOINED   from each side, once it can take frames; the other may then send them
  *     GOODBYE  from a process that leaves in good order
  *     REFUSAL  in place of that, from a process that has found the other's job to have failed */
+#include "progress/jobs/link.h"
+
+#include "progress/channel.h"
 #include "progress/jobs/foreign.h"
 #include "progress/jobs/sockets.h"
+#include "progress/network.h"
+#include "progress/path.h"
+#include "progress/placeholder.h"
+#include "progress/start.h"
 #include "support/system.h"
 #include "transports/node.h"
 
@@ -50,7 +57,7 @@ static struct list unnamed = LIST_EMPTY(unnamed);
 
 static const struct path *path_of(const struct link *link)
 {
-    return link->is_local ? &progress.local : &progress.network;
+    return link->is_local ? &paths.local : &paths.network;
 }
 
 static struct control_connection *connection_of(const struct link *link)
@@ -196,7 +203,7 @@ void link_dial(struct link *link)
 
 static bool send_way(struct link *link)
 {
-    const struct minimpi_port *port = &progress.network.port;
+    const struct minimpi_port *port = &paths.network.port;
     struct way way = {.kind = WAY};
     int files[NODE_FILES] = {-1, -1};
 
@@ -226,7 +233,7 @@ static bool join_network(struct link *link)
 
     network_label(network, sizeof network);
     if (strcmp(network, link->way->network) == 0)
-        return progress.network.transport->connect(peer_name(link->peer), link->peer, &link->endpoint) == 0;
+        return paths.network.transport->connect(peer_name(link->peer), link->peer, &link->endpoint) == 0;
     progress_explain("it uses the network %s, and this process %s; give both jobs the same MINIMPI_NETWORK",
                      link->way->network, network);
     return false;

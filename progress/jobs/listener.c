@@ -3,7 +3,7 @@
 #include "progress/jobs/dial.h"
 #include "progress/jobs/greeting.h"
 #include "progress/jobs/sockets.h"
-#include "progress/state.h"
+#include "progress/start.h"
 #include "progress/watch.h"
 #include "support/local_socket.h"
 #include "support/system.h"

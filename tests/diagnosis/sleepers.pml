@@ -1,4 +1,4 @@
-/* Several threads of one process asleep: progress/sleep.c. What a thread does under the lock is one atomic step.
+/* Several threads of one process asleep: progress/sleepers.h. What a thread does under the lock is one atomic step.
  *
  * Two threads wait for the same message, one for another, and one for an alarm, which rings only when a thread has
  * nothing to do. A lost wake-up leaves a thread blocked, which is an invalid end state.

@@ -2,7 +2,7 @@
  * is a byte that chooses among them, a byte for the size of each write, and the stream. Only the key gets anyone in. */
 #include "progress/jobs/dial.h"
 #include "progress/jobs/sockets.h"
-#include "progress/state.h"
+#include "progress/watch.h"
 #include "tests/fuzz/fuzz.h"
 
 #include <sys/socket.h>
