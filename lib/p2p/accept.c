@@ -35,10 +35,8 @@ static void finish_if_over(struct accept *accept)
 {
     struct request *request = accept->request;
 
-    if (accept->is_reading || (accept->missing && !accept->peer->is_lost))
+    if (accept->is_reading || (accept->missing && !transfer_gives_up(request, accept->peer)))
         return;
-    if (UNLIKELY(accept->missing))
-        request->error = loss_error_of_peer(call_name(request->call), accept->peer);
     if (accept->is_registered)
         accept->peer->transport->memory->conceal(accept->registration);
     peer_release(accept->peer);
@@ -170,10 +168,6 @@ void rts_accept(struct request *request, struct peer *peer, struct rts_terms ter
         request_complete(request);
         return;
     }
-    if (UNLIKELY(peer->is_lost)) {
-        request_lose(request, peer);
-        return;
-    }
 
     const struct minimpi_memory *memory = peer->transport->memory;
     struct accept *accept = pool_take(&pool);
@@ -198,6 +192,7 @@ void rts_accept(struct request *request, struct peer *peer, struct rts_terms ter
         channel_queue_bulk(peer, &accept->outgoing);
     else
         send_cts(accept, 0, false);
+    finish_if_over(accept);
 }
 
 static void on_rts(struct peer *peer, const void *bytes, const void *payload, size_t size)
@@ -258,8 +253,7 @@ void accepts_review(void)
     struct accept *accept;
 
     for (uint32_t index = 0; (accept = pool_next(&pool, &index));)
-        if (accept->peer->is_lost)
-            finish_if_over(accept);
+        finish_if_over(accept);
 }
 
 bool accepts_are_finished(void)

@@ -39,11 +39,7 @@ static bool resume_send(struct outgoing *outgoing, struct peer *peer)
     struct short_header more = {.kind = FRAME_MORE};
     size_t fragment = fragment_size(peer, request->bytes);
 
-    /* A survivor that has got part of a message must get the rest. */
-    if (UNLIKELY(peer->is_lost) ||
-        (losses_matter() && cursor_remaining(cursor) == request->bytes && send_is_hopeless(&request->route))) {
-        request->error = loss_error_of_send(call_name(request->call), &request->route);
-        request->is_given_up = cursor_remaining(cursor) == request->bytes;
+    if ((UNLIKELY(peer->is_lost) || losses_matter()) && send_gives_up(request)) {
         request_complete(request);
         return true;
     }
@@ -208,10 +204,8 @@ void receive_unexpected(struct request *request, struct unexpected *message)
         rts_accept(request, peer, message->rts, message->payload, message->stored);
     } else {
         absorb(request, message->payload, message->stored);
-        if (message->stored == message->size) {
+        if (message->stored == message->size || transfer_gives_up(request, peer)) {
             request_complete(request);
-        } else if (UNLIKELY(peer->is_lost)) {
-            request_lose(request, peer);
         } else {
             peer->p2p.receive = request;
             peer->p2p.message = NULL;
@@ -226,8 +220,8 @@ void eager_note_loss(struct peer *peer)
 
     peer->p2p.receive = NULL;
     peer->p2p.message = NULL;
-    if (request)
-        request_lose(request, peer);
+    if (request && transfer_gives_up(request, peer))
+        request_complete(request);
 }
 
 void receive_start(struct request *request, struct envelope pattern, const struct cursor *cursor)

@@ -2,7 +2,7 @@
 
 #include "lib/comm/context.h"
 #include "lib/p2p/index.h"
-#include "lib/p2p/protocol.h"
+#include "lib/p2p/rendezvous.h"
 
 struct break_header {
     uint8_t kind;
@@ -140,12 +140,6 @@ int loss_error_of_peer(const char *call, const struct peer *peer)
     return error_format_in(call, MPI_ERR_PROC_ABORTED, "%s", peer_describe_loss(peer));
 }
 
-void request_lose(struct request *request, const struct peer *peer)
-{
-    request->error = loss_error_of_peer(call_name(request->call), peer);
-    request_complete(request);
-}
-
 int loss_error_of_comm(const char *call, const struct comm *comm)
 {
     const struct peer *lost = lost_member(comm);
@@ -180,24 +174,15 @@ bool receive_is_hopeless(struct envelope pattern)
     return true;
 }
 
-int loss_error_of_receive(const char *call, struct envelope pattern)
+bool receive_gives_up(struct request *request)
 {
-    return loss_error_of_comm(call, find_comm(&troubled_comms, pattern.context));
-}
+    struct envelope pattern = request->route.envelope;
 
-static void give_up(struct request *request)
-{
+    if (!receive_is_hopeless(pattern))
+        return false;
     request->is_given_up = true;
     request->bytes = 0;
-    request->error = loss_error_of_receive(call_name(request->call), request->route.envelope);
-}
-
-bool receive_fails_at_once(struct request *request)
-{
-    if (!receive_is_hopeless(request->route.envelope))
-        return false;
-    give_up(request);
-    request_complete(request);
+    request->error = loss_error_of_comm(call_name(request->call), find_comm(&troubled_comms, pattern.context));
     return true;
 }
 
@@ -207,8 +192,7 @@ static void receives_review(void)
     struct request *first = NULL, *request = NULL;
 
     for (size_t bucket = 0; (request = match_next_posted(request, &bucket));) {
-        if (receive_is_hopeless(request->route.envelope)) {
-            give_up(request);
+        if (receive_gives_up(request)) {
             request->posted.next = first;
             first = request;
         }
@@ -235,17 +219,60 @@ static struct comm *comm_of_route(const struct route *route)
     return NULL;
 }
 
-bool send_is_hopeless(const struct route *route)
+static bool fail_hopeless_send(struct request *request)
 {
-    const struct comm *comm = comm_of_route(route);
+    if (transfer_gives_up(request, request->route.peer))
+        return true;
 
-    return route->peer->is_lost || (comm && comm->is_broken);
+    const struct comm *comm = comm_of_route(&request->route);
+    if (!comm || !comm->is_broken)
+        return false;
+    request->error = loss_error_of_comm(call_name(request->call), comm);
+    return true;
 }
 
-int loss_error_of_send(const char *call, const struct route *route)
+bool send_gives_up(struct request *request)
 {
-    return route->peer->is_lost ? loss_error_of_peer(call, route->peer)
-                                : loss_error_of_comm(call, comm_of_route(route));
+    /* A survivor that has got part of a message must get the rest. */
+    if (cursor_remaining(&request->cursor) < request->bytes)
+        return transfer_gives_up(request, request->route.peer);
+    request->is_given_up = fail_hopeless_send(request);
+    return request->is_given_up;
+}
+
+/* One that a surviving receiver has begun to take runs to its end. */
+static void rendezvous_review(void)
+{
+    struct request *request;
+    uint64_t id;
+
+    for (uint32_t index = 0; (request = rendezvous_next(&index, &id));) {
+        struct rendezvous *rendezvous = request->rendezvous;
+        bool is_lost = rendezvous->peer->is_lost;
+
+        if (!rendezvous->awaits_receiver || (rendezvous->is_withdrawn && !is_lost) || !fail_hopeless_send(request))
+            continue;
+        if (!is_lost)
+            rendezvous_withdraw(rendezvous);
+        else if (rendezvous->receiver || peer_has_failed(rendezvous->peer))
+            rendezvous_stop_awaiting(rendezvous);
+        else
+            withdrawal_finish(rendezvous);
+    }
+}
+
+/* The network may see a death before the control connection does. A peer that has left in good order had all that it
+ * asked for. */
+void loss_note_failed_send(struct request *request, int error)
+{
+    const char *call = call_name(request->call);
+    const struct peer *peer = request->route.peer;
+
+    if (!peer->is_lost)
+        request->error = error_format_in(call, MPI_ERR_PROC_ABORTED, "rank %u of a connected job cannot be reached: %s",
+                                         peer_name(peer).rank, strerror(error));
+    else if (peer_has_failed(peer))
+        request->error = loss_error_of_peer(call, peer);
 }
 
 /* ---- Messages that nobody will receive ---- */

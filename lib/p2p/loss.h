@@ -30,19 +30,25 @@ COLD int loss_error_of_peer(const char *call, const struct peer *peer);
 COLD int loss_error_of_comm(const char *call, const struct comm *comm);
 COLD int loss_check_context(const char *call, uint32_t context);
 
-/* Whether no more messages will come that fit a pattern, and whether one on this route would not be received. */
+/* Whether no more messages will come that fit a pattern. */
 COLD bool receive_is_hopeless(struct envelope pattern);
-COLD bool send_is_hopeless(const struct route *route);
 
-/* The errors of those two. */
-COLD int loss_error_of_receive(const char *call, struct envelope pattern);
-COLD int loss_error_of_send(const char *call, const struct route *route);
+/* A request asks one of these three before it waits: a receive before it is posted, a send before it leaves the
+ * backlog, and a matched one for the rest of its message. If the wait would be in vain, they give it the error and
+ * return true, and the caller ends it. */
+COLD bool receive_gives_up(struct request *request);
+COLD bool send_gives_up(struct request *request);
 
-/* Completes a request with the error for a lost peer. */
-COLD void request_lose(struct request *request, const struct peer *peer);
+static inline bool transfer_gives_up(struct request *request, const struct peer *peer)
+{
+    if (LIKELY(!peer->is_lost))
+        return false;
+    request->error = loss_error_of_peer(call_name(request->call), peer);
+    return true;
+}
 
-/* Completes a receive with an error, instead of posting it, if it is hopeless. */
-COLD bool receive_fails_at_once(struct request *request);
+/* For a send to another job that the network has failed with this errno. */
+COLD void loss_note_failed_send(struct request *request, int error);
 
 /* Has the next poll fail what waits in vain. Every loss and break does this. */
 void loss_review_soon(void);

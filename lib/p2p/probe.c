@@ -20,11 +20,6 @@ struct unexpected *probe_find_claimed(struct queue_key rts)
     return node ? CONTAINER_OF(node, struct message, node)->unexpected : NULL;
 }
 
-static bool is_hopeless(struct envelope pattern)
-{
-    return losses_matter() && receive_is_hopeless(pattern);
-}
-
 struct lookout {
     struct envelope pattern;  /* first: see WAIT_PROBE */
     struct unexpected *found; /* valid until the lock is released */
@@ -41,7 +36,7 @@ static bool has_answer(void *argument)
     struct lookout *lookout = argument;
 
     lookout->found = find(lookout->pattern);
-    return lookout->found || is_hopeless(lookout->pattern);
+    return lookout->found || (losses_matter() && receive_is_hopeless(lookout->pattern));
 }
 
 static bool subscribe(void *argument, unsigned asked, struct queue_key *subject)
@@ -127,9 +122,7 @@ static int probe(int source, int tag, MPI_Comm comm, bool blocks, int *flag, MPI
         if (handle)
             *handle = MPI_MESSAGE_NULL;
         /* A correct program may go on asking after a process that has finished. */
-        if (is_hopeless(probe.route.envelope) && (blocks || probe.comm->is_broken))
-            return loss_error_of_receive(call_name(current_call), probe.route.envelope);
-        return MPI_SUCCESS;
+        return blocks || probe.comm->is_broken ? loss_error_of_comm(call_name(current_call), probe.comm) : MPI_SUCCESS;
     }
     status_set(status, envelope_of(message).source, envelope_of(message).tag, message->size);
     return handle ? claim(message, probe.comm, handle) : MPI_SUCCESS;

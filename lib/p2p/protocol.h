@@ -144,13 +144,10 @@ void rendezvous_start(void);
 void rendezvous_stop(void);
 bool rendezvous_are_finished(void);
 
-/* Fails those that losses have made hopeless. */
-void rendezvous_review(void);
-
 /* For an outgoing's resume. Returns false if there was no room. */
 bool rendezvous_send(struct request *request);
 
-/* For reports: goes through the sends whose RTS has left, starting with `*index` zero. */
+/* Goes through the sends whose RTS has left, starting with `*index` zero. */
 struct request *rendezvous_next(uint32_t *index, uint64_t *id);
 
 /* accept.c: the receiver's side */
@@ -243,7 +240,9 @@ static ALWAYS_INLINE void receive_post(struct request *request)
 
     if (message)
         receive_unexpected(request, message);
-    else if (!losses_matter() || !receive_fails_at_once(request))
+    else if (losses_matter() && receive_gives_up(request))
+        request_complete(request);
+    else
         match_post(request);
 }
 

@@ -61,30 +61,16 @@ static void drop_hold(struct rendezvous *rendezvous)
     request_complete(request);
 }
 
-/* The network may see a death before the control connection does. A peer that has left in good order had all that it
- * asked for. */
-static COLD void note_failure(struct rendezvous *rendezvous, int error)
-{
-    const char *call = call_name(rendezvous->request->call);
-    const struct peer *peer = rendezvous->peer;
-
-    if (!peer_is_foreign(peer))
-        rendezvous->request->error =
-            error_format_in(call, MPI_ERR_OTHER, "the network could not send the message: %s", strerror(error));
-    else if (!peer->is_lost)
-        rendezvous->request->error =
-            error_format_in(call, MPI_ERR_PROC_ABORTED, "rank %u of a connected job cannot be reached: %s",
-                            peer_name(peer).rank, strerror(error));
-    else if (peer_has_failed(peer))
-        rendezvous->request->error = loss_error_of_peer(call, peer);
-}
-
 static void on_completion(struct minimpi_completion *completion, int error)
 {
     struct rendezvous *rendezvous = CONTAINER_OF(completion, struct rendezvous, completion);
+    struct request *request = rendezvous->request;
 
-    if (error)
-        note_failure(rendezvous, error);
+    if (error && peer_is_foreign(rendezvous->peer))
+        loss_note_failed_send(request, error);
+    else if (error)
+        request->error = error_format_in(call_name(request->call), MPI_ERR_OTHER,
+                                         "the network could not send the message: %s", strerror(error));
     drop_hold(rendezvous);
 }
 
@@ -208,9 +194,7 @@ static bool resume_range(struct outgoing *outgoing, struct peer *peer)
 {
     struct rendezvous *rendezvous = CONTAINER_OF(outgoing, struct rendezvous, outgoing);
 
-    if (UNLIKELY(peer->is_lost)) {
-        rendezvous->request->error =
-            loss_error_of_send(call_name(rendezvous->request->call), &rendezvous->request->route);
+    if (transfer_gives_up(rendezvous->request, peer)) {
         rendezvous->is_sending = false;
         drop_hold(rendezvous);
         return true;
@@ -290,28 +274,6 @@ static void on_fin(struct peer *peer, const void *bytes, const void *payload, si
         start_sending(rendezvous);
     }
     rendezvous_stop_awaiting(rendezvous);
-}
-
-/* One that the receiver has begun to take runs to its end. */
-void rendezvous_review(void)
-{
-    struct rendezvous *rendezvous;
-
-    for (uint32_t index = 0; (rendezvous = pool_next(&pool, &index));) {
-        struct request *request = rendezvous->request;
-        bool is_lost = rendezvous->peer->is_lost;
-
-        if (!rendezvous->awaits_receiver ||
-            (!is_lost && (rendezvous->is_withdrawn || !send_is_hopeless(&request->route))))
-            continue;
-        request->error = loss_error_of_send(call_name(request->call), &request->route);
-        if (!is_lost)
-            rendezvous_withdraw(rendezvous);
-        else if (rendezvous->receiver || peer_has_failed(rendezvous->peer))
-            rendezvous_stop_awaiting(rendezvous);
-        else
-            withdrawal_finish(rendezvous);
-    }
 }
 
 struct request *rendezvous_next(uint32_t *index, uint64_t *id)

@@ -1,4 +1,4 @@
-/* The sender's state of a rendezvous, for the two files that work on it: rendezvous.c and withdraw.c. */
+/* The sender's state of a rendezvous, for the files that work on it: rendezvous.c, withdraw.c and loss.c. */
 #ifndef LIB_P2P_RENDEZVOUS_H
 #define LIB_P2P_RENDEZVOUS_H
 
