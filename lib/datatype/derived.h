@@ -47,7 +47,7 @@ struct recipe {
     int64_t counts[NUMBER_KINDS], type_count;
     void *numbers[NUMBER_KINDS];
     struct datatype **types; /* references */
-    struct datatype *next;   /* among the Fortran kinds, or among the types that wait to be freed */
+    struct datatype *next;   /* among the types that wait to be freed */
 };
 
 /* Starts a type whose constructor was given these numbers and types, which it checks. `types_name` is the argument's.

@@ -1,10 +1,10 @@
 /* The calls that choose a predefined type by its properties. */
 #include "lib/core/call.h"
 #include "lib/datatype/derived.h"
+#include "support/keyed_queue.h"
 
 #include <float.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* Fortran's kinds, with their decimal precision and exponent range, smallest first. */
 static const struct {
@@ -22,38 +22,64 @@ static const struct {
     MPI_Datatype type;
 } integer_kinds[] = {{2, MPI_INTEGER1}, {4, MPI_INTEGER2}, {9, MPI_INTEGER4}, {18, MPI_INTEGER8}, {38, MPI_INTEGER16}};
 
-/* The unnamed predefined types made so far, linked through their recipes. The same arguments give the same handle. */
-static struct datatype *fortran_types;
+/* The unnamed predefined types made so far. The same arguments give the same handle. */
+struct fortran_type {
+    struct keyed_node node;
+    struct datatype *type;
+    struct fortran_type *older;
+};
 
+static struct keyed_queue by_arguments; /* ready while there is a `newest` */
+static struct fortran_type *newest;
+
+static int create(int combiner, const int *numbers, int count, MPI_Datatype base, struct datatype **type)
+{
+    MPI_Datatype handle;
+
+    TRY(derived_begin(combiner, &(struct argument){INTEGERS(numbers), count}, 1, &base, 1, "base", type));
+    (*type)->item = (*type)->recipe->types[0]->item;
+    (*type)->is_committed = true;
+    return derived_finish(*type, MPI_SUCCESS, &handle);
+}
+
+/* `count` is 1 or 2. */
 static int find_or_create(int combiner, const int *numbers, int count, MPI_Datatype base, MPI_Datatype *newtype)
 {
-    struct datatype *type;
+    struct queue_key key = {(uint64_t)(uint32_t)numbers[0] << 32 | (uint32_t)numbers[count - 1], (uint32_t)combiner};
 
     TRY(check_pointer(newtype, "newtype"));
-    for (type = fortran_types; type; type = type->recipe->next) {
-        if (type->recipe->combiner == combiner &&
-            memcmp(type->recipe->numbers[INTEGER], numbers, (size_t)count * sizeof *numbers) == 0) {
-            *newtype = type->object.handle;
-            return MPI_SUCCESS;
-        }
+    if (!newest)
+        keyed_queue_init(&by_arguments);
+
+    struct keyed_node *node = *keyed_queue_place(&by_arguments, key);
+    if (node) {
+        *newtype = CONTAINER_OF(node, struct fortran_type, node)->type->object.handle;
+        return MPI_SUCCESS;
     }
-    TRY(derived_begin(combiner, &(struct argument){INTEGERS(numbers), count}, 1, &base, 1, "base", &type));
-    type->item = type->recipe->types[0]->item;
-    type->is_committed = true;
-    TRY(derived_finish(type, MPI_SUCCESS, newtype));
-    type->recipe->next = fortran_types;
-    fortran_types = type;
+
+    struct fortran_type *entry = malloc(sizeof *entry);
+    if (!entry)
+        return ERROR_NO_MEMORY();
+    int error = create(combiner, numbers, count, base, &entry->type);
+    if (error != MPI_SUCCESS) {
+        free(entry);
+        return error;
+    }
+    keyed_queue_add(&by_arguments, key, &entry->node);
+    entry->older = newest;
+    newest = entry;
+    *newtype = entry->type->object.handle;
     return MPI_SUCCESS;
 }
 
 void fortran_types_stop(void)
 {
-    while (fortran_types) {
-        struct datatype *type = fortran_types;
-
-        fortran_types = type->recipe->next;
-        type->object.handles = 0;
-        datatype_release(type);
+    if (newest)
+        keyed_queue_clear(&by_arguments);
+    for (struct fortran_type *entry; (entry = newest); free(entry)) {
+        newest = entry->older;
+        entry->type->object.handles = 0;
+        datatype_release(entry->type);
     }
 }
 

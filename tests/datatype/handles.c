@@ -105,6 +105,24 @@ static void check_chosen_types(void)
     CHECK_ERROR(MPI_Type_free(&type), MPI_ERR_TYPE, "predefined");
 }
 
+static void check_many_kinds(void)
+{
+    enum { PRECISIONS = 16, RANGES = 300 };
+    static MPI_Datatype types[PRECISIONS][RANGES];
+
+    for (int i = 0; i < PRECISIONS * RANGES; i++)
+        MPI_Type_create_f90_real(i / RANGES, i % RANGES, &types[i / RANGES][i % RANGES]);
+    for (int i = 0; i < PRECISIONS * RANGES; i++) {
+        MPI_Datatype again;
+        int numbers[2];
+
+        MPI_Type_create_f90_real(i / RANGES, i % RANGES, &again);
+        CHECK(again == types[i / RANGES][i % RANGES]);
+        MPI_Type_get_contents(again, 2, 0, 0, numbers, NULL, NULL);
+        CHECK(numbers[0] == i / RANGES && numbers[1] == i % RANGES);
+    }
+}
+
 static void check_freed_in_use(void)
 {
     int sent[2] = {1, 2}, received[4] = {0}, size;
@@ -131,6 +149,7 @@ int main(int argc, char **argv)
     check_names();
     check_attributes();
     check_chosen_types();
+    check_many_kinds();
     check_freed_in_use();
     MPI_Finalize();
     return 0;
