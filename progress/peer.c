@@ -10,6 +10,7 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 
 struct job *own_job;
 struct peer *own_peer;
@@ -22,11 +23,14 @@ bool peers_open(const struct minimpi_host *new_host)
 
     host = new_host;
     job = (struct job){.size = host->job_size};
-    job.peers = calloc(job.size, sizeof *job.peers);
-    if (!job.peers) {
+    job.peers = mmap(NULL, job.size * sizeof *job.peers, PROT_READ | PROT_WRITE,
+                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (job.peers == MAP_FAILED) {
         progress_explain("out of memory for the table of %u ranks", job.size);
         return false;
     }
+    /* Only the pages of peers that are used come to exist, and they should be small ones. */
+    madvise(job.peers, job.size * sizeof *job.peers, MADV_NOHUGEPAGE);
     own_job = &job;
     own_peer = &job.peers[host->self.rank];
     return true;
@@ -35,7 +39,7 @@ bool peers_open(const struct minimpi_host *new_host)
 void peers_close(void)
 {
     if (own_job)
-        free(own_job->peers);
+        munmap(own_job->peers, own_job->size * sizeof *own_job->peers);
     own_job = NULL;
     own_peer = NULL;
 }

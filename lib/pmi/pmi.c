@@ -37,7 +37,8 @@ static struct {
     int value_max;
     int round; /* how often this rank has opened the launcher before; it keeps the keys of each use apart */
     char job_name[PMI_NAME_MAX + 1];
-    uint32_t *nodes; /* by rank, and followed by the local ranks; NULL while closed */
+    struct rank_table nodes;
+    uint32_t *local_ranks; /* NULL while closed */
     struct pmi_reader reader;
     struct pmi_line reply;
 } pmi;
@@ -223,7 +224,7 @@ static int pmi_resume(void)
 /* A launcher may judge an exit before a keeper has spoken, so a process that can speak for itself does. */
 static void say_goodbye(void)
 {
-    if (pmi.route == PMI_ROUTE_NONE || pmi.process != getpid() || pmi.nodes || unpark() != MPI_SUCCESS)
+    if (pmi.route == PMI_ROUTE_NONE || pmi.process != getpid() || pmi.local_ranks || unpark() != MPI_SUCCESS)
         return;
     if (request("cmd=finalize\n") == MPI_SUCCESS)
         (void)await("finalize_ack");
@@ -274,8 +275,8 @@ static bool is_layout_arbitrary(void)
     return distribution && starts_with(distribution, "arbitrary");
 }
 
-/* `nodes` starts as zeros, which is right for our mpiexec. */
-static int learn_nodes(uint32_t nodes[])
+/* An empty table gives every rank node 0, which is right for our mpiexec. */
+static int learn_nodes(struct rank_table *nodes)
 {
     char *text = NULL;
 
@@ -288,32 +289,41 @@ static int learn_nodes(uint32_t nodes[])
                     pmi_mapping_parse(pmi_text(&pmi.reply, "value"), (uint32_t)pmi.size, nodes);
     free(text);
     TRY(error);
-    return is_known ? MPI_SUCCESS : pmi_mapping_survey((uint32_t)pmi.rank, (uint32_t)pmi.size, nodes);
+    if (is_known)
+        return MPI_SUCCESS;
+    rank_table_clear(nodes);
+    return pmi_mapping_survey((uint32_t)pmi.rank, (uint32_t)pmi.size, nodes);
 }
 
 static void forget_nodes(void)
 {
-    free(pmi.nodes);
-    pmi.nodes = NULL;
+    rank_table_clear(&pmi.nodes);
+    free(pmi.local_ranks);
+    pmi.local_ranks = NULL;
+}
+
+static uint32_t pmi_node_of(uint32_t rank)
+{
+    return rank_table_at(&pmi.nodes, rank);
 }
 
 static int find_local_ranks(struct launch *launch)
 {
-    pmi.nodes = calloc(2 * (size_t)launch->size, sizeof *pmi.nodes);
-    int error = pmi.nodes ? learn_nodes(pmi.nodes) : FAILURE_NO_MEMORY();
+    TRY(learn_nodes(&pmi.nodes));
 
-    if (error != MPI_SUCCESS) {
-        forget_nodes();
-        return error;
-    }
-    uint32_t *local_ranks = pmi.nodes + launch->size;
-    for (uint32_t rank = 0; rank < launch->size; rank++) {
+    uint32_t node = pmi_node_of(launch->rank), count = 1;
+
+    for (uint32_t rank = 0; rank < launch->size; rank++)
+        count += rank != launch->rank && pmi_node_of(rank) == node;
+    if (pmi.nodes.is_out_of_memory || !(pmi.local_ranks = calloc(count, sizeof *pmi.local_ranks)))
+        return FAILURE_NO_MEMORY();
+    for (uint32_t rank = 0; launch->local_size < count; rank++) {
         if (rank == launch->rank)
             launch->local_rank = launch->local_size;
-        if (pmi.nodes[rank] == pmi.nodes[launch->rank])
-            local_ranks[launch->local_size++] = rank;
+        if (pmi_node_of(rank) == node)
+            pmi.local_ranks[launch->local_size++] = rank;
     }
-    launch->local_ranks = local_ranks;
+    launch->local_ranks = pmi.local_ranks;
     return MPI_SUCCESS;
 }
 
@@ -332,7 +342,11 @@ static int pmi_open(struct launch *launch, bool *joined)
                               .application_number = pmi.application_number,
                               .universe_size = MAX(pmi.universe_size, pmi.size),
                               .parent_port = pmi.round == 0 ? getenv(PMI_PARENT_VARIABLE) : NULL};
-    return find_local_ranks(launch);
+
+    int error = find_local_ranks(launch);
+    if (error != MPI_SUCCESS)
+        forget_nodes();
+    return error;
 }
 
 static const char hex_digits[] = "0123456789abcdef";
@@ -405,11 +419,6 @@ static int pmi_get(uint32_t rank, const char *key, void *value, size_t capacity,
             return FAILURE(MPI_ERR_OTHER, "rank %u has published no \"%s\" of at most %zu bytes", rank, key, capacity);
     }
     return MPI_SUCCESS;
-}
-
-static uint32_t pmi_node_of(uint32_t rank)
-{
-    return pmi.nodes[rank];
 }
 
 static void pmi_close(void)

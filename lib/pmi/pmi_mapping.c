@@ -12,8 +12,8 @@
 
 struct expansion {
     const char *cursor;
-    uint32_t *nodes;
-    uint32_t placed, size;
+    struct rank_table *nodes;
+    uint32_t size;
 };
 
 static bool take_number(const char **cursor, long least, const char *follower, uint32_t *number)
@@ -36,23 +36,23 @@ static bool take_block(struct expansion *list)
                               take_number(cursor, 1, ")", &each)
                         : take_number(cursor, 0, "", &first);
 
-    for (uint64_t i = 0; is_valid && i < (uint64_t)count * each && list->placed < list->size; i++)
-        list->nodes[list->placed++] = first + (uint32_t)(i / each);
+    for (uint64_t i = 0; is_valid && i < (uint64_t)count * each && list->nodes->size < list->size; i++)
+        rank_table_append(list->nodes, first + (uint32_t)(i / each));
     return is_valid;
 }
 
 /* Makes the ranks placed since `start` appear this many times in all. */
 static void repeat(struct expansion *list, uint32_t start, uint32_t times)
 {
-    uint64_t end = MIN(start + (uint64_t)(list->placed - start) * times, list->size);
+    uint64_t end = MIN(start + (uint64_t)(list->nodes->size - start) * times, list->size);
 
-    while (list->placed < end)
-        list->nodes[list->placed++] = list->nodes[start++];
+    while (list->nodes->size < end)
+        rank_table_append(list->nodes, rank_table_at(list->nodes, start++));
 }
 
 static bool take_item(struct expansion *list)
 {
-    uint32_t start = list->placed, times;
+    uint32_t start = list->nodes->size, times;
 
     if (!take_word(&list->cursor, "["))
         return take_block(list);
@@ -66,18 +66,17 @@ static bool take_item(struct expansion *list)
     return true;
 }
 
-bool pmi_mapping_parse(const char *text, uint32_t size, uint32_t nodes[])
+bool pmi_mapping_parse(const char *text, uint32_t size, struct rank_table *nodes)
 {
-    struct expansion list = {.cursor = text, .size = size};
+    struct expansion list = {.cursor = text, .nodes = nodes, .size = size};
 
-    list.nodes = nodes;
     if (!take_word(&list.cursor, "(vector"))
         return false;
     while (take_word(&list.cursor, ","))
         if (!take_item(&list))
             return false;
     repeat(&list, 0, size);
-    return list.placed == size && strcmp(list.cursor, ")") == 0;
+    return nodes->size == size && strcmp(list.cursor, ")") == 0;
 }
 
 struct answer {
@@ -131,7 +130,7 @@ static int publish_nodes(uint32_t size, uint32_t nodes[])
 }
 
 /* Only rank 0 reads every answer. The others read its table, which has a hundred ranks in each piece. */
-int pmi_mapping_survey(uint32_t rank, uint32_t size, uint32_t nodes[])
+static int survey(uint32_t rank, uint32_t size, uint32_t nodes[])
 {
     struct answer own;
     size_t length;
@@ -143,4 +142,15 @@ int pmi_mapping_survey(uint32_t rank, uint32_t size, uint32_t nodes[])
         TRY(publish_nodes(size, nodes));
     TRY(pmi_client.fence());
     return pmi_client.get(0, "nodes", nodes, size * sizeof *nodes, &length);
+}
+
+int pmi_mapping_survey(uint32_t rank, uint32_t size, struct rank_table *nodes)
+{
+    uint32_t *numbers = calloc(size, sizeof *numbers);
+    int error = numbers ? survey(rank, size, numbers) : FAILURE_NO_MEMORY();
+
+    for (uint32_t index = 0; numbers && index < size; index++)
+        rank_table_append(nodes, numbers[index]);
+    free(numbers);
+    return error;
 }

@@ -8,13 +8,12 @@
 #ifndef LIB_PMI_PMI_MAPPING_H
 #define LIB_PMI_PMI_MAPPING_H
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "lib/pmi/rank_table.h"
 
-/* Gives each of `size` ranks its node's number. Returns false if the text is malformed. */
-bool pmi_mapping_parse(const char *text, uint32_t size, uint32_t nodes[]);
+/* Puts the node of each of `size` ranks into an empty table. Returns false if the text is malformed. */
+bool pmi_mapping_parse(const char *text, uint32_t size, struct rank_table *nodes);
 
 /* The same without a mapping, by asking the ranks, which must all call it. Returns an error code. */
-int pmi_mapping_survey(uint32_t rank, uint32_t size, uint32_t nodes[]);
+int pmi_mapping_survey(uint32_t rank, uint32_t size, struct rank_table *nodes);
 
 #endif

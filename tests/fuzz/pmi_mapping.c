@@ -6,15 +6,13 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     struct input input = {data, size};
     uint32_t ranks = input_byte(&input) + 1U;
-    uint32_t *nodes = malloc(ranks * sizeof *nodes);
+    struct rank_table nodes = {0};
     char *text = input_text(&input);
 
-    REQUIRE(nodes);
-    memset(nodes, 0xff, ranks * sizeof *nodes);
-    if (pmi_mapping_parse(text, ranks, nodes))
+    if (pmi_mapping_parse(text, ranks, &nodes))
         for (uint32_t rank = 0; rank < ranks; rank++)
-            REQUIRE(nodes[rank] != UINT32_MAX);
-    free(nodes);
+            REQUIRE(rank_table_at(&nodes, rank) != UINT32_MAX);
+    rank_table_clear(&nodes);
     free(text);
     return 0;
 }

@@ -13,13 +13,15 @@
 static void mapping_repeats_its_blocks(void **state)
 {
     static const uint32_t expected[] = {0, 0, 1, 1, 5, 0, 0};
-    uint32_t nodes[7];
+    struct rank_table nodes = {0};
 
     (void)state;
-    assert_true(pmi_mapping_parse("(vector,(0,2,2),(5,1,1))", 7, nodes));
-    assert_memory_equal(nodes, expected, sizeof nodes);
-    assert_true(pmi_mapping_parse("(vector,(0,2147483647,2147483647))", 7, nodes));
-    assert_int_equal(nodes[6], 0);
+    assert_true(pmi_mapping_parse("(vector,(0,2,2),(5,1,1))", 7, &nodes));
+    for (uint32_t rank = 0; rank < 7; rank++)
+        assert_int_equal(rank_table_at(&nodes, rank), expected[rank]);
+    rank_table_clear(&nodes);
+    assert_true(pmi_mapping_parse("(vector,(0,2147483647,2147483647))", 7, &nodes));
+    assert_int_equal(rank_table_at(&nodes, 6), 0);
 }
 
 static void malformed_mappings_are_refused(void **state)
@@ -32,11 +34,13 @@ static void malformed_mappings_are_refused(void **state)
                                         "(vector,(0,1,99999999999))",
                                         "(vector,(0,1,1))x",
                                         "(vector,(,1,1))"};
-    uint32_t nodes[4];
+    struct rank_table nodes = {0};
 
     (void)state;
-    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
-        assert_false(pmi_mapping_parse(texts[i], 4, nodes));
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+        assert_false(pmi_mapping_parse(texts[i], 4, &nodes));
+        rank_table_clear(&nodes);
+    }
 }
 
 static ssize_t feed(struct pmi_reader *reader, const char *text)
