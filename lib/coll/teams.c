@@ -2,78 +2,61 @@
 
 #include <stdlib.h>
 
-/* Where a group's members are. Nodes are numbered in the order of their first ranks. */
-struct placement {
-    int node_count, local_count;
-    bool is_in_blocks; /* the ranks of each node are consecutive */
-    int *firsts;       /* the first rank of each node */
-    int *locals;       /* the ranks of this node */
-    int nodes[];       /* by rank; the two lists follow */
-};
-
-static int compare_keys(const void *left, const void *right)
+static int entry(const struct rank_table *table, int index)
 {
-    return (*(const uint64_t *)left > *(const uint64_t *)right) - (*(const uint64_t *)left < *(const uint64_t *)right);
+    return (int)rank_table_at(table, (uint32_t)index);
 }
 
-static bool is_one_job(const struct group *group)
+/* No launcher knows where the members of several jobs are, so they count as one node. */
+static uint32_t host_of(const struct group *group, int rank)
 {
-    for (int rank = 0; rank < group->size; rank++)
-        if (peer_name(group->members[rank]).job != own_job->id)
-            return false;
-    return true;
+    return group->has_foreign ? 0 : launcher_node_of(peer_name(group_peer(group, rank)).rank);
 }
 
-/* Gives each rank the first rank of its node. No launcher knows where the members of several jobs are, so they count
- * as one node. Returns false without memory. */
-static bool find_firsts(const struct group *group, int firsts[])
+/* `slots` is a hash table of the numbers of the nodes so far, plus one, with two slots for each rank. */
+static uint32_t number_node(const struct group *group, int rank, struct rank_table *firsts, uint32_t slots[])
 {
-    uint64_t *keys = malloc((size_t)group->size * sizeof *keys);
-    bool is_known = is_one_job(group);
+    uint32_t host = host_of(group, rank), count = 2 * (uint32_t)group->size, slot = host % count;
 
-    if (!keys)
-        return false;
-    for (int rank = 0; rank < group->size; rank++) {
-        uint64_t node = is_known ? launcher_node_of(peer_name(group->members[rank]).rank) : 0;
-
-        keys[rank] = node << 32 | (uint32_t)rank;
+    while (slots[slot] && host_of(group, entry(firsts, (int)slots[slot] - 1)) != host)
+        slot = (slot + 1) % count;
+    if (!slots[slot]) {
+        rank_table_append(firsts, (uint32_t)rank);
+        slots[slot] = firsts->size;
     }
-    qsort(keys, (size_t)group->size, sizeof *keys, compare_keys);
-    for (int index = 0, first = 0; index < group->size; index++) {
-        if (keys[index] >> 32 != keys[first] >> 32)
-            first = index;
-        firsts[(uint32_t)keys[index]] = (int)(uint32_t)keys[first];
-    }
-    free(keys);
-    return true;
+    return slots[slot] - 1;
 }
 
-static struct placement *place(const struct group *group)
+static bool fill_placement(const struct group *group, struct placement *placement, uint32_t slots[])
 {
-    /* The two lists have only one rank in common. */
-    struct placement *placement = calloc(1, sizeof *placement + (2 * (size_t)group->size + 1) * sizeof(int));
+    uint32_t own_host = host_of(group, group->rank);
 
-    if (!placement || !find_firsts(group, placement->nodes)) {
-        free(placement);
-        return NULL;
-    }
-    int *nodes = placement->nodes;
-
-    placement->firsts = nodes + group->size;
     placement->is_in_blocks = true;
     for (int rank = 0; rank < group->size; rank++) {
-        if (nodes[rank] == rank) {
-            placement->firsts[placement->node_count] = rank;
-            nodes[rank] = placement->node_count++;
-        } else {
-            nodes[rank] = nodes[nodes[rank]];
-        }
-        placement->is_in_blocks &= nodes[rank] == placement->node_count - 1;
+        uint32_t node = number_node(group, rank, &placement->firsts, slots);
+
+        rank_table_append(&placement->nodes, node);
+        if (host_of(group, rank) == own_host)
+            rank_table_append(&placement->locals, (uint32_t)rank);
+        placement->is_in_blocks &= node == placement->firsts.size - 1;
+        if (placement->nodes.is_out_of_memory || placement->firsts.is_out_of_memory ||
+            placement->locals.is_out_of_memory)
+            return false;
     }
-    placement->locals = placement->firsts + placement->node_count;
-    for (int rank = 0; rank < group->size; rank++)
-        if (nodes[rank] == nodes[group->rank])
-            placement->locals[placement->local_count++] = rank;
+    return true;
+}
+
+/* Returns NULL without memory. */
+static struct placement *place(const struct group *group)
+{
+    struct placement *placement = calloc(1, sizeof *placement);
+    uint32_t *slots = calloc(2 * (size_t)group->size, sizeof *slots);
+
+    if (!placement || !slots || !fill_placement(group, placement, slots)) {
+        placement_free(placement);
+        placement = NULL;
+    }
+    free(slots);
     return placement;
 }
 
@@ -81,7 +64,7 @@ static int local_index(const struct placement *placement, int rank)
 {
     int index = 0;
 
-    while (placement->locals[index] != rank)
+    while (entry(&placement->locals, index) != rank)
         index++;
     return index;
 }
@@ -106,18 +89,17 @@ bool teams_find(struct schedule *schedule, int root, struct teams *teams)
         return false;
     }
     const struct placement *placement = comm->group->placement;
+    int node_count = (int)placement->firsts.size;
 
-    if (placement->node_count == 1 || placement->node_count == comm->size ||
-        (op && !op->is_commutative && !placement->is_in_blocks))
+    if (node_count == 1 || node_count == comm->size || (op && !op->is_commutative && !placement->is_in_blocks))
         return false;
 
-    int node = placement->nodes[comm->rank];
-    int leader = placement->nodes[root] == node ? root : placement->firsts[node];
+    int node = entry(&placement->nodes, comm->rank), root_node = entry(&placement->nodes, root);
+    int leader = root_node == node ? root : entry(&placement->firsts, node);
 
     teams->is_leader = leader == comm->rank;
-    teams->node = (struct team){view_of(local_index(placement, comm->rank), placement->local_count), comm,
-                                placement->locals, local_index(placement, leader), leader};
-    teams->leaders =
-        (struct team){view_of(node, placement->node_count), comm, placement->firsts, placement->nodes[root], root};
+    teams->node = (struct team){view_of(local_index(placement, comm->rank), (int)placement->locals.size), comm,
+                                &placement->locals, local_index(placement, leader), leader};
+    teams->leaders = (struct team){view_of(node, node_count), comm, &placement->firsts, root_node, root};
     return true;
 }

@@ -7,11 +7,11 @@
 #include "lib/pmi/launcher.h"
 
 struct team {
-    struct comm view;   /* what an algorithm sees: only the rank and the sizes are set */
-    struct comm *whole; /* that the team is a part of */
-    const int *members; /* ranks of `whole` */
-    int root;           /* the member that leads this node, or that leads the root's node */
-    int root_in_whole;  /* which counts instead of members[root] */
+    struct comm view;                 /* what an algorithm sees: only the rank and the sizes are set */
+    struct comm *whole;               /* that the team is a part of */
+    const struct rank_table *members; /* ranks of `whole` */
+    int root;                         /* the member that leads this node, or that leads the root's node */
+    int root_in_whole;                /* which counts instead of the one in `members` */
 };
 
 struct teams {
@@ -31,7 +31,7 @@ bool teams_find(struct schedule *schedule, int root, struct teams *teams);
 
 static inline int team_rank_in_whole(const struct team *team, int rank)
 {
-    return rank == team->root ? team->root_in_whole : team->members[rank];
+    return rank == team->root ? team->root_in_whole : (int)rank_table_at(team->members, (uint32_t)rank);
 }
 
 /* Between these two, a schedule's ranks are the team's. */

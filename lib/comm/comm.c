@@ -15,8 +15,8 @@ struct comm *predefined_comms[2], *comm_of_parents;
 /* Freeing is not disconnecting: the parents stay connected until MPI_Finalize. */
 static struct comm *freed_comm_of_parents;
 
-static const struct comm_observer *observer;
-static struct context_ring context_ring = {CONTEXT_FIRST, LIST_EMPTY(context_ring.owners)};
+static const struct comm_observer *follower;
+static struct context_ring context_ring = {.next = CONTEXT_FIRST, .owners = LIST_EMPTY(context_ring.owners)};
 
 struct comm *comm_new_on_context(const char *origin, uint32_t context)
 {
@@ -42,8 +42,13 @@ struct comm *comm_new(const char *origin)
         return NULL;
     }
     comm->object.handles = 0;
-    network_context_claim(&context_ring, comm);
     return comm;
+}
+
+uint64_t comm_claim_context(struct comm *comm, uint64_t least)
+{
+    list_remove(&comm->link);
+    return context_claim(&context_ring, comm, least);
 }
 
 static bool is_registered(const struct comm *comm)
@@ -58,11 +63,12 @@ static void retain_groups(struct comm *comm, struct group *group, struct group *
     comm->rank = group->rank;
     comm->size = group->size;
     comm->remote_size = remote->size;
-    comm->peers = remote->members;
+    comm->first_peer = (char *)remote->first;
+    comm->stride = remote->members ? 0 : remote->stride * (ptrdiff_t)sizeof(struct peer);
     comm->session = session_retain(group->session);
     if (is_registered(comm))
         list_append(&session_derived(comm->session)->comms, &comm->session_link);
-    observer->grouped(comm);
+    follower->grouped(comm);
 }
 
 void comm_set_group(struct comm *comm, struct group *group)
@@ -92,6 +98,7 @@ int comm_set_context_at(struct comm *comm, int rank, uint32_t context)
         comm->contexts = malloc((size_t)comm->remote_size * sizeof *comm->contexts);
         if (!comm->contexts)
             return ERROR_NO_MEMORY();
+        comm->stride = 0;
         for (int earlier = 0; earlier < rank; earlier++)
             comm->contexts[earlier] = comm->common_context;
     }
@@ -105,7 +112,7 @@ static void free_one(struct comm *comm)
         object_unregister(&comm->object);
     list_remove(&comm->link);
     list_remove(&comm->session_link);
-    observer->destroying(comm);
+    follower->destroying(comm);
     attribute_discard_all(&comm->object);
     errhandler_release(comm->object.errhandler);
     topology_release(comm->topology);
@@ -133,7 +140,7 @@ void comm_close(struct comm *comm)
             comm_retain(freed_comm_of_parents = comm);
     }
     comm->object.handles = 0;
-    observer->closing(comm);
+    follower->closing(comm);
     comm_release(comm);
 }
 
@@ -166,9 +173,9 @@ static struct object *find_pending(const void *handle)
     return comm && comm->is_pending ? &comm->object : NULL;
 }
 
-void comm_start(const struct comm_observer *given)
+void comm_start(const struct comm_observer *observer)
 {
-    observer = given;
+    follower = observer;
     object_finders[OBJECT_COMM] = (struct object_finders){find_valid, find_pending};
 }
 

@@ -25,7 +25,8 @@ struct comm {
     struct object object;
     int rank, size;       /* in the local group */
     int remote_size;      /* the ranks that a message may name; `size` in an intracommunicator */
-    struct peer **peers;  /* the members of `remote` */
+    char *first_peer;     /* of `remote` */
+    ptrdiff_t stride;     /* in bytes, if `remote` is a range with a common context; else 0 */
     struct group *group;  /* the local group */
     struct group *remote; /* the same as `group` in an intracommunicator */
     uint32_t context;
@@ -108,13 +109,13 @@ int comm_find_inter(MPI_Comm handle, const char *argument, struct comm **comm);
 /* The process that a message to `rank` goes to. */
 static inline struct peer *comm_peer(const struct comm *comm, int rank)
 {
-    return comm->peers[rank];
+    return LIKELY(comm->stride) ? (void *)(comm->first_peer + rank * comm->stride) : group_peer(comm->remote, rank);
 }
 
-/* The context on which `rank` receives. */
+/* The context on which `rank` receives. This asks what comm_peer() asks, so that a send tests only once. */
 static inline uint32_t comm_context_at(const struct comm *comm, int rank)
 {
-    return comm->contexts ? comm->contexts[rank] : comm->common_context;
+    return LIKELY(comm->stride) || !comm->contexts ? comm->common_context : comm->contexts[rank];
 }
 
 /* Whether it is in a communicator, or a window's, that is not being disconnected. */
@@ -123,12 +124,15 @@ bool comms_connect_to(const struct peer *peer);
 /* The user's name for it, or a description, for messages. Never empty. */
 const char *comm_describe(const struct comm *comm);
 
-/* Makes a communicator with a context, no groups yet and one reference, or returns NULL without memory. It has a
+/* Makes a communicator with one reference and no context or groups yet, or returns NULL without memory. It has a
  * handle, which the user does not hold yet. `origin` is a literal such as "a communicator from MPI_Comm_split". */
 struct comm *comm_new(const char *origin);
 
 /* The same with no handle, on a context that it does not own. */
 struct comm *comm_new_on_context(const char *origin, uint32_t context);
+
+/* Gives a new communicator a context, instead of any that it has. Returns the ticket, which is `least` if possible. */
+uint64_t comm_claim_context(struct comm *comm, uint64_t least);
 
 /* Gives a new communicator its groups, which it retains. They are the same one for an intracommunicator. */
 int comm_set_groups(struct comm *comm, struct group *group, struct group *remote);

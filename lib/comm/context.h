@@ -29,27 +29,64 @@ static inline bool context_is_of_local(uint32_t context)
 }
 
 /* Hands contexts out in turn, so that one is used again only after all the others, and the stray messages of a freed
- * communicator match nothing. */
+ * communicator match nothing. A ticket is a context with the number of the lap above it, so tickets only grow. */
 struct context_ring {
-    uint32_t next;
+    uint32_t next, lap;
     struct list owners; /* struct comm, in the order in which `next` will reach their contexts */
 };
 
-/* Sets `comm->context`, in constant amortised time. list_remove() of `comm->link` gives it back. There is always one
- * left, since there are more contexts than handles. */
-static inline void network_context_claim(struct context_ring *ring, struct comm *comm)
+static inline uint64_t context_ticket(const struct context_ring *ring, uint32_t context)
+{
+    return (uint64_t)(ring->lap + (context < ring->next)) << 32 | context;
+}
+
+/* The ticket at which the ring will next meet a context that is in use. */
+static inline uint64_t context_soonest_owned(const struct context_ring *ring)
+{
+    if (list_is_empty(&ring->owners))
+        return UINT64_MAX;
+    return context_ticket(ring, CONTAINER_OF(ring->owners.next, struct comm, link)->context);
+}
+
+/* Moves on to just after `ticket`, which is `owner`'s. */
+static inline void context_pass(struct context_ring *ring, uint64_t ticket, struct list *owner)
+{
+    bool is_last = (uint32_t)ticket + CONTEXT_STEP == CONTEXT_RESERVED;
+
+    ring->next = is_last ? CONTEXT_FIRST : (uint32_t)ticket + CONTEXT_STEP;
+    ring->lap = (uint32_t)(ticket >> 32) + is_last;
+    list_append(&ring->owners, owner);
+}
+
+/* Moves on to the first free context whose ticket is at least `least`, in constant amortised time. There is always one,
+ * since there are more contexts than handles. */
+static inline void context_skip_to(struct context_ring *ring, uint64_t least)
 {
     for (;;) {
-        struct list *soonest = ring->owners.next;
+        uint64_t owned = context_soonest_owned(ring);
+        struct list *owner = ring->owners.next;
 
-        comm->context = ring->next;
-        ring->next = ring->next + CONTEXT_STEP < CONTEXT_RESERVED ? ring->next + CONTEXT_STEP : CONTEXT_FIRST;
-        if (soonest == &ring->owners || CONTAINER_OF(soonest, struct comm, link)->context != comm->context)
+        least = MAX(least, context_ticket(ring, ring->next));
+        if (least < owned)
             break;
-        list_remove(soonest);
-        list_append(&ring->owners, soonest);
+        list_remove(owner);
+        context_pass(ring, owned, owner);
     }
-    list_append(&ring->owners, &comm->link);
+    ring->next = (uint32_t)least;
+    ring->lap = (uint32_t)(least >> 32);
+}
+
+/* Sets `comm->context` as context_skip_to() finds it, and returns its ticket. list_remove() of `comm->link` gives it
+ * back. */
+static inline uint64_t context_claim(struct context_ring *ring, struct comm *comm, uint64_t least)
+{
+    context_skip_to(ring, least);
+
+    uint64_t ticket = context_ticket(ring, ring->next);
+
+    comm->context = comm->common_context = ring->next;
+    context_pass(ring, ticket, &comm->link);
+    return ticket;
 }
 
 #endif

@@ -16,22 +16,64 @@ static struct group empty_group = {
 
 struct group *group_new(struct session *session, int capacity)
 {
-    struct group *group = malloc(sizeof *group + (size_t)capacity * sizeof(struct peer *));
+    struct group *group = calloc(1, sizeof *group);
+    struct peer **room = capacity > 0 ? malloc((size_t)capacity * sizeof(struct peer *)) : NULL;
 
-    if (!group || object_register(&group->object, OBJECT_GROUP) != MPI_SUCCESS) {
+    if (!group || (capacity > 0 && !room) || object_register(&group->object, OBJECT_GROUP) != MPI_SUCCESS) {
         free(group);
+        free(room);
         return NULL;
     }
     group->object.handles = 0;
-    group->size = 0;
     group->rank = MPI_UNDEFINED;
-    group->has_foreign = false;
     group->session = session_retain(session);
     list_append(&session_derived(session)->groups, &group->session_link);
-    group->members = (struct peer **)(group + 1);
-    group->index = NULL;
-    group->placement = NULL;
+    group->stride = 1;
+    group->room = room;
+    group->capacity = capacity;
     return group;
+}
+
+/* Returns whether the range can go on with this peer. */
+static bool extend_range(struct group *group, struct peer *peer)
+{
+    if (peer_is_foreign(peer) || peer == group->first)
+        return false;
+    if (group->size == 0)
+        group->first = peer;
+    if (group->size == 1)
+        group->stride = peer - group->first;
+    return peer - group->first == group->size * group->stride;
+}
+
+static void list_members(struct group *group)
+{
+    for (int rank = 0; rank < group->size; rank++)
+        group->room[rank] = group_peer(group, rank);
+    group->members = group->room;
+    group->room = NULL;
+}
+
+static void free_room(struct group *group)
+{
+    free(group->room);
+    group->room = NULL;
+}
+
+void group_append(struct group *group, struct peer *peer)
+{
+    if (peer == own_peer)
+        group->rank = group->size;
+    if (peer_is_foreign(peer)) {
+        peer_hold_foreign(peer);
+        group->has_foreign = true;
+    }
+    if (!group->members && !extend_range(group, peer))
+        list_members(group);
+    if (group->members)
+        group->members[group->size] = peer;
+    if (++group->size == group->capacity)
+        free_room(group);
 }
 
 struct group *group_retain(struct group *group)
@@ -47,6 +89,16 @@ static void release_foreign(struct group *group)
     group->has_foreign = false;
 }
 
+void placement_free(struct placement *placement)
+{
+    if (!placement)
+        return;
+    rank_table_clear(&placement->nodes);
+    rank_table_clear(&placement->firsts);
+    rank_table_clear(&placement->locals);
+    free(placement);
+}
+
 void group_release(struct group *group)
 {
     if (!group || --group->object.references > 0)
@@ -56,7 +108,9 @@ void group_release(struct group *group)
     list_remove(&group->session_link);
     session_release(group->session);
     free(group->index);
-    free(group->placement);
+    free(group->members);
+    free(group->room);
+    placement_free(group->placement);
     free(group);
 }
 
@@ -66,6 +120,7 @@ MPI_Group group_give(struct group *group)
         group_release(group);
         return MPI_GROUP_EMPTY;
     }
+    free_room(group);
     group->object.handles++;
     return group->object.handle;
 }
@@ -76,12 +131,16 @@ int group_find(MPI_Group handle, const char *argument, struct group **group)
     return *group ? MPI_SUCCESS : error_nonzero(object_reject(handle, OBJECT_GROUP, argument));
 }
 
+/* The run includes this process. */
 static struct group *group_of_run(struct session *session, struct peer *first, int size)
 {
-    struct group *group = group_new(session, size);
+    struct group *group = group_new(session, 0);
 
-    for (int rank = 0; group && rank < size; rank++)
-        group_append(group, &first[rank]);
+    if (group) {
+        group->first = first;
+        group->size = size;
+        group->rank = (int)(own_peer - first);
+    }
     return group;
 }
 
@@ -155,16 +214,22 @@ static bool make_index(struct group *group)
     return true;
 }
 
+static int rank_in_range(const struct group *group, const struct peer *peer)
+{
+    if (peer_is_foreign(peer))
+        return MPI_UNDEFINED;
+
+    ptrdiff_t offset = peer - group->first, rank = offset / group->stride;
+
+    return rank >= 0 && rank < group->size && offset % group->stride == 0 ? (int)rank : MPI_UNDEFINED;
+}
+
 int group_rank_of(struct group *group, const struct peer *peer)
 {
     if (group->size == 0)
         return MPI_UNDEFINED;
-
-    /* Most groups are a run of their job's ranks, and need no index for their own members. */
-    uintptr_t guess = ((uintptr_t)peer - (uintptr_t)group->members[0]) / sizeof *peer;
-    if (guess < (uintptr_t)group->size && group->members[guess] == peer)
-        return (int)guess;
-
+    if (!group->members)
+        return rank_in_range(group, peer);
     if (group->size >= INDEXED_SIZE && (group->index || make_index(group))) {
         int entry = *index_slot(group, peer);
 
@@ -176,14 +241,22 @@ int group_rank_of(struct group *group, const struct peer *peer)
     return MPI_UNDEFINED;
 }
 
+/* A group is a range whenever it can be. */
+static bool has_same_order(const struct group *first, const struct group *second)
+{
+    if (first->members && second->members)
+        return memcmp(first->members, second->members, (size_t)first->size * sizeof(struct peer *)) == 0;
+    return !first->members && !second->members && first->first == second->first && first->stride == second->stride;
+}
+
 int group_compare(const struct group *first, struct group *second)
 {
     if (first->size != second->size)
         return MPI_UNEQUAL;
-    if (first == second || memcmp(first->members, second->members, (size_t)first->size * sizeof(struct peer *)) == 0)
+    if (first == second || has_same_order(first, second))
         return MPI_IDENT;
     for (int rank = 0; rank < first->size; rank++)
-        if (group_rank_of(second, first->members[rank]) == MPI_UNDEFINED)
+        if (group_rank_of(second, group_peer(first, rank)) == MPI_UNDEFINED)
             return MPI_UNEQUAL;
     return MPI_SIMILAR;
 }

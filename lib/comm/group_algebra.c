@@ -65,7 +65,7 @@ static int translate(MPI_Group group1, int n, const int ranks1[], MPI_Group grou
         if (ranks1[i] != MPI_PROC_NULL)
             TRY(check_member_at(from, ranks1, i, "ranks1"));
     for (int i = 0; i < n; i++)
-        ranks2[i] = ranks1[i] == MPI_PROC_NULL ? MPI_PROC_NULL : group_rank_of(to, from->members[ranks1[i]]);
+        ranks2[i] = ranks1[i] == MPI_PROC_NULL ? MPI_PROC_NULL : group_rank_of(to, group_peer(from, ranks1[i]));
     return MPI_SUCCESS;
 }
 
@@ -75,8 +75,8 @@ enum operation { UNION, INTERSECTION, DIFFERENCE };
 static void append_filtered(struct group *result, const struct group *source, struct group *filter, bool is_in)
 {
     for (int rank = 0; rank < source->size; rank++)
-        if ((group_rank_of(filter, source->members[rank]) != MPI_UNDEFINED) == is_in)
-            group_append(result, source->members[rank]);
+        if ((group_rank_of(filter, group_peer(source, rank)) != MPI_UNDEFINED) == is_in)
+            group_append(result, group_peer(source, rank));
 }
 
 static int combine(MPI_Group group1, MPI_Group group2, enum operation operation, MPI_Group *newgroup)
@@ -162,11 +162,11 @@ static int give_selection(const struct selection *selection, enum sense sense, M
         return ERROR_NO_MEMORY();
     if (sense == INCLUDE) {
         for (int i = 0; i < selection->count; i++)
-            group_append(result, group->members[selection->ranks[i]]);
+            group_append(result, group_peer(group, selection->ranks[i]));
     } else {
         for (int rank = 0; rank < group->size; rank++)
             if (!selection->named_by[rank])
-                group_append(result, group->members[rank]);
+                group_append(result, group_peer(group, rank));
     }
     *newgroup = group_give(result);
     return MPI_SUCCESS;

@@ -82,14 +82,14 @@ static int specify_grid(const struct comm *parent, int ndims, const int dims[], 
         spec->topology->grid.periods[i] = periods[i] != 0;
     }
     find_neighbours(spec->topology, parent->rank);
-    spec->color = parent->rank < size ? 0 : MPI_UNDEFINED;
     spec->fingerprint = fingerprint_of(spec->topology->storage, 2 * (size_t)ndims);
-    return MPI_SUCCESS;
+    return specify_first_ranks(spec, parent, size);
 }
 
 static int create(MPI_Comm handle, int ndims, const int dims[], const int periods[], MPI_Comm *comm_cart)
 {
     struct comm_spec spec = {.origin = "a communicator from MPI_Cart_create",
+                             .knows_group = true,
                              .shared_arguments = "ndims, dims or periods"};
     struct comm *parent;
 
@@ -100,10 +100,25 @@ static int create(MPI_Comm handle, int ndims, const int dims[], const int period
     return construct_for_user(parent, &spec, comm_cart);
 }
 
+/* The coordinates that remain are those of `rank` in the subgrid, and the others are this process's. */
+static int rank_in_whole(const struct comm *parent, const int remain_dims[], int rank)
+{
+    int result = 0, stride = 1;
+
+    for (int i = parent->topology->grid.dimensions - 1; i >= 0; i--) {
+        int extent = parent->topology->grid.extents[i];
+
+        result += (remain_dims[i] ? rank : parent->rank / stride) % extent * stride;
+        rank /= remain_dims[i] ? extent : 1;
+        stride *= extent;
+    }
+    return result;
+}
+
 static int specify_subgrid(const struct comm *parent, const int remain_dims[], struct comm_spec *spec)
 {
     const struct topology *whole = parent->topology;
-    int kept = 0, rest = parent->rank, kept_stride = 1, dropped_stride = 1;
+    int kept = 0, size = 1;
     uint64_t digest = 0;
 
     TRY(check_entries(whole->grid.dimensions, remain_dims, "remain_dims"));
@@ -114,28 +129,26 @@ static int specify_subgrid(const struct comm *parent, const int remain_dims[], s
     spec->fingerprint = (uint32_t)digest | 1;
     TRY(new_grid(kept, &spec->topology));
 
-    /* The coordinates that remain make the new rank, and the others make the color. */
     for (int i = whole->grid.dimensions - 1; i >= 0; i--) {
-        int extent = whole->grid.extents[i], coordinate = rest % extent;
-
-        rest /= extent;
         if (remain_dims[i]) {
-            spec->topology->grid.extents[--kept] = extent;
+            spec->topology->grid.extents[--kept] = whole->grid.extents[i];
             spec->topology->grid.periods[kept] = whole->grid.periods[i];
-            spec->key += coordinate * kept_stride;
-            kept_stride *= extent;
-        } else {
-            spec->color += coordinate * dropped_stride;
-            dropped_stride *= extent;
+            size *= whole->grid.extents[i];
         }
     }
-    find_neighbours(spec->topology, spec->key);
+    spec->group = group_new(parent->session, size);
+    if (!spec->group)
+        return ERROR_NO_MEMORY();
+    for (int rank = 0; rank < size; rank++)
+        group_append(spec->group, comm_peer(parent, rank_in_whole(parent, remain_dims, rank)));
+    find_neighbours(spec->topology, spec->group->rank);
     return MPI_SUCCESS;
 }
 
 static int create_subgrid(MPI_Comm handle, const int remain_dims[], MPI_Comm *newcomm)
 {
-    struct comm_spec spec = {.origin = "a communicator from MPI_Cart_sub", .shared_arguments = "remain_dims"};
+    struct comm_spec spec = {
+        .origin = "a communicator from MPI_Cart_sub", .knows_group = true, .shared_arguments = "remain_dims"};
     struct comm *parent;
 
     TRY(topology_find(handle, MPI_CART, &parent));

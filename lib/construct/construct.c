@@ -4,10 +4,22 @@
 #include "lib/comm/context.h"
 #include "lib/comm/hints.h"
 #include "lib/comm/topology.h"
+#include "lib/construct/agreement.h"
 #include "lib/construct/duplicate.h"
 #include "lib/core/errhandler.h"
 
 #include <stdlib.h>
+
+int specify_first_ranks(struct comm_spec *spec, const struct comm *parent, int size)
+{
+    spec->color = parent->rank < size ? 0 : MPI_UNDEFINED;
+    if (parent->rank >= size || size == parent->size)
+        return MPI_SUCCESS;
+    spec->group = group_new(parent->session, size);
+    for (int rank = 0; spec->group && rank < size; rank++)
+        group_append(spec->group, comm_peer(parent, rank));
+    return spec->group ? MPI_SUCCESS : ERROR_NO_MEMORY();
+}
 
 static int make_own_side(struct construction *construction)
 {
@@ -15,10 +27,24 @@ static int make_own_side(struct construction *construction)
 
     if (!comm)
         return ERROR_NO_MEMORY();
+    construction->ticket = comm_claim_context(comm, 0);
     errhandler_inherit(&comm->object, &construction->parent->object);
     comm->topology = topology_retain(construction->spec.topology);
     construction->own.context = comm->context;
     return comm_take_hints(comm, construction->spec.hints);
+}
+
+static int make_room_for_offers(struct construction *construction)
+{
+    const struct comm *parent = construction->parent;
+
+    construction->local = malloc(ranks_in_both_groups(parent) * sizeof(struct offer));
+    if (!construction->local && ranks_in_both_groups(parent) > 1)
+        coll_out_of_memory(call_name(current_call));
+    if (!construction->local)
+        return ERROR_NO_MEMORY();
+    construction->remote = construction->local + (comm_is_inter(parent) ? parent->size : 0);
+    return MPI_SUCCESS;
 }
 
 int construction_begin(struct construction *construction, struct comm *parent, const struct comm_spec *spec)
@@ -29,17 +55,15 @@ int construction_begin(struct construction *construction, struct comm *parent, c
         .spec = *spec,
         .parent = parent,
         .own = {.fingerprint = spec->fingerprint, .color = spec->color, .key = spec->key},
-        .local = malloc(ranks_in_both_groups(parent) * sizeof(struct offer)),
     };
     comm_retain(parent);
-    if (!construction->local && ranks_in_both_groups(parent) > 1)
-        coll_out_of_memory(call_name(current_call));
-    if (!construction->local)
-        return error_nonzero(construction_end(construction, ERROR_NO_MEMORY(), &none));
-    construction->remote = construction->local + (comm_is_inter(parent) ? parent->size : 0);
+
+    int error = spec->knows_group ? MPI_SUCCESS : make_room_for_offers(construction);
+    if (error != MPI_SUCCESS)
+        return error_nonzero(construction_end(construction, error, &none));
 
     /* A process that fails uses up a context too, so that the next choices are still the same everywhere. */
-    int error = make_own_side(construction);
+    error = make_own_side(construction);
     if (spec->error != MPI_SUCCESS)
         error = spec->error;
     if (!construction_offer_error(construction, error))
@@ -62,6 +86,7 @@ int construction_end(struct construction *construction, int error, struct comm *
     if (construction->comm && !*comm)
         comm_release(construction->comm);
     topology_release(construction->spec.topology);
+    group_release(construction->spec.group);
     comm_release(construction->parent);
     free(construction->local);
     return error;
@@ -84,41 +109,45 @@ int gather_from_both_groups(struct comm *comm, const void *own, void *all, size_
     return coll_allgather(comm, own, (char *)all + (size_t)comm->size * size, size);
 }
 
+int construction_blame(int error_class, const char *side, int rank)
+{
+    return ERROR(error_class, "the call failed on %srank %d, whose own error says why", side, rank);
+}
+
+int construction_blame_pair(const struct comm_spec *spec, const char *side, int first, int second)
+{
+    return ERROR(MPI_ERR_ARG, "%sranks %d and %d differ in %s, which must be the same", side, first, second,
+                 spec->shared_arguments ? spec->shared_arguments : "the constructor that they call");
+}
+
 static int check_offers(const struct comm_spec *spec, const struct offer offers[], int count, const char *side)
 {
     int witness = -1;
 
     for (int rank = 0; rank < count; rank++)
         if (offers[rank].error_class != MPI_SUCCESS)
-            return ERROR(offers[rank].error_class, "the call failed on %srank %d, whose own error says why", side,
-                         rank);
+            return construction_blame(offers[rank].error_class, side, rank);
     for (int rank = 0; rank < count; rank++) {
         if (!offers[rank].fingerprint)
             continue;
         if (witness < 0)
             witness = rank;
         if (offers[rank].fingerprint != offers[witness].fingerprint)
-            return ERROR(MPI_ERR_ARG, "%sranks %d and %d differ in %s, which must be the same", side, witness, rank,
-                         spec->shared_arguments ? spec->shared_arguments : "the constructor that they call");
+            return construction_blame_pair(spec, side, witness, rank);
     }
-    return MPI_SUCCESS;
-}
-
-int construction_check(const struct construction *construction)
-{
-    const struct comm *parent = construction->parent;
-
-    TRY(construction->spec.error);
-    TRY(check_offers(&construction->spec, construction->local, parent->size, ""));
-    if (comm_is_inter(parent))
-        TRY(check_offers(&construction->spec, construction->remote, parent->remote_size, "remote "));
     return MPI_SUCCESS;
 }
 
 int construction_exchange(struct construction *construction)
 {
-    TRY(gather_from_both_groups(construction->parent, &construction->own, construction->local, sizeof(struct offer)));
-    return construction_check(construction);
+    struct comm *parent = construction->parent;
+
+    TRY(gather_from_both_groups(parent, &construction->own, construction->local, sizeof(struct offer)));
+    TRY(construction->spec.error);
+    TRY(check_offers(&construction->spec, construction->local, parent->size, ""));
+    if (comm_is_inter(parent))
+        TRY(check_offers(&construction->spec, construction->remote, parent->remote_size, "remote "));
+    return MPI_SUCCESS;
 }
 
 /* The processes of one of the parent's groups that join this one. */
@@ -147,7 +176,7 @@ static int select_part(const struct comm_spec *spec, struct group *whole, const 
     if (!members)
         return ERROR_NO_MEMORY();
     for (int rank = 0; rank < whole->size; rank++) {
-        if (offers[rank].color != spec->color || (spec->splits_nodes && !peer_is_local(whole->members[rank])))
+        if (offers[rank].color != spec->color || (spec->splits_nodes && !peer_is_local(group_peer(whole, rank))))
             continue;
         is_sorted = is_sorted && (size == 0 || members[size - 1].key <= offers[rank].key);
         members[size++] = (struct candidate){offers[rank].key, rank, offers[rank].context};
@@ -164,7 +193,7 @@ static int select_part(const struct comm_spec *spec, struct group *whole, const 
     if (!part->group)
         return ERROR_NO_MEMORY();
     for (int rank = 0; rank < size; rank++)
-        group_append(part->group, whole->members[members[rank].rank]);
+        group_append(part->group, group_peer(whole, members[rank].rank));
     return MPI_SUCCESS;
 }
 
@@ -210,8 +239,8 @@ int construct(struct comm *parent, const struct comm_spec *spec, struct comm **c
     struct construction construction;
 
     TRY(construction_begin(&construction, parent, spec));
-    int error = construction_exchange(&construction);
-    if (error == MPI_SUCCESS)
+    int error = spec->knows_group ? construction_agree(&construction) : construction_exchange(&construction);
+    if (error == MPI_SUCCESS && !spec->knows_group)
         error = construction_select(&construction);
     return construction_end(&construction, error, comm);
 }
@@ -227,5 +256,6 @@ int construct_for_user(struct comm *parent, const struct comm_spec *spec, MPI_Co
 
 int comm_clone(struct comm *comm, struct comm **clone)
 {
-    return construct(comm, &(struct comm_spec){.origin = "a private copy of a communicator"}, clone);
+    return construct(comm, &(struct comm_spec){.origin = "a private copy of a communicator", .knows_group = true},
+                     clone);
 }

@@ -88,7 +88,7 @@ static int specify_adjacent(const struct comm *parent, const struct edge_list *i
 static int create_adjacent(MPI_Comm handle, const struct edge_list *in, const struct edge_list *out, MPI_Info info,
                            MPI_Comm *comm_dist_graph)
 {
-    struct comm_spec spec = {.origin = "a communicator from MPI_Dist_graph_create_adjacent"};
+    struct comm_spec spec = {.origin = "a communicator from MPI_Dist_graph_create_adjacent", .knows_group = true};
     struct comm *parent;
 
     TRY(comm_find_intra(handle, "comm_old", &parent));

@@ -1,7 +1,6 @@
 /* MPI_Comm_dup and MPI_Comm_idup, the constructors that copy attributes. */
-#include "lib/coll/coll.h"
 #include "lib/comm/topology.h"
-#include "lib/construct/construct.h"
+#include "lib/construct/agreement.h"
 #include "lib/core/attribute.h"
 
 #include <stdlib.h>
@@ -9,7 +8,7 @@
 static struct comm_spec specify_duplicate(const struct comm *parent, const char *origin, MPI_Info info,
                                           MPI_Comm *newcomm)
 {
-    struct comm_spec spec = {.origin = origin, .topology = topology_retain(parent->topology)};
+    struct comm_spec spec = {.origin = origin, .knows_group = true, .topology = topology_retain(parent->topology)};
 
     specify_output_and_info(&spec, newcomm, "newcomm", info);
     return spec;
@@ -37,32 +36,24 @@ static int duplicate(MPI_Comm handle, MPI_Info info, MPI_Comm *newcomm)
     return error;
 }
 
-/* An MPI_Comm_idup under way. It frees itself when its last step ends. */
+/* An MPI_Comm_idup under way. It frees itself when it ends. */
 struct pending {
     struct construction construction;
     struct request *request; /* NULL if the call has failed here, and goes on only to tell the others */
-    int steps;               /* the call itself and each allgather */
-    int error;
+    struct agreement agreement;
 };
 
 static const struct request_class pending_class = {.forbids_free_while_active = true};
 
-static void end_step(void *argument, int error)
+static void finish(void *argument, int error)
 {
     struct pending *pending = argument;
     struct construction *construction = &pending->construction;
     struct comm *comm;
 
-    if (pending->error == MPI_SUCCESS)
-        pending->error = error;
-    if (--pending->steps > 0)
-        return;
-
     if (construction->comm)
         construction->comm->is_pending = false;
-    error = pending->error != MPI_SUCCESS ? pending->error : construction_check(construction);
-    if (error == MPI_SUCCESS)
-        error = construction_select(construction);
+    error = agreement_end(&pending->agreement, error);
     construction_end(construction, error, &comm);
     if (comm)
         comm->object.handles = 1;
@@ -71,16 +62,6 @@ static void end_step(void *argument, int error)
         request_complete(pending->request);
     }
     free(pending);
-}
-
-static void start_gather(struct pending *pending, struct comm *comm, struct offer *offers)
-{
-    pending->steps++;
-    int error = coll_iallgather(comm, &pending->construction.own, offers, sizeof *offers, end_step, pending);
-    if (error != MPI_SUCCESS) {
-        pending->steps--;
-        pending->error = error;
-    }
 }
 
 /* The attributes are those at the time of the call, so they are copied now. */
@@ -116,15 +97,13 @@ static int start_duplicate(MPI_Comm handle, MPI_Info info, MPI_Comm *newcomm, MP
     struct pending *pending = malloc(sizeof *pending);
     if (!pending)
         return construction_end(&construction, ERROR_NO_MEMORY(), &none);
-    *pending = (struct pending){.construction = construction, .steps = 1};
+    *pending = (struct pending){.construction = construction};
 
-    int error = pending->error = prepare_for_user(pending, newcomm, request);
-    if (construction_offer_error(&pending->construction, error)) {
-        if (comm_is_inter(parent))
-            start_gather(pending, parent->local, construction.local);
-        start_gather(pending, parent, construction.remote);
-    }
-    end_step(pending, MPI_SUCCESS);
+    int error = prepare_for_user(pending, newcomm, request), failure = error;
+    if (construction_offer_error(&pending->construction, error))
+        failure = agreement_start(&pending->agreement, &pending->construction, finish, pending);
+    if (failure != MPI_SUCCESS)
+        finish(pending, failure);
     return error;
 }
 

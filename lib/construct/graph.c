@@ -48,15 +48,14 @@ static int specify_graph(const struct comm *parent, int nnodes, const int indx[]
     if (parent->rank < nnodes) {
         topology->sources = topology->destinations = neighbours_of(topology, parent->rank, &topology->indegree);
         topology->outdegree = topology->indegree;
-    } else {
-        spec->color = MPI_UNDEFINED;
     }
-    return MPI_SUCCESS;
+    return specify_first_ranks(spec, parent, nnodes);
 }
 
 static int create(MPI_Comm handle, int nnodes, const int indx[], const int edges[], MPI_Comm *comm_graph)
 {
     struct comm_spec spec = {.origin = "a communicator from MPI_Graph_create",
+                             .knows_group = true,
                              .shared_arguments = "nnodes, indx or edges"};
     struct comm *parent;
 

@@ -30,7 +30,7 @@ static void open_bridge(struct bridge *bridge, const struct comm *comm, int rank
 {
     bridge->is_open = true;
     bridge->route =
-        (struct route){comm->peers[rank], {comm_context_at(comm, rank) + CONTEXT_OF_LEADERS, comm->rank, tag}};
+        (struct route){comm_peer(comm, rank), {comm_context_at(comm, rank) + CONTEXT_OF_LEADERS, comm->rank, tag}};
     bridge->pattern = (struct envelope){comm->context + CONTEXT_OF_LEADERS, rank, tag};
 }
 
@@ -93,7 +93,7 @@ static int swap_members(const struct construction *construction, const struct br
     if (!own)
         coll_out_of_memory(call_name(current_call));
     for (int rank = 0; bridge->is_open && rank < local->size; rank++)
-        own[rank] = (struct member){peer_name(local->peers[rank]).rank, construction->local[rank].context};
+        own[rank] = (struct member){peer_name(comm_peer(local, rank)).rank, construction->local[rank].context};
 
     struct member *other = own + local->size;
     int error =
@@ -167,7 +167,7 @@ static int bridge_over_comm(const struct comm *local, MPI_Comm peer_comm, int re
     TRY(comm_find(peer_comm, "peer_comm", &peers));
     TRY(check_member(peers->remote, remote_leader, "remote_leader"));
     TRY(check_tag_of_constructor(tag));
-    if (group_rank_of(local->group, peers->peers[remote_leader]) != MPI_UNDEFINED)
+    if (group_rank_of(local->group, comm_peer(peers, remote_leader)) != MPI_UNDEFINED)
         return ERROR(MPI_ERR_RANK, "remote_leader is %d, which is in local_comm: the groups must be disjoint",
                      remote_leader);
     open_bridge(bridge, peers, remote_leader, tag);
@@ -189,14 +189,6 @@ static int create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm, int
     return join(local, &spec, &bridge, newintercomm);
 }
 
-/* An order of processes that is the same everywhere. */
-static bool comes_before(const struct peer *first, const struct peer *second)
-{
-    struct minimpi_name a = peer_name(first), b = peer_name(second);
-
-    return a.job != b.job ? a.job < b.job : a.rank < b.rank;
-}
-
 /* The leaders hold a meeting of their own. */
 static int bridge_to_group(struct group *local, MPI_Group remote_group, int remote_leader, const char *stringtag,
                            struct bridge *bridge)
@@ -208,7 +200,7 @@ static int bridge_to_group(struct group *local, MPI_Group remote_group, int remo
         return MPI_SUCCESS;
     TRY(group_find(remote_group, "remote_group", &remote));
     TRY(check_member(remote, remote_leader, "remote_leader"));
-    struct peer *other = remote->members[remote_leader];
+    struct peer *other = group_peer(remote, remote_leader);
     if (group_rank_of(local, other) != MPI_UNDEFINED)
         return ERROR(MPI_ERR_GROUP, "remote_leader is %d, which is in local_group: the groups must be disjoint",
                      remote_leader);
@@ -216,7 +208,7 @@ static int bridge_to_group(struct group *local, MPI_Group remote_group, int remo
     struct group *leaders = group_new(local->session, 2);
     if (!leaders)
         return ERROR_NO_MEMORY();
-    bool is_first = comes_before(own_peer, other);
+    bool is_first = peer_comes_before(own_peer, other);
     group_append(leaders, is_first ? own_peer : other);
     group_append(leaders, is_first ? other : own_peer);
     int error = meeting_open(leaders, digest_string(MEETING_OF_LEADERS, stringtag), NULL, &bridge->meeting);
@@ -269,8 +261,9 @@ static int adopt_both_groups(const struct construction *construction)
 {
     const struct comm *parent = construction->parent;
     const struct offer *local = construction->local, *remote = construction->remote;
-    bool is_local_first = local->key != remote->key ? local->key < remote->key
-                                                    : comes_before(parent->group->members[0], parent->peers[0]);
+    bool is_local_first = local->key != remote->key
+                              ? local->key < remote->key
+                              : peer_comes_before(group_peer(parent->group, 0), comm_peer(parent, 0));
     const struct group *first = is_local_first ? parent->group : parent->remote;
     const struct offer *first_offers = is_local_first ? local : remote, *last_offers = is_local_first ? remote : local;
     struct group *group = group_new(parent->session, parent->size + parent->remote_size);

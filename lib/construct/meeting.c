@@ -9,7 +9,7 @@
 int meeting_open(struct group *group, uint64_t digest, struct errhandler *handler, struct comm **meeting)
 {
     for (int rank = 0; rank < group->size; rank++)
-        digest = digest_peer(digest, group->members[rank]);
+        digest = digest_peer(digest, group_peer(group, rank));
 
     struct comm *comm = *meeting =
         comm_new_on_context("the group of a new communicator", CONTEXT_RESERVED | (uint32_t)digest * CONTEXT_STEP);

@@ -1,4 +1,5 @@
 library_sources += files(
+  'agreement.c',
   'cartesian.c',
   'construct.c',
   'dims.c',

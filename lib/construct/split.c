@@ -19,7 +19,7 @@ static int find_subgroup(const struct comm *parent, MPI_Group handle, struct gro
 {
     TRY(group_find(handle, "group", group));
     for (int rank = 0; rank < (*group)->size; rank++)
-        if (group_rank_of(parent->group, (*group)->members[rank]) == MPI_UNDEFINED)
+        if (group_rank_of(parent->group, group_peer(*group, rank)) == MPI_UNDEFINED)
             return ERROR(MPI_ERR_GROUP, "rank %d of group is not in %s%s", rank,
                          comm_is_inter(parent) ? "the local group of " : "", comm_describe(parent));
     return MPI_SUCCESS;
@@ -30,7 +30,7 @@ static int specify_subgroup(const struct comm *parent, MPI_Group handle, struct 
     TRY(find_subgroup(parent, handle, group));
     if ((*group)->rank != MPI_UNDEFINED) {
         /* An intracommunicator may be given several disjoint groups, which their first members tell apart. */
-        spec->color = comm_is_inter(parent) ? 0 : group_rank_of(parent->group, (*group)->members[0]);
+        spec->color = comm_is_inter(parent) ? 0 : group_rank_of(parent->group, group_peer(*group, 0));
         spec->key = (*group)->rank;
     }
     return MPI_SUCCESS;
@@ -77,7 +77,7 @@ static int construct_in_group(struct group *group, uint64_t digest, struct errha
 
 static int create_group(MPI_Comm handle, MPI_Group group_handle, int tag, MPI_Comm *newcomm)
 {
-    struct comm_spec spec = {.origin = "a communicator from MPI_Comm_create_group"};
+    struct comm_spec spec = {.origin = "a communicator from MPI_Comm_create_group", .knows_group = true};
     struct comm *parent;
     struct group *group;
 
@@ -87,14 +87,14 @@ static int create_group(MPI_Comm handle, MPI_Group group_handle, int tag, MPI_Co
     TRY(check_tag_of_constructor(tag));
 
     /* A process and one of its contexts name the parent, in the same way everywhere. */
-    uint64_t digest = digest_number(digest_peer(MEETING_IN_PARENT, parent->peers[0]), comm_context_at(parent, 0));
+    uint64_t digest = digest_number(digest_peer(MEETING_IN_PARENT, comm_peer(parent, 0)), comm_context_at(parent, 0));
     return construct_in_group(group, digest_number(digest, (uint64_t)tag), parent->object.errhandler, &spec, newcomm);
 }
 
 static int create_from_group(MPI_Group group_handle, const char *stringtag, MPI_Info info, MPI_Errhandler errhandler,
                              MPI_Comm *newcomm)
 {
-    struct comm_spec spec = {.origin = "a communicator from MPI_Comm_create_from_group"};
+    struct comm_spec spec = {.origin = "a communicator from MPI_Comm_create_from_group", .knows_group = true};
     struct errhandler *handler;
     struct group *group;
 

@@ -92,7 +92,7 @@ static int specify_split(const struct comm *parent, int split_type, struct comm_
 static bool is_on_this_node(const struct group *group)
 {
     for (int rank = 0; rank < group->size; rank++)
-        if (!peer_is_local(group->members[rank]))
+        if (!peer_is_local(group_peer(group, rank)))
             return false;
     return true;
 }

@@ -1,5 +1,13 @@
 mpi_tests += [
   {'source': 'construct/cartesian.c', 'ranks': [7]},
+  {'source': 'construct/contended.c', 'ranks': [2, 5]},
+  {
+    'source': 'construct/cost.c',
+    'ranks': [8, 64],
+    'env': {'GLIBC_TUNABLES': 'glibc.malloc.tcache_count=0'},
+    'variants': ['plain'],
+    'one_node': 'a network allocates memory of its own meanwhile',
+  },
   {'source': 'construct/dims.c', 'ranks': [1], 'variants': ['plain']},
   {'source': 'construct/duplicate.c', 'ranks': [1, 3]},
   {'source': 'construct/graphs.c', 'ranks': [5]},
