@@ -47,12 +47,15 @@ class Hostfiles(Case):
         texts = ["a:2\nb\n", "a slots=2\nb slots=1", "a\na\nb\n", "# ours\n\n  a\tSlots = 2  # café\nb\n\n",
                  "a 2\r\nb 1\r\n", "a:2\rb\r", "a,2\nb,1\n", '"a";"2"\n"b";\n', "a:2, b\n", "a\u00a0cpu=2\nb\n",
                  "a slots=2 max_slots=8\nb max-slots=1\n"]
-        forms = [("utf-8", ""), ("utf-8", "\ufeff"), ("utf-16-le", "\ufeff"), ("utf-16-be", "\ufeff")]
         for text in texts:
-            for encoding, mark in forms:
-                with self.subTest(text=text, encoding=encoding):
-                    path = self.hostfile((mark + text).encode(encoding))
-                    self.assertEqual(self.placement("-hostfile", path), "3 on a:2,b:1")
+            for mark in ("", "\ufeff"):
+                with self.subTest(text=text, mark=mark):
+                    self.assertEqual(self.placement("-hostfile", self.hostfile((mark + text).encode())), "3 on a:2,b:1")
+
+    def test_utf_16_is_named(self) -> None:
+        for encoding in ("utf-16-le", "utf-16-be"):
+            for text in ("a:2\r\nb\r\n", "\ufeffa"):
+                self.fails(self.mpiexec("-hostfile", self.hostfile(text.encode(encoding)), TRUE), 2, "UTF-16")
 
     def test_a_bad_file_names_the_line(self) -> None:
         for content, text in [

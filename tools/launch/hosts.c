@@ -139,22 +139,6 @@ void hosts_add_list(struct hosts *hosts, const char *list, const char *option)
         tool_fail(STATUS_USAGE, "%s names no host", option);
 }
 
-/* Turns UTF-16 into one byte a character, in place. Names are ASCII, so only blanks matter among the rest. */
-static size_t narrow(unsigned char *text, size_t size)
-{
-    bool is_little = text[0] == 0xFF && text[1] == 0xFE, is_big = text[0] == 0xFE && text[1] == 0xFF;
-    size_t length = 0;
-
-    if (!is_little && !is_big)
-        return size;
-    for (size_t i = 2; i + 1 < size; i += 2) {
-        unsigned character = text[i + is_little] << 8 | text[i + is_big];
-
-        text[length++] = character == 0xA0 ? ' ' : character < 0x80 ? (unsigned char)character : '?';
-    }
-    return length;
-}
-
 /* Blanks what editors add unseen: a byte-order mark, a no-break or zero-width space, and DOS's end of file. */
 static void blank_invisibles(char *text)
 {
@@ -174,10 +158,9 @@ static char *read_text(const char *path)
     if (!file || ferror(file))
         tool_fail(STATUS_USAGE, "cannot read the hostfile %s: %s", path, strerror(errno));
     fclose(file);
-
-    size_t length = narrow((unsigned char *)text, size);
-    text[length] = '\0';
-    if (size == FILE_MAX || strlen(text) < length)
+    if (strlen(text) < size)
+        tool_fail(STATUS_USAGE, "the hostfile %s is not text in UTF-8: it has zero bytes, as UTF-16 does", path);
+    if (size == FILE_MAX)
         tool_fail(STATUS_USAGE, "the hostfile %s is not text of less than %d MiB", path, FILE_MAX >> 20);
     blank_invisibles(text);
     return text;
