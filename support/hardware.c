@@ -1,7 +1,6 @@
 #include "support/hardware.h"
 
 #include "support/compiler.h"
-#include "support/system.h"
 
 #include <dlfcn.h>
 #include <hwloc.h>
@@ -114,35 +113,27 @@ int hardware_count(const struct hardware *hardware, enum hardware_level level)
     return (int)hardware->get_nbobjs_by_depth(hardware->topology, depth_of(hardware, level));
 }
 
-void hardware_processors(const struct hardware *hardware, enum hardware_level level, int index, cpu_set_t *processors)
+int hardware_processors(const struct hardware *hardware, enum hardware_level level, int index,
+                        const struct processors *among, struct processors *held)
 {
     hwloc_obj_t object = hardware->get_obj_by_depth(hardware->topology, depth_of(hardware, level), (unsigned)index);
 
-    CPU_ZERO(processors);
+    *held = (struct processors){0};
     for (int processor = -1; object && (processor = hardware->bitmap_next(object->cpuset, processor)) >= 0;)
-        CPU_SET(processor, processors);
-}
-
-static int count_held(const struct hardware *hardware, enum hardware_level level, int index,
-                      const struct processors *processors)
-{
-    hwloc_obj_t object = hardware->get_obj_by_depth(hardware->topology, depth_of(hardware, level), (unsigned)index);
-    int count = 0;
-
-    for (int processor = -1; object && (processor = hardware->bitmap_next(object->cpuset, processor)) >= 0;)
-        count += processors_have(processors, processor);
-    return count;
+        if (processors_have(among, processor))
+            CPU_SET_S((size_t)processor, sizeof *held, held->sets);
+    return CPU_COUNT_S(sizeof *held, held->sets);
 }
 
 int hardware_holder(const struct hardware *hardware, enum hardware_level level)
 {
-    struct processors allowed;
+    struct processors allowed, held;
     int count = processors_allowed(getpid(), &allowed);
 
     if (count == 0)
         return level == HARDWARE_MACHINE ? 0 : -1;
     for (int index = 0; index < hardware_count(hardware, level); index++)
-        if (count_held(hardware, level, index, &allowed) == count)
+        if (hardware_processors(hardware, level, index, &allowed, &held) == count)
             return index;
     return -1;
 }

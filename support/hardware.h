@@ -3,7 +3,8 @@
 #ifndef SUPPORT_HARDWARE_H
 #define SUPPORT_HARDWARE_H
 
-#include <sched.h>
+#include "support/system.h"
+
 #include <stdbool.h>
 
 /* From the largest to the smallest, on most machines. */
@@ -34,8 +35,10 @@ void hardware_close(struct hardware *hardware);
 /* How many objects a level has; 0 if this machine has no such level. */
 int hardware_count(const struct hardware *hardware, enum hardware_level level);
 
-/* The processors of one object. Its index means the same in all the processes of a node. */
-void hardware_processors(const struct hardware *hardware, enum hardware_level level, int index, cpu_set_t *processors);
+/* Those of some processors that one object holds, and how many they are. An object's index means the same in all the
+ * processes of a node. */
+int hardware_processors(const struct hardware *hardware, enum hardware_level level, int index,
+                        const struct processors *among, struct processors *held);
 
 /* The index of the object that holds every processor this process may run on, or -1 if no one object does. */
 int hardware_holder(const struct hardware *hardware, enum hardware_level level);

@@ -1,6 +1,10 @@
 mpi_tests += [
   {'source': 'tools/variant.c', 'ranks': [2], 'deny': ['membarrier']},
 ]
+unit_tests += {
+  'source': 'tools/binding.c',
+  'dependencies': declare_dependency(sources: files('../../tools/launch/binding.c'), dependencies: tool),
+}
 
 actor = executable('actor', 'actor.c', kwargs: mpi_program)
 exchange = executable(

@@ -6,6 +6,6 @@
 
 /* Returns a set for each rank, within mpiexec's own, or NULL if ranks are not to be bound. Ranks take the objects of
  * the level in turn, and share them once all are taken. */
-cpu_set_t *binding_masks(const struct options *options);
+struct processors *binding_masks(const struct options *options);
 
 #endif

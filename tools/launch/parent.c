@@ -57,10 +57,10 @@ static bool tell_guardian(const char *line)
 /* A parent that is bound to a core must not squeeze its children onto it. */
 static void take_guardians_processors(void)
 {
-    cpu_set_t processors;
+    struct processors processors;
 
-    if (sched_getaffinity(process_at_other_end(guardian), sizeof processors, &processors) == 0)
-        sched_setaffinity(0, sizeof processors, &processors);
+    if (processors_allowed(process_at_other_end(guardian), &processors) > 0)
+        sched_setaffinity(0, sizeof processors, processors.sets);
 }
 
 /* There is none if the parent has another launcher. */

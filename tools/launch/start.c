@@ -25,7 +25,7 @@ static struct rlimit original_file_limit;
 struct birth {
     const struct origin *origin;
     struct command *command;
-    const cpu_set_t *processors; /* or NULL */
+    const struct processors *processors; /* or NULL */
     pid_t parent;
     int input; /* -1 keeps mpiexec's */
     int output, error, pmi;
@@ -59,7 +59,7 @@ static void become_rank(const struct birth *birth)
         return;
     if (program->directory && chdir(program->directory) != 0)
         return;
-    if (birth->processors && sched_setaffinity(0, sizeof *birth->processors, birth->processors) != 0)
+    if (birth->processors && sched_setaffinity(0, sizeof *birth->processors, birth->processors->sets) != 0)
         return;
     setrlimit(RLIMIT_NOFILE, &original_file_limit);
     sigprocmask(SIG_SETMASK, &birth->origin->signal_mask, NULL);
@@ -125,7 +125,7 @@ static int start_rank(struct rank *rank, struct birth *birth)
     return birth->failure;
 }
 
-static void start_all(struct command commands[], const cpu_set_t *masks, const struct origin *origin)
+static void start_all(struct command commands[], const struct processors *masks, const struct origin *origin)
 {
     struct birth birth = {.origin = origin, .command = commands, .parent = getpid(), .input = -1};
     int no_input[2], started = 0; /* of this program */
@@ -156,7 +156,7 @@ static void start_all(struct command commands[], const cpu_set_t *masks, const s
 void start_ranks(const struct options *options, const struct origin *origin)
 {
     struct command *commands = commands_prepare(options);
-    cpu_set_t *masks = binding_masks(options);
+    struct processors *masks = binding_masks(options);
 
     start_all(commands, masks, origin);
     free(masks);
