@@ -4,6 +4,7 @@
 #include "lib/core/call.h"
 #include "lib/core/info.h"
 #include "support/capacity.h"
+#include "support/keyed_queue.h"
 #include "support/system.h"
 
 #include <stdlib.h>
@@ -17,70 +18,24 @@ enum {
     SPARES_MAX = 16,
     SPARE_BYTES_MAX = 64 << 20,
     SPARE_SHARE = 64, /* spares take at most one part in this many of the address space that is allowed */
-    SLOTS_MIN = 64,
+};
+
+struct mapping {
+    char *address;
+    size_t size;
 };
 
 struct block {
-    char *address;
-    void *allocated; /* what malloc() gave, or NULL */
-    size_t mapped;   /* otherwise the size of its mapping */
+    struct keyed_node node;
+    struct mapping mapping; /* without an address if the user's memory follows in the same allocation */
 };
 
-/* The user's blocks, so that a wrong address is an error and not a crash: a hash table with linear probing. */
-static struct block *slots;
-static size_t slot_count, block_count;
+/* By the user's address, so that a wrong one is an error and not a crash. */
+static struct keyed_queue blocks;
 
-/* Mapped blocks that have been freed, oldest first. The kernel would clear the pages of a new one. */
-static struct block spares[SPARES_MAX];
+/* Mappings that have been freed, oldest first. The kernel would clear the pages of a new one. */
+static struct mapping spares[SPARES_MAX];
 static size_t spare_count, spare_bytes, spare_budget, mapping_count;
-
-/* ---- The table ---- */
-
-static size_t home_of(const void *address)
-{
-    return (size_t)((uintptr_t)address * UINT64_C(0x9E3779B97F4A7C15) >> (64 - __builtin_ctzll(slot_count)));
-}
-
-/* The slot that has the address, or else the empty one where it belongs. */
-static struct block *slot_of(const void *address)
-{
-    size_t index = home_of(address);
-
-    while (slots[index].address && slots[index].address != address)
-        index = (index + 1) & (slot_count - 1);
-    return &slots[index];
-}
-
-static bool resize(size_t count)
-{
-    struct block *old = slots, *fresh = calloc(count, sizeof *fresh);
-    size_t old_count = slot_count;
-
-    if (!fresh)
-        return false;
-    slots = fresh;
-    slot_count = count;
-    for (size_t index = 0; index < old_count; index++)
-        if (old[index].address)
-            *slot_of(old[index].address) = old[index];
-    free(old);
-    return true;
-}
-
-/* Moves back the later blocks that a search would no longer reach. */
-static void vacate(struct block *slot)
-{
-    size_t mask = slot_count - 1, gap = (size_t)(slot - slots);
-
-    for (size_t index = (gap + 1) & mask; slots[index].address; index = (index + 1) & mask)
-        if (((index - home_of(slots[index].address)) & mask) >= ((index - gap) & mask)) {
-            slots[gap] = slots[index];
-            gap = index;
-        }
-    slots[gap].address = NULL;
-    if (--block_count < slot_count / 16 && slot_count > SLOTS_MIN)
-        resize(slot_count / 2);
-}
 
 /* ---- Large blocks ---- */
 
@@ -115,20 +70,20 @@ static char *map(size_t size, size_t alignment)
     return start + before;
 }
 
-static void unmap(struct block block)
+static void unmap(struct mapping mapping)
 {
-    munmap(block.address, block.mapped);
+    munmap(mapping.address, mapping.size);
     mapping_count--;
 }
 
-static struct block take_spare(size_t index)
+static struct mapping take_spare(size_t index)
 {
-    struct block block = spares[index];
+    struct mapping mapping = spares[index];
 
     for (spare_count--; index < spare_count; index++)
         spares[index] = spares[index + 1];
-    spare_bytes -= block.mapped;
-    return block;
+    spare_bytes -= mapping.size;
+    return mapping;
 }
 
 /* Under a limit on address space, what is kept could be what another allocation lacks. */
@@ -144,45 +99,59 @@ static void review_budget(void)
 }
 
 /* A spare serves if it has the size, and at most as much again. */
-static struct block obtain_mapped(size_t size, size_t alignment)
+static struct mapping obtain_mapped(size_t size, size_t alignment)
 {
     size = round_up(size, (size_t)getpagesize());
     for (size_t index = spare_count; index-- > 0;)
-        if (spares[index].mapped >= size && spares[index].mapped / 2 <= size &&
+        if (spares[index].size >= size && spares[index].size / 2 <= size &&
             (uintptr_t)spares[index].address % alignment == 0)
             return take_spare(index);
     review_budget();
     if (mapping_count == MAPPINGS_MAX)
-        return (struct block){0};
+        return (struct mapping){0};
 
     size_t natural = size >= huge_page_size() ? huge_page_size() : (size_t)getpagesize();
-    return (struct block){.address = map(size, MAX(alignment, natural)), .mapped = size};
+    return (struct mapping){.address = map(size, MAX(alignment, natural)), .size = size};
 }
 
-static void retire_mapped(struct block block)
+static void retire_mapped(struct mapping mapping)
 {
-    if (block.mapped > spare_budget / 2) {
-        unmap(block);
+    if (mapping.size > spare_budget / 2) {
+        unmap(mapping);
         return;
     }
-    while (spare_count == SPARES_MAX || spare_bytes + block.mapped > spare_budget)
+    while (spare_count == SPARES_MAX || spare_bytes + mapping.size > spare_budget)
         unmap(take_spare(0));
-    spares[spare_count++] = block;
-    spare_bytes += block.mapped;
+    spares[spare_count++] = mapping;
+    spare_bytes += mapping.size;
 }
 
 /* ---- The calls ---- */
 
-/* Its address is NULL without memory. posix_memalign() would pass by malloc's cache of freed blocks. */
-static struct block obtain(size_t size, size_t alignment)
+static struct queue_key key_of(const void *address)
 {
-    struct block block = size >= MAPPED_FROM ? obtain_mapped(size, alignment) : (struct block){0};
+    return (struct queue_key){.high = (uintptr_t)address};
+}
 
-    if (block.address)
-        return block;
-    char *allocated = malloc(size + alignment);
-    return (struct block){.address = allocated ? allocated + (-(uintptr_t)allocated & (alignment - 1)) : NULL,
-                          .allocated = allocated};
+/* NULL without memory. posix_memalign() would pass by malloc's cache of freed blocks. */
+static void *obtain(size_t size, size_t alignment)
+{
+    struct mapping mapping = size >= MAPPED_FROM ? obtain_mapped(size, alignment) : (struct mapping){0};
+    struct block *block = malloc(sizeof *block + (mapping.address ? 0 : size + alignment));
+
+    if (!block) {
+        if (mapping.address)
+            unmap(mapping);
+        return NULL;
+    }
+    char *after = (char *)(block + 1);
+    char *address = mapping.address ? mapping.address : after + (-(uintptr_t)after & (alignment - 1));
+
+    if (!blocks.buckets)
+        keyed_queue_init(&blocks);
+    block->mapping = mapping;
+    keyed_queue_add(&blocks, key_of(address), &block->node);
+    return address;
 }
 
 static int find_alignment(MPI_Info handle, size_t *alignment)
@@ -207,17 +176,13 @@ static int allocate(MPI_Aint size, MPI_Info info, void **base)
         return ERROR(MPI_ERR_ARG, "size is %lld", (long long)size);
     TRY(find_alignment(info, &alignment));
     TRY(check_pointer(base, "baseptr"));
-    if (block_count >= slot_count / 2 && !resize(MAX(2 * slot_count, SLOTS_MIN)))
-        return ERROR_NO_MEMORY();
 
     const char *limit = capacity_exceeded((uint64_t)size, (uint64_t)size);
-    struct block block = limit ? (struct block){0} : obtain((size_t)size, alignment);
-    if (!block.address)
+    void *address = limit ? NULL : obtain((size_t)size, alignment);
+    if (!address)
         return ERROR(MPI_ERR_NO_MEM, "size is %lld, and there is not that much memory%s", (long long)size,
                      limit ? limit : memory_limits((size_t)size));
-    *slot_of(block.address) = block;
-    block_count++;
-    *base = block.address;
+    *base = address;
     return MPI_SUCCESS;
 }
 
@@ -225,14 +190,14 @@ static int release(void *base)
 {
     if (!base)
         return MPI_SUCCESS;
-    struct block *slot = block_count ? slot_of(base) : NULL;
-    if (!slot || !slot->address)
+    struct keyed_node **place = blocks.keys ? keyed_queue_place(&blocks, key_of(base)) : NULL;
+    if (!place || !*place)
         return ERROR(MPI_ERR_BASE, "base is %p, which did not come from MPI_Alloc_mem or has been freed", base);
-    if (slot->allocated)
-        free(slot->allocated);
-    else
-        retire_mapped(*slot);
-    vacate(slot);
+
+    struct block *block = CONTAINER_OF(keyed_queue_take(&blocks, place), struct block, node);
+    if (block->mapping.address)
+        retire_mapped(block->mapping);
+    free(block);
     return MPI_SUCCESS;
 }
 
@@ -240,11 +205,8 @@ void memory_stop(void)
 {
     while (spare_count > 0)
         unmap(take_spare(spare_count - 1));
-    if (block_count > 0)
-        return;
-    free(slots);
-    slots = NULL;
-    slot_count = 0;
+    if (blocks.buckets && blocks.keys == 0)
+        keyed_queue_clear(&blocks);
 }
 
 #include "api/core/memory.inc"
