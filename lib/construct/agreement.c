@@ -169,13 +169,17 @@ static int check_findings(const struct agreement *agreement)
     return construction_blame_pair(spec, "", MIN(one, other), MAX(one, other));
 }
 
+static uint32_t context_of(const struct agreement *agreement, const struct peer *peer)
+{
+    if (!agreement->contexts)
+        return agreement->construction->comm->context;
+    return agreement->contexts[place_after(agreement, place_of(agreement, peer), -agreement->place)];
+}
+
 static int set_contexts(const struct agreement *agreement, struct comm *comm, uint32_t offset)
 {
-    for (int rank = 0; agreement->contexts && rank < comm->remote_size; rank++) {
-        int index = place_after(agreement, place_of(agreement, comm_peer(comm, rank)), -agreement->place);
-
-        TRY(comm_set_context_at(comm, rank, agreement->contexts[index] + offset));
-    }
+    for (int rank = 0; agreement->contexts && rank < comm->remote_size; rank++)
+        TRY(comm_set_context_at(comm, rank, context_of(agreement, comm_peer(comm, rank)) + offset));
     return MPI_SUCCESS;
 }
 
@@ -216,12 +220,41 @@ int agreement_end(struct agreement *agreement, int error)
     return error;
 }
 
-int construction_agree(struct construction *construction)
+static int run(struct agreement *agreement, struct construction *construction)
 {
-    struct agreement agreement;
     struct schedule schedule;
 
     schedule_init(&schedule, construction->parent, FORM_BLOCKING);
-    add_steps(&schedule, &agreement, construction);
-    return agreement_end(&agreement, schedule_close(&schedule, MPI_SUCCESS));
+    add_steps(&schedule, agreement, construction);
+    return schedule_close(&schedule, MPI_SUCCESS);
+}
+
+int construction_agree(struct construction *construction)
+{
+    struct agreement agreement;
+
+    return agreement_end(&agreement, run(&agreement, construction));
+}
+
+int construction_unify_contexts(struct construction *construction)
+{
+    const struct comm *parent = construction->parent;
+    struct offer *offers = construction->local;
+    struct agreement agreement;
+    size_t count = ranks_in_both_groups(parent), same = 0;
+
+    while (same < count && offers[same].context == construction->own.context)
+        same++;
+    if (same == count)
+        return MPI_SUCCESS;
+    construction->own.fingerprint = 0; /* it has been compared, and may differ between the groups */
+
+    int error = run(&agreement, construction);
+
+    for (int i = 0; error == MPI_SUCCESS && i < (int)count; i++)
+        offers[i].context = context_of(&agreement, i < parent->size ? group_peer(parent->group, i)
+                                                                    : comm_peer(parent, i - parent->size));
+    construction->own.context = construction->comm->context;
+    free(agreement.contexts);
+    return error;
 }

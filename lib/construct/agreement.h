@@ -39,4 +39,7 @@ int agreement_start(struct agreement *agreement, struct construction *constructi
                     void *argument);
 int agreement_end(struct agreement *agreement, int error);
 
+/* After an exchange without errors: makes the contexts of the offers the same, so that no table of them is kept. */
+int construction_unify_contexts(struct construction *construction);
+
 #endif

@@ -147,7 +147,7 @@ int construction_exchange(struct construction *construction)
     TRY(check_offers(&construction->spec, construction->local, parent->size, ""));
     if (comm_is_inter(parent))
         TRY(check_offers(&construction->spec, construction->remote, parent->remote_size, "remote "));
-    return MPI_SUCCESS;
+    return construction_unify_contexts(construction);
 }
 
 /* The processes of one of the parent's groups that join this one. */

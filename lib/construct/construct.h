@@ -1,7 +1,7 @@
 /* How every communicator is made. Each process makes its own side first, with a context of its choice. Then all tell
- * each other an offer, in one allgather over the parent, and each works out the new groups by itself. Nothing has to be
- * agreed on or retried, so any number of threads may construct at once. Where the groups are known beforehand,
- * agreement.h takes the place of the allgather.
+ * each other an offer, in one allgather over the parent, and each works out the new groups by itself. If their contexts
+ * differ they try for a common one, but never wait for another construction, so any number of threads may construct at
+ * once. See agreement.h, which also takes the place of the allgather where the groups are known beforehand.
  *
  * A process with a bad argument still makes an offer, which says so. Then the call fails everywhere and nobody hangs.
  */

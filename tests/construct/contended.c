@@ -3,6 +3,16 @@
 
 enum { COUNT = 6 };
 
+static void check_split(MPI_Comm parent)
+{
+    MPI_Comm comm;
+
+    skew_contexts();
+    MPI_Comm_split(parent, 0, -rank_in(parent), &comm);
+    exercise(comm);
+    MPI_Comm_free(&comm);
+}
+
 /* Each process starts the duplicates in an order of its own, and makes private ones until all are complete. */
 static void check_contended(MPI_Comm parent)
 {
@@ -14,6 +24,7 @@ static void check_contended(MPI_Comm parent)
         MPI_Comm_dup(parent, &parents[i]);
     for (int i = 0; i < COUNT; i++)
         MPI_Comm_idup(parents[(i + rank) % COUNT], &copies[(i + rank) % COUNT], &requests[i]);
+    check_split(parent);
     while (!is_done) {
         skew_contexts();
         MPI_Testall(COUNT, requests, &is_done, MPI_STATUSES_IGNORE);

@@ -5,7 +5,7 @@
 #include <malloc.h>
 #include <minimpi/minimpi.h>
 
-enum { COPIES = 4, BYTES_A_ROUND = 40, HELD_MAX = 320 };
+enum { COPIES = 4, BYTES_A_ROUND = 40, HELD_MAX = 320, GROUP_MAX = 176 };
 
 static int rank, size, rounds;
 
@@ -49,6 +49,15 @@ static long held_by(MPI_Comm comms[])
     return (long)(before - mallinfo2().uordblks) / COPIES;
 }
 
+/* The engine may take in early messages meanwhile, so most ranks, not all, must be within the bound. */
+static void check_held(long held, long bound)
+{
+    int within = held <= bound;
+
+    MPI_Allreduce(MPI_IN_PLACE, &within, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    CHECK_THAT(SANITIZED || 2 * within > size, "%ld bytes are held", held);
+}
+
 static void check_cost(bool is_blocking, bool is_skewed)
 {
     MPI_Comm comms[COPIES];
@@ -59,16 +68,25 @@ static void check_cost(bool is_blocking, bool is_skewed)
             skew_contexts();
         duplicate(is_blocking, &comms[i]);
     }
-    /* The engine may take in early messages meanwhile, so most ranks, not all, must be within the bound. */
     long sent = (bytes_sent() - before) / COPIES, held = held_by(comms);
-    int is_within = held <= HELD_MAX;
 
-    MPI_Allreduce(MPI_IN_PLACE, &is_within, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     if (rank == 0)
         printf("%s%s: %ld bytes sent, %ld held\n", is_blocking ? "dup" : "idup", is_skewed ? ", skewed" : "", sent,
                held);
     CHECK_THAT(sent <= (long)(1 + is_skewed) * rounds * BYTES_A_ROUND, "%ld bytes were sent", sent);
-    CHECK_THAT(SANITIZED || 2 * is_within > size, "%ld bytes are held", held);
+    check_held(held, HELD_MAX);
+}
+
+/* Its group is a range, and its context is common. */
+static void check_split(void)
+{
+    MPI_Comm comms[COPIES];
+
+    for (int i = 0; i < COPIES; i++) {
+        skew_contexts();
+        MPI_Comm_split(MPI_COMM_WORLD, rank % 2, -rank, &comms[i]);
+    }
+    check_held(held_by(comms), HELD_MAX + GROUP_MAX);
 }
 
 int main(void)
@@ -83,6 +101,7 @@ int main(void)
         rounds++;
     for (int scene = 0; scene < 4; scene++)
         check_cost(scene % 2 == 0, scene >= 2);
+    check_split();
     MPI_Comm_free(&anchor);
     return MPI_Finalize();
 }
