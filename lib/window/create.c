@@ -7,11 +7,11 @@
 #include "lib/window/hints.h"
 #include "lib/window/keeper.h"
 #include "lib/window/loss.h"
+#include "lib/window/members.h"
 #include "lib/window/origin.h"
 #include "lib/window/serve.h"
 #include "lib/window/storage.h"
 #include "progress/settings.h"
-#include "support/capacity.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -24,11 +24,18 @@ struct window_spec {
     MPI_Win *win;
 };
 
+/* The halves of a number and their complements, whose largest values show whether all ranks have the same. */
+struct spread {
+    int halves[2], complements[2];
+};
+
 /* What the ranks settle first. Each is the largest of their values. */
 struct terms {
     int failure; /* 0, or the rank times FAILURE_CLASSES plus the error class */
     int key_size;
     int is_contiguous;
+    int from_first_with_memory; /* how many ranks there are from that one on */
+    struct spread size, unit;
 };
 
 enum { FAILURE_CLASSES = 128 };
@@ -57,6 +64,7 @@ void window_destroy(struct window *window)
     recent_window = NULL;
     window->object.handles = 0;
     serve_stop(window);
+    serve_forget(window);
     targets_stop(window);
     regions_clear(window);
     storage_release(window);
@@ -106,11 +114,16 @@ static int new_window(const struct window_spec *spec, struct comm *comm, struct 
     return MPI_SUCCESS;
 }
 
-/* Returns this rank's own error, or else one for the failure of another. */
+/* Returns this rank's own error, or else one for the failure of another. `terms` may be NULL. */
 static int agree(struct comm *comm, int error, struct terms *terms)
 {
+    int count = terms ? sizeof *terms / sizeof(int) : 1;
+    struct terms none;
+
+    if (!terms)
+        terms = &none;
     terms->failure = error ? comm->rank % (INT_MAX / FAILURE_CLASSES) * FAILURE_CLASSES + error_class_of(error) : 0;
-    TRY(coll_allreduce(comm, MPI_IN_PLACE, (int *)terms, sizeof *terms / sizeof(int), MPI_MAX));
+    TRY(coll_allreduce(comm, MPI_IN_PLACE, (int *)terms, count, MPI_MAX));
     if (error != MPI_SUCCESS || !terms->failure)
         return error;
     return ERROR(terms->failure % FAILURE_CLASSES, "rank %d could not make its part of the window: %s",
@@ -144,20 +157,16 @@ static int prepare(struct window *window, const struct creation_hints *hints, bo
     return add_memory(window);
 }
 
-static int gather_members(struct window *window, const struct memory_key *key, size_t largest_key)
+static struct spread spread_of(int64_t number)
 {
-    window->member_size = sizeof(struct member) + round_up(largest_key, alignof(struct member));
-    window->members = calloc((size_t)window->rank_count, window->member_size);
-    TRY(agree(window->comm, window->members ? MPI_SUCCESS : ERROR_NO_MEMORY(), &(struct terms){0}));
+    int low = (int)number, high = (int)(number >> 32);
 
-    struct member *own = (struct member *)window_member(window, window->comm->rank);
-    own->id = id_of_handle(window->object.handle, OBJECT_WINDOW);
-    own->size = (uint64_t)window->size;
-    own->unit = (uint64_t)window->unit;
-    own->cgroup = window_allocates(window->flavor) && window->size > 0 ? capacity_group() : 0;
-    own->key_size = key->size;
-    memcpy(own->key, key->bytes, key->size);
-    return coll_allgather(window->comm, MPI_IN_PLACE, window->members, window->member_size);
+    return (struct spread){{low, high}, {~low, ~high}};
+}
+
+static bool is_one_number(const struct spread *spread)
+{
+    return spread->halves[0] == ~spread->complements[0] && spread->halves[1] == ~spread->complements[1];
 }
 
 /* The collective part, for a window that every rank has begun. `*is_known` says that others may go on to use it. */
@@ -165,10 +174,17 @@ static int build(struct window *window, const struct creation_hints *hints, bool
 {
     struct memory_key key = {0};
     int error = prepare(window, hints, is_contiguous, &key);
-    struct terms terms = {.key_size = (int)key.size};
+    struct terms terms = {.key_size = (int)key.size,
+                          .from_first_with_memory = window->size > 0 ? window->rank_count - window->comm->rank : 0,
+                          .size = spread_of(window->size),
+                          .unit = spread_of(window->unit)};
 
     TRY(agree(window->comm, error, &terms));
-    TRY(gather_members(window, &key, (size_t)terms.key_size));
+    window->first_with_memory = (window->rank_count - terms.from_first_with_memory) % window->rank_count;
+    window->has_one_size = is_one_number(&terms.size);
+    window->has_one_unit = is_one_number(&terms.unit);
+    TRY(agree(window->comm, members_allocate(window, (size_t)terms.key_size), NULL));
+    TRY(members_gather(window, &key));
     error = is_contiguous ? storage_share_segment(window) : storage_check_sizes(window);
     if (is_contiguous && error == MPI_SUCCESS)
         error = add_memory(window);
@@ -176,7 +192,7 @@ static int build(struct window *window, const struct creation_hints *hints, bool
         error = keeper_start(window);
     *is_known = error == MPI_SUCCESS;
     /* No rank sends a frame before all are ready to serve it. */
-    return agree(window->comm, error, &terms);
+    return agree(window->comm, error, NULL);
 }
 
 static int begin(const struct window_spec *spec, struct comm *comm, struct window **window,

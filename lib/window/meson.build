@@ -9,6 +9,7 @@ library_sources += files(
   'keeper.c',
   'lock_word.c',
   'loss.c',
+  'members.c',
   'operations.c',
   'origin.c',
   'passive.c',

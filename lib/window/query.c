@@ -1,7 +1,8 @@
-/* What a window can be asked and told without talking to another process. */
+/* What a window can be asked and told outside its epochs. */
 #include "lib/core/attribute.h"
 #include "lib/core/text.h"
 #include "lib/window/epoch.h"
+#include "lib/window/members.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -22,7 +23,7 @@ static int make_visible(struct window *window, int rank, void **address)
     struct target *target;
 
     if (window->segment || rank == window->comm->rank) {
-        *address = window->segment ? window->segment + window_member(window, rank)->place : window->base;
+        *address = window->segment ? window->segment + member_of(window, rank)->place : window->base;
         return MPI_SUCCESS;
     }
     *address = NULL;
@@ -40,12 +41,18 @@ static int make_visible(struct window *window, int rank, void **address)
     return target->state == TARGET_EXPECTED ? epoch_open(window, rank, &target) : MPI_SUCCESS;
 }
 
-static int first_with_memory(const struct window *window)
+/* A rank of another node is asked only if the units differ. */
+static int find_unit(struct window *window, int rank, MPI_Aint *unit)
 {
-    for (int rank = 0; rank < window->rank_count; rank++)
-        if (window_member(window, rank)->size > 0)
-            return rank;
-    return 0;
+    const struct member *member = member_of(window, rank);
+    struct target *target;
+
+    *unit = member ? (MPI_Aint)member->unit : window->unit;
+    if (member || window->has_one_unit)
+        return MPI_SUCCESS;
+    TRY(target_reach(window, rank, &target));
+    *unit = (MPI_Aint)target->unit;
+    return MPI_SUCCESS;
 }
 
 static int query_shared(MPI_Win handle, int rank, MPI_Aint *size, MPI_Aint *unit, void *base)
@@ -61,10 +68,10 @@ static int query_shared(MPI_Win handle, int rank, MPI_Aint *size, MPI_Aint *unit
     if (window->flavor == MPI_WIN_FLAVOR_DYNAMIC)
         return ERROR(MPI_ERR_RMA_FLAVOR, "win is dynamic, so its ranks have no one base");
     if (rank == MPI_PROC_NULL)
-        rank = first_with_memory(window);
+        rank = window->first_with_memory;
     TRY(make_visible(window, rank, &address));
-    *size = address ? (MPI_Aint)window_member(window, rank)->size : 0;
-    *unit = (MPI_Aint)window_member(window, rank)->unit;
+    TRY(find_unit(window, rank, unit));
+    *size = address ? (MPI_Aint)member_of(window, rank)->size : 0;
     memcpy(base, &address, sizeof address);
     return MPI_SUCCESS;
 }

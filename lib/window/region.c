@@ -98,7 +98,8 @@ void region_describe(struct window *window, uint64_t offset, const struct minimp
 {
     struct range *range = range_set_at(&window->regions, offset);
 
-    *description = (struct description){.generation = atomic_load(&window->control->generation)};
+    *description =
+        (struct description){.generation = atomic_load(&window->control->generation), .unit = (uint64_t)window->unit};
     if (!range)
         return;
     description->range = *range;

@@ -8,7 +8,7 @@
 /* What a target tells of one of its regions. The range is empty if there is none at the offset that was asked about. */
 struct description {
     struct range range;
-    uint64_t generation;
+    uint64_t generation, unit;
     struct memory_key key;
 };
 
@@ -40,6 +40,9 @@ void region_describe(struct window *window, uint64_t offset, const struct minimp
                      struct description *description);
 
 void regions_clear(struct window *window);
+
+/* Asks a target about the region at `offset`, and waits. Returns an error code. */
+int target_describe(struct target *target, uint64_t offset, bool wants_key, struct description *description);
 
 /* Adds the view of a region that the target has described, in place of any that it overlaps. NULL without memory. */
 struct view *view_add(struct target *target, struct range range, const struct memory_key *key);

@@ -35,6 +35,8 @@ struct notice {
 /* A request is served from start to end under the lock, so one pair of buffers does for all. */
 static alignas(CACHE_LINE) char old_values[FRAME_DATA_MAX], new_values[FRAME_DATA_MAX];
 
+static struct keyed_queue windows_by_id;
+
 void serve_answer(struct window *window, const struct window_header *request, unsigned flags, uint64_t offset,
                   const void *data, size_t size)
 {
@@ -359,7 +361,8 @@ void serve_notify(struct target *receiver, enum window_frame kind, unsigned flag
 /* Returns NULL only for a window that may have gone because of a loss, or before a claim that crossed its loan. */
 static struct window *window_of(struct peer *peer, const struct window_header *header)
 {
-    struct window *window = id_table_find(&object_tables[OBJECT_WINDOW], header->window);
+    struct keyed_node *node = *keyed_queue_place(&windows_by_id, (struct queue_key){header->window, 0});
+    struct window *window = node ? CONTAINER_OF(node, struct window, by_id) : NULL;
 
     if (UNLIKELY(!window) && (has_abandoned_window || header->kind == FRAME_LEAVING || header->kind == FRAME_CLAIM))
         return NULL;
@@ -402,6 +405,9 @@ static void receive_parting(struct peer *peer, const void *header, const void *p
 
 void serve_start(struct window *window)
 {
+    if (!windows_by_id.buckets)
+        keyed_queue_init(&windows_by_id);
+    keyed_queue_add(&windows_by_id, (struct queue_key){window->comm->context, 0}, &window->by_id);
     list_init(&window->deferred);
     task_init(&window->deferred_task, serve_deferred);
     for (unsigned kind = FRAME_PUT; kind < FRAME_ANSWER; kind++)
@@ -416,4 +422,11 @@ void serve_stop(struct window *window)
     LIST_EACH (link, &window->deferred)
         drop(window, CONTAINER_OF(link, struct deferred, link));
     list_detach(&window->deferred_task.link);
+}
+
+void serve_forget(struct window *window)
+{
+    keyed_queue_remove(&windows_by_id, &window->by_id);
+    if (windows_by_id.keys == 0)
+        keyed_queue_clear(&windows_by_id);
 }

@@ -8,6 +8,9 @@
 void serve_start(struct window *window);
 void serve_stop(struct window *window);
 
+/* From now on no frame finds the window. */
+void serve_forget(struct window *window);
+
 /* Answers a request. `size` bytes of `data` go with it, and the origin finds `offset` beside the flags. */
 void serve_answer(struct window *window, const struct window_header *request, unsigned flags, uint64_t offset,
                   const void *data, size_t size);

@@ -1,6 +1,7 @@
 #include "lib/window/storage.h"
 
 #include "lib/coll/coll.h"
+#include "lib/window/members.h"
 #include "lib/window/region.h"
 #include "support/capacity.h"
 #include "support/system.h"
@@ -105,12 +106,12 @@ static uint64_t add_saturating(uint64_t a, uint64_t b)
 
 int storage_check_sizes(const struct window *window)
 {
-    uint64_t own_cgroup = window_member(window, window->comm->rank)->cgroup, of_node = 0, of_cgroup = 0;
+    uint64_t own_cgroup = member_of(window, window->comm->rank)->cgroup, of_node = 0, of_cgroup = 0;
 
-    for (int rank = 0; window_allocates(window->flavor) && rank < window->rank_count; rank++) {
-        const struct member *member = window_member(window, rank);
+    for (int index = 0; window_allocates(window->flavor) && index < window->member_count; index++) {
+        const struct member *member = member_at(window, index);
 
-        if (!peer_is_local(comm_peer(window->comm, rank)))
+        if (!peer_is_local(comm_peer(window->comm, (int)member->rank)))
             continue;
         of_node = add_saturating(of_node, member->size);
         if (own_cgroup && member->cgroup == own_cgroup)
@@ -127,7 +128,7 @@ static size_t lay_out_segment(struct window *window)
     size_t size = round_up((size_t)window->rank_count * sizeof(struct control), page_size());
 
     for (int rank = 0; rank < window->rank_count; rank++) {
-        struct member *member = (struct member *)window_member(window, rank);
+        struct member *member = member_at(window, rank);
 
         member->place = size;
         size += member->size;
@@ -172,7 +173,7 @@ int storage_share_segment(struct window *window)
     if (rank > 0)
         TRY(map_segment(window, &news.key, size));
     window->control = (struct control *)(void *)window->segment + rank;
-    window->base = window->segment + window_member(window, rank)->place;
+    window->base = window->segment + member_of(window, rank)->place;
     return MPI_SUCCESS;
 }
 

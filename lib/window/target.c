@@ -1,5 +1,6 @@
-/* The state that is kept for one rank of a window. It is made, and the rank's memory is mapped, on first use. */
+/* The state that is kept for one rank of a window. It is made, and the rank is asked or mapped, on first use. */
 #include "lib/window/loss.h"
+#include "lib/window/members.h"
 #include "lib/window/region.h"
 
 #include <stdlib.h>
@@ -45,7 +46,6 @@ static void add(struct window *window, struct target *target)
 
 struct target *target_of(struct window *window, int rank)
 {
-    const struct member *member = window_member(window, rank);
     struct target *target = window_target(window, rank);
 
     if (target)
@@ -53,12 +53,18 @@ struct target *target_of(struct window *window, int rank)
     target = malloc(sizeof *target);
     if (!target)
         return NULL;
-    *target = (struct target){.id = member->id,
-                              .size = member->size,
-                              .unit = member->unit,
+    *target = (struct target){.id = window_id_at(window, rank),
+                              .size = window->has_one_size ? (uint64_t)window->size : NOT_ASKED,
+                              .unit = window->has_one_unit ? (uint64_t)window->unit : NOT_ASKED,
                               .window = window,
                               .peer = comm_peer(window->comm, rank),
                               .rank = rank};
+
+    const struct member *member = member_of(window, rank);
+    if (member) {
+        target->size = member->size;
+        target->unit = member->unit;
+    }
     list_init(&target->operations);
     list_init(&target->in_epoch);
     list_init(&target->busy);
@@ -71,11 +77,24 @@ struct target *target_of(struct window *window, int rank)
 
 static struct control *map_control(struct target *target)
 {
-    const struct member *member = window_member(target->window, target->rank);
+    const struct member *member = member_of(target->window, target->rank);
 
-    if (target->window->access != ACCESS_MESSAGES && target->peer->transport->memory == local_memory())
+    if (member && target->window->access != ACCESS_MESSAGES && target->peer->transport->memory == local_memory())
         peer_memory_map(target->peer, member->key, member->key_size, sizeof(struct control), &target->control_remote);
     return target->control_remote.mapped;
+}
+
+/* Its engine answers if its application is away. */
+static int ask_for_size_and_unit(struct target *target)
+{
+    struct description description;
+
+    TRY(target_describe(target, 0, false, &description));
+    if (description.range.size > INT64_MAX || description.unit - 1 >= INT64_MAX)
+        channel_refuse(target->peer, "a window's description with a bad size or unit");
+    target->size = description.range.size;
+    target->unit = description.unit;
+    return MPI_SUCCESS;
 }
 
 static int probe(struct target *target)
@@ -85,6 +104,8 @@ static int probe(struct target *target)
     peer_connect(target->peer);
     if (peer_is_foreign(target->peer) && peer_is_local(target->peer))
         peer_await(target->peer);
+    if (target->size == NOT_ASKED || target->unit == NOT_ASKED)
+        TRY(ask_for_size_and_unit(target));
     TRY(target_check_intact(target));
     if (target->is_probed)
         return MPI_SUCCESS; /* by another thread, meanwhile */

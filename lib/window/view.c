@@ -3,6 +3,7 @@
  * The views of a dynamic window hold until the generation in the target's control block moves. An origin that cannot
  * map that block cannot tell, so it sends frames, which the target checks, and forgets when one is refused. For a large
  * transfer it asks for a key, which serves for that one only. */
+#include "lib/window/members.h"
 #include "lib/window/origin.h"
 #include "lib/window/region.h"
 
@@ -37,7 +38,7 @@ static void attach(const struct target *target, struct view *view, const struct 
     if (target->peer == own_peer)
         view->remote.mapped = window_address(window, view->node.range.start);
     else if (window->segment)
-        view->remote.mapped = window->segment + window_member(window, target->rank)->place;
+        view->remote.mapped = window->segment + member_of(window, target->rank)->place;
     else if (memory && key->size > 0 && key->size <= MINIMPI_KEY_MAX)
         view->is_attached =
             memory->attach(target->peer->endpoint, key->bytes, key->size, view->node.range.size, &view->remote);
@@ -69,7 +70,7 @@ static void note_generation(struct target *target, unsigned generation)
     target->generation = generation;
 }
 
-static int describe(struct target *target, uint64_t offset, bool wants_key, struct description *description)
+int target_describe(struct target *target, uint64_t offset, bool wants_key, struct description *description)
 {
     if (target->peer == own_peer) {
         region_describe(target->window, offset, NULL, description);
@@ -94,7 +95,7 @@ int view_ask(struct target *target, uint64_t start, bool wants_key, struct view 
     struct description description;
 
     *view = NULL;
-    TRY(describe(target, start, wants_key, &description));
+    TRY(target_describe(target, start, wants_key, &description));
     note_generation(target, (unsigned)description.generation);
     if (!description.range.size)
         return MPI_SUCCESS;

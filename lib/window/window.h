@@ -11,19 +11,9 @@
 #include "lib/window/patience.h"
 #include "lib/window/range.h"
 #include "progress/jobs/job.h"
+#include "support/keyed_queue.h"
 
 #include <assert.h>
-
-/* What every rank knows of every other. The key of its control block follows. */
-struct member {
-    uint64_t id, size, unit;
-    uint64_t cgroup; /* see capacity_group(); 0 if it allocates nothing */
-    union {
-        uint64_t key_size;
-        uint64_t place; /* of its memory in a contiguous window's segment, which needs no key */
-    };
-    unsigned char key[];
-};
 
 /* The kind of access epoch. A fence opens none until an operation follows, so EPOCH_FENCE may give way to another.
  * The passive kinds come last. */
@@ -91,6 +81,7 @@ struct window {
     const void *exclusive_thread; /* that took the latest */
 
     /* As a target. */
+    struct keyed_node by_id; /* see serve.c */
     struct control *control;
     struct range_set regions, empty_regions; /* struct region */
     bool is_exposed;                         /* between MPI_Win_post and MPI_Win_wait */
@@ -109,7 +100,10 @@ struct window {
     int int_unit, flavor;
     enum access_choice access;
     char *segment; /* of a contiguous shared window: all ranks' control blocks, then their memory; otherwise NULL */
-    char *members;
+    bool has_one_size, has_one_unit; /* on all ranks */
+    int first_with_memory;           /* or 0 */
+    char *members;                   /* see members.h */
+    int member_count;
     size_t member_size;
     struct storage storage;
 
@@ -125,9 +119,11 @@ enum target_state {
     TARGET_VOID /* it was open when the window broke */
 };
 
+#define NOT_ASKED UINT64_MAX
+
 /* Our dealings with one rank of a window, which may be our own. It lasts as long as the window. */
 struct target {
-    uint64_t size, unit;
+    uint64_t size, unit;     /* NOT_ASKED until target_reach(), unless creation has told us */
     struct control *control; /* NULL if it cannot be mapped */
     char *mapped;            /* its memory, if that and the control block are mapped and the window is not dynamic */
     enum target_state state;
@@ -218,15 +214,10 @@ static inline bool window_allocates(int flavor)
 
 void window_destroy(struct window *window);
 
-static inline const struct member *window_member(const struct window *window, int rank)
-{
-    return (const struct member *)(const void *)(window->members + (size_t)rank * window->member_size);
-}
-
-/* What a rank calls the window in the frames that it receives. */
+/* What a rank calls the window in the frames that it receives, which others so know without asking. */
 static inline uint64_t window_id_at(const struct window *window, int rank)
 {
-    return window_member(window, rank)->id;
+    return comm_context_at(window->comm, rank);
 }
 
 static inline struct target **window_bucket(const struct window *window, int rank)
@@ -281,7 +272,8 @@ struct target *target_of(struct window *window, int rank);
 /* The slow part of target_reach(). */
 int target_probe(struct window *window, int rank, struct target **result);
 
-/* As target_of(), for a rank that we are about to access: it maps what can be mapped. Returns an error code. */
+/* As target_of(), for a rank that we are about to access: it learns its size and unit, for which it may
+ * wait, and maps what can be mapped. Returns an error code. */
 static inline int target_reach(struct window *window, int rank, struct target **result)
 {
     *result = window_target(window, rank);

@@ -17,6 +17,7 @@ mpi_tests += [
   {'source': 'window/threads.c', 'ranks': [3], 'threads': true},
   {'source': 'window/tickets.c', 'ranks': [2, 6], 'threads': true},
   {'source': 'window/transfer.c', 'ranks': [1, 3]},
+  {'source': 'window/unequal.c', 'ranks': [3], 'threads': true},
   {'source': 'window/unflushed.c', 'ranks': [2], 'variants': ['plain']},
   {'source': 'window/unmappable.c', 'ranks': [3]},
 ]
@@ -28,3 +29,6 @@ foreach victims : ['first', 'last', 'all']
     mpi_tests += {'source': 'window/first_window.c', 'ranks': [2], 'args': [flavor, victims]} + with_each_fault
   endforeach
 endforeach
+
+# It needs many nodes, so transports/network runs it.
+window_creation_cost = executable('window_creation_cost', 'creation_cost.c', kwargs: mpi_program)
