@@ -12,6 +12,7 @@
 #include "progress/path.h"
 #include "progress/settings.h"
 #include "progress/start.h"
+#include "support/capacity.h"
 #include "support/system.h"
 
 #include <errno.h>
@@ -86,7 +87,7 @@ static void lose(struct minimpi_name name, const char *cause)
 /* Half of what the node has left, shared among its ranks, and no more than the kernel lets this user lock. */
 static uint64_t default_registered_max(void)
 {
-    uint64_t share = memory_available() / 2 / host->local_size;
+    uint64_t share = capacity_left() / 2 / host->local_size;
     struct rlimit limit;
 
     if (geteuid() != 0 && getrlimit(RLIMIT_MEMLOCK, &limit) == 0)

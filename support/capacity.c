@@ -3,14 +3,14 @@
 #include "support/compiler.h"
 #include "support/system.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/sysinfo.h>
 
-enum { ALWAYS_POSSIBLE = 1 << 20, TEXT_MAX = 4096 };
+enum { ALWAYS_POSSIBLE = 1 << 20 };
 
 /* The memory controller's files, in each version of cgroups. */
 struct controller {
@@ -36,22 +36,6 @@ struct capacity {
 };
 
 static struct capacity known;
-
-/* The number after `field` at the start of a line, or `otherwise`. */
-static uint64_t read_number(const char *folder, const char *name, const char *field, uint64_t otherwise)
-{
-    char path[PATH_MAX], text[TEXT_MAX] = "\n", wanted[32], *end;
-
-    if (!name || snprintf(path, sizeof path, "%s/%s", folder, name) >= (int)sizeof path)
-        return otherwise;
-    read_short_file(path, text + 1, sizeof text - 1);
-    snprintf(wanted, sizeof wanted, "\n%s", field);
-    const char *line = strstr(text, wanted);
-    if (!line)
-        return otherwise;
-    uint64_t number = strtoull(line + strlen(wanted), &end, 10);
-    return end == line + strlen(wanted) ? otherwise : number;
-}
 
 /* `limits` are the lowest that the node and the cgroups below this one have. */
 static void add_cgroup(struct capacity *capacity, struct limits *limits, const struct controller *controller,
@@ -94,7 +78,7 @@ static void add_hierarchy(struct capacity *capacity, struct limits limits, const
 static struct capacity measure(void)
 {
     struct limits limits = {UINT64_MAX / 2, 0, UINT64_MAX};
-    char memberships[TEXT_MAX];
+    char memberships[SHORT_FILE_MAX];
     struct sysinfo node;
 
     if (sysinfo(&node) == 0) {
@@ -140,7 +124,19 @@ const char *capacity_exceeded(uint64_t of_node, uint64_t of_group)
 
 uint64_t capacity_left(void)
 {
-    uint64_t of_node = memory_available(), of_group = measure().group_left;
+    uint64_t of_node = read_number("/proc", "meminfo", "MemAvailable:", UINT64_MAX / 1024) * 1024;
+    uint64_t of_group = measure().group_left;
 
     return MIN(of_node, of_group);
+}
+
+const char *memory_limits(size_t wanted)
+{
+    static char text[300];
+    uint64_t available = capacity_left();
+
+    if (available >= wanted)
+        return resource_limits(ENOMEM);
+    snprintf(text, sizeof text, "; %llu bytes are available%s", (unsigned long long)available, resource_limits(ENOMEM));
+    return text;
 }

@@ -3,6 +3,7 @@
 #ifndef SUPPORT_CAPACITY_H
 #define SUPPORT_CAPACITY_H
 
+#include <stddef.h>
 #include <stdint.h>
 
 /* A name for the cgroup that limits this process most. Processes of a node that have the same one share that limit. */
@@ -14,5 +15,8 @@ const char *capacity_exceeded(uint64_t of_node, uint64_t of_group);
 
 /* Bytes that can be touched now without swapping or passing a cgroup's limit. Any thread may ask. */
 uint64_t capacity_left(void);
+
+/* resource_limits() for ENOMEM, after the memory that is left if that is less than was wanted. */
+const char *memory_limits(size_t wanted);
 
 #endif

@@ -11,8 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { STATUS_MAX = 4096 };
-
 static long status_number(const char *status, const char *field)
 {
     const char *found = strstr(status, field);
@@ -20,17 +18,17 @@ static long status_number(const char *status, const char *field)
     return found ? strtol(found + strlen(field), NULL, 10) : 0;
 }
 
-static void read_status(pid_t process, char status[STATUS_MAX])
+static void read_status(pid_t process, char status[SHORT_FILE_MAX])
 {
     char path[32];
 
     snprintf(path, sizeof path, "/proc/%d/status", process);
-    read_short_file(path, status, STATUS_MAX);
+    read_short_file(path, status, SHORT_FILE_MAX);
 }
 
 bool process_is_held(pid_t process)
 {
-    char status[STATUS_MAX];
+    char status[SHORT_FILE_MAX];
 
     read_status(process, status);
     return strstr(status, "\nState:\tT") || status_number(status, "\nTracerPid:") != 0;
@@ -39,7 +37,7 @@ bool process_is_held(pid_t process)
 /* Linux takes a process's memory from it before it closes the descriptors. */
 bool process_is_dying(pid_t process)
 {
-    char status[STATUS_MAX];
+    char status[SHORT_FILE_MAX];
 
     read_status(process, status);
     return strstr(status, "\nThreads:") && !strstr(status, "\nVmSize:");
@@ -47,10 +45,7 @@ bool process_is_dying(pid_t process)
 
 unsigned process_thread_count(void)
 {
-    char status[STATUS_MAX];
-
-    read_short_file("/proc/self/status", status, sizeof status);
-    return (unsigned)status_number(status, "\nThreads:");
+    return (unsigned)read_number("/proc/self", "status", "Threads:", 0);
 }
 
 pid_t process_parent(pid_t process)

@@ -3,12 +3,11 @@
 #include "support/clock.h"
 #include "support/compiler.h"
 #include "support/descriptor.h"
-#include "support/lines.h"
 #include "support/message.h"
-#include "support/text.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <linux/futex.h>
 #include <linux/membarrier.h>
 #include <signal.h>
@@ -58,50 +57,19 @@ void read_short_file(const char *path, char *text, size_t size)
     text[MAX(length, 0)] = '\0';
 }
 
-struct figure {
-    const char *field;
-    uint64_t value;
-};
-
-static bool take_figure(char *line, void *argument)
+uint64_t read_number(const char *folder, const char *name, const char *field, uint64_t otherwise)
 {
-    struct figure *figure = argument;
-    char *end;
+    char path[PATH_MAX], text[SHORT_FILE_MAX] = "\n", wanted[32], *end;
 
-    if (!starts_with(line, figure->field))
-        return false;
-    line += strlen(figure->field);
-    figure->value = strtoull(line, &end, 10);
-    return end != line;
-}
-
-/* The number after `field` at the start of a line, times `unit`; UINT64_MAX if there is none. */
-static uint64_t read_figure(const char *path, const char *field, uint64_t unit)
-{
-    struct figure figure = {field, 0};
-
-    return find_line(path, take_figure, &figure) ? figure.value * unit : UINT64_MAX;
-}
-
-/* The container's limit, less the memory in it that cannot be reclaimed. */
-static uint64_t container_room(void)
-{
-    uint64_t limit = read_figure("/sys/fs/cgroup/memory.max", "", 1);
-
-    if (limit == UINT64_MAX)
-        return read_figure("/sys/fs/cgroup/memory/memory.limit_in_bytes", "", 1);
-    uint64_t anonymous = read_figure("/sys/fs/cgroup/memory.stat", "anon ", 1);
-    uint64_t shared = read_figure("/sys/fs/cgroup/memory.stat", "shmem ", 1);
-    if (anonymous == UINT64_MAX || shared == UINT64_MAX)
-        return limit;
-    return limit - MIN(limit, anonymous + shared);
-}
-
-uint64_t memory_available(void)
-{
-    uint64_t machine = read_figure("/proc/meminfo", "MemAvailable:", 1024), container = container_room();
-
-    return MIN(machine, container);
+    if (!name || snprintf(path, sizeof path, "%s/%s", folder, name) >= (int)sizeof path)
+        return otherwise;
+    read_short_file(path, text + 1, sizeof text - 1);
+    snprintf(wanted, sizeof wanted, "\n%s", field);
+    const char *line = strstr(text, wanted);
+    if (!line)
+        return otherwise;
+    uint64_t number = strtoull(line + strlen(wanted), &end, 10);
+    return end == line + strlen(wanted) ? otherwise : number;
 }
 
 int processors_allowed(pid_t thread, struct processors *allowed)
@@ -146,7 +114,7 @@ const char *resource_limits(int error)
                   {RLIMIT_DATA, {ENOMEM, EAGAIN}, 'd', 1024},
                   {RLIMIT_FSIZE, {EFBIG, EFBIG}, 'f', 1024}};
     static char text[200];
-    uint64_t tasks_max = error == EAGAIN ? read_figure("/sys/fs/cgroup/pids.max", "", 1) : UINT64_MAX;
+    uint64_t tasks_max = error == EAGAIN ? read_number("/sys/fs/cgroup", "pids.max", "", UINT64_MAX) : UINT64_MAX;
     struct rlimit limit;
 
     *text = '\0';
@@ -165,17 +133,6 @@ const char *resource_error(int error)
     static char text[300];
 
     snprintf(text, sizeof text, "%s%s", strerror(error), resource_limits(error));
-    return text;
-}
-
-const char *memory_limits(size_t wanted)
-{
-    static char text[300];
-    uint64_t available = memory_available();
-
-    if (available >= wanted)
-        return resource_limits(ENOMEM);
-    snprintf(text, sizeof text, "; %llu bytes are available%s", (unsigned long long)available, resource_limits(ENOMEM));
     return text;
 }
 

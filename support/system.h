@@ -23,11 +23,13 @@ void remote_fence(enum fence_scope scope);
 void futex_wait(atomic_uint *word, unsigned value, uint64_t deadline);
 void futex_wake(atomic_uint *word);
 
+enum { SHORT_FILE_MAX = 4096 };
+
 /* For the files of /proc. It cuts the text to fit, and leaves it empty if the file cannot be read. */
 void read_short_file(const char *path, char *text, size_t size);
 
-/* Bytes that can still be had without swapping or passing the container's limit. UINT64_MAX if that is unknown. */
-uint64_t memory_available(void);
+/* The number after `field` at the start of a line of such a file, or `otherwise`. `name` may be NULL. */
+uint64_t read_number(const char *folder, const char *name, const char *field, uint64_t otherwise);
 
 enum { PROCESSORS_MAX = 8192 }; /* the most that Linux can be built for; a cpu_set_t holds only 1024 */
 
@@ -50,14 +52,11 @@ uint32_t runnable_threads(void);
 int thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument);
 
 /* For the end of a message about the failure to get memory, a descriptor, a thread or a process: the limits that may be
- * its cause, each as "; ulimit -n is 64". These three texts are valid until the next call of any of them. */
+ * its cause, each as "; ulimit -n is 64". These two texts are valid until the next call of either. */
 const char *resource_limits(int error);
 
 /* The same after strerror(). */
 const char *resource_error(int error);
-
-/* The same for ENOMEM, with the memory that is available if that is less than was wanted. */
-const char *memory_limits(size_t wanted);
 
 /* Closes `*descriptor` if it is open, and sets it to -1. */
 void descriptor_close(int *descriptor);

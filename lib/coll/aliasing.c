@@ -1,6 +1,6 @@
 #include "lib/coll/aliasing.h"
 
-#include "support/system.h"
+#include "support/capacity.h"
 
 /* Up to this many blocks are compared in pairs. More count as one span, so that the work stays linear. */
 enum { PAIRED_BLOCKS = 64 };

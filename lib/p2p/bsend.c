@@ -4,8 +4,8 @@
 #include "lib/core/session.h"
 #include "lib/p2p/arguments.h"
 #include "progress/settings.h"
+#include "support/capacity.h"
 #include "support/message.h"
-#include "support/system.h"
 
 #include <stdlib.h>
 

@@ -2,7 +2,7 @@
 #include "lib/core/status.h"
 #include "lib/datatype/overlap.h"
 #include "lib/p2p/arguments.h"
-#include "support/system.h"
+#include "support/capacity.h"
 
 #include <stdlib.h>
 
