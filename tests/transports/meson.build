@@ -66,6 +66,16 @@ networks += {
 unit_tests += {'source': 'transports/late_room.c'}
 unit_tests += {'source': 'transports/packets.c', 'dependencies': net}
 
+# A job of many nodes needs a network, though this one sends nothing.
+mpi_tests += {
+  'source': 'pmi/million.c',
+  'ranks': [0],
+  'env': {'MINIMPI_NETWORK': erratic_plugin.full_path()},
+  'depends': erratic_plugin,
+  'variants': ['plain'],
+  'one_node': 'it is its own launcher',
+}
+
 # With a network, leaving a job waits for the other ranks, which a failed start must not do.
 mpi_tests += {
   'source': 'init/start.c',
