@@ -6,6 +6,19 @@
 #include "progress/placeholder.h"
 #include "transports/contexts/relay.h"
 
+/* Only if either of the two peers is a tenant. */
+struct meter {
+    void *endpoint;       /* the network's */
+    uint32_t unconfirmed; /* the weight of our frames for which it has given no receipt */
+    uint32_t taken;       /* that of its frames for which we have given none */
+};
+
+static struct meter *meter_of(struct peer *peer)
+{
+    _Static_assert(sizeof(struct meter) <= sizeof peer->meter_state, "struct peer has too little room");
+    return (void *)peer->meter_state;
+}
+
 struct receipt {
     uint8_t kind;
     uint32_t weight;
@@ -22,12 +35,12 @@ enum minimpi_result meter_send(void *argument, const struct minimpi_frame *frame
     struct peer *peer = argument;
     uint32_t weight = weight_of(frame->header, frame->size);
 
-    if (weight && peer->meter.unconfirmed >= RELAY_WINDOW)
+    if (weight && meter_of(peer)->unconfirmed >= RELAY_WINDOW)
         return MINIMPI_RETRY;
 
-    enum minimpi_result result = paths.network.transport->send(peer->meter.endpoint, frame);
+    enum minimpi_result result = paths.network.transport->send(meter_of(peer)->endpoint, frame);
     if (result != MINIMPI_RETRY)
-        peer->meter.unconfirmed += weight;
+        meter_of(peer)->unconfirmed += weight;
     return result;
 }
 
@@ -35,7 +48,7 @@ void meter_start(struct peer *peer)
 {
     if (peer->is_lost || peer->transport->send == meter_send)
         return;
-    peer->meter.endpoint = peer->endpoint;
+    meter_of(peer)->endpoint = peer->endpoint;
     peer_use_placeholder(peer, &paths.network, PLACEHOLDER_METERED);
 }
 
@@ -44,10 +57,10 @@ void meter_deliver(void *sender, const void *header, size_t header_size, const v
     struct peer *peer = sender;
 
     channel_deliver(peer, header, header_size, payload, size);
-    peer->meter.taken += weight_of(header, size);
-    if (peer->meter.taken >= RELAY_RECEIPT_STEP) {
-        channel_post_first(peer, &(struct receipt){FRAME_KIND_RECEIPT, peer->meter.taken}, sizeof(struct receipt));
-        peer->meter.taken = 0;
+    meter_of(peer)->taken += weight_of(header, size);
+    if (meter_of(peer)->taken >= RELAY_RECEIPT_STEP) {
+        channel_post_first(peer, &(struct receipt){FRAME_KIND_RECEIPT, meter_of(peer)->taken}, sizeof(struct receipt));
+        meter_of(peer)->taken = 0;
     }
 }
 
@@ -56,7 +69,7 @@ static void take_receipt(struct peer *peer, const void *header, const void *payl
     (void)payload;
     (void)size;
     /* The first frames may have left before the meter started. */
-    peer->meter.unconfirmed -= MIN(((const struct receipt *)header)->weight, peer->meter.unconfirmed);
+    meter_of(peer)->unconfirmed -= MIN(((const struct receipt *)header)->weight, meter_of(peer)->unconfirmed);
 }
 
 void meters_open(void)

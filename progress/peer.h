@@ -21,24 +21,9 @@ struct peer {
     bool is_awaited_urgently;                  /* the last frame that asked for an answer was one of channel_await() */
     bool is_lost;                              /* see job.h; valid at any time */
 
-    /* Only if either of the two is a tenant: see meter.c. */
-    struct {
-        void *endpoint;       /* the network's */
-        uint32_t unconfirmed; /* the weight of our frames for which it has given no receipt */
-        uint32_t taken;       /* that of its frames for which we have given none */
-    } meter;
-
-    /* The point-to-point protocol's state for this pair. */
-    struct {
-        struct request *receive;    /* where the rest of the eager message that is arriving goes: here, */
-        struct unexpected *message; /* or here */
-        uint32_t missing;           /* bytes of it */
-        uint32_t rendezvous_sends;  /* our rendezvous sends to it that are not finished */
-        bool is_throttling;         /* it has asked us to send only envelopes */
-        bool is_throttled;          /* we have asked the same of it */
-        bool has_sent_unexpected;
-        struct peer *next_throttled;
-    } p2p;
+    /* Room for what others keep for this pair, which only they look into. It lies here to save them a load. */
+    uint64_t meter_state[2];    /* see meter.c */
+    uint64_t protocol_state[5]; /* of the point-to-point protocol */
 };
 
 struct job {

@@ -167,7 +167,7 @@ void group_stop_session(struct session *session)
     }
 }
 
-bool groups_owe_foreign(void)
+bool groups_have_foreign(bool (*test)(const struct peer *peer))
 {
     const struct id_table *table = &object_tables[OBJECT_GROUP];
 
@@ -175,7 +175,7 @@ bool groups_owe_foreign(void)
         const struct group *group = id_table_at(table, index);
 
         for (int rank = 0; group && group->has_foreign && rank < group->size; rank++)
-            if (peer_is_foreign(group->members[rank]) && group->members[rank]->p2p.rendezvous_sends > 0)
+            if (peer_is_foreign(group->members[rank]) && test(group->members[rank]))
                 return true;
     }
     return false;

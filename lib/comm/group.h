@@ -75,8 +75,8 @@ void placement_free(struct placement *placement);
 /* Takes back the user's handles to the groups of a session, or with NULL of the world model. */
 void group_stop_session(struct session *session);
 
-/* Whether a large message to a member of another job, in any group, still needs this process. */
-bool groups_owe_foreign(void);
+/* Whether any group has a member of another job that passes the test. */
+bool groups_have_foreign(bool (*test)(const struct peer *peer));
 
 /* Before the peers go: groups may outlive them. */
 void groups_release_foreign(void);

@@ -5,6 +5,7 @@
 #include "lib/dynamic/spawn.h"
 #include "lib/init/lifetime.h"
 #include "lib/p2p/p2p.h"
+#include "lib/p2p/pair.h"
 #include "lib/pmi/launcher.h"
 #include "support/message.h"
 
@@ -58,7 +59,7 @@ static bool is_settled(void *unused)
 /* Other jobs take no part in the meetings, and may receive later. */
 static bool has_served_other_jobs(void *unused)
 {
-    return is_settled(unused) && !groups_owe_foreign();
+    return is_settled(unused) && !groups_have_foreign(pair_has_open_sends);
 }
 
 /* After the first meeting every message or its RTS has been sent, and whatever will ever match has matched. After the

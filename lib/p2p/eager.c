@@ -27,7 +27,7 @@ bool send_at_once(const struct route *route, const struct cursor *cursor)
 
 static bool is_eager(const struct request *request, const struct peer *peer)
 {
-    return request->bytes <= EAGER_MAX && request->mode != SEND_SYNCHRONOUS && !peer->p2p.is_throttling;
+    return request->bytes <= EAGER_MAX && request->mode != SEND_SYNCHRONOUS && !pair_with(peer)->is_throttling;
 }
 
 /* The protocol is chosen only now, since the receiver may have throttled us while the message was in the backlog. */
@@ -63,7 +63,7 @@ void send_start(struct request *request, const struct route *route, const struct
 
     /* The throttle may have been lifted since we last polled, and a rendezvous would then wait for a receive
      * needlessly. */
-    if (UNLIKELY(route->peer->p2p.is_throttling))
+    if (UNLIKELY(pair_with(route->peer)->is_throttling))
         progress_catch_up();
     request->cursor = *cursor;
     request->route = *route;
@@ -148,7 +148,7 @@ static NOINLINE void keep(struct peer *peer, struct envelope envelope, size_t wh
     message->rts.sender = 0;
     message->size = whole;
     store(message, payload, size);
-    peer->p2p.message = size < whole ? message : NULL;
+    pair_with(peer)->message = size < whole ? message : NULL;
 }
 
 static void on_eager(struct peer *peer, const void *bytes, const void *payload, size_t size)
@@ -158,9 +158,9 @@ static void on_eager(struct peer *peer, const void *bytes, const void *payload, 
     struct envelope envelope = {(uint32_t)(header->kind_size_context >> 32), (int32_t)header->source_tag,
                                 (int32_t)(header->source_tag >> 32)};
 
-    if (UNLIKELY(size > whole || whole > EAGER_MAX || peer->p2p.missing))
+    if (UNLIKELY(size > whole || whole > EAGER_MAX || pair_with(peer)->missing))
         channel_refuse(peer, "an eager message of a wrong size");
-    peer->p2p.missing = (uint32_t)(whole - size);
+    pair_with(peer)->missing = (uint32_t)(whole - size);
 
     struct request *request = match_take_posted(envelope);
     if (!request) {
@@ -172,25 +172,25 @@ static void on_eager(struct peer *peer, const void *bytes, const void *payload, 
     if (LIKELY(size == whole))
         request_complete(request);
     else
-        peer->p2p.receive = request;
+        pair_with(peer)->receive = request;
 }
 
 static void on_more(struct peer *peer, const void *header, const void *payload, size_t size)
 {
-    struct request *request = peer->p2p.receive;
+    struct request *request = pair_with(peer)->receive;
 
     (void)header;
-    if (size == 0 || size > peer->p2p.missing)
+    if (size == 0 || size > pair_with(peer)->missing)
         channel_refuse(peer, "more of a message than it announced");
-    peer->p2p.missing -= (uint32_t)size;
+    pair_with(peer)->missing -= (uint32_t)size;
     if (request)
         absorb(request, payload, size);
     else
-        store(peer->p2p.message, payload, size);
-    if (peer->p2p.missing)
+        store(pair_with(peer)->message, payload, size);
+    if (pair_with(peer)->missing)
         return;
-    peer->p2p.receive = NULL;
-    peer->p2p.message = NULL;
+    pair_with(peer)->receive = NULL;
+    pair_with(peer)->message = NULL;
     if (request)
         request_complete(request);
 }
@@ -207,8 +207,8 @@ void receive_unexpected(struct request *request, struct unexpected *message)
         if (message->stored == message->size || transfer_gives_up(request, peer)) {
             request_complete(request);
         } else {
-            peer->p2p.receive = request;
-            peer->p2p.message = NULL;
+            pair_with(peer)->receive = request;
+            pair_with(peer)->message = NULL;
         }
     }
     unexpected_free(message);
@@ -216,10 +216,10 @@ void receive_unexpected(struct request *request, struct unexpected *message)
 
 void eager_note_loss(struct peer *peer)
 {
-    struct request *request = peer->p2p.receive;
+    struct request *request = pair_with(peer)->receive;
 
-    peer->p2p.receive = NULL;
-    peer->p2p.message = NULL;
+    pair_with(peer)->receive = NULL;
+    pair_with(peer)->message = NULL;
     if (request && transfer_gives_up(request, peer))
         request_complete(request);
 }

@@ -31,7 +31,7 @@ static void on_throttle(struct peer *peer, const void *header, const void *paylo
     (void)header;
     (void)payload;
     (void)size;
-    peer->p2p.is_throttling = !peer->p2p.is_throttling;
+    pair_with(peer)->is_throttling = !pair_with(peer)->is_throttling;
 }
 
 void flow_start(void)
@@ -44,15 +44,15 @@ void flow_start(void)
 
 void flow_note_arrival(struct peer *peer)
 {
-    if (UNLIKELY(!peer->p2p.has_sent_unexpected)) {
-        peer->p2p.has_sent_unexpected = true;
+    if (UNLIKELY(!pair_with(peer)->has_sent_unexpected)) {
+        pair_with(peer)->has_sent_unexpected = true;
         senders++;
         set_threshold();
     }
-    if (LIKELY(counters.unexpected.now < threshold) || peer->p2p.is_throttled)
+    if (LIKELY(counters.unexpected.now < threshold) || pair_with(peer)->is_throttled)
         return;
-    peer->p2p.is_throttled = true;
-    peer->p2p.next_throttled = throttled;
+    pair_with(peer)->is_throttled = true;
+    pair_with(peer)->next_throttled = throttled;
     throttled = peer;
     peer_hold(peer);
     switch_throttle(peer);
@@ -63,8 +63,8 @@ static void release_throttled(void)
     while (throttled) {
         struct peer *peer = throttled;
 
-        throttled = peer->p2p.next_throttled;
-        peer->p2p.is_throttled = false;
+        throttled = pair_with(peer)->next_throttled;
+        pair_with(peer)->is_throttled = false;
         switch_throttle(peer);
         peer_release(peer);
     }
@@ -80,18 +80,18 @@ void flow_note_departure(void)
 void flow_note_loss(struct peer *peer)
 {
     /* Sends to a throttling peer take the slow path, which finds the loss. */
-    peer->p2p.is_throttling = true;
-    senders -= peer->p2p.has_sent_unexpected;
-    peer->p2p.has_sent_unexpected = false;
+    pair_with(peer)->is_throttling = true;
+    senders -= pair_with(peer)->has_sent_unexpected;
+    pair_with(peer)->has_sent_unexpected = false;
     set_threshold();
-    if (!peer->p2p.is_throttled)
+    if (!pair_with(peer)->is_throttled)
         return;
 
     struct peer **place = &throttled;
     while (*place != peer)
-        place = &(*place)->p2p.next_throttled;
-    *place = peer->p2p.next_throttled;
-    peer->p2p.is_throttled = false;
+        place = &pair_with(*place)->next_throttled;
+    *place = pair_with(peer)->next_throttled;
+    pair_with(peer)->is_throttled = false;
     peer_release(peer);
 }
 

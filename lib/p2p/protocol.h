@@ -22,6 +22,7 @@
 #include "lib/p2p/loss.h"
 #include "lib/p2p/match.h"
 #include "lib/p2p/p2p.h"
+#include "lib/p2p/pair.h"
 #include "progress/jobs/job.h"
 
 #include <limits.h>
@@ -217,7 +218,7 @@ static ALWAYS_INLINE bool send_in_one_frame(const struct route *route, const str
     struct minimpi_frame frame = {.header = &header, .header_size = sizeof header, .size = (uint32_t)size};
     struct cursor copy;
 
-    if (UNLIKELY(size > peer->payload_step || size > EAGER_MAX || peer->p2p.is_throttling))
+    if (UNLIKELY(size > peer->payload_step || size > EAGER_MAX || pair_with(peer)->is_throttling))
         return false;
     if (LIKELY(!cursor->type)) {
         frame.data = (const void *)((uintptr_t)cursor->base + cursor->position);

@@ -53,7 +53,7 @@ static void drop_hold(struct rendezvous *rendezvous)
 
     if (--rendezvous->holds > 0)
         return;
-    rendezvous->peer->p2p.rendezvous_sends--;
+    pair_with(rendezvous->peer)->rendezvous_sends--;
     open_rendezvous--;
     discard(rendezvous);
     peer_release(request->route.peer);
@@ -107,8 +107,8 @@ bool rendezvous_send(struct request *request)
                                       .completion = {on_completion}};
 
     struct rts_header header = {.kind = FRAME_RTS,
-                                .has_data = request->bytes <= MINIMPI_PAYLOAD_MIN && !peer->p2p.is_throttling,
-                                .is_busy = open_rendezvous - peer->p2p.rendezvous_sends >= BUSY_WITH_OTHERS,
+                                .has_data = request->bytes <= MINIMPI_PAYLOAD_MIN && !pair_with(peer)->is_throttling,
+                                .is_busy = open_rendezvous - pair_with(peer)->rendezvous_sends >= BUSY_WITH_OTHERS,
                                 .envelope = request->route.envelope,
                                 .size = request->bytes,
                                 .sender = pool_id(&rendezvous->item)};
@@ -123,7 +123,7 @@ bool rendezvous_send(struct request *request)
         flow_unpolled += request->bytes;
     request->rendezvous = rendezvous;
     peer_hold(peer);
-    peer->p2p.rendezvous_sends++;
+    pair_with(peer)->rendezvous_sends++;
     open_rendezvous++;
     progress_work_begin();
     channel_await_patiently(peer);
