@@ -1,7 +1,6 @@
 /* A node's processors are those that its ranks may run on, on an imitated host that has more than a cpu_set_t holds. */
+#include "transports/shm/processors.h"
 #include "tests/support/unit.h"
-#include "transports/node.h"
-#include "transports/shm/state.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -13,6 +12,8 @@ struct range {
 };
 
 static struct mailbox mailboxes[RANKS];
+static struct minimpi_host host = {.local_size = RANKS};
+static const struct segment segment = {.host = &host, .base = (char *)mailboxes};
 static const struct range *masks; /* by rank, which is also its process's number; the caller is rank 0 */
 
 /* Takes the place of the C library's. */
@@ -31,10 +32,7 @@ int sched_getaffinity(pid_t process, size_t size, cpu_set_t *set)
 
 static int make_node(void **state)
 {
-    static const struct minimpi_host host = {.local_size = RANKS};
-
     (void)state;
-    shm = (struct shm){.host = &host, .base = (char *)mailboxes, .mailbox = mailboxes};
     for (int rank = 0; rank < RANKS; rank++) {
         mailboxes[rank].pid = rank;
         mailboxes[rank].token = 1;
@@ -45,7 +43,7 @@ static int make_node(void **state)
 static uint32_t count_with(const struct range ranges[RANKS])
 {
     masks = ranges;
-    return node_transport.count_processors();
+    return shm_count_processors(&segment);
 }
 
 static void the_masks_count_together(void **state)
@@ -60,10 +58,10 @@ static void the_masks_count_together(void **state)
 static void high_processors_are_told_apart(void **state)
 {
     (void)state;
-    assert_true(node_transport.is_only_rank_on(2000));
-    shm.mailbox = &mailboxes[1];
-    assert_false(node_transport.is_only_rank_on(2000));
-    assert_true(node_transport.is_only_rank_on(2000 - 1024));
+    assert_true(shm_is_only_rank_on(&segment, 2000));
+    host.local_rank = 1;
+    assert_false(shm_is_only_rank_on(&segment, 2000));
+    assert_true(shm_is_only_rank_on(&segment, 2000 - 1024));
 }
 
 int main(void)

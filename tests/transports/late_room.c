@@ -1,7 +1,7 @@
 /* A sender whose ring was full must not sleep once it has seen the ring emptied: no peer would wake it. */
 #include "tests/support/unit.h"
 #include "transports/node.h"
-#include "transports/shm/state.h"
+#include "transports/shm/endpoint.h"
 
 static void room_found_by_waking_forbids_sleep(void **state)
 {

@@ -4,15 +4,14 @@
  * A chunk's lines move to the core that reads them, and must move back before the next write. Where payloads go both
  * ways, that trip can carry one too: so the chunk is lent to the receiver, whose next frame returns it. A loan may
  * never come back, so at most half of the pool is lent, and none of it to another job. */
-#include "transports/shm/state.h"
+#include "transports/shm/chunks.h"
+#include "transports/shm/ring.h"
 
 #ifdef SHM_TINY_RINGS
 #define CHUNKS(count) 8
 #else
 #define CHUNKS(count) (count)
 #endif
-
-enum { CHUNKS_MAX = 1024 };
 
 static const struct chunk_class {
     uint32_t size;
@@ -24,23 +23,10 @@ static const struct chunk_class {
     {PAYLOAD_MAX, CHUNKS(64), 8192},
 };
 
-/* The chunks that were given back are taken again before any new one is touched. */
-static struct stock {
-    uint16_t touched, lent;
-    uint16_t spare[2]; /* those that a peer read last, and the warm ones */
-    uint16_t spares[2][CHUNKS_MAX];
-} stocks[CHUNK_CLASSES];
-
-void chunks_init(void)
-{
-    for (unsigned i = 0; i < CHUNK_CLASSES; i++)
-        stocks[i].touched = stocks[i].lent = stocks[i].spare[false] = stocks[i].spare[true] = 0;
-}
-
 /* A peer may hold less than half of what is left, so that several slow ones still leave chunks for the others. */
 static bool has_share_left(const struct endpoint *endpoint, unsigned which)
 {
-    const struct stock *stock = &stocks[which];
+    const struct stock *stock = &endpoint->shm->stocks[which];
 
     return 2 * endpoint->held[which] < classes[which].count - stock->touched + stock->spare[false] + stock->spare[true];
 }
@@ -49,15 +35,14 @@ static bool make_room(struct endpoint *endpoint, unsigned which)
 {
     if (ring_reclaim(endpoint) && has_share_left(endpoint, which))
         return true;
-    for (struct endpoint *other = shm.first; other; other = other->next)
+    for (struct endpoint *other = endpoint->shm->first; other; other = other->next)
         if (other != endpoint && other->held[which])
             ring_reclaim(other);
     return has_share_left(endpoint, which);
 }
 
-static struct chunk take_from_stock(unsigned which)
+static struct chunk take_from_stock(struct stock *stock, unsigned which)
 {
-    struct stock *stock = &stocks[which];
     bool is_warm = stock->spare[true] > 0;
 
     if (stock->spare[is_warm])
@@ -68,8 +53,10 @@ static struct chunk take_from_stock(unsigned which)
 
 static bool may_lend(const struct endpoint *endpoint, unsigned which)
 {
-    return endpoint->loans[which].lent < LOANS_MAX && stocks[which].lent < classes[which].count / 2 &&
-           endpoint->place < shm.host->local_size && endpoint->mailbox != shm.mailbox;
+    const struct shm *shm = endpoint->shm;
+
+    return endpoint->loans[which].lent < LOANS_MAX && shm->stocks[which].lent < classes[which].count / 2 &&
+           endpoint->place < shm->host->local_size && endpoint->mailbox != shm->mailbox;
 }
 
 struct chunk chunk_take(struct endpoint *endpoint, size_t size)
@@ -79,6 +66,7 @@ struct chunk chunk_take(struct endpoint *endpoint, size_t size)
     while (size > classes[which].size)
         which++;
 
+    struct stock *stock = &endpoint->shm->stocks[which];
     struct loans *loans = &endpoint->loans[which];
     if (!loans->borrowed && !has_share_left(endpoint, which) && !make_room(endpoint, which))
         return (struct chunk){NO_CHUNK, false};
@@ -88,11 +76,11 @@ struct chunk chunk_take(struct endpoint *endpoint, size_t size)
     if (loans->borrowed)
         return (struct chunk){loans->chunks[--loans->borrowed] | CHUNK_RETURNED, true};
 
-    struct chunk chunk = take_from_stock(which);
+    struct chunk chunk = take_from_stock(stock, which);
     if (is_answer && may_lend(endpoint, which)) {
         chunk.name |= CHUNK_LENT;
         loans->lent++;
-        stocks[which].lent++;
+        stock->lent++;
     } else {
         endpoint->held[which]++;
         endpoint->chunks_held++;
@@ -112,16 +100,18 @@ static unsigned class_of(uint16_t chunk)
 void chunk_give(struct endpoint *endpoint, uint16_t chunk)
 {
     unsigned which = class_of(chunk);
+    struct stock *stock = &endpoint->shm->stocks[which];
 
     endpoint->held[which]--;
     endpoint->chunks_held--;
-    stocks[which].spares[false][stocks[which].spare[false]++] = chunk;
+    stock->spares[false][stock->spare[false]++] = chunk;
 }
 
 void chunk_note_read(struct endpoint *endpoint, uint16_t name)
 {
     uint16_t chunk = name & CHUNK_NUMBER;
     unsigned which = class_of(chunk);
+    struct stock *stock = &endpoint->shm->stocks[which];
     struct loans *loans = &endpoint->loans[which];
 
     loans->answers += loans->answers < LOANS_MAX;
@@ -129,7 +119,7 @@ void chunk_note_read(struct endpoint *endpoint, uint16_t name)
         loans->chunks[loans->borrowed++] = chunk;
     } else if (name & CHUNK_RETURNED && loans->lent > 0) {
         loans->lent--;
-        stocks[which].lent--;
-        stocks[which].spares[true][stocks[which].spare[true]++] = chunk;
+        stock->lent--;
+        stock->spares[true][stock->spare[true]++] = chunk;
     }
 }

@@ -1,10 +1,11 @@
 /* Sleeping and waking. A rank sleeps on a datagram socket, so that one sleep can cover other descriptors too, and has a
  * second one for its engine. Both have abstract names, which leave no file, and one socket rings all peers. */
+#include "transports/shm/doorbell.h"
 #include "support/clock.h"
 #include "support/descriptor.h"
 #include "support/local_socket.h"
 #include "support/system.h"
-#include "transports/shm/state.h"
+#include "transports/shm/ring.h"
 
 #include <errno.h>
 #include <string.h>
@@ -22,10 +23,10 @@ socklen_t socket_address(uint64_t token, enum socket_role role, struct sockaddr_
     return local_socket_address(token, names[role], address);
 }
 
-int socket_bind(enum socket_role role)
+int socket_bind(uint64_t token, enum socket_role role)
 {
     struct sockaddr_un address;
-    socklen_t size = socket_address(shm.token, role, &address);
+    socklen_t size = socket_address(token, role, &address);
     int type = role == SOCKET_LISTENER ? SOCK_STREAM : SOCK_DGRAM | SOCK_NONBLOCK;
     int descriptor = NEW_DESCRIPTOR(socket(AF_UNIX, type | SOCK_CLOEXEC, 0));
 
@@ -52,7 +53,7 @@ static bool ring(const struct endpoint *endpoint, enum socket_role role)
 
     if (!token)
         return false;
-    int error = send_datagram(shm.port->descriptor, token, role);
+    int error = send_datagram(endpoint->shm->port->descriptor, token, role);
     if (error == EAGAIN) {
         /* Unread datagrams count against their sender. From a new socket, EAGAIN can only mean that the peer has some
          * waiting already. */
@@ -62,7 +63,7 @@ static bool ring(const struct endpoint *endpoint, enum socket_role role)
         descriptor_close(&spare);
     }
     if (error && error != EAGAIN)
-        shm.host->fail("cannot wake process %d: %s", (int)endpoint->mailbox->pid, strerror(error));
+        endpoint->shm->host->fail("cannot wake process %d: %s", (int)endpoint->mailbox->pid, strerror(error));
     return true;
 }
 
@@ -88,43 +89,43 @@ void doorbell_announce(struct endpoint *endpoint)
 
 /* Asks every peer that has unread frames of ours to wake us when it reads one, since any of them may hold the chunk
  * that a refused send needs. Returns false if one has made room already. */
-static bool ask_for_room(void)
+static bool ask_for_room(struct shm *shm)
 {
-    for (struct endpoint *endpoint = shm.first; endpoint; endpoint = endpoint->next)
+    for (struct endpoint *endpoint = shm->first; endpoint; endpoint = endpoint->next)
         if (endpoint->sent != endpoint->reclaimed)
             atomic_store(&endpoint->out->wants_room, true);
     /* After this, each peer's count is visible or it will see the request. */
-    if (shm.has_remote_fence)
+    if (shm->has_remote_fence)
         remote_fence(FENCE_ALL_PROCESSES);
     else
         atomic_thread_fence(memory_order_seq_cst);
-    for (struct endpoint *endpoint = shm.first; endpoint; endpoint = endpoint->next)
+    for (struct endpoint *endpoint = shm->first; endpoint; endpoint = endpoint->next)
         if (endpoint->sent != endpoint->reclaimed)
             ring_reclaim(endpoint);
-    return !shm.has_late_room;
+    return !shm->has_late_room;
 }
 
-bool doorbell_arm(void)
+bool doorbell_arm(struct shm *shm)
 {
-    shm.is_armed = true;
-    shm.naps++;
-    rings_unwatch(true);
+    shm->is_armed = true;
+    shm->naps++;
+    rings_unwatch(shm, true);
     /* Pairs with doorbell_announce(): either we see the sender's bit below, or it sees this. */
-    atomic_store(&shm.mailbox->is_asleep, true);
-    for (unsigned word = 0; word < shm.doorbell_words; word++)
-        if (atomic_load(&shm.mailbox->doorbell[word]))
+    atomic_store(&shm->mailbox->is_asleep, true);
+    for (unsigned word = 0; word < shm->doorbell_words; word++)
+        if (atomic_load(&shm->mailbox->doorbell[word]))
             return false;
-    return !shm.was_refused || ask_for_room();
+    return !shm->was_refused || ask_for_room(shm);
 }
 
-void doorbell_disarm(void)
+void doorbell_disarm(struct shm *shm)
 {
     char byte;
 
-    shm.is_armed = false;
-    atomic_store_explicit(&shm.mailbox->is_asleep, false, memory_order_relaxed);
+    shm->is_armed = false;
+    atomic_store_explicit(&shm->mailbox->is_asleep, false, memory_order_relaxed);
     /* A datagram that comes later than this ends the next sleep early, which is harmless. */
-    recv(shm.port->descriptor, &byte, 1, 0);
+    recv(shm->port->descriptor, &byte, 1, 0);
 }
 
 static uint32_t attendance_of(const struct endpoint *endpoint)
@@ -173,21 +174,14 @@ static bool wake_engine(struct endpoint *endpoint, enum minimpi_urgency urgency)
 bool doorbell_wake_engine(void *argument, enum minimpi_urgency urgency)
 {
     struct endpoint *endpoint = argument;
+    const struct shm *shm = endpoint->shm;
     bool is_woken = wake_engine(endpoint, urgency);
 
     /* A refused send may be waiting for chunks that others hold. */
-    for (struct endpoint *other = shm.first; shm.was_refused && other; other = other->next)
+    for (struct endpoint *other = shm->first; shm->was_refused && other; other = other->next)
         if (other != endpoint && other->chunks_held && !wake_engine(other, urgency))
             is_woken = false;
     return is_woken;
-}
-
-void shm_note_test(void)
-{
-    static uint32_t tests;
-
-    if (shm.mailbox)
-        atomic_store_explicit(&shm.mailbox->tests, ++tests, memory_order_relaxed);
 }
 
 /* Whether the peer is in a test, or has done little else since we last looked. It cannot say that it will go on, not

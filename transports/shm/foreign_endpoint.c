@@ -1,8 +1,9 @@
 /* Endpoints for processes of other jobs. Each side maps the other's mailbox and pool out of the other's segment, and
  * makes the ring that it writes in a file of its own. From then on the endpoint is like any other. */
+#include "transports/shm/foreign_endpoint.h"
 #include "support/descriptor.h"
 #include "support/memory_file.h"
-#include "transports/shm/state.h"
+#include "transports/shm/ring.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -44,34 +45,35 @@ static void unmap_part(const void *part, size_t size)
 }
 
 /* Returns a free place in the table of endpoints, or 0 if there is no memory for one. */
-static uint32_t find_place(void)
+static uint32_t find_place(struct shm *shm)
 {
-    for (uint32_t place = shm.host->local_size; place < shm.places; place++)
-        if (!shm.endpoints[place])
+    for (uint32_t place = shm->host->local_size; place < shm->places; place++)
+        if (!shm->endpoints[place])
             return place;
 
-    struct endpoint **endpoints = reallocarray(shm.endpoints, shm.places + 1, sizeof(struct endpoint *));
+    struct endpoint **endpoints = reallocarray(shm->endpoints, shm->places + 1, sizeof(struct endpoint *));
     if (!endpoints)
         return 0;
-    shm.endpoints = endpoints;
-    endpoints[shm.places] = NULL;
-    places_set(shm.places + 1);
-    return shm.places - 1;
+    shm->endpoints = endpoints;
+    endpoints[shm->places] = NULL;
+    places_set(shm, shm->places + 1);
+    return shm->places - 1;
 }
 
-int shm_foreign_invite(void *peer, void **result, struct node_invitation *invitation, int files[NODE_FILES])
+int foreign_endpoint_invite(struct shm *shm, void *peer, void **result, struct node_invitation *invitation,
+                            int files[NODE_FILES])
 {
-    uint32_t place = find_place();
-    struct endpoint *endpoint = place ? endpoint_new(place) : NULL;
+    uint32_t place = find_place(shm);
+    struct endpoint *endpoint = place ? endpoint_new(shm, place) : NULL;
 
     if (!endpoint)
-        return shm_explain("allocate an endpoint");
+        return shm_explain(shm->host, "allocate an endpoint");
     endpoint->peer = peer;
     endpoint->heap.segment = -1;
 
     int file = memory_file_create("minimpi-ring", sizeof(struct ring));
     if (file < 0 || !(endpoint->out = map_part(file, 0, sizeof(struct ring)))) {
-        int error = shm_explain("create shared memory");
+        int error = shm_explain(shm->host, "create shared memory");
 
         descriptor_close(&file);
         foreign_endpoint_disconnect(endpoint);
@@ -80,21 +82,21 @@ int shm_foreign_invite(void *peer, void **result, struct node_invitation *invita
     *invitation = (struct node_invitation){.version = LAYOUT_VERSION,
                                            .ring_slots = RING_SLOTS,
                                            .place = place,
-                                           .mailbox = (uint64_t)((char *)shm.mailbox - shm.base),
-                                           .pool = (uint64_t)(shm.pool - shm.base),
-                                           .heap = (uint64_t)segment_heap_start()};
+                                           .mailbox = (uint64_t)((char *)shm->mailbox - shm->segment.base),
+                                           .pool = (uint64_t)(shm->pool - shm->segment.base),
+                                           .heap = (uint64_t)segment_heap_start(&shm->segment)};
     files[NODE_RING_FILE] = file;
-    files[NODE_SEGMENT_FILE] = shm.segment;
+    files[NODE_SEGMENT_FILE] = shm->segment.file;
     *result = endpoint;
     return 0;
 }
 
-int shm_foreign_join(void *argument, const struct node_invitation *invitation, const int files[NODE_FILES])
+int foreign_endpoint_join(void *argument, const struct node_invitation *invitation, const int files[NODE_FILES])
 {
     struct endpoint *endpoint = argument;
 
     if (invitation->version != LAYOUT_VERSION || invitation->ring_slots != RING_SLOTS) {
-        shm.host->explain("it uses another build of minimpi; run both jobs with the same one");
+        endpoint->shm->host->explain("it uses another build of minimpi; run both jobs with the same one");
         return EPROTO;
     }
     endpoint->own_place = invitation->place;
@@ -104,11 +106,11 @@ int shm_foreign_join(void *argument, const struct node_invitation *invitation, c
         !(endpoint->mailbox = map_part(files[NODE_SEGMENT_FILE], invitation->mailbox, sizeof(struct mailbox))) ||
         !(endpoint->pool = map_part(files[NODE_SEGMENT_FILE], invitation->pool, POOL_SIZE)) ||
         !(endpoint->in = map_part(files[NODE_RING_FILE], 0, sizeof(struct ring))))
-        return shm_explain("map its shared memory");
+        return shm_explain(endpoint->shm->host, "map its shared memory");
     return 0;
 }
 
-bool shm_foreign_has_frames(void *argument)
+bool foreign_endpoint_has_frames(void *argument)
 {
     struct endpoint *endpoint = argument;
 

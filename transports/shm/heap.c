@@ -1,6 +1,8 @@
 /* This process's blocks of the heap: memory that local peers can map. The heap is the end of the node's segment, which
  * every rank has open, so no descriptor is passed. */
-#include "transports/shm/state.h"
+#include "transports/shm/heap.h"
+#include "transports/shm/mapping.h"
+#include "transports/shm/snapshot.h"
 
 #include <errno.h>
 #include <search.h>
@@ -12,14 +14,13 @@ struct allocation {
     uintptr_t address;
     size_t size;
     struct block block;
-    unsigned life; /* of the segment that it is in: allocations may outlive it */
+    struct heap *heap; /* NULL once that is closed: allocations may outlive it */
+    struct list link;  /* in the heap until then */
     bool has_snapshot;
     struct snapshot snapshot;
 };
 
-static void *allocations; /* a search tree */
-static unsigned life;
-static size_t snapshot_count; /* in this life */
+static void *allocations; /* a search tree, of the whole address space */
 
 /* Allocations that overlap are equal. */
 static int compare_allocations(const void *a, const void *b)
@@ -39,11 +40,11 @@ static struct allocation *allocation_at(const void *address)
     return found ? *found : NULL;
 }
 
-const struct block *heap_find(const void *address, size_t size, uint64_t *position)
+const struct block *heap_find(const struct heap *heap, const void *address, size_t size, uint64_t *position)
 {
     const struct allocation *allocation = allocation_at(address);
 
-    if (!allocation || allocation->life != life)
+    if (!allocation || allocation->heap != heap)
         return NULL;
     *position = (uintptr_t)address - allocation->address;
     return size <= allocation->size - *position ? &allocation->block : NULL;
@@ -55,26 +56,29 @@ static void discard(struct allocation *allocation)
         snapshot_remove(&allocation->snapshot);
     if (allocation->address)
         munmap((void *)allocation->address, allocation->size);
-    if (allocation->life == life) {
-        snapshot_count -= allocation->has_snapshot;
-        extents_give(&allocation->block);
+    if (allocation->heap) {
+        list_remove(&allocation->link);
+        extents_give(&allocation->heap->extents, &allocation->block);
     }
     free(allocation);
 }
 
-void *heap_allocate(size_t size)
+void *heap_allocate(struct heap *heap, size_t size)
 {
+    const struct segment *segment = heap->extents.segment;
     struct allocation *allocation = malloc(sizeof *allocation);
 
     if (!allocation)
         return NULL;
-    *allocation = (struct allocation){.size = round_up(size, (size_t)getpagesize()), .life = life};
-    if (!extents_take(&allocation->block, allocation->size)) {
+    *allocation = (struct allocation){.size = round_up(size, (size_t)getpagesize()), .heap = heap};
+    if (!extents_take(&heap->extents, &allocation->block, allocation->size)) {
         free(allocation);
         errno = EFBIG;
         return NULL;
     }
-    char *address = block_map(&allocation->block, shm.segment, segment_heap_start());
+    list_append(&heap->allocations, &allocation->link);
+
+    char *address = block_map(&allocation->block, segment->file, segment_heap_start(segment));
     allocation->address = (uintptr_t)address;
     if (address && tsearch(allocation, &allocations, compare_allocations))
         return address;
@@ -94,20 +98,23 @@ bool heap_release(void *address)
     return true;
 }
 
-bool shm_copy_on_fork(void *address)
+bool heap_copy_on_fork(void *address)
 {
     struct allocation *allocation = allocation_at(address);
 
-    allocation->has_snapshot = snapshot_add(&allocation->snapshot, address, &allocation->block);
-    snapshot_count += allocation->has_snapshot;
+    allocation->has_snapshot =
+        snapshot_add(&allocation->snapshot, allocation->heap->extents.segment, address, &allocation->block);
     return allocation->has_snapshot;
 }
 
-void heap_close(void)
+/* Blocks that were never freed stay mapped, and the file stays open for their snapshots. */
+void heap_close(struct heap *heap)
 {
-    /* Blocks that were never freed stay mapped, and the file stays open for their snapshots. */
-    if (snapshot_count > 0)
-        shm.segment = -1;
-    snapshot_count = 0;
-    life++;
+    LIST_EACH (link, &heap->allocations) {
+        struct allocation *allocation = CONTAINER_OF(link, struct allocation, link);
+
+        if (allocation->has_snapshot)
+            heap->extents.segment->file = -1;
+        allocation->heap = NULL;
+    }
 }

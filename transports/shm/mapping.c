@@ -1,6 +1,6 @@
 /* Mappings of blocks of the heap. A peer's block is named by its place in the file, so a mapping stays right when that
  * place is freed and taken again, and is kept for the next message from it. */
-#include "transports/shm/state.h"
+#include "transports/shm/mapping.h"
 
 #include <search.h>
 #include <stdlib.h>
@@ -13,7 +13,7 @@
 enum { IDLE_MAPPINGS_MAX = 64, IDLE_SHARE = 64 };
 
 struct mapping {
-    const struct heap *heap; /* NULL once it is forgotten, and out of the tree */
+    const struct remote_heap *heap; /* NULL once it is forgotten, and out of the tree */
     struct block block;
     char *address;
     unsigned users;
@@ -21,6 +21,7 @@ struct mapping {
     struct list idle; /* link, while it has no users; oldest first */
 };
 
+/* Of the whole process, whose address space they take. Those in use outlive the transport. */
 static void *mappings; /* a search tree */
 static struct list idle_mappings = LIST_EMPTY(idle_mappings);
 static size_t idle_count, idle_bytes;
@@ -44,7 +45,7 @@ char *block_map(const struct block *block, int file, off_t heap_start)
 }
 
 /* Touching a mapping beyond the end of its file would raise SIGBUS. */
-static bool is_in_heap(const struct heap *heap, const struct block *block)
+static bool is_in_heap(const struct remote_heap *heap, const struct block *block)
 {
     struct stat file;
 
@@ -73,7 +74,7 @@ static void mapping_free(struct mapping *mapping)
     free(mapping);
 }
 
-static struct mapping *mapping_new(struct heap *heap, const struct block *block)
+static struct mapping *mapping_new(struct remote_heap *heap, const struct block *block)
 {
     struct mapping *mapping = is_in_heap(heap, block) ? malloc(sizeof *mapping) : NULL;
 
@@ -107,7 +108,7 @@ static void mapping_forget(struct mapping *mapping)
     mapping_free(mapping);
 }
 
-char *heap_map(struct heap *heap, const struct block *block, void **result)
+char *heap_map(struct remote_heap *heap, const struct block *block, void **result)
 {
     struct mapping wanted = {.heap = heap, .block = *block};
     struct mapping **found = tfind(&wanted, &mappings, compare_mappings);
@@ -140,7 +141,7 @@ void heap_unmap(void *argument)
         mapping_forget(CONTAINER_OF(idle_mappings.next, struct mapping, idle));
 }
 
-void heap_forget(struct heap *heap)
+void heap_forget(struct remote_heap *heap)
 {
     LIST_EACH (link, &heap->mappings)
         mapping_forget(CONTAINER_OF(link, struct mapping, link));

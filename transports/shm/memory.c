@@ -1,6 +1,7 @@
 /* Access to a local peer's memory: load and store where it can be mapped, and otherwise cross-memory calls. */
+#include "transports/shm/memory.h"
 #include "support/copy.h"
-#include "transports/shm/state.h"
+#include "transports/shm/endpoint.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -35,10 +36,10 @@ static bool is_under_valgrind(void)
     return answer;
 }
 
-static size_t register_memory(void *address, size_t size, void *bytes, void **handle)
+size_t shm_register(const struct heap *heap, void *address, size_t size, void *bytes, void **handle)
 {
     struct key key = {.address = (uintptr_t)address};
-    const struct block *block = heap_find(address, size, &key.position);
+    const struct block *block = heap_find(heap, address, size, &key.position);
     size_t key_size = sizeof key.address;
 
     if (block) {
@@ -52,7 +53,7 @@ static size_t register_memory(void *address, size_t size, void *bytes, void **ha
     return key_size;
 }
 
-static void deregister_memory(void *handle)
+void shm_deregister(void *handle)
 {
     (void)handle;
 }
@@ -78,7 +79,7 @@ static bool is_in_block(const struct key *key, size_t size)
     return key->position < whole && size <= whole - key->position;
 }
 
-static bool attach(void *argument, const void *bytes, size_t key_size, size_t size, struct minimpi_remote *remote)
+bool shm_attach(void *argument, const void *bytes, size_t key_size, size_t size, struct minimpi_remote *remote)
 {
     struct endpoint *endpoint = argument;
     struct key key = {0};
@@ -88,7 +89,7 @@ static bool attach(void *argument, const void *bytes, size_t key_size, size_t si
         return false;
     memcpy(&key, bytes, key_size);
     *remote = (struct minimpi_remote){.state = {[STATE_ADDRESS] = key.address}};
-    if (endpoint->mailbox == shm.mailbox) {
+    if (endpoint->mailbox == endpoint->shm->mailbox) {
         remote->mapped = (void *)(uintptr_t)key.address;
         return true;
     }
@@ -100,7 +101,7 @@ static bool attach(void *argument, const void *bytes, size_t key_size, size_t si
     return true;
 }
 
-static void detach(void *endpoint, struct minimpi_remote *remote)
+void shm_detach(void *endpoint, struct minimpi_remote *remote)
 {
     (void)endpoint;
     if (remote->state[STATE_MAPPING])
@@ -137,7 +138,7 @@ static ssize_t copy_across(const struct endpoint *endpoint, struct pieces here, 
                                                           there.count, 0);
 }
 
-static enum minimpi_result copy(void *endpoint, const struct minimpi_remote *remote, const struct minimpi_copy *copy)
+enum minimpi_result shm_copy(void *endpoint, const struct minimpi_remote *remote, const struct minimpi_copy *copy)
 {
     struct iovec local[MINIMPI_COPY_PIECES], other[MINIMPI_COPY_PIECES];
     struct pieces here = {local, copy->local_count}, there = {other, copy->remote_count};
@@ -158,13 +159,3 @@ static enum minimpi_result copy(void *endpoint, const struct minimpi_remote *rem
             return MINIMPI_FAILED;
     }
 }
-
-const struct minimpi_memory shm_memory = {
-    .allocate = heap_allocate,
-    .release = heap_release,
-    .expose = register_memory,
-    .conceal = deregister_memory,
-    .attach = attach,
-    .detach = detach,
-    .copy = copy,
-};

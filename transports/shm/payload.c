@@ -4,9 +4,9 @@
  * and otherwise on some processors twice as slow as streaming stores, which go to memory. Neither the topology nor the
  * start of the job says which holds: ranks move, and a virtual machine's cores do too. So now and then two frames are
  * timed. */
+#include "transports/shm/payload.h"
 #include "support/clock.h"
 #include "support/copy.h"
-#include "transports/shm/state.h"
 
 enum {
     STREAMED_MIN = 4096,
@@ -38,10 +38,9 @@ static void vote(struct store_choice *choice)
     choice->votes = (int8_t)MAX(1 - VOTES_MAX, MIN(votes, VOTES_MAX));
 }
 
-void payload_write(struct endpoint *endpoint, bool is_warm, char *payload, const struct minimpi_frame *frame)
+void payload_write(struct store_choice *choice, bool is_warm, char *payload, const struct minimpi_frame *frame)
 {
     static alignas(CACHE_LINE) char packed[PAYLOAD_MAX];
-    struct store_choice *choice = &endpoint->stores[is_warm];
     const void *data = frame->data;
     bool is_trial = frame->size >= STREAMED_MIN && ++choice->frames >= TRIAL_PERIOD - 1;
     bool streams = is_trial ? choice->frames == TRIAL_PERIOD : frame->size >= STREAMED_MIN && prefers_streaming(choice);

@@ -2,22 +2,16 @@
  *
  * A receiver polls only the rings that it watches, and its doorbell for the rest. Writing to a watched ring takes no
  * fence; instead the receiver pays for a remote fence when it stops watching, as it does before it sleeps. */
+#include "transports/shm/ring.h"
 #include "support/copy.h"
 #include "support/system.h"
-#include "transports/shm/state.h"
+#include "transports/shm/doorbell.h"
 
 enum {
     FETCH_AHEAD = 2, /* slots */
     CHUNK_HEAD = 8 * CACHE_LINE,
     FRAMES_TO_WATCH = 4, /* by doorbell, with no sleep between them, before a ring is watched */
-    POLLS_PER_REVIEW = 1 << 16,
-    WATCHED_CHEAPLY = 4, /* so few rings cost less to poll than to review */
 };
-
-static inline uint8_t turn_of(uint64_t frame_number)
-{
-    return (uint8_t)(frame_number / RING_SLOTS + 1);
-}
 
 static inline bool reclaim_to(struct endpoint *endpoint, uint64_t consumed)
 {
@@ -36,10 +30,10 @@ static inline bool reclaim_to(struct endpoint *endpoint, uint64_t consumed)
 
 bool ring_reclaim(struct endpoint *endpoint)
 {
-    /* Pairs with the store in drain(): the peer has finished reading what it counts. */
+    /* Pairs with the store in ring_drain(): the peer has finished reading what it counts. */
     bool has_room = reclaim_to(endpoint, atomic_load_explicit(&endpoint->out->consumed, memory_order_acquire));
 
-    shm.has_late_room |= has_room && shm.was_refused;
+    endpoint->shm->has_late_room |= has_room && endpoint->shm->was_refused;
     return has_room;
 }
 
@@ -62,7 +56,7 @@ static inline struct slot *next_slot(const struct endpoint *endpoint)
 static ALWAYS_INLINE void publish(struct endpoint *endpoint, struct slot *slot, const struct minimpi_frame *frame)
 {
     uint64_t receipts = MIN(endpoint->received - endpoint->reported, UINT16_MAX);
-    uint8_t turn = turn_of(endpoint->sent++);
+    uint8_t turn = ring_turn(endpoint->sent++);
 
     endpoint->reported += receipts;
     /* Word by word, as it was written, since a wider load would stall. */
@@ -71,7 +65,7 @@ static ALWAYS_INLINE void publish(struct endpoint *endpoint, struct slot *slot, 
     slot->header_size = (uint8_t)frame->header_size;
     slot->size = (uint16_t)frame->size;
     slot->receipts = (uint16_t)receipts;
-    /* Pairs with the load in peek(): whoever sees the turn sees the frame. */
+    /* Pairs with the load in ring_peek(): whoever sees the turn sees the frame. */
     atomic_store_explicit(&slot->turn, turn, memory_order_release);
     /* With the remote fence in rings_unwatch(), this orders the store above before the load below. */
     atomic_signal_fence(memory_order_seq_cst);
@@ -87,9 +81,9 @@ static inline char *chunk_address(uint16_t name, char *sender_pool, char *receiv
     return (name & CHUNK_RETURNED ? receiver_pool : sender_pool) + (size_t)(name & CHUNK_NUMBER) * CHUNK_UNIT;
 }
 
-static enum minimpi_result refuse(void)
+static enum minimpi_result refuse(struct shm *shm)
 {
-    shm.was_refused = true;
+    shm->was_refused = true;
     return MINIMPI_RETRY;
 }
 
@@ -100,16 +94,16 @@ static NOINLINE enum minimpi_result send_any(struct endpoint *endpoint, const st
     struct chunk chunk = {NO_CHUNK, false};
 
     if (is_full(endpoint) && !ring_reclaim(endpoint))
-        return refuse();
+        return refuse(endpoint->shm);
     if (!fits_in_slot(frame->header_size, frame->size)) {
         chunk = chunk_take(endpoint, frame->size);
         if (chunk.name == NO_CHUNK)
-            return refuse();
+            return refuse(endpoint->shm);
         if (chunk.name <= CHUNK_NUMBER)
             endpoint->chunks[endpoint->sent % RING_SLOTS] = chunk.name;
-        payload = chunk_address(chunk.name, shm.pool, endpoint->pool);
+        payload = chunk_address(chunk.name, endpoint->shm->pool, endpoint->pool);
     }
-    payload_write(endpoint, chunk.is_warm, payload, frame);
+    payload_write(&endpoint->stores[chunk.is_warm], chunk.is_warm, payload, frame);
     slot->chunk = chunk.name;
     publish(endpoint, slot, frame);
     return MINIMPI_DONE;
@@ -127,15 +121,6 @@ enum minimpi_result ring_send(void *argument, const struct minimpi_frame *frame)
     return MINIMPI_DONE;
 }
 
-/* Returns the next unread slot, or NULL. */
-static inline const struct slot *peek(const struct endpoint *endpoint)
-{
-    const struct slot *slot = &endpoint->in->slots[endpoint->received % RING_SLOTS];
-
-    /* Pairs with the store in publish(). */
-    return atomic_load_explicit(&slot->turn, memory_order_acquire) == turn_of(endpoint->received) ? slot : NULL;
-}
-
 static inline void wake_if_room_is_wanted(struct endpoint *endpoint)
 {
     if (UNLIKELY(atomic_load_explicit(&endpoint->in->wants_room, memory_order_relaxed))) {
@@ -148,7 +133,7 @@ static inline void wake_if_room_is_wanted(struct endpoint *endpoint)
  * being copied. */
 static inline const char *fetch_chunk(const struct endpoint *endpoint, const struct slot *slot)
 {
-    const char *chunk = chunk_address(slot->chunk, endpoint->pool, shm.pool);
+    const char *chunk = chunk_address(slot->chunk, endpoint->pool, endpoint->shm->pool);
 
     for (size_t i = 0; i < MIN(slot->size, CHUNK_HEAD); i += CACHE_LINE)
         __builtin_prefetch(chunk + i);
@@ -160,7 +145,8 @@ static inline const char *fetch_chunk(const struct endpoint *endpoint, const str
 /* Whether the next poll will follow at once, unless this frame ends the application's wait. */
 static inline bool is_polled_closely(const struct endpoint *endpoint)
 {
-    return endpoint->is_watched && __atomic_load_n(&shm.mailbox->attendance, __ATOMIC_RELAXED) == MINIMPI_POLLING;
+    return endpoint->is_watched &&
+           __atomic_load_n(&endpoint->shm->mailbox->attendance, __ATOMIC_RELAXED) == MINIMPI_POLLING;
 }
 
 /* Delivers `slot` and those after it, at most one ring's worth: all that was there when the poll began.
@@ -168,7 +154,7 @@ static inline bool is_polled_closely(const struct endpoint *endpoint)
  * A waiting application gets its turn earlier in two cases. After a reply, the next slot is empty or is being written,
  * and looking at it would put a cache miss before our answer. After a chunk, the next one may be for a receive that is
  * about to be posted, and taking it now would cost a second copy. */
-static NOINLINE unsigned drain(struct endpoint *endpoint, const struct slot *slot)
+NOINLINE unsigned ring_drain(struct endpoint *endpoint, const struct slot *slot)
 {
     unsigned count = 0;
     bool may_pause;
@@ -184,12 +170,12 @@ static NOINLINE unsigned drain(struct endpoint *endpoint, const struct slot *slo
             prefetch_to_write(next_slot(endpoint));
             reclaim_to(endpoint, endpoint->receipts += slot->receipts);
         }
-        shm.host->deliver(endpoint->peer, slot->bytes, header_size, payload, size);
+        endpoint->deliver(endpoint->peer, slot->bytes, header_size, payload, size);
         if (has_chunk)
             chunk_note_read(endpoint, slot->chunk);
         /* Pairs with the load in ring_reclaim(). */
         atomic_store_explicit(&endpoint->in->consumed, ++endpoint->received, memory_order_release);
-    } while (++count < RING_SLOTS && !(may_pause && is_polled_closely(endpoint)) && (slot = peek(endpoint)));
+    } while (++count < RING_SLOTS && !(may_pause && is_polled_closely(endpoint)) && (slot = ring_peek(endpoint)));
     /* With the remote fence in doorbell_arm(), this orders the store above before the load of wants_room. */
     atomic_signal_fence(memory_order_seq_cst);
     wake_if_room_is_wanted(endpoint);
@@ -198,29 +184,31 @@ static NOINLINE unsigned drain(struct endpoint *endpoint, const struct slot *slo
 
 static void watch_if_busy(struct endpoint *endpoint, unsigned frames)
 {
-    endpoint->rung = (endpoint->nap == shm.naps ? endpoint->rung : 0) + frames;
-    endpoint->nap = shm.naps;
-    if (endpoint->rung < FRAMES_TO_WATCH || shm.is_armed || shm.watched_count == WATCHED_MAX || !shm.has_remote_fence ||
-        !endpoint->mailbox->has_remote_fence)
+    struct shm *shm = endpoint->shm;
+
+    endpoint->rung = (endpoint->nap == shm->naps ? endpoint->rung : 0) + frames;
+    endpoint->nap = shm->naps;
+    if (endpoint->rung < FRAMES_TO_WATCH || shm->is_armed || shm->watched_count == WATCHED_MAX ||
+        !shm->has_remote_fence || !endpoint->mailbox->has_remote_fence)
         return;
     endpoint->is_watched = true;
     endpoint->rung = 0;
     endpoint->received_before = 0;
-    shm.watched[shm.watched_count++] = endpoint;
+    shm->watched[shm->watched_count++] = endpoint;
     atomic_store_explicit(&endpoint->in->is_watched, true, memory_order_relaxed);
 }
 
-static unsigned answer_place(uint32_t place)
+static unsigned answer_place(struct shm *shm, uint32_t place)
 {
-    struct endpoint *endpoint = shm.endpoints[place];
+    struct endpoint *endpoint = shm->endpoints[place];
 
-    if (!endpoint && place < shm.host->local_size)
-        endpoint = endpoint_accept(place);
+    if (!endpoint && place < shm->host->local_size)
+        endpoint = endpoint_accept(shm, place);
 
-    const struct slot *slot = endpoint && endpoint->in ? peek(endpoint) : NULL;
+    const struct slot *slot = endpoint && endpoint->in ? ring_peek(endpoint) : NULL;
     if (!slot)
         return 0;
-    unsigned count = drain(endpoint, slot);
+    unsigned count = ring_drain(endpoint, slot);
     if (!endpoint->is_watched) {
         /* The peer may have no remote fence to order our count before our look at wants_room. */
         atomic_thread_fence(memory_order_seq_cst);
@@ -230,77 +218,60 @@ static unsigned answer_place(uint32_t place)
     return count;
 }
 
-static NOINLINE unsigned answer_doorbell(unsigned word)
+NOINLINE unsigned rings_answer_doorbell(struct shm *shm, unsigned word)
 {
     unsigned count = 0;
 
     /* Pairs with doorbell_set(): the frames that were announced are visible. */
-    for (uint64_t bits = atomic_exchange(&shm.mailbox->doorbell[word], 0); bits; bits &= bits - 1)
-        for (uint32_t place = 64 * word + __builtin_ctzll(bits); place < shm.places; place += DOORBELL_BITS)
-            count += answer_place(place);
+    for (uint64_t bits = atomic_exchange(&shm->mailbox->doorbell[word], 0); bits; bits &= bits - 1)
+        for (uint32_t place = 64 * word + __builtin_ctzll(bits); place < shm->places; place += DOORBELL_BITS)
+            count += answer_place(shm, place);
     return count;
 }
 
 bool ring_announce_unread(struct endpoint *endpoint)
 {
-    if (!peek(endpoint))
+    if (!ring_peek(endpoint))
         return false;
-    doorbell_set(shm.mailbox, endpoint->place);
+    doorbell_set(endpoint->shm->mailbox, endpoint->place);
     return true;
 }
 
 void ring_abandon(struct endpoint *endpoint)
 {
+    struct shm *shm = endpoint->shm;
+
     /* A peer that is given up may still run, and must not find these frames once their chunks hold others. */
     for (uint64_t i = endpoint->reclaimed; i < endpoint->sent; i++)
-        atomic_store(&endpoint->out->slots[i % RING_SLOTS].turn, (uint8_t)(turn_of(i) - 1));
-    shm.has_late_room |= reclaim_to(endpoint, endpoint->sent) && shm.was_refused;
-    for (unsigned i = 0; i < shm.watched_count; i++)
-        if (shm.watched[i] == endpoint)
-            shm.watched[i] = shm.watched[--shm.watched_count];
+        atomic_store(&endpoint->out->slots[i % RING_SLOTS].turn, (uint8_t)(ring_turn(i) - 1));
+    shm->has_late_room |= reclaim_to(endpoint, endpoint->sent) && shm->was_refused;
+    for (unsigned i = 0; i < shm->watched_count; i++)
+        if (shm->watched[i] == endpoint)
+            shm->watched[i] = shm->watched[--shm->watched_count];
 }
 
-void rings_unwatch(bool all)
+void rings_unwatch(struct shm *shm, bool all)
 {
     struct endpoint *dropped[WATCHED_MAX];
     unsigned kept = 0, count = 0;
 
-    for (unsigned i = 0; i < shm.watched_count; i++) {
-        struct endpoint *endpoint = shm.watched[i];
+    for (unsigned i = 0; i < shm->watched_count; i++) {
+        struct endpoint *endpoint = shm->watched[i];
 
         if (all || endpoint->received == endpoint->received_before) {
             endpoint->is_watched = false;
             atomic_store_explicit(&endpoint->in->is_watched, false, memory_order_relaxed);
             dropped[count++] = endpoint;
         } else {
-            shm.watched[kept++] = endpoint;
+            shm->watched[kept++] = endpoint;
         }
         endpoint->received_before = endpoint->received;
     }
-    shm.watched_count = kept;
+    shm->watched_count = kept;
     if (count == 0)
         return;
     /* After this, each sender has either published its frame or will see that the ring is not watched. */
     remote_fence(FENCE_ALL_PROCESSES);
     for (unsigned i = 0; i < count; i++)
         ring_announce_unread(dropped[i]);
-}
-
-unsigned rings_poll(void)
-{
-    unsigned count = 0;
-
-    shm.was_refused = shm.has_late_room = false;
-    if (UNLIKELY(shm.watched_count > WATCHED_CHEAPLY) && ++shm.polls % POLLS_PER_REVIEW == 0)
-        rings_unwatch(false);
-    for (unsigned word = 0; word < shm.doorbell_words; word++)
-        if (UNLIKELY(atomic_load_explicit(&shm.mailbox->doorbell[word], memory_order_relaxed)))
-            count += answer_doorbell(word);
-    for (unsigned i = 0; i < shm.watched_count; i++) {
-        const struct slot *slot = peek(shm.watched[i]);
-
-        if (slot)
-            count += drain(shm.watched[i], slot);
-    }
-    return count;
 }

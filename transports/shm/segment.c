@@ -1,8 +1,11 @@
 /* The node's segment. The first local rank makes it, and hands its descriptor to the others over a Unix socket. */
+#include "transports/shm/segment.h"
 #include "support/descriptor.h"
 #include "support/local_socket.h"
 #include "support/memory_file.h"
-#include "transports/shm/state.h"
+#include "support/system.h"
+#include "transports/node.h"
+#include "transports/shm/doorbell.h"
 
 #include <errno.h>
 #include <sched.h>
@@ -19,103 +22,113 @@ struct address {
     uint64_t token;
 };
 
-static size_t rings_offset(void)
+int shm_explain(const struct minimpi_host *host, const char *action)
 {
-    return round_up(shm.host->local_size * sizeof(struct mailbox), PAGE_ALIGNMENT);
+    int error = errno;
+
+    host->explain("cannot %s: %s", action, resource_error(error));
+    return error;
 }
 
-static size_t pools_offset(void)
+static size_t rings_offset(const struct segment *segment)
 {
-    size_t ranks = shm.host->local_size;
-
-    return rings_offset() + round_up(ranks * ranks * sizeof(struct ring), PAGE_ALIGNMENT);
+    return round_up(segment->host->local_size * sizeof(struct mailbox), PAGE_ALIGNMENT);
 }
 
-static size_t wait_table_offset(void)
+static size_t pools_offset(const struct segment *segment)
 {
-    return pools_offset() + (size_t)shm.host->local_size * POOL_SIZE;
+    size_t ranks = segment->host->local_size;
+
+    return rings_offset(segment) + round_up(ranks * ranks * sizeof(struct ring), PAGE_ALIGNMENT);
 }
 
-static size_t heap_map_offset(void)
+static size_t wait_table_offset(const struct segment *segment)
 {
-    return wait_table_offset() +
-           round_up(shm.host->local_size * node_wait_table_share(shm.host->local_size), PAGE_ALIGNMENT);
+    return pools_offset(segment) + (size_t)segment->host->local_size * POOL_SIZE;
 }
 
-static size_t mapped_size(void)
+static size_t heap_map_offset(const struct segment *segment)
 {
-    size_t bits = (size_t)shm.host->local_size * HEAP_GRANULES_PER_RANK;
-
-    return heap_map_offset() + round_up(sizeof(struct heap_map) + bits / 8, PAGE_ALIGNMENT);
+    return wait_table_offset(segment) +
+           round_up(segment->host->local_size * node_wait_table_share(segment->host->local_size), PAGE_ALIGNMENT);
 }
 
-off_t segment_heap_start(void)
+static size_t mapped_size(const struct segment *segment)
 {
-    return (off_t)mapped_size();
+    size_t bits = (size_t)segment->host->local_size * HEAP_GRANULES_PER_RANK;
+
+    return heap_map_offset(segment) + round_up(sizeof(struct heap_map) + bits / 8, PAGE_ALIGNMENT);
 }
 
-struct heap_map *segment_heap_map(void)
+off_t segment_heap_start(const struct segment *segment)
 {
-    return (struct heap_map *)(void *)(shm.base + heap_map_offset());
+    return (off_t)mapped_size(segment);
 }
 
-void *segment_wait_table(void)
+struct heap_map *segment_heap_map(const struct segment *segment)
 {
-    return shm.base + wait_table_offset();
+    return (struct heap_map *)(void *)(segment->base + heap_map_offset(segment));
 }
 
-struct mailbox *segment_mailbox(uint32_t local_rank)
+void *segment_wait_table(const struct segment *segment)
 {
-    return (struct mailbox *)(void *)shm.base + local_rank;
+    return segment->base + wait_table_offset(segment);
 }
 
-struct ring *segment_ring(uint32_t receiver, uint32_t sender)
+struct mailbox *segment_mailbox(const struct segment *segment, uint32_t local_rank)
 {
-    return (struct ring *)(void *)(shm.base + rings_offset()) + (size_t)receiver * shm.host->local_size + sender;
+    return (struct mailbox *)(void *)segment->base + local_rank;
 }
 
-char *segment_pool(uint32_t local_rank)
+struct ring *segment_ring(const struct segment *segment, uint32_t receiver, uint32_t sender)
 {
-    return shm.base + pools_offset() + (size_t)local_rank * POOL_SIZE;
+    return (struct ring *)(void *)(segment->base + rings_offset(segment)) +
+           (size_t)receiver * segment->host->local_size + sender;
+}
+
+char *segment_pool(const struct segment *segment, uint32_t local_rank)
+{
+    return segment->base + pools_offset(segment) + (size_t)local_rank * POOL_SIZE;
 }
 
 /* The heap is whatever the limit on the size of files leaves. The file never grows, so only this rank's limit counts.
  */
-static int create(void)
+static int create(struct segment *segment)
 {
     uint64_t limit = memory_file_limit();
-    uint64_t heap_max = (uint64_t)MIN(shm.host->local_size, UINT16_MAX) * HEAP_GRANULES_PER_RANK * HEAP_GRANULE_MAX;
+    uint64_t heap_max =
+        (uint64_t)MIN(segment->host->local_size, UINT16_MAX) * HEAP_GRANULES_PER_RANK * HEAP_GRANULE_MAX;
 
-    if (limit < mapped_size()) {
-        shm.host->explain("shared memory needs a file size limit of %zu KiB, but ulimit -f is %llu",
-                          mapped_size() / 1024, (unsigned long long)limit / 1024);
+    if (limit < mapped_size(segment)) {
+        segment->host->explain("shared memory needs a file size limit of %zu KiB, but ulimit -f is %llu",
+                               mapped_size(segment) / 1024, (unsigned long long)limit / 1024);
         return EFBIG;
     }
-    shm.segment = memory_file_create("minimpi", MIN(limit, mapped_size() + heap_max));
-    return shm.segment < 0 ? shm_explain("create shared memory") : 0;
+    segment->file = memory_file_create("minimpi", MIN(limit, mapped_size(segment) + heap_max));
+    return segment->file < 0 ? shm_explain(segment->host, "create shared memory") : 0;
 }
 
-int segment_open(void)
+int segment_open(struct segment *segment, uint64_t token)
 {
-    struct address address = {LAYOUT_VERSION, RING_SLOTS, shm.token};
+    struct address address = {LAYOUT_VERSION, RING_SLOTS, token};
 
-    memcpy(shm.port->address, &address, sizeof address);
-    shm.port->address_size = sizeof address;
-    if (shm.host->local_rank != 0)
+    memcpy(segment->port->address, &address, sizeof address);
+    segment->port->address_size = sizeof address;
+    if (segment->host->local_rank != 0)
         return 0;
-    if (shm.host->local_size > 1) {
-        shm.listener = socket_bind(SOCKET_LISTENER);
-        if (shm.listener < 0 || listen(shm.listener, (int)shm.host->local_size) != 0)
-            return shm_explain("listen on a Unix socket");
+    if (segment->host->local_size > 1) {
+        segment->listener = socket_bind(token, SOCKET_LISTENER);
+        if (segment->listener < 0 || listen(segment->listener, (int)segment->host->local_size) != 0)
+            return shm_explain(segment->host, "listen on a Unix socket");
     }
-    return create();
+    return create(segment);
 }
 
-static bool send_segment(int connection)
+static bool send_segment(const struct segment *segment, int connection)
 {
     /* Descriptors in flight count against the limit of open files until their receivers have run. */
     for (int i = 0; i < HAND_OVER_TRIES; i++) {
-        if (local_socket_send(connection, shm.port->address, sizeof(struct address), shm.segment, 0) >= 0)
+        if (local_socket_send(connection, segment->port->address, sizeof(struct address), segment->file, 0) >= 0)
             return true;
         if (errno != ETOOMANYREFS)
             break;
@@ -124,66 +137,69 @@ static bool send_segment(int connection)
     return false;
 }
 
-static int hand_out(void)
+static int hand_out(struct segment *segment)
 {
-    for (uint32_t served = 1; served < shm.host->local_size;) {
-        int connection = NEW_DESCRIPTOR(accept4(shm.listener, NULL, NULL, SOCK_CLOEXEC)), error = 0;
+    for (uint32_t served = 1; served < segment->host->local_size;) {
+        int connection = NEW_DESCRIPTOR(accept4(segment->listener, NULL, NULL, SOCK_CLOEXEC)), error = 0;
 
         if (connection < 0 && (errno == EINTR || errno == ECONNABORTED))
             continue;
         if (connection < 0)
-            return shm_explain("accept a local rank");
+            return shm_explain(segment->host, "accept a local rank");
         if (local_socket_is_of_same_user(connection)) {
-            error = send_segment(connection) ? 0 : shm_explain("pass shared memory to a local rank");
+            error = send_segment(segment, connection)
+                        ? 0
+                        : shm_explain(segment->host, "pass shared memory to a local rank");
             served++;
         }
         close(connection);
         if (error)
             return error;
     }
-    descriptor_close(&shm.listener);
+    descriptor_close(&segment->listener);
     return 0;
 }
 
-static int receive_segment(int connection, uint64_t token)
+static int receive_segment(struct segment *segment, int connection, uint64_t token)
 {
     struct sockaddr_un name;
     socklen_t name_size = socket_address(token, SOCKET_LISTENER, &name);
     struct address echo;
 
     if (TEMP_FAILURE_RETRY(connect(connection, (struct sockaddr *)&name, name_size)) != 0)
-        return shm_explain("reach the node's first rank (ranks on one node must share a network namespace)");
+        return shm_explain(segment->host,
+                           "reach the node's first rank (ranks on one node must share a network namespace)");
     if (!local_socket_is_of_same_user(connection)) {
-        shm.host->explain("the node's first rank runs as another user");
+        segment->host->explain("the node's first rank runs as another user");
         return EACCES;
     }
 
-    ssize_t count = local_socket_receive(connection, &echo, sizeof echo, &shm.segment, 0);
-    if (count >= 0 && shm.segment < 0)
+    ssize_t count = local_socket_receive(connection, &echo, sizeof echo, &segment->file, 0);
+    if (count >= 0 && segment->file < 0)
         errno = ECONNRESET;
-    return count < 0 || shm.segment < 0 ? shm_explain("receive shared memory") : 0;
+    return count < 0 || segment->file < 0 ? shm_explain(segment->host, "receive shared memory") : 0;
 }
 
-static int fetch(const void *bytes, size_t size)
+static int fetch(struct segment *segment, const void *bytes, size_t size)
 {
     struct address address = {0};
 
     memcpy(&address, bytes, MIN(size, sizeof address));
     if (address.version != LAYOUT_VERSION || address.ring_slots != RING_SLOTS) {
-        shm.host->explain("the node's first rank uses another build of minimpi; run all ranks with the same one");
+        segment->host->explain("the node's first rank uses another build of minimpi; run all ranks with the same one");
         return EPROTO;
     }
     int connection = NEW_DESCRIPTOR(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
     if (connection < 0)
-        return shm_explain("open a Unix socket");
-    int error = receive_segment(connection, address.token);
+        return shm_explain(segment->host, "open a Unix socket");
+    int error = receive_segment(segment, connection, address.token);
     close(connection);
     return error;
 }
 
-int segment_join(const void *address, size_t address_size)
+int segment_join(struct segment *segment, const void *address, size_t address_size)
 {
-    int error = shm.host->local_rank == 0 ? hand_out() : fetch(address, address_size);
+    int error = segment->host->local_rank == 0 ? hand_out(segment) : fetch(segment, address, address_size);
     struct stat file;
 
     /* Most likely the other rank has died. The launcher is to name that as the reason, not this error. */
@@ -191,23 +207,23 @@ int segment_join(const void *address, size_t address_size)
         sleep(LAUNCHER_HEAD_START_SECONDS);
     if (error)
         return error;
-    if (fstat(shm.segment, &file) != 0)
-        return shm_explain("find the size of shared memory");
-    void *base = mmap(NULL, mapped_size(), PROT_READ | PROT_WRITE, MAP_SHARED, shm.segment, 0);
+    if (fstat(segment->file, &file) != 0)
+        return shm_explain(segment->host, "find the size of shared memory");
+    void *base = mmap(NULL, mapped_size(segment), PROT_READ | PROT_WRITE, MAP_SHARED, segment->file, 0);
     if (base == MAP_FAILED)
-        return shm_explain("map shared memory");
-    shm.base = base;
+        return shm_explain(segment->host, "map shared memory");
+    segment->base = base;
     /* A core dump would fill in every page of every rank. */
-    madvise(base, mapped_size(), MADV_DONTDUMP);
-    extents_start((uint64_t)file.st_size - mapped_size());
+    madvise(base, mapped_size(segment), MADV_DONTDUMP);
+    segment->heap_size = (uint64_t)file.st_size - mapped_size(segment);
     return 0;
 }
 
-void segment_close(void)
+void segment_close(struct segment *segment)
 {
-    if (shm.base)
-        munmap(shm.base, mapped_size());
-    shm.base = NULL;
-    descriptor_close(&shm.segment);
-    descriptor_close(&shm.listener);
+    if (segment->base)
+        munmap(segment->base, mapped_size(segment));
+    segment->base = NULL;
+    descriptor_close(&segment->file);
+    descriptor_close(&segment->listener);
 }

@@ -1,9 +1,9 @@
 /* Gives a forked child its own copy of blocks of the heap, as it has of ordinary memory. The parent makes the copies
  * before the fork, since afterwards it goes on writing, and the child moves them into the blocks' places. */
+#include "transports/shm/snapshot.h"
 #include "support/capacity.h"
 #include "support/message.h"
 #include "support/system.h"
-#include "transports/shm/state.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -134,15 +134,15 @@ static void in_child(void)
     release_lock();
 }
 
-bool snapshot_add(struct snapshot *snapshot, char *address, const struct block *block)
+bool snapshot_add(struct snapshot *snapshot, const struct segment *segment, char *address, const struct block *block)
 {
     static bool has_handlers;
 
     if (!has_handlers && pthread_atfork(before_fork, in_parent, in_child) != 0)
         return false;
     has_handlers = true;
-    *snapshot =
-        (struct snapshot){.address = address, .block = block, .file = shm.segment, .heap_start = segment_heap_start()};
+    *snapshot = (struct snapshot){
+        .address = address, .block = block, .file = segment->file, .heap_start = segment_heap_start(segment)};
     take_lock();
     list_append(&snapshots, &snapshot->link);
     release_lock();

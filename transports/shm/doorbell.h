@@ -1,0 +1,28 @@
+#ifndef TRANSPORTS_SHM_DOORBELL_H
+#define TRANSPORTS_SHM_DOORBELL_H
+
+#include "transports/shm/layout.h"
+
+#include <sys/socket.h>
+#include <sys/un.h>
+
+struct endpoint;
+struct shm;
+
+enum socket_role { SOCKET_DOORBELL, SOCKET_URGENT, SOCKET_LISTENER };
+
+socklen_t socket_address(uint64_t token, enum socket_role role, struct sockaddr_un *address);
+
+/* Returns a socket bound to a process's name for the role, or -1. */
+int socket_bind(uint64_t token, enum socket_role role);
+
+/* Tells a peer that does not watch our ring about a new frame. */
+void doorbell_announce(struct endpoint *endpoint);
+void doorbell_wake(struct endpoint *endpoint);
+void doorbell_set(struct mailbox *mailbox, uint32_t place);
+bool doorbell_arm(struct shm *shm);
+void doorbell_disarm(struct shm *shm);
+bool doorbell_wake_engine(void *argument, enum minimpi_urgency urgency);
+bool doorbell_is_attending(void *endpoint);
+
+#endif

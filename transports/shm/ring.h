@@ -1,0 +1,66 @@
+#ifndef TRANSPORTS_SHM_RING_H
+#define TRANSPORTS_SHM_RING_H
+
+#include "transports/shm/endpoint.h"
+
+enum {
+    POLLS_PER_REVIEW = 1 << 16,
+    WATCHED_CHEAPLY = 4, /* so few rings cost less to poll than to review */
+};
+
+enum minimpi_result ring_send(void *argument, const struct minimpi_frame *frame);
+
+/* Reads how far the peer has consumed, and frees that room. Returns whether there was any. */
+bool ring_reclaim(struct endpoint *endpoint);
+
+/* Stops watching the rings that have been idle since the last review, or all of them. */
+void rings_unwatch(struct shm *shm, bool all);
+
+/* Rings our own doorbell if the peer has written a frame that we have not read, and returns whether it has. */
+bool ring_announce_unread(struct endpoint *endpoint);
+
+/* Takes back the frames that the peer has not read, with their chunks, and stops watching it. */
+void ring_abandon(struct endpoint *endpoint);
+
+/* ---- Polling. It is inline, since a waiter does little else. ---- */
+
+/* Each returns the number of frames that it has delivered. */
+unsigned ring_drain(struct endpoint *endpoint, const struct slot *slot);
+unsigned rings_answer_doorbell(struct shm *shm, unsigned word);
+
+static inline uint8_t ring_turn(uint64_t frame_number)
+{
+    return (uint8_t)(frame_number / RING_SLOTS + 1);
+}
+
+/* Returns the next unread slot, or NULL. */
+static inline const struct slot *ring_peek(const struct endpoint *endpoint)
+{
+    uint64_t number = endpoint->received;
+    const struct slot *slot = &endpoint->in->slots[number % RING_SLOTS];
+
+    /* Pairs with the store in publish(). */
+    return atomic_load_explicit(&slot->turn, memory_order_acquire) == ring_turn(number) ? slot : NULL;
+}
+
+static inline unsigned rings_poll(struct shm *shm)
+{
+    unsigned count = 0;
+
+    shm->was_refused = shm->has_late_room = false;
+    if (UNLIKELY(shm->watched_count > WATCHED_CHEAPLY) && ++shm->polls % POLLS_PER_REVIEW == 0)
+        rings_unwatch(shm, false);
+    for (unsigned word = 0; word < shm->doorbell_words; word++)
+        if (UNLIKELY(atomic_load_explicit(&shm->mailbox->doorbell[word], memory_order_relaxed)))
+            count += rings_answer_doorbell(shm, word);
+    for (unsigned i = 0; i < shm->watched_count; i++) {
+        struct endpoint *endpoint = shm->watched[i];
+        const struct slot *slot = ring_peek(endpoint);
+
+        if (slot)
+            count += ring_drain(endpoint, slot);
+    }
+    return count;
+}
+
+#endif
