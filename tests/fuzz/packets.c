@@ -13,6 +13,7 @@ struct step {
     uint8_t disconnects;
 };
 
+static struct net net;
 static struct minimpi_host host;
 static bool has_shown_secret;
 static unsigned frames;
@@ -53,7 +54,7 @@ static unsigned receive(const unsigned char *packet, size_t size, size_t apart_s
     memcpy(head + 1 + misalignment, packet, head_size);
     memcpy(apart + 1, packet + head_size, apart_size);
 
-    unsigned count = net_receive_split(head + 1 + misalignment, head_size, apart + 1, apart_size);
+    unsigned count = net_receive_split(&net, head + 1 + misalignment, head_size, apart + 1, apart_size);
     free(head);
     free(apart);
     return count;
@@ -96,9 +97,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
                                  .find_secret = find_secret,
                                  .accept = accept_peer,
                                  .deliver = deliver};
-    REQUIRE(net_open(&host, &port, sizeof(struct net_peer)) == 0);
+    REQUIRE(net_open(&net, &host, &port, sizeof(struct net_peer)) == 0);
     for (struct step step; input_take(&input, &step, sizeof step) == sizeof step;)
         take_step(&step, &input);
-    net_close();
+    net_close(&net);
     return 0;
 }

@@ -16,6 +16,7 @@ struct packet {
     uint64_t bytes[32];
 };
 
+static struct net net;
 static const char text[] = "a payload whose size is odd";
 static struct minimpi_port port;
 static struct net_peer *self;
@@ -68,8 +69,8 @@ static int set_up(void **state)
     port = (struct minimpi_port){0};
     frames = newcomers = 0;
     is_text_expected = true;
-    assert_int_equal(net_open(&host, &port, sizeof *self), 0);
-    assert_int_equal(net_connect(host.self, state, &endpoint), 0);
+    assert_int_equal(net_open(&net, &host, &port, sizeof *self), 0);
+    assert_int_equal(net_connect(&net, host.self, state, &endpoint), 0);
     self = endpoint;
     return 0;
 }
@@ -77,7 +78,7 @@ static int set_up(void **state)
 static int tear_down(void **state)
 {
     (void)state;
-    net_close();
+    net_close(&net);
     return 0;
 }
 
@@ -105,7 +106,7 @@ static unsigned receive(const struct packet *packet)
     assert_non_null(memory);
     memcpy(memory + 3, packet->bytes, packet->size);
 
-    unsigned count = net_receive(memory + 3, packet->size);
+    unsigned count = net_receive(&net, memory + 3, packet->size);
     free(memory);
     return count;
 }
@@ -135,7 +136,7 @@ static void an_earlier_meeting_is_forgotten(void **state)
     assert_int_equal(receive(&first), 1);
     net_disconnect(self);
     net_free(self);
-    assert_int_equal(net_connect(host.self, state, &endpoint), 0);
+    assert_int_equal(net_connect(&net, host.self, state, &endpoint), 0);
     self = endpoint;
 
     struct packet again = next_packet(10, 1), next = next_packet(11, 1);
@@ -152,10 +153,10 @@ static void a_payload_may_lie_apart(void **state)
     size_t size = sizeof text - 1;
 
     (void)state;
-    assert_int_equal(net_receive_split(second.bytes, second.size - size, text, size), 0);
-    assert_int_equal(net_receive_split(first.bytes, first.size - size, text, size - 1), 0);
-    assert_int_equal(net_receive_split(first.bytes, first.size, text, size), 0);
-    assert_int_equal(net_receive_split(first.bytes, first.size - size, text, size), 3);
+    assert_int_equal(net_receive_split(&net, second.bytes, second.size - size, text, size), 0);
+    assert_int_equal(net_receive_split(&net, first.bytes, first.size - size, text, size - 1), 0);
+    assert_int_equal(net_receive_split(&net, first.bytes, first.size, text, size), 0);
+    assert_int_equal(net_receive_split(&net, first.bytes, first.size - size, text, size), 3);
     assert_int_equal(net.dropped, 2);
 }
 
@@ -216,7 +217,7 @@ static void buffers_are_bounded(void **state)
     struct net_buffers buffers;
 
     (void)state;
-    assert_int_equal(net_buffers_open(&buffers, 2, 100), 0);
+    assert_int_equal(net_buffers_open(&net, &buffers, 2, 100), 0);
 
     struct net_buffer *first = net_buffer_take(&buffers), *second = net_buffer_take(&buffers);
     assert_true(first && second && (unsigned char *)second >= first->bytes + 100);
@@ -233,13 +234,13 @@ static void whole_pages_are_counted(void **state)
 
     (void)state;
     host.registered_max = 3 * page;
-    assert_true(net_pin(memory + page - 1, 2));
-    assert_false(net_pin(memory + 2 * page, page + 1));
-    assert_false(net_pin(memory + 1, SIZE_MAX));
-    assert_true(net_pin(memory + 2 * page, page));
-    net_pin_failed(memory + 2 * page, page);
+    assert_true(net_pin(&net, memory + page - 1, 2));
+    assert_false(net_pin(&net, memory + 2 * page, page + 1));
+    assert_false(net_pin(&net, memory + 1, SIZE_MAX));
+    assert_true(net_pin(&net, memory + 2 * page, page));
+    net_pin_failed(&net, memory + 2 * page, page);
     assert_int_equal(port.registered, 2 * page);
-    net_unpin(memory + page - 1, 2);
+    net_unpin(&net, memory + page - 1, 2);
     assert_int_equal(port.registered, 0);
     assert_int_equal(port.registrations, 1);
     free(memory);

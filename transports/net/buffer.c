@@ -5,13 +5,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-int net_buffers_open(struct net_buffers *buffers, size_t count, size_t capacity)
+int net_buffers_open(const struct net *net, struct net_buffers *buffers, size_t count, size_t capacity)
 {
     size_t stride = round_up(sizeof(struct net_buffer) + capacity, CACHE_LINE);
     void *memory = mmap(NULL, count * stride, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
 
     if (memory == MAP_FAILED) {
-        net.host->explain("out of memory for %zu bytes of network buffers", count * stride);
+        net->host->explain("out of memory for %zu bytes of network buffers", count * stride);
         return ENOMEM;
     }
     /* A huge page would make all of them resident for the sake of one. */
@@ -58,25 +58,25 @@ static size_t pinned_size(const void *address, size_t size)
     return round_up((uintptr_t)address % page + size, page);
 }
 
-bool net_pin(const void *address, size_t size)
+bool net_pin(struct net *net, const void *address, size_t size)
 {
     size_t pinned = pinned_size(address, size);
 
-    if (pinned < size || pinned > net.host->registered_max - net.port->registered)
+    if (pinned < size || pinned > net->host->registered_max - net->port->registered)
         return false;
-    net.port->registered += pinned;
-    net.port->registered_peak = MAX(net.port->registered_peak, net.port->registered);
-    net.port->registrations++;
+    net->port->registered += pinned;
+    net->port->registered_peak = MAX(net->port->registered_peak, net->port->registered);
+    net->port->registrations++;
     return true;
 }
 
-void net_pin_failed(const void *address, size_t size)
+void net_pin_failed(struct net *net, const void *address, size_t size)
 {
-    net_unpin(address, size);
-    net.port->registrations--;
+    net_unpin(net, address, size);
+    net->port->registrations--;
 }
 
-void net_unpin(const void *address, size_t size)
+void net_unpin(struct net *net, const void *address, size_t size)
 {
-    net.port->registered -= pinned_size(address, size);
+    net->port->registered -= pinned_size(address, size);
 }

@@ -17,66 +17,62 @@ enum {
     WARY_BURSTS_MAX = 1024,
 };
 
-static int reminder = -1;
-static uint64_t burst;                 /* the number of the current one */
-static uint64_t last_send;             /* when it returned */
-static uint64_t due;                   /* zero unless the reminder is set */
-static unsigned wariness, wary_bursts; /* how many there were last time, and are left */
-
-int net_bursts_open(void)
+int net_bursts_open(struct net *net)
 {
-    due = 0;
-    wariness = wary_bursts = 0;
+    int error = net_timer_open(net, &net->bursts.reminder);
 
-    int error = net_timer_open(&reminder);
-    net.port->reminder_descriptor = reminder;
+    net->port->reminder_descriptor = net->bursts.reminder;
     return error;
 }
 
-void net_bursts_close(void)
+void net_bursts_close(struct net *net)
 {
-    descriptor_close(&reminder);
+    descriptor_close(&net->bursts.reminder);
 }
 
-static void set_reminder(uint64_t time)
+static void set_reminder(struct net_bursts *bursts, uint64_t time)
 {
-    due = time;
-    net_timer_set(reminder, time);
+    bursts->due = time;
+    net_timer_set(bursts->reminder, time);
 }
 
 bool net_may_wait(struct net_peer *peer, const struct minimpi_frame *frame)
 {
-    if (net.port->fit != MINIMPI_FIT_SOCKETS || frame->size > SMALL_MAX)
+    struct net_bursts *bursts = &peer->net->bursts;
+
+    if (peer->net->port->fit != MINIMPI_FIT_SOCKETS || frame->size > SMALL_MAX)
         return false;
 
     uint64_t now = clock_now();
-    burst += now - last_send > LONGEST_GAP;
-    if (peer->burst != burst) {
-        peer->burst = burst;
+    bursts->number += now - bursts->last_send > LONGEST_GAP;
+    if (peer->burst != bursts->number) {
+        peer->burst = bursts->number;
         peer->burst_frames = 0;
     }
-    if (++peer->burst_frames == PROMPT_FRAMES + 1 && wary_bursts)
-        wary_bursts--;
-    if (peer->burst_frames <= (wary_bursts ? WARY_PROMPT_FRAMES : PROMPT_FRAMES))
+    if (++peer->burst_frames == PROMPT_FRAMES + 1 && bursts->wary)
+        bursts->wary--;
+    if (peer->burst_frames <= (bursts->wary ? WARY_PROMPT_FRAMES : PROMPT_FRAMES))
         return false;
-    if (!due)
-        set_reminder(now + LONGEST_WAIT);
+    if (!bursts->due)
+        set_reminder(bursts, now + LONGEST_WAIT);
     return true;
 }
 
-void net_note_send(void)
+void net_note_send(struct net *net)
 {
-    if (net.port->fit == MINIMPI_FIT_SOCKETS)
-        last_send = clock_now();
+    if (net->port->fit == MINIMPI_FIT_SOCKETS)
+        net->bursts.last_send = clock_now();
 }
 
-void net_end_burst(void)
+void net_end_burst(struct net *net)
 {
-    burst++;
-    if (LIKELY(!due))
+    struct net_bursts *bursts = &net->bursts;
+
+    bursts->number++;
+    if (LIKELY(!bursts->due))
         return;
 
-    bool was_left = last_send < due - LONGEST_WAIT / 2 && clock_now() >= due;
-    wary_bursts = wariness = was_left ? MIN(4 * wariness + 2, WARY_BURSTS_MAX) : 0;
-    set_reminder(0);
+    bool was_left = bursts->last_send < bursts->due - LONGEST_WAIT / 2 && clock_now() >= bursts->due;
+    bursts->wary = bursts->wariness = was_left ? MIN(4 * bursts->wariness + 2, WARY_BURSTS_MAX) : 0;
+    set_reminder(bursts, 0);
 }

@@ -11,7 +11,8 @@
 enum { LOADER_PATIENCE_SECONDS = 1 };
 
 static struct {
-    int (*const *steps)(void);
+    struct net *net;
+    int (*const *steps)(struct net *net);
     size_t count;
     int error;
 } start;
@@ -19,15 +20,15 @@ static struct {
 /* The number of the start that no thread has taken yet, or 0. */
 static atomic_uintptr_t open_ticket;
 
-static int explain_lack_of_memory(void)
+static int explain_lack_of_memory(const struct net *net)
 {
-    net.host->explain("out of memory");
+    net->host->explain("out of memory");
     return ENOMEM;
 }
 
-int net_publish_variables(void)
+int net_publish_variables(struct net *net)
 {
-    return variables_publish() ? 0 : explain_lack_of_memory();
+    return variables_publish() ? 0 : explain_lack_of_memory(net);
 }
 
 /* Any other handler is the program's, whose threads may set one at any time. */
@@ -56,14 +57,14 @@ static void remove_handler_of_provider(int number, const struct sigaction *befor
         sigaction(number, &replaced, NULL); /* the program has just set one */
 }
 
-static int take_step(int (*step)(void))
+static int take_step(int (*step)(struct net *net))
 {
     static struct sigaction before[NSIG];
 
     for (int number = 1; number < NSIG; number++)
         sigaction(number, NULL, &before[number]);
 
-    int error = step();
+    int error = step(start.net);
     for (int number = 1; number < NSIG; number++)
         remove_handler_of_provider(number, &before[number]);
     return error;
@@ -115,7 +116,7 @@ static int run_steps(void)
 
     int error = thread_start(&starter, run_starter, (void *)ticket);
     if (error) {
-        net.host->explain("cannot start a thread: %s", resource_error(error));
+        start.net->host->explain("cannot start a thread: %s", resource_error(error));
         return error;
     }
     clock_gettime(CLOCK_REALTIME, &deadline);
@@ -131,13 +132,14 @@ static int run_steps(void)
     return start.error;
 }
 
-int net_start_provider(int (*const steps[])(void), size_t count)
+int net_start_provider(struct net *net, int (*const steps[])(struct net *net), size_t count)
 {
     /* The PSM libraries and their providers pass options to each other through these. */
     static const char *const prefixes[] = {"PSM_", "PSM2_", "PSM3_", "HFI_", "IPATH_", NULL};
 
     if (!variables_begin(prefixes))
-        return explain_lack_of_memory();
+        return explain_lack_of_memory(net);
+    start.net = net;
     start.steps = steps;
     start.count = count;
     start.error = 0;

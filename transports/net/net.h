@@ -1,4 +1,4 @@
-/* What the network plugins share. Each links its own copy, and so has its own state.
+/* What the network plugins share. Each links its own copy.
  *
  * A network moves packets: a prefix and one or more frames. It must deliver each once, but in any order. */
 #ifndef TRANSPORTS_NET_NET_H
@@ -37,6 +37,7 @@ enum { NET_HEAD_MAX = sizeof(struct net_prefix) + sizeof(struct net_record) + MI
 /* The first member of a plugin's endpoint. The rest of the endpoint starts as zeros. */
 struct net_peer {
     struct keyed_node node;
+    struct net *net;
     struct minimpi_name name;
     void *peer;               /* for deliver() */
     struct net_prefix prefix; /* of the next packet to it */
@@ -47,14 +48,23 @@ struct net_peer {
     bool is_lost;             /* nothing more is given to the provider for it */
     bool is_disconnected;     /* and lost: it is kept only until the provider has returned all that is its */
     struct list early;        /* packets that overtook the expected one, in order */
-    struct list known;        /* in net.peers */
-    struct list awaited;      /* in net.awaited */
+    struct list known;        /* in its network's `peers` */
+    struct list awaited;      /* and `awaited` */
     uint64_t burst;           /* the last one with frames for it, */
     uint64_t burst_frames;    /* and how many */
     uint64_t deadline;
     const char *trouble; /* see net_suspect() */
 };
 
+struct net_bursts {
+    int reminder;
+    uint64_t number;         /* of the current one */
+    uint64_t last_send;      /* when it returned */
+    uint64_t due;            /* zero unless the reminder is set */
+    unsigned wariness, wary; /* how many wary ones there were last time, and are left */
+};
+
+/* One opening of a network, and a member of the plugin's own. */
 struct net {
     const struct minimpi_host *host;
     struct minimpi_port *port;
@@ -63,26 +73,32 @@ struct net {
     const char *device_variable; /* by which the user chooses the device, for messages; may be NULL */
     uint64_t next_look;          /* for silent hosts; zero if there is none to be */
     uint64_t dropped;            /* packets that were turned away */
-};
 
-extern INTERNAL struct net net;
+    /* The plugin leaves the rest alone. */
+    struct keyed_queue table; /* the peers that are not disconnected */
+    size_t peer_size;
+    int events, timer, silence_timer;
+    struct net_bursts bursts;
+    void *aligned_copy; /* of a payload that has arrived misaligned */
+    size_t aligned_capacity;
+};
 
 /* Call first. It sets port->urgent_descriptor to -1, and port->descriptor to an epoll set which becomes readable when a
  * deadline passes. Add the provider's descriptor to it with net_watch(); if there is none, set port->descriptor to -1.
  */
-int net_open(const struct minimpi_host *host, struct minimpi_port *port, size_t endpoint_size);
-int net_watch(int descriptor);
+int net_open(struct net *net, const struct minimpi_host *host, struct minimpi_port *port, size_t endpoint_size);
+int net_watch(const struct net *net, int descriptor);
 
 /* A timer in that set. It is readable from a clock_now() value on, until it is set again; zero stops it. */
-int net_timer_open(int *descriptor);
+int net_timer_open(const struct net *net, int *descriptor);
 void net_timer_set(int descriptor, uint64_t time);
 
 /* Frees the peers. Safe after a net_open() that failed. */
-void net_close(void);
+void net_close(struct net *net);
 
 /* Serves as the transport's connect(). An endpoint is also made when its process sends first, so the address is
  * looked up only at the first send. */
-int net_connect(struct minimpi_name name, void *peer, void **endpoint);
+int net_connect(struct net *net, struct minimpi_name name, void *peer, void **endpoint);
 
 /* Fetches that address, into MINIMPI_ADDRESS_MAX bytes. Without one the peer becomes a suspect, and stays one. */
 bool net_find_address(struct net_peer *peer, void *address, size_t *size);
@@ -108,8 +124,8 @@ void net_await(struct net_peer *peer);
 void net_suspect(struct net_peer *peer, const char *cause);
 
 void net_reached_first(struct net_peer *peer);
-void net_check_awaited(void);
-void net_check_silence(void);
+void net_check_awaited(struct net *net);
+void net_check_silence(struct net *net);
 
 /* Call when a send has completed that proves a connection. A packet from the peer does so by itself. */
 static inline void net_reached(struct net_peer *peer)
@@ -128,18 +144,18 @@ COLD void net_lose(struct net_peer *peer, const char *cause);
 bool net_may_wait(struct net_peer *peer, const struct minimpi_frame *frame);
 
 /* Call at the end of each send(). */
-void net_note_send(void);
+void net_note_send(struct net *net);
 
-void net_end_burst(void);
+void net_end_burst(struct net *net);
 
 /* Call at the end of each poll(), when the frames that waited have been offered to the provider. */
-static inline void net_end_poll(void)
+static inline void net_end_poll(struct net *net)
 {
-    net_end_burst();
-    if (UNLIKELY(!list_is_empty(&net.awaited)))
-        net_check_awaited();
-    if (net.next_look)
-        net_check_silence();
+    net_end_burst(net);
+    if (UNLIKELY(!list_is_empty(&net->awaited)))
+        net_check_awaited(net);
+    if (net->next_look)
+        net_check_silence(net);
 }
 
 /* ---- Packets (packet.c). Memory for one is aligned to 8 bytes. ---- */
@@ -173,8 +189,8 @@ size_t net_add_head(void *packet, size_t used, const struct minimpi_frame *frame
  * one, and returns how many; or it keeps a copy of a packet that is early; or it drops what is malformed, repeated or
  * from a stranger. Call it only from poll(). The second form is for a packet whose last payload lies apart, which
  * is not aligned for delivery: its frame must have had a completion. */
-unsigned net_receive(const void *packet, size_t size);
-unsigned net_receive_split(const void *head, size_t head_size, const void *payload, size_t size);
+unsigned net_receive(struct net *net, const void *packet, size_t size);
+unsigned net_receive_split(struct net *net, const void *head, size_t head_size, const void *payload, size_t size);
 
 /* ---- Send buffers (buffer.c): a fixed number in one mapping, touched only as far as they are used. ---- */
 
@@ -195,7 +211,7 @@ struct net_buffers {
 };
 
 /* `capacity` is that of each buffer's `bytes`. Closing is safe on zeros. */
-int net_buffers_open(struct net_buffers *buffers, size_t count, size_t capacity);
+int net_buffers_open(const struct net *net, struct net_buffers *buffers, size_t count, size_t capacity);
 void net_buffers_close(struct net_buffers *buffers);
 
 /* NULL when all are in use: answer MINIMPI_RETRY. */
@@ -205,21 +221,21 @@ void net_buffer_give(struct net_buffers *buffers, struct net_buffer *buffer);
 /* ---- The account of pinned memory (buffer.c). A region counts with all the pages that it touches. ---- */
 
 /* Call before registering. Returns false, and counts nothing, if the region would pass host->registered_max. */
-bool net_pin(const void *address, size_t size);
+bool net_pin(struct net *net, const void *address, size_t size);
 /* After the device has refused a region that net_pin() allowed. */
-void net_pin_failed(const void *address, size_t size);
+void net_pin_failed(struct net *net, const void *address, size_t size);
 /* After deregistering. */
-void net_unpin(const void *address, size_t size);
+void net_unpin(struct net *net, const void *address, size_t size);
 
 /* ---- Being a guest (guest.c, descriptors.c) ---- */
 
 /* Takes the steps that load and open a provider, until one fails, on a thread of their own. They may set variables
  * through support/variables.h. Those and the provider's signal handlers are gone afterwards, and the threads that it
  * starts take no signal that is meant for the application. */
-int net_start_provider(int (*const steps[])(void), size_t count);
+int net_start_provider(struct net *net, int (*const steps[])(struct net *net), size_t count);
 
 /* variables_publish() as a step, or as part of one. */
-int net_publish_variables(void);
+int net_publish_variables(struct net *net);
 
 /* Makes the loaded libraries whose names start like this open their descriptors with close-on-exec from now on. */
 void net_close_on_exec(const char *library);

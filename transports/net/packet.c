@@ -19,10 +19,6 @@ struct early_packet {
     uint64_t bytes[];
 };
 
-/* Where a payload is copied that arrives misaligned. */
-static void *aligned_copy;
-static size_t aligned_capacity;
-
 size_t net_add_head(void *packet, size_t used, const struct minimpi_frame *frame)
 {
     struct net_record record = {frame->header_size, frame->size};
@@ -46,13 +42,13 @@ size_t net_add_frame(void *packet, size_t used, const struct minimpi_frame *fram
 }
 
 /* Takes the same time wherever the secrets differ. */
-static bool is_for_us(const struct net_prefix *prefix)
+static bool is_for_us(const struct net *net, const struct net_prefix *prefix)
 {
     unsigned char difference = 0;
 
     for (size_t i = 0; i < MINIMPI_SECRET_SIZE; i++)
-        difference |= prefix->secret[i] ^ net.host->secret[i];
-    return prefix->version == NET_WIRE_VERSION && !difference && prefix->destination_rank < net.host->job_size;
+        difference |= prefix->secret[i] ^ net->host->secret[i];
+    return prefix->version == NET_WIRE_VERSION && !difference && prefix->destination_rank < net->host->job_size;
 }
 
 static bool is_well_formed(const struct body *body)
@@ -73,27 +69,27 @@ static bool is_well_formed(const struct body *body)
     return false;
 }
 
-static void *allocate(size_t size)
+static void *allocate(const struct net *net, size_t size)
 {
     void *memory = malloc(size);
 
     if (!memory) {
-        net.host->fail("out of memory for a packet of %zu bytes (MPI_ERR_NO_MEM)", size);
+        net->host->fail("out of memory for a packet of %zu bytes (MPI_ERR_NO_MEM)", size);
         abort();
     }
     return memory;
 }
 
-static const void *align(const void *payload, size_t size)
+static const void *align(struct net *net, const void *payload, size_t size)
 {
     if ((uintptr_t)payload % 8 == 0)
         return payload;
-    if (size > aligned_capacity || !aligned_copy) {
-        free(aligned_copy);
-        aligned_capacity = round_up(size + 1, MINIMPI_PAYLOAD_MIN);
-        aligned_copy = allocate(aligned_capacity);
+    if (size > net->aligned_capacity || !net->aligned_copy) {
+        free(net->aligned_copy);
+        net->aligned_capacity = round_up(size + 1, MINIMPI_PAYLOAD_MIN);
+        net->aligned_copy = allocate(net, net->aligned_capacity);
     }
-    return memcpy(aligned_copy, payload, size);
+    return memcpy(net->aligned_copy, payload, size);
 }
 
 static unsigned deliver(struct net_peer *peer, const struct body *body)
@@ -108,8 +104,9 @@ static unsigned deliver(struct net_peer *peer, const struct body *body)
         memcpy(header, body->bytes + at + sizeof record, record.header_size);
         at += sizeof record + record.header_size;
 
-        const void *payload = at == body->size && record.size ? body->apart : align(body->bytes + at, record.size);
-        net.host->deliver(peer->peer, header, record.header_size, payload, record.size);
+        const void *payload =
+            at == body->size && record.size ? body->apart : align(peer->net, body->bytes + at, record.size);
+        peer->net->host->deliver(peer->peer, header, record.header_size, payload, record.size);
     }
     return count;
 }
@@ -132,7 +129,7 @@ static bool keep_early(struct net_peer *peer, uint32_t sequence, const struct bo
     if (before != &peer->early && early_at(before)->sequence == sequence)
         return false;
 
-    struct early_packet *early = allocate(sizeof *early + body->size + body->apart_size);
+    struct early_packet *early = allocate(peer->net, sizeof *early + body->size + body->apart_size);
     early->sequence = sequence;
     early->size = body->size + body->apart_size;
     memcpy(early->bytes, body->bytes, body->size);
@@ -158,9 +155,9 @@ static unsigned deliver_early(struct net_peer *peer)
     return count;
 }
 
-static COLD unsigned drop(void)
+static COLD unsigned drop(struct net *net)
 {
-    net.dropped++;
+    net->dropped++;
     return 0;
 }
 
@@ -175,33 +172,33 @@ static COLD bool enter_epoch(struct net_peer *peer, uint64_t epoch)
     return true;
 }
 
-unsigned net_receive_split(const void *head, size_t head_size, const void *payload, size_t size)
+unsigned net_receive_split(struct net *net, const void *head, size_t head_size, const void *payload, size_t size)
 {
     struct net_prefix prefix;
 
     if (head_size < sizeof prefix)
-        return drop();
+        return drop(net);
     memcpy(&prefix, head, sizeof prefix);
 
     struct body body = {(const unsigned char *)head + sizeof prefix, head_size - sizeof prefix, payload, size};
-    if (!is_for_us(&prefix) || !is_well_formed(&body))
-        return drop();
+    if (!is_for_us(net, &prefix) || !is_well_formed(&body))
+        return drop(net);
 
-    uint32_t tenant = prefix.destination_rank == net.host->self.rank ? 0 : prefix.destination_rank + 1;
-    struct net_peer *peer = net_sender((struct minimpi_name){prefix.source_job, prefix.source_rank, tenant});
+    uint32_t tenant = prefix.destination_rank == net->host->self.rank ? 0 : prefix.destination_rank + 1;
+    struct net_peer *peer = net_sender(net, (struct minimpi_name){prefix.source_job, prefix.source_rank, tenant});
     if (!peer || (UNLIKELY(prefix.epoch != peer->epoch) && !enter_epoch(peer, prefix.epoch)))
-        return drop();
+        return drop(net);
     net_reached(peer);
     if (UNLIKELY(prefix.sequence != peer->expected))
-        return keep_early(peer, prefix.sequence, &body) ? 0 : drop();
+        return keep_early(peer, prefix.sequence, &body) ? 0 : drop(net);
 
     unsigned count = deliver(peer, &body);
     return LIKELY(list_is_empty(&peer->early)) ? count : count + deliver_early(peer);
 }
 
-unsigned net_receive(const void *packet, size_t size)
+unsigned net_receive(struct net *net, const void *packet, size_t size)
 {
-    return net_receive_split(packet, size, NULL, 0);
+    return net_receive_split(net, packet, size, NULL, 0);
 }
 
 void net_forget_early(struct net_peer *peer)
@@ -211,9 +208,9 @@ void net_forget_early(struct net_peer *peer)
     list_init(&peer->early);
 }
 
-void net_packets_close(void)
+void net_packets_close(struct net *net)
 {
-    free(aligned_copy);
-    aligned_copy = NULL;
-    aligned_capacity = 0;
+    free(net->aligned_copy);
+    net->aligned_copy = NULL;
+    net->aligned_capacity = 0;
 }

@@ -11,32 +11,28 @@
 #include <sys/epoll.h>
 #include <sys/timerfd.h>
 
-struct net net;
+static uint64_t epochs; /* of the process, so that they go on growing when a network is opened again */
 
-static struct keyed_queue table;
-static size_t peer_size;
-static uint64_t epochs;
-static int events = -1, timer = -1;
-
-static int explain_errno(const char *action)
+static int explain_errno(const struct net *net, const char *action)
 {
     int error = errno;
 
-    net.host->explain("cannot %s: %s", action, strerror(error));
+    net->host->explain("cannot %s: %s", action, strerror(error));
     return error;
 }
 
-int net_watch(int descriptor)
+int net_watch(const struct net *net, int descriptor)
 {
     struct epoll_event event = {.events = EPOLLIN};
 
-    return epoll_ctl(events, EPOLL_CTL_ADD, descriptor, &event) == 0 ? 0 : explain_errno("watch a descriptor");
+    return epoll_ctl(net->events, EPOLL_CTL_ADD, descriptor, &event) == 0 ? 0
+                                                                          : explain_errno(net, "watch a descriptor");
 }
 
-int net_timer_open(int *descriptor)
+int net_timer_open(const struct net *net, int *descriptor)
 {
     *descriptor = NEW_DESCRIPTOR(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
-    return *descriptor < 0 ? explain_errno("create a timer") : net_watch(*descriptor);
+    return *descriptor < 0 ? explain_errno(net, "create a timer") : net_watch(net, *descriptor);
 }
 
 void net_timer_set(int descriptor, uint64_t time)
@@ -44,23 +40,27 @@ void net_timer_set(int descriptor, uint64_t time)
     timerfd_settime(descriptor, TFD_TIMER_ABSTIME, &(struct itimerspec){.it_value = clock_timespec(time)}, NULL);
 }
 
-int net_open(const struct minimpi_host *host, struct minimpi_port *port, size_t endpoint_size)
+int net_open(struct net *net, const struct minimpi_host *host, struct minimpi_port *port, size_t endpoint_size)
 {
-    net = (struct net){.host = host, .port = port};
-    list_init(&net.peers);
-    list_init(&net.awaited);
-    keyed_queue_init(&table);
-    peer_size = endpoint_size;
+    *net = (struct net){.host = host,
+                        .port = port,
+                        .peer_size = endpoint_size,
+                        .timer = -1,
+                        .silence_timer = -1,
+                        .bursts.reminder = -1};
+    list_init(&net->peers);
+    list_init(&net->awaited);
+    keyed_queue_init(&net->table);
     port->serves_tenants = true;
     port->urgent_descriptor = -1;
-    port->descriptor = events = NEW_DESCRIPTOR(epoll_create1(EPOLL_CLOEXEC));
-    if (events < 0)
-        return explain_errno("create an epoll set");
+    port->descriptor = net->events = NEW_DESCRIPTOR(epoll_create1(EPOLL_CLOEXEC));
+    if (net->events < 0)
+        return explain_errno(net, "create an epoll set");
 
-    int error = net_timer_open(&timer);
+    int error = net_timer_open(net, &net->timer);
     if (!error)
-        error = net_silence_open();
-    return error ? error : net_bursts_open();
+        error = net_silence_open(net);
+    return error ? error : net_bursts_open(net);
 }
 
 void net_free(struct net_peer *peer)
@@ -70,17 +70,17 @@ void net_free(struct net_peer *peer)
     free(peer);
 }
 
-void net_close(void)
+void net_close(struct net *net)
 {
-    LIST_EACH (link, &net.peers)
+    LIST_EACH (link, &net->peers)
         net_free(CONTAINER_OF(link, struct net_peer, known));
-    list_init(&net.awaited);
-    keyed_queue_clear(&table);
-    net_packets_close();
-    net_bursts_close();
-    net_silence_close();
-    descriptor_close(&timer);
-    descriptor_close(&events);
+    list_init(&net->awaited);
+    keyed_queue_clear(&net->table);
+    net_packets_close(net);
+    net_bursts_close(net);
+    net_silence_close(net);
+    descriptor_close(&net->timer);
+    descriptor_close(&net->events);
 }
 
 static struct queue_key key_of(struct minimpi_name name)
@@ -88,26 +88,27 @@ static struct queue_key key_of(struct minimpi_name name)
     return (struct queue_key){name.job + name.tenant * UINT64_C(0x9E3779B97F4A7C15), name.rank};
 }
 
-static struct net_peer *find_peer(struct minimpi_name name)
+static struct net_peer *find_peer(struct net *net, struct minimpi_name name)
 {
-    struct keyed_node *node = *keyed_queue_place(&table, key_of(name));
+    struct keyed_node *node = *keyed_queue_place(&net->table, key_of(name));
 
     return node ? CONTAINER_OF(node, struct net_peer, node) : NULL;
 }
 
-static struct net_peer *create_peer(struct minimpi_name name)
+static struct net_peer *create_peer(struct net *net, struct minimpi_name name)
 {
-    struct net_peer *peer = calloc(1, peer_size);
+    struct net_peer *peer = calloc(1, net->peer_size);
 
     if (!peer)
         return NULL;
+    peer->net = net;
     peer->name = name;
     peer->prefix = (struct net_prefix){.version = NET_WIRE_VERSION,
-                                       .source_job = net.host->self.job,
-                                       .source_rank = name.tenant ? name.tenant - 1 : net.host->self.rank,
+                                       .source_job = net->host->self.job,
+                                       .source_rank = name.tenant ? name.tenant - 1 : net->host->self.rank,
                                        .destination_rank = name.rank,
                                        .epoch = ++epochs};
-    peer->is_foreign = name.job != net.host->self.job;
+    peer->is_foreign = name.job != net->host->self.job;
     list_init(&peer->early);
     list_init(&peer->awaited);
     return peer;
@@ -115,23 +116,23 @@ static struct net_peer *create_peer(struct minimpi_name name)
 
 static void learn_secret(struct net_peer *peer)
 {
-    memcpy(peer->prefix.secret, net.host->find_secret(peer->name), sizeof peer->prefix.secret);
+    memcpy(peer->prefix.secret, peer->net->host->find_secret(peer->name), sizeof peer->prefix.secret);
 }
 
 static void add_peer(struct net_peer *peer)
 {
-    keyed_queue_add(&table, key_of(peer->name), &peer->node);
-    list_append(&net.peers, &peer->known);
+    keyed_queue_add(&peer->net->table, key_of(peer->name), &peer->node);
+    list_append(&peer->net->peers, &peer->known);
 }
 
-int net_connect(struct minimpi_name name, void *peer, void **endpoint)
+int net_connect(struct net *net, struct minimpi_name name, void *peer, void **endpoint)
 {
-    struct net_peer *found = find_peer(name);
+    struct net_peer *found = find_peer(net, name);
 
     if (!found) {
-        found = create_peer(name);
+        found = create_peer(net, name);
         if (!found) {
-            net.host->explain("out of memory for an endpoint");
+            net->host->explain("out of memory for an endpoint");
             return ENOMEM;
         }
         add_peer(found);
@@ -144,23 +145,23 @@ int net_connect(struct minimpi_name name, void *peer, void **endpoint)
 
 bool net_find_address(struct net_peer *peer, void *address, size_t *size)
 {
-    if (!peer->trouble && net.host->find_address(peer->name, address, size) != 0)
+    if (!peer->trouble && peer->net->host->find_address(peer->name, address, size) != 0)
         net_suspect(peer, "the launcher did not give its address");
     return !peer->trouble;
 }
 
-struct net_peer *net_sender(struct minimpi_name name)
+struct net_peer *net_sender(struct net *net, struct minimpi_name name)
 {
-    struct net_peer *peer = find_peer(name);
+    struct net_peer *peer = find_peer(net, name);
 
     if (LIKELY(peer))
         return peer;
-    peer = create_peer(name);
+    peer = create_peer(net, name);
     if (!peer) {
-        net.host->fail("out of memory for an endpoint (MPI_ERR_NO_MEM)");
+        net->host->fail("out of memory for an endpoint (MPI_ERR_NO_MEM)");
         return NULL;
     }
-    peer->peer = net.host->accept(name, peer);
+    peer->peer = net->host->accept(name, peer);
     if (!peer->peer) {
         free(peer);
         return NULL;
@@ -170,24 +171,26 @@ struct net_peer *net_sender(struct minimpi_name name)
     return peer;
 }
 
-static struct net_peer *oldest_awaited(void)
+static struct net_peer *oldest_awaited(const struct net *net)
 {
-    return CONTAINER_OF(net.awaited.next, struct net_peer, awaited);
+    return CONTAINER_OF(net->awaited.next, struct net_peer, awaited);
 }
 
-static void set_timer(void)
+static void set_timer(struct net *net)
 {
-    net_timer_set(timer, list_is_empty(&net.awaited) ? 0 : oldest_awaited()->deadline);
+    net_timer_set(net->timer, list_is_empty(&net->awaited) ? 0 : oldest_awaited(net)->deadline);
 }
 
 static void set_deadline(struct net_peer *peer)
 {
+    struct net *net = peer->net;
+
     if (!list_is_empty(&peer->awaited) || peer->is_lost)
         return;
     peer->deadline = clock_now() + NET_REACH_SECONDS * SECOND;
-    list_append(&net.awaited, &peer->awaited);
-    if (peer == oldest_awaited())
-        set_timer();
+    list_append(&net->awaited, &peer->awaited);
+    if (peer == oldest_awaited(net))
+        set_timer(net);
 }
 
 void net_await(struct net_peer *peer)
@@ -204,51 +207,52 @@ void net_suspect(struct net_peer *peer, const char *cause)
 
 static void clear_deadline(struct net_peer *peer)
 {
-    bool was_oldest = net.awaited.next == &peer->awaited;
+    bool was_oldest = peer->net->awaited.next == &peer->awaited;
 
     list_detach(&peer->awaited);
     if (was_oldest)
-        set_timer();
+        set_timer(peer->net);
 }
 
 void net_reached_first(struct net_peer *peer)
 {
     peer->is_reached = true;
-    net_silence_start();
+    net_silence_start(peer->net);
     if (!peer->trouble)
         clear_deadline(peer);
 }
 
-void net_check_awaited(void)
+void net_check_awaited(struct net *net)
 {
     char cause[64];
 
-    if (clock_now() < oldest_awaited()->deadline)
+    if (clock_now() < oldest_awaited(net)->deadline)
         return;
     snprintf(cause, sizeof cause, "no answer in %d seconds", NET_REACH_SECONDS);
-    net_lose(oldest_awaited(), oldest_awaited()->trouble ? oldest_awaited()->trouble : cause);
+    net_lose(oldest_awaited(net), oldest_awaited(net)->trouble ? oldest_awaited(net)->trouble : cause);
 }
 
 void net_lose(struct net_peer *peer, const char *cause)
 {
+    struct net *net = peer->net;
     char self[320], advice[160] = "it has ended, or the network has failed", line[1024];
 
     if (peer->is_lost)
         return;
     peer->is_lost = true;
     clear_deadline(peer);
-    snprintf(self, sizeof self, "%s", net.host->describe(net.host->self));
+    snprintf(self, sizeof self, "%s", net->host->describe(net->host->self));
     if (!peer->is_reached)
         snprintf(advice, sizeof advice, "check that it runs, the routes and firewalls between the two hosts, and %s",
-                 net.device_variable ? net.device_variable : "the device");
+                 net->device_variable ? net->device_variable : "the device");
     snprintf(line, sizeof line, "%s %s %s over %s: %s; %s", self, peer->is_reached ? "has lost" : "cannot reach",
-             net.host->describe(peer->name), net.port->device, cause, advice);
-    net.host->lose(peer->name, line);
+             net->host->describe(peer->name), net->port->device, cause, advice);
+    net->host->lose(peer->name, line);
 }
 
 void net_disconnect(struct net_peer *peer)
 {
-    keyed_queue_remove(&table, &peer->node);
+    keyed_queue_remove(&peer->net->table, &peer->node);
     peer->is_lost = peer->is_disconnected = true;
     clear_deadline(peer);
 }

@@ -28,7 +28,6 @@ struct host {
 };
 
 static atomic_int last_descriptor; /* of the provider's sockets, which its own threads open too */
-static int timer = -1;
 
 void net_adopt_socket(int descriptor)
 {
@@ -44,26 +43,26 @@ void net_adopt_socket(int descriptor)
         atomic_compare_exchange_weak(&last_descriptor, &last, descriptor);
 }
 
-static void set_timer(void)
+static void set_timer(struct net *net)
 {
-    net.next_look = clock_now() + PROBE_SECONDS * SECOND;
-    net_timer_set(timer, net.next_look);
+    net->next_look = clock_now() + PROBE_SECONDS * SECOND;
+    net_timer_set(net->silence_timer, net->next_look);
 }
 
-int net_silence_open(void)
+int net_silence_open(struct net *net)
 {
-    return net_timer_open(&timer);
+    return net_timer_open(net, &net->silence_timer);
 }
 
-void net_silence_close(void)
+void net_silence_close(struct net *net)
 {
-    descriptor_close(&timer);
+    descriptor_close(&net->silence_timer);
 }
 
-void net_silence_start(void)
+void net_silence_start(struct net *net)
 {
-    if (!net.next_look && net.port->fit == MINIMPI_FIT_SOCKETS)
-        set_timer();
+    if (!net->next_look && net->port->fit == MINIMPI_FIT_SOCKETS)
+        set_timer(net);
 }
 
 static bool find_other_end(int descriptor, struct host *host)
@@ -117,30 +116,30 @@ static bool is_heard(const struct host *host)
 }
 
 /* The providers' addresses have formats of their own, but each holds the host's as it is. */
-static void lose_peers_on(const struct host *host)
+static void lose_peers_on(const struct net *net, const struct host *host)
 {
     unsigned char address[MINIMPI_ADDRESS_MAX];
     char cause[64];
     size_t size;
 
     snprintf(cause, sizeof cause, "its host has not answered for %d seconds", NET_SILENCE_SECONDS);
-    LIST_EACH (link, &net.peers) {
+    LIST_EACH (link, &net->peers) {
         struct net_peer *peer = CONTAINER_OF(link, struct net_peer, known);
 
-        if (peer->is_reached && !peer->is_lost && net.host->find_address(peer->name, address, &size) == 0 &&
+        if (peer->is_reached && !peer->is_lost && net->host->find_address(peer->name, address, &size) == 0 &&
             memmem(address, size, host->bytes, host->size))
             net_lose(peer, cause);
     }
 }
 
-void net_check_silence(void)
+void net_check_silence(struct net *net)
 {
     struct host host;
 
-    if (clock_now() < net.next_look)
+    if (clock_now() < net->next_look)
         return;
-    set_timer();
+    set_timer(net);
     for (int descriptor = 0; descriptor <= last_descriptor; descriptor++)
         if (hearing_on(descriptor) == SILENT && find_other_end(descriptor, &host) && !is_heard(&host))
-            lose_peers_on(&host);
+            lose_peers_on(net, &host);
 }

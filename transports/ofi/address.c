@@ -1,42 +1,37 @@
 /* Addresses: ours for the port, and a peer's for the address vector. */
+#include "transports/ofi/address.h"
 #include "support/text.h"
-#include "transports/ofi/state.h"
 
 #include <rdma/fi_cm.h>
 #include <stdio.h>
 #include <string.h>
 
-/* What two processes must have in common. It comes before the provider's own address. */
-struct dialect {
-    char provider[24];
-    uint32_t protocol, format;
-};
-
-static struct dialect own;
-
-int address_publish(void)
+int address_publish(struct net *net)
 {
-    size_t size = MINIMPI_ADDRESS_MAX - sizeof own;
+    struct ofi *ofi = ofi_of_net(net);
+    size_t size = MINIMPI_ADDRESS_MAX - sizeof ofi->dialect;
 
-    own = (struct dialect){.protocol = ofi.info->ep_attr->protocol, .format = ofi.info->addr_format};
-    snprintf(own.provider, sizeof own.provider, "%s", ofi.info->fabric_attr->prov_name);
-    memcpy(net.port->address, &own, sizeof own);
+    ofi->dialect = (struct dialect){.protocol = ofi->info->ep_attr->protocol, .format = ofi->info->addr_format};
+    snprintf(ofi->dialect.provider, sizeof ofi->dialect.provider, "%s", ofi->info->fabric_attr->prov_name);
+    memcpy(net->port->address, &ofi->dialect, sizeof ofi->dialect);
 
-    int result = fi_getname(&ofi.endpoint->fid, net.port->address + sizeof own, &size);
-    net.port->address_size = sizeof own + size;
-    return library_check(result, "fi_getname");
+    int result = fi_getname(&ofi->endpoint->fid, net->port->address + sizeof ofi->dialect, &size);
+    net->port->address_size = sizeof ofi->dialect + size;
+    return library_check(net, result, "fi_getname");
 }
 
 static bool check_dialect(struct endpoint *endpoint, const struct dialect *dialect)
 {
+    struct ofi *ofi = ofi_of(endpoint);
     char cause[200];
 
-    if (memcmp(dialect, &own, sizeof own) == 0)
+    if (memcmp(dialect, &ofi->dialect, sizeof ofi->dialect) == 0)
         return true;
     snprintf(cause, sizeof cause,
              "it uses libfabric's provider %.23s with protocol %u and address format %u, and this one %s with %u and "
              "%u (FI_PROVIDER chooses one for all)",
-             dialect->provider, dialect->protocol, dialect->format, own.provider, own.protocol, own.format);
+             dialect->provider, dialect->protocol, dialect->format, ofi->dialect.provider, ofi->dialect.protocol,
+             ofi->dialect.format);
     net_lose(&endpoint->base, cause);
     return false;
 }
@@ -53,7 +48,8 @@ bool address_resolve_first(struct endpoint *endpoint)
     if (!net_find_address(&endpoint->base, &address, &size) || !check_dialect(endpoint, &address.dialect))
         return false;
     net_await(&endpoint->base);
-    endpoint->has_address = fi_av_insert(ofi.addresses, address.bytes, 1, &endpoint->address, 0, NULL) == 1;
+    endpoint->has_address =
+        fi_av_insert(ofi_of(endpoint)->addresses, address.bytes, 1, &endpoint->address, 0, NULL) == 1;
     if (!endpoint->has_address)
         net_lose(&endpoint->base, "the provider does not accept its address");
     return endpoint->has_address;
@@ -61,10 +57,12 @@ bool address_resolve_first(struct endpoint *endpoint)
 
 void endpoint_free_if_unused(struct endpoint *endpoint)
 {
+    struct ofi *ofi = ofi_of(endpoint);
+
     if (LIKELY(!endpoint->base.is_disconnected) || endpoint->buffers || endpoint->transfers)
         return;
     /* PSM would say goodbye, and wait for the answer of a process that may be dead. */
-    if (endpoint->has_address && !starts_with(own.provider, "psm"))
-        fi_av_remove(ofi.addresses, &endpoint->address, 1, 0);
+    if (endpoint->has_address && !starts_with(ofi->dialect.provider, "psm"))
+        fi_av_remove(ofi->addresses, &endpoint->address, 1, 0);
     net_free(&endpoint->base);
 }

@@ -1,5 +1,7 @@
 /* Reads and writes of a peer's memory. A copy is cut into segments that are contiguous on both sides. */
-#include "transports/ofi/state.h"
+#include "transports/ofi/copy.h"
+#include "transports/ofi/address.h"
+#include "transports/ofi/queue.h"
 
 #include <errno.h>
 #include <rdma/fi_rma.h>
@@ -32,14 +34,11 @@ struct transfer {
     struct segment segments[];
 };
 
-static struct list waiting = LIST_EMPTY(waiting); /* transfers with segments to post */
-static struct list running = LIST_EMPTY(running);
-
 static void discard(struct transfer *transfer)
 {
     registration_close(&transfer->registration);
     if (transfer->buffer)
-        net_buffer_give(&ofi.large.pool, transfer->buffer);
+        net_buffer_give(&ofi_of(transfer->endpoint)->large.pool, transfer->buffer);
     else
         free(transfer->stage);
     list_remove(&transfer->link);
@@ -61,15 +60,18 @@ static void pass_stage(const struct transfer *transfer)
 /* Answers MINIMPI_DONE if the device can now reach the local side. */
 static enum minimpi_result register_local(struct transfer *transfer, const struct minimpi_copy *copy, size_t size)
 {
-    if (size <= ofi.large.capacity) {
-        transfer->buffer = net_buffer_take(&ofi.large.pool);
+    struct ofi *ofi = ofi_of(transfer->endpoint);
+
+    if (size <= ofi->large.capacity) {
+        transfer->buffer = net_buffer_take(&ofi->large.pool);
         if (!transfer->buffer)
             return MINIMPI_RETRY;
         transfer->stage = transfer->buffer->bytes;
     } else {
         void *memory = copy->local_count == 1 ? copy->local->iov_base : (transfer->stage = malloc(size));
 
-        if (!memory || registration_open(memory, size, copy->write ? FI_WRITE : FI_READ, &transfer->registration) != 0)
+        if (!memory ||
+            registration_open(ofi, memory, size, copy->write ? FI_WRITE : FI_READ, &transfer->registration) != 0)
             return MINIMPI_FAILED;
     }
     transfer->piece_count = copy->local_count;
@@ -88,7 +90,8 @@ static void cut(struct transfer *transfer, const struct iovec *local, const stru
         for (size_t done = 0, size; done < span->size; done += size, used += size) {
             for (; used == local->iov_len; local++)
                 used = 0;
-            size = MIN(MIN(span->size - done, local->iov_len - used), ofi.info->ep_attr->max_msg_size);
+            size = MIN(MIN(span->size - done, local->iov_len - used),
+                       ofi_of(transfer->endpoint)->info->ep_attr->max_msg_size);
             transfer->segments[transfer->count++] = (struct segment){
                 .transfer = transfer,
                 .local = {(char *)local->iov_base + used, size},
@@ -99,7 +102,8 @@ static void cut(struct transfer *transfer, const struct iovec *local, const stru
 
 static bool post_segment(struct transfer *transfer, struct segment *segment)
 {
-    struct registration *registration = transfer->buffer ? &ofi.large.registration : &transfer->registration;
+    struct ofi *ofi = ofi_of(transfer->endpoint);
+    struct registration *registration = transfer->buffer ? &ofi->large.registration : &transfer->registration;
     struct fi_msg_rma message = {.msg_iov = &segment->local,
                                  .desc = &registration->descriptor,
                                  .iov_count = 1,
@@ -108,8 +112,8 @@ static bool post_segment(struct transfer *transfer, struct segment *segment)
                                  .rma_iov_count = 1,
                                  .context = segment};
 
-    return was_accepted(transfer->write ? fi_writemsg(ofi.endpoint, &message, FI_COMPLETION | FI_DELIVERY_COMPLETE)
-                                        : fi_readmsg(ofi.endpoint, &message, FI_COMPLETION),
+    return was_accepted(transfer->write ? fi_writemsg(ofi->endpoint, &message, FI_COMPLETION | FI_DELIVERY_COMPLETE)
+                                        : fi_readmsg(ofi->endpoint, &message, FI_COMPLETION),
                         transfer->endpoint);
 }
 
@@ -122,12 +126,13 @@ static unsigned post_segments(struct transfer *transfer)
         if (!post_segment(transfer, &transfer->segments[transfer->posted]))
             return count;
     list_remove(&transfer->link);
-    list_append(&running, &transfer->link);
+    list_append(&ofi_of(transfer->endpoint)->running, &transfer->link);
     return count;
 }
 
 enum minimpi_result copy_start(void *endpoint, const struct minimpi_remote *remote, const struct minimpi_copy *copy)
 {
+    struct ofi *ofi = ofi_of(endpoint);
     size_t size = 0;
 
     for (size_t i = 0; i < copy->local_count; i++)
@@ -137,7 +142,7 @@ enum minimpi_result copy_start(void *endpoint, const struct minimpi_remote *remo
     if (!address_resolve(endpoint))
         return MINIMPI_FAILED;
 
-    size_t most = copy->local_count + copy->remote_count + size / ofi.info->ep_attr->max_msg_size;
+    size_t most = copy->local_count + copy->remote_count + size / ofi->info->ep_attr->max_msg_size;
     struct transfer *transfer =
         malloc(sizeof *transfer + most * sizeof(struct segment) + copy->local_count * sizeof(struct iovec));
     if (!transfer)
@@ -146,10 +151,10 @@ enum minimpi_result copy_start(void *endpoint, const struct minimpi_remote *remo
                                   .completion = copy->completion,
                                   .write = copy->write,
                                   .pieces = (struct iovec *)(void *)&transfer->segments[most]};
-    list_append(&waiting, &transfer->link);
+    list_append(&ofi->waiting, &transfer->link);
     transfer->endpoint->transfers++;
 
-    enum minimpi_result result = ofi.registers_local ? register_local(transfer, copy, size) : MINIMPI_DONE;
+    enum minimpi_result result = ofi->registers_local ? register_local(transfer, copy, size) : MINIMPI_DONE;
     if (result != MINIMPI_DONE) {
         discard(transfer);
         return result;
@@ -195,12 +200,12 @@ static struct transfer *find_owner(struct list *transfers, const void *context)
     return NULL;
 }
 
-void copy_fail_segment(void *context, int error)
+void copy_fail_segment(struct ofi *ofi, void *context, int error)
 {
-    struct transfer *transfer = find_owner(&running, context);
+    struct transfer *transfer = find_owner(&ofi->running, context);
 
     if (!transfer)
-        transfer = find_owner(&waiting, context);
+        transfer = find_owner(&ofi->waiting, context);
     if (transfer)
         finish_segments(transfer, 1, error);
 }
@@ -218,19 +223,19 @@ static unsigned resume(struct transfer *transfer)
     return (unsigned)rest;
 }
 
-unsigned copies_resume(void)
+unsigned copies_resume(struct ofi *ofi)
 {
     unsigned count = 0;
 
-    LIST_EACH (link, &waiting)
+    LIST_EACH (link, &ofi->waiting)
         count += resume(CONTAINER_OF(link, struct transfer, link));
     return count;
 }
 
-void copies_close(void)
+void copies_close(struct ofi *ofi)
 {
-    LIST_EACH (link, &waiting)
+    LIST_EACH (link, &ofi->waiting)
         discard(CONTAINER_OF(link, struct transfer, link));
-    LIST_EACH (link, &running)
+    LIST_EACH (link, &ofi->running)
         discard(CONTAINER_OF(link, struct transfer, link));
 }

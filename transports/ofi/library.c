@@ -1,5 +1,5 @@
 /* Loads libfabric. It and the libraries behind it read their variables as they load, so it cannot simply be linked. */
-#include "transports/ofi/state.h"
+#include "transports/ofi/library.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -52,15 +52,15 @@ static void default_number(const char *variable, uint64_t number)
 
 /* PSM shares its contexts among the processes that it is told of. Hydra tells it of all the node's ranks, also of those
  * that will open nothing. */
-static void plan_sharing(void)
+static void plan_sharing(const struct net *net)
 {
-    set_number("MPI_LOCALNRANKS", net.host->owners);
-    set_number("MPI_LOCALRANKID", net.host->owner_index);
-    default_number("PSM_SHAREDCONTEXTS_MAX", net.host->contexts);
-    default_number("PSM2_MAX_CONTEXTS_PER_JOB", net.host->contexts);
+    set_number("MPI_LOCALNRANKS", net->host->owners);
+    set_number("MPI_LOCALRANKID", net->host->owner_index);
+    default_number("PSM_SHAREDCONTEXTS_MAX", net->host->contexts);
+    default_number("PSM2_MAX_CONTEXTS_PER_JOB", net->host->contexts);
 }
 
-static void set_variables(void)
+static void set_variables(const struct net *net)
 {
     char uuid[40];
 
@@ -72,11 +72,11 @@ static void set_variables(void)
         if (value)
             variables_default(synonyms[i][0], value);
     }
-    default_number("FI_MR_CACHE_MAX_SIZE", net.host->registered_max);
+    default_number("FI_MR_CACHE_MAX_SIZE", net->host->registered_max);
     /* Over TCP, rxm then sends a packet in one step. It ignores this elsewhere. */
     default_number("FI_OFI_RXM_EAGER_LIMIT", NET_HEAD_MAX + SOCKET_PAYLOAD_MAX);
-    if (net.host->owners)
-        plan_sharing();
+    if (net->host->owners)
+        plan_sharing(net);
 
     /* PSM endpoints talk only within one UUID. With one for each user, jobs can meet; their secrets keep them apart. */
     snprintf(uuid, sizeof uuid, "6d696e69-6d70-6900-0000-0000%08x", (unsigned)getuid());
@@ -93,10 +93,10 @@ static bool find(void *library, const char *name, void *function)
     return symbol != NULL;
 }
 
-int library_load(void)
+int library_load(struct net *net)
 {
-    set_variables();
-    if (net_publish_variables() != 0)
+    set_variables(net);
+    if (net_publish_variables(net) != 0)
         return ENOMEM;
 
     void *library = dlopen("libfabric.so.1", RTLD_NOW | RTLD_LOCAL);
@@ -105,15 +105,15 @@ int library_load(void)
         find(library, "fi_dupinfo", &libfabric.dupinfo) && find(library, "fi_freeinfo", &libfabric.freeinfo) &&
         find(library, "fi_fabric", &libfabric.fabric) && find(library, "fi_strerror", &libfabric.strerror))
         return 0;
-    net.host->explain("cannot load libfabric: %s; install it, or add its folder to LD_LIBRARY_PATH", dlerror());
+    net->host->explain("cannot load libfabric: %s; install it, or add its folder to LD_LIBRARY_PATH", dlerror());
     return ENOENT;
 }
 
-int library_check(long result, const char *call)
+int library_check(const struct net *net, long result, const char *call)
 {
     if (result >= 0)
         return 0;
-    net.host->explain("%s failed on %s: %s; FI_LOG_LEVEL=warn shows more, and FI_PROVIDER chooses another provider",
-                      call, net.port->device, libfabric.strerror((int)-result));
+    net->host->explain("%s failed on %s: %s; FI_LOG_LEVEL=warn shows more, and FI_PROVIDER chooses another provider",
+                       call, net->port->device, libfabric.strerror((int)-result));
     return -result < FI_ERRNO_OFFSET ? (int)-result : EIO;
 }

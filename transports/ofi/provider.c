@@ -1,12 +1,16 @@
 /* Chooses a provider and a device among those that the user's FI_ variables leave. */
+#include "transports/ofi/provider.h"
 #include "support/text.h"
-#include "transports/ofi/state.h"
+#include "transports/ofi/ofi.h"
 
 #include <errno.h>
 #include <netinet/in.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+/* The oldest interface that has all we use. Later libraries keep its behaviour. */
+#define OFI_VERSION FI_VERSION(1, 9)
 
 /* The best first. */
 static const struct provider providers[] = {
@@ -102,7 +106,7 @@ static int find_best(const char *name, bool wants_rma, struct fi_info **found)
     return *found ? 0 : best ? -FI_ENOMEM : -FI_ENODATA;
 }
 
-static int explain_absence(int result)
+static int explain_absence(const struct ofi *ofi, int result)
 {
     char variables[256] = "";
     size_t used = 0;
@@ -115,57 +119,58 @@ static int explain_absence(int result)
             used += (size_t)snprintf(variables + used, sizeof variables - used, "%s %s=%s", used ? "" : " under", *name,
                                      value);
     }
-    net.host->explain("libfabric %u.%u has no provider with a device for reliable datagrams between hosts%s (%s); "
-                      "`fi_info -t FI_EP_RDM` lists those that it has",
-                      FI_MAJOR(libfabric.version()), FI_MINOR(libfabric.version()), variables,
-                      libfabric.strerror(-result));
+    ofi->net.host->explain("libfabric %u.%u has no provider with a device for reliable datagrams between hosts%s (%s); "
+                           "`fi_info -t FI_EP_RDM` lists those that it has",
+                           FI_MAJOR(libfabric.version()), FI_MINOR(libfabric.version()), variables,
+                           libfabric.strerror(-result));
     return ENODEV;
 }
 
 /* The PSM providers count the endpoints of one process, and the others those of the device. */
-static int check_endpoint_count(void)
+static int check_endpoint_count(const struct ofi *ofi)
 {
-    size_t count = ofi.info->domain_attr->ep_cnt;
+    size_t count = ofi->info->domain_attr->ep_cnt;
 
-    if (!count || net.host->owner_index < count || starts_with(ofi.info->fabric_attr->prov_name, "psm"))
+    if (!count || ofi->net.host->owner_index < count || starts_with(ofi->info->fabric_attr->prov_name, "psm"))
         return 0;
-    net.host->explain("%s has only %zu endpoints", net.port->device, count);
+    ofi->net.host->explain("%s has only %zu endpoints", ofi->net.port->device, count);
     return EBUSY;
 }
 
 /* The TCP providers take any interface if none starts with the name that the user gave. */
-static int check_interface(void)
+static int check_interface(struct ofi *ofi)
 {
-    bool is_old_net = strcmp(ofi.provider->name, "net") == 0; /* see library.c */
+    bool is_old_net = strcmp(ofi->provider->name, "net") == 0; /* see library.c */
     const char *wanted = getenv(is_old_net ? "FI_NET_IFACE" : "FI_TCP_IFACE");
 
-    if (ofi.provider->fit != MINIMPI_FIT_SOCKETS)
+    if (ofi->provider->fit != MINIMPI_FIT_SOCKETS)
         return 0;
-    net.device_variable = "FI_TCP_IFACE";
-    if (!wanted || starts_with(ofi.info->domain_attr->name, wanted))
+    ofi->net.device_variable = "FI_TCP_IFACE";
+    if (!wanted || starts_with(ofi->info->domain_attr->name, wanted))
         return 0;
-    net.host->explain("FI_TCP_IFACE is %.64s, and no such interface is up and has an address", wanted);
+    ofi->net.host->explain("FI_TCP_IFACE is %.64s, and no such interface is up and has an address", wanted);
     return ENODEV;
 }
 
-int provider_choose(void)
+int provider_choose(struct net *net)
 {
-    int result = find_best(NULL, false, &ofi.info);
+    struct ofi *ofi = ofi_of_net(net);
+    int result = find_best(NULL, false, &ofi->info);
     struct fi_info *with_rma;
 
     if (result != 0)
-        return explain_absence(result);
-    ofi.provider = provider_of(ofi.info);
-    if ((ofi.provider->has_rdma || net_is_rma_forced) &&
-        find_best(ofi.info->fabric_attr->prov_name, true, &with_rma) == 0) {
-        libfabric.freeinfo(ofi.info);
-        ofi.info = with_rma;
-        ofi.info->tx_attr->op_flags = 0; /* only writes wait for delivery, and each asks for that */
-        ofi.has_rma = true;
+        return explain_absence(ofi, result);
+    ofi->provider = provider_of(ofi->info);
+    if ((ofi->provider->has_rdma || net_is_rma_forced) &&
+        find_best(ofi->info->fabric_attr->prov_name, true, &with_rma) == 0) {
+        libfabric.freeinfo(ofi->info);
+        ofi->info = with_rma;
+        ofi->info->tx_attr->op_flags = 0; /* only writes wait for delivery, and each asks for that */
+        ofi->has_rma = true;
     }
-    net.port->fit = ofi.provider->fit;
-    snprintf(net.port->device, sizeof net.port->device, "%s %s", ofi.info->fabric_attr->prov_name,
-             ofi.info->domain_attr->name);
-    result = check_interface();
-    return result ? result : check_endpoint_count();
+    net->port->fit = ofi->provider->fit;
+    snprintf(net->port->device, sizeof net->port->device, "%s %s", ofi->info->fabric_attr->prov_name,
+             ofi->info->domain_attr->name);
+    result = check_interface(ofi);
+    return result ? result : check_endpoint_count(ofi);
 }

@@ -1,7 +1,9 @@
 /* Sending. A frame goes to the provider at once, with three exceptions: one that is sent from inside poll()
  * goes at the end of that poll(), one that is late in a burst goes in the next, and one that the provider refuses goes
  * when there is room. Each peer has at most one packet that so waits, which later frames join. */
-#include "transports/ofi/state.h"
+#include "transports/ofi/send.h"
+#include "transports/ofi/address.h"
+#include "transports/ofi/queue.h"
 
 enum {
     IN_PLACE_FROM = 8 << 10,
@@ -13,15 +15,12 @@ enum {
 enum { BYTES_PER_RECEIPT = 128 << 10, RECEIPTS_MAX = 3 };
 
 static struct minimpi_completion receipt; /* marks the buffer of such a packet */
-static struct list held;                  /* the buffers of the packets that wait */
-static size_t inject_max;
-static bool can_gather;
 
-void sends_open(void)
+void sends_open(struct ofi *ofi)
 {
-    list_init(&held);
-    inject_max = ofi.info->tx_attr->inject_size;
-    can_gather = !ofi.registers_local && ofi.info->tx_attr->iov_limit >= 2;
+    list_init(&ofi->held);
+    ofi->inject_max = ofi->info->tx_attr->inject_size;
+    ofi->can_gather = !ofi->registers_local && ofi->info->tx_attr->iov_limit >= 2;
 }
 
 static struct endpoint *endpoint_of(const struct net_buffer *buffer)
@@ -30,15 +29,15 @@ static struct endpoint *endpoint_of(const struct net_buffer *buffer)
 }
 
 /* A packet never grows past the capacity of its buffer, so its size tells the pool. */
-static struct buffers *buffers_for(size_t size)
+static struct buffers *buffers_for(struct ofi *ofi, size_t size)
 {
-    return size <= ofi.small.capacity ? &ofi.small : &ofi.large;
+    return size <= ofi->small.capacity ? &ofi->small : &ofi->large;
 }
 
 /* Takes a buffer for a packet of `size` bytes, and writes the prefix. NULL if there is none. */
 static struct net_buffer *begin_packet(struct endpoint *endpoint, size_t size)
 {
-    struct buffers *buffers = buffers_for(size);
+    struct buffers *buffers = buffers_for(ofi_of(endpoint), size);
     bool may_take = endpoint->buffers < BUFFERS_PER_PEER && buffers->pool.taken < buffers->limit;
     struct net_buffer *buffer = may_take ? net_buffer_take(&buffers->pool) : NULL;
 
@@ -48,17 +47,17 @@ static struct net_buffer *begin_packet(struct endpoint *endpoint, size_t size)
     buffer->completion = NULL;
     buffer->size = net_begin_packet(&endpoint->base, buffer->bytes);
     endpoint->buffers++;
-    endpoint->large_buffers += buffers == &ofi.large;
+    endpoint->large_buffers += buffers == &ofi_of(endpoint)->large;
     return buffer;
 }
 
 static void give_buffer(struct net_buffer *buffer)
 {
     struct endpoint *endpoint = endpoint_of(buffer);
-    struct buffers *buffers = buffers_for(buffer->size);
+    struct buffers *buffers = buffers_for(ofi_of(endpoint), buffer->size);
 
     endpoint->buffers--;
-    endpoint->large_buffers -= buffers == &ofi.large;
+    endpoint->large_buffers -= buffers == &ofi_of(endpoint)->large;
     buffers->limit -= endpoint->base.is_disconnected;
     net_buffer_give(&buffers->pool, buffer);
 }
@@ -70,7 +69,7 @@ static bool post_for_receipt(struct endpoint *endpoint, struct net_buffer *buffe
         .msg_iov = &packet, .desc = &descriptor, .iov_count = 1, .addr = endpoint->address, .context = buffer};
 
     if (endpoint->receipts == RECEIPTS_MAX ||
-        !was_accepted(fi_sendmsg(ofi.endpoint, &message, FI_COMPLETION | FI_DELIVERY_COMPLETE), endpoint))
+        !was_accepted(fi_sendmsg(ofi_of(endpoint)->endpoint, &message, FI_COMPLETION | FI_DELIVERY_COMPLETE), endpoint))
         return false;
     buffer->completion = &receipt;
     endpoint->receipts++;
@@ -82,18 +81,19 @@ static bool post_for_receipt(struct endpoint *endpoint, struct net_buffer *buffe
 static bool post(struct net_buffer *buffer)
 {
     struct endpoint *endpoint = endpoint_of(buffer);
+    struct ofi *ofi = ofi_of(endpoint);
     size_t size = buffer->size;
-    void *descriptor = buffers_for(size)->registration.descriptor;
+    void *descriptor = buffers_for(ofi, size)->registration.descriptor;
 
     if (UNLIKELY(endpoint->base.is_lost))
         return false;
-    if (endpoint->unconfirmed + size >= BYTES_PER_RECEIPT && ofi.provider->fit == MINIMPI_FIT_SOCKETS)
+    if (endpoint->unconfirmed + size >= BYTES_PER_RECEIPT && ofi->provider->fit == MINIMPI_FIT_SOCKETS)
         return post_for_receipt(endpoint, buffer, descriptor);
 
     /* An injected packet has no completion, and so cannot show that the peer has been reached, or which one failed. */
-    bool is_injected = size <= inject_max && endpoint->base.is_reached && !endpoint->base.is_foreign;
-    if (!was_accepted(is_injected ? fi_inject(ofi.endpoint, buffer->bytes, size, endpoint->address)
-                                  : fi_send(ofi.endpoint, buffer->bytes, size, descriptor, endpoint->address, buffer),
+    bool is_injected = size <= ofi->inject_max && endpoint->base.is_reached && !endpoint->base.is_foreign;
+    if (!was_accepted(is_injected ? fi_inject(ofi->endpoint, buffer->bytes, size, endpoint->address)
+                                  : fi_send(ofi->endpoint, buffer->bytes, size, descriptor, endpoint->address, buffer),
                       endpoint))
         return false;
     endpoint->unconfirmed += size;
@@ -105,7 +105,7 @@ static bool post(struct net_buffer *buffer)
 static void hold(struct net_buffer *buffer)
 {
     endpoint_of(buffer)->held = buffer;
-    list_append(&held, &buffer->link);
+    list_append(&ofi_of(endpoint_of(buffer))->held, &buffer->link);
 }
 
 static bool post_held(struct endpoint *endpoint)
@@ -134,8 +134,9 @@ static enum minimpi_result send_in_place(struct endpoint *endpoint, const struct
 
     struct iovec pieces[] = {{buffer->bytes, buffer->size}, {(void *)frame->data, frame->size}};
     void *descriptors[COUNT_OF(pieces)] = {0};
-    if (was_accepted(fi_sendv(ofi.endpoint, pieces, descriptors, COUNT_OF(pieces), endpoint->address, buffer),
-                     endpoint))
+    if (was_accepted(
+            fi_sendv(ofi_of(endpoint)->endpoint, pieces, descriptors, COUNT_OF(pieces), endpoint->address, buffer),
+            endpoint))
         return MINIMPI_POSTED;
     give_buffer(buffer);
     net_cancel_packet(&endpoint->base);
@@ -150,18 +151,19 @@ static enum minimpi_result send_copy(struct endpoint *endpoint, const struct min
     if (!buffer)
         return MINIMPI_RETRY;
     buffer->size = net_add_frame(buffer->bytes, buffer->size, frame);
-    if ((may_wait && size < ofi.small.capacity) || !post(buffer))
+    if ((may_wait && size < ofi_of(endpoint)->small.capacity) || !post(buffer))
         hold(buffer);
     return MINIMPI_DONE;
 }
 
 static enum minimpi_result send_or_hold(struct endpoint *endpoint, const struct minimpi_frame *frame, bool may_wait)
 {
+    struct ofi *ofi = ofi_of(endpoint);
     struct net_buffer *waiting = endpoint->held;
 
     if (!address_resolve(endpoint))
         return MINIMPI_RETRY;
-    if (waiting && net_size_with(waiting->size, frame) <= ofi.small.capacity) {
+    if (waiting && net_size_with(waiting->size, frame) <= ofi->small.capacity) {
         waiting->size = net_add_frame(waiting->bytes, waiting->size, frame);
         if (!may_wait)
             post_held(endpoint);
@@ -170,7 +172,8 @@ static enum minimpi_result send_or_hold(struct endpoint *endpoint, const struct 
     if (waiting && !post_held(endpoint))
         return MINIMPI_RETRY;
     /* A send cannot be cancelled, so the caller's memory is not lent for a peer that may be given up. */
-    if (frame->size >= IN_PLACE_FROM && frame->completion && !frame->pack && can_gather && !endpoint->base.is_foreign)
+    if (frame->size >= IN_PLACE_FROM && frame->completion && !frame->pack && ofi->can_gather &&
+        !endpoint->base.is_foreign)
         return send_in_place(endpoint, frame);
     return send_copy(endpoint, frame, may_wait);
 }
@@ -178,9 +181,10 @@ static enum minimpi_result send_or_hold(struct endpoint *endpoint, const struct 
 enum minimpi_result send_frame(void *destination, const struct minimpi_frame *frame)
 {
     struct endpoint *endpoint = destination;
-    enum minimpi_result result = send_or_hold(endpoint, frame, ofi.is_polling || net_may_wait(&endpoint->base, frame));
+    struct ofi *ofi = ofi_of(endpoint);
+    enum minimpi_result result = send_or_hold(endpoint, frame, ofi->is_polling || net_may_wait(&endpoint->base, frame));
 
-    net_note_send();
+    net_note_send(&ofi->net);
     return result;
 }
 
@@ -210,19 +214,21 @@ void send_fail(struct net_buffer *buffer, int error)
 
 void sends_abandon(struct endpoint *endpoint)
 {
-    ofi.large.limit += endpoint->large_buffers;
-    ofi.small.limit += endpoint->buffers - endpoint->large_buffers;
+    struct ofi *ofi = ofi_of(endpoint);
+
+    ofi->large.limit += endpoint->large_buffers;
+    ofi->small.limit += endpoint->buffers - endpoint->large_buffers;
     if (endpoint->held) {
         list_remove(&endpoint->held->link);
         give_buffer(endpoint->held);
     }
 }
 
-unsigned sends_resume(void)
+unsigned sends_resume(struct ofi *ofi)
 {
     unsigned count = 0;
 
-    LIST_EACH (link, &held)
+    LIST_EACH (link, &ofi->held)
         count += post_held(endpoint_of(CONTAINER_OF(link, struct net_buffer, link)));
     return count;
 }

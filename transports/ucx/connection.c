@@ -1,6 +1,7 @@
 /* UCP's endpoints. Peers that have one address, because one process relays for them, share one. */
+#include "transports/ucx/connection.h"
 #include "support/clock.h"
-#include "transports/ucx/state.h"
+#include "transports/ucx/packets.h"
 
 #include <poll.h>
 #include <stdlib.h>
@@ -16,15 +17,6 @@ struct connection {
     const char *trouble;
     unsigned char address[];
 };
-
-static struct keyed_queue table;
-static unsigned closing;
-
-void connections_open(void)
-{
-    keyed_queue_init(&table);
-    closing = 0;
-}
 
 static void on_error(void *argument, ucp_ep_h handle, ucs_status_t status)
 {
@@ -45,15 +37,15 @@ static struct queue_key key_of(const unsigned char *address, size_t size)
     return (struct queue_key){hash, (uint32_t)size};
 }
 
-static struct connection *find_connection(const void *address, size_t size)
+static struct connection *find_connection(struct ucx *ucx, const void *address, size_t size)
 {
-    struct keyed_node *node = *keyed_queue_place(&table, key_of(address, size));
+    struct keyed_node *node = *keyed_queue_place(&ucx->connections, key_of(address, size));
     struct connection *found = node ? CONTAINER_OF(node, struct connection, node) : NULL;
 
     return found && !found->trouble && memcmp(found->address, address, size) == 0 ? found : NULL;
 }
 
-static ucs_status_t create_connection(const void *address, size_t size, struct connection **result)
+static ucs_status_t create_connection(struct ucx *ucx, const void *address, size_t size, struct connection **result)
 {
     struct connection *connection = calloc(1, sizeof *connection + size);
     ucp_ep_params_t parameters = {.field_mask = UCP_EP_PARAM_FIELD_REMOTE_ADDRESS |
@@ -67,28 +59,29 @@ static ucs_status_t create_connection(const void *address, size_t size, struct c
     list_init(&connection->users);
     memcpy(connection->address, address, size);
 
-    ucs_status_t status = ucp.ep_create(ucx.worker, &parameters, &connection->handle);
+    ucs_status_t status = ucp.ep_create(ucx->worker, &parameters, &connection->handle);
     if (status != UCS_OK) {
         free(connection);
         return status;
     }
-    keyed_queue_add(&table, key_of(address, size), &connection->node);
-    worker_note_work();
+    keyed_queue_add(&ucx->connections, key_of(address, size), &connection->node);
+    worker_note_work(ucx);
     *result = connection;
     return UCS_OK;
 }
 
 static COLD void connect_endpoint(struct endpoint *endpoint)
 {
+    struct ucx *ucx = ucx_of(endpoint);
     /* UCX takes no size, so zeros follow the address. */
     uint64_t address[MINIMPI_ADDRESS_MAX / sizeof(uint64_t)] = {0};
     size_t size;
 
     if (!net_find_address(&endpoint->base, address, &size))
         return;
-    endpoint->connection = find_connection(address, size);
+    endpoint->connection = find_connection(ucx, address, size);
 
-    ucs_status_t status = endpoint->connection ? UCS_OK : create_connection(address, size, &endpoint->connection);
+    ucs_status_t status = endpoint->connection ? UCS_OK : create_connection(ucx, address, size, &endpoint->connection);
     if (status != UCS_OK) {
         net_lose(&endpoint->base, ucp.status_string(status));
         return;
@@ -106,20 +99,25 @@ ucp_ep_h endpoint_handle(struct endpoint *endpoint)
     return endpoint->connection ? endpoint->connection->handle : NULL;
 }
 
-static void on_closed(void *request, ucs_status_t status, void *unused)
+static void on_closed(void *request, ucs_status_t status, void *argument)
 {
+    struct ucx *ucx = argument;
+
     (void)status;
-    (void)unused;
     ucp.request_free(request);
-    closing--;
+    ucx->closing--;
 }
 
 /* UCX calls no error handler once a close has begun. */
 static void leave(struct endpoint *endpoint, uint32_t flags)
 {
+    struct ucx *ucx = ucx_of(endpoint);
     struct connection *connection = endpoint->connection;
-    ucp_request_param_t options = {
-        .op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_FLAGS, .flags = flags, .cb.send = on_closed};
+    ucp_request_param_t options = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA |
+                                                   UCP_OP_ATTR_FIELD_FLAGS,
+                                   .flags = flags,
+                                   .cb.send = on_closed,
+                                   .user_data = ucx};
 
     if (!connection)
         return;
@@ -129,8 +127,8 @@ static void leave(struct endpoint *endpoint, uint32_t flags)
         return;
 
     ucs_status_ptr_t request = ucp.ep_close_nbx(connection->handle, &options);
-    closing += UCS_PTR_IS_PTR(request);
-    keyed_queue_remove(&table, &connection->node);
+    ucx->closing += UCS_PTR_IS_PTR(request);
+    keyed_queue_remove(&ucx->connections, &connection->node);
     free(connection);
 }
 
@@ -142,18 +140,18 @@ void endpoint_disconnect(void *argument)
     net_disconnect(&endpoint->base);
     leave(endpoint, UCP_EP_CLOSE_FLAG_FORCE);
     packets_abandon(endpoint);
-    worker_note_work();
+    worker_note_work(ucx_of(endpoint));
 }
 
 /* A peer may still need our last frames, so each connection is flushed. That fails at once if the peer has gone. */
-void connections_close(void)
+void connections_close(struct ucx *ucx)
 {
     uint64_t deadline = clock_now() + CLOSE_PATIENCE;
 
-    LIST_EACH (link, &net.peers)
+    LIST_EACH (link, &ucx->net.peers)
         leave(CONTAINER_OF(link, struct endpoint, base.known), 0);
-    while (closing && clock_now() < deadline)
-        if (!ucp.worker_progress(ucx.worker) && closing && ucp.worker_arm(ucx.worker) == UCS_OK)
-            poll(&(struct pollfd){net.port->descriptor, POLLIN, 0}, 1, 10);
-    keyed_queue_clear(&table);
+    while (ucx->closing && clock_now() < deadline)
+        if (!ucp.worker_progress(ucx->worker) && ucx->closing && ucp.worker_arm(ucx->worker) == UCS_OK)
+            poll(&(struct pollfd){ucx->net.port->descriptor, POLLIN, 0}, 1, 10);
+    keyed_queue_clear(&ucx->connections);
 }

@@ -1,6 +1,6 @@
 /* Which devices UCX has found, and what follows from that. */
+#include "transports/ucx/device.h"
 #include "support/text.h"
-#include "transports/ucx/state.h"
 
 #include <errno.h>
 #include <net/if.h>
@@ -39,7 +39,7 @@ static const struct kind {
 
 /* The context's description is the only account of what is left after UCX_TLS and UCX_NET_DEVICES. Its lines read
  * "resource 1 : md 1 dev 1 flags -- tcp/eth0", with a letter among the flags if that serves only for connecting. */
-static char *describe_context(void)
+static char *describe_context(const struct ucx *ucx)
 {
     char *text = NULL;
     size_t size;
@@ -47,7 +47,7 @@ static char *describe_context(void)
 
     if (!stream)
         return NULL;
-    ucp.context_print_info(ucx.context, stream);
+    ucp.context_print_info(ucx->context, stream);
     fclose(stream);
     return text;
 }
@@ -62,22 +62,22 @@ static const char *next_resource(const char *text)
 }
 
 /* Names the first resource of a kind in the port, and loopback only if there is no other. */
-static bool find_resource(const char *description, const struct kind *kind)
+static bool find_resource(const struct ucx *ucx, const char *description, const struct kind *kind)
 {
-    char *device = net.port->device;
+    char *device = ucx->net.port->device;
 
     device[0] = '\0';
     for (const char *name = description; (name = next_resource(name));)
         if (starts_with(name, kind->prefix) && (!device[0] || strcmp(device, "tcp/lo") == 0))
-            snprintf(device, sizeof net.port->device, "%.*s", (int)strcspn(name, " \n"), name);
+            snprintf(device, sizeof ucx->net.port->device, "%.*s", (int)strcspn(name, " \n"), name);
     return device[0];
 }
 
 /* NULL if there is none. */
-static const struct kind *find_best_kind(const char *description)
+static const struct kind *find_best_kind(const struct ucx *ucx, const char *description)
 {
     for (const struct kind *kind = kinds; kind < kinds + COUNT_OF(kinds); kind++)
-        if (find_resource(description, kind))
+        if (find_resource(ucx, description, kind))
             return kind;
     return NULL;
 }
@@ -103,10 +103,10 @@ static bool list_outer_interfaces(const char *description, char *list, size_t si
     return has_inner && has_outer && used < size;
 }
 
-bool device_avoid_inner_bridges(void)
+bool device_avoid_inner_bridges(const struct ucx *ucx)
 {
-    char *description = getenv("UCX_NET_DEVICES") ? NULL : describe_context(), list[512];
-    const struct kind *kind = description ? find_best_kind(description) : NULL;
+    char *description = getenv("UCX_NET_DEVICES") ? NULL : describe_context(ucx), list[512];
+    const struct kind *kind = description ? find_best_kind(ucx, description) : NULL;
     bool avoids = kind && kind->fit == MINIMPI_FIT_SOCKETS && list_outer_interfaces(description, list, sizeof list);
 
     free(description);
@@ -130,7 +130,7 @@ static void configure_sockets(void)
 }
 
 /* Makes short messages as large as packets. With a GPU, UCX sends none from memory whose kind it has not looked up. */
-static void avoid_handshake(const char *description)
+static void avoid_handshake(struct ucx *ucx, const char *description)
 {
     char size[32];
 
@@ -139,31 +139,32 @@ static void avoid_handshake(const char *description)
     snprintf(size, sizeof size, "%u", for_sockets.payload_max + 1024);
     variables_default("UCX_TCP_TX_SEG_SIZE", size);
     variables_default("UCX_TCP_TX_BUFS_GROW", "1");
-    ucx.is_short_only = true;
+    ucx->is_short_only = true;
 }
 
-int device_choose(void)
+int device_choose(struct net *net)
 {
-    char *description = describe_context();
+    struct ucx *ucx = ucx_of_net(net);
+    char *description = describe_context(ucx);
 
     if (!description) {
-        net.host->explain("out of memory for the list of UCX's devices");
+        net->host->explain("out of memory for the list of UCX's devices");
         return ENOMEM;
     }
-    const struct kind *kind = find_best_kind(description);
+    const struct kind *kind = find_best_kind(ucx, description);
 
     if (kind && kind->fit == MINIMPI_FIT_SOCKETS && library_has_fragile_handshake())
-        avoid_handshake(description);
+        avoid_handshake(ucx, description);
     if (strstr(description, " tcp/"))
         configure_sockets();
     free(description);
     if (!kind) {
-        net.host->explain("UCX found no network device; see ucx_info -d, UCX_TLS and UCX_NET_DEVICES");
+        net->host->explain("UCX found no network device; see ucx_info -d, UCX_TLS and UCX_NET_DEVICES");
         return ENODEV;
     }
-    net.port->fit = kind->fit;
-    net.device_variable = "UCX_NET_DEVICES";
-    ucx.tuning = kind->fit == MINIMPI_FIT_SOCKETS ? &for_sockets : &for_devices;
-    ucx.has_rma = kind->has_rma || net_is_rma_forced;
+    net->port->fit = kind->fit;
+    net->device_variable = "UCX_NET_DEVICES";
+    ucx->tuning = kind->fit == MINIMPI_FIT_SOCKETS ? &for_sockets : &for_devices;
+    ucx->has_rma = kind->has_rma || net_is_rma_forced;
     return 0;
 }

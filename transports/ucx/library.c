@@ -1,5 +1,4 @@
 #include "transports/ucx/library.h"
-#include "transports/net/net.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -23,15 +22,15 @@ static void ask_for_manners(void)
     variables_default("UCX_VFS_ENABLE", "no");
 }
 
-int library_load(void)
+int library_load(struct net *net)
 {
     ask_for_manners();
-    if (net_publish_variables() != 0)
+    if (net_publish_variables(net) != 0)
         return ENOMEM;
 
     void *library = dlopen("libucp.so.0", RTLD_NOW | RTLD_LOCAL);
     if (!library) {
-        net.host->explain("cannot load UCX: %s", dlerror());
+        net->host->explain("cannot load UCX: %s", dlerror());
         return ENOENT;
     }
     net_close_on_exec("libucs.");
@@ -41,7 +40,7 @@ int library_load(void)
         void *symbol = dlsym(library, symbols[i].name);
 
         if (!symbol) {
-            net.host->explain("this UCX has no %s; version 1.13 or later is needed", symbols[i].name);
+            net->host->explain("this UCX has no %s; version 1.13 or later is needed", symbols[i].name);
             return ENOSYS;
         }
         memcpy(symbols[i].place, &symbol, sizeof symbol);

@@ -2,9 +2,8 @@
 #ifndef TRANSPORTS_UCX_LIBRARY_H
 #define TRANSPORTS_UCX_LIBRARY_H
 
-#include "support/compiler.h"
+#include "transports/net/net.h"
 
-#include <stdbool.h>
 #include <ucp/api/ucp.h>
 
 #define UCP_FUNCTIONS(each)                                                                                            \
@@ -26,7 +25,7 @@ struct ucp_functions {
 extern INTERNAL struct ucp_functions ucp;
 
 /* Fills in `ucp`. The library is never unloaded. */
-int library_load(void);
+int library_load(struct net *net);
 
 /* UCX 1.13 aborts if a peer dies during its handshake for endpoint ids, which every message but a short one begins. */
 bool library_has_fragile_handshake(void);

@@ -1,5 +1,6 @@
 /* Remote memory access. Every region that the device touches is registered here, so that the account sees it. */
-#include "transports/ucx/state.h"
+#include "transports/ucx/memory.h"
+#include "transports/ucx/connection.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -19,7 +20,8 @@ struct key_head {
 enum { REMOTE_KEY, REMOTE_ADDRESS };
 
 struct copy {
-    struct list link; /* in `running` or `finished` */
+    struct copies *copies;
+    struct list link; /* in its `running` or `finished` */
     struct minimpi_completion *completion;
     unsigned requests; /* that UCX has not finished */
     bool has_failed;
@@ -27,23 +29,20 @@ struct copy {
     struct region pieces[]; /* the local ones */
 };
 
-static struct list running = LIST_EMPTY(running), finished = LIST_EMPTY(finished);
-static unsigned copy_count;
-
-bool region_register(struct region *region, void *address, size_t size)
+bool region_register(struct ucx *ucx, struct region *region, void *address, size_t size)
 {
     ucp_mem_map_params_t parameters = {.field_mask = UCP_MEM_MAP_PARAM_FIELD_ADDRESS | UCP_MEM_MAP_PARAM_FIELD_LENGTH,
                                        .address = address,
                                        .length = size};
     ucp_mem_h handle;
 
-    if (!net_pin(address, size))
+    if (!net_pin(&ucx->net, address, size))
         return false;
-    if (ucp.mem_map(ucx.context, &parameters, &handle) != UCS_OK) {
-        net_pin_failed(address, size);
+    if (ucp.mem_map(ucx->context, &parameters, &handle) != UCS_OK) {
+        net_pin_failed(&ucx->net, address, size);
         return false;
     }
-    *region = (struct region){handle, address, size};
+    *region = (struct region){handle, ucx, address, size};
     return true;
 }
 
@@ -51,12 +50,12 @@ void region_deregister(struct region *region)
 {
     if (!region->handle)
         return;
-    ucp.mem_unmap(ucx.context, region->handle);
-    net_unpin(region->address, region->size);
+    ucp.mem_unmap(region->ucx->context, region->handle);
+    net_unpin(&region->ucx->net, region->address, region->size);
     region->handle = NULL;
 }
 
-static void deregister_memory(void *handle)
+void memory_deregister(void *handle)
 {
     region_deregister(handle);
     free(handle);
@@ -68,7 +67,7 @@ static size_t write_key(const struct region *region, char *key)
     void *packed;
     size_t size;
 
-    if (ucp.rkey_pack(ucx.context, region->handle, &packed, &size) != UCS_OK)
+    if (ucp.rkey_pack(region->ucx->context, region->handle, &packed, &size) != UCS_OK)
         return 0;
 
     bool fits = sizeof head + size <= MINIMPI_KEY_MAX;
@@ -80,29 +79,29 @@ static size_t write_key(const struct region *region, char *key)
     return fits ? sizeof head + size : 0;
 }
 
-static size_t register_memory(void *address, size_t size, void *key, void **handle)
+size_t memory_register(struct ucx *ucx, void *address, size_t size, void *key, void **handle)
 {
-    struct region *region = ucx.has_rma && size ? calloc(1, sizeof *region) : NULL;
+    struct region *region = ucx->has_rma && size ? calloc(1, sizeof *region) : NULL;
 
     if (!region)
         return 0;
 
-    size_t key_size = region_register(region, address, size) ? write_key(region, key) : 0;
+    size_t key_size = region_register(ucx, region, address, size) ? write_key(region, key) : 0;
     if (key_size)
         *handle = region;
     else
-        deregister_memory(region);
+        memory_deregister(region);
     return key_size;
 }
 
-static bool attach(void *endpoint, const void *key, size_t key_size, size_t size, struct minimpi_remote *remote)
+bool memory_attach(void *endpoint, const void *key, size_t key_size, size_t size, struct minimpi_remote *remote)
 {
     /* UCX takes no length, so a key that is cut short must run into zeros. */
     char packed[2 * MINIMPI_KEY_MAX] = {0};
     struct key_head head;
     ucp_rkey_h handle;
 
-    if (!ucx.has_rma || key_size <= sizeof head || key_size > MINIMPI_KEY_MAX)
+    if (!ucx_of(endpoint)->has_rma || key_size <= sizeof head || key_size > MINIMPI_KEY_MAX)
         return false;
     memcpy(&head, key, sizeof head);
     memcpy(packed, (const char *)key + sizeof head, key_size - sizeof head);
@@ -118,7 +117,7 @@ static ucp_rkey_h key_of(const struct minimpi_remote *remote)
     return (ucp_rkey_h)(uintptr_t)remote->state[REMOTE_KEY];
 }
 
-static void detach(void *endpoint, struct minimpi_remote *remote)
+void memory_detach(void *endpoint, struct minimpi_remote *remote)
 {
     (void)endpoint;
     ucp.rkey_destroy(key_of(remote));
@@ -129,25 +128,27 @@ static void discard(struct copy *copy)
     for (size_t i = 0; i < copy->piece_count; i++)
         region_deregister(&copy->pieces[i]);
     list_remove(&copy->link);
-    copy_count--;
+    copy->copies->count--;
     free(copy);
 }
 
 /* Returns NULL without memory, or if the local pieces cannot be registered. */
-static struct copy *prepare(const struct minimpi_copy *order)
+static struct copy *prepare(struct ucx *ucx, const struct minimpi_copy *order)
 {
     struct copy *copy = calloc(1, sizeof *copy + order->local_count * sizeof *copy->pieces);
 
     if (!copy)
         return NULL;
+    copy->copies = &ucx->copies;
     copy->completion = order->completion;
     copy->piece_count = order->local_count;
-    list_append(&running, &copy->link);
-    copy_count++;
+    list_append(&ucx->copies.running, &copy->link);
+    ucx->copies.count++;
     for (size_t i = 0; i < order->local_count; i++) {
         const struct iovec *piece = &order->local[i];
 
-        if (piece->iov_len >= REGISTERED_FROM && !region_register(&copy->pieces[i], piece->iov_base, piece->iov_len)) {
+        if (piece->iov_len >= REGISTERED_FROM &&
+            !region_register(ucx, &copy->pieces[i], piece->iov_base, piece->iov_len)) {
             discard(copy);
             return NULL;
         }
@@ -160,7 +161,7 @@ static void count_down(struct copy *copy)
     if (--copy->requests > 0)
         return;
     list_remove(&copy->link);
-    list_append(&finished, &copy->link);
+    list_append(&copy->copies->finished, &copy->link);
 }
 
 static void on_done(void *request, ucs_status_t status, void *argument)
@@ -214,18 +215,18 @@ static void start(struct copy *copy, ucp_ep_h handle, const struct minimpi_remot
     }
 }
 
-static enum minimpi_result copy_remote(void *endpoint, const struct minimpi_remote *remote,
-                                       const struct minimpi_copy *order)
+enum minimpi_result copy_start(void *endpoint, const struct minimpi_remote *remote, const struct minimpi_copy *order)
 {
+    struct ucx *ucx = ucx_of(endpoint);
     ucp_ep_h handle = endpoint_handle(endpoint);
 
     if (!handle)
         return MINIMPI_FAILED;
 
     /* Those that are under way hold part of the budget. */
-    struct copy *copy = copy_count < COPIES_MAX ? prepare(order) : NULL;
+    struct copy *copy = ucx->copies.count < COPIES_MAX ? prepare(ucx, order) : NULL;
     if (!copy)
-        return copy_count ? MINIMPI_RETRY : MINIMPI_FAILED;
+        return ucx->copies.count ? MINIMPI_RETRY : MINIMPI_FAILED;
     copy->requests = 1;
     start(copy, handle, remote, order);
     if (order->write) {
@@ -235,21 +236,21 @@ static enum minimpi_result copy_remote(void *endpoint, const struct minimpi_remo
         follow(copy, ucp.ep_flush_nbx(handle, &options));
     }
     count_down(copy);
-    worker_note_work();
+    worker_note_work(ucx);
     return MINIMPI_POSTED;
 }
 
-bool copies_have_finished(void)
+bool copies_have_finished(const struct copies *copies)
 {
-    return !list_is_empty(&finished);
+    return !list_is_empty(&copies->finished);
 }
 
-unsigned copies_complete(void)
+unsigned copies_complete(struct copies *copies)
 {
     unsigned count = 0;
 
-    for (; count < COPIES_MAX && copies_have_finished(); count++) {
-        struct copy *copy = CONTAINER_OF(finished.next, struct copy, link);
+    for (; count < COPIES_MAX && copies_have_finished(copies); count++) {
+        struct copy *copy = CONTAINER_OF(copies->finished.next, struct copy, link);
         struct minimpi_completion *completion = copy->completion;
         int error = copy->has_failed ? EIO : 0;
 
@@ -259,13 +260,10 @@ unsigned copies_complete(void)
     return count;
 }
 
-void copies_close(void)
+void copies_close(struct copies *copies)
 {
-    LIST_EACH (link, &running)
+    LIST_EACH (link, &copies->running)
         discard(CONTAINER_OF(link, struct copy, link));
-    LIST_EACH (link, &finished)
+    LIST_EACH (link, &copies->finished)
         discard(CONTAINER_OF(link, struct copy, link));
 }
-
-const struct minimpi_memory ucx_memory = {
-    .expose = register_memory, .conceal = deregister_memory, .attach = attach, .detach = detach, .copy = copy_remote};

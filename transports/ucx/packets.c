@@ -4,7 +4,9 @@
  * poll(), one that is late in a burst goes in the next, and one to a peer whose way is full goes when there is room.
  * Frames that so wait share packets. UCX's callbacks only take note, since it may call them from any of its functions.
  */
-#include "transports/ucx/state.h"
+#include "transports/ucx/packets.h"
+#include "transports/ucx/connection.h"
+#include "transports/ucx/device.h"
 
 #include <errno.h>
 
@@ -16,18 +18,12 @@ struct sending {
 };
 
 enum {
+    PACKET_MESSAGE = 1, /* the id of our active message */
     SHARED_PACKET_MAX = 64 << 10,
     /* Sockets would hold megabytes, all of which a receiver must keep after it has told the sender to stop. Lent
      * payloads do not count, since the receiver has asked for them. */
     UNCONFIRMED_MAX = 512 << 10,
 };
-
-static struct net_buffers buffers;
-static struct region buffers_region;
-static struct list ready, refused; /* endpoints */
-static struct list finished;       /* buffers */
-static bool is_polling, is_stopping;
-static unsigned delivered;
 
 static struct sending *sending_of(struct net_buffer *buffer)
 {
@@ -39,25 +35,27 @@ static struct net_buffer *buffer_at(struct list *link)
     return CONTAINER_OF(link, struct net_buffer, link);
 }
 
-static size_t packet_capacity(void)
+static size_t packet_capacity(const struct ucx *ucx)
 {
-    return NET_HEAD_MAX + ucx.tuning->payload_max;
+    return NET_HEAD_MAX + ucx->tuning->payload_max;
 }
 
-static ucs_status_t on_message(void *unused, const void *header, size_t header_size, void *data, size_t size,
+static ucs_status_t on_message(void *argument, const void *header, size_t header_size, void *data, size_t size,
                                const ucp_am_recv_param_t *attributes)
 {
-    (void)unused;
-    if (is_stopping || attributes->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV)
+    struct ucx *ucx = argument;
+
+    if (ucx->is_stopping || attributes->recv_attr & UCP_AM_RECV_ATTR_FLAG_RNDV)
         return UCS_OK;
-    delivered += header_size ? net_receive_split(header, header_size, data, size) : net_receive(data, size);
+    ucx->delivered += header_size ? net_receive_split(&ucx->net, header, header_size, data, size)
+                                  : net_receive(&ucx->net, data, size);
     return UCS_OK;
 }
 
 static void finish(struct net_buffer *buffer, ucs_status_t status)
 {
     sending_of(buffer)->status = status;
-    list_append(&finished, &buffer->link);
+    list_append(&ucx_of_net(buffer->peer->net)->finished, &buffer->link);
 }
 
 static void on_sent(void *request, ucs_status_t status, void *buffer)
@@ -68,14 +66,14 @@ static void on_sent(void *request, ucs_status_t status, void *buffer)
 
 static bool has_room(const struct endpoint *endpoint)
 {
-    return endpoint->in_flight < ucx.tuning->in_flight_per_peer && endpoint->unconfirmed < UNCONFIRMED_MAX &&
-           list_is_empty(&endpoint->refused);
+    return endpoint->in_flight < ucx_of(endpoint)->tuning->in_flight_per_peer &&
+           endpoint->unconfirmed < UNCONFIRMED_MAX && list_is_empty(&endpoint->refused);
 }
 
 static void note_ready(struct endpoint *endpoint)
 {
     if (list_is_empty(&endpoint->ready))
-        list_append(&ready, &endpoint->ready);
+        list_append(&ucx_of(endpoint)->ready, &endpoint->ready);
 }
 
 static void note_if_ready(struct endpoint *endpoint)
@@ -110,12 +108,12 @@ static void confirm_if_due(struct endpoint *endpoint)
 
     ucs_status_ptr_t request = ucp.ep_flush_nbx(endpoint_handle(endpoint), &options);
     if (UCS_PTR_IS_PTR(request))
-        worker_note_work();
+        worker_note_work(ucx_of(endpoint));
     else
         endpoint->unconfirmed = endpoint->confirming = 0;
 }
 
-static ucs_status_ptr_t send_message(ucp_ep_h handle, struct net_buffer *buffer)
+static ucs_status_ptr_t send_message(const struct ucx *ucx, ucp_ep_h handle, struct net_buffer *buffer)
 {
     const struct sending *sending = sending_of(buffer);
     ucp_request_param_t options = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA |
@@ -124,16 +122,16 @@ static ucs_status_ptr_t send_message(ucp_ep_h handle, struct net_buffer *buffer)
                                    .cb.send = on_sent,
                                    .user_data = buffer};
 
-    if (ucx.is_short_only)
+    if (ucx->is_short_only)
         options.op_attr_mask |= UCP_OP_ATTR_FLAG_FORCE_IMM_CMPL;
     if (sending->payload_size)
         return ucp.am_send_nbx(handle, PACKET_MESSAGE, buffer->bytes, buffer->size, sending->payload,
                                sending->payload_size, &options);
 
     /* Buffers that the budget had no room for are copied by UCX, which would otherwise pin them. */
-    if (ucx.has_rma)
-        options.op_attr_mask |= buffers_region.handle ? UCP_OP_ATTR_FIELD_MEMH : UCP_OP_ATTR_FLAG_FAST_CMPL;
-    options.memh = buffers_region.handle;
+    if (ucx->has_rma)
+        options.op_attr_mask |= ucx->buffers_region.handle ? UCP_OP_ATTR_FIELD_MEMH : UCP_OP_ATTR_FLAG_FAST_CMPL;
+    options.memh = ucx->buffers_region.handle;
     return ucp.am_send_nbx(handle, PACKET_MESSAGE, NULL, 0, buffer->bytes, buffer->size, &options);
 }
 
@@ -153,28 +151,31 @@ static bool lacks_room(ucp_ep_h handle)
 
 static void put_back(struct endpoint *endpoint, struct net_buffer *buffer)
 {
+    struct ucx *ucx = ucx_of(endpoint);
+
     list_prepend(&endpoint->queue, &buffer->link);
-    list_append(&refused, &endpoint->refused);
-    if (!is_polling)
-        worker_note_work();
+    list_append(&ucx->refused, &endpoint->refused);
+    if (!ucx->is_polling)
+        worker_note_work(ucx);
 }
 
 /* Returns true if the packet has gone already. Otherwise the buffer is queued again, or will join the finished ones. */
 static bool post(struct endpoint *endpoint, struct net_buffer *buffer)
 {
+    struct ucx *ucx = ucx_of(endpoint);
     ucp_ep_h handle = endpoint_handle(endpoint);
 
     if (UNLIKELY(!handle))
         return true;
 
-    ucs_status_ptr_t request = send_message(handle, buffer);
-    if (UNLIKELY(is_refusal(request)) && ucx.is_short_only) {
+    ucs_status_ptr_t request = send_message(ucx, handle, buffer);
+    if (UNLIKELY(is_refusal(request)) && ucx->is_short_only) {
         if (lacks_room(handle)) {
             put_back(endpoint, buffer);
             return false;
         }
-        ucx.is_short_only = false;
-        request = send_message(handle, buffer);
+        ucx->is_short_only = false;
+        request = send_message(ucx, handle, buffer);
     }
     /* Two of the largest packets must fit, so that one travels while the other is confirmed. */
     endpoint->unconfirmed += MIN(buffer->size, UNCONFIRMED_MAX / 2);
@@ -184,7 +185,7 @@ static bool post(struct endpoint *endpoint, struct net_buffer *buffer)
     endpoint->in_flight++;
     if (UCS_PTR_IS_ERR(request))
         finish(buffer, UCS_PTR_STATUS(request));
-    worker_note_work();
+    worker_note_work(ucx);
     return false;
 }
 
@@ -192,7 +193,7 @@ static void release(struct endpoint *endpoint, struct net_buffer *buffer)
 {
     net_reached(&endpoint->base);
     endpoint->buffers--;
-    net_buffer_give(&buffers, buffer);
+    net_buffer_give(&ucx_of(endpoint)->buffers, buffer);
 }
 
 static bool add_to_last_packet(struct endpoint *endpoint, const struct minimpi_frame *frame)
@@ -201,7 +202,8 @@ static bool add_to_last_packet(struct endpoint *endpoint, const struct minimpi_f
         return false;
 
     struct net_buffer *last = buffer_at(endpoint->queue.previous);
-    if (sending_of(last)->payload_size || net_size_with(last->size, frame) > MIN(packet_capacity(), SHARED_PACKET_MAX))
+    if (sending_of(last)->payload_size ||
+        net_size_with(last->size, frame) > MIN(packet_capacity(ucx_of(endpoint)), SHARED_PACKET_MAX))
         return false;
     last->size = net_add_frame(last->bytes, last->size, frame);
     return true;
@@ -240,8 +242,8 @@ static void post_first(struct endpoint *endpoint)
     }
     endpoint->in_flight++;
     finish(buffer, endpoint->base.is_lost ? UCS_ERR_CANCELED : UCS_OK);
-    if (!is_polling)
-        worker_note_work();
+    if (!ucx_of(endpoint)->is_polling)
+        worker_note_work(ucx_of(endpoint));
 }
 
 static void post_queue(struct endpoint *endpoint)
@@ -252,16 +254,17 @@ static void post_queue(struct endpoint *endpoint)
 
 static enum minimpi_result send_frame(struct endpoint *endpoint, const struct minimpi_frame *frame, bool may_wait)
 {
-    bool is_zero_copy = frame->size >= ucx.tuning->zero_copy_from && frame->completion && !frame->pack;
+    struct ucx *ucx = ucx_of(endpoint);
+    bool is_zero_copy = frame->size >= ucx->tuning->zero_copy_from && frame->completion && !frame->pack;
     bool has_joined = !is_zero_copy && add_to_last_packet(endpoint, frame);
 
-    if (!is_polling && !(has_joined && may_wait))
+    if (!ucx->is_polling && !(has_joined && may_wait))
         post_queue(endpoint);
     if (has_joined)
         return MINIMPI_DONE;
 
-    bool may_take = endpoint->buffers < ucx.tuning->buffers_per_peer && !endpoint->base.is_lost;
-    struct net_buffer *buffer = may_take ? net_buffer_take(&buffers) : NULL;
+    bool may_take = endpoint->buffers < ucx->tuning->buffers_per_peer && !endpoint->base.is_lost;
+    struct net_buffer *buffer = may_take ? net_buffer_take(&ucx->buffers) : NULL;
     if (!buffer)
         return MINIMPI_RETRY;
     endpoint->buffers++;
@@ -279,11 +282,12 @@ static enum minimpi_result send_frame(struct endpoint *endpoint, const struct mi
 enum minimpi_result packets_send(void *destination, const struct minimpi_frame *frame)
 {
     struct endpoint *endpoint = destination;
+    struct ucx *ucx = ucx_of(endpoint);
 
     set_up_lists(endpoint);
 
-    enum minimpi_result result = send_frame(endpoint, frame, is_polling || net_may_wait(&endpoint->base, frame));
-    net_note_send();
+    enum minimpi_result result = send_frame(endpoint, frame, ucx->is_polling || net_may_wait(&endpoint->base, frame));
+    net_note_send(&ucx->net);
     return result;
 }
 
@@ -300,9 +304,9 @@ void packets_abandon(struct endpoint *endpoint)
     note_ready(endpoint);
 }
 
-static unsigned complete_first(void)
+static unsigned complete_first(struct ucx *ucx)
 {
-    struct net_buffer *buffer = buffer_at(finished.next);
+    struct net_buffer *buffer = buffer_at(ucx->finished.next);
     struct endpoint *endpoint = (struct endpoint *)buffer->peer;
     struct minimpi_completion *completion = buffer->completion;
     ucs_status_t status = sending_of(buffer)->status;
@@ -318,14 +322,14 @@ static unsigned complete_first(void)
     return completion != NULL;
 }
 
-bool packets_have_work(void)
+bool packets_have_work(const struct ucx *ucx)
 {
-    return !list_is_empty(&finished) || !list_is_empty(&ready);
+    return !list_is_empty(&ucx->finished) || !list_is_empty(&ucx->ready);
 }
 
-static void serve_first_ready(void)
+static void serve_first_ready(struct ucx *ucx)
 {
-    struct endpoint *endpoint = CONTAINER_OF(ready.next, struct endpoint, ready);
+    struct endpoint *endpoint = CONTAINER_OF(ucx->ready.next, struct endpoint, ready);
 
     list_detach(&endpoint->ready);
     confirm_if_due(endpoint);
@@ -334,61 +338,62 @@ static void serve_first_ready(void)
         net_free(&endpoint->base);
 }
 
-unsigned packets_poll(void)
+unsigned packets_poll(struct ucx *ucx)
 {
-    delivered = 0;
-    is_polling = true;
-    ucx.is_drained = ucp.worker_progress(ucx.worker) == 0;
-    LIST_EACH (link, &refused) {
+    ucx->delivered = 0;
+    ucx->is_polling = true;
+    ucx->is_drained = ucp.worker_progress(ucx->worker) == 0;
+    LIST_EACH (link, &ucx->refused) {
         list_detach(link);
         note_ready(CONTAINER_OF(link, struct endpoint, refused));
     }
 
-    unsigned count = delivered;
-    while (packets_have_work()) {
-        if (list_is_empty(&finished))
-            serve_first_ready();
+    unsigned count = ucx->delivered;
+    while (packets_have_work(ucx)) {
+        if (list_is_empty(&ucx->finished))
+            serve_first_ready(ucx);
         else
-            count += complete_first();
+            count += complete_first(ucx);
     }
-    is_polling = false;
+    ucx->is_polling = false;
     return count;
 }
 
-int packets_open(void)
+int packets_open(struct net *net)
 {
+    struct ucx *ucx = ucx_of_net(net);
     ucp_am_handler_param_t handler = {.field_mask = UCP_AM_HANDLER_PARAM_FIELD_ID | UCP_AM_HANDLER_PARAM_FIELD_CB |
-                                                    UCP_AM_HANDLER_PARAM_FIELD_FLAGS,
+                                                    UCP_AM_HANDLER_PARAM_FIELD_FLAGS | UCP_AM_HANDLER_PARAM_FIELD_ARG,
                                       .id = PACKET_MESSAGE,
                                       .flags = UCP_AM_FLAG_WHOLE_MSG,
-                                      .cb = on_message};
-    ucs_status_t status = ucp.worker_set_am_recv_handler(ucx.worker, &handler);
+                                      .cb = on_message,
+                                      .arg = ucx};
+    ucs_status_t status = ucp.worker_set_am_recv_handler(ucx->worker, &handler);
 
     if (status != UCS_OK) {
-        net.host->explain("UCX cannot receive active messages: %s", ucp.status_string(status));
+        net->host->explain("UCX cannot receive active messages: %s", ucp.status_string(status));
         return EIO;
     }
-    list_init(&ready);
-    list_init(&refused);
-    list_init(&finished);
-    is_stopping = false;
+    list_init(&ucx->ready);
+    list_init(&ucx->refused);
+    list_init(&ucx->finished);
 
-    int error = net_buffers_open(&buffers, ucx.tuning->buffers, packet_capacity());
-    if (!error && ucx.has_rma && buffers.memory_size <= net.host->registered_max / 4)
-        region_register(&buffers_region, buffers.memory, buffers.memory_size);
+    int error = net_buffers_open(net, &ucx->buffers, ucx->tuning->buffers, packet_capacity(ucx));
+    if (!error && ucx->has_rma && ucx->buffers.memory_size <= net->host->registered_max / 4)
+        region_register(ucx, &ucx->buffers_region, ucx->buffers.memory, ucx->buffers.memory_size);
     return error;
 }
 
-void packets_stop(void)
+void packets_stop(struct ucx *ucx)
 {
-    is_stopping = true;
-    ucx.is_short_only = false;
-    LIST_EACH (link, &net.peers)
+    ucx->is_stopping = true;
+    ucx->is_short_only = false;
+    LIST_EACH (link, &ucx->net.peers)
         post_all(CONTAINER_OF(link, struct endpoint, base.known));
 }
 
-void packets_close(void)
+void packets_close(struct ucx *ucx)
 {
-    region_deregister(&buffers_region);
-    net_buffers_close(&buffers);
+    region_deregister(&ucx->buffers_region);
+    net_buffers_close(&ucx->buffers);
 }

@@ -1,27 +1,31 @@
 /* The UCX transport: opening, sleeping and closing. */
-#include "transports/ucx/state.h"
+#include "transports/ucx/ucx.h"
+#include "transports/ucx/connection.h"
+#include "transports/ucx/device.h"
+#include "transports/ucx/packets.h"
 
 #include <errno.h>
 #include <string.h>
 
-struct ucx ucx;
+/* The contract gives some operations neither an instance nor an endpoint. Only those name this one. */
+static struct ucx instance;
 
-static int check(ucs_status_t status, const char *action)
+static int check(const struct ucx *ucx, ucs_status_t status, const char *action)
 {
     if (status == UCS_OK)
         return 0;
-    net.host->explain("UCX cannot %s: %s; see ucx_info -d, UCX_TLS and UCX_NET_DEVICES", action,
-                      ucp.status_string(status));
+    ucx->net.host->explain("UCX cannot %s: %s; see ucx_info -d, UCX_TLS and UCX_NET_DEVICES", action,
+                           ucp.status_string(status));
     return status == UCS_ERR_NO_MEMORY ? ENOMEM : ENODEV;
 }
 
-static int open_context(void)
+static int open_context(struct ucx *ucx)
 {
     ucp_params_t parameters = {.field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS |
                                              UCP_PARAM_FIELD_ESTIMATED_NUM_PPN,
                                .features = UCP_FEATURE_AM | UCP_FEATURE_RMA | UCP_FEATURE_WAKEUP,
-                               .estimated_num_eps = net.host->job_size,
-                               .estimated_num_ppn = net.host->local_size};
+                               .estimated_num_eps = ucx->net.host->job_size,
+                               .estimated_num_ppn = ucx->net.host->local_size};
     ucp_config_t *configuration;
 
     /* Its shared memory would cost megabytes and never be used. */
@@ -30,143 +34,175 @@ static int open_context(void)
     variables_default("UCX_ALLOC_PRIO", "mmap,heap");
     if (library_has_fragile_handshake())
         variables_default("UCX_RESOLVE_REMOTE_EP_ID", "off");
-    if (net_publish_variables() != 0)
+    if (net_publish_variables(&ucx->net) != 0)
         return ENOMEM;
 
-    int error = check(ucp.config_read(NULL, NULL, &configuration), "read its UCX_ variables");
+    int error = check(ucx, ucp.config_read(NULL, NULL, &configuration), "read its UCX_ variables");
     if (error)
         return error;
-    error = check(ucp.init_version(UCP_API_MAJOR, UCP_API_MINOR, &parameters, configuration, &ucx.context), "start");
+    error =
+        check(ucx, ucp.init_version(UCP_API_MAJOR, UCP_API_MINOR, &parameters, configuration, &ucx->context), "start");
     ucp.config_release(configuration);
     return error;
 }
 
 /* Only an open context tells which devices there are. */
-static int open_useful_context(void)
+static int open_useful_context(struct net *net)
 {
-    int error = open_context();
+    struct ucx *ucx = ucx_of_net(net);
+    int error = open_context(ucx);
 
-    if (error || !device_avoid_inner_bridges())
+    if (error || !device_avoid_inner_bridges(ucx))
         return error;
-    ucp.cleanup(ucx.context);
-    ucx.context = NULL;
-    return open_context();
+    ucp.cleanup(ucx->context);
+    ucx->context = NULL;
+    return open_context(ucx);
 }
 
-static int open_worker(void)
+static int open_worker(struct net *net)
 {
+    struct ucx *ucx = ucx_of_net(net);
     /* The worker adds its descriptors to the port's own epoll set. */
     ucp_worker_params_t parameters = {.field_mask = UCP_WORKER_PARAM_FIELD_THREAD_MODE |
                                                     UCP_WORKER_PARAM_FIELD_EVENT_FD | UCP_WORKER_PARAM_FIELD_FLAGS,
                                       .thread_mode = UCS_THREAD_MODE_SERIALIZED,
-                                      .event_fd = net.port->descriptor,
+                                      .event_fd = net->port->descriptor,
                                       .flags = UCP_WORKER_FLAG_IGNORE_REQUEST_LEAK};
 
-    return check(ucp.worker_create(ucx.context, &parameters, &ucx.worker), "open its devices");
+    return check(ucx, ucp.worker_create(ucx->context, &parameters, &ucx->worker), "open its devices");
 }
 
 /* Network devices only: the address is shorter, and "self", which delivers from inside a send, is never chosen. */
-static int publish_address(void)
+static int publish_address(struct net *net)
 {
+    struct ucx *ucx = ucx_of_net(net);
     ucp_worker_attr_t attributes = {.field_mask = UCP_WORKER_ATTR_FIELD_ADDRESS | UCP_WORKER_ATTR_FIELD_ADDRESS_FLAGS,
                                     .address_flags = UCP_WORKER_ADDRESS_FLAG_NET_ONLY};
-    int error = check(ucp.worker_query(ucx.worker, &attributes), "tell its address");
+    int error = check(ucx, ucp.worker_query(ucx->worker, &attributes), "tell its address");
 
     if (error)
         return error;
     if (attributes.address_length <= MINIMPI_ADDRESS_MAX) {
-        net.port->address_size = attributes.address_length;
-        memcpy(net.port->address, attributes.address, attributes.address_length);
+        net->port->address_size = attributes.address_length;
+        memcpy(net->port->address, attributes.address, attributes.address_length);
     } else {
-        net.host->explain("UCX's address has %zu bytes, more than %d; name fewer devices in UCX_NET_DEVICES",
-                          attributes.address_length, MINIMPI_ADDRESS_MAX);
+        net->host->explain("UCX's address has %zu bytes, more than %d; name fewer devices in UCX_NET_DEVICES",
+                           attributes.address_length, MINIMPI_ADDRESS_MAX);
         error = EMSGSIZE;
     }
-    ucp.worker_release_address(ucx.worker, attributes.address);
+    ucp.worker_release_address(ucx->worker, attributes.address);
     return error;
 }
 
-static void release_all(void)
+static void release_all(struct ucx *ucx)
 {
-    if (ucx.worker)
-        ucp.worker_destroy(ucx.worker);
-    copies_close();
-    packets_close();
-    if (ucx.context)
-        ucp.cleanup(ucx.context);
-    ucx = (struct ucx){0};
-    net_close();
+    if (ucx->worker)
+        ucp.worker_destroy(ucx->worker);
+    copies_close(&ucx->copies);
+    packets_close(ucx);
+    if (ucx->context)
+        ucp.cleanup(ucx->context);
+    net_close(&ucx->net);
 }
 
 static int open_transport(const struct minimpi_host *host, struct minimpi_port *port)
 {
-    static int (*const steps[])(void) = {library_load, open_useful_context, device_choose, net_publish_variables,
-                                         open_worker,  publish_address,     packets_open};
-    int error = net_open(host, port, sizeof(struct endpoint));
+    struct ucx *ucx = &instance;
+    static int (*const steps[])(struct net *) = {library_load,          open_useful_context, device_choose,
+                                                 net_publish_variables, open_worker,         publish_address,
+                                                 packets_open};
 
+    *ucx = (struct ucx){0};
+    keyed_queue_init(&ucx->connections);
+    list_init(&ucx->copies.running);
+    list_init(&ucx->copies.finished);
+
+    int error = net_open(&ucx->net, host, port, sizeof(struct endpoint));
     if (!error)
-        error = net_start_provider(steps, COUNT_OF(steps));
+        error = net_start_provider(&ucx->net, steps, COUNT_OF(steps));
     if (error) {
-        release_all();
+        release_all(ucx);
         return error;
     }
-    connections_open();
-    port->payload_max = ucx.tuning->payload_max;
-    port->payload_step = ucx.tuning->payload_step;
+    port->payload_max = ucx->tuning->payload_max;
+    port->payload_step = ucx->tuning->payload_step;
     return 0;
 }
 
 static unsigned poll_transport(void)
 {
-    unsigned count = packets_poll() + copies_complete();
+    struct ucx *ucx = &instance;
+    unsigned count = packets_poll(ucx) + copies_complete(&ucx->copies);
 
-    net_end_poll();
+    net_end_poll(&ucx->net);
     return count;
 }
 
 /* UCX signals only what happens after it has been drained and armed, so a sleeper has to do both again. */
-void worker_note_work(void)
+void worker_note_work(struct ucx *ucx)
 {
-    ucx.is_drained = false;
-    if (ucx.is_armed)
-        ucp.worker_signal(ucx.worker);
-    ucx.is_armed = false;
+    ucx->is_drained = false;
+    if (ucx->is_armed)
+        ucp.worker_signal(ucx->worker);
+    ucx->is_armed = false;
 }
 
 static bool arm(void)
 {
-    if (!ucx.is_drained || packets_have_work() || copies_have_finished())
+    struct ucx *ucx = &instance;
+
+    if (!ucx->is_drained || packets_have_work(ucx) || copies_have_finished(&ucx->copies))
         return false;
 
-    ucs_status_t status = ucp.worker_arm(ucx.worker);
+    ucs_status_t status = ucp.worker_arm(ucx->worker);
     if (status != UCS_OK && status != UCS_ERR_BUSY)
-        net.host->fail("UCX cannot wait for events on %s: %s", net.port->device, ucp.status_string(status));
-    ucx.is_armed |= status == UCS_OK;
+        ucx->net.host->fail("UCX cannot wait for events on %s: %s", ucx->net.port->device, ucp.status_string(status));
+    ucx->is_armed |= status == UCS_OK;
     return status == UCS_OK;
-}
-
-static void disarm(void)
-{
-    ucx.is_armed = false;
 }
 
 static void close_transport(void)
 {
-    packets_stop();
-    connections_close();
-    release_all();
+    struct ucx *ucx = &instance;
+
+    packets_stop(ucx);
+    connections_close(ucx);
+    release_all(ucx);
 }
+
+static int connect_peer(struct minimpi_name name, void *peer, void **endpoint)
+{
+    return net_connect(&instance.net, name, peer, endpoint);
+}
+
+static size_t register_memory(void *address, size_t size, void *key, void **handle)
+{
+    return memory_register(&instance, address, size, key, handle);
+}
+
+static void disarm(void)
+{
+    instance.is_armed = false;
+}
+
+static const struct minimpi_memory memory = {
+    .expose = register_memory,
+    .conceal = memory_deregister,
+    .attach = memory_attach,
+    .detach = memory_detach,
+    .copy = copy_start,
+};
 
 const struct minimpi_transport minimpi_transport_plugin = {
     .version = MINIMPI_TRANSPORT_VERSION,
     .name = "ucx",
     .open = open_transport,
     .close = close_transport,
-    .connect = net_connect,
+    .connect = connect_peer,
     .disconnect = endpoint_disconnect,
     .send = packets_send,
     .poll = poll_transport,
     .arm = arm,
     .disarm = disarm,
-    .memory = &ucx_memory,
+    .memory = &memory,
 };

@@ -1,0 +1,72 @@
+/* One opening of the libfabric transport. One reliable-datagram endpoint and one completion queue serve all peers.
+ * Packets are untagged messages, which arrive in a few posted buffers. */
+#ifndef TRANSPORTS_OFI_OFI_H
+#define TRANSPORTS_OFI_OFI_H
+
+#include "transports/ofi/memory.h"
+#include "transports/ofi/provider.h"
+
+struct endpoint {
+    struct net_peer base;
+    fi_addr_t address;
+    bool has_address;
+    unsigned buffers;        /* that its packets occupy, */
+    unsigned large_buffers;  /* and how many of those are large */
+    unsigned transfers;      /* copies that have not finished */
+    unsigned receipts;       /* that it owes */
+    size_t unconfirmed;      /* bytes sent from buffers since the last packet that asked for a receipt */
+    struct net_buffer *held; /* a packet for it that waits, or NULL */
+};
+
+/* What two processes must have in common. It comes before the provider's own address. */
+struct dialect {
+    char provider[24];
+    uint32_t protocol, format;
+};
+
+struct buffers {
+    struct net_buffers pool;
+    struct registration registration;
+    size_t capacity;
+    size_t limit; /* on those in use; it is raised for as long as the provider keeps some for a disconnected peer */
+};
+
+struct ofi {
+    struct net net;
+    const struct provider *provider;
+    struct fi_info *info;
+    struct fid_fabric *fabric;
+    struct fid_domain *domain;
+    struct fid_wait *wait_set;
+    struct fid_cq *queue;
+    struct fid_av *addresses;
+    struct fid_ep *endpoint;
+    bool is_polling, has_rma;
+    bool registers_local;               /* every buffer of every operation must be registered */
+    struct buffers small, large, inbox; /* the first two are for sending */
+    struct dialect dialect;
+
+    /* send.c */
+    struct list held; /* the buffers of the packets that wait */
+    size_t inject_max;
+    bool can_gather;
+
+    /* queue.c */
+    int timer;
+    uint64_t next_pause, timer_due; /* the second is zero unless the timer is set */
+
+    /* copy.c */
+    struct list waiting, running; /* transfers with segments to post, and without */
+};
+
+static inline struct ofi *ofi_of_net(struct net *net)
+{
+    return CONTAINER_OF(net, struct ofi, net);
+}
+
+static inline struct ofi *ofi_of(const struct endpoint *endpoint)
+{
+    return ofi_of_net(endpoint->base.net);
+}
+
+#endif

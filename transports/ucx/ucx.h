@@ -1,0 +1,60 @@
+/* One opening of the UCX transport, and its endpoints. */
+#ifndef TRANSPORTS_UCX_UCX_H
+#define TRANSPORTS_UCX_UCX_H
+
+#include "transports/net/net.h"
+#include "transports/ucx/library.h"
+#include "transports/ucx/memory.h"
+
+struct endpoint {
+    struct net_peer base;
+    struct connection *connection; /* NULL until the first use */
+    struct list sharing;           /* among its users */
+    struct list queue;             /* buffers that UCX has not been given yet; set up with `ready` at the first use */
+    struct list ready;             /* in the list of endpoints whose queue poll() must look at */
+    struct list refused;           /* in the list of those that have no room until the worker has progressed */
+    unsigned buffers;              /* queued or in flight */
+    unsigned in_flight;            /* given to UCX, and not finished */
+    size_t unconfirmed;            /* bytes of buffers that the peer is not known to have taken */
+    size_t confirming;             /* those of them that a running flush covers */
+};
+
+struct ucx {
+    struct net net;
+    ucp_context_h context;
+    ucp_worker_h worker;
+    const struct tuning *tuning;
+    bool has_rma;       /* then memory is registered, and the account applies */
+    bool is_short_only; /* every packet is a short message, which UCX takes at once or refuses */
+    bool is_drained;    /* the worker has said that it has nothing to do, and has been given nothing since */
+    bool is_armed;
+
+    /* connection.c */
+    struct keyed_queue connections;
+    unsigned closing;
+
+    /* packets.c */
+    struct net_buffers buffers;
+    struct region buffers_region;
+    struct list ready, refused; /* endpoints */
+    struct list finished;       /* buffers */
+    bool is_polling, is_stopping;
+    unsigned delivered;
+
+    struct copies copies;
+};
+
+static inline struct ucx *ucx_of_net(struct net *net)
+{
+    return CONTAINER_OF(net, struct ucx, net);
+}
+
+static inline struct ucx *ucx_of(const struct endpoint *endpoint)
+{
+    return ucx_of_net(endpoint->base.net);
+}
+
+/* Call when UCX has kept an operation for later. */
+void worker_note_work(struct ucx *ucx);
+
+#endif
