@@ -40,6 +40,18 @@ commands = {
   ],
 }
 
+# Hydra takes each of these addresses for a node, and starts four ranks on it.
+foreach nodes : [2, 16]
+  node_list = []
+  foreach node : range(nodes)
+    node_list += '127.0.0.@0@:4'.format(node + 1)
+  endforeach
+  commands += {'the cost of a window on @0@ ranks'.format(4 * nodes): [
+    ['MINIMPI_NETWORK=' + erratic_plugin.full_path(), cluster, '1', 'mpiexec.hydra', '-launcher', 'fork'],
+    ['-hosts', ','.join(node_list), '-n', (4 * nodes).to_string(), window_creation_cost],
+  ]}
+endforeach
+
 foreach variant, network : networks
   job = [network['before'], network['launcher'], '-n']
   if variant == 'pinning'
