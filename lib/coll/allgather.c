@@ -155,16 +155,6 @@ int coll_allgather(struct comm *comm, const void *send, void *receive, size_t si
     return schedule_close(&schedule, allgather_bytes(&schedule, send, receive, size));
 }
 
-int coll_iallgather(struct comm *comm, const void *send, void *receive, size_t size, coll_completion *completion,
-                    void *argument)
-{
-    struct schedule *schedule;
-
-    TRY(recording_new(comm, FORM_NONBLOCKING, &schedule));
-    recording_set_completion(schedule, completion, argument);
-    return recording_close(schedule, allgather_bytes(schedule, send, receive, size), NULL);
-}
-
 static int allgather(struct schedule *schedule, struct buffer send, struct buffer receive)
 {
     const struct comm *comm = schedule->comm;

@@ -25,10 +25,6 @@ int coll_allreduce(struct comm *comm, const int *send, int *receive, int count, 
  * the engine thread, with the lock held; it must not wait or call the user. `error` is the collective's. */
 typedef void coll_completion(void *argument, int error);
 
-/* Starts coll_allgather(). If this fails, `completion` is not called. */
-int coll_iallgather(struct comm *comm, const void *send, void *receive, size_t size, coll_completion *completion,
-                    void *argument);
-
 /* Frees the scratch memory that is kept between calls. For the runtime's last user. */
 void coll_stop(void);
 
