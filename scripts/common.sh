@@ -36,6 +36,8 @@ has_package() {
     openmpi-bin) has_command mpirun.openmpi ;;
     slurm-client) has_command srun ;;
     slurmctld | slurmd) PATH=$PATH:/usr/sbin has_command "$1" ;;
+    gcc-aarch64-linux-gnu) has_command aarch64-linux-gnu-gcc ;;
+    qemu-user) has_command qemu-aarch64 ;;
     mpich) has_command mpiexec.hydra ;;
     iproute2) PATH=$PATH:/usr/sbin:/sbin has_command ip ;;
     lib*) [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ] ;;

@@ -75,12 +75,12 @@ foreach entry : mpi_tests
   arguments = entry.get('args', [])
   name = 'name' in entry ? entry['name'] : ' '.join([stem, arguments])
   foreach ranks : entry['ranks']
-    launcher = ranks == 0 ? [] : [mpiexec, '-n', ranks.to_string()]
+    launcher = ranks == 0 ? [] : [emulator, mpiexec, '-n', ranks.to_string()]
     foreach variant : entry.get('variants', variants.keys())
       test(
         '@0@ n=@1@ @2@'.format(name, ranks, variant),
         env,
-        args: ['TEST_VARIANT=' + variant, variants[variant], wrappers, launcher, programs[source], arguments],
+        args: ['TEST_VARIANT=' + variant, variants[variant], wrappers, launcher, emulator, programs[source], arguments],
         env: entry.get('env', {}),
         depends: [variant == 'tiny' ? tiny_library : [], entry.get('depends', [])],
         suite: [variant, folder] + (entry.get('threads', false) ? ['threads'] : []),

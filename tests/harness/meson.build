@@ -5,6 +5,8 @@ deny = executable('deny', 'deny.c', build_by_default: false)
 env = find_program('env')
 expect = files('expect')
 cluster = files('cluster')
+# What a cross file puts before mpiexec and each rank. Meson's exe_wrapper would reach only a test's first word.
+emulator = meson.get_external_property('emulator', [])
 
 # The library again, with queues so small that they are always full. Tests reach it through LD_LIBRARY_PATH.
 tiny_transports = static_library(
