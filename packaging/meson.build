@@ -17,7 +17,9 @@ foreach name, directory : {'bin': bindir, 'pkgconfig': libdir / 'pkgconfig'}
 endforeach
 installed_rpath = '$ORIGIN' / to_prefix['bin'] / libdir
 
-install_headers(build_include_dir / 'mpi.h', '../include/mpi-ext.h')
+# A subproject may install a file from the build tree only if Meson has made it.
+configure_file(output: 'mpi.h', command: ['cat', build_include_dir / 'mpi.h'], capture: true, install_dir: includedir)
+install_headers('../include/mpi-ext.h')
 install_subdir('../include/minimpi', install_dir: includedir)
 
 # The loader sees one file behind all names, so a process that uses several has one copy of the state.
