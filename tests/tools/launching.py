@@ -121,5 +121,8 @@ def located(*hosts: int) -> list[str]:
 
 
 def main() -> NoReturn:
+    # nohup and a shell's & have these ignored, which mpiexec would inherit and respect.
+    for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT:
+        signal.signal(number, signal.SIG_DFL)
     result = unittest.main(exit=False, verbosity=2).result
     sys.exit(1 if not result.wasSuccessful() else SKIPPED if result.skipped else 0)
