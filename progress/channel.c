@@ -64,7 +64,7 @@ enum minimpi_result channel_emit(struct peer *peer, const struct minimpi_frame *
 static void list_as_awaited(struct peer *peer)
 {
     loop_note_news();
-    if (peer->transport->urge && list_is_empty(&peer->awaited))
+    if (peer->transport->wake && list_is_empty(&peer->awaited))
         list_append(&channels.awaited, &peer->awaited);
 }
 
@@ -88,7 +88,7 @@ void channels_wake(bool insist)
                                        : peer->is_awaited_urgently ? MINIMPI_IF_AWAY
                                                                    : MINIMPI_IF_STUCK;
 
-        if (peer->transport->urge(peer->endpoint, urgency))
+        if (peer->transport->wake(peer->endpoint, urgency))
             list_detach(link);
     }
 }

@@ -171,12 +171,12 @@ void progress_announce_all(void)
 static inline bool poll_transports(void)
 {
     enum { NETWORK_SKIPS_MAX = 8 };
-    bool is_busy = paths.local.transport->poll() > 0;
+    bool is_busy = paths.local.transport->poll(paths.local.port.instance) > 0;
 
     if (LIKELY(!paths.network.transport) || (is_busy && ++loop.network_skips <= NETWORK_SKIPS_MAX))
         return is_busy;
     loop.network_skips = 0;
-    return paths.network.transport->poll() > 0 || is_busy;
+    return paths.network.transport->poll(paths.network.port.instance) > 0 || is_busy;
 }
 
 /* One round of everything. Returns whether anything happened. */
@@ -239,16 +239,16 @@ static bool watch(int watches, int network, uint64_t deadline)
 
 static bool arm(void)
 {
-    bool is_idle = paths.local.transport->arm();
+    bool is_idle = paths.local.transport->arm(paths.local.port.instance);
 
-    return (!paths.network.transport || paths.network.transport->arm()) && is_idle;
+    return (!paths.network.transport || paths.network.transport->arm(paths.network.port.instance)) && is_idle;
 }
 
 static void disarm(void)
 {
-    paths.local.transport->disarm();
+    paths.local.transport->disarm(paths.local.port.instance);
     if (paths.network.transport)
-        paths.network.transport->disarm();
+        paths.network.transport->disarm(paths.network.port.instance);
 }
 
 /* A network that cannot wake a sleeper is polled, less often the longer nothing has come. */

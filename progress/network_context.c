@@ -118,7 +118,6 @@ bool network_context_open(const char *network)
     /* PSM would print pages of complaints. A context that is to be shared is not free, and still serves. */
     if (host->contexts == host->owners && check_lack(network))
         return false;
-    *port = (struct minimpi_port){.descriptor = -1, .urgent_descriptor = -1, .reminder_descriptor = -1};
     paths.network.transport = plugin_open(network, owner_prepare(host), port);
     if (!paths.network.transport) {
         check_lack(network);

@@ -6,6 +6,9 @@
 
 #include <minimpi/transport.h>
 
+/* What a transport's open() starts from. */
+#define PORT_CLOSED ((struct minimpi_port){.descriptor = -1, .urgent_descriptor = -1, .reminder_descriptor = -1})
+
 /* An open transport. */
 struct path {
     const struct minimpi_transport *transport; /* NULL while it is not open */
@@ -15,7 +18,7 @@ struct path {
 static inline void path_close(struct path *path)
 {
     if (path->transport)
-        path->transport->close();
+        path->transport->close(path->port.instance);
     path->transport = NULL;
 }
 

@@ -91,12 +91,13 @@ void peer_use(struct peer *peer, const struct path *path, const struct minimpi_t
         list_init(&peer->blocked);
         list_init(&peer->awaited);
     }
-    if (!transport->urge)
+    if (!transport->wake)
         list_detach(&peer->awaited);
     if (!peer->transport || peer->send)
         peer->send = transport->send;
     peer->transport = transport;
     peer->endpoint = endpoint;
+    peer->is_over_network = path == &paths.network;
     peer->payload_max = path->port.payload_max;
     peer->payload_step = path->port.payload_step;
 }
@@ -127,14 +128,29 @@ void peer_connect_slowly(struct peer *peer)
         link_connect(peer);
         return;
     }
-    if (path_to(peer)->transport->connect(name, peer, &endpoint) != 0)
+    if (path_to(peer)->transport->connect(path_to(peer)->port.instance, name, peer, &endpoint) != 0)
         message_fatal("cannot reach rank %u: %s", name.rank, progress_problem());
     adopt(peer, endpoint);
 }
 
+const struct minimpi_port *peer_port(const struct peer *peer)
+{
+    return peer->is_over_network ? &paths.network.port : &paths.local.port;
+}
+
+/* A key that has gone to another job must not outlive its transfer. */
+size_t peer_register(const struct peer *peer, void *address, size_t size, unsigned rights, void *key,
+                     void **registration)
+{
+    if (peer->is_over_network && peer_is_foreign(peer))
+        rights &= ~(unsigned)MINIMPI_MAY_CACHE;
+    return peer->transport->memory->register_region(peer_port(peer)->instance, address, size, rights, key,
+                                                    registration);
+}
+
 void *peer_memory_allocate(size_t size, bool is_copied_on_fork)
 {
-    void *address = node_transport.base.memory->allocate(size);
+    void *address = node_transport.allocate(size);
 
     if (!address || !is_copied_on_fork || node_transport.copy_on_fork(address))
         return address;
@@ -145,7 +161,7 @@ void *peer_memory_allocate(size_t size, bool is_copied_on_fork)
 
 bool peer_memory_release(void *address)
 {
-    return node_transport.base.memory->release(address);
+    return node_transport.release(address);
 }
 
 /* NULL if there is none. */
@@ -156,7 +172,8 @@ static void *local_endpoint(struct peer *peer)
     if (peer_is_foreign(peer))
         return peer_is_local(peer) ? peer->endpoint : NULL;
     if (path_to(peer) != &paths.local)
-        return node_transport.base.connect(peer_name(peer), peer, &endpoint) == 0 ? endpoint : NULL;
+        return node_transport.base.connect(paths.local.port.instance, peer_name(peer), peer, &endpoint) == 0 ? endpoint
+                                                                                                             : NULL;
     peer_connect(peer);
     return peer->endpoint;
 }

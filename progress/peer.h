@@ -19,6 +19,7 @@ struct peer {
     struct list blocked;                       /* link: among the peers with a backlog or bulk */
     struct list awaited;                       /* link: among the peers that may need waking */
     bool is_awaited_urgently;                  /* the last frame that asked for an answer was one of channel_await() */
+    bool is_over_network;                      /* otherwise it is reached through the node's transport */
     bool is_lost;                              /* see job.h; valid at any time */
 
     /* Room for what others keep for this pair, which only they look into. It lies here to save them a load. */
@@ -61,6 +62,13 @@ static inline bool peer_is_attending(const struct peer *peer)
 {
     return peer->transport->is_attending && peer->transport->is_attending(peer->endpoint);
 }
+
+/* That of the transport which reaches a connected peer. */
+const struct minimpi_port *peer_port(const struct peer *peer);
+
+/* The contract's register_region(), by the transport of a connected peer, which must have `memory`. */
+size_t peer_register(const struct peer *peer, void *address, size_t size, unsigned rights, void *key,
+                     void **registration);
 
 /* Zeroed, untouched, page-aligned memory that local peers can map once it is registered. A forked child shares it
  * unless it `is_copied_on_fork`. NULL if it fails; errno is then EFBIG if the limit on the size of files is the cause.

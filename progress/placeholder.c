@@ -69,7 +69,7 @@ static void make(struct placeholders *made, const struct minimpi_memory *real_me
     made->is_made = true;
     made->real_memory = real_memory;
     made->transports[PLACEHOLDER_WAITING] =
-        (struct minimpi_transport){.send = keep_waiting, .urge = wake_later, .memory = memory};
+        (struct minimpi_transport){.send = keep_waiting, .wake = wake_later, .memory = memory};
     made->transports[PLACEHOLDER_LOST] = (struct minimpi_transport){.send = drop, .memory = memory};
     made->transports[PLACEHOLDER_METERED] = (struct minimpi_transport){.send = meter_send, .memory = memory};
     if (memory) {

@@ -1,5 +1,6 @@
 #include "progress/plugin.h"
 
+#include "progress/path.h"
 #include "progress/start.h"
 #include "support/descriptor.h"
 
@@ -55,6 +56,7 @@ const struct minimpi_transport *plugin_open(const char *name, const struct minim
     const struct minimpi_transport *transport = NULL;
     char path[PATH_MAX];
 
+    *port = PORT_CLOSED;
     if (strchr(name, '/'))
         transport = load(name);
     else if (find_plugin(name, path))

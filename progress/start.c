@@ -74,6 +74,7 @@ static void reset(const struct job_layout *layout)
         .accept = peer_accept,
         .deliver = channel_deliver,
         .explain = progress_explain,
+        .warn = message_print,
         .fail = message_fatal,
     };
     kvs = layout->kvs;
@@ -109,6 +110,7 @@ static bool open_node(void)
     const struct minimpi_port *port = &paths.local.port;
     struct node_record record = {.job = host.self.job, .uses_shm = settings.shm};
 
+    paths.local.port = PORT_CLOSED;
     if (node_transport.base.open(&host, &paths.local.port) != 0)
         return false;
     paths.local.transport = &node_transport.base;
@@ -130,8 +132,8 @@ static bool join_node(struct loop *loop)
                          settings.shm ? "on" : "off", host.local_ranks[0]);
         return false;
     }
-    if (!learn_name(&record) ||
-        paths.local.transport->join(record.address, size - offsetof(struct node_record, address)) != 0)
+    if (!learn_name(&record) || paths.local.transport->join(paths.local.port.instance, record.address,
+                                                            size - offsetof(struct node_record, address)) != 0)
         return false;
     loop->attendance = paths.local.port.attendance;
     stall_open(&host, loop);

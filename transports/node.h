@@ -37,6 +37,11 @@ struct node_transport {
     /* Call before and after the application polls without waiting. In a tight loop of that, it counts as attending. */
     void (*note_test)(void);
 
+    /* Page-aligned memory that peers can map once it is registered, whose pages exist once they are touched, and are
+     * zeros. `size` is not 0. NULL if it fails; errno is then EFBIG if only this kind of memory has run out. */
+    void *(*allocate)(size_t size);
+    /* Returns false, and does nothing, for an address that did not come from allocate(). */
+    bool (*release)(void *address);
     /* For memory from allocate(): a forked child gets a copy of it. Returns false without memory. */
     bool (*copy_on_fork)(void *address);
 

@@ -38,7 +38,7 @@ static void finish_if_over(struct accept *accept)
     if (accept->is_reading || (accept->missing && !transfer_gives_up(request, accept->peer)))
         return;
     if (accept->is_registered)
-        accept->peer->transport->memory->conceal(accept->registration);
+        accept->peer->transport->memory->deregister_region(accept->registration);
     peer_release(accept->peer);
     pool_give(&pool, &accept->item);
     open_accepts--;
@@ -61,7 +61,8 @@ static void send_cts(struct accept *accept, size_t from, bool may_write)
     uint64_t key[MINIMPI_KEY_MAX / sizeof(uint64_t)];
 
     if (may_write)
-        key_size = peer->transport->memory->expose(buffer_of(accept), to, key, &accept->registration);
+        key_size = peer_register(peer, buffer_of(accept), to, MINIMPI_MAY_WRITE | MINIMPI_MAY_CACHE, key,
+                                 &accept->registration);
     accept->is_registered = key_size > 0;
     accept->has_sent_cts = true;
     accept->own = from;
@@ -91,11 +92,14 @@ static void share_if_it_pays(struct accept *accept)
         send_cts(accept, accept->read, false);
 }
 
-/* A sender that is not waiting yet is often about to, so while it may still be asked the pieces start small. */
+/* A sender that is not waiting yet is often about to, so while it may still be asked the pieces start small. A device
+ * takes all at once, and so needs one registration. */
 static size_t next_piece(const struct accept *accept)
 {
     size_t most = may_share(accept) ? MIN(accept->read + FIRST_PIECE, READ_PIECE) : READ_PIECE;
 
+    if (peer_port(accept->peer)->has_rdma)
+        most = SIZE_MAX;
     return MIN(most, accept->own - accept->read);
 }
 

@@ -34,7 +34,7 @@ static void detach(struct rendezvous *rendezvous)
 void rendezvous_deregister(struct rendezvous *rendezvous)
 {
     if (rendezvous->is_registered)
-        rendezvous->peer->transport->memory->conceal(rendezvous->registration);
+        rendezvous->peer->transport->memory->deregister_region(rendezvous->registration);
     rendezvous->is_registered = false;
 }
 
@@ -82,8 +82,8 @@ static size_t register_memory(struct rendezvous *rendezvous, void *key)
 
     if (!memory || request->cursor.type || request->mode == SEND_BUFFERED || request->bytes <= EAGER_MAX)
         return 0;
-    size_t size =
-        memory->expose(request->cursor.base + request->cursor.position, request->bytes, key, &rendezvous->registration);
+    size_t size = peer_register(rendezvous->peer, request->cursor.base + request->cursor.position, request->bytes,
+                                MINIMPI_MAY_READ | MINIMPI_MAY_CACHE, key, &rendezvous->registration);
     rendezvous->is_registered = size > 0;
     return size;
 }

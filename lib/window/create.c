@@ -138,7 +138,8 @@ static int add_memory(struct window *window)
         return MPI_SUCCESS;
     TRY(region_add(window, 0, (uint64_t)window->size));
     if (!window->segment) {
-        region_describe(window, 0, local_memory(), &description);
+        peer_connect(own_peer);
+        region_describe(window, 0, own_peer, &description);
         window->control->key = description.key;
     }
     return MPI_SUCCESS;

@@ -42,7 +42,7 @@ static void destroy_region(struct range *range)
 
         region->registrations = registration->next;
         if (registration->key_size)
-            registration->memory->conceal(registration->handle);
+            registration->memory->deregister_region(registration->handle);
         free(registration);
     }
     free(region);
@@ -68,9 +68,9 @@ bool regions_cover(const struct window *window, uint64_t start, uint64_t size)
 
 /* A transport is asked once, whatever the number of peers, and even if it refuses: a device may pin gigabytes before it
  * gives up. Without a key, or with NULL for lack of memory, origins use frames. */
-static const struct registration *register_memory(struct window *window, struct region *region,
-                                                  const struct minimpi_memory *memory)
+static const struct registration *register_memory(struct window *window, struct region *region, const struct peer *peer)
 {
+    const struct minimpi_memory *memory = peer->transport->memory;
     struct registration *registration;
     struct memory_key key;
     void *handle = NULL;
@@ -78,12 +78,12 @@ static const struct registration *register_memory(struct window *window, struct 
     for (registration = region->registrations; registration; registration = registration->next)
         if (registration->memory == memory)
             return registration;
-    key.size =
-        memory->expose(window_address(window, region->node.range.start), region->node.range.size, key.bytes, &handle);
+    key.size = peer_register(peer, window_address(window, region->node.range.start), region->node.range.size,
+                             MINIMPI_MAY_READ | MINIMPI_MAY_WRITE, key.bytes, &handle);
     registration = malloc(sizeof *registration + key.size);
     if (!registration) {
         if (key.size)
-            memory->conceal(handle);
+            memory->deregister_region(handle);
         return NULL;
     }
     *registration =
@@ -93,8 +93,7 @@ static const struct registration *register_memory(struct window *window, struct 
     return registration;
 }
 
-void region_describe(struct window *window, uint64_t offset, const struct minimpi_memory *memory,
-                     struct description *description)
+void region_describe(struct window *window, uint64_t offset, const struct peer *peer, struct description *description)
 {
     struct range *range = range_set_at(&window->regions, offset);
 
@@ -105,7 +104,8 @@ void region_describe(struct window *window, uint64_t offset, const struct minimp
     description->range = *range;
 
     const struct registration *registration =
-        memory ? register_memory(window, CONTAINER_OF(range, struct region, node.range), memory) : NULL;
+        peer && peer->transport->memory ? register_memory(window, CONTAINER_OF(range, struct region, node.range), peer)
+                                        : NULL;
     if (registration) {
         description->key.size = registration->key_size;
         memcpy(description->key.bytes, registration->key, registration->key_size);

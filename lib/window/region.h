@@ -35,9 +35,9 @@ int region_add(struct window *window, uint64_t start, uint64_t size);
 /* Whether regions, perhaps several, hold all of these bytes. */
 bool regions_cover(const struct window *window, uint64_t start, uint64_t size);
 
-/* The first call for a region and a transport's `memory`, which may be NULL, registers it for all of its peers. */
-void region_describe(struct window *window, uint64_t offset, const struct minimpi_memory *memory,
-                     struct description *description);
+/* The description has a key only if there is a `peer`, which is connected. The first call for a region and a peer's
+ * transport registers it for all of that transport's peers. */
+void region_describe(struct window *window, uint64_t offset, const struct peer *peer, struct description *description);
 
 void regions_clear(struct window *window);
 

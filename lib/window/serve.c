@@ -236,8 +236,7 @@ static void serve_description(struct window *window, struct peer *peer, const st
 
     if (header->size != sizeof description)
         channel_refuse(peer, "a request for a description of a bad size");
-    region_describe(window, header->offset, header->flags & FRAME_WANTS_KEY ? peer->transport->memory : NULL,
-                    &description);
+    region_describe(window, header->offset, header->flags & FRAME_WANTS_KEY ? peer : NULL, &description);
     if (description.key.size)
         serve_partner(window, header->rank)->has_key = true;
     answer_if_asked(window, header, &description);
@@ -331,7 +330,7 @@ static bool send_notice(struct outgoing *outgoing, struct peer *peer)
 
     if (channel_emit(peer, &frame) == MINIMPI_RETRY)
         return false;
-    if (peer->transport->urge && !peer->transport->urge(peer->endpoint, MINIMPI_ALWAYS))
+    if (peer->transport->wake && !peer->transport->wake(peer->endpoint, MINIMPI_ALWAYS))
         channel_await(peer);
     free(notice);
     return true;

@@ -63,16 +63,17 @@ static int allocate(const struct window *window, struct allocation *allocation, 
 
 static void register_memory(struct allocation *allocation, size_t size, struct memory_key *key)
 {
-    const struct minimpi_memory *memory = local_memory();
-
-    key->size = memory ? memory->expose(allocation->address, size, key->bytes, &allocation->registration) : 0;
+    key->size = !local_memory()
+                    ? 0
+                    : peer_register(own_peer, allocation->address, size, MINIMPI_MAY_READ | MINIMPI_MAY_WRITE,
+                                    key->bytes, &allocation->registration);
     allocation->is_registered = key->size > 0;
 }
 
 static void release(struct allocation *allocation)
 {
     if (allocation->is_registered)
-        local_memory()->conceal(allocation->registration);
+        local_memory()->deregister_region(allocation->registration);
     if (allocation->address && !peer_memory_release(allocation->address))
         unmap_alone(allocation->address);
 }

@@ -233,7 +233,8 @@ static bool join_network(struct link *link)
 
     network_label(network, sizeof network);
     if (strcmp(network, link->way->network) == 0)
-        return paths.network.transport->connect(peer_name(link->peer), link->peer, &link->endpoint) == 0;
+        return paths.network.transport->connect(paths.network.port.instance, peer_name(link->peer), link->peer,
+                                                &link->endpoint) == 0;
     progress_explain("it uses the network %s, and this process %s; give both jobs the same MINIMPI_NETWORK",
                      link->way->network, network);
     return false;

@@ -138,8 +138,9 @@ static void settle(struct frame *frame)
     free(frame);
 }
 
-static unsigned poll_frames(void)
+static unsigned poll_frames(void *instance)
 {
+    (void)instance;
     if (list_is_empty(&frames)) {
         if (++idle_polls > IDLE_POLLS_MAX)
             isolate_finish();
@@ -150,8 +151,10 @@ static unsigned poll_frames(void)
 }
 
 /* Like a device, the mirror checks a key and its bounds. It trusts the library to stay within what it has attached. */
-static size_t register_memory(void *address, size_t size, void *key, void **handle)
+static size_t register_memory(void *instance, void *address, size_t size, unsigned rights, void *key, void **handle)
 {
+    (void)instance;
+    (void)rights;
     if (registration_count == REGISTRATIONS_MAX)
         return 0;
     registrations[registration_count] = (struct iovec){address, size};
@@ -195,8 +198,9 @@ static enum minimpi_result copy(void *endpoint, const struct minimpi_remote *rem
     return fate == FAIL ? MINIMPI_FAILED : fate == REFUSE ? MINIMPI_RETRY : MINIMPI_DONE;
 }
 
-static int connect_peer(struct minimpi_name name, void *peer, void **endpoint)
+static int connect_peer(void *instance, struct minimpi_name name, void *peer, void **endpoint)
 {
+    (void)instance;
     if (name.rank == 1)
         mirror_peer = peer;
     *endpoint = peer;
@@ -209,9 +213,15 @@ static bool is_attending(void *endpoint)
     return input_byte(&script) & 1;
 }
 
-static bool never(void)
+static bool never(void *instance)
 {
+    (void)instance;
     return false;
+}
+
+static void disarm(void *instance)
+{
+    (void)instance;
 }
 
 static void nothing(void)
@@ -243,8 +253,9 @@ static int open_mirror(const struct minimpi_host *new_host, struct minimpi_port 
     return 0;
 }
 
-static int join(const void *address, size_t size)
+static int join(void *instance, const void *address, size_t size)
 {
+    (void)instance;
     (void)address;
     (void)size;
     return 0;
@@ -289,10 +300,11 @@ const struct node_transport mirror_transport __asm__("__wrap_node_transport") = 
     .base.send = send_frame,
     .base.poll = poll_frames,
     .base.arm = never,
-    .base.disarm = nothing,
+    .base.disarm = disarm,
     .base.is_attending = is_attending,
-    .base.memory = &(const struct minimpi_memory){allocate_nothing, release_nothing, register_memory, deregister_memory,
-                                                  attach, detach, copy},
+    .base.memory = &(const struct minimpi_memory){register_memory, deregister_memory, attach, detach, copy, NULL},
+    .allocate = allocate_nothing,
+    .release = release_nothing,
     .is_only_rank_on = is_only_rank_on,
     .count_processors = one,
     .count_awake = one,

@@ -141,9 +141,9 @@ void send_next(struct peer *peer)
             continue;
         if (try_send(peer))
             return;
-        if (transport->arm() && !is_woken_within(10000))
+        if (transport->arm(port.instance) && !is_woken_within(10000))
             host_fail("the descriptor did not wake a sender that was told to retry");
-        transport->disarm();
+        transport->disarm(port.instance);
     }
 }
 
@@ -293,12 +293,12 @@ static void check_calls_while_armed(void)
     if (own_rank != 0)
         return;
     for (bool is_sent = false; peers[1].received == before; poll_transport()) {
-        bool may_sleep = transport->arm() && port.descriptor >= 0;
+        bool may_sleep = transport->arm(port.instance) && port.descriptor >= 0;
 
         is_sent = is_sent || try_send(&peers[1]);
-        if (may_sleep && (is_sent || transport->arm()))
+        if (may_sleep && (is_sent || transport->arm(port.instance)))
             REQUIRE(is_woken_within(10000));
-        transport->disarm();
+        transport->disarm(port.instance);
     }
 }
 
@@ -334,9 +334,9 @@ static void check_bursts(void)
 void check_rest(void)
 {
     for (time_t start = time(NULL); port.descriptor >= 0;) {
-        bool has_rested = !poll_transport() && transport->arm() && !is_woken_within(30);
+        bool has_rested = !poll_transport() && transport->arm(port.instance) && !is_woken_within(30);
 
-        transport->disarm();
+        transport->disarm(port.instance);
         if (has_rested)
             return;
         REQUIRE(time(NULL) - start < 5);
@@ -439,13 +439,14 @@ static void check_memory(void)
     REQUIRE(block);
     fill(bytes, REGION, 0);
     for (int i = 0; own_rank == 0 && transport->memory && !board->key_size && i < COPY_ATTEMPTS; i++)
-        board->key_size = transport->memory->expose(bytes, REGION, board->key, &registration);
+        board->key_size = transport->memory->register_region(
+            port.instance, bytes, REGION, MINIMPI_MAY_READ | MINIMPI_MAY_WRITE, board->key, &registration);
     meet();
     REQUIRE(board->key_size <= MINIMPI_KEY_MAX);
     if (board->key_size)
         share_region(bytes);
     if (own_rank == 0 && board->key_size) {
-        transport->memory->conceal(registration);
+        transport->memory->deregister_region(registration);
         REQUIRE(port.registered == registered);
     } else if (own_rank == 0) {
         fprintf(stderr, "note: it registers no memory here\n");
@@ -467,11 +468,12 @@ static void check_budget(void)
     char *bytes = calloc(COUNT, SIZE);
     REQUIRE(bytes);
     for (size_t i = 0; i < COUNT; i++) {
-        count += memory->expose(bytes + i * SIZE, SIZE, key, &registrations[count]) > 0;
+        count += memory->register_region(port.instance, bytes + i * SIZE, SIZE, MINIMPI_MAY_READ | MINIMPI_MAY_WRITE,
+                                         key, &registrations[count]) > 0;
         REQUIRE(port.registered <= port.registered_peak && port.registered_peak <= REGISTERED_MAX);
     }
     while (count > 0)
-        memory->conceal(registrations[--count]);
+        memory->deregister_region(registrations[--count]);
     free(bytes);
 }
 

@@ -68,7 +68,7 @@ struct minimpi_port *port;
 static uint64_t random_state;
 static int events = -1; /* the epoll set, which the port's descriptor follows only while it is armed */
 static struct watch listener, timer;
-static bool is_timer_set;
+static bool is_open, is_timer_set;
 static struct endpoint *endpoints;
 static struct inlet *inlets;
 static struct chore *chores;
@@ -235,10 +235,11 @@ static void free_endpoint(struct endpoint *endpoint)
     free(endpoint);
 }
 
-static int connect_peer(struct minimpi_name name, void *peer, void **result)
+static int connect_peer(void *instance, struct minimpi_name name, void *peer, void **result)
 {
     struct endpoint *endpoint = endpoint_of(name);
 
+    (void)instance;
     endpoint->peer = peer;
     *result = endpoint;
     return 0;
@@ -419,12 +420,13 @@ static unsigned on_timer(struct watch *watch)
     return count;
 }
 
-static unsigned poll_events(void)
+static unsigned poll_events(void *instance)
 {
     struct epoll_event ready[EVENTS_PER_POLL];
     int ready_count = epoll_wait(events, ready, EVENTS_PER_POLL, 0);
     unsigned count = 0;
 
+    (void)instance;
     for (int i = 0; i < ready_count; i++) {
         struct watch *watch = ready[i].data.ptr;
 
@@ -438,19 +440,22 @@ static int follow_events(int operation, uint32_t wanted)
     return epoll_ctl(port->descriptor, operation, events, &(struct epoll_event){.events = wanted});
 }
 
-static bool arm(void)
+static bool arm(void *instance)
 {
+    (void)instance;
     follow_events(EPOLL_CTL_MOD, EPOLLIN);
     return true;
 }
 
-static void disarm(void)
+static void disarm(void *instance)
 {
+    (void)instance;
     follow_events(EPOLL_CTL_MOD, 0);
 }
 
-static void close_transport(void)
+static void close_transport(void *instance)
 {
+    (void)instance;
     for (struct endpoint *endpoint = endpoints, *next; endpoint; endpoint = next) {
         /* Frames that were answered "done" may still be here, and a peer waits for them. */
         for (flush(endpoint); endpoint->first; flush(endpoint))
@@ -466,6 +471,7 @@ static void close_transport(void)
     close(timer.descriptor);
     close(events);
     close(port->descriptor);
+    is_open = false;
 }
 
 static bool open_descriptors(void)
@@ -492,6 +498,10 @@ static int open_transport(const struct minimpi_host *new_host, struct minimpi_po
 {
     const char *seed = getenv("ERRATIC_SEED");
 
+    if (is_open) {
+        new_host->explain("the erratic transport is open already");
+        return EBUSY;
+    }
     host = new_host;
     port = new_port;
     random_state = (seed ? strtoull(seed, NULL, 0) << 32 : 0) + host->self.rank;
@@ -512,6 +522,7 @@ static int open_transport(const struct minimpi_host *new_host, struct minimpi_po
         host->explain("cannot open its descriptors: %s", strerror(error));
         return error;
     }
+    is_open = true;
     return 0;
 }
 

@@ -55,6 +55,17 @@ static void explain(const char *format, ...)
     va_end(arguments);
 }
 
+static void warn(const char *format, ...)
+{
+    char text[800];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "note: %s\n", text);
+}
+
 static void require_success(int error)
 {
     if (error)
@@ -133,7 +144,7 @@ struct peer *reach(uint32_t rank)
 
     if (!peer->is_known) {
         *peer = (struct peer){.rank = rank, .is_known = true};
-        require_success(transport->connect(name_of(rank), peer, &peer->endpoint));
+        require_success(transport->connect(port.instance, name_of(rank), peer, &peer->endpoint));
     }
     return peer;
 }
@@ -147,7 +158,7 @@ void forget(uint32_t rank)
 unsigned poll_transport(void)
 {
     is_polling = true;
-    unsigned count = transport->poll();
+    unsigned count = transport->poll(port.instance);
     is_polling = false;
     return count;
 }
@@ -168,9 +179,9 @@ void poll_or_sleep(void)
     if (port.descriptor < 0) {
         poll_or_pause();
     } else if (!poll_transport()) {
-        if (transport->arm() && !is_woken_within(PATIENCE_MS))
+        if (transport->arm(port.instance) && !is_woken_within(PATIENCE_MS))
             host_fail("the descriptor did not wake a sleeper");
-        transport->disarm();
+        transport->disarm(port.instance);
     }
 }
 
@@ -210,9 +221,10 @@ static void open_transport(uint32_t job_size)
                                  .deliver = deliver,
                                  .explain = explain,
                                  .describe = describe,
+                                 .warn = warn,
                                  .fail = host_fail};
     memcpy(host.secret, find_secret(host.self), sizeof host.secret);
-    port.descriptor = port.urgent_descriptor = port.reminder_descriptor = -1;
+    port = (struct minimpi_port){.descriptor = -1, .urgent_descriptor = -1, .reminder_descriptor = -1};
     REQUIRE(transport->version == MINIMPI_TRANSPORT_VERSION && transport->name);
     require_success(transport->open(&host, &port));
     REQUIRE(port.payload_max >= MINIMPI_PAYLOAD_MIN && port.address_size <= MINIMPI_ADDRESS_MAX);
@@ -225,7 +237,7 @@ static void join_job(uint32_t job_size)
     for (board->opened++; board->opened < job_size;)
         usleep(PAUSE_US);
     if (transport->join)
-        require_success(transport->join(board->addresses[0], board->address_sizes[0]));
+        require_success(transport->join(port.instance, board->addresses[0], board->address_sizes[0]));
 }
 
 /* Starts and reaps the foreign processes that rank 0 asks for. */
@@ -233,7 +245,7 @@ static void run_foreign_processes(void)
 {
     /* Loading a provider is slow, so they inherit that. */
     open_transport(1);
-    transport->close();
+    transport->close(port.instance);
     alarm(0);
     for (unsigned visits = 0; !board->are_visits_over; usleep(PAUSE_US)) {
         if (visits == board->visits)
@@ -249,7 +261,7 @@ static void run_foreign_processes(void)
             open_transport(1);
             board->foreign_pid = getpid();
             act_as_foreign_process();
-            transport->close();
+            transport->close(port.instance);
             _exit(0);
         }
         REQUIRE(child > 0 && waitpid(child, &status, 0) == child);
@@ -285,7 +297,7 @@ static void run_process(const char *name, uint32_t job_size)
             fprintf(stderr, "passed: %s\n", stage);
     }
     stage = "close";
-    transport->close();
+    transport->close(port.instance);
 }
 
 int main(int argc, char **argv)

@@ -14,8 +14,8 @@ static void room_found_by_waking_forbids_sleep(void **state)
 
     (void)state;
     assert_int_equal(node_transport.base.open(&host, &port), 0);
-    assert_int_equal(node_transport.base.join(NULL, 0), 0);
-    assert_int_equal(node_transport.base.connect(host.self, NULL, &connection), 0);
+    assert_int_equal(node_transport.base.join(port.instance, NULL, 0), 0);
+    assert_int_equal(node_transport.base.connect(port.instance, host.self, NULL, &connection), 0);
     while (node_transport.base.send(connection, &frame) != MINIMPI_RETRY)
         continue;
 
@@ -24,10 +24,10 @@ static void room_found_by_waking_forbids_sleep(void **state)
     atomic_store(&endpoint->mailbox->doorbell[0], 0);
     atomic_store(&endpoint->out->consumed, endpoint->sent);
 
-    node_transport.base.urge(connection, MINIMPI_ALWAYS);
-    assert_false(node_transport.base.arm());
-    node_transport.base.disarm();
-    node_transport.base.close();
+    node_transport.base.wake(connection, MINIMPI_ALWAYS);
+    assert_false(node_transport.base.arm(port.instance));
+    node_transport.base.disarm(port.instance);
+    node_transport.base.close(port.instance);
 }
 
 int main(void)

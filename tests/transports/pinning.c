@@ -14,6 +14,7 @@ enum { STATE_PROCESS, STATE_PLACE, STATE_SERIAL };
 struct registration {
     uint64_t serial; /* 0 if the entry is free */
     uint64_t address, size;
+    unsigned rights;
 };
 
 /* The owner, where it keeps the registration, and the serial that this must still have. */
@@ -47,16 +48,17 @@ static bool has_fault(void)
     return is_faulty && one_in(FAULT_CHANCES);
 }
 
-static size_t register_memory(void *address, size_t size, void *bytes, void **handle)
+static size_t register_memory(void *instance, void *address, size_t size, unsigned rights, void *bytes, void **handle)
 {
     struct registration *entry = registrations;
 
+    (void)instance;
     while (entry < registrations + REGISTRATIONS_MAX && entry->serial)
         entry++;
     if (!is_on || entry == registrations + REGISTRATIONS_MAX || size > host->registered_max - port->registered ||
         has_fault())
         return 0;
-    *entry = (struct registration){++port->registrations, (uintptr_t)address, size};
+    *entry = (struct registration){++port->registrations, (uintptr_t)address, size, rights};
     port->registered += size;
     if (port->registered_peak < port->registered)
         port->registered_peak = port->registered;
@@ -110,6 +112,8 @@ static int move_bytes(const struct minimpi_remote *remote, const struct minimpi_
         return ESTALE;
     if (entry.serial != remote->state[STATE_SERIAL])
         host->fail("a copy used the key of a region that is no longer registered");
+    if (!(entry.rights & (copy->write ? MINIMPI_MAY_WRITE : MINIMPI_MAY_READ)))
+        host->fail("a copy used a region against its rights");
     for (size_t i = 0; i < copy->remote_count; i++) {
         struct minimpi_span span = copy->remote[i];
 
@@ -158,8 +162,8 @@ static enum minimpi_result start_copy(void *endpoint, const struct minimpi_remot
 }
 
 const struct minimpi_memory pinning_memory = {
-    .expose = register_memory,
-    .conceal = deregister_memory,
+    .register_region = register_memory,
+    .deregister_region = deregister_memory,
     .attach = attach,
     .detach = detach,
     .copy = start_copy,

@@ -66,7 +66,10 @@ static void register_region(void)
     static char region[REGION];
     void *registration;
 
-    board->key_size = transport->memory ? transport->memory->expose(region, REGION, board->key, &registration) : 0;
+    board->key_size = transport->memory ? transport->memory->register_region(port.instance, region, REGION,
+                                                                             MINIMPI_MAY_READ | MINIMPI_MAY_WRITE,
+                                                                             board->key, &registration)
+                                        : 0;
 }
 
 void act_as_foreign_process(void)

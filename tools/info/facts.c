@@ -52,6 +52,7 @@ static _Noreturn void open_alone(struct network *network)
                                 .contexts = 1,
                                 .registered_max = settings.max_registered,
                                 .explain = progress_explain,
+                                .warn = tool_warn,
                                 .fail = tool_warn};
 
     dup2(STDERR_FILENO, STDOUT_FILENO); /* UCX logs there */
@@ -60,7 +61,7 @@ static _Noreturn void open_alone(struct network *network)
     const struct minimpi_transport *transport = plugin_open(network->name, &host, &port);
     if (transport) {
         memcpy(network->device, port.device, sizeof network->device);
-        transport->close();
+        transport->close(port.instance);
     }
     snprintf(network->problem, sizeof network->problem, "%s", transport ? "" : progress_problem());
     _exit(EXIT_SUCCESS);

@@ -193,7 +193,7 @@ static COLD void introduce(struct pair *pair, const struct minimpi_frame *body)
     pair->address = malloc(body->size);
     if (pair->address)
         memcpy(pair->address, body->data, body->size);
-    if (!pair->address || owner.network->connect(pair->route.name, peer_of(pair), &pair->endpoint) != 0)
+    if (!pair->address || owner.network->connect(owner.instance, pair->route.name, peer_of(pair), &pair->endpoint) != 0)
         lose(pair->route.name, "the rank that relays to it cannot make an endpoint (MPI_ERR_NO_MEM)");
 }
 
@@ -277,9 +277,9 @@ static unsigned serve(struct tenant *tenant)
 }
 
 /* The network comes first, so that what it has refused is tried again before anyone sleeps. */
-static unsigned poll_all(void)
+static unsigned poll_all(void *instance)
 {
-    unsigned count = owner.network->poll(), moved = 0;
+    unsigned count = owner.network->poll(instance), moved = 0;
 
     LIST_EACH (link, &owner.tenants)
         moved += serve(CONTAINER_OF(link, struct tenant, link));
@@ -302,18 +302,18 @@ static bool arm_tenant(struct tenant *tenant)
     return !record || (tenant->is_stuck && !should_park(tenant, record));
 }
 
-static bool arm_all(void)
+static bool arm_all(void *instance)
 {
-    bool is_idle = owner.network->arm();
+    bool is_idle = owner.network->arm(instance);
 
     LIST_EACH (link, &owner.tenants)
         is_idle = is_idle && arm_tenant(CONTAINER_OF(link, struct tenant, link));
     return is_idle;
 }
 
-static void disarm_all(void)
+static void disarm_all(void *instance)
 {
-    owner.network->disarm();
+    owner.network->disarm(instance);
     LIST_EACH (link, &owner.tenants)
         pipe_disarm(&CONTAINER_OF(link, struct tenant, link)->pipe);
 }

@@ -27,6 +27,7 @@ int owner_open(int new_relay_socket, const struct lease *new_lease, const struct
     relay_socket = new_relay_socket;
     lease = new_lease;
     transport = owner.network = network;
+    owner.instance = lease->port.instance;
     events = NEW_DESCRIPTOR(epoll_create1(EPOLL_CLOEXEC));
     if (events < 0 || !watch(relay_socket, NULL)) {
         owner.host->explain("cannot watch for ranks that need this one's network context: %s", strerror(errno));

@@ -21,6 +21,7 @@ struct owner {
     const struct minimpi_host *host;
     struct minimpi_host network_host; /* what the network takes for the host */
     const struct minimpi_transport *network;
+    void *instance; /* the network's */
     struct list tenants;
 };
 

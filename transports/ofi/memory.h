@@ -22,7 +22,7 @@ int registration_open(struct ofi *ofi, const void *address, size_t size, uint64_
                       struct registration *registration);
 void registration_close(struct registration *registration);
 
-/* These are the contract's expose(), conceal(), attach() and detach(). */
+/* These are the contract's register_region(), deregister_region(), attach() and detach(). */
 size_t memory_register(struct ofi *ofi, void *address, size_t size, void *bytes, void **handle);
 void memory_deregister(void *handle);
 bool memory_attach(void *endpoint, const void *bytes, size_t key_size, size_t size, struct minimpi_remote *remote);

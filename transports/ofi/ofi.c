@@ -7,15 +7,13 @@
 #include "transports/ofi/send.h"
 
 #include <errno.h>
+#include <stdlib.h>
 
 enum { SMALL_CAPACITY = NET_HEAD_MAX + MINIMPI_PAYLOAD_MIN, SMALL_BUFFERS = 128, LARGE_BUFFERS = 8, INBOX_BUFFERS = 8 };
 
 /* Sends to a host that has gone silent cannot be cancelled, and TCP takes minutes to give up. So there is address space
  * for this many times the buffers that live peers may use. */
 enum { SOCKET_RESERVE = 8 };
-
-/* The contract gives some operations neither an instance nor an endpoint. Only those name this one. */
-static struct ofi instance;
 
 static int open_domain(struct net *net)
 {
@@ -108,9 +106,9 @@ static int close_object(void *object)
 }
 
 /* Waits for nothing: closing the endpoint discards what is still posted. */
-static void close_transport(void)
+static void close_transport(void *instance)
 {
-    struct ofi *ofi = &instance;
+    struct ofi *ofi = instance;
     struct buffers *all[] = {&ofi->small, &ofi->large, &ofi->inbox};
 
     /* Some providers keep an endpoint for as long as regions are bound to it, and others the reverse. */
@@ -131,14 +129,19 @@ static void close_transport(void)
         net_buffers_close(&all[i]->pool);
     descriptor_close(&ofi->timer);
     net_close(&ofi->net);
+    free(ofi);
 }
 
 static int open_transport(const struct minimpi_host *host, struct minimpi_port *port)
 {
-    struct ofi *ofi = &instance;
     static int (*const steps[])(struct net *) = {library_load,  provider_choose, open_domain, queue_open,
                                                  open_endpoint, open_buffers,    queue_start, address_publish};
+    struct ofi *ofi = port->instance = malloc(sizeof *ofi);
 
+    if (!ofi) {
+        host->explain("out of memory");
+        return ENOMEM;
+    }
     *ofi = (struct ofi){.timer = -1};
     list_init(&ofi->waiting);
     list_init(&ofi->running);
@@ -147,7 +150,7 @@ static int open_transport(const struct minimpi_host *host, struct minimpi_port *
     if (!error)
         error = net_start_provider(&ofi->net, steps, COUNT_OF(steps));
     if (error)
-        close_transport();
+        close_transport(ofi);
     return error;
 }
 
@@ -162,33 +165,35 @@ static void disconnect(void *argument)
     endpoint_free_if_unused(endpoint);
 }
 
-static int connect_peer(struct minimpi_name name, void *peer, void **endpoint)
+static int connect_peer(void *instance, struct minimpi_name name, void *peer, void **endpoint)
 {
-    return net_connect(&instance.net, name, peer, endpoint);
+    return net_connect(&((struct ofi *)instance)->net, name, peer, endpoint);
 }
 
-static size_t register_memory(void *address, size_t size, void *key, void **handle)
+static size_t register_memory(void *instance, void *address, size_t size, unsigned rights, void *key, void **handle)
 {
-    return memory_register(&instance, address, size, key, handle);
+    (void)rights;
+    return memory_register(instance, address, size, key, handle);
 }
 
-static unsigned poll_transport(void)
+static unsigned poll_transport(void *instance)
 {
-    return queue_poll(&instance);
+    return queue_poll(instance);
 }
 
-static bool arm(void)
+static bool arm(void *instance)
 {
-    return queue_arm(&instance);
+    return queue_arm(instance);
 }
 
-static void disarm(void)
+static void disarm(void *instance)
 {
+    (void)instance;
 }
 
 static const struct minimpi_memory memory = {
-    .expose = register_memory,
-    .conceal = memory_deregister,
+    .register_region = register_memory,
+    .deregister_region = memory_deregister,
     .attach = memory_attach,
     .detach = memory_detach,
     .copy = copy_start,

@@ -7,16 +7,17 @@
 #include "transports/shm/processors.h"
 #include "transports/shm/ring.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <sys/random.h>
 #include <unistd.h>
 
-/* The contract gives some operations neither an instance nor an endpoint. Only those name this one. */
+/* A process is on one node, so the services of node.h name no instance. */
 static struct shm instance;
 
-static void close_transport(void)
+static void close_transport(void *argument)
 {
-    struct shm *shm = &instance;
+    struct shm *shm = argument;
 
     while (shm->first)
         endpoint_free(shm->first);
@@ -26,6 +27,7 @@ static void close_transport(void)
     descriptor_close(&shm->port->descriptor);
     descriptor_close(&shm->port->urgent_descriptor);
     shm->port->attendance = NULL;
+    shm->port = NULL;
 }
 
 static int open_resources(struct shm *shm)
@@ -48,10 +50,15 @@ static int open_transport(const struct minimpi_host *host, struct minimpi_port *
 {
     struct shm *shm = &instance;
 
+    if (shm->port) {
+        host->explain("shared memory is open already");
+        return EBUSY;
+    }
     *shm =
         (struct shm){.host = host, .port = port, .segment = {.host = host, .port = port, .file = -1, .listener = -1}};
     places_set(shm, host->local_size);
     shm->has_remote_fence = remote_fence_register(FENCE_ALL_PROCESSES);
+    port->instance = shm;
     port->payload_max = PAYLOAD_MAX;
     port->payload_step = MINIMPI_PAYLOAD_MIN;
     port->descriptor = port->urgent_descriptor = -1;
@@ -59,13 +66,13 @@ static int open_transport(const struct minimpi_host *host, struct minimpi_port *
 
     int error = open_resources(shm);
     if (error)
-        close_transport();
+        close_transport(shm);
     return error;
 }
 
-static int join(const void *address, size_t address_size)
+static int join(void *argument, const void *address, size_t address_size)
 {
-    struct shm *shm = &instance;
+    struct shm *shm = argument;
     int error = segment_join(&shm->segment, address, address_size);
 
     if (error)
@@ -82,24 +89,24 @@ static int join(const void *address, size_t address_size)
     return 0;
 }
 
-static int connect_peer(struct minimpi_name name, void *peer, void **endpoint)
+static int connect_peer(void *shm, struct minimpi_name name, void *peer, void **endpoint)
 {
-    return endpoint_connect(&instance, name, peer, endpoint);
+    return endpoint_connect(shm, name, peer, endpoint);
 }
 
-static unsigned poll_transport(void)
+static unsigned poll_transport(void *shm)
 {
-    return rings_poll(&instance);
+    return rings_poll(shm);
 }
 
-static bool arm(void)
+static bool arm(void *shm)
 {
-    return doorbell_arm(&instance);
+    return doorbell_arm(shm);
 }
 
-static void disarm(void)
+static void disarm(void *shm)
 {
-    doorbell_disarm(&instance);
+    doorbell_disarm(shm);
 }
 
 static void *allocate(size_t size)
@@ -107,9 +114,10 @@ static void *allocate(size_t size)
     return heap_allocate(&instance.heap, size);
 }
 
-static size_t register_memory(void *address, size_t size, void *key, void **handle)
+static size_t register_memory(void *shm, void *address, size_t size, unsigned rights, void *key, void **handle)
 {
-    return shm_register(&instance.heap, address, size, key, handle);
+    (void)rights;
+    return shm_register(&((struct shm *)shm)->heap, address, size, key, handle);
 }
 
 static bool is_only_rank_on(int processor)
@@ -151,10 +159,8 @@ static struct node_frame_count count_frames(uint32_t local_rank)
 }
 
 static const struct minimpi_memory memory = {
-    .allocate = allocate,
-    .release = heap_release,
-    .expose = register_memory,
-    .conceal = shm_deregister,
+    .register_region = register_memory,
+    .deregister_region = shm_deregister,
     .attach = shm_attach,
     .detach = shm_detach,
     .copy = shm_copy,
@@ -172,13 +178,15 @@ const struct node_transport node_transport = {
     .base.poll = poll_transport,
     .base.arm = arm,
     .base.disarm = disarm,
-    .base.urge = doorbell_wake_engine,
+    .base.wake = doorbell_wake_engine,
     .base.is_attending = doorbell_is_attending,
     .base.memory = &memory,
     .is_only_rank_on = is_only_rank_on,
     .count_processors = count_processors,
     .count_awake = count_awake,
     .note_test = note_test,
+    .allocate = allocate,
+    .release = heap_release,
     .copy_on_fork = heap_copy_on_fork,
     .wait_table = wait_table,
     .count_frames = count_frames,

@@ -22,7 +22,7 @@ struct copies {
     unsigned count;
 };
 
-/* These are the contract's expose(), conceal(), attach(), detach() and copy(). */
+/* These are the contract's register_region(), deregister_region(), attach(), detach() and copy(). */
 size_t memory_register(struct ucx *ucx, void *address, size_t size, void *key, void **handle);
 void memory_deregister(void *handle);
 bool memory_attach(void *endpoint, const void *key, size_t key_size, size_t size, struct minimpi_remote *remote);

@@ -5,10 +5,8 @@
 #include "transports/ucx/packets.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
-
-/* The contract gives some operations neither an instance nor an endpoint. Only those name this one. */
-static struct ucx instance;
 
 static int check(const struct ucx *ucx, ucs_status_t status, const char *action)
 {
@@ -103,16 +101,20 @@ static void release_all(struct ucx *ucx)
     if (ucx->context)
         ucp.cleanup(ucx->context);
     net_close(&ucx->net);
+    free(ucx);
 }
 
 static int open_transport(const struct minimpi_host *host, struct minimpi_port *port)
 {
-    struct ucx *ucx = &instance;
     static int (*const steps[])(struct net *) = {library_load,          open_useful_context, device_choose,
                                                  net_publish_variables, open_worker,         publish_address,
                                                  packets_open};
+    struct ucx *ucx = port->instance = calloc(1, sizeof *ucx);
 
-    *ucx = (struct ucx){0};
+    if (!ucx) {
+        host->explain("out of memory");
+        return ENOMEM;
+    }
     keyed_queue_init(&ucx->connections);
     list_init(&ucx->copies.running);
     list_init(&ucx->copies.finished);
@@ -129,9 +131,9 @@ static int open_transport(const struct minimpi_host *host, struct minimpi_port *
     return 0;
 }
 
-static unsigned poll_transport(void)
+static unsigned poll_transport(void *instance)
 {
-    struct ucx *ucx = &instance;
+    struct ucx *ucx = instance;
     unsigned count = packets_poll(ucx) + copies_complete(&ucx->copies);
 
     net_end_poll(&ucx->net);
@@ -147,9 +149,9 @@ void worker_note_work(struct ucx *ucx)
     ucx->is_armed = false;
 }
 
-static bool arm(void)
+static bool arm(void *instance)
 {
-    struct ucx *ucx = &instance;
+    struct ucx *ucx = instance;
 
     if (!ucx->is_drained || packets_have_work(ucx) || copies_have_finished(&ucx->copies))
         return false;
@@ -161,33 +163,34 @@ static bool arm(void)
     return status == UCS_OK;
 }
 
-static void close_transport(void)
+static void close_transport(void *instance)
 {
-    struct ucx *ucx = &instance;
+    struct ucx *ucx = instance;
 
     packets_stop(ucx);
     connections_close(ucx);
     release_all(ucx);
 }
 
-static int connect_peer(struct minimpi_name name, void *peer, void **endpoint)
+static int connect_peer(void *instance, struct minimpi_name name, void *peer, void **endpoint)
 {
-    return net_connect(&instance.net, name, peer, endpoint);
+    return net_connect(&((struct ucx *)instance)->net, name, peer, endpoint);
 }
 
-static size_t register_memory(void *address, size_t size, void *key, void **handle)
+static size_t register_memory(void *instance, void *address, size_t size, unsigned rights, void *key, void **handle)
 {
-    return memory_register(&instance, address, size, key, handle);
+    (void)rights;
+    return memory_register(instance, address, size, key, handle);
 }
 
-static void disarm(void)
+static void disarm(void *instance)
 {
-    instance.is_armed = false;
+    ((struct ucx *)instance)->is_armed = false;
 }
 
 static const struct minimpi_memory memory = {
-    .expose = register_memory,
-    .conceal = memory_deregister,
+    .register_region = register_memory,
+    .deregister_region = memory_deregister,
     .attach = memory_attach,
     .detach = memory_detach,
     .copy = copy_start,

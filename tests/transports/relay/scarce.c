@@ -42,19 +42,21 @@ static int open_transport(const struct minimpi_host *host, struct minimpi_port *
     network = dlsym(library, "minimpi_transport_plugin");
 
     int error = network->open(host, port);
+    port->has_rdma = false;
+    port->atomic_sizes = 0;
     port->serves_tenants &= !getenv("SCARCE_NO_RELAY");
     return error;
 }
 
-static void close_transport(void)
+static void close_transport(void *instance)
 {
-    network->close();
+    network->close(instance);
     close(context);
 }
 
-static int connect_peer(struct minimpi_name name, void *peer, void **endpoint)
+static int connect_peer(void *instance, struct minimpi_name name, void *peer, void **endpoint)
 {
-    return network->connect(name, peer, endpoint);
+    return network->connect(instance, name, peer, endpoint);
 }
 
 static void disconnect(void *endpoint)
@@ -67,19 +69,19 @@ static enum minimpi_result send_frame(void *endpoint, const struct minimpi_frame
     return network->send(endpoint, frame);
 }
 
-static unsigned poll_network(void)
+static unsigned poll_network(void *instance)
 {
-    return network->poll();
+    return network->poll(instance);
 }
 
-static bool arm(void)
+static bool arm(void *instance)
 {
-    return network->arm();
+    return network->arm(instance);
 }
 
-static void disarm(void)
+static void disarm(void *instance)
 {
-    network->disarm();
+    network->disarm(instance);
 }
 
 const struct minimpi_transport minimpi_transport_plugin = {
