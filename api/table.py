@@ -8,8 +8,10 @@ from typing import Iterator
 
 # What may stand in a length besides parameters, constants and numbers.
 LENGTH_WORDS = {"of", "at", "size", "peers", "indegree", "outdegree", "ndims", "sum", "last", "own"}
-PROPERTIES = {"body", "large", "collective", "missing", "edge", "errors", "returns", "header", "abi"}
+PROPERTIES = {"body", "large", "collective", "missing", "edge", "errors", "returns", "header", "abi", "fortran",
+              "adapter"}
 EDGES = ("running", "any-time", "tool", "none")
+FORTRAN_CHOICES = ("yes", "old", "no")
 HAS_ERROR_HANDLER = ("comm", "win", "session", "file")
 PARAMETER = re.compile(
     r"(?:(?P<direction>out|inout|ref) )?(?P<kind>\w+)(?: (?P<name>\w+))?(?:\[(?P<length>[^]]+)\])?"
@@ -73,6 +75,8 @@ class Function:
     errors: str
     body: str
     missing: str
+    fortran: str
+    adapter: str
 
 
 @dataclass
@@ -168,6 +172,9 @@ def add_function(table: Table, text: str, properties: dict[str, str]) -> None:
     edge = properties.get("edge", "running")
     if edge not in EDGES:
         raise TableError(f"the edge {edge} is none of {', '.join(EDGES)}")
+    fortran = properties.get("fortran", "yes")
+    if fortran not in FORTRAN_CHOICES:
+        raise TableError(f"fortran is {fortran}, which is none of {', '.join(FORTRAN_CHOICES)}")
     if "file" not in properties:
         raise TableError(f"no file is named before {signature.name} in its chapter")
     handles = (parameter.name for parameter in signature.parameters
@@ -178,7 +185,8 @@ def add_function(table: Table, text: str, properties: dict[str, str]) -> None:
             raise TableError(f"{twin.name} is in the table twice")
         table.functions[twin.name] = Function(
             twin, properties.get("chapter", ""), properties["file"], properties.get("header", "mpi.h"),
-            properties.get("abi") != "no", edge, errors, body, properties.get("missing", ""))
+            properties.get("abi") != "no", edge, errors, body, properties.get("missing", ""), fortran,
+            properties.get("adapter", ""))
 
 
 def add_callback(table: Table, text: str, properties: dict[str, str]) -> None:

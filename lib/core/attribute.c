@@ -16,6 +16,7 @@ struct keyval {
     enum object_kind kind; /* of the objects that it suits */
     attribute_callback *copy, *delete;
     void *extra_state;
+    bool takes_integers;
 };
 
 struct attribute {
@@ -24,6 +25,7 @@ struct attribute {
     struct keyed_node node;  /* in `attached`, if the list is an object's */
     struct keyval *key;
     void *value;
+    bool is_integer; /* `value` holds an MPI_Aint */
     bool is_leaving; /* its delete function is running, and the caller of that will free it */
 };
 
@@ -65,20 +67,34 @@ static void release_key(struct keyval *key)
     if (--key->object.references > 0)
         return;
     object_unregister(&key->object);
+    if (key->takes_integers)
+        free(key->extra_state);
     free(key);
 }
 
-int keyval_create(enum object_kind kind, attribute_callback *copy, attribute_callback *delete, int *keyval,
-                  void *extra_state)
+static int create_key(struct keyval wanted, int *keyval)
 {
     TRY(check_pointer(keyval, "keyval"));
 
     struct keyval *key = object_new(sizeof *key, OBJECT_KEYVAL);
     if (!key)
         return ERROR_NO_MEMORY();
-    *key = (struct keyval){key->object, kind, copy, delete, extra_state};
+    wanted.object = key->object;
+    *key = wanted;
     *keyval = number_of(key);
     return MPI_SUCCESS;
+}
+
+int keyval_create(enum object_kind kind, attribute_callback *copy, attribute_callback *delete, int *keyval,
+                  void *extra_state)
+{
+    return create_key((struct keyval){.kind = kind, copy, delete, extra_state, false}, keyval);
+}
+
+int keyval_create_for_integers(enum object_kind kind, attribute_callback *copy, attribute_callback *delete, int *keyval,
+                               void *extra_state)
+{
+    return create_key((struct keyval){.kind = kind, copy, delete, extra_state, true}, keyval);
 }
 
 int keyval_free(enum object_kind kind, int *keyval)
@@ -97,15 +113,21 @@ int keyval_free(enum object_kind kind, int *keyval)
 }
 
 /* Returns one that is on no list, or NULL without memory. */
-static struct attribute *new_attribute(struct keyval *key, void *value)
+static struct attribute *new_attribute(struct keyval *key, void *value, bool is_integer)
 {
     struct attribute *attribute = malloc(sizeof *attribute);
 
     if (attribute) {
-        *attribute = (struct attribute){.key = key, .value = value};
+        *attribute = (struct attribute){.key = key, .value = value, .is_integer = is_integer};
         key->object.references++;
     }
     return attribute;
+}
+
+/* The pointer to an integer serves as one to an int too, since Fortran's bindings are only built little-endian. */
+static void *value_of(struct attribute *attribute, bool as_integer)
+{
+    return attribute->is_integer && !as_integer ? &attribute->value : attribute->value;
 }
 
 static void push(struct attribute **list, struct attribute *attribute)
@@ -219,9 +241,11 @@ static int call_delete(const struct keyval *key, void *owner, void *value)
     return code;
 }
 
-/* Replaces `*value` with the duplicate's. Windows are never duplicated. */
-static int call_copy(const struct keyval *key, void *owner, void **value, int *is_copied)
+/* Replaces the value with the duplicate's. Windows are never duplicated. */
+static int call_copy(struct attribute *attribute, void *owner, int *is_copied)
 {
+    const struct keyval *key = attribute->key;
+    void *in = value_of(attribute, key->takes_integers), *out = in;
     int number = number_of(key), code;
 
     if (key->copy == (attribute_callback *)MPI_COMM_DUP_FN) {
@@ -231,10 +255,15 @@ static int call_copy(const struct keyval *key, void *owner, void **value, int *i
 
     struct call call = call_suspend();
     if (key->kind == OBJECT_COMM)
-        code = ((MPI_Comm_copy_attr_function *)key->copy)(owner, number, key->extra_state, *value, value, is_copied);
+        code = ((MPI_Comm_copy_attr_function *)key->copy)(owner, number, key->extra_state, in, &out, is_copied);
     else
-        code = ((MPI_Type_copy_attr_function *)key->copy)(owner, number, key->extra_state, *value, value, is_copied);
+        code = ((MPI_Type_copy_attr_function *)key->copy)(owner, number, key->extra_state, in, &out, is_copied);
     call_resume(call);
+    /* If C has passed on the pointer to an integer, the duplicate has that integer. */
+    if (out != &attribute->value) {
+        attribute->value = out;
+        attribute->is_integer = key->takes_integers;
+    }
     return code;
 }
 
@@ -246,7 +275,7 @@ static int delete_attribute(void *owner, struct attribute *attribute)
 
     int number = number_of(attribute->key);
     attribute->is_leaving = true;
-    int code = call_delete(attribute->key, owner, attribute->value);
+    int code = call_delete(attribute->key, owner, value_of(attribute, attribute->key->takes_integers));
     attribute->is_leaving = false;
     if (code == MPI_SUCCESS || !attribute->link)
         free_attribute(attribute);
@@ -269,7 +298,7 @@ static int replace(void *handle, struct attribute *attribute)
     }
 }
 
-int attribute_set(enum object_kind kind, void *handle, int keyval, void *value)
+static int set_value(enum object_kind kind, void *handle, int keyval, void *value, bool is_integer)
 {
     struct object *object;
     struct keyval *key;
@@ -279,13 +308,23 @@ int attribute_set(enum object_kind kind, void *handle, int keyval, void *value)
     if (key->object.handles == 0)
         return ERROR(MPI_ERR_KEYVAL, "keyval is %d, a key that has been freed", keyval);
 
-    struct attribute *attribute = new_attribute(key, value);
+    struct attribute *attribute = new_attribute(key, value, is_integer);
     if (!attribute)
         return ERROR_NO_MEMORY();
     int error = replace(handle, attribute);
     if (error != MPI_SUCCESS)
         free_attribute(attribute);
     return error;
+}
+
+int attribute_set(enum object_kind kind, void *handle, int keyval, void *value)
+{
+    return set_value(kind, handle, keyval, value, false);
+}
+
+int attribute_set_integer(enum object_kind kind, void *handle, int keyval, MPI_Aint value)
+{
+    return set_value(kind, handle, keyval, (void *)value, true);
 }
 
 int attribute_delete(enum object_kind kind, void *handle, int keyval)
@@ -321,10 +360,23 @@ static const int *predefined_value(int keyval)
     }
 }
 
+static int get_value(const struct object *object, enum object_kind kind, int keyval, bool as_integer, void *value,
+                     int *flag)
+{
+    struct keyval *key;
+
+    TRY(find_key(keyval, kind, &key));
+
+    struct attribute *attribute = newest_with_key(object, key);
+    *flag = attribute != NULL;
+    if (attribute)
+        memcpy(value, &(void *){value_of(attribute, as_integer)}, sizeof(void *));
+    return MPI_SUCCESS;
+}
+
 int attribute_get(enum object_kind kind, void *handle, int keyval, void *value, int *flag)
 {
     struct object *object;
-    struct keyval *key;
 
     TRY(object_find_argument(handle, kind, &object));
     TRY(check_pointer(value, "attribute_val"));
@@ -337,13 +389,15 @@ int attribute_get(enum object_kind kind, void *handle, int keyval, void *value, 
             memcpy(value, &predefined, sizeof predefined);
         return MPI_SUCCESS;
     }
-    TRY(find_key(keyval, kind, &key));
+    return get_value(object, kind, keyval, false, value, flag);
+}
 
-    const struct attribute *attribute = newest_with_key(object, key);
-    *flag = attribute != NULL;
-    if (attribute)
-        memcpy(value, &attribute->value, sizeof attribute->value);
-    return MPI_SUCCESS;
+int attribute_get_integer(enum object_kind kind, void *handle, int keyval, MPI_Aint *value, int *flag)
+{
+    struct object *object;
+
+    TRY(object_find_argument(handle, kind, &object));
+    return get_value(object, kind, keyval, true, value, flag);
 }
 
 /* Lists the attributes that have a copy function, oldest first. */
@@ -352,7 +406,7 @@ static int take_snapshot(const struct object *object, struct attribute **snapsho
     for (const struct attribute *attribute = object->attributes; attribute; attribute = attribute->next) {
         if (attribute->is_leaving || !attribute->key->copy)
             continue;
-        struct attribute *copy = new_attribute(attribute->key, attribute->value);
+        struct attribute *copy = new_attribute(attribute->key, attribute->value, attribute->is_integer);
         if (!copy)
             return ERROR_NO_MEMORY();
         push(snapshot, copy);
@@ -363,7 +417,7 @@ static int take_snapshot(const struct object *object, struct attribute **snapsho
 static int copy_attribute(void *original, struct attribute *attribute, struct object *duplicate)
 {
     int number = number_of(attribute->key), is_copied = false;
-    int code = call_copy(attribute->key, original, &attribute->value, &is_copied);
+    int code = call_copy(attribute, original, &is_copied);
 
     if (code == MPI_SUCCESS && is_copied)
         attach(duplicate, attribute);

@@ -26,6 +26,14 @@ int attribute_delete(enum object_kind kind, void *handle, int keyval);
 /* It knows the predefined keys of communicators, such as MPI_TAG_UB. Windows answer theirs before they call it. */
 int attribute_get(enum object_kind kind, void *handle, int keyval, void *value, int *flag);
 
+/* Fortran's attributes are integers. C sees a pointer to such a one, and Fortran sees a pointer of C's as its address.
+ * The callbacks of this key take and give integers in place of pointers. On success it owns `extra_state`, which is
+ * from malloc(). Getting knows no predefined key. */
+int keyval_create_for_integers(enum object_kind kind, attribute_callback *copy, attribute_callback *delete, int *keyval,
+                               void *extra_state);
+int attribute_set_integer(enum object_kind kind, void *handle, int keyval, MPI_Aint value);
+int attribute_get_integer(enum object_kind kind, void *handle, int keyval, MPI_Aint *value, int *flag);
+
 /* For a duplicate: runs the copy functions. On failure the duplicate is left with no attributes. */
 int attribute_copy_all(struct object *original, struct object *duplicate);
 

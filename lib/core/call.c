@@ -6,6 +6,7 @@
 
 struct runtime runtime;
 THREAD_LOCAL struct call current_call;
+THREAD_LOCAL const void *minimpi_caller;
 bool call_is_allowed;
 
 /* What a call has said about its failure. It names the call, so that the calls that succeed need not clear it. */

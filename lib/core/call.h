@@ -35,6 +35,8 @@ struct call {
 };
 
 extern INTERNAL THREAD_LOCAL struct call current_call;
+/* While a binding is making a call, where its own caller is; otherwise NULL. */
+extern EXPORTED THREAD_LOCAL const void *minimpi_caller;
 extern INTERNAL bool call_is_allowed; /* between Init and Finalize, or while a session is open */
 
 static inline const char *call_name(struct call call)
@@ -61,7 +63,7 @@ COLD int call_fail(const void *handle, int error);
 static inline void call_enter(const char *function, const void *site)
 {
     lock_acquire();
-    current_call = (struct call){function, site};
+    current_call = (struct call){function, minimpi_caller ? minimpi_caller : site};
 }
 
 static inline int call_leave(const void *handle, int error)

@@ -79,7 +79,8 @@ int object_reject(const void *handle, enum object_kind kind, const char *argumen
 {
     const struct kind *wanted = &kinds[kind];
     uintptr_t value = (uintptr_t)handle;
-    unsigned actual = kind_of(value);
+    /* The integer of a freed handle has lost its generation, but not its kind. */
+    unsigned actual = value >> ID_INDEX_BITS == kind ? kind : kind_of(value);
 
     if (value == wanted->null)
         return ERROR(wanted->error_class, "%s is %s", argument, wanted->null_name);

@@ -79,14 +79,6 @@ static int give_description(int (*describe)(struct info **), MPI_Info *handle, c
     return info_give(info, error, handle);
 }
 
-/* No Fortran compiler has been described to the library. */
-static int get_fortran_info(MPI_Info *info)
-{
-    TRY(check_pointer(info, "info"));
-    *info = MPI_INFO_NULL;
-    return MPI_SUCCESS;
-}
-
 static int query_gpu(int gpu_type, int *is_supported)
 {
     if (gpu_type != MPIX_GPU_SUPPORT_CUDA && gpu_type != MPIX_GPU_SUPPORT_ZE && gpu_type != MPIX_GPU_SUPPORT_HIP)

@@ -1,4 +1,5 @@
 library_sources += files(
+  'binding.c',
   'convert.c',
   'init.c',
   'lifetime.c',

@@ -5,7 +5,7 @@
 #include <ctype.h>
 #include <dlfcn.h>
 
-enum { ABI_FUNCTIONS = 664, FORTRAN_CONVERSIONS = 24, FILE_LIMIT = 1 << 20 };
+enum { ABI_FUNCTIONS = 664, FORTRAN_CONVERSIONS = 28, FILE_LIMIT = 1 << 20 };
 
 static char *read_file(const char *path)
 {

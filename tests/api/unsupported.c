@@ -8,8 +8,6 @@ int main(void)
     MPI_Init(NULL, NULL);
     CHECK_ERROR(MPI_File_open(MPI_COMM_WORLD, "absent", MPI_MODE_RDONLY, MPI_INFO_NULL, &file),
                 MPI_ERR_UNSUPPORTED_OPERATION, "MPI_File_open: not implemented: minimpi has no MPI-IO");
-    MPI_Comm_set_errhandler(MPI_COMM_SELF, MPI_ERRORS_RETURN);
-    CHECK_ERROR(MPI_Abi_set_fortran_info(MPI_INFO_NULL), MPI_ERR_UNSUPPORTED_OPERATION, "Fortran");
     MPI_Finalize();
     return 0;
 }

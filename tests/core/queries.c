@@ -20,8 +20,11 @@ static void check_versions(void)
           info_has(info, "mpi_offset_size", "8"));
     MPI_Info_free(&info);
     MPI_Abi_get_fortran_info(&info);
+    CHECK(info_has(info, "mpi_integer_size", "4") && info_has(info, "mpi_double_precision_size", "8") &&
+          info_has(info, "mpi_real16_supported", "true"));
+    MPI_Info_free(&info);
     MPI_Abi_get_fortran_booleans(sizeof(int), &major, &minor, &is_set);
-    CHECK(info == MPI_INFO_NULL && !is_set);
+    CHECK(is_set && major == 1 && minor == 0);
 }
 
 static void check_machine(void)
