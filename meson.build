@@ -74,17 +74,19 @@ subdir('transports/net')
 subdir('transports/ucx')
 subdir('transports/ofi')
 subdir('packaging')
+subdir('fortran')
 subdir('tools')
 subdir('bench')
 
 # The default target of older Meson versions takes in every test program. This one does not.
-alias_target('product', libminimpi, library_link, archive, mpiexec, info, minimpi_bench, plugins)
+alias_target('product', libminimpi, library_link, archive, mpiexec, info, minimpi_bench, plugins, fortran_targets)
 
 if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
   subdir('examples')
   subdir('tests')
 endif
 
+summary('Fortran bindings (gfortran)', has_fortran, bool_yn: true)
 summary(
   {
     'UCX plugin (libucx-dev)': ucx.found(),

@@ -1,6 +1,9 @@
 # The sources are generated while Meson configures, so no target has to wait for mpi.h. Reading a file makes Meson
 # configure again when it changes.
-foreach input : ['c_binding.py', 'callbacks.txt', 'constants.txt', 'functions.txt', 'kinds.txt', 'mpi.h.in', 'table.py']
+foreach input : [
+  'c_binding.py', 'callbacks.txt', 'constants.txt', 'fortran_entry_points.py', 'fortran_modules.py',
+  'fortran_procedures.py', 'functions.txt', 'kinds.txt', 'modules.f90.in', 'mpi.h.in', 'table.py',
+]
   fs.read(input)
 endforeach
 python = find_program('python3')

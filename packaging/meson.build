@@ -33,12 +33,13 @@ ar = find_program('ar', required: false)
 if not objcopy.found() or not ar.found()
   error('the static library needs objcopy and ar: install binutils')
 endif
+make_archive = [find_program('make-archive'), objcopy, ar, '@OUTPUT@', cc.cmd_array(),
+                '-r', '-nostdlib', '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive']
 archive = custom_target(
   'libminimpi.a',
   input: [core, transports, support],
   output: 'libminimpi.a',
-  command: [find_program('make-archive'), objcopy, ar, '@OUTPUT@', cc.cmd_array(),
-            '-r', '-nostdlib', '-Wl,--whole-archive', '@INPUT@', '-Wl,--no-whole-archive'],
+  command: make_archive,
   install: true,
   install_dir: libdir,
 )
@@ -48,14 +49,15 @@ meson.override_dependency(
   static: true,
 )
 
+package_facts = {
+  'TO_PREFIX': to_prefix['pkgconfig'],
+  'LIBDIR': libdir,
+  'INCLUDEDIR': includedir,
+  'VERSION': meson.project_version(),
+}
 configure_file(
   input: 'minimpi.pc.in',
   output: 'minimpi.pc',
-  configuration: {
-    'TO_PREFIX': to_prefix['pkgconfig'],
-    'LIBDIR': libdir,
-    'INCLUDEDIR': includedir,
-    'VERSION': meson.project_version(),
-  },
+  configuration: package_facts,
   install_dir: libdir / 'pkgconfig',
 )

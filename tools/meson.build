@@ -50,21 +50,47 @@ info = executable(
 
 # Each wrapper is made twice: to work in the build tree, and to be installed.
 sanitizer = get_option('b_sanitize') == 'none' ? '' : ' -fsanitize=' + get_option('b_sanitize')
+fortran_compiler = has_fortran ? ' '.join(fc.cmd_array()) : 'gfortran'
 foreach name, wrapper : {
   'mpicc': {'LANGUAGE': 'C', 'VARIABLE': 'MINIMPI_CC', 'COMPILER': 'cc' + sanitizer},
   'mpicxx': {'LANGUAGE': 'C++', 'VARIABLE': 'MINIMPI_CXX', 'COMPILER': 'c++' + sanitizer},
+  'mpifort': {'LANGUAGE': 'Fortran', 'VARIABLE': 'MINIMPI_FC', 'COMPILER': fortran_compiler + sanitizer},
 }
   wrapper += {'VERSION': meson.project_version()}
   configure_file(
     input: 'mpicc.in',
     output: name,
-    configuration: wrapper + {'INCLUDEDIR': build_include_dir, 'LIBDIR': library_build_dir},
+    configuration: wrapper + {'INCLUDEDIR': build_include_dir, 'LIBDIR': library_build_dir, 'HELPERS': '../tools'},
   )
   installed = configure_file(
     input: 'mpicc.in',
     output: name + '.installed',
-    configuration: wrapper + {'INCLUDEDIR': to_prefix['bin'] / includedir, 'LIBDIR': to_prefix['bin'] / libdir},
+    configuration: wrapper + {
+      'INCLUDEDIR': to_prefix['bin'] / includedir,
+      'LIBDIR': to_prefix['bin'] / libdir,
+      'HELPERS': 'minimpi',
+    },
   )
   install_data(installed, rename: name, install_dir: bindir, install_mode: 'rwxr-xr-x')
 endforeach
 install_symlink('mpic++', pointing_to: 'mpicxx', install_dir: bindir)
+foreach name : ['mpif90', 'mpif77']
+  install_symlink(name, pointing_to: 'mpifort', install_dir: bindir)
+  run_command('ln', '-sf', 'mpifort', meson.current_build_dir() / name, check: true)
+endforeach
+
+modules_facts = {'BUILT_FOR': '', 'SOURCE_HASH': ''}
+if has_fortran
+  version = run_command(fc.cmd_array(), '--version', env: {'LC_ALL': 'C'}, check: true).stdout()
+  modules_facts = {
+    'BUILT_FOR': version.split('\n')[0].replace('\'', ''),
+    'SOURCE_HASH': fs.hash(build_include_dir / 'minimpi_modules.f90', 'sha256'),
+  }
+endif
+configure_file(
+  input: 'mpifort-modules.in',
+  output: 'mpifort-modules',
+  configuration: modules_facts,
+  install_dir: libdir / 'minimpi',
+  install_mode: 'rwxr-xr-x',
+)

@@ -1,0 +1,27 @@
+/* The calls whose attributes or callbacks mean something else in Fortran. The API table names them as `adapter`. */
+#ifndef FORTRAN_ADAPTERS_H
+#define FORTRAN_ADAPTERS_H
+
+#include "fortran/frame.h"
+
+/* Any procedure of the user's. Each is converted to its own type before it is called. */
+typedef void procedure(void);
+
+/* attributes.c */
+int create_keyval(struct frame *frame, enum object_kind kind, procedure *copy, procedure *delete, int *keyval,
+                  const MPI_Aint *extra_state);
+int create_old_keyval(struct frame *frame, procedure *copy, procedure *delete, int *keyval,
+                      const MPI_Fint *extra_state);
+int set_attribute(struct frame *frame, enum object_kind kind, void *handle, int keyval, MPI_Aint value);
+int get_attribute(struct frame *frame, enum object_kind kind, void *handle, int keyval, MPI_Aint *value, int *flag);
+int get_old_attribute(struct frame *frame, MPI_Comm comm, int keyval, MPI_Fint *value, int *flag);
+
+/* callbacks.c */
+int start_generalized(struct frame *frame, procedure *query, procedure *release, procedure *cancel,
+                      const MPI_Aint *extra_state, MPI_Request *request);
+int register_datarep(struct frame *frame, const char *datarep, procedure *read, procedure *write, procedure *extent,
+                     const MPI_Aint *extra_state);
+int register_datarep_c(struct frame *frame, const char *datarep, procedure *read, procedure *write, procedure *extent,
+                       const MPI_Aint *extra_state);
+
+#endif

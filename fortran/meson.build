@@ -1,0 +1,101 @@
+# The Fortran bindings are C that Fortran calls, and modules that only declare it. See docs/fortran.md.
+has_fortran = false
+if get_option('fortran').allowed() and host_machine.endian() == 'little'
+  if add_languages('fortran', native: false, required: false)
+    fc = meson.get_compiler('fortran')
+    has_fortran = fc.get_id() == 'gcc' ? fc.version().version_compare('>=8') : fc.get_id() == 'llvm-flang'
+  endif
+endif
+if not has_fortran
+  if get_option('fortran').enabled()
+    error('-Dfortran=enabled needs a little-endian machine, and gfortran 8 or later or LLVM\'s flang: install gfortran (Debian) or gcc-gfortran (Fedora), or set FC')
+  endif
+  fortran_targets = []
+  subdir_done()
+endif
+
+generated = run_command(python, files('../api/generate'), '--fortran', meson.project_build_root(), check: false)
+if generated.returncode() != 0
+  error(generated.stderr().strip())
+endif
+here = meson.current_build_dir()
+configure_file(output: 'mpif.h', command: ['cat', build_include_dir / 'mpif.h'], capture: true, install_dir: includedir)
+modules_source = configure_file(
+  output: 'minimpi_modules.f90',
+  command: ['cat', build_include_dir / 'minimpi_modules.f90'],
+  capture: true,
+  install_dir: includedir,
+)
+
+# The object has what a compiler makes for each derived type, which polymorphic variables need.
+module_files = ['minimpi_base.mod', 'mpi.mod', 'mpi_f08.mod']
+fortran_modules = custom_target(
+  'modules',
+  input: modules_source,
+  output: ['modules.o'] + module_files,
+  command: [
+    fc.cmd_array(),
+    fc.get_id() == 'gcc' ? ['-Wall', '-Wextra'] : [],
+    get_option('werror') ? '-Werror' : [],
+    ['-fPIC', '-J@OUTDIR@', '-c', '@INPUT@', '-o', '@OUTPUT0@'],
+  ],
+  install: true,
+  install_dir: [false, includedir, includedir, includedir],
+)
+
+# The generated files are large, and gain nothing from more optimisation. Only profilers call the PMPI_ procedures.
+binding_part = {'include_directories': internal_include, 'gnu_symbol_visibility': 'hidden'}
+binding_parts = [
+  static_library(
+    'conversions',
+    ['arguments.c', 'attributes.c', 'callbacks.c', 'descriptor.c', 'frame.c', 'procedures.c', 'section.c', 'stage.c'],
+    kwargs: binding_part,
+  ),
+  static_library(
+    'entry_points',
+    here / 'entry_points.c',
+    c_args: get_option('optimization') in ['2', '3', 's'] and not get_option('c_args').contains('-O0') ? '-O1' : '-O0',
+    kwargs: binding_part,
+  ),
+  static_library('profiling_entry_points', here / 'profiling_entry_points.c', c_args: '-O0', kwargs: binding_part),
+]
+libmpifort = shared_library(
+  'mpifort_abi',
+  fortran_modules[0],
+  link_whole: binding_parts,
+  link_with: libminimpi,
+  link_language: 'c',
+  soversion: 1,
+  install: true,
+  install_rpath: '$ORIGIN',
+)
+fortran_archive = custom_target(
+  'libmpifort_abi.a',
+  input: [binding_parts, fortran_modules[0]],
+  output: 'libmpifort_abi.a',
+  command: make_archive,
+  install: true,
+  install_dir: libdir,
+)
+fortran_targets = [libmpifort, fortran_archive]
+
+# With these links the build tree has its modules and its libraries in one folder each, as an installation has.
+foreach name : module_files
+  run_command('ln', '-sf', here / name, build_include_dir, check: true)
+endforeach
+foreach name : ['libmpifort_abi.so', 'libmpifort_abi.so.1', 'libmpifort_abi.a']
+  run_command('ln', '-sf', here / name, library_build_dir, check: true)
+endforeach
+
+minimpi_fortran_dep = declare_dependency(
+  sources: fortran_modules[1],
+  link_with: [libmpifort, libminimpi],
+  include_directories: public_include,
+)
+meson.override_dependency('minimpi-fort', minimpi_fortran_dep, static: false)
+configure_file(
+  input: '../packaging/minimpi-fort.pc.in',
+  output: 'minimpi-fort.pc',
+  configuration: package_facts,
+  install_dir: libdir / 'pkgconfig',
+)

@@ -1,0 +1,35 @@
+/* Buffers of mpi_f08 that are used where they are. The count and the datatype of a call describe a contiguous copy of
+ * an array section; here they become a datatype that finds the same items in the section itself. */
+#ifndef FORTRAN_SECTION_H
+#define FORTRAN_SECTION_H
+
+#include "fortran/descriptor.h"
+#include "fortran/frame.h"
+
+/* A buffer's three arguments for C. */
+struct items {
+    void *address;
+    MPI_Count count;
+    MPI_Datatype datatype;
+};
+
+/* The caller has set the count and the datatype. `name` is that of the buffer. */
+void section_items(struct frame *frame, const char *name, const struct descriptor *buffer, struct items *items);
+
+/* The same for a partitioned buffer, whose count is that of one partition. */
+void section_partitions(struct frame *frame, const char *name, const struct descriptor *buffer, int partitions,
+                        struct items *items);
+
+/* The address of a buffer whose one item must be in one piece, as for MPI_Fetch_and_op. */
+void *section_item(struct frame *frame, const char *name, const struct descriptor *buffer, MPI_Datatype datatype);
+
+/* The address of memory that the library is given to keep, as for a window. It must be contiguous. */
+void *section_memory(struct frame *frame, const char *name, const struct descriptor *buffer);
+
+/* The address of a buffer that only names a place. */
+static inline void *section_address(const struct descriptor *buffer)
+{
+    return address_to_c(descriptor_base(buffer));
+}
+
+#endif
