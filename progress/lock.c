@@ -28,7 +28,7 @@ static bool (*before_release)(void);
 
 void lock_favour_caller(void)
 {
-    if (has_favourite || !remote_fence_register(FENCE_THIS_PROCESS))
+    if (has_favourite || !remote_fence_register())
         return;
     has_favourite = true;
     lock_role = LOCK_FAVOURED_WITH_MUTEX;
@@ -70,7 +70,7 @@ static void revoke_bias(void)
     atomic_fetch_add(&lock_bias.wanted, 1);
     atomic_store(&lock_bias.revoked, true);
     /* After this, the favoured thread is seen to be inside, or will see that it must take the mutex. */
-    remote_fence(FENCE_THIS_PROCESS);
+    remote_fence();
     /* Pairs with the store in lock_leave_bias(). */
     while (atomic_load_explicit(&lock_bias.inside, memory_order_acquire))
         futex_wait(&lock_bias.inside, 1, NEVER);

@@ -266,7 +266,7 @@ static NOINLINE bool waiter_sleep(const struct waiter *waiter, uint64_t next_ala
     bool is_watcher = !loop.sleepers.watcher, is_watch_ready = false;
     int watches = watches_descriptor(), network = paths.network.transport ? paths.network.port.descriptor : -1;
 
-    /* Every sleeper arms, since it may have queued a send after the loop.sleepers.watcher did. */
+    /* Every sleeper arms, since it may have queued a send after the watcher did. */
     bool may_sleep = arm();
     if (may_sleep) {
         uint64_t deadline = waiter->deadline;
@@ -280,8 +280,8 @@ static NOINLINE bool waiter_sleep(const struct waiter *waiter, uint64_t next_ala
         }
         sleepers_join(&loop.sleepers, &sleeper);
 
-        uint64_t next_look = stall_look(times);
-        uint64_t duty_time = sleepers_keep_time(&loop.sleepers, &sleeper, MIN(next_look, next_alarm));
+        uint64_t next_look = stall_look(times), limit = node_transport.sleep_limit();
+        uint64_t duty_time = sleepers_keep_time(&loop.sleepers, &sleeper, MIN(MIN(next_look, limit), next_alarm));
         deadline = MIN(deadline, duty_time);
         lock_release();
         if (is_watcher)

@@ -10,6 +10,7 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <linux/membarrier.h>
+#include <linux/mempolicy.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,21 +19,29 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-bool remote_fence_register(enum fence_scope scope)
+bool remote_fence_register(void)
 {
-    int command = scope == FENCE_THIS_PROCESS ? MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED
-                                              : MEMBARRIER_CMD_REGISTER_GLOBAL_EXPEDITED;
-
-    return syscall(SYS_membarrier, command, 0, 0) == 0;
+    return syscall(SYS_membarrier, MEMBARRIER_CMD_REGISTER_PRIVATE_EXPEDITED, 0, 0) == 0;
 }
 
-void remote_fence(enum fence_scope scope)
+void remote_fence(void)
 {
-    int command = scope == FENCE_THIS_PROCESS ? MEMBARRIER_CMD_PRIVATE_EXPEDITED : MEMBARRIER_CMD_GLOBAL_EXPEDITED;
-
-    while (syscall(SYS_membarrier, command, 0, 0) != 0)
+    while (syscall(SYS_membarrier, MEMBARRIER_CMD_PRIVATE_EXPEDITED, 0, 0) != 0)
         if (errno != ENOMEM && errno != EINTR)
             message_fatal("membarrier worked at start-up and fails now: %s", strerror(errno));
+}
+
+void prefer_own_node(void *pages, size_t size)
+{
+    enum { NODES_MAX = 1024, WORD_BITS = sizeof(unsigned long) * CHAR_BIT };
+    unsigned long nodes[NODES_MAX / WORD_BITS] = {0};
+    unsigned node;
+
+    if (syscall(SYS_getcpu, NULL, &node, NULL) != 0 || node >= NODES_MAX)
+        return;
+    nodes[node / WORD_BITS] = 1UL << node % WORD_BITS;
+    /* Linux reads one bit fewer than it is told. */
+    syscall(SYS_mbind, pages, size, MPOL_PREFERRED, nodes, NODES_MAX + 1, 0);
 }
 
 void futex_wait(atomic_uint *word, unsigned value, uint64_t deadline)

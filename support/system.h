@@ -11,13 +11,15 @@
 /* A pattern for glob() with GLOB_BRACE. */
 #define RDMA_DEVICES "/sys/class/{infiniband,cxi}/*"
 
-/* A remote fence makes every other running thread of its scope pass a full memory fence, so that those threads need
- * only keep the compiler from reordering. It reaches only processes that have registered. */
-enum fence_scope { FENCE_THIS_PROCESS, FENCE_ALL_PROCESSES };
-
 /* Returns false where the kernel or a sandbox has none. This is quick only while the process has one thread. */
-bool remote_fence_register(enum fence_scope scope);
-void remote_fence(enum fence_scope scope);
+bool remote_fence_register(void);
+
+/* Makes every other running thread of the process pass a full memory fence, so that those threads need only keep the
+ * compiler from reordering. */
+void remote_fence(void);
+
+/* Asks that whole pages come from the NUMA node on which the caller now runs, whoever touches them first. */
+void prefer_own_node(void *pages, size_t size);
 
 /* Sleeps while `*word` is `value`, until the deadline (see clock.h) at the latest. It may return early. */
 void futex_wait(atomic_uint *word, unsigned value, uint64_t deadline);

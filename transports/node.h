@@ -36,6 +36,8 @@ struct node_transport {
     uint32_t (*count_awake)(void);
     /* Call before and after the application polls without waiting. In a tight loop of that, it counts as attending. */
     void (*note_test)(void);
+    /* After arm(): the time by which a sleeper must arm again, or UINT64_MAX. Until then a wake-up may be missed. */
+    uint64_t (*sleep_limit)(void);
 
     /* Page-aligned memory that peers can map once it is registered, whose pages exist once they are touched, and are
      * zeros. `size` is not 0. NULL if it fails; errno is then EFBIG if only this kind of memory has run out. */

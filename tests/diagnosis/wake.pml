@@ -1,11 +1,12 @@
-/* Sleeping and waking between two processes: transports/shm/{ring,doorbell}.c and progress/{sleep,engine}.c.
+/* Sleeping and waking between two processes: transports/shm/{ring,watching,doorbell}.c and progress/{loop,engine}.c.
  *
  * A sender writes FRAMES frames to a ring and sleeps when it is full. The receiver's application takes them, may start
  * to watch the ring, sleeps when there is nothing, and may leave MPI for good; then its engine must stand in. A lost
  * wake-up leaves the sender or the application blocked, which is an invalid end state.
  *
  * The two stores that the fast path does not fence, a slot's turn and the count of consumed frames, wait in store
- * buffers: later loads overtake them until a fence or a remote fence, or until they drain by themselves.
+ * buffers: later loads overtake them until a fence, or until they drain by themselves. That takes less than the time
+ * of settling.
  * Each MUTATE_ macro takes out one precaution. */
 #define FRAMES 4
 #define SLOTS 2
@@ -18,7 +19,10 @@ bool is_asleep[2], doorbell_socket[2];
 #define SENDER 0
 #define RECEIVER 1
 
-inline remote_fence() { atomic { published = sent; consumed = received } }
+bool is_settling;
+
+/* Time passes. */
+inline settle() { atomic { published = sent; consumed = received } }
 
 inline wake(who)
 {
@@ -53,6 +57,8 @@ inline wake_engine()
 
 active proctype sender()
 {
+    bool has_changed, is_room_settling;
+
     do
     :: sent == FRAMES -> break
     :: sent < FRAMES && sent - reclaimed < SLOTS ->
@@ -67,14 +73,15 @@ active proctype sender()
         :: sent - reclaimed == SLOTS ->
             wake_engine();
             is_asleep[SENDER] = true;
-            wants_room = true;
-#ifndef MUTATE_NO_FENCE_FOR_ROOM
-            remote_fence();
-#endif
-#ifndef MUTATE_NO_LOOK_FOR_ROOM
+            atomic { has_changed = !wants_room; wants_room = true };
             reclaimed = consumed;
+            if
+            :: sent - reclaimed < SLOTS || doorbell_socket[SENDER]
+#ifndef MUTATE_NO_TIMER_FOR_ROOM
+            :: has_changed || is_room_settling -> settle(); has_changed = false; is_room_settling = false
 #endif
-            sent - reclaimed < SLOTS || doorbell_socket[SENDER];
+            fi;
+            atomic { is_room_settling = is_room_settling || has_changed; has_changed = false };
             disarm(SENDER)
         :: else
         fi
@@ -94,7 +101,7 @@ inline poll()
     has_frames = false;
     if
     :: atomic { doorbell -> doorbell = false; consumed = received; must_look = true }
-    :: else -> must_look = is_watched
+    :: else -> must_look = is_watched || is_settling
     fi;
     do
     :: must_look && received < published -> received++; has_frames = true
@@ -105,14 +112,8 @@ inline poll()
     :: has_frames ->
         wake_if_room_is_wanted();
         if
-        :: !is_watched ->
-            consumed = received;
-            wake_if_room_is_wanted();
-            if
-            :: !is_armed -> is_watched = true
-            :: true
-            fi
-        :: else
+        :: !is_watched && !is_armed -> is_watched = true; is_settling = false
+        :: true
         fi
     :: else
     fi
@@ -126,22 +127,19 @@ inline release() { atomic { doorbell_socket[RECEIVER] = doorbell_socket[RECEIVER
 inline unwatch()
 {
     if
-    :: is_watched ->
-        is_watched = false;
-#ifndef MUTATE_NO_FENCE_TO_UNWATCH
-        remote_fence();
-#endif
-        if
-        :: received < published -> doorbell = true
-        :: else
-        fi
+    :: is_watched -> is_watched = false; is_settling = true; has_settled = false
     :: else
-    fi
+    fi;
+    if
+    :: is_settling && received < published -> doorbell = true
+    :: else
+    fi;
+    is_settling = is_settling && !has_settled
 }
 
 active proctype application()
 {
-    bool has_frames, must_look, may_sleep;
+    bool has_frames, must_look, may_sleep, has_settled;
 
     acquire();
     do
@@ -160,7 +158,15 @@ active proctype application()
             may_sleep = !doorbell;
 #endif
             if
-            :: may_sleep -> release(); doorbell_socket[RECEIVER]; acquire()
+            :: may_sleep ->
+                release();
+                if
+                :: doorbell_socket[RECEIVER]
+#ifndef MUTATE_NO_TIMER_FOR_FRAMES
+                :: is_settling -> settle(); has_settled = true
+#endif
+                fi;
+                acquire()
             :: else
             fi;
             is_armed = false;

@@ -45,7 +45,7 @@ complaint = ['MPI_Bsend of 300001 bytes to rank 1 has waited 10 s', '300513 byte
 mpi_tests += {'source': 'p2p/bsend_complaint.c', 'ranks': [2], 'variants': ['plain'], 'expect': {'stderr': complaint}}
 mpi_tests += {'source': 'p2p/flow_both_ways.c', 'ranks': [2], 'env': {'MINIMPI_UNEXPECTED_LIMIT': '4M'}}
 
-no_fence = {'deny': ['membarrier'], 'variants': ['plain', 'tiny'], 'one_node': 'only rings depend on membarrier'}
+no_fence = {'deny': ['membarrier'], 'variants': ['plain', 'tiny'], 'one_node': 'the lock depends on membarrier, and no network does'}
 mpi_tests += [
   no_fence + {'source': 'p2p/matching.c', 'name': 'p2p/matching without membarrier', 'ranks': [3], 'args': ['4']},
   no_fence + {'source': 'p2p/engine.c', 'name': 'p2p/engine without membarrier', 'ranks': [2]},

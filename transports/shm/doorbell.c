@@ -92,13 +92,10 @@ void doorbell_announce(struct endpoint *endpoint)
 static bool ask_for_room(struct shm *shm)
 {
     for (struct endpoint *endpoint = shm->first; endpoint; endpoint = endpoint->next)
-        if (endpoint->sent != endpoint->reclaimed)
-            atomic_store(&endpoint->out->wants_room, true);
-    /* After this, each peer's count is visible or it will see the request. */
-    if (shm->has_remote_fence)
-        remote_fence(FENCE_ALL_PROCESSES);
-    else
-        atomic_thread_fence(memory_order_seq_cst);
+        if (endpoint->sent != endpoint->reclaimed && !atomic_exchange(&endpoint->out->wants_room, true))
+            watching_note_change(shm);
+    /* Each peer will see the request, or its count is visible after this or once it has settled. */
+    atomic_thread_fence(memory_order_seq_cst);
     for (struct endpoint *endpoint = shm->first; endpoint; endpoint = endpoint->next)
         if (endpoint->sent != endpoint->reclaimed)
             ring_reclaim(endpoint);
@@ -109,7 +106,7 @@ bool doorbell_arm(struct shm *shm)
 {
     shm->is_armed = true;
     shm->naps++;
-    rings_unwatch(shm, true);
+    watching_stop(shm);
     /* Pairs with doorbell_announce(): either we see the sender's bit below, or it sees this. */
     atomic_store(&shm->mailbox->is_asleep, true);
     for (unsigned word = 0; word < shm->doorbell_words; word++)

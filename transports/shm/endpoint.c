@@ -36,6 +36,7 @@ struct endpoint *endpoint_new(struct shm *shm, uint32_t place)
         return NULL;
     *endpoint = (struct endpoint){.deliver = shm->host->deliver, .shm = shm, .place = place, .next = shm->first};
     list_init(&endpoint->heap.mappings);
+    list_init(&endpoint->settling);
     memset(endpoint->chunks, 0xff, sizeof endpoint->chunks);
     shm->first = shm->endpoints[place] = endpoint;
     return endpoint;
@@ -44,11 +45,15 @@ struct endpoint *endpoint_new(struct shm *shm, uint32_t place)
 static struct endpoint *endpoint_of_rank(struct shm *shm, uint32_t local_rank)
 {
     struct endpoint *endpoint = endpoint_new(shm, local_rank);
+    uint32_t slots = shm->segment.ring_slots;
 
     if (!endpoint)
         return NULL;
     endpoint->out = segment_ring(&shm->segment, local_rank, shm->host->local_rank);
     endpoint->in = segment_ring(&shm->segment, shm->host->local_rank, local_rank);
+    endpoint->out_lane = (struct lane){endpoint->out->slots, slots - 1};
+    endpoint->in_lane = (struct lane){endpoint->in->slots, slots - 1};
+    endpoint->capacity = slots < RING_SLOTS ? slots - 1 : slots;
     endpoint->pool = segment_pool(&shm->segment, local_rank);
     endpoint->mailbox = segment_mailbox(&shm->segment, local_rank);
     endpoint->own_place = shm->host->local_rank;

@@ -7,8 +7,16 @@
 
 enum reach { REACH_UNKNOWN, REACH_ALLOWED, REACH_DENIED };
 
+/* Where the frames of one direction go now: in their ring's own slots, or in a spare ring. */
+struct lane {
+    struct slot *slots;
+    uint64_t mask; /* one less than their number */
+};
+
 struct endpoint {
     struct ring *out, *in;
+    struct lane out_lane, in_lane;
+    uint64_t capacity;        /* of `out`. Its last slot is kept free while it may still move to a spare ring */
     uint64_t sent, reclaimed; /* frames in `out`: published, and known to be consumed */
     uint64_t received;        /* frames in `in` */
     uint64_t reported;        /* how many of those our receipts have covered */
@@ -26,6 +34,8 @@ struct endpoint {
     uint8_t reach;                  /* enum reach: of cross-memory calls */
     uint32_t rung, nap;             /* frames announced by doorbell since sleep number `nap` */
     uint64_t received_before;       /* at the last review of the watched rings */
+    struct list settling;           /* link */
+    uint64_t settled_at;            /* when it may leave that list */
     uint64_t woken_at;              /* one more than `reclaimed` when it was last woken */
     uint64_t stuck_at, stuck_since; /* the same when it was first found away with frames to take, and the time */
     uint64_t looked_at;             /* when we last read its `tests`, */

@@ -71,14 +71,16 @@ int foreign_endpoint_invite(struct shm *shm, void *peer, void **result, struct n
     endpoint->peer = peer;
     endpoint->heap.segment = -1;
 
-    int file = memory_file_create("minimpi-ring", sizeof(struct ring));
-    if (file < 0 || !(endpoint->out = map_part(file, 0, sizeof(struct ring)))) {
+    int file = memory_file_create("minimpi-ring", ring_size(RING_SLOTS));
+    if (file < 0 || !(endpoint->out = map_part(file, 0, ring_size(RING_SLOTS)))) {
         int error = shm_explain(shm->host, "create shared memory");
 
         descriptor_close(&file);
         foreign_endpoint_disconnect(endpoint);
         return error;
     }
+    endpoint->out_lane = (struct lane){endpoint->out->slots, RING_SLOTS - 1};
+    endpoint->capacity = RING_SLOTS;
     *invitation = (struct node_invitation){.version = LAYOUT_VERSION,
                                            .ring_slots = RING_SLOTS,
                                            .place = place,
@@ -105,8 +107,9 @@ int foreign_endpoint_join(void *argument, const struct node_invitation *invitati
     if ((endpoint->heap.segment = fcntl(files[NODE_SEGMENT_FILE], F_DUPFD_CLOEXEC, FIRST_OWN_DESCRIPTOR)) < 0 ||
         !(endpoint->mailbox = map_part(files[NODE_SEGMENT_FILE], invitation->mailbox, sizeof(struct mailbox))) ||
         !(endpoint->pool = map_part(files[NODE_SEGMENT_FILE], invitation->pool, POOL_SIZE)) ||
-        !(endpoint->in = map_part(files[NODE_RING_FILE], 0, sizeof(struct ring))))
+        !(endpoint->in = map_part(files[NODE_RING_FILE], 0, ring_size(RING_SLOTS))))
         return shm_explain(endpoint->shm->host, "map its shared memory");
+    endpoint->in_lane = (struct lane){endpoint->in->slots, RING_SLOTS - 1};
     return 0;
 }
 
@@ -119,8 +122,8 @@ bool foreign_endpoint_has_frames(void *argument)
 
 void foreign_endpoint_unmap(struct endpoint *endpoint)
 {
-    unmap_part(endpoint->out, sizeof(struct ring));
-    unmap_part(endpoint->in, sizeof(struct ring));
+    unmap_part(endpoint->out, ring_size(RING_SLOTS));
+    unmap_part(endpoint->in, ring_size(RING_SLOTS));
     unmap_part(endpoint->pool, POOL_SIZE);
     unmap_part(endpoint->mailbox, sizeof(struct mailbox));
     descriptor_close(&endpoint->heap.segment);
@@ -131,5 +134,6 @@ void foreign_endpoint_disconnect(void *argument)
     struct endpoint *endpoint = argument;
 
     ring_abandon(endpoint);
+    watching_forget(endpoint);
     endpoint_free(endpoint);
 }

@@ -1,7 +1,7 @@
 /* The memory that the ranks of a node share: one sparse memfd, whose pages exist only once they are touched.
  *
  *     mailboxes   one for each rank
- *     rings       one for each receiver and sender
+ *     rings       for each receiver, on its NUMA node: one from each sender, and the spare ones
  *     pools       one for each rank: the payloads that it has sent and that do not fit in a slot
  *     wait table  for the layer above (node.h)
  *     heap map    which parts of the heap are taken (extents.c)
@@ -18,7 +18,7 @@
 #include <stdatomic.h>
 
 enum {
-    LAYOUT_VERSION = 2,
+    LAYOUT_VERSION = 3,
     APART = 2 * CACHE_LINE, /* processors fetch lines in pairs */
     DOORBELL_WORDS = 7,
     DOORBELL_BITS = 64 * DOORBELL_WORDS,
@@ -27,10 +27,21 @@ enum {
     PAYLOAD_MAX = 32 << 10,
     HEAP_GRANULES_PER_RANK = 1 << 18, /* four times the mappings that Linux allows a process by default */
     HEAP_GRANULE_MAX = 1 << 28,
+};
+
+/* A receiver's rings share a budget, so that memory grows with the ranks and not with their square. Where that makes
+ * them shorter than RING_SLOTS, the first senders to fill theirs move to spare ones of the full length. */
+enum {
 #ifdef SHM_TINY_RINGS /* for tests: every path is full most of the time */
-    RING_SLOTS = 2,
+    RING_SLOTS = 4,
+    RING_SLOTS_MIN = 2,
+    SLOTS_PER_RECEIVER = 0,
+    SPARE_RINGS = 1,
 #else
     RING_SLOTS = 128,
+    RING_SLOTS_MIN = 4,
+    SLOTS_PER_RECEIVER = 4096,
+    SPARE_RINGS = 32,
 #endif
 };
 
@@ -44,8 +55,8 @@ enum {
 _Static_assert(POOL_SIZE / CHUNK_UNIT <= CHUNK_NUMBER + 1, "a slot can name every chunk");
 
 struct slot {
-    atomic_uchar turn; /* the lap in which it was written, counting from one */
-    uint8_t header_size;
+    atomic_uchar turn; /* see ring_turn() */
+    uint8_t header_size; /* zero if it holds no frame, and says that the next ones are in spare ring number `chunk` */
     uint16_t size;
     uint16_t chunk;    /* where a payload that does not fit below is, in CHUNK_UNITs of the sender's pool */
     uint16_t receipts; /* frames that the sender has consumed from the opposite ring and not yet reported */
@@ -59,8 +70,13 @@ struct ring {
     /* These two rarely change, so both sides keep them in cache. */
     alignas(APART) atomic_bool is_watched; /* the receiver polls this ring, and needs no doorbell */
     atomic_bool wants_room;                /* the sender sleeps until a frame is consumed */
-    alignas(APART) struct slot slots[RING_SLOTS];
+    alignas(APART) struct slot slots[];
 };
+
+static inline size_t ring_size(uint32_t slots)
+{
+    return sizeof(struct ring) + slots * sizeof(struct slot);
+}
 
 struct mailbox {
     /* Bit p % DOORBELL_BITS says that the peer in place p has written to a ring that is not watched. */
@@ -72,11 +88,11 @@ struct mailbox {
 
     /* Written once, before `token`. */
     alignas(APART) int32_t pid;
-    bool has_remote_fence;
     uint64_t token_address; /* where its own memory has the token, to try cross-memory calls on */
     _Atomic uint64_t token; /* random; names its sockets. Zero until it has joined */
 
     atomic_int core; /* one more than the core on which it last waited in a crowd; it seldom changes */
+    atomic_uint spare_rings_asked;
 };
 
 struct heap_map {

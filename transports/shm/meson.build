@@ -13,4 +13,5 @@ transport_sources += files(
   'segment.c',
   'shm.c',
   'snapshot.c',
+  'watching.c',
 )

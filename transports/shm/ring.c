@@ -1,16 +1,11 @@
-/* Frames: single-writer rings of cache-line slots.
- *
- * A receiver polls only the rings that it watches, and its doorbell for the rest. Writing to a watched ring takes no
- * fence; instead the receiver pays for a remote fence when it stops watching, as it does before it sleeps. */
+/* Frames: single-writer rings of cache-line slots. */
 #include "transports/shm/ring.h"
 #include "support/copy.h"
-#include "support/system.h"
 #include "transports/shm/doorbell.h"
 
 enum {
     FETCH_AHEAD = 2, /* slots */
     CHUNK_HEAD = 8 * CACHE_LINE,
-    FRAMES_TO_WATCH = 4, /* by doorbell, with no sleep between them, before a ring is watched */
 };
 
 static inline bool reclaim_to(struct endpoint *endpoint, uint64_t consumed)
@@ -39,7 +34,7 @@ bool ring_reclaim(struct endpoint *endpoint)
 
 static inline bool is_full(const struct endpoint *endpoint)
 {
-    return endpoint->sent - endpoint->reclaimed == RING_SLOTS;
+    return endpoint->sent - endpoint->reclaimed == endpoint->capacity;
 }
 
 static inline bool fits_in_slot(size_t header_size, size_t size)
@@ -49,7 +44,7 @@ static inline bool fits_in_slot(size_t header_size, size_t size)
 
 static inline struct slot *next_slot(const struct endpoint *endpoint)
 {
-    return &endpoint->out->slots[endpoint->sent % RING_SLOTS];
+    return lane_slot(endpoint->out_lane, endpoint->sent);
 }
 
 /* Finishes a slot whose payload is in place. */
@@ -67,11 +62,11 @@ static ALWAYS_INLINE void publish(struct endpoint *endpoint, struct slot *slot, 
     slot->receipts = (uint16_t)receipts;
     /* Pairs with the load in ring_peek(): whoever sees the turn sees the frame. */
     atomic_store_explicit(&slot->turn, turn, memory_order_release);
-    /* With the remote fence in rings_unwatch(), this orders the store above before the load below. */
+    /* The processor may still let the load below overtake that store: see watching.h. */
     atomic_signal_fence(memory_order_seq_cst);
     /* In a burst, start to fetch a later slot, so that the misses overlap. The receiver is not polling that one yet. */
     if (receipts == 0)
-        prefetch_to_write(&endpoint->out->slots[(endpoint->sent + FETCH_AHEAD) % RING_SLOTS]);
+        prefetch_to_write(lane_slot(endpoint->out_lane, endpoint->sent + FETCH_AHEAD));
     if (UNLIKELY(!atomic_load_explicit(&endpoint->out->is_watched, memory_order_relaxed)))
         doorbell_announce(endpoint);
 }
@@ -87,14 +82,40 @@ static enum minimpi_result refuse(struct shm *shm)
     return MINIMPI_RETRY;
 }
 
+/* For a full ring. Its last slot either names a spare ring, or holds frames from now on. Returns false if that has been
+ * decided before. */
+static bool lengthen(struct endpoint *endpoint)
+{
+    if (endpoint->capacity > endpoint->out_lane.mask)
+        return false;
+    endpoint->capacity++;
+
+    unsigned spare = atomic_fetch_add_explicit(&endpoint->mailbox->spare_rings_asked, 1, memory_order_relaxed);
+    if (spare < SPARE_RINGS) {
+        next_slot(endpoint)->chunk = (uint16_t)spare;
+        publish(endpoint, next_slot(endpoint), &(struct minimpi_frame){.size = UINT16_MAX});
+        endpoint->out_lane =
+            (struct lane){segment_spare_ring(&endpoint->shm->segment, endpoint->place, spare), RING_SLOTS - 1};
+        endpoint->capacity = RING_SLOTS;
+    }
+    return true;
+}
+
+static COLD void follow_to_spare_ring(struct endpoint *endpoint, uint16_t spare)
+{
+    endpoint->in_lane =
+        (struct lane){segment_spare_ring(&endpoint->shm->segment, endpoint->own_place, spare), RING_SLOTS - 1};
+}
+
 static NOINLINE enum minimpi_result send_any(struct endpoint *endpoint, const struct minimpi_frame *frame)
 {
+    if (is_full(endpoint) && !ring_reclaim(endpoint) && !lengthen(endpoint))
+        return refuse(endpoint->shm);
+
     struct slot *slot = next_slot(endpoint);
     char *payload = slot->bytes + frame->header_size;
     struct chunk chunk = {NO_CHUNK, false};
 
-    if (is_full(endpoint) && !ring_reclaim(endpoint))
-        return refuse(endpoint->shm);
     if (!fits_in_slot(frame->header_size, frame->size)) {
         chunk = chunk_take(endpoint, frame->size);
         if (chunk.name == NO_CHUNK)
@@ -129,17 +150,17 @@ static inline void wake_if_room_is_wanted(struct endpoint *endpoint)
     }
 }
 
-/* Returns the slot's payload, whose first lines come while the frame is being matched. The next slot comes while it is
- * being copied. */
-static inline const char *fetch_chunk(const struct endpoint *endpoint, const struct slot *slot)
+/* The payload's first lines come while the frame is being matched, and the next slot while it is being copied. */
+static inline void deliver_chunk(struct endpoint *endpoint, const struct slot *slot)
 {
     const char *chunk = chunk_address(slot->chunk, endpoint->pool, endpoint->shm->pool);
 
     for (size_t i = 0; i < MIN(slot->size, CHUNK_HEAD); i += CACHE_LINE)
         __builtin_prefetch(chunk + i);
     if (slot->size >= BULK_COPY_MIN)
-        __builtin_prefetch(&endpoint->in->slots[(endpoint->received + 1) % RING_SLOTS]);
-    return chunk;
+        __builtin_prefetch(lane_slot(endpoint->in_lane, endpoint->received + 1));
+    endpoint->deliver(endpoint->peer, slot->bytes, slot->header_size, chunk, slot->size);
+    chunk_note_read(endpoint, slot->chunk);
 }
 
 /* Whether the next poll will follow at once, unless this frame ends the application's wait. */
@@ -162,7 +183,6 @@ NOINLINE unsigned ring_drain(struct endpoint *endpoint, const struct slot *slot)
     do {
         size_t header_size = slot->header_size, size = slot->size;
         bool has_chunk = !fits_in_slot(header_size, size);
-        const char *payload = has_chunk ? fetch_chunk(endpoint, slot) : slot->bytes + header_size;
 
         may_pause = has_chunk || slot->receipts > 0;
         if (slot->receipts > 0) {
@@ -170,32 +190,19 @@ NOINLINE unsigned ring_drain(struct endpoint *endpoint, const struct slot *slot)
             prefetch_to_write(next_slot(endpoint));
             reclaim_to(endpoint, endpoint->receipts += slot->receipts);
         }
-        endpoint->deliver(endpoint->peer, slot->bytes, header_size, payload, size);
-        if (has_chunk)
-            chunk_note_read(endpoint, slot->chunk);
+        if (!has_chunk)
+            endpoint->deliver(endpoint->peer, slot->bytes, header_size, slot->bytes + header_size, size);
+        else if (header_size > 0)
+            deliver_chunk(endpoint, slot);
+        else
+            follow_to_spare_ring(endpoint, slot->chunk);
         /* Pairs with the load in ring_reclaim(). */
         atomic_store_explicit(&endpoint->in->consumed, ++endpoint->received, memory_order_release);
     } while (++count < RING_SLOTS && !(may_pause && is_polled_closely(endpoint)) && (slot = ring_peek(endpoint)));
-    /* With the remote fence in doorbell_arm(), this orders the store above before the load of wants_room. */
+    /* The processor may still let the load of wants_room overtake the store above: see watching.h. */
     atomic_signal_fence(memory_order_seq_cst);
     wake_if_room_is_wanted(endpoint);
     return count;
-}
-
-static void watch_if_busy(struct endpoint *endpoint, unsigned frames)
-{
-    struct shm *shm = endpoint->shm;
-
-    endpoint->rung = (endpoint->nap == shm->naps ? endpoint->rung : 0) + frames;
-    endpoint->nap = shm->naps;
-    if (endpoint->rung < FRAMES_TO_WATCH || shm->is_armed || shm->watched_count == WATCHED_MAX ||
-        !shm->has_remote_fence || !endpoint->mailbox->has_remote_fence)
-        return;
-    endpoint->is_watched = true;
-    endpoint->rung = 0;
-    endpoint->received_before = 0;
-    shm->watched[shm->watched_count++] = endpoint;
-    atomic_store_explicit(&endpoint->in->is_watched, true, memory_order_relaxed);
 }
 
 static unsigned answer_place(struct shm *shm, uint32_t place)
@@ -209,12 +216,8 @@ static unsigned answer_place(struct shm *shm, uint32_t place)
     if (!slot)
         return 0;
     unsigned count = ring_drain(endpoint, slot);
-    if (!endpoint->is_watched) {
-        /* The peer may have no remote fence to order our count before our look at wants_room. */
-        atomic_thread_fence(memory_order_seq_cst);
-        wake_if_room_is_wanted(endpoint);
-        watch_if_busy(endpoint, count);
-    }
+    if (!endpoint->is_watched)
+        watching_note_frames(endpoint, count);
     return count;
 }
 
@@ -243,35 +246,6 @@ void ring_abandon(struct endpoint *endpoint)
 
     /* A peer that is given up may still run, and must not find these frames once their chunks hold others. */
     for (uint64_t i = endpoint->reclaimed; i < endpoint->sent; i++)
-        atomic_store(&endpoint->out->slots[i % RING_SLOTS].turn, (uint8_t)(ring_turn(i) - 1));
+        atomic_store(&lane_slot(endpoint->out_lane, i)->turn, 0);
     shm->has_late_room |= reclaim_to(endpoint, endpoint->sent) && shm->was_refused;
-    for (unsigned i = 0; i < shm->watched_count; i++)
-        if (shm->watched[i] == endpoint)
-            shm->watched[i] = shm->watched[--shm->watched_count];
-}
-
-void rings_unwatch(struct shm *shm, bool all)
-{
-    struct endpoint *dropped[WATCHED_MAX];
-    unsigned kept = 0, count = 0;
-
-    for (unsigned i = 0; i < shm->watched_count; i++) {
-        struct endpoint *endpoint = shm->watched[i];
-
-        if (all || endpoint->received == endpoint->received_before) {
-            endpoint->is_watched = false;
-            atomic_store_explicit(&endpoint->in->is_watched, false, memory_order_relaxed);
-            dropped[count++] = endpoint;
-        } else {
-            shm->watched[kept++] = endpoint;
-        }
-        endpoint->received_before = endpoint->received;
-    }
-    shm->watched_count = kept;
-    if (count == 0)
-        return;
-    /* After this, each sender has either published its frame or will see that the ring is not watched. */
-    remote_fence(FENCE_ALL_PROCESSES);
-    for (unsigned i = 0; i < count; i++)
-        ring_announce_unread(dropped[i]);
 }

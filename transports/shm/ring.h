@@ -2,24 +2,17 @@
 #define TRANSPORTS_SHM_RING_H
 
 #include "transports/shm/endpoint.h"
-
-enum {
-    POLLS_PER_REVIEW = 1 << 16,
-    WATCHED_CHEAPLY = 4, /* so few rings cost less to poll than to review */
-};
+#include "transports/shm/watching.h"
 
 enum minimpi_result ring_send(void *argument, const struct minimpi_frame *frame);
 
 /* Reads how far the peer has consumed, and frees that room. Returns whether there was any. */
 bool ring_reclaim(struct endpoint *endpoint);
 
-/* Stops watching the rings that have been idle since the last review, or all of them. */
-void rings_unwatch(struct shm *shm, bool all);
-
 /* Rings our own doorbell if the peer has written a frame that we have not read, and returns whether it has. */
 bool ring_announce_unread(struct endpoint *endpoint);
 
-/* Takes back the frames that the peer has not read, with their chunks, and stops watching it. */
+/* Takes back the frames that the peer has not read, with their chunks. */
 void ring_abandon(struct endpoint *endpoint);
 
 /* ---- Polling. It is inline, since a waiter does little else. ---- */
@@ -28,16 +21,23 @@ void ring_abandon(struct endpoint *endpoint);
 unsigned ring_drain(struct endpoint *endpoint, const struct slot *slot);
 unsigned rings_answer_doorbell(struct shm *shm, unsigned word);
 
+/* Marks a slot as full. It is never zero, and differs from that of the lap before in a ring of any length. */
 static inline uint8_t ring_turn(uint64_t frame_number)
 {
-    return (uint8_t)(frame_number / RING_SLOTS + 1);
+    _Static_assert(RING_SLOTS_MIN >= 2 && RING_SLOTS <= 128, "a lap changes a bit of the turn");
+    return (uint8_t)(frame_number | 1);
+}
+
+static inline struct slot *lane_slot(struct lane lane, uint64_t frame_number)
+{
+    return &lane.slots[frame_number & lane.mask];
 }
 
 /* Returns the next unread slot, or NULL. */
 static inline const struct slot *ring_peek(const struct endpoint *endpoint)
 {
     uint64_t number = endpoint->received;
-    const struct slot *slot = &endpoint->in->slots[number % RING_SLOTS];
+    const struct slot *slot = lane_slot(endpoint->in_lane, number);
 
     /* Pairs with the store in publish(). */
     return atomic_load_explicit(&slot->turn, memory_order_acquire) == ring_turn(number) ? slot : NULL;
@@ -48,8 +48,8 @@ static inline unsigned rings_poll(struct shm *shm)
     unsigned count = 0;
 
     shm->was_refused = shm->has_late_room = false;
-    if (UNLIKELY(shm->watched_count > WATCHED_CHEAPLY) && ++shm->polls % POLLS_PER_REVIEW == 0)
-        rings_unwatch(shm, false);
+    if (UNLIKELY(shm->has_chores))
+        watching_do_chores(shm);
     for (unsigned word = 0; word < shm->doorbell_words; word++)
         if (UNLIKELY(atomic_load_explicit(&shm->mailbox->doorbell[word], memory_order_relaxed)))
             count += rings_answer_doorbell(shm, word);

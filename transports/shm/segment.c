@@ -35,11 +35,26 @@ static size_t rings_offset(const struct segment *segment)
     return round_up(segment->host->local_size * sizeof(struct mailbox), PAGE_ALIGNMENT);
 }
 
+static uint32_t choose_ring_slots(uint32_t ranks)
+{
+    uint32_t slots = RING_SLOTS;
+
+    while (slots > RING_SLOTS_MIN && slots * ranks > SLOTS_PER_RECEIVER)
+        slots /= 2;
+    return slots;
+}
+
+static size_t receiver_size(const struct segment *segment)
+{
+    size_t spare_slots = segment->ring_slots < RING_SLOTS ? SPARE_RINGS * RING_SLOTS : 0;
+
+    return round_up(segment->host->local_size * ring_size(segment->ring_slots) + spare_slots * sizeof(struct slot),
+                    PAGE_ALIGNMENT);
+}
+
 static size_t pools_offset(const struct segment *segment)
 {
-    size_t ranks = segment->host->local_size;
-
-    return rings_offset(segment) + round_up(ranks * ranks * sizeof(struct ring), PAGE_ALIGNMENT);
+    return rings_offset(segment) + segment->host->local_size * receiver_size(segment);
 }
 
 static size_t wait_table_offset(const struct segment *segment)
@@ -82,8 +97,14 @@ struct mailbox *segment_mailbox(const struct segment *segment, uint32_t local_ra
 
 struct ring *segment_ring(const struct segment *segment, uint32_t receiver, uint32_t sender)
 {
-    return (struct ring *)(void *)(segment->base + rings_offset(segment)) +
-           (size_t)receiver * segment->host->local_size + sender;
+    return (struct ring *)(void *)(segment->base + rings_offset(segment) + receiver * receiver_size(segment) +
+                                   sender * ring_size(segment->ring_slots));
+}
+
+struct slot *segment_spare_ring(const struct segment *segment, uint32_t receiver, uint32_t number)
+{
+    return (struct slot *)(void *)segment_ring(segment, receiver, segment->host->local_size) +
+           (size_t)number * RING_SLOTS;
 }
 
 char *segment_pool(const struct segment *segment, uint32_t local_rank)
@@ -114,6 +135,7 @@ int segment_open(struct segment *segment, uint64_t token)
 
     memcpy(segment->port->address, &address, sizeof address);
     segment->port->address_size = sizeof address;
+    segment->ring_slots = choose_ring_slots(segment->host->local_size);
     if (segment->host->local_rank != 0)
         return 0;
     if (segment->host->local_size > 1) {
@@ -215,6 +237,7 @@ int segment_join(struct segment *segment, const void *address, size_t address_si
     segment->base = base;
     /* A core dump would fill in every page of every rank. */
     madvise(base, mapped_size(segment), MADV_DONTDUMP);
+    prefer_own_node(segment_ring(segment, segment->host->local_rank, 0), receiver_size(segment));
     segment->heap_size = (uint64_t)file.st_size - mapped_size(segment);
     return 0;
 }

@@ -11,6 +11,7 @@ struct segment {
     int file, listener;
     char *base; /* NULL until it is joined */
     uint64_t heap_size;
+    uint32_t ring_slots;
 };
 
 /* Explains a failed system call, with the limit behind it if there is one, and returns errno. */
@@ -23,6 +24,7 @@ void segment_close(struct segment *segment);
 
 struct mailbox *segment_mailbox(const struct segment *segment, uint32_t local_rank);
 struct ring *segment_ring(const struct segment *segment, uint32_t receiver, uint32_t sender);
+struct slot *segment_spare_ring(const struct segment *segment, uint32_t receiver, uint32_t number);
 char *segment_pool(const struct segment *segment, uint32_t local_rank);
 void *segment_wait_table(const struct segment *segment);
 struct heap_map *segment_heap_map(const struct segment *segment);

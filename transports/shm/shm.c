@@ -1,5 +1,6 @@
 /* Opening and closing, and the table of operations. */
 #include "transports/shm/shm.h"
+#include "support/clock.h"
 #include "support/system.h"
 #include "transports/shm/doorbell.h"
 #include "transports/shm/foreign_endpoint.h"
@@ -57,8 +58,8 @@ static int open_transport(const struct minimpi_host *host, struct minimpi_port *
     *shm =
         (struct shm){.host = host, .port = port, .segment = {.host = host, .port = port, .file = -1, .listener = -1}};
     places_set(shm, host->local_size);
-    shm->has_remote_fence = remote_fence_register(FENCE_ALL_PROCESSES);
     port->instance = shm;
+    list_init(&shm->settling);
     port->payload_max = PAYLOAD_MAX;
     port->payload_step = MINIMPI_PAYLOAD_MIN;
     port->descriptor = port->urgent_descriptor = -1;
@@ -81,7 +82,6 @@ static int join(void *argument, const void *address, size_t address_size)
     shm->pool = segment_pool(&shm->segment, shm->host->local_rank);
     shm->mailbox = segment_mailbox(&shm->segment, shm->host->local_rank);
     shm->mailbox->pid = getpid();
-    shm->mailbox->has_remote_fence = shm->has_remote_fence;
     shm->mailbox->token_address = (uintptr_t)&shm->token;
     /* Pairs with the loads of the token: whoever sees it sees the rest. */
     atomic_store_explicit(&shm->mailbox->token, shm->token, memory_order_release);
@@ -133,6 +133,11 @@ static uint32_t count_processors(void)
 static uint32_t count_awake(void)
 {
     return shm_count_awake(&instance.segment);
+}
+
+static uint64_t sleep_limit(void)
+{
+    return instance.settled_at ? instance.settled_at : NEVER;
 }
 
 static void *wait_table(void)
@@ -187,6 +192,7 @@ const struct node_transport node_transport = {
     .note_test = note_test,
     .allocate = allocate,
     .release = heap_release,
+    .sleep_limit = sleep_limit,
     .copy_on_fork = heap_copy_on_fork,
     .wait_table = wait_table,
     .count_frames = count_frames,
