@@ -7,28 +7,31 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { KIB = 1024, MIB = 1024 * 1024, SIZES_MAX = 16, BUFFER_SIZE = 16 * MIB };
+enum { KIB = 1024, MIB = 1024 * 1024, SIZES_MAX = 16, BUFFER_SIZE = 16 * MIB, SWEEP_RANKS_MAX = 32 };
 
 enum row_flags {
     ROW_OWN_JOB = 1,   /* it runs only when named, and then alone */
     ROW_THREADED = 2,  /* it needs MPI_THREAD_MULTIPLE */
     ROW_NO_HOP = 4,    /* its ranks do not keep a core each, so the hop says nothing about it */
-    ROW_SWEEP = 8,     /* --quick takes every third size */
+    ROW_BY_SIZE = 8,   /* --quick takes every third size */
     ROW_BANDWIDTH = 16 /* an operation moves `size` bytes one way */
 };
 
-/* All ranks call a row's functions, and rank 0's result counts. A row has either `batch` or `once`. */
+/* All ranks call a row's functions, and rank 0's result counts. A row has one of `batch`, `step` and `once`. */
 struct row {
     const char *name, *description;
     size_t sizes[SIZES_MAX]; /* in bytes, up to the first zero; a row may have none */
     unsigned flags;
     int ranks; /* how many it is meant for, if not 2 */
 
-    /* Repeats the work and returns the seconds per operation. `begin` and `end` are optional and surround all batches.
-     */
+    /* Repeats the work and returns the seconds per operation. */
     double (*batch)(size_t size, long repeats);
+    /* Optional. They surround all batches. */
     void (*begin)(size_t size);
     void (*end)(void);
+
+    /* One operation of a row of the sweep, which runs only when named. The seed is new, and equal on all ranks. */
+    void (*step)(size_t size, uint64_t seed);
 
     /* Returns one figure in `unit`. It may call MPI_Finalize. */
     double (*once)(void);
@@ -37,13 +40,14 @@ struct row {
 
 /* Each list ends with a row that has no name. */
 extern const struct row p2p_rows[], request_rows[], collective_rows[], window_rows[], engine_rows[], connect_rows[],
-    footprint_rows[], relay_rows[], tenfold_rows[];
+    footprint_rows[], relay_rows[], tenfold_rows[], thread_rows[], sweep_p2p_rows[], sweep_collective_rows[],
+    sweep_datatype_rows[], sweep_window_rows[], sweep_object_rows[];
 
 extern int rank, rank_count;
 extern bool quick;
 extern double started_at; /* now() just before MPI_Init */
 
-/* Two page-aligned areas of BUFFER_SIZE bytes, from malloc, for any row that has `batch`. */
+/* Two page-aligned areas of BUFFER_SIZE bytes, from malloc, for any row without `once`. */
 extern uint64_t *outgoing, *incoming;
 
 /* common.c */

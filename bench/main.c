@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { CASES_MAX = 128, BATCHES_MAX = 1000 };
+enum { CASES_MAX = 512, BATCHES_MAX = 1000 };
 
 /* A batch is short, so that most end in the placement in which they began. */
 static const double BATCH_SECONDS = 2e-3;
@@ -39,7 +39,7 @@ static void add_case(const struct row *row, size_t index)
     struct bench_case *added = &cases[case_count++];
     size_t size = row->sizes[index];
 
-    *added = (struct bench_case){row, size, .in_quick_run = !(row->flags & ROW_SWEEP) || index % 3 == 0};
+    *added = (struct bench_case){row, size, .in_quick_run = !(row->flags & ROW_BY_SIZE) || index % 3 == 0};
     if (!row->sizes[1])
         snprintf(added->label, sizeof added->label, "%s", row->name);
     else if (size % MIB == 0)
@@ -60,7 +60,7 @@ static void add_cases(const struct row *rows)
 static void list_cases(void)
 {
     for (const struct bench_case *c = cases; c < cases + case_count; c++)
-        printf("%-21s %3d ranks  %-6s  %s\n", c->label, c->row->ranks ? c->row->ranks : 2,
+        printf("%-32s %3d ranks  %-6s  %s\n", c->label, c->row->ranks ? c->row->ranks : 2,
                c->row->flags & ROW_OWN_JOB ? "alone" : "shared", c->row->description);
 }
 
@@ -135,7 +135,7 @@ static unsigned choose_cases(char **names, int name_count)
             refuse("unknown row", names[i]);
     for (struct bench_case *c = cases; c < cases + case_count; c++) {
         if (name_count == 0)
-            c->chosen = !(c->row->flags & ROW_OWN_JOB) && (!quick || c->in_quick_run);
+            c->chosen = !(c->row->flags & ROW_OWN_JOB) && !c->row->step && (!quick || c->in_quick_run);
         if (!c->chosen)
             continue;
         chosen++;
@@ -153,7 +153,7 @@ static void print_heading(void)
     if (csv)
         puts("row,bytes,value,unit,hop_before_ns,hop_after_ns");
     else
-        printf("%-21s %9s %15s %12s %9s\n", "row", "bytes", "median", "MB/s", "hop (ns)");
+        printf("%-32s %9s %15s %12s %9s\n", "row", "bytes", "median", "MB/s", "hop (ns)");
 }
 
 static void print_csv(const struct bench_case *c, double value, const char *unit, double before, double after)
@@ -171,7 +171,7 @@ static void print_medians(const struct bench_case *c, double seconds, double hop
         snprintf(bandwidth, sizeof bandwidth, "%.0f", (double)c->size / seconds / 1e6);
     if (hop > 0)
         snprintf(hop_text, sizeof hop_text, "%.0f", 1e9 * hop);
-    printf("%-21s %9s %12.3f us %12s %9s\n", c->label, bytes, 1e6 * seconds, bandwidth, hop_text);
+    printf("%-32s %9s %12.3f us %12s %9s\n", c->label, bytes, 1e6 * seconds, bandwidth, hop_text);
 }
 
 /* Rank 0's answer, on all ranks. */
@@ -183,10 +183,22 @@ static bool agree(bool answer)
     return shared;
 }
 
+/* The time includes the slowest rank's. */
+static double run_steps(const struct bench_case *c, long repeats)
+{
+    static uint64_t seed;
+    double start = now();
+
+    for (long i = 0; i < repeats; i++)
+        c->row->step(c->size, ++seed);
+    MPI_Barrier(MPI_COMM_WORLD);
+    return (now() - start) / (double)repeats;
+}
+
 static double run_batch(const struct bench_case *c, long repeats)
 {
     MPI_Barrier(MPI_COMM_WORLD);
-    return c->row->batch(c->size, repeats);
+    return c->row->step ? run_steps(c, repeats) : c->row->batch(c->size, repeats);
 }
 
 /* Also warms up. One slow batch, as from a page fault or a preemption, does not end the search. */
@@ -210,7 +222,7 @@ static long find_repeats(const struct bench_case *c)
 
 static double hop_for(const struct bench_case *c)
 {
-    return c->row->flags & ROW_NO_HOP ? 0 : measure_hop();
+    return c->row->flags & ROW_NO_HOP || (c->row->step && rank_count > 2) ? 0 : measure_hop();
 }
 
 static void run_batches(const struct bench_case *c)
@@ -245,7 +257,7 @@ static void run_once(const struct bench_case *c)
     if (rank == 0 && csv)
         print_csv(c, value, c->row->unit, 0, 0);
     else if (rank == 0)
-        printf("%-21s %9s %12.1f %s\n", c->label, "", value, c->row->unit);
+        printf("%-32s %9s %12.1f %s\n", c->label, "", value, c->row->unit);
 }
 
 static void run_case(const struct bench_case *c)
@@ -254,6 +266,7 @@ static void run_case(const struct bench_case *c)
         run_once(c);
         return;
     }
+    require(!c->row->step || rank_count <= SWEEP_RANKS_MAX, "the sweep takes at most 32 ranks");
     if (!outgoing) {
         outgoing = allocate(BUFFER_SIZE);
         incoming = allocate(BUFFER_SIZE);
@@ -279,8 +292,10 @@ static void start_mpi(bool threaded)
 
 int main(int argc, char **argv)
 {
-    const struct row *chapters[] = {p2p_rows,     request_rows,   collective_rows, window_rows, engine_rows,
-                                    connect_rows, footprint_rows, relay_rows,      tenfold_rows};
+    const struct row *chapters[] = {
+        p2p_rows,       request_rows,          collective_rows,     window_rows,       engine_rows,
+        connect_rows,   footprint_rows,        relay_rows,          tenfold_rows,      thread_rows,
+        sweep_p2p_rows, sweep_collective_rows, sweep_datatype_rows, sweep_window_rows, sweep_object_rows};
     int name_count, finalized;
 
     if (argc == 3 && strcmp(argv[1], "--client") == 0)

@@ -9,7 +9,13 @@ bench_sources = files(
   'p2p.c',
   'relay.c',
   'requests.c',
+  'sweep_collectives.c',
+  'sweep_datatypes.c',
+  'sweep_objects.c',
+  'sweep_p2p.c',
+  'sweep_windows.c',
   'tenfold.c',
+  'threads.c',
   'windows.c',
 )
 

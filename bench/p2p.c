@@ -215,7 +215,7 @@ static double tested_halo(size_t size, long repeats)
     return halo(size, repeats, true);
 }
 
-#define SWEEP_SIZES                                                                                                    \
+#define ALL_SIZES                                                                                                      \
     {                                                                                                                  \
         8, 32, 128, 256, 512, KIB, 4 * KIB, 8 * KIB, 16 * KIB, 64 * KIB, 128 * KIB, 256 * KIB, MIB, 4 * MIB            \
     }
@@ -234,8 +234,8 @@ const struct row p2p_rows[] = {
     {"halo-wait", "an exchange of two faces, to which one rank comes late", {192 * KIB}, .batch = waited_halo},
     {"halo-test", "the same, completed by a loop of Testall", {192 * KIB}, .batch = tested_halo},
     {"bsend", "half a Bsend ping-pong", {8, MIB}, .batch = buffered_latency, attach_buffer, detach_buffer},
-    {"pingpong", "latency by size", SWEEP_SIZES, ROW_SWEEP | ROW_BANDWIDTH, .batch = latency},
-    {"bandwidth", "one of up to 64 Isends in flight, by size", SWEEP_SIZES, ROW_SWEEP | ROW_BANDWIDTH,
+    {"pingpong", "latency by size", ALL_SIZES, ROW_BY_SIZE | ROW_BANDWIDTH, .batch = latency},
+    {"bandwidth", "one of up to 64 Isends in flight, by size", ALL_SIZES, ROW_BY_SIZE | ROW_BANDWIDTH,
      .batch = full_windows},
     {0},
 };

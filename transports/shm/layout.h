@@ -55,7 +55,7 @@ enum {
 _Static_assert(POOL_SIZE / CHUNK_UNIT <= CHUNK_NUMBER + 1, "a slot can name every chunk");
 
 struct slot {
-    atomic_uchar turn; /* see ring_turn() */
+    atomic_uchar turn;   /* see ring_turn() */
     uint8_t header_size; /* zero if it holds no frame, and says that the next ones are in spare ring number `chunk` */
     uint16_t size;
     uint16_t chunk;    /* where a payload that does not fit below is, in CHUNK_UNITs of the sender's pool */

@@ -17,9 +17,9 @@ struct shm {
     bool was_refused;   /* a send has said retry since the last poll */
     bool has_late_room; /* room has been reclaimed since then, which no peer will wake us for */
     bool is_armed;
-    bool has_chores;       /* for the next poll: see watching_do_chores() */
-    struct list settling;  /* endpoints that were watched until lately, oldest first */
-    uint64_t settled_at;   /* by when all stores have arrived that raced with our last change to a ring's flags, or 0 */
+    bool has_chores;      /* for the next poll: see watching_do_chores() */
+    struct list settling; /* endpoints that were watched until lately, oldest first */
+    uint64_t settled_at;  /* by when all stores have arrived that raced with our last change to a ring's flags, or 0 */
     uint32_t naps, tests;
     struct endpoint *watched[WATCHED_MAX];
     struct endpoint **endpoints; /* by place; NULL until first used */
