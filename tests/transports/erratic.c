@@ -2,6 +2,7 @@
 #include "erratic.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -146,6 +147,23 @@ static void lose(struct endpoint *endpoint, int error)
     host->lose(endpoint->name, cause);
 }
 
+/* One that `from` accepts, or with -1 an unconnected one. Where the program has closed a standard descriptor, a
+ * placeholder keeps the socket out of it. */
+static int new_socket(int from)
+{
+    int held[STDERR_FILENO + 2], count = 0;
+
+    do
+        held[count] = open("/", O_PATH | O_CLOEXEC);
+    while ((unsigned)held[count++] <= STDERR_FILENO && count < STDERR_FILENO + 2);
+
+    int made = from < 0 ? socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0) : accept4(from, NULL, NULL, SOCK_CLOEXEC);
+    while (count-- > 0)
+        if (held[count] >= 0)
+            close(held[count]);
+    return made;
+}
+
 /* Writes packets until the socket is full. Those for a process that has gone are dropped, and if it is of this job
  * its launcher reports that. */
 static void flush(struct endpoint *endpoint)
@@ -193,7 +211,7 @@ static int dial(struct endpoint *endpoint)
     greeting.name.rank = endpoint->name.tenant ? endpoint->name.tenant - 1 : host->self.rank;
     greeting.name.tenant = endpoint->name.rank + 1;
     memcpy(greeting.secret, host->find_secret(endpoint->name), sizeof greeting.secret);
-    endpoint->out = (struct watch){socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0), on_room};
+    endpoint->out = (struct watch){new_socket(-1), on_room};
     if (endpoint->out.descriptor >= 0 &&
         TEMP_FAILURE_RETRY(connect(endpoint->out.descriptor, &address.socket, (socklen_t)size)) == 0 &&
         send(endpoint->out.descriptor, &greeting, sizeof greeting, MSG_NOSIGNAL) > 0 &&
@@ -387,7 +405,7 @@ static unsigned on_caller(struct watch *watch)
 {
     struct inlet *inlet = take_memory(sizeof *inlet);
 
-    *inlet = (struct inlet){{accept4(watch->descriptor, NULL, NULL, SOCK_CLOEXEC), on_packets}, NULL, inlets};
+    *inlet = (struct inlet){{new_socket(watch->descriptor), on_packets}, NULL, inlets};
     inlets = inlet;
     if (inlet->in.descriptor < 0 || set_watch(&inlet->in, EPOLL_CTL_ADD, EPOLLIN) != 0)
         host->fail("cannot accept a connection: %s", strerror(errno));

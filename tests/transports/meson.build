@@ -63,7 +63,8 @@ networks += {
   'pinning': {'before': [over_erratic, 'ERRATIC_PINNING=faulty'], 'launcher': mpiexec, 'plugin': erratic_plugin},
 }
 
-unit_tests += {'source': 'transports/late_room.c'}
+unit_tests += {'source': 'transports/late_stores.c'}
+mpi_tests += {'source': 'transports/crowd.c', 'ranks': [40], 'variants': ['plain'], 'one_node': 'it fills rings'}
 unit_tests += {'source': 'transports/packets.c', 'dependencies': net}
 
 # A job of many nodes needs a network, though this one sends nothing.
