@@ -6,6 +6,7 @@
 #include "tests/fuzz/isolate.h"
 #include "transports/node.h"
 
+#include <errno.h>
 #include <sys/mman.h>
 
 enum { PAYLOAD_MAX = 32 << 10, IDLE_POLLS_MAX = 12, REGISTRATIONS_MAX = 255 };
@@ -231,6 +232,7 @@ static void nothing(void)
 static void *allocate_nothing(size_t size)
 {
     (void)size;
+    errno = EFBIG;
     return NULL;
 }
 

@@ -9,8 +9,7 @@
 #include <sys/resource.h>
 #include <sys/stat.h>
 
-/* Idle mappings take at most one part in IDLE_SHARE of the address space that is allowed. */
-enum { IDLE_MAPPINGS_MAX = 64, IDLE_SHARE = 64 };
+enum { IDLE_MAPPINGS_MAX = 64 };
 
 struct mapping {
     const struct remote_heap *heap; /* NULL once it is forgotten, and out of the tree */
@@ -24,7 +23,7 @@ struct mapping {
 /* Of the whole process, whose address space they take. Those in use outlive the transport. */
 static void *mappings; /* a search tree */
 static struct list idle_mappings = LIST_EMPTY(idle_mappings);
-static size_t idle_count, idle_bytes;
+static size_t idle_count;
 
 char *block_map(const struct block *block, int file, off_t heap_start)
 {
@@ -94,7 +93,6 @@ static void end_idling(struct mapping *mapping)
 {
     list_remove(&mapping->idle);
     idle_count--;
-    idle_bytes -= block_size(&mapping->block);
 }
 
 static void mapping_forget(struct mapping *mapping)
@@ -135,9 +133,9 @@ void heap_unmap(void *argument)
     }
     list_append(&idle_mappings, &mapping->idle);
     idle_count++;
-    idle_bytes += block_size(&mapping->block);
+    /* Under a limit on address space, what is kept could be what another allocation lacks. */
     getrlimit(RLIMIT_AS, &limit);
-    while (idle_count > IDLE_MAPPINGS_MAX || idle_bytes > limit.rlim_cur / IDLE_SHARE)
+    while (idle_count > (limit.rlim_cur == RLIM_INFINITY ? IDLE_MAPPINGS_MAX : 0))
         mapping_forget(CONTAINER_OF(idle_mappings.next, struct mapping, idle));
 }
 
