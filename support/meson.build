@@ -4,6 +4,7 @@ support_sources += files(
   'descriptor.c',
   'ending.c',
   'hardware.c',
+  'huge_pages.c',
   'id_table.c',
   'keyed_queue.c',
   'local_socket.c',

@@ -4,8 +4,8 @@
 #include "lib/core/call.h"
 #include "lib/core/info.h"
 #include "support/capacity.h"
+#include "support/huge_pages.h"
 #include "support/keyed_queue.h"
-#include "support/system.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -38,19 +38,6 @@ static struct mapping spares[SPARES_MAX];
 static size_t spare_count, spare_bytes, spare_budget, mapping_count;
 
 /* ---- Large blocks ---- */
-
-static size_t huge_page_size(void)
-{
-    static size_t size;
-
-    if (!size) {
-        char text[32];
-
-        read_short_file("/sys/kernel/mm/transparent_hugepage/hpage_pmd_size", text, sizeof text);
-        size = *text ? strtoull(text, NULL, 10) : MAPPED_FROM;
-    }
-    return size;
-}
 
 /* NULL if it fails. The kernel ignores the advice where the system or the process has turned huge pages off. */
 static char *map(size_t size, size_t alignment)

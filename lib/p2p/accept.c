@@ -1,5 +1,7 @@
 /* The receiver's side of a rendezvous, and the choice of how the data moves. */
+#include "lib/p2p/copies.h"
 #include "lib/p2p/protocol.h"
+#include "support/huge_pages.h"
 #include "support/message.h"
 
 enum { FIRST_PIECE = 16 << 10, READ_PIECE = 1 << 20, SHARED_FROM = 32 << 10, PAGE = 4096 };
@@ -15,6 +17,7 @@ struct accept {
     unsigned posted;         /* reads that have not finished */
     bool awaits_reads;       /* all have been started, so the last to finish ends the reading */
     bool is_reading, has_failed, has_sent_cts, is_registered, is_sender_busy;
+    enum copy_way way;
     void *registration;
     struct minimpi_remote remote; /* the send buffer, while `is_reading` */
     struct minimpi_completion completion;
@@ -31,12 +34,22 @@ static void send_fin(struct peer *peer, uint64_t sender, bool wants_rest)
     channel_post(peer, &header, sizeof header, NULL, 0);
 }
 
+static char *buffer_of(const struct accept *accept)
+{
+    return accept->request->cursor.base + accept->start;
+}
+
 static void finish_if_over(struct accept *accept)
 {
     struct request *request = accept->request;
 
     if (accept->is_reading || (accept->missing && !transfer_gives_up(request, accept->peer)))
         return;
+    if (accept->way != COPY_UNTIMED) {
+        bool may_improve = accept->way == COPY_ONCE && huge_pages_note_use(buffer_of(accept), request->bytes);
+
+        copies_note_end(accept->peer, request->bytes, accept->way, may_improve, clock_now());
+    }
     if (accept->is_registered)
         accept->peer->transport->memory->deregister_region(accept->registration);
     peer_release(accept->peer);
@@ -44,11 +57,6 @@ static void finish_if_over(struct accept *accept)
     open_accepts--;
     progress_work_end();
     request_complete(request);
-}
-
-static char *buffer_of(const struct accept *accept)
-{
-    return accept->request->cursor.base + accept->start;
 }
 
 /* Leaves everything from byte `from` on to the sender: to write, if `may_write`, and otherwise to send in frames. */
@@ -77,16 +85,17 @@ static bool may_share(const struct accept *accept)
            accept->peer != own_peer && accept->peer->transport->is_attending;
 }
 
-/* Two cores copy faster than one, so a sender that is waiting anyway is put to work. If its buffer is mapped here, each
- * side copies half of what is left. Otherwise it sends it all in frames, which we copy out while it writes the next:
- * that is up to twice as fast as cross-memory calls, which pin every page. */
+/* Two cores copy faster than one, so a sender that is waiting anyway is put to work. Each side copies half of what is
+ * left, or the sender sends it all in frames, which we copy out while it writes the next: see copies.h. */
 static void share_if_it_pays(struct accept *accept)
 {
     size_t left = accept->own - accept->read;
 
     if (!may_share(accept) || !peer_is_attending(accept->peer))
         return;
-    if (accept->remote.mapped)
+    if (!accept->remote.mapped)
+        accept->way = copies_choose(accept->peer, accept->request->bytes, open_accepts);
+    if (accept->remote.mapped || accept->way == COPY_ONCE)
         send_cts(accept, accept->read + left / 2 / PAGE * PAGE, true);
     else
         send_cts(accept, accept->read, false);

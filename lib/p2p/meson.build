@@ -3,6 +3,7 @@ library_sources += files(
   'arguments.c',
   'bsend.c',
   'bsend_buffer.c',
+  'copies.c',
   'eager.c',
   'flow.c',
   'generalized.c',

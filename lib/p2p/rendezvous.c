@@ -1,5 +1,6 @@
 /* The sender's side of a rendezvous. */
 #include "lib/p2p/rendezvous.h"
+#include "support/huge_pages.h"
 
 #include <stdlib.h>
 
@@ -22,6 +23,14 @@ static void seek(struct rendezvous *rendezvous, size_t offset)
     struct cursor *cursor = &rendezvous->request->cursor;
 
     cursor->position = cursor->size - rendezvous->request->bytes + offset;
+}
+
+/* Of contiguous data. */
+static const char *buffer_of(const struct rendezvous *rendezvous)
+{
+    const struct cursor *cursor = &rendezvous->request->cursor;
+
+    return cursor->base + cursor->size - rendezvous->request->bytes;
 }
 
 static void detach(struct rendezvous *rendezvous)
@@ -268,6 +277,8 @@ static void on_fin(struct peer *peer, const void *bytes, const void *payload, si
     (void)size;
     if (header->wants_rest && !rendezvous->from)
         channel_refuse(peer, "a request for bytes that it has asked for already");
+    if (rendezvous->is_registered && !header->wants_rest && !peer->is_over_network && peer != own_peer)
+        huge_pages_note_use(buffer_of(rendezvous), rendezvous->request->bytes);
     rendezvous->owes_rest = header->wants_rest;
     if (rendezvous->owes_rest && !rendezvous->is_sending) {
         take_rest(rendezvous);

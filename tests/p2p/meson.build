@@ -58,3 +58,6 @@ mpi_tests += [
    'env': {'MINIMPI_UNEXPECTED_LIMIT': '64K'}, 'one_node': 'one rank signals the other'},
   no_fence + {'source': 'p2p/exit_in_handler.c', 'ranks': [0], 'variants': ['plain'], 'timeout': 10},
 ]
+
+mpi_tests += {'source': 'p2p/repeated.c', 'ranks': [2], 'variants': ['plain'], 'one_node': 'a network has one way'}
+unit_tests += {'source': 'p2p/copies.c'}

@@ -8,3 +8,4 @@ unit_tests += [
   {'source': 'support/space.c'},
   {'source': 'support/variables.c'},
 ]
+unit_tests += {'source': 'support/huge_pages.c'}
