@@ -49,8 +49,8 @@ static struct record *record_for(const void *peer, size_t size)
     struct record *record = &records[(((uintptr_t)peer * UINT64_C(0x9e3779b97f4a7c15) >> 32) + magnitude) % RECORDS];
 
     if (record->peer != peer || record->magnitude != magnitude)
-        *record = (struct record){peer, magnitude, COPY_TWICE, COPY_TWICE, .samples_between = 1, .samples_to_trial = 2,
-                                  .credit = CREDIT};
+        *record = (struct record){
+            peer, magnitude, COPY_TWICE, COPY_TWICE, .samples_between = 1, .samples_to_trial = 2, .credit = CREDIT};
     return record;
 }
 

@@ -43,8 +43,8 @@ static void only_many_uses_pay(void **state)
 
     (void)state;
     read_short_file("/sys/kernel/mm/transparent_hugepage/enabled", setting, sizeof setting);
-    bool is_possible = !strstr(setting, "[never]") &&
-                       madvise(new_frame(huge_page_size()), huge_page_size(), ADVICE_COLLAPSE) == 0;
+    bool is_possible =
+        !strstr(setting, "[never]") && madvise(new_frame(huge_page_size()), huge_page_size(), ADVICE_COLLAPSE) == 0;
 
     assert_false(becomes_huge(frame, huge_page_size(), FEW));
     assert_int_equal(becomes_huge(frame, huge_page_size(), MANY), is_possible);

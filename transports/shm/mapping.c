@@ -135,8 +135,11 @@ void heap_unmap(void *argument)
     idle_count++;
     /* Under a limit on address space, what is kept could be what another allocation lacks. */
     getrlimit(RLIMIT_AS, &limit);
-    while (idle_count > (limit.rlim_cur == RLIM_INFINITY ? IDLE_MAPPINGS_MAX : 0))
-        mapping_forget(CONTAINER_OF(idle_mappings.next, struct mapping, idle));
+    LIST_EACH (link, &idle_mappings) {
+        if (idle_count <= IDLE_MAPPINGS_MAX && limit.rlim_cur == RLIM_INFINITY)
+            break;
+        mapping_forget(CONTAINER_OF(link, struct mapping, idle));
+    }
 }
 
 void heap_forget(struct remote_heap *heap)
