@@ -267,7 +267,7 @@ static NOINLINE bool waiter_sleep(const struct waiter *waiter, uint64_t next_ala
     int watches = watches_descriptor(), network = paths.network.transport ? paths.network.port.descriptor : -1;
 
     /* Every sleeper arms, since it may have queued a send after the watcher did. */
-    bool may_sleep = arm();
+    bool may_sleep = arm() && (!waiter->arm || waiter->arm(waiter->argument));
     if (may_sleep) {
         uint64_t deadline = waiter->deadline;
 
@@ -435,19 +435,28 @@ static ALWAYS_INLINE bool wait_until(const struct waiter *waiter, enum poller po
     return is_done;
 }
 
-bool condition_wait_until(const struct condition *condition, void *argument, uint64_t deadline)
+static ALWAYS_INLINE bool wait_as_application(const struct waiter *waiter)
 {
-    struct waiter waiter = {condition, argument, deadline, APPLICATION};
     bool was_busy = false;
 
     loop.polling++;
     __atomic_store_n(loop.attendance, MINIMPI_POLLING, __ATOMIC_RELAXED);
-    bool is_done = wait_until(&waiter, APPLICATION, &was_busy);
+    bool is_done = wait_until(waiter, APPLICATION, &was_busy);
     loop.polling--;
     show_attendance();
     if (UNLIKELY(has_sleepers()) && !loop.polling)
         sleepers_hand_over(&loop.sleepers);
     return is_done;
+}
+
+bool condition_wait_until(const struct condition *condition, void *argument, uint64_t deadline)
+{
+    return wait_as_application(&(struct waiter){condition, argument, deadline, APPLICATION, NULL});
+}
+
+void condition_wait_armed(const struct condition *condition, void *argument, bool (*ask)(void *argument))
+{
+    wait_as_application(&(struct waiter){condition, argument, NEVER, APPLICATION, ask});
 }
 
 bool progress_wait_until(bool (*done)(void *argument), void *argument, uint64_t deadline)
@@ -457,7 +466,7 @@ bool progress_wait_until(bool (*done)(void *argument), void *argument, uint64_t 
 
 bool loop_run_as_engine(bool (*done)(void *argument), uint64_t deadline, bool *was_busy)
 {
-    struct waiter waiter = {&(struct condition){.done = done}, NULL, deadline, ENGINE};
+    struct waiter waiter = {&(struct condition){.done = done}, NULL, deadline, ENGINE, NULL};
     bool is_done = wait_until(&waiter, ENGINE, was_busy);
 
     if (!loop.polling)

@@ -9,6 +9,7 @@ library_sources += files(
   'jobs/link.c',
   'jobs/listener.c',
   'jobs/sockets.c',
+  'locality.c',
   'lock.c',
   'loop.c',
   'meter.c',

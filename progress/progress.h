@@ -69,6 +69,10 @@ static ALWAYS_INLINE void condition_wait(const struct condition *condition, void
         condition_wait_until(condition, argument, NEVER);
 }
 
+/* The same for a condition on memory that a peer writes. Before each sleep `ask` asks the peer for a frame, and returns
+ * false if the condition has come true meanwhile. */
+void condition_wait_armed(const struct condition *condition, void *argument, bool (*ask)(void *argument));
+
 /* The same for a condition of no kind, which reports only name by its call. */
 bool progress_wait_until(bool (*done)(void *argument), void *argument, uint64_t deadline);
 

@@ -19,6 +19,7 @@ struct waiter {
     void *argument;
     uint64_t deadline;
     enum poller poller;
+    bool (*arm)(void *argument); /* see condition_wait_armed(); may be NULL */
 };
 
 struct sleeper {

@@ -4,6 +4,7 @@
 #include "progress/core.h"
 #include "progress/engine.h"
 #include "progress/jobs/job.h"
+#include "progress/locality.h"
 #include "progress/lock.h"
 #include "progress/loop.h"
 #include "progress/network.h"
@@ -137,6 +138,7 @@ static bool join_node(struct loop *loop)
         return false;
     loop->attendance = paths.local.port.attendance;
     stall_open(&host, loop);
+    localities_open(&host);
     return true;
 }
 

@@ -125,17 +125,25 @@ int hardware_processors(const struct hardware *hardware, enum hardware_level lev
     return CPU_COUNT_S(sizeof *held, held->sets);
 }
 
-int hardware_holder(const struct hardware *hardware, enum hardware_level level)
+int hardware_holder_of(const struct hardware *hardware, enum hardware_level level, const struct processors *processors)
 {
-    struct processors allowed, held;
-    int count = processors_allowed(getpid(), &allowed);
+    struct processors held;
+    int count = CPU_COUNT_S(sizeof *processors, processors->sets);
 
     if (count == 0)
         return level == HARDWARE_MACHINE ? 0 : -1;
     for (int index = 0; index < hardware_count(hardware, level); index++)
-        if (hardware_processors(hardware, level, index, &allowed, &held) == count)
+        if (hardware_processors(hardware, level, index, processors, &held) == count)
             return index;
     return -1;
+}
+
+int hardware_holder(const struct hardware *hardware, enum hardware_level level)
+{
+    struct processors allowed = {0};
+
+    processors_allowed(getpid(), &allowed);
+    return hardware_holder_of(hardware, level, &allowed);
 }
 
 int hardware_bound_processor(void)

@@ -43,6 +43,9 @@ int hardware_processors(const struct hardware *hardware, enum hardware_level lev
 /* The index of the object that holds every processor this process may run on, or -1 if no one object does. */
 int hardware_holder(const struct hardware *hardware, enum hardware_level level);
 
+/* The same for any processors. */
+int hardware_holder_of(const struct hardware *hardware, enum hardware_level level, const struct processors *processors);
+
 /* The first processor that this process may run on, or -1 if it may run on all. */
 int hardware_bound_processor(void);
 

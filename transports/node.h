@@ -4,7 +4,7 @@
 
 #include <minimpi/transport.h>
 
-enum { NODE_WAIT_TABLE_SHARE = 16 << 10 };
+enum { NODE_WAIT_TABLE_SHARE = 16 << 10, NODE_LOCALITY_SHARE = 1088 };
 
 /* The bytes that the wait table has for each of the job's processes on the node. */
 static inline size_t node_wait_table_share(uint32_t local_size)
@@ -49,6 +49,8 @@ struct node_transport {
 
     /* Memory for the layer above: shared by the job's processes on the node, zeros at first, and page-aligned. */
     void *(*wait_table)(void);
+    /* The same, with NODE_LOCALITY_SHARE bytes for each of them. */
+    void *(*locality_table)(void);
     /* The frames to and from a process of this job, ever. */
     struct node_frame_count (*count_frames)(uint32_t local_rank);
 

@@ -7,12 +7,6 @@
 
 #include "lib/coll/algorithms.h"
 
-/* Whether forwarding takes fewer steps than dealing with that many ranks directly. */
-static inline bool aggregation_pays_among(int ranks)
-{
-    return ranks >= 2 * BATCH;
-}
-
 /* Makes empty places for the aggregated blocks of the ranks from `first` to `end`. */
 struct aggregated_blocks *aggregated_new(struct schedule *schedule, int first, int end);
 void aggregated_put(struct schedule *schedule, struct aggregated_blocks *aggregated, int rank, struct cursor block);

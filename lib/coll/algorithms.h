@@ -1,26 +1,9 @@
-/* The algorithms that collectives build on each other with, and the sizes at which they change. Each adds its steps to
- * a schedule and ends with a wait. Every rank must choose alike, so a choice depends only on what all ranks know: sizes
- * in packed bytes, the number of ranks, their nodes and the operation. */
+/* The algorithms that collectives build on each other with. Each adds its steps to a schedule and ends with a wait.
+ * choice.h says which is taken when. */
 #ifndef LIB_COLL_ALGORITHMS_H
 #define LIB_COLL_ALGORITHMS_H
 
-#include "lib/coll/blocks.h"
-#include "lib/coll/teams.h"
-
-enum {
-    /* Blocks of this size travel alone and directly; smaller ones are gathered into fewer messages. */
-    LARGE_BLOCK = 4 << 10,
-    /* Blocks up to this size pay for being forwarded when nothing combines them or their sizes vary. */
-    FORWARDED_BLOCK = 256,
-    /* From this size on a message is divided among the ranks, which takes more steps and moves fewer bytes. */
-    LARGE_MESSAGE = 32 << 10,
-    /* Reductions work on this much at a time: operands stay in the cache, scratch is bounded and sends are eager. */
-    PIECE = 64 << 10,
-    /* The same between nodes or the groups of an intercommunicator, where each piece is divided again. */
-    PIECE_ACROSS = 1 << 20,
-    /* How many ranks a rank exchanges with at once. */
-    BATCH = 16,
-};
+#include "lib/coll/node.h"
 
 /* The rank `distance` after or before this one, around the ring of `size` ranks. The distance is at most `size`. */
 static inline int rank_after(int rank, int distance, int size)
@@ -37,11 +20,6 @@ static inline int rank_before(int rank, int distance, int size)
 static inline int doubled(int distance, int size)
 {
     return distance < size - distance ? 2 * distance : size;
-}
-
-static inline bool has_large_blocks(size_t total, int count)
-{
-    return total >= (size_t)count * LARGE_BLOCK;
 }
 
 /* A tree of logarithmic depth from halving the ranks again and again. Every subtree is a range of ranks, wherever the
@@ -85,6 +63,7 @@ static inline void receive_unless_empty(struct schedule *schedule, int rank, str
 }
 
 /* These are for intracommunicators. `all` has consecutive blocks, of which only the root needs more than the sizes. */
+void barrier_steps(struct schedule *schedule);
 void bcast_steps(struct schedule *schedule, struct cursor data, int root);
 void gather_steps(struct schedule *schedule, struct cursor own, const struct blocks *all, int root);
 void scatter_steps(struct schedule *schedule, const struct blocks *all, struct cursor own, int root);
@@ -98,14 +77,6 @@ void allgather_begin(struct schedule *schedule, const struct blocks *all, int co
 /* `result` may start where `input` does, or be this rank's block of it. reduce_steps() uses it only at the root. */
 void reduce_steps(struct schedule *schedule, struct cursor input, struct cursor result, int root);
 void reduce_scatter_steps(struct schedule *schedule, const struct blocks *input, struct cursor result);
-
-/* Whether a reduction of this size is better divided among the ranks. */
-static inline bool reduction_divides(const struct schedule *schedule, size_t size)
-{
-    /* Without commutativity the division takes a step for each rank, which only large blocks pay for. */
-    return size >= LARGE_MESSAGE && size > schedule->reduction.unit &&
-           (schedule->reduction.op->is_commutative || has_large_blocks(size, schedule->comm->size));
-}
 
 /* bcast_steps() and reduce_steps() among the members of a team, with the team's root. */
 void bcast_in_team(struct schedule *schedule, struct team *team, struct cursor data);

@@ -57,7 +57,7 @@ void allgather_steps(struct schedule *schedule, const struct blocks *all, int co
 }
 
 /* Small blocks that lie anywhere are packed side by side, so that a round takes one or two messages. */
-static int allgather_list(struct schedule *schedule, struct cursor own, const struct blocks *all)
+static int allgather_packed(struct schedule *schedule, struct cursor own, const struct blocks *all)
 {
     int rank = schedule->comm->rank, size = schedule->comm->size;
     size_t *offsets = scratch_take(&schedule->scratch, ((size_t)size + 1) * sizeof *offsets);
@@ -67,11 +67,6 @@ static int allgather_list(struct schedule *schedule, struct cursor own, const st
     offsets[0] = 0;
     for (int index = 0; index < size; index++)
         offsets[index + 1] = offsets[index] + length_of(blocks_at(all, index));
-    if (has_large_blocks(offsets[size], size)) {
-        schedule_copy(schedule, own, blocks_at(all, rank));
-        allgather_steps(schedule, all, -1);
-        return MPI_SUCCESS;
-    }
     struct blocks packed = {.whole = schedule_scratch(schedule, offsets[size]), .offsets = offsets};
 
     schedule_copy(schedule, own, blocks_at(&packed, rank));
@@ -110,7 +105,7 @@ static void allgather_across(struct schedule *schedule, struct cursor own, const
 
     if (all->list || length_of(own) >= LARGE_BLOCK || all->block_size >= LARGE_BLOCK) {
         struct blocks send = blocks_repeating(own);
-        bool forwards = all->list && aggregation_pays_among(MAX(comm->size, comm->remote_size));
+        bool forwards = all->list && choose(CHOICE_GATHERV, 0, MAX(comm->size, comm->remote_size), 0) == AGGREGATED;
 
         exchange_steps(schedule, &send, all, forwards ? forward_across(schedule, own) : NULL);
         return;
@@ -132,10 +127,26 @@ static int allgather_anywhere(struct schedule *schedule, struct cursor own, cons
         allgather_across(schedule, own, all);
         return MPI_SUCCESS;
     }
-    if (all->list)
-        return allgather_list(schedule, own, all);
-    schedule_copy(schedule, own, blocks_at(all, schedule->comm->rank));
-    allgather_steps(schedule, all, -1);
+
+    int size = schedule->comm->size;
+    size_t total = length_of(all->whole);
+
+    for (int rank = 0; all->list && rank < size; rank++)
+        total += length_of(all->list[rank]);
+
+    struct arena *arena = arena_find(schedule, total);
+    unsigned traits = arena ? IN_ARENA : 0;
+    enum algorithm algorithm = all->list ? choose(CHOICE_ALLGATHERV, traits, size, total / (size_t)size)
+                                         : choose(CHOICE_ALLGATHER, traits, size, all->block_size);
+
+    if (algorithm == PACKED_DOUBLING)
+        return allgather_packed(schedule, own, all);
+    if (algorithm == NODE_SHARES) {
+        node_allgather(schedule, arena, own, all, total);
+    } else {
+        schedule_copy(schedule, own, blocks_at(all, schedule->comm->rank));
+        allgather_steps(schedule, all, -1);
+    }
     return MPI_SUCCESS;
 }
 

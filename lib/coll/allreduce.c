@@ -1,7 +1,7 @@
 #include "lib/coll/algorithms.h"
 
-/* A message this small costs far less to send than to wait for, so a rank exchanges with several others in a round. */
-enum { TINY_MESSAGE = 128, TINY_RADIX_BITS = 3 };
+/* A tiny message costs far less to send than to wait for, so a rank exchanges with several others in a round. */
+enum { WIDE_RADIX_BITS = 3 };
 
 /* The ranks that take part in the rounds. To make their number fit, the first ranks pair off, and the odd one of each
  * pair plays for both. */
@@ -22,7 +22,7 @@ static void exchange_sums(struct schedule *schedule, const struct players *playe
     int first = players->self - (own << shift);
     size_t size = cursor_remaining(sum);
     struct scratch_top top = schedule->scratch.top;
-    struct cursor incoming[1 << TINY_RADIX_BITS];
+    struct cursor incoming[1 << WIDE_RADIX_BITS];
 
     for (int step = 1; step < count; step++)
         step_send(schedule, rank_of_player(players, first + (rank_after(own, step, count) << shift)), sum);
@@ -46,10 +46,11 @@ static void exchange_sums(struct schedule *schedule, const struct players *playe
 
 /* Recursive doubling, with any power of two as the radix. A round is a digit of a player's number; the players are the
  * ranks rounded down to their leading digit. */
-static void allreduce_in_rounds(struct schedule *schedule, const struct cursor *sum, const struct cursor *result)
+static void allreduce_in_rounds(struct schedule *schedule, int bits, const struct cursor *sum,
+                                const struct cursor *result)
 {
     int rank = schedule->comm->rank, size = schedule->comm->size;
-    int bits = cursor_remaining(sum) <= TINY_MESSAGE ? TINY_RADIX_BITS : 1, radix = 1 << bits, last_shift = 0;
+    int radix = 1 << bits, last_shift = 0;
 
     while (size >> last_shift > radix)
         last_shift += bits;
@@ -111,12 +112,19 @@ static NOINLINE void allreduce_across(struct schedule *schedule, struct cursor i
 
 static inline void allreduce_flat(struct schedule *schedule, const struct cursor *input, const struct cursor *result)
 {
-    if (schedule->comm->size == 1)
+    size_t size = cursor_remaining(input);
+    enum algorithm algorithm = choose(CHOICE_ALLREDUCE, reduction_traits(schedule, size), schedule->comm->size, size);
+
+    if (algorithm == NODE_TREE)
+        node_reduce_whole(schedule, arena_find(schedule, size), input, result, ALL_RANKS);
+    else if (algorithm == NODE_SLICES)
+        node_reduce_sliced(schedule, arena_find(schedule, size), *input, *result, ALL_RANKS);
+    else if (schedule->comm->size == 1)
         schedule_copy(schedule, *input, *result);
-    else if (reduction_divides(schedule, cursor_remaining(input)))
+    else if (algorithm == DIVIDED)
         allreduce_divided(schedule, *input, *result);
     else
-        allreduce_in_rounds(schedule, input, result);
+        allreduce_in_rounds(schedule, algorithm == WIDE_DOUBLING ? WIDE_RADIX_BITS : 1, input, result);
 }
 
 /* The leaders all get the same bits, and the others copy theirs. Returns false, having added no step, where teams do

@@ -1,9 +1,6 @@
 #include "lib/coll/aggregated_blocks.h"
 #include "lib/coll/aliasing.h"
 
-/* Forwarding blocks of one size pays among at least this many ranks. */
-enum { FORWARDING_RANKS = 8 };
-
 /* At distance d a rank sends to the d-th after it and receives from the d-th before, so no rank is everyone's target at
  * once. Two groups of different sizes go around a ring the size of the larger. */
 void exchange_steps(struct schedule *schedule, const struct blocks *send, const struct blocks *receive,
@@ -94,16 +91,26 @@ static void forward_blocks(struct schedule *schedule, const struct blocks *send,
 static void alltoall_anywhere(struct schedule *schedule, const struct blocks *send, const struct blocks *receive)
 {
     const struct comm *comm = schedule->comm;
-    bool are_all_small = !receive->list && MAX(send->block_size, receive->block_size) <= FORWARDED_BLOCK;
-    struct aggregated_blocks *aggregated = NULL;
+    size_t size = MAX(send->block_size, receive->block_size);
+    int ranks = MAX(comm->size, comm->remote_size);
+    struct arena *arena = receive->list ? NULL : arena_find(schedule, size);
+    unsigned traits = (arena ? IN_ARENA : 0) | (comm_is_inter(comm) ? 0 : ONE_GROUP);
+    enum algorithm algorithm =
+        receive->list ? choose(CHOICE_ALLTOALLV, 0, ranks, 0) : choose(CHOICE_ALLTOALL, traits, ranks, size);
 
     schedule->allows_short = receive->list != NULL;
-    if (are_all_small && comm->size >= FORWARDING_RANKS && !comm_is_inter(comm)) {
+    if (algorithm == NODE_SHARES) {
+        node_alltoall(schedule, arena, send, receive);
+        return;
+    }
+    if (algorithm == BRUCK) {
         forward_blocks(schedule, send, receive);
         return;
     }
-    if ((are_all_small || receive->list) && aggregation_pays_among(MAX(comm->size, comm->remote_size)))
-        aggregated = aggregated_exchange(schedule, send, receive);
+
+    struct aggregated_blocks *aggregated =
+        algorithm == AGGREGATED ? aggregated_exchange(schedule, send, receive) : NULL;
+
     if (send == receive)
         swap_in_pairs(schedule, receive, aggregated);
     else

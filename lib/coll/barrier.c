@@ -1,5 +1,17 @@
 #include "lib/coll/algorithms.h"
 
+/* Returns false, having done nothing, if there is no arena. */
+static inline bool meet_in_arena(struct schedule *schedule, int root)
+{
+    static const struct cursor nothing;
+    struct arena *arena = arena_find(schedule, 0);
+
+    if (choose(CHOICE_BARRIER, arena ? IN_ARENA : 0, schedule->comm->size, 0) != NODE_TREE)
+        return false;
+    node_reduce_whole(schedule, arena, &nothing, &nothing, root);
+    return true;
+}
+
 /* After the round at distance d a rank has heard, at first or second hand, from the 2d - 1 ranks before it. */
 static void disseminate(struct schedule *schedule)
 {
@@ -11,18 +23,18 @@ static void disseminate(struct schedule *schedule)
     }
 }
 
-/* Afterwards the team's root has heard from every member. */
-static void report_to_root(struct schedule *schedule, struct team *team)
+/* Afterwards the root has heard from every rank. */
+static void report_to_root(struct schedule *schedule, int root)
 {
     struct tree tree;
 
-    schedule_enter_team(schedule, team);
-    tree_build(schedule->comm, team->root, &tree);
+    if (meet_in_arena(schedule, root))
+        return;
+    tree_build(schedule->comm, root, &tree);
     for (int child = tree.child_count - 1; child >= 0; child--)
         schedule_receive_and_wait(schedule, tree.children[child].root, NO_DATA);
     if (tree.parent >= 0)
         schedule_send_and_wait(schedule, tree.parent, NO_DATA);
-    schedule_leave_team(schedule);
 }
 
 /* Returns false, having added no step, where teams do not apply. */
@@ -32,7 +44,9 @@ static NOINLINE bool barrier_by_nodes(struct schedule *schedule)
 
     if (!teams_find(schedule, 0, &teams))
         return false;
-    report_to_root(schedule, &teams.node);
+    schedule_enter_team(schedule, &teams.node);
+    report_to_root(schedule, teams.node.root);
+    schedule_leave_team(schedule);
     if (teams.is_leader) {
         schedule_enter_team(schedule, &teams.leaders);
         disseminate(schedule);
@@ -42,9 +56,9 @@ static NOINLINE bool barrier_by_nodes(struct schedule *schedule)
     return true;
 }
 
-static inline void barrier_steps(struct schedule *schedule)
+void barrier_steps(struct schedule *schedule)
 {
-    if (!teams_are_possible() || !barrier_by_nodes(schedule))
+    if ((!teams_are_possible() || !barrier_by_nodes(schedule)) && !meet_in_arena(schedule, ALL_RANKS))
         disseminate(schedule);
 }
 

@@ -3,11 +3,17 @@
 static void bcast_flat(struct schedule *schedule, struct cursor data, int root)
 {
     int size = schedule->comm->size;
+    struct arena *arena = arena_find(schedule, length_of(data));
+    enum algorithm algorithm = choose(CHOICE_BCAST, arena ? IN_ARENA : 0, size, length_of(data));
     struct tree tree;
 
+    if (algorithm == NODE_TREE) {
+        node_bcast(schedule, arena, data, root);
+        return;
+    }
     tree_build(schedule->comm, root, &tree);
     /* Dividing moves the message twice, whatever the number of ranks; the tree moves it once for each level. */
-    if (length_of(data) >= LARGE_MESSAGE && size > 4) {
+    if (algorithm == DIVIDED) {
         struct blocks blocks = blocks_dividing(data, size, CACHE_LINE);
 
         tree_scatter(schedule, &tree, &blocks, blocks_range(&blocks, tree.own.first, tree.own.end));

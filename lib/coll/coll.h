@@ -25,7 +25,7 @@ int coll_allreduce(struct comm *comm, const int *send, int *receive, int count, 
  * the engine thread, with the lock held; it must not wait or call the user. `error` is the collective's. */
 typedef void coll_completion(void *argument, int error);
 
-/* Frees the scratch memory that is kept between calls. For the runtime's last user. */
+/* Frees the arenas, and the scratch memory that is kept between calls. For the runtime's last user. */
 void coll_stop(void);
 
 /* Ends the job, for a rank that cannot even tell the others that it has failed. */

@@ -182,7 +182,7 @@ static void move_varying(struct schedule *schedule, enum direction direction, st
     const struct comm *comm = schedule->comm;
 
     schedule->allows_short = true;
-    if (!aggregation_pays_among(root == MPI_ROOT ? comm->remote_size : comm->size))
+    if (choose(CHOICE_GATHERV, 0, root == MPI_ROOT ? comm->remote_size : comm->size, 0) == DIRECTLY)
         move_directly(schedule, direction, own, all, root);
     else if (is_root(comm, root))
         forward_at_root(schedule, direction, own, all);
@@ -195,8 +195,10 @@ static void move_known(struct schedule *schedule, enum direction direction, stru
                        int root)
 {
     const struct comm *comm = schedule->comm;
+    int count = root == MPI_ROOT ? comm->remote_size : comm->size;
 
-    if (has_large_blocks(length_of(all->whole), root == MPI_ROOT ? comm->remote_size : comm->size))
+    if (choose(CHOICE_GATHER, is_on_node(schedule) ? ON_NODE : 0, count, length_of(all->whole) / (size_t)count) ==
+        DIRECTLY)
         move_directly(schedule, direction, own, all, root);
     else if (comm_is_inter(comm))
         move_through_leader(schedule, direction, own, *all, root);

@@ -41,17 +41,15 @@ static void reduce_divided(struct schedule *schedule, struct cursor input, struc
     gather_steps(schedule, own, &results, root);
 }
 
-static void reduce_flat(struct schedule *schedule, struct cursor input, struct cursor result, int root)
+static void reduce_in_pieces(struct schedule *schedule, bool divides, struct cursor input, struct cursor result,
+                             int root)
 {
     const struct comm *comm = schedule->comm;
-    bool divides = comm->size > 1 && reduction_divides(schedule, length_of(input));
     size_t step = reduction_fit(&schedule->reduction, PIECE) * (divides ? (size_t)comm->size : 1), done = 0;
     struct scratch_top top = schedule->scratch.top;
     struct tree tree;
 
     tree_build(comm, root, &tree);
-    if (comm->rank != root)
-        result = cursor_of_bytes(NULL, length_of(input));
     do {
         if (divides)
             reduce_divided(schedule, piece_of(input, done, step), piece_of(result, done, step), root);
@@ -60,6 +58,21 @@ static void reduce_flat(struct schedule *schedule, struct cursor input, struct c
         schedule->scratch.top = top;
         done += step;
     } while (done < length_of(input));
+}
+
+static void reduce_flat(struct schedule *schedule, struct cursor input, struct cursor result, int root)
+{
+    size_t size = length_of(input);
+    enum algorithm algorithm = choose(CHOICE_REDUCE, reduction_traits(schedule, size), schedule->comm->size, size);
+
+    if (schedule->comm->rank != root)
+        result = cursor_of_bytes(NULL, size);
+    if (algorithm == NODE_TREE)
+        node_reduce_whole(schedule, arena_find(schedule, size), &input, &result, root);
+    else if (algorithm == NODE_SLICES)
+        node_reduce_sliced(schedule, arena_find(schedule, size), input, result, root);
+    else
+        reduce_in_pieces(schedule, algorithm == DIVIDED && schedule->comm->size > 1, input, result, root);
 }
 
 void reduce_in_team(struct schedule *schedule, struct team *team, struct cursor input, struct cursor result)

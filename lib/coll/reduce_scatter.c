@@ -91,12 +91,15 @@ static void reduce_then_scatter(struct schedule *schedule, const struct blocks *
 void reduce_scatter_steps(struct schedule *schedule, const struct blocks *input, struct cursor result)
 {
     int size = schedule->comm->size;
+    size_t total = length_of(input->whole);
+    enum algorithm algorithm =
+        choose(CHOICE_REDUCE_SCATTER, reduction_traits(schedule, total), size, total / (size_t)size);
 
     if (size == 1)
         schedule_copy(schedule, input->whole, result);
-    else if (size <= 3 || has_large_blocks(length_of(input->whole), size))
+    else if (algorithm == DIRECTLY)
         reduce_scatter_directly(schedule, input, result);
-    else if (schedule->reduction.op->is_commutative)
+    else if (algorithm == HALVING)
         reduce_scatter_by_halving(schedule, input, result);
     else
         reduce_then_scatter(schedule, input, result);

@@ -1,6 +1,7 @@
 /* Performing the steps of a schedule. */
 #include "lib/coll/step.h"
 
+#include "lib/coll/arena.h"
 #include "lib/coll/coll.h"
 #include "lib/coll/teams.h"
 #include "lib/core/status.h"
@@ -115,12 +116,19 @@ void schedule_fail(struct schedule *schedule, int error)
     }
 }
 
+void schedule_fail_to_choose(struct schedule *schedule)
+{
+    if (!schedule->is_recording)
+        coll_out_of_memory(schedule_call_name(schedule));
+    schedule_fail(schedule, ERROR_NO_MEMORY());
+}
+
 const char *schedule_call_name(const struct schedule *schedule)
 {
     return schedule->recording ? recording_call_name(schedule->recording) : call_name(current_call);
 }
 
-static COLD void note_mismatch(struct schedule *schedule, int source, bool is_long, size_t expected)
+void schedule_mismatch(struct schedule *schedule, int source, bool is_long, size_t expected)
 {
     const char *rule = tag_kind(schedule->origin_tag) == COLLECTIVE_INTERNAL
                            ? "all ranks must make the same call"
@@ -137,9 +145,9 @@ static inline void check_receipt(struct schedule *schedule, int error, int sourc
 {
     if (LIKELY(error == MPI_SUCCESS)) {
         if (UNLIKELY(received < expected) && !schedule->allows_short)
-            note_mismatch(schedule, source, false, expected);
+            schedule_mismatch(schedule, source, false, expected);
     } else if (error_class_of(error) == MPI_ERR_TRUNCATE) {
-        note_mismatch(schedule, source, true, expected);
+        schedule_mismatch(schedule, source, true, expected);
     } else {
         schedule_fail(schedule, error);
     }
@@ -158,6 +166,12 @@ static void end_transfer(struct request *request)
         recording_resume(schedule->recording);
     else
         progress_announce(subject_at(schedule));
+}
+
+void coll_stop(void)
+{
+    arenas_stop();
+    scratch_stop();
 }
 
 void coll_out_of_memory(const char *call)
@@ -205,7 +219,7 @@ void schedule_deliver(struct schedule *schedule, int source, struct cursor from,
 {
     check_receipt(schedule, MPI_SUCCESS, source, length_of(from), length_of(to));
     if (UNLIKELY(length_of(from) > length_of(to))) {
-        note_mismatch(schedule, source, true, length_of(to));
+        schedule_mismatch(schedule, source, true, length_of(to));
         return;
     }
     if (UNLIKELY(schedule->is_spoiled))

@@ -80,6 +80,13 @@ int schedule_hold(struct schedule *schedule, struct datatype *type);
 /* Notes an error, and spoils the data. */
 COLD void schedule_fail(struct schedule *schedule, int error);
 
+/* The same for a `source` that has sent more or less than `expected`. */
+COLD void schedule_mismatch(struct schedule *schedule, int source, bool is_long, size_t expected);
+
+/* For a rank that lacks the memory to find out what the others expect of it. A recording has sent nothing yet, and is
+ * refused; any other schedule ends the job. */
+COLD void schedule_fail_to_choose(struct schedule *schedule);
+
 /* The call that made the schedule, for errors that are found after it. */
 const char *schedule_call_name(const struct schedule *schedule);
 

@@ -1,7 +1,5 @@
 #include "lib/coll/scratch.h"
 
-#include "lib/coll/coll.h"
-
 #include <stdlib.h>
 
 enum { SMALLEST_CHUNK = 4096, KEPT_CHUNKS = 8, KEPT_BYTES = 4 << 20 };
@@ -75,7 +73,7 @@ void scratch_release_chunks(struct scratch *scratch)
     trim_kept(KEPT_CHUNKS, KEPT_BYTES);
 }
 
-void coll_stop(void)
+void scratch_stop(void)
 {
     trim_kept(0, 0);
 }

@@ -25,6 +25,9 @@ struct scratch {
 void *scratch_take_slowly(struct scratch *scratch, size_t size);
 void scratch_release_chunks(struct scratch *scratch);
 
+/* Frees the chunks that are kept. */
+void scratch_stop(void);
+
 static inline void scratch_init(struct scratch *scratch)
 {
     scratch->top = (struct scratch_top){scratch->built_in, SCRATCH_BUILT_IN, &scratch->chunks};

@@ -16,6 +16,7 @@ const char *tag_describe(int tag)
         [COLLECTIVE_EXSCAN] = "an exclusive scan",
         [COLLECTIVE_NEIGHBOR_ALLGATHER] = "a neighbourhood allgather",
         [COLLECTIVE_NEIGHBOR_ALLTOALL] = "a neighbourhood alltoall",
+        [COLLECTIVE_OPENING] = "a collective of another kind or size",
     };
     const char *name = names[tag_kind(tag)];
 

@@ -21,6 +21,7 @@ enum collective {
     COLLECTIVE_EXSCAN,
     COLLECTIVE_NEIGHBOR_ALLGATHER,
     COLLECTIVE_NEIGHBOR_ALLTOALL,
+    COLLECTIVE_OPENING, /* of an arena, at the start of a user's call */
     COLLECTIVE_LIMIT = 16,
 };
 

@@ -74,21 +74,31 @@ static struct comm view_of(int rank, int size)
     return (struct comm){.rank = rank, .size = size, .remote_size = size};
 }
 
+static const struct placement *find_placement(struct schedule *schedule)
+{
+    struct group *group = schedule->comm->group;
+
+    if (!group->placement && !(group->placement = place(group)))
+        schedule_fail_to_choose(schedule);
+    return group->placement;
+}
+
+bool teams_are_one(struct schedule *schedule)
+{
+    const struct placement *placement = find_placement(schedule);
+
+    return placement && placement->firsts.size == 1;
+}
+
 bool teams_find(struct schedule *schedule, int root, struct teams *teams)
 {
     struct comm *comm = schedule->comm;
     const struct op *op = schedule->reduction.op;
+    const struct placement *placement = schedule->team || comm->size <= 2 ? NULL : find_placement(schedule);
 
-    if (schedule->team || comm->size <= 2)
+    if (!placement)
         return false;
-    if (!comm->group->placement && !(comm->group->placement = place(comm->group))) {
-        /* This rank cannot know what the others expect of it. A recording has sent nothing yet, and is refused. */
-        if (!schedule->is_recording)
-            coll_out_of_memory(schedule_call_name(schedule));
-        schedule_fail(schedule, ERROR_NO_MEMORY());
-        return false;
-    }
-    const struct placement *placement = comm->group->placement;
+
     int node_count = (int)placement->firsts.size;
 
     if (node_count == 1 || node_count == comm->size || (op && !op->is_commutative && !placement->is_in_blocks))
@@ -98,8 +108,12 @@ bool teams_find(struct schedule *schedule, int root, struct teams *teams)
     int leader = root_node == node ? root : entry(&placement->firsts, node);
 
     teams->is_leader = leader == comm->rank;
-    teams->node = (struct team){view_of(local_index(placement, comm->rank), (int)placement->locals.size), comm,
-                                &placement->locals, local_index(placement, leader), leader};
-    teams->leaders = (struct team){view_of(node, node_count), comm, &placement->firsts, root_node, root};
+    teams->node = (struct team){view_of(local_index(placement, comm->rank), (int)placement->locals.size),
+                                comm,
+                                &placement->locals,
+                                local_index(placement, leader),
+                                leader,
+                                true};
+    teams->leaders = (struct team){view_of(node, node_count), comm, &placement->firsts, root_node, root, false};
     return true;
 }

@@ -12,6 +12,7 @@ struct team {
     const struct rank_table *members; /* ranks of `whole` */
     int root;                         /* the member that leads this node, or that leads the root's node */
     int root_in_whole;                /* which counts instead of the one in `members` */
+    bool is_node;
 };
 
 struct teams {
@@ -29,9 +30,17 @@ static inline bool teams_are_possible(void)
  * leader is its first rank, but `root` leads its own. */
 bool teams_find(struct schedule *schedule, int root, struct teams *teams);
 
+/* Whether all ranks of the schedule's communicator, which is no team's view, are on this node. */
+bool teams_are_one(struct schedule *schedule);
+
 static inline int team_rank_in_whole(const struct team *team, int rank)
 {
     return rank == team->root ? team->root_in_whole : (int)rank_table_at(team->members, (uint32_t)rank);
+}
+
+static inline int schedule_rank_in_whole(const struct schedule *schedule, int rank)
+{
+    return schedule->team ? team_rank_in_whole(schedule->team, rank) : rank;
 }
 
 /* Between these two, a schedule's ranks are the team's. */

@@ -11,6 +11,7 @@
 #include <stdlib.h>
 
 struct comm *predefined_comms[2], *comm_of_parents;
+void (*comm_close_arena)(struct arena *arena);
 
 /* Freeing is not disconnecting: the parents stay connected until MPI_Finalize. */
 static struct comm *freed_comm_of_parents;
@@ -113,6 +114,8 @@ static void free_one(struct comm *comm)
     list_remove(&comm->link);
     list_remove(&comm->session_link);
     follower->destroying(comm);
+    if (comm->arena)
+        comm_close_arena(comm->arena);
     attribute_discard_all(&comm->object);
     errhandler_release(comm->object.errhandler);
     topology_release(comm->topology);

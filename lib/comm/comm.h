@@ -35,6 +35,8 @@ struct comm {
     struct comm *local;      /* an intercommunicator's private intracommunicator over its local group; else NULL */
     struct series_position collectives[FORM_COUNT];
     uint32_t direct_exchanges; /* how many more blocking calls of Alltoallv will do without forwarding */
+    uint32_t arena_due;        /* it tries for an arena only after this many blocking collectives */
+    struct arena *arena;       /* see coll/arena.h; may be NULL */
     struct session *session;   /* NULL in the world model */
     struct list session_link;
     struct bsend_buffer *bsend_buffer;
@@ -54,6 +56,9 @@ extern INTERNAL struct comm *predefined_comms[2];
 
 /* What MPI_Comm_get_parent gives. It holds no reference: comm_close() sets it to NULL. */
 extern INTERNAL struct comm *comm_of_parents;
+
+/* Called when a communicator with an arena is destroyed. Whoever makes one sets it. */
+extern INTERNAL void (*comm_close_arena)(struct arena *arena);
 
 /* How the point-to-point chapter follows the life of each communicator. */
 struct comm_observer {

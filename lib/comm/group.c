@@ -111,6 +111,8 @@ void group_release(struct group *group)
     free(group->members);
     free(group->room);
     placement_free(group->placement);
+    free(group->hierarchies[0]);
+    free(group->hierarchies[1]);
     free(group);
 }
 

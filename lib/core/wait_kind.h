@@ -10,6 +10,7 @@ enum wait_kind {
     WAIT_ANY_REQUEST,      /* struct search */
     WAIT_PROBE,            /* it begins with the pattern, a struct envelope */
     WAIT_COLLECTIVE,       /* the owner of its transfers */
+    WAIT_ARENA,            /* struct arena_wait */
     WAIT_BUFFERED_SENDS,   /* unused */
     WAIT_ALL_SENDS,        /* unused */
     WAIT_TARGET_OPENING,   /* struct target */

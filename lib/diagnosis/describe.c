@@ -1,5 +1,6 @@
 /* What this process's waits are for. The fast paths record nothing for this: it is all worked out from the kind and
  * the argument of a wait, and from the queues. */
+#include "lib/coll/arena.h"
 #include "lib/comm/context.h"
 #include "lib/diagnosis/account.h"
 #include "lib/p2p/bsend.h"
@@ -239,12 +240,27 @@ static void describe_schedule(struct wait_account *wait, const void *schedule)
         describe_transfer(wait, part);
 }
 
+static void describe_arena(struct wait_account *wait, const void *argument)
+{
+    struct route route = {NULL, arena_wait_pattern(argument)};
+
+    describe_collective(wait, &route);
+    if (arena_wait_find_stray(argument, &wait->stray_tag))
+        wait->stray_rank = wait->peer;
+}
+
 static describer *const describers[WAIT_KINDS] = {
-    [WAIT_REQUEST] = describe_request,         [WAIT_ALL_REQUESTS] = describe_all_requests,
-    [WAIT_ANY_REQUEST] = describe_any_request, [WAIT_PROBE] = describe_probe,
-    [WAIT_COLLECTIVE] = describe_schedule,     [WAIT_BUFFERED_SENDS] = describe_buffered_sends,
-    [WAIT_ALL_SENDS] = describe_all_sends,     [WAIT_TARGET_OPENING] = describe_target_opening,
-    [WAIT_WINDOW_LOCK] = describe_window_lock, [WAIT_WINDOW_COMPLETES] = describe_window_completes,
+    [WAIT_REQUEST] = describe_request,
+    [WAIT_ALL_REQUESTS] = describe_all_requests,
+    [WAIT_ANY_REQUEST] = describe_any_request,
+    [WAIT_PROBE] = describe_probe,
+    [WAIT_COLLECTIVE] = describe_schedule,
+    [WAIT_BUFFERED_SENDS] = describe_buffered_sends,
+    [WAIT_ALL_SENDS] = describe_all_sends,
+    [WAIT_TARGET_OPENING] = describe_target_opening,
+    [WAIT_WINDOW_LOCK] = describe_window_lock,
+    [WAIT_WINDOW_COMPLETES] = describe_window_completes,
+    [WAIT_ARENA] = describe_arena,
 };
 
 static void describe_deserted(struct wait_account *wait)

@@ -15,3 +15,15 @@ mpi_tests += [
   {'source': 'coll/threads.c', 'ranks': [3], 'threads': true},
   {'source': 'coll/while_away.c', 'ranks': [2, 5], 'threads': true},
 ]
+
+in_arena = {'source': 'coll/arena.c', 'one_node': 'it counts on all ranks sharing one arena'}
+mpi_tests += in_arena + {'ranks': [2, 3, 18], 'variants': ['plain', 'tiny']}
+foreach mistake, report : {
+  'kinds': {'status': 1, 'stderr': 'different collectives: rank 1 called MPI_Allgather'},
+  'roots': {'status': 1, 'stderr': 'different roots: rank 1 gave root 0'},
+  'passed': {'status': 1, 'stderr': 'different collectives: rank 0 sent its part of a broadcast'},
+  'missing': {'status': 1, 'stderr': 'rank 0 has already called MPI_Finalize'},
+  'unread': {'status': 0, 'stderr': 'never received: ranks 0 and 1 of MPI_COMM_WORLD differ'},
+}
+  mpi_tests += in_arena + {'ranks': [2], 'variants': ['plain'], 'args': [mistake], 'expect': report}
+endforeach

@@ -4,6 +4,7 @@
  *     rings       for each receiver, on its NUMA node: one from each sender, and the spare ones
  *     pools       one for each rank: the payloads that it has sent and that do not fit in a slot
  *     wait table  for the layer above (node.h)
+ *     localities  likewise
  *     heap map    which parts of the heap are taken (extents.c)
  *     heap        the rest of the file, which is not mapped as a whole: what ranks allocate for their peers to map
  *

@@ -62,10 +62,16 @@ static size_t wait_table_offset(const struct segment *segment)
     return pools_offset(segment) + (size_t)segment->host->local_size * POOL_SIZE;
 }
 
-static size_t heap_map_offset(const struct segment *segment)
+static size_t locality_table_offset(const struct segment *segment)
 {
     return wait_table_offset(segment) +
            round_up(segment->host->local_size * node_wait_table_share(segment->host->local_size), PAGE_ALIGNMENT);
+}
+
+static size_t heap_map_offset(const struct segment *segment)
+{
+    return locality_table_offset(segment) +
+           round_up((size_t)segment->host->local_size * NODE_LOCALITY_SHARE, PAGE_ALIGNMENT);
 }
 
 static size_t mapped_size(const struct segment *segment)
@@ -88,6 +94,11 @@ struct heap_map *segment_heap_map(const struct segment *segment)
 void *segment_wait_table(const struct segment *segment)
 {
     return segment->base + wait_table_offset(segment);
+}
+
+void *segment_locality_table(const struct segment *segment)
+{
+    return segment->base + locality_table_offset(segment);
 }
 
 struct mailbox *segment_mailbox(const struct segment *segment, uint32_t local_rank)

@@ -27,6 +27,7 @@ struct ring *segment_ring(const struct segment *segment, uint32_t receiver, uint
 struct slot *segment_spare_ring(const struct segment *segment, uint32_t receiver, uint32_t number);
 char *segment_pool(const struct segment *segment, uint32_t local_rank);
 void *segment_wait_table(const struct segment *segment);
+void *segment_locality_table(const struct segment *segment);
 struct heap_map *segment_heap_map(const struct segment *segment);
 off_t segment_heap_start(const struct segment *segment);
 

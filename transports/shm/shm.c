@@ -145,6 +145,11 @@ static void *wait_table(void)
     return segment_wait_table(&instance.segment);
 }
 
+static void *locality_table(void)
+{
+    return segment_locality_table(&instance.segment);
+}
+
 static int invite(void *peer, void **endpoint, struct node_invitation *invitation, int files[NODE_FILES])
 {
     return foreign_endpoint_invite(&instance, peer, endpoint, invitation, files);
@@ -195,6 +200,7 @@ const struct node_transport node_transport = {
     .sleep_limit = sleep_limit,
     .copy_on_fork = heap_copy_on_fork,
     .wait_table = wait_table,
+    .locality_table = locality_table,
     .count_frames = count_frames,
     .invite = invite,
     .accept = foreign_endpoint_join,

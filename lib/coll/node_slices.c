@@ -1,0 +1,224 @@
+/* Reductions in which all ranks work at every level. The ranks of a domain share its sum of a piece out in slices. On
+ * the way up each sums its slice from where the children's slices lie, and on the way down each child fetches the
+ * result once, a slice to a rank. So a line crosses between two domains once in each direction. */
+#include "lib/coll/node.h"
+
+struct piece {
+    struct schedule *schedule;
+    const struct hierarchy *hierarchy;
+    struct arena *arena;
+    struct cursor input, result;
+    size_t granule, granules;
+    uint64_t step;      /* in which the ranks have written what they hold now */
+    struct cursor held; /* by this rank: its slice */
+};
+
+static size_t slice_start(const struct piece *piece, struct range_of_ranks ranks, int position)
+{
+    return MIN(share_start(ranks, piece->granules, position) * piece->granule, length_of(piece->input));
+}
+
+static int holder_at(const struct piece *piece, struct range_of_ranks ranks, size_t offset)
+{
+    return share_holder(ranks, piece->granules, offset / piece->granule);
+}
+
+static struct cursor own_slice(const struct piece *piece, struct range_of_ranks ranks, struct cursor whole)
+{
+    int position = piece->hierarchy->position;
+
+    return slice(whole, slice_start(piece, ranks, position), slice_start(piece, ranks, position + 1));
+}
+
+/* The bytes from `start` to `end` of the piece, where `holder` has them: this rank, or another in the arena. */
+static struct cursor look_at(const struct piece *piece, struct range_of_ranks ranks, int holder, size_t start,
+                             size_t end)
+{
+    size_t first = slice_start(piece, ranks, holder), size = slice_start(piece, ranks, holder + 1) - first;
+    struct cursor held = piece->held;
+
+    if (holder != piece->hierarchy->position)
+        held = cursor_of_bytes(arena_read(piece->arena, rank_at(piece->hierarchy, holder), piece->step, size), size);
+    return slice(held, start - first, end - first);
+}
+
+/* Fills `target` with the bytes from `start` on, which `ranks` hold. Messages have arrived after the next wait. */
+static void fetch(const struct piece *piece, struct range_of_ranks ranks, size_t start, struct cursor target)
+{
+    for (size_t done = 0, end; done < length_of(target); done = end) {
+        int holder = holder_at(piece, ranks, start + done);
+
+        end = MIN(slice_start(piece, ranks, holder + 1) - start, length_of(target));
+        if (piece->arena || holder == piece->hierarchy->position)
+            schedule_copy(piece->schedule, look_at(piece, ranks, holder, start + done, start + end),
+                          slice(target, done, end));
+        else
+            schedule_receive(piece->schedule, rank_at(piece->hierarchy, holder), slice(target, done, end));
+    }
+}
+
+/* The same without a copy, if the bytes lie in one place. */
+static struct cursor find_operand(const struct piece *piece, struct range_of_ranks ranks, size_t start, size_t end)
+{
+    int holder = holder_at(piece, ranks, start);
+
+    if (end <= slice_start(piece, ranks, holder + 1) && (piece->arena || holder == piece->hierarchy->position))
+        return look_at(piece, ranks, holder, start, end);
+
+    struct cursor copy = schedule_scratch(piece->schedule, end - start);
+
+    fetch(piece, ranks, start, copy);
+    return copy;
+}
+
+/* Without an arena: what this rank holds as one of `holders` goes to those of `takers` who will fetch it. */
+static void send_held(const struct piece *piece, struct range_of_ranks holders, struct range_of_ranks takers)
+{
+    size_t start = slice_start(piece, holders, piece->hierarchy->position);
+
+    for (size_t done = 0, end; done < length_of(piece->held); done = end) {
+        int taker = holder_at(piece, takers, start + done);
+
+        end = MIN(slice_start(piece, takers, taker + 1) - start, length_of(piece->held));
+        if (taker != piece->hierarchy->position)
+            schedule_send(piece->schedule, rank_at(piece->hierarchy, taker), slice(piece->held, done, end));
+    }
+}
+
+/* Goes on to the next step, in which others may read `data` if `is_wanted`. */
+static void hold(struct piece *piece, struct cursor data, bool is_wanted)
+{
+    piece->held = data;
+    piece->step++;
+    if (!piece->arena)
+        return;
+    arena_pass(piece->arena, piece->step);
+    if (is_wanted && length_of(data) > 0)
+        arena_write(piece->arena, piece->step, &data);
+}
+
+/* Nobody reads the slice that this rank sums first, so that is left out. */
+static void write_input(const struct piece *piece)
+{
+    struct range_of_ranks ranks = domain_ranks(&piece->hierarchy->domains[0]);
+    size_t size = length_of(piece->input), start = slice_start(piece, ranks, piece->hierarchy->position);
+    size_t end = slice_start(piece, ranks, piece->hierarchy->position + 1);
+    struct cursor room = cursor_of_bytes(arena_reserve(piece->arena, piece->step, size), size);
+
+    schedule_copy(piece->schedule, slice(piece->input, 0, start), slice(room, 0, start));
+    schedule_copy(piece->schedule, slice(piece->input, end, size), slice(room, end, size));
+    arena_publish(piece->arena, piece->step);
+}
+
+static void sum_slice(const struct piece *piece, const struct domain *domain, struct cursor target)
+{
+    size_t start = slice_start(piece, domain_ranks(domain), piece->hierarchy->position);
+    struct cursor operands[FAN_MAX];
+
+    if (!piece->arena)
+        send_held(piece, child_ranks(domain, domain->own_child), domain_ranks(domain));
+    for (int child = 0; length_of(target) > 0 && child < domain->child_count; child++)
+        operands[child] = find_operand(piece, child_ranks(domain, child), start, start + length_of(target));
+    if (!piece->arena)
+        schedule_wait(piece->schedule);
+    if (length_of(target) > 0)
+        node_combine(piece->schedule, operands, domain->child_count, &target);
+}
+
+/* Afterwards all ranks hold the slices of the result. */
+static void go_up(struct piece *piece, int root)
+{
+    const struct hierarchy *hierarchy = piece->hierarchy;
+
+    for (int level = 0; level < hierarchy->depth; level++) {
+        const struct domain *domain = &hierarchy->domains[level];
+        bool is_top = level == hierarchy->depth - 1, is_root = root == piece->schedule->comm->rank;
+        struct cursor target = own_slice(piece, domain_ranks(domain), piece->result);
+
+        if (!is_top || !(is_root || root == ALL_RANKS))
+            target = schedule_scratch(piece->schedule, length_of(target));
+        sum_slice(piece, domain, target);
+        hold(piece, target, !(is_top && is_root));
+    }
+}
+
+/* From the slices of a domain to those of this rank's child of it. At level 0 that is the whole result. */
+static struct cursor go_down(const struct piece *piece, const struct domain *domain)
+{
+    struct range_of_ranks ranks = domain_ranks(domain), own = child_ranks(domain, domain->own_child);
+    struct cursor target = own_slice(piece, own, piece->result);
+
+    for (int child = 0; !piece->arena && child < domain->child_count; child++)
+        send_held(piece, ranks, child_ranks(domain, child));
+    fetch(piece, ranks, slice_start(piece, own, piece->hierarchy->position), target);
+    if (!piece->arena)
+        schedule_wait(piece->schedule);
+    return target;
+}
+
+static void go_to_root(const struct piece *piece, int root)
+{
+    struct range_of_ranks all = {0, piece->hierarchy->size};
+
+    if (root == piece->schedule->comm->rank)
+        fetch(piece, all, 0, piece->result);
+    else if (!piece->arena)
+        send_held(piece, all, (struct range_of_ranks){position_of(piece->hierarchy, root), 1});
+    if (!piece->arena)
+        schedule_wait(piece->schedule);
+}
+
+static struct piece piece_after(struct piece piece, struct cursor input, struct cursor result, size_t done, size_t size)
+{
+    piece.held = piece.input = piece_of(input, done, size);
+    piece.result = piece_of(result, done, size);
+    piece.granules = (length_of(piece.input) + piece.granule - 1) / piece.granule;
+    piece.step += done > 0;
+    if (piece.arena && piece.granules > 0)
+        write_input(&piece);
+    return piece;
+}
+
+/* A message costs more than a slot, so there the pieces give each rank of a domain about as much as is sent eagerly. */
+static size_t piece_size(const struct piece *piece)
+{
+    size_t size = piece->arena ? ARENA_WRITE_MAX : (size_t)MIN(piece->hierarchy->size, FAN_MAX) * PIECE;
+
+    return size / piece->granule * piece->granule;
+}
+
+void node_reduce_sliced(struct schedule *schedule, struct arena *arena, struct cursor input, struct cursor result,
+                        int root)
+{
+    const struct hierarchy *hierarchy = hierarchy_for(schedule, length_of(input));
+    struct piece piece = {schedule, hierarchy, arena, .granule = granule_of(&schedule->reduction)};
+    struct scratch_top top = schedule->scratch.top;
+
+    if (!hierarchy)
+        return;
+    if (arena)
+        arena_begin(arena, schedule, length_of(input), root);
+
+    size_t size = piece_size(&piece);
+
+    piece = piece_after(piece, input, result, 0, size);
+    for (size_t done = size; piece.granules > 0; done += size) {
+        go_up(&piece, root);
+        for (int level = hierarchy->depth - 1; root == ALL_RANKS && level > 0; level--)
+            hold(&piece, go_down(&piece, &hierarchy->domains[level]), true);
+
+        /* The next input goes out before the last wait, so that ranks which share a core take one turn a piece. */
+        struct piece next = piece_after(piece, input, result, done, size);
+
+        if (root == ALL_RANKS)
+            go_down(&piece, &hierarchy->domains[0]);
+        else
+            go_to_root(&piece, root);
+        schedule->scratch.top = top;
+        piece = next;
+        if (arena)
+            arena_pass(arena, piece.step);
+    }
+    if (arena)
+        arena_end(arena, piece.step, root == ALL_RANKS);
+}
