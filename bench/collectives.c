@@ -96,6 +96,26 @@ static double ring_and_allreduce(size_t size, long repeats)
     return (now() - start) / (double)repeats;
 }
 
+static double ring_exchange(size_t size, long repeats)
+{
+    int next = (rank + 1) % rank_count, previous = (rank + rank_count - 1) % rank_count;
+    double start, elapsed;
+    static uint64_t seed;
+
+    seed++;
+    write_words(outgoing, size, seed + ((uint64_t)rank << 32));
+    MPI_Barrier(MPI_COMM_WORLD);
+    start = now();
+    for (long i = 0; i < repeats; i++)
+        MPI_Sendrecv(outgoing, (int)size, MPI_BYTE, next, 0, incoming, (int)size, MPI_BYTE, previous, 0, MPI_COMM_WORLD,
+                     MPI_STATUS_IGNORE);
+    /* One rank can be several exchanges ahead of the last. */
+    MPI_Barrier(MPI_COMM_WORLD);
+    elapsed = now() - start;
+    check_words(incoming, size, seed + ((uint64_t)previous << 32));
+    return elapsed / (double)repeats;
+}
+
 /* A fixed amount of work with no computing in it, which is the hardest for jobs that share their cores. */
 static double whole_job(void)
 {
@@ -118,6 +138,14 @@ const struct row collective_rows[] = {
      ROW_OWN_JOB | ROW_NO_HOP,
      .ranks = 8,
      .batch = ring_and_allreduce},
+    {"crowded-allreduce", "Allreduce, likewise", {MIB}, ROW_OWN_JOB | ROW_NO_HOP, .ranks = 8, .batch = allreduce},
+    {"crowded-alltoall", "Alltoall, likewise", {64}, ROW_OWN_JOB | ROW_NO_HOP, .ranks = 8, .batch = alltoall},
+    {"crowded-exchange",
+     "a ring exchange, likewise",
+     {100000},
+     ROW_OWN_JOB | ROW_NO_HOP,
+     .ranks = 8,
+     .batch = ring_exchange},
     {"jobs-in-turn", "a fixed job, of which compare runs four in turn", {0}, ROW_OWN_JOB, .once = whole_job, "ns"},
     {"jobs-at-once", "the same job, of which compare runs four at once", {0}, ROW_OWN_JOB, .once = whole_job, "ns"},
     {0},

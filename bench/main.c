@@ -75,6 +75,9 @@ static bool choose(const char *name)
             continue;
         c->chosen |= !quick || c->in_quick_run || c->label[length] == '\0';
         found = true;
+        /* It has to run without those that continue its name. */
+        if (c->label[length] == '\0' && c->row->flags & ROW_OWN_JOB)
+            break;
     }
     return found;
 }
