@@ -137,7 +137,7 @@ const struct row sweep_window_rows[] = {
     {"sweep-allocated-get", "Get under a shared lock", SIZES, .step = locked_get, .begin = allocated, free_window},
     {"sweep-allocated-accumulate", "two accumulations under an exclusive lock", SIZES, .step = locked_accumulate,
      .begin = allocated, free_window},
-    {"sweep-allocated-new", "Win_allocate and Win_free", {4 * KIB}, .step = allocate_and_free},
+    {"sweep-allocated-new", "Win_allocate and Win_free", {8, 64 * KIB}, .step = allocate_and_free},
     {"sweep-created-fence", "the same five in a created window", SIZES, .step = fenced_put, .begin = created,
      free_window},
     {"sweep-created-post", "", {8}, .step = posted_put, .begin = created, free_window},

@@ -77,6 +77,13 @@ bool peer_is_local(const struct peer *peer)
     return bsearch(&rank, host->local_ranks, host->local_size, sizeof rank, compare_uint32) != NULL;
 }
 
+bool own_peer_is_drained(void)
+{
+    struct node_frame_count count = node_transport.count_frames(host->local_rank);
+
+    return count.sent == count.delivered;
+}
+
 /* Both sides come to the same answer, so a pair's frames never take two ways. */
 static const struct path *path_to(const struct peer *peer)
 {

@@ -57,6 +57,9 @@ static inline void peer_connect(struct peer *peer)
         peer_connect_slowly(peer);
 }
 
+/* Whether every frame that has left for this process itself has been delivered. */
+bool own_peer_is_drained(void);
+
 /* A hint that a connected peer is polling now, so that it would answer a frame at once. */
 static inline bool peer_is_attending(const struct peer *peer)
 {

@@ -45,10 +45,11 @@ static int start_array(struct datatype *type)
 static int add_dimension(struct datatype *type, struct selection selection)
 {
     int64_t step = type->extent;
-    struct layout_builder builder = {0};
+    struct layout_builder builder;
 
     if (__builtin_mul_overflow(step, selection.size, &type->extent))
         return layout_overflow();
+    builder_start(&builder, 0);
 
     struct loop block = loop_retain(type->item);
     int error = loop_repeat(&block, 0, selection.length, step);

@@ -88,21 +88,68 @@ static bool has_one_length(const struct blocks *blocks)
     return blocks->combiner == MPI_COMBINER_INDEXED_BLOCK || blocks->combiner == MPI_COMBINER_HINDEXED_BLOCK;
 }
 
+/* Gives a block's offset in bytes, and its length in items of `extent` bytes. */
+static ALWAYS_INLINE int read_block(const struct blocks *blocks, int64_t index, int64_t extent, int64_t *offset,
+                                    int64_t *length)
+{
+    bool counts_extents = blocks->combiner == MPI_COMBINER_INDEXED || blocks->combiner == MPI_COMBINER_INDEXED_BLOCK;
+
+    *length = number_at(blocks->lengths, has_one_length(blocks) ? 0 : index);
+    *offset = number_at(blocks->displacements, index);
+    if (UNLIKELY(*length < 0))
+        return ERROR(MPI_ERR_ARG, "array_of_blocklengths[%lld] is %lld", (long long)index, (long long)*length);
+    if (UNLIKELY(__builtin_mul_overflow(*offset, counts_extents ? extent : 1, offset)) && *length > 0)
+        return layout_overflow();
+    return MPI_SUCCESS;
+}
+
 static int add_block(struct datatype *type, struct layout_builder *builder, const struct blocks *blocks, int64_t index)
 {
     const struct datatype *part = type->recipe->types[blocks->combiner == MPI_COMBINER_STRUCT ? index : 0];
-    bool counts_extents = blocks->combiner == MPI_COMBINER_INDEXED || blocks->combiner == MPI_COMBINER_INDEXED_BLOCK;
-    int64_t length = number_at(blocks->lengths, has_one_length(blocks) ? 0 : index);
-    int64_t offset = number_at(blocks->displacements, index);
+    int64_t offset, length;
 
-    if (length < 0)
-        return ERROR(MPI_ERR_ARG, "array_of_blocklengths[%lld] is %lld", (long long)index, (long long)length);
+    TRY(read_block(blocks, index, part->extent, &offset, &length));
     if (length == 0)
         return MPI_SUCCESS;
-    if (counts_extents && __builtin_mul_overflow(offset, part->extent, &offset))
-        return layout_overflow();
     TRY(inherit_bounds(type, part, offset, length));
     return builder_add(builder, &part->item, offset, length, part->extent);
+}
+
+static int build_blocks(struct datatype *type, const struct blocks *blocks, int64_t count)
+{
+    struct layout_builder builder;
+    int error = MPI_SUCCESS;
+
+    builder_start(&builder, count);
+    for (int64_t i = 0; !error && i < count; i++)
+        error = add_block(type, &builder, blocks, i);
+    return builder_finish(&builder, error, &type->item);
+}
+
+/* Whether any number of its items is one run, with no bounds but those of its bytes. */
+static bool is_plain(const struct datatype *part)
+{
+    return part->is_contiguous && part->size > 0 && !part->has_sticky_bounds;
+}
+
+/* For blocks of one plain type. */
+static int build_runs(struct datatype *type, struct blocks blocks, int64_t count)
+{
+    struct loop item = type->recipe->types[0]->item;
+    struct block_list *list = runs_start(count);
+    int64_t runs = 0, offset, length;
+    int error = MPI_SUCCESS;
+
+    if (!list)
+        return ERROR_NO_MEMORY();
+    for (int64_t i = 0; i < count && !(error = read_block(&blocks, i, item.item_size, &offset, &length)); i++) {
+        if (length > 0 && (__builtin_add_overflow(offset, item.offset, &list->offsets[runs]) ||
+                           __builtin_mul_overflow(length, item.item_size, &list->starts[runs++]))) {
+            error = layout_overflow();
+            break;
+        }
+    }
+    return runs_finish(list, runs, error, &type->item);
 }
 
 static int check_blocks(const struct blocks *blocks, int64_t count)
@@ -127,16 +174,14 @@ static int create_blocks(int combiner, struct numbers count, struct numbers leng
     struct argument arguments[] = {
         {count, 1}, {lengths, has_one_length(&blocks) ? 1 : length}, {displacements, length}};
     bool is_struct = combiner == MPI_COMBINER_STRUCT;
-    struct layout_builder builder = {0};
     struct datatype *type;
-    int error = MPI_SUCCESS;
 
     TRY(check_blocks(&blocks, length));
     TRY(derived_begin(combiner, arguments, COUNT_OF(arguments), types, is_struct ? length : 1,
                       is_struct ? "array_of_types" : "oldtype", &type));
-    for (int64_t i = 0; !error && i < length; i++)
-        error = add_block(type, &builder, &blocks, i);
-    return derived_finish(type, builder_finish(&builder, error, &type->item), newtype);
+    if (!is_struct && length > SHORT_LIST && is_plain(type->recipe->types[0]))
+        return derived_finish(type, build_runs(type, blocks, length), newtype);
+    return derived_finish(type, build_blocks(type, &blocks, length), newtype);
 }
 
 static int create_resized(MPI_Datatype oldtype, struct numbers lower_bound, struct numbers extent,

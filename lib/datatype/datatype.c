@@ -15,7 +15,7 @@ int datatype_find_committed(MPI_Datatype handle, const char *argument, struct da
     return MPI_SUCCESS;
 }
 
-/* Frees all but the recipe. A type that has one joins `dead`, to let go of its parts later. */
+/* The type joins `dead`, to let go of its parts later. */
 static void dismantle(struct datatype *type, struct datatype **dead)
 {
     if (type->object.handle) {
@@ -25,12 +25,8 @@ static void dismantle(struct datatype *type, struct datatype **dead)
     loop_release(&type->item);
     loop_release(&type->items);
     free(type->given_name);
-    if (type->recipe) {
-        type->recipe->next = *dead;
-        *dead = type;
-    } else {
-        free(type);
-    }
+    type->recipe->next = *dead;
+    *dead = type;
 }
 
 void datatype_destroy(struct datatype *type)
@@ -44,7 +40,6 @@ void datatype_destroy(struct datatype *type)
         for (int64_t i = 0; i < type->recipe->type_count; i++)
             if (--type->recipe->types[i]->object.references == 0)
                 dismantle(type->recipe->types[i], &dead);
-        free(type->recipe);
         free(type);
     }
 }
@@ -80,8 +75,8 @@ static int set_size_and_bounds(struct datatype *type)
     return loop_repeat_endlessly(&type->items, type->extent);
 }
 
-/* One allocation holds the recipe and its arrays, the widest first. It has no types yet. */
-static struct recipe *create_recipe(int combiner, const struct argument *arguments, size_t argument_count,
+/* One allocation holds the type, its recipe and the recipe's arrays, the widest first. It has no parts yet. */
+static struct datatype *create_type(int combiner, const struct argument *arguments, size_t argument_count,
                                     int64_t type_count)
 {
     size_t size = sizeof(struct recipe) + (size_t)type_count * sizeof(struct datatype *);
@@ -89,10 +84,13 @@ static struct recipe *create_recipe(int combiner, const struct argument *argumen
     for (size_t i = 0; i < argument_count; i++)
         size += (size_t)arguments[i].count * number_size(arguments[i].numbers.kind);
 
-    struct recipe *recipe = malloc(size);
+    struct datatype *type = malloc(sizeof *type + size);
 
-    if (!recipe)
+    if (!type)
         return NULL;
+
+    struct recipe *recipe = (struct recipe *)(type + 1);
+    *type = (struct datatype){.object.references = 1, .alignment = 1, .padded_end = INT64_MIN, .recipe = recipe};
     *recipe = (struct recipe){.combiner = combiner, .types = (struct datatype **)(recipe + 1)};
 
     char *next = (char *)(recipe->types + type_count);
@@ -108,7 +106,7 @@ static struct recipe *create_recipe(int combiner, const struct argument *argumen
             recipe->counts[kind] += argument->count;
         }
     }
-    return recipe;
+    return type;
 }
 
 static int add_part(struct datatype *type, MPI_Datatype handle, const char *argument)
@@ -134,15 +132,11 @@ static int add_part(struct datatype *type, MPI_Datatype handle, const char *argu
 int derived_begin(int combiner, const struct argument *arguments, size_t argument_count, const MPI_Datatype *types,
                   int64_t type_count, const char *types_name, struct datatype **type)
 {
-    struct datatype *made = malloc(sizeof *made);
+    struct datatype *made = create_type(combiner, arguments, argument_count, type_count);
+    int error = MPI_SUCCESS;
 
     if (!made)
         return ERROR_NO_MEMORY();
-    *made = (struct datatype){.object.references = 1, .alignment = 1, .padded_end = INT64_MIN};
-    made->recipe = create_recipe(combiner, arguments, argument_count, type_count);
-
-    int error = made->recipe ? MPI_SUCCESS : ERROR_NO_MEMORY();
-
     for (int64_t i = 0; !error && i < type_count; i++)
         error = add_part(made, types[i], types_name);
     if (error) {

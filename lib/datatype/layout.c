@@ -6,6 +6,7 @@
 
 #include <assert.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
     UNROLL_LIMIT = 8, /* a block of no more runs than this is replaced by them, which saves a level */
@@ -61,50 +62,84 @@ bool loop_bounds(const struct loop *loop, int64_t *low, int64_t *high)
            !__builtin_sub_overflow(*high, *low, &span);
 }
 
-static void builder_clear(struct layout_builder *builder)
+void builder_start(struct layout_builder *builder, int64_t expected)
 {
-    for (int64_t i = 0; i < builder->count; i++)
-        loop_release(&builder->blocks[i]);
-    free(builder->blocks);
-    *builder = (struct layout_builder){0};
+    builder->blocks = builder->few;
+    builder->count = builder->size = 0;
+    builder->capacity = FEW_BLOCKS;
+    builder->expected = expected;
+    builder->low = INT64_MAX;
+    builder->high = INT64_MIN;
+    builder->has_loops = false;
 }
 
-static int account_for(struct layout_builder *builder, const struct loop *block)
+static void builder_clear(struct layout_builder *builder)
 {
-    int64_t low, high, span;
+    for (int64_t i = 0; builder->has_loops && i < builder->count; i++)
+        loop_release(&builder->blocks[i]);
+    if (builder->blocks != builder->few)
+        free(builder->blocks);
+}
 
-    if (!loop_bounds(block, &low, &high))
-        return layout_overflow();
-    builder->low = builder->count ? MIN(builder->low, low) : low;
-    builder->high = builder->count ? MAX(builder->high, high) : high;
+static NOINLINE int grow(struct layout_builder *builder)
+{
+    int64_t capacity = MAX(2 * builder->capacity, builder->expected);
+    bool were_few = builder->blocks == builder->few;
+    struct loop *blocks = reallocarray(were_few ? NULL : builder->blocks, (size_t)capacity, sizeof *blocks);
+
+    if (!blocks)
+        return ERROR_NO_MEMORY();
+    if (were_few)
+        memcpy(blocks, builder->few, sizeof builder->few);
+    builder->blocks = blocks;
+    builder->capacity = capacity;
+    return MPI_SUCCESS;
+}
+
+static inline int account_for(struct layout_builder *builder, int64_t low, int64_t high, int64_t size)
+{
+    int64_t span;
+
+    builder->low = MIN(builder->low, low);
+    builder->high = MAX(builder->high, high);
     if (__builtin_sub_overflow(builder->high, builder->low, &span) ||
-        __builtin_add_overflow(builder->size, loop_size(block), &builder->size))
+        __builtin_add_overflow(builder->size, size, &builder->size))
         return layout_overflow();
+    return MPI_SUCCESS;
+}
+
+static int append_run(struct layout_builder *builder, int64_t offset, int64_t size)
+{
+    struct loop *last = builder->count ? &builder->blocks[builder->count - 1] : NULL;
+    int64_t end;
+
+    if (__builtin_add_overflow(offset, size, &end))
+        return layout_overflow();
+    TRY(account_for(builder, offset, end, size));
+    if (last && loop_is_run(last) && last->offset + last->item_size == offset) {
+        last->item_size += size;
+        return MPI_SUCCESS;
+    }
+    if (builder->count == builder->capacity)
+        TRY(grow(builder));
+    builder->blocks[builder->count++] = loop_of_run(offset, size);
     return MPI_SUCCESS;
 }
 
 /* The builder takes a reference of its own. */
 static int append(struct layout_builder *builder, struct loop block)
 {
-    TRY(account_for(builder, &block));
-    if (builder->count) {
-        struct loop *last = &builder->blocks[builder->count - 1];
+    int64_t low, high;
 
-        if (loop_is_run(last) && loop_is_run(&block) && last->offset + last->item_size == block.offset) {
-            last->item_size += block.item_size;
-            return MPI_SUCCESS;
-        }
-    }
-    if (builder->count == builder->capacity) {
-        int64_t capacity = MAX(2 * builder->capacity, 8);
-        struct loop *blocks = reallocarray(builder->blocks, (size_t)capacity, sizeof *blocks);
-
-        if (!blocks)
-            return ERROR_NO_MEMORY();
-        builder->blocks = blocks;
-        builder->capacity = capacity;
-    }
+    if (loop_is_run(&block))
+        return append_run(builder, block.offset, block.item_size);
+    if (!loop_bounds(&block, &low, &high))
+        return layout_overflow();
+    TRY(account_for(builder, low, high, loop_size(&block)));
+    if (builder->count == builder->capacity)
+        TRY(grow(builder));
     builder->blocks[builder->count++] = loop_retain(block);
+    builder->has_loops = true;
     return MPI_SUCCESS;
 }
 
@@ -130,21 +165,12 @@ static int append_unrolled(struct layout_builder *builder, const struct loop *lo
     return MPI_SUCCESS;
 }
 
-static int unroll_small_blocks(struct layout_builder *builder)
+static bool has_small_blocks(const struct layout_builder *builder)
 {
-    struct layout_builder unrolled = {0};
-    int error = MPI_SUCCESS;
-    bool has_any = false;
-
-    for (int64_t i = 0; !has_any && i < builder->count; i++)
-        has_any = is_worth_unrolling(&builder->blocks[i]);
-    if (!has_any)
-        return MPI_SUCCESS;
-    for (int64_t i = 0; !error && i < builder->count; i++)
-        error = append_unrolled(&unrolled, &builder->blocks[i]);
-    builder_clear(builder);
-    *builder = unrolled;
-    return error;
+    for (int64_t i = 0; builder->has_loops && i < builder->count; i++)
+        if (is_worth_unrolling(&builder->blocks[i]))
+            return true;
+    return false;
 }
 
 static int64_t greatest_common_divisor(int64_t a, int64_t b)
@@ -158,6 +184,11 @@ static int64_t greatest_common_divisor(int64_t a, int64_t b)
     return a;
 }
 
+static bool is_worth_cutting(int64_t count, int64_t size, int64_t unit)
+{
+    return count > SHORT_LIST && unit <= SPLIT_SIZE && size / unit <= SPLIT_LIMIT * count;
+}
+
 /* The one size that all the builder's runs have or are worth cutting to, or 0. */
 static int64_t common_run_size(const struct layout_builder *builder)
 {
@@ -167,24 +198,13 @@ static int64_t common_run_size(const struct layout_builder *builder)
         if (builder->blocks[i].item_size != unit)
             unit = greatest_common_divisor(builder->blocks[i].item_size, unit);
 
-    int64_t pieces = builder->size / unit;
-    bool is_worth_cutting = builder->count > SHORT_LIST && unit <= SPLIT_SIZE && pieces <= SPLIT_LIMIT * builder->count;
-
-    return pieces == builder->count || is_worth_cutting ? unit : 0;
-}
-
-static bool has_only_runs(const struct layout_builder *builder)
-{
-    for (int64_t i = 0; i < builder->count; i++)
-        if (!loop_is_run(&builder->blocks[i]))
-            return false;
-    return true;
+    return builder->size / unit == builder->count || is_worth_cutting(builder->count, builder->size, unit) ? unit : 0;
 }
 
 /* One allocation holds the list and its arrays. */
 static struct block_list *allocate_list(const struct layout_builder *builder)
 {
-    bool is_runs = has_only_runs(builder);
+    bool is_runs = !builder->has_loops;
     int64_t run_size = is_runs ? common_run_size(builder) : 0;
     size_t count = (size_t)(run_size ? builder->size / run_size : builder->count);
     size_t start_count = run_size ? 0 : count + 1;
@@ -206,21 +226,21 @@ static struct block_list *allocate_list(const struct layout_builder *builder)
     return list;
 }
 
+static void fill_even_runs(int64_t *offsets, int64_t run_size, const struct layout_builder *builder, int64_t origin)
+{
+    for (const struct loop *run = builder->blocks, *end = run + builder->count; run < end; run++)
+        for (int64_t offset = run->offset - origin, left = run->item_size; left > 0; left -= run_size, offset += run_size)
+            *offsets++ = offset;
+}
+
 static void fill_list(struct block_list *list, const struct layout_builder *builder, int64_t origin)
 {
-    int64_t start = 0, piece = 0;
+    int64_t start = 0;
 
-    list->low = builder->low - origin;
-    list->high = builder->high - origin;
     for (int64_t i = 0; i < builder->count; i++) {
         struct loop block = builder->blocks[i];
 
         block.offset -= origin;
-        if (list->run_size) {
-            for (int64_t done = 0; done < block.item_size; done += list->run_size)
-                list->offsets[piece++] = block.offset + done;
-            continue;
-        }
         if (list->loops)
             list->loops[i] = loop_retain(block);
         if (list->offsets)
@@ -236,14 +256,19 @@ static void fill_list(struct block_list *list, const struct layout_builder *buil
 /* Makes a loop of one item, whose body is the builder's blocks. */
 static int make_list(const struct layout_builder *builder, struct loop *loop)
 {
-    assert(builder->blocks);
+    assert(builder->count > 0);
 
     struct block_list *list = allocate_list(builder);
     int64_t origin = builder->blocks[0].offset;
 
     if (!list)
         return ERROR_NO_MEMORY();
-    fill_list(list, builder, origin);
+    list->low = builder->low - origin;
+    list->high = builder->high - origin;
+    if (list->run_size)
+        fill_even_runs(list->offsets, list->run_size, builder, origin);
+    else
+        fill_list(list, builder, origin);
     *loop = (struct loop){.offset = origin, .count = 1, .item_size = builder->size, .body = list};
     return MPI_SUCCESS;
 }
@@ -251,9 +276,11 @@ static int make_list(const struct layout_builder *builder, struct loop *loop)
 /* Turns a loop into the one item of a new loop. */
 static int enclose(struct loop *loop)
 {
-    struct layout_builder builder = {0};
-    int error = append_unrolled(&builder, loop);
+    struct layout_builder builder;
 
+    builder_start(&builder, 0);
+
+    int error = append_unrolled(&builder, loop);
     loop_release(loop);
     if (!error)
         error = make_list(&builder, loop);
@@ -327,23 +354,126 @@ static bool is_regular(const struct layout_builder *builder)
     return true;
 }
 
-static int simplify(struct layout_builder *builder, struct loop *loop)
+static int simplify(const struct layout_builder *builder, struct loop *loop)
 {
-    if (builder->count == 0)
-        return MPI_SUCCESS;
-    if (!is_regular(builder))
-        TRY(unroll_small_blocks(builder));
     if (!is_regular(builder))
         return make_list(builder, loop);
     *loop = loop_retain(builder->blocks[0]);
     return loop_repeat(loop, 0, builder->count, builder->count > 1 ? builder->blocks[1].offset - loop->offset : 0);
 }
 
+static int simplify_unrolled(const struct layout_builder *builder, struct loop *loop)
+{
+    struct layout_builder unrolled;
+    int error = MPI_SUCCESS;
+
+    builder_start(&unrolled, builder->count);
+    for (int64_t i = 0; !error && i < builder->count; i++)
+        error = append_unrolled(&unrolled, &builder->blocks[i]);
+    if (!error)
+        error = simplify(&unrolled, loop);
+    builder_clear(&unrolled);
+    return error;
+}
+
 int builder_finish(struct layout_builder *builder, int error, struct loop *loop)
 {
     *loop = (struct loop){0};
-    if (!error)
-        error = simplify(builder, loop);
+    if (!error && builder->count > 0)
+        error = (has_small_blocks(builder) && !is_regular(builder) ? simplify_unrolled : simplify)(builder, loop);
     builder_clear(builder);
     return error;
+}
+
+/* ---- Lists of runs, made in place ---- */
+
+struct block_list *runs_start(int64_t capacity)
+{
+    struct block_list *list = malloc(sizeof *list + (2 * (size_t)capacity + 1) * sizeof(int64_t));
+
+    if (list) {
+        int64_t *offsets = (int64_t *)(list + 1);
+
+        *list = (struct block_list){.references = 1, .offsets = offsets, .starts = offsets + capacity, .height = 1};
+    }
+    return list;
+}
+
+/* Merges adjacent runs, and finds the bounds. Leaves the runs' sum in `starts[count]`. Returns false on overflow. */
+static bool merge_runs(struct block_list *list, int64_t count)
+{
+    int64_t *offsets = list->offsets, *sizes = list->starts;
+    int64_t low = INT64_MAX, high = INT64_MIN, end = 0, sum = 0, kept = 0;
+
+    for (int64_t i = 0; i < count; i++) {
+        int64_t offset = offsets[i], size = sizes[i];
+        bool is_adjacent = offset == end && kept > 0;
+
+        if (__builtin_add_overflow(offset, size, &end) || __builtin_add_overflow(sum, size, &sum))
+            return false;
+        low = MIN(low, offset);
+        high = MAX(high, end);
+        if (is_adjacent) {
+            sizes[kept - 1] += size;
+        } else {
+            offsets[kept] = offset;
+            sizes[kept++] = size;
+        }
+    }
+    sizes[kept] = sum;
+    list->count = kept;
+    list->low = low;
+    list->high = high;
+    return count == 0 || !__builtin_sub_overflow(high, low, &end);
+}
+
+/* Whether the builder would make the same list of them. If so, sets its `run_size`. */
+static bool is_simplest(struct block_list *list)
+{
+    const int64_t *offsets = list->offsets, *sizes = list->starts;
+    int64_t count = list->count, unit = sizes[0], regular = 2;
+
+    if (count <= SHORT_LIST)
+        return false;
+    for (int64_t i = 1; i < count; i++)
+        if (sizes[i] != unit)
+            unit = greatest_common_divisor(sizes[i], unit);
+    if (sizes[count] / unit != count)
+        return !is_worth_cutting(count, sizes[count], unit);
+    while (regular < count && offsets[regular] - offsets[regular - 1] == offsets[1] - offsets[0])
+        regular++;
+    list->run_size = unit;
+    return regular < count;
+}
+
+static struct loop loop_of_runs(struct block_list *list)
+{
+    int64_t *offsets = list->offsets, *starts = list->starts, count = list->count, origin = offsets[0];
+
+    for (int64_t i = 0; i < count; i++)
+        offsets[i] -= origin;
+    for (int64_t i = 0, start = 0; !list->run_size && i < count; i++) {
+        start += starts[i];
+        starts[i] = start - starts[i];
+    }
+    list->low -= origin;
+    list->high -= origin;
+    return (struct loop){.offset = origin, .count = 1, .item_size = starts[count], .body = list};
+}
+
+int runs_finish(struct block_list *list, int64_t count, int error, struct loop *loop)
+{
+    struct layout_builder builder;
+
+    if (!error && !merge_runs(list, count))
+        error = layout_overflow();
+    if (!error && is_simplest(list)) {
+        *loop = loop_of_runs(list);
+        return MPI_SUCCESS;
+    }
+    builder_start(&builder, list->count);
+    for (int64_t i = 0; !error && i < list->count; i++)
+        error = append_run(&builder, list->offsets[i], list->starts[i]);
+    free(list);
+    return builder_finish(&builder, error, loop);
 }

@@ -81,12 +81,20 @@ int loop_repeat(struct loop *loop, int64_t offset, int64_t count, int64_t stride
 /* The same without end, for a walk that is bounded by a number of bytes. */
 int loop_repeat_endlessly(struct loop *loop, int64_t stride);
 
-/* Blocks on their way to becoming one loop. It starts as all zeros. */
+enum { FEW_BLOCKS = 8 };
+
+/* Blocks on their way to becoming one loop. */
 struct layout_builder {
-    struct loop *blocks;
-    int64_t count, capacity;
+    struct loop *blocks; /* `few`, while they fit */
+    int64_t count, capacity, expected;
     int64_t size, low, high;
+    bool has_loops; /* some block is no single run */
+    struct loop few[FEW_BLOCKS];
 };
+
+/* `expected` is a guess at the number of blocks. */
+void builder_start(struct layout_builder *builder, int64_t expected);
+
 
 /* Appends `count` copies of `loop`, `stride` apart, from `offset`. Returns an error code. */
 int builder_add(struct layout_builder *builder, const struct loop *loop, int64_t offset, int64_t count, int64_t stride);
@@ -94,5 +102,12 @@ int builder_add(struct layout_builder *builder, const struct loop *loop, int64_t
 /* Makes the simplest loop that it can of the blocks, unless `error` says that adding one failed, and frees the builder.
  * Returns an error code; the caller releases the loop either way. */
 int builder_finish(struct layout_builder *builder, int error, struct loop *loop);
+
+/* A quicker way for many blocks that are all runs. The caller sets `offsets[i]` of the new list, and `starts[i]` to that
+ * run's size, which is not 0. NULL without memory. */
+struct block_list *runs_start(int64_t capacity);
+
+/* Like builder_finish(), for the first `count` of them. It frees the list or gives it to the loop. */
+int runs_finish(struct block_list *list, int64_t count, int error, struct loop *loop);
 
 #endif

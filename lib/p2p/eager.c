@@ -30,6 +30,23 @@ static bool is_eager(const struct request *request, const struct peer *peer)
     return request->bytes <= EAGER_MAX && request->mode != SEND_SYNCHRONOUS && !pair_with(peer)->is_throttling;
 }
 
+/* A message to this process goes straight into a receive that is posted, unless it would overtake another. A longer one
+ * takes a rendezvous, which lets other threads in while it copies. */
+static NOINLINE bool hand_over(struct request *send)
+{
+    enum { LONGEST = 1 << 20 };
+    struct request *receive =
+        send->bytes <= LONGEST && own_peer_is_drained() ? match_take_posted(send->route.envelope) : NULL;
+
+    if (!receive)
+        return false;
+    receive_matched(receive, send->route.envelope, send->bytes);
+    cursor_copy(&send->cursor, &receive->cursor, receive->bytes);
+    request_complete(receive);
+    request_complete(send);
+    return true;
+}
+
 /* The protocol is chosen only now, since the receiver may have throttled us while the message was in the backlog. */
 static bool resume_send(struct outgoing *outgoing, struct peer *peer)
 {
@@ -43,6 +60,8 @@ static bool resume_send(struct outgoing *outgoing, struct peer *peer)
         request_complete(request);
         return true;
     }
+    if (UNLIKELY(peer == own_peer) && cursor_remaining(cursor) == request->bytes && hand_over(request))
+        return true;
     if (cursor_remaining(cursor) == request->bytes && !is_eager(request, peer))
         return rendezvous_send(request);
     do {

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <search.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -63,7 +64,7 @@ static void discard(struct allocation *allocation)
     free(allocation);
 }
 
-void *heap_allocate(struct heap *heap, size_t size)
+static void *allocate_anew(struct heap *heap, size_t size)
 {
     const struct segment *segment = heap->extents.segment;
     struct allocation *allocation = malloc(sizeof *allocation);
@@ -87,12 +88,44 @@ void *heap_allocate(struct heap *heap, size_t size)
     return NULL;
 }
 
+static void drop_spares(struct heap *heap)
+{
+    while (heap->spare_count > 0) {
+        struct allocation *spare = heap->spares[--heap->spare_count];
+
+        tdelete(spare, &allocations, compare_allocations);
+        discard(spare);
+    }
+}
+
+void *heap_allocate(struct heap *heap, size_t size)
+{
+    if (size <= (size_t)getpagesize() && heap->spare_count > 0)
+        return memset((void *)heap->spares[--heap->spare_count]->address, 0, size);
+    return allocate_anew(heap, size);
+}
+
+static bool keep_as_spare(struct allocation *allocation)
+{
+    struct heap *heap = allocation->heap;
+
+    if (!heap || allocation->size > (size_t)getpagesize() || heap->spare_count == SPARE_PAGES_MAX)
+        return false;
+    if (allocation->has_snapshot)
+        snapshot_remove(&allocation->snapshot);
+    allocation->has_snapshot = false;
+    heap->spares[heap->spare_count++] = allocation;
+    return true;
+}
+
 bool heap_release(void *address)
 {
     struct allocation *allocation = allocation_at(address);
 
     if (!allocation || allocation->address != (uintptr_t)address)
         return false;
+    if (keep_as_spare(allocation))
+        return true;
     tdelete(allocation, &allocations, compare_allocations);
     discard(allocation);
     return true;
@@ -110,6 +143,7 @@ bool heap_copy_on_fork(void *address)
 /* Blocks that were never freed stay mapped, and the file stays open for their snapshots. */
 void heap_close(struct heap *heap)
 {
+    drop_spares(heap);
     LIST_EACH (link, &heap->allocations) {
         struct allocation *allocation = CONTAINER_OF(link, struct allocation, link);
 

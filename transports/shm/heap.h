@@ -4,9 +4,14 @@
 #include "support/list.h"
 #include "transports/shm/extents.h"
 
+enum { SPARE_PAGES_MAX = 8 };
+
 struct heap {
     struct extents extents;
     struct list allocations;
+    /* Freed blocks of one page, which stay mapped. Each window has one, and a new one costs more than all the rest. */
+    struct allocation *spares[SPARE_PAGES_MAX];
+    unsigned spare_count;
 };
 
 void *heap_allocate(struct heap *heap, size_t size);
