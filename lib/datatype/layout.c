@@ -229,7 +229,8 @@ static struct block_list *allocate_list(const struct layout_builder *builder)
 static void fill_even_runs(int64_t *offsets, int64_t run_size, const struct layout_builder *builder, int64_t origin)
 {
     for (const struct loop *run = builder->blocks, *end = run + builder->count; run < end; run++)
-        for (int64_t offset = run->offset - origin, left = run->item_size; left > 0; left -= run_size, offset += run_size)
+        for (int64_t offset = run->offset - origin, left = run->item_size; left > 0;
+             left -= run_size, offset += run_size)
             *offsets++ = offset;
 }
 

@@ -95,7 +95,6 @@ struct layout_builder {
 /* `expected` is a guess at the number of blocks. */
 void builder_start(struct layout_builder *builder, int64_t expected);
 
-
 /* Appends `count` copies of `loop`, `stride` apart, from `offset`. Returns an error code. */
 int builder_add(struct layout_builder *builder, const struct loop *loop, int64_t offset, int64_t count, int64_t stride);
 
@@ -103,8 +102,8 @@ int builder_add(struct layout_builder *builder, const struct loop *loop, int64_t
  * Returns an error code; the caller releases the loop either way. */
 int builder_finish(struct layout_builder *builder, int error, struct loop *loop);
 
-/* A quicker way for many blocks that are all runs. The caller sets `offsets[i]` of the new list, and `starts[i]` to that
- * run's size, which is not 0. NULL without memory. */
+/* A quicker way for many blocks that are all runs. The caller sets `offsets[i]` of the new list, and `starts[i]` to
+ * that run's size, which is not 0. NULL without memory. */
 struct block_list *runs_start(int64_t capacity);
 
 /* Like builder_finish(), for the first `count` of them. It frees the list or gives it to the loop. */
