@@ -4,7 +4,6 @@ library_sources += files(
   'engine.c',
   'jobs/control_connection.c',
   'jobs/dial.c',
-  'jobs/greeting.c',
   'jobs/job.c',
   'jobs/link.c',
   'jobs/listener.c',

@@ -1,7 +1,8 @@
 #include "lib/dynamic/port_name.h"
 
 #include "lib/core/text.h"
-#include "progress/jobs/sockets.h"
+#include "support/greeting.h"
+#include "support/internet.h"
 #include "support/text.h"
 
 #include <inttypes.h>
@@ -13,11 +14,11 @@ enum { SHOWN_MAX = 40 }; /* characters of a bad name; the secret starts later */
 
 void port_name_format(const struct listener_address *address, char name[MPI_MAX_PORT_NAME])
 {
-    char *end = name + MPI_MAX_PORT_NAME, interface[INTERFACE_TEXT_MAX];
+    char *end = name + MPI_MAX_PORT_NAME, interface[IP_TEXT_MAX];
 
     name += snprintf(name, (size_t)(end - name), PREFIX "%d", WIRE_VERSION);
     for (uint32_t i = 0; i < address->interface_count; i++) {
-        interface_format(address->interfaces[i], interface);
+        ip_format(address->interfaces[i], interface);
         name += snprintf(name, (size_t)(end - name), "+%s", interface);
     }
     name += snprintf(name, (size_t)(end - name), "-%" PRIu32 "-%016" PRIx64 "-%016" PRIx64 "-", address->tcp_port,
@@ -42,12 +43,12 @@ static bool take_number(const char **text, size_t base, size_t fewest_digits, si
 static bool take_interfaces(const char **text, struct listener_address *address)
 {
     while (address->interface_count < LISTENER_INTERFACES_MAX && take_word(text, "+")) {
-        char interface[INTERFACE_TEXT_MAX];
+        char interface[IP_TEXT_MAX];
         size_t length = MIN(strcspn(*text, "+-"), sizeof interface - 1);
 
         text_copy(interface, *text, length);
         *text += length;
-        if (!interface_parse(interface, address->interfaces[address->interface_count++]))
+        if (!ip_parse(interface, address->interfaces[address->interface_count++]))
             return false;
     }
     return true;

@@ -12,7 +12,6 @@
 
 enum {
     LISTENER_INTERFACES_MAX = 8,
-    WIRE_VERSION = 1,             /* of all between jobs: greetings, messages, contact addresses and frames */
     CONTROL_PATIENCE_SECONDS = 10 /* another host that is silent for so long counts as dead */
 };
 

@@ -2,7 +2,7 @@
  * taken. Only one attempt at a time shows its proof, so the listener never gets two connections for one dial. */
 #include "progress/jobs/dial.h"
 
-#include "progress/jobs/greeting.h"
+#include "support/greeting.h"
 #include "progress/jobs/sockets.h"
 #include "progress/start.h"
 #include "progress/watch.h"
@@ -56,12 +56,12 @@ static struct attempt *find_attempt(struct dial *dial, enum stage stage)
 static void set_cause(struct attempt *attempt, const char *text)
 {
     struct dial *dial = attempt->dial;
-    char interface[INTERFACE_TEXT_MAX];
+    char interface[IP_TEXT_MAX];
 
     if (dial->has_cause_from_listener)
         return;
     if (attempt->interface) {
-        interface_format(attempt->interface, interface);
+        ip_format(attempt->interface, interface);
         snprintf(dial->cause, sizeof dial->cause, "%s (at %s, TCP port %u)", text, interface, dial->address.tcp_port);
     } else {
         snprintf(dial->cause, sizeof dial->cause, "%s", text);
@@ -91,15 +91,7 @@ static void fail_to_reach(struct attempt *attempt, int error)
 
 static void fail_by_verdict(struct attempt *attempt, uint32_t verdict)
 {
-    static const char *const texts[] = {
-        [VERDICT_WELCOME] = "what answers there does not know the secret",
-        [VERDICT_WRONG_KEY] = "the secret is wrong",
-        [VERDICT_OTHER_USER] = "it belongs to another user",
-        [VERDICT_NOT_UNDERSTOOD] = "it does not understand this version of minimpi",
-        [VERDICT_SAME_HOST] = "it takes no TCP connection from its own host",
-    };
-
-    fail(attempt, "%s", texts[verdict < COUNT_OF(texts) ? verdict : VERDICT_NOT_UNDERSTOOD]);
+    fail(attempt, "%s", verdict_text(verdict));
     attempt->dial->has_cause_from_listener = true;
 }
 
@@ -114,7 +106,7 @@ static void pause_attempt(struct attempt *attempt)
 static void start_attempt(struct attempt *attempt)
 {
     const struct listener_address *address = &attempt->dial->address;
-    int socket = attempt->interface ? socket_dial_remotely(attempt->interface, address->tcp_port)
+    int socket = attempt->interface ? socket_dial_remotely(attempt->interface, address->tcp_port, &control_keepalive)
                                     : socket_dial_locally(address->token);
 
     attempt->stage = AWAITS_CHALLENGE;
@@ -131,13 +123,20 @@ static void start_attempt(struct attempt *attempt)
     }
 }
 
+static uint64_t proof_of(const struct attempt *attempt, enum prover prover)
+{
+    const struct listener_address *address = &attempt->dial->address;
+
+    return greeting_proof(address->key, address->token, prover, &attempt->of_listener, &attempt->own);
+}
+
 static void show_proof(struct attempt *attempt)
 {
     if (!challenge_make(&attempt->own)) {
-        fail(attempt, "%s", progress_problem());
+        fail(attempt, "cannot get random bytes: %s", strerror(errno));
         return;
     }
-    uint64_t proof = greeting_proof(&attempt->dial->address, PROVER_DIALLER, &attempt->of_listener, &attempt->own);
+    uint64_t proof = proof_of(attempt, PROVER_DIALLER);
     attempt->stage = AWAITS_VERDICT;
     if (greeting_send(attempt->watch.descriptor, VERDICT_WELCOME, &attempt->own, proof))
         return;
@@ -182,7 +181,7 @@ static bool handle_greeting(struct attempt *attempt)
     }
     if (greeting->verdict == VERDICT_WELCOME && attempt->stage == AWAITS_VERDICT &&
         greeting->proof ==
-            greeting_proof(&attempt->dial->address, PROVER_LISTENER, &attempt->of_listener, &attempt->own))
+            proof_of(attempt, PROVER_LISTENER))
         return true;
     fail_by_verdict(attempt, greeting->verdict);
     return false;

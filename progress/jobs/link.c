@@ -380,10 +380,10 @@ const unsigned char *link_find_secret(struct minimpi_name name)
 void link_describe(struct minimpi_name name, char *text, size_t size)
 {
     const struct link *link = link_find(name);
-    char host[INTERFACE_TEXT_MAX] = "";
+    char host[IP_TEXT_MAX] = "";
 
     if (link && link->contact.listener.interface_count > 0)
-        interface_format(link->contact.listener.interfaces[0], host);
+        ip_format(link->contact.listener.interfaces[0], host);
     snprintf(text, size, "rank %u of a connected job%s%s", name.rank, *host ? " on " : "", host);
 }
 

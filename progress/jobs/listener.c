@@ -1,7 +1,7 @@
 /* Listeners. A connection is a guest until it has shown the key. Guests are few and short-lived, and the oldest makes
  * room for a newcomer, so strangers can hold up nobody. A dialler that loses its place tries again. */
 #include "progress/jobs/dial.h"
-#include "progress/jobs/greeting.h"
+#include "support/greeting.h"
 #include "progress/jobs/sockets.h"
 #include "progress/start.h"
 #include "progress/watch.h"
@@ -72,12 +72,18 @@ static void turn_away(struct guest *guest, enum verdict verdict)
     dismiss(guest);
 }
 
+static uint64_t proof_of(const struct guest *guest, enum prover prover)
+{
+    const struct listener_address *address = &guest->entrance->listener->address;
+
+    return greeting_proof(address->key, address->token, prover, &guest->challenge, &guest->hearing.greeting.challenge);
+}
+
 static void admit(struct guest *guest)
 {
     struct listener *listener = guest->entrance->listener;
     int socket = guest->watch.descriptor;
-    uint64_t proof =
-        greeting_proof(&listener->address, PROVER_LISTENER, &guest->challenge, &guest->hearing.greeting.challenge);
+    uint64_t proof = proof_of(guest, PROVER_LISTENER);
 
     watch_stop(&guest->watch);
     dismiss(guest);
@@ -102,8 +108,7 @@ static void hear_guest(struct watch *watch)
         dismiss(guest);
     else if (heard != HEARD_ALL)
         turn_away(guest, VERDICT_NOT_UNDERSTOOD);
-    else if (greeting->proof != greeting_proof(&guest->entrance->listener->address, PROVER_DIALLER, &guest->challenge,
-                                               &greeting->challenge))
+    else if (greeting->proof != proof_of(guest, PROVER_DIALLER))
         turn_away(guest, VERDICT_WRONG_KEY);
     else
         admit(guest);
@@ -133,7 +138,7 @@ static bool seat(struct entrance *entrance, int socket)
 }
 
 /* TCP does not say who is calling, so the processes of this host must use the Unix socket. */
-static enum verdict judge_origin(const struct entrance *entrance, int socket, const unsigned char from[INTERFACE_SIZE])
+static enum verdict judge_origin(const struct entrance *entrance, int socket, const unsigned char from[IP_SIZE])
 {
     if (entrance->lobby == &local_lobby)
         return local_socket_is_of_same_user(socket) ? VERDICT_WELCOME : VERDICT_OTHER_USER;
@@ -149,7 +154,7 @@ static void rest(struct entrance *entrance)
 static void answer(struct watch *watch)
 {
     struct entrance *entrance = CONTAINER_OF(watch, struct entrance, watch);
-    unsigned char from[INTERFACE_SIZE] = {0};
+    unsigned char from[IP_SIZE] = {0};
 
     if (watch->descriptor < 0) {
         if (!watch_start(watch, entrance->listening_socket))
@@ -203,7 +208,7 @@ static bool open_entrances(struct listener *listener)
         return explain_failure("list the network interfaces");
     return open_entrance(&listener->local, socket_listen_locally(address->token)) &&
            (address->interface_count == 0 ||
-            open_entrance(&listener->remote, socket_listen_remotely(&address->tcp_port)));
+            open_entrance(&listener->remote, socket_listen_remotely(&address->tcp_port, &control_keepalive)));
 }
 
 struct listener *listener_open(void (*arrive)(void *owner, struct control_connection *connection), void *owner,

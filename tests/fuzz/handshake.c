@@ -61,7 +61,7 @@ static int meet_dialler(void)
     int listening_socket = socket_listen_locally(address.token);
 
     REQUIRE(listening_socket >= 0 && control_connection_dial(&address, &handlers, NULL));
-    int socket = socket_accept(listening_socket, (unsigned char[INTERFACE_SIZE]){0});
+    int socket = socket_accept(listening_socket, (unsigned char[IP_SIZE]){0});
     close(listening_socket);
     return socket;
 }

@@ -1,5 +1,5 @@
 /* Listeners and control connections within one process: messages, descriptors, ends, and who is turned away. */
-#include "progress/jobs/greeting.h"
+#include "support/greeting.h"
 #include "progress/jobs/sockets.h"
 #include "progress/watch.h"
 #include "support/compiler.h"
@@ -203,7 +203,7 @@ static void garbage_and_other_versions_are_told_so(void **state)
 /* Something else listens under the listener's name, and says all this at once. */
 static void expect_refusal_of_impostor(const struct greeting greetings[], size_t count, const char *cause)
 {
-    unsigned char from[INTERFACE_SIZE], heard[256];
+    unsigned char from[IP_SIZE], heard[256];
     int listening_socket = socket_listen_locally(++address.token);
 
     callers[0] = (struct side){0};

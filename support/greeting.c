@@ -1,13 +1,28 @@
-#include "progress/jobs/greeting.h"
+#include "support/greeting.h"
 
-#include "progress/start.h"
-#include "support/siphash.h"
+#include "support/compiler.h"
 
 #include <errno.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/socket.h>
 
 static const struct greeting blank = {.magic = "minimpi", .version = WIRE_VERSION};
+
+const char *verdict_text(uint32_t verdict)
+{
+    static const char *const texts[] = {
+        [VERDICT_WELCOME] = "what answers there does not know the secret",
+        [VERDICT_WRONG_KEY] = "the secret is wrong",
+        [VERDICT_OTHER_USER] = "it belongs to another user",
+        [VERDICT_NOT_UNDERSTOOD] = "it does not understand this version of minimpi",
+        [VERDICT_SAME_HOST] = "it takes no TCP connection from its own host",
+        [VERDICT_UNEXPECTED] = "the process there expects no call from this one",
+        [VERDICT_CROSSED] = "it has another connection to this process",
+    };
+
+    return texts[verdict < COUNT_OF(texts) ? verdict : VERDICT_NOT_UNDERSTOOD];
+}
 
 enum heard greeting_receive(int socket, struct hearing *hearing)
 {
@@ -40,18 +55,18 @@ bool greeting_send(int socket, enum verdict verdict, const struct challenge *cha
 
 bool challenge_make(struct challenge *challenge)
 {
-    return progress_random(challenge, sizeof *challenge);
+    return getrandom(challenge, sizeof *challenge, 0) == sizeof *challenge;
 }
 
-uint64_t greeting_proof(const struct listener_address *address, enum prover prover, const struct challenge *of_listener,
+uint64_t greeting_proof(const unsigned char key[SIPHASH_KEY_SIZE], uint64_t subject, enum prover prover, const struct challenge *of_listener,
                         const struct challenge *of_dialler)
 {
     const uint64_t words[] = {prover,
-                              address->token,
+                              subject,
                               of_listener->words[0],
                               of_listener->words[1],
                               of_dialler->words[0],
                               of_dialler->words[1]};
 
-    return siphash(address->key, words, sizeof words);
+    return siphash(key, words, sizeof words);
 }

@@ -5,12 +5,27 @@
  *   listener: its verdict, and its proof if that is a welcome
  *
  * A listener that turns a connection away sooner says why in place of the challenge. */
-#ifndef PROGRESS_JOBS_GREETING_H
-#define PROGRESS_JOBS_GREETING_H
+#ifndef SUPPORT_GREETING_H
+#define SUPPORT_GREETING_H
 
-#include "progress/jobs/control_connection.h"
+#include "support/siphash.h"
 
-enum verdict { VERDICT_WELCOME, VERDICT_WRONG_KEY, VERDICT_OTHER_USER, VERDICT_NOT_UNDERSTOOD, VERDICT_SAME_HOST };
+#include <stdbool.h>
+
+enum { WIRE_VERSION = 1 }; /* of greetings, and of all between jobs: messages, contact addresses and frames */
+
+enum verdict {
+    VERDICT_WELCOME,
+    VERDICT_WRONG_KEY,
+    VERDICT_OTHER_USER,
+    VERDICT_NOT_UNDERSTOOD,
+    VERDICT_SAME_HOST,
+    VERDICT_UNEXPECTED,
+    VERDICT_CROSSED, /* another connection between the two is to be used */
+};
+
+/* Why a dial has failed that ended with this verdict. */
+const char *verdict_text(uint32_t verdict);
 
 struct challenge {
     uint64_t words[2];
@@ -38,11 +53,13 @@ enum heard greeting_receive(int socket, struct hearing *hearing);
 /* `challenge` may be NULL. A socket always has room for greetings, so they never wait. False with errno on failure. */
 bool greeting_send(int socket, enum verdict verdict, const struct challenge *challenge, uint64_t proof);
 
+/* False with errno on failure. */
 bool challenge_make(struct challenge *challenge);
 
 enum prover { PROVER_LISTENER, PROVER_DIALLER };
 
-uint64_t greeting_proof(const struct listener_address *address, enum prover prover, const struct challenge *of_listener,
+/* `subject` stands for whatever else the two must agree on. */
+uint64_t greeting_proof(const unsigned char key[SIPHASH_KEY_SIZE], uint64_t subject, enum prover prover, const struct challenge *of_listener,
                         const struct challenge *of_dialler);
 
 #endif
