@@ -67,6 +67,7 @@ transport_sources = []
 library_sources = []
 subdir('support')
 subdir('transports/shm')
+subdir('transports/tcp')
 subdir('transports/contexts')
 subdir('progress')
 subdir('lib')

@@ -20,6 +20,8 @@ static struct {
     size_t header_size; /* zero if there is no handler, which no frame matches */
 } kinds[UINT8_MAX + 1];
 
+static frame_placer *placers[FRAME_KINDS];
+
 /* What the current resume has met. */
 static bool has_sent, was_refused;
 
@@ -32,6 +34,18 @@ void channel_handle(unsigned kind, size_t header_size, frame_handler *handler)
     assert(kind < FRAME_KINDS && header_size % 8 == 0 && header_size <= MINIMPI_HEADER_MAX);
     kinds[kind].handler = handler;
     kinds[kind].header_size = header_size;
+}
+
+void channel_place_with(unsigned kind, frame_placer *placer)
+{
+    placers[kind] = placer;
+}
+
+void *channel_place(void *peer, const void *header, size_t header_size, size_t size)
+{
+    uint8_t kind = *(const uint8_t *)header;
+
+    return kinds[kind].header_size == header_size && placers[kind] ? placers[kind](peer, header, size) : NULL;
 }
 
 void channel_refuse(const struct peer *peer, const char *what)

@@ -24,6 +24,11 @@ typedef void frame_handler(struct peer *peer, const void *header, const void *pa
 /* Frames of this kind with a header of another size are refused. */
 void channel_handle(unsigned kind, size_t header_size, frame_handler *handler);
 
+/* Says where the payload of a frame that is on its way belongs, or NULL. The handler may then find it there. It must
+ * change nothing, and the memory must stay valid until the handler has run or the peer is lost. */
+typedef void *frame_placer(struct peer *peer, const void *header, size_t size);
+void channel_place_with(unsigned kind, frame_placer *placer);
+
 /* For a frame that no correct peer sends: ends the job. */
 COLD _Noreturn void channel_refuse(const struct peer *peer, const char *what);
 
@@ -86,6 +91,7 @@ extern INTERNAL struct channels channels;
 void channels_open(void);
 
 void channel_deliver(void *peer, const void *header, size_t header_size, const void *payload, size_t size);
+void *channel_place(void *peer, const void *header, size_t header_size, size_t size);
 
 /* Resumes what is queued for the blocked peers. Returns whether anything moved. */
 bool channels_resume(void);

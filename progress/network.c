@@ -13,7 +13,10 @@
 #include "progress/settings.h"
 #include "progress/start.h"
 #include "support/capacity.h"
+#include "support/message.h"
 #include "support/system.h"
+#include "transports/builtin.h"
+#include "transports/contexts/plan.h"
 
 #include <errno.h>
 #include <glob.h>
@@ -24,8 +27,12 @@
 
 struct proposal {
     unsigned char secret[MINIMPI_SECRET_SIZE];
+    char provider[sizeof paths.network.port.provider];
+    uint32_t least_fit;
     char network[SETTING_TEXT_MAX]; /* a value of MINIMPI_NETWORK other than auto; sent only as far as it goes */
 };
+
+static const char *const plugins[] = {"ucx", "ofi"};
 
 static struct minimpi_host *host;
 static const struct key_value_store *kvs;
@@ -101,37 +108,44 @@ static bool has_network_device(void)
     bool has_any = glob(RDMA_DEVICES, GLOB_BRACE | GLOB_NOSORT, NULL, &devices) == 0;
 
     globfree(&devices);
-    return has_any;
+    return has_any || adapter_survey().sharing;
 }
 
-/* Returns the best of the networks that open here, or NULL, and may leave it open. Loading one can take a quarter of a
- * second, so where there are only sockets the first that is good at them will do. */
-static const char *choose_network(void)
+/* Returns the plugin that suits a device best, and may leave it open; or NULL, with each one's excuse in `tried`. */
+static const char *choose_plugin(char *tried, size_t size)
 {
-    static const char *const candidates[] = {"ucx", "ofi"};
-    enum minimpi_fit enough = has_network_device() ? MINIMPI_FIT_NATIVE : MINIMPI_FIT_SOCKETS, best_fit = 0;
     const char *best = NULL;
-    char tried[400] = "";
 
-    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
-        if (!network_context_open(candidates[i])) {
-            if (network_context_is_lacking())
-                return NULL;
-            snprintf(tried + strlen(tried), sizeof tried - strlen(tried), "%s%s", *tried ? "; " : "",
-                     progress_problem());
+    host->least_fit = MINIMPI_FIT_DEVICE;
+    for (size_t i = 0; i < COUNT_OF(plugins); i++) {
+        if (!network_context_open(plugins[i])) {
+            snprintf(tried + strlen(tried), size - strlen(tried), "; %s", progress_problem());
             continue;
         }
-        if (paths.network.port.fit >= enough)
-            return candidates[i];
-        if (!best || paths.network.port.fit > best_fit) {
-            best = candidates[i];
-            best_fit = paths.network.port.fit;
-        }
+        if (paths.network.port.fit == MINIMPI_FIT_NATIVE || (!best && i + 1 == COUNT_OF(plugins)))
+            return plugins[i];
+        best = best ? best : plugins[i];
         path_close(&paths.network);
     }
-    if (!best)
-        progress_explain("the job needs a network, and none works: %s", tried);
     return best;
+}
+
+/* NULL if the device's contexts are all taken. Where there is no device, no library is loaded. */
+static const char *choose_network(void)
+{
+    char tried[900] = "";
+    const char *plugin = has_network_device() ? choose_plugin(tried, sizeof tried) : NULL;
+
+    if (*tried && network_context_is_lacking())
+        return NULL;
+    if (plugin)
+        return plugin;
+    if (*tried)
+        message_print("falling back to TCP, since the network device on %s cannot be used (MINIMPI_NETWORK=tcp hides "
+                      "this)%s",
+                      node_name(), tried);
+    host->least_fit = MINIMPI_FIT_FALLBACK;
+    return builtin_network.name;
 }
 
 static bool is_automatic(void)
@@ -148,6 +162,7 @@ void network_init(struct minimpi_host *job_host, const struct key_value_store *j
     host->find_secret = find_secret;
     host->describe = describe;
     host->lose = lose;
+    host->silence_max = settings.silence_milliseconds * MILLISECOND;
     network_context_init(host, kvs);
 }
 
@@ -163,13 +178,28 @@ static bool make_proposal(const char *name)
     if (!has_secret && !progress_random(host->secret, sizeof host->secret))
         return false;
     has_secret = true;
+    host->least_fit = MINIMPI_FIT_FALLBACK;
     if (!name || !*name)
         name = is_automatic() ? choose_network() : settings.network;
     if (!name)
         return false;
+    proposal = (struct proposal){.least_fit = host->least_fit};
     memcpy(proposal.secret, host->secret, sizeof proposal.secret);
     snprintf(proposal.network, sizeof proposal.network, "%s", name);
     return true;
+}
+
+/* Which of a device's providers works shows only in opening it. If none does, that is found again after the fence. */
+static bool publish_proposal(void)
+{
+    if (!make_proposal(NULL))
+        return false;
+    if (!is_automatic() && has_network_device())
+        network_context_open(proposal.network);
+    if (paths.network.transport)
+        memcpy(proposal.provider, paths.network.port.provider, sizeof proposal.provider);
+    host->provider = proposal.provider;
+    return kvs->put("proposal", &proposal, offsetof(struct proposal, network) + strlen(proposal.network));
 }
 
 bool network_propose(void)
@@ -178,8 +208,7 @@ bool network_propose(void)
     limit_registration();
     if (!network_context_announce())
         return false;
-    return host->self.rank != 0 ||
-           (make_proposal(NULL) && kvs->put("proposal", &proposal, sizeof proposal.secret + strlen(proposal.network)));
+    return host->self.rank != 0 || publish_proposal();
 }
 
 static bool accept_proposal(void)
@@ -195,6 +224,8 @@ static bool accept_proposal(void)
         return false;
     }
     memcpy(host->secret, proposal.secret, sizeof host->secret);
+    host->provider = proposal.provider;
+    host->least_fit = proposal.least_fit;
     return true;
 }
 
@@ -205,8 +236,11 @@ bool network_join(void)
 
     if (host->self.rank != 0 && !accept_proposal())
         return false;
-    return network_context_fence(network_context_settle(proposal.network) &&
-                                 kvs->put("network", port->address, port->address_size) &&
+
+    bool has_way = network_context_settle(proposal.network);
+    if (!has_way && host->least_fit >= MINIMPI_FIT_DEVICE)
+        progress_explain("%s; rank 0 has a device, and MINIMPI_NETWORK=tcp does without", progress_problem());
+    return network_context_fence(has_way && kvs->put("network", port->address, port->address_size) &&
                                  kvs->put("host", node, strlen(node)));
 }
 
@@ -232,9 +266,19 @@ void network_watch(void)
     loop_note_news(); /* a thread that sleeps already must add the network's descriptor */
 }
 
+/* The ranks of a job do not agree here, so only one that has no others is free to choose its provider. */
 static bool open_alone(const char *name)
 {
+    host->provider = host->job_size == 1 ? NULL : "";
     return make_proposal(name) && (paths.network.transport || network_context_open(proposal.network));
+}
+
+static bool is_our_network(const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(plugins); i++)
+        if (strcmp(name, plugins[i]) == 0)
+            return true;
+    return strcmp(name, builtin_network.name) == 0;
 }
 
 bool network_load(const char *label)
@@ -242,8 +286,8 @@ bool network_load(const char *label)
     char own[CONTACT_NETWORK_MAX];
 
     network_label(own, sizeof own);
-    /* Another job may choose among our plugins, but never names a file to load. */
-    bool is_ours = !*own && (strcmp(label, "ucx") == 0 || strcmp(label, "ofi") == 0);
+    /* Another job may choose among our networks, but never names a file to load. */
+    bool is_ours = !*own && is_our_network(label);
     if (*label && !is_ours && strcmp(label, own) != 0) {
         progress_explain("the other job uses the network %s, and this one %s; give both the same MINIMPI_NETWORK",
                          label, *own ? own : "auto");

@@ -3,6 +3,7 @@
 #include "progress/path.h"
 #include "progress/start.h"
 #include "support/descriptor.h"
+#include "transports/builtin.h"
 
 #include <dlfcn.h>
 #include <limits.h>
@@ -59,6 +60,8 @@ const struct minimpi_transport *plugin_open(const char *name, const struct minim
     *port = PORT_CLOSED;
     if (strchr(name, '/'))
         transport = load(name);
+    else if (strcmp(name, builtin_network.name) == 0)
+        transport = &builtin_network;
     else if (find_plugin(name, path))
         transport = load(path);
     if (transport && SPARING_STANDARD_DESCRIPTORS(transport->open(host, port)) != 0)

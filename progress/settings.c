@@ -23,6 +23,7 @@ enum setting_kind {
     COUNT,          /* likewise, and at least 1 */
     SECONDS,        /* the value is in milliseconds */
     CHOICE_OR_PATH, /* the value is text */
+    TEXT,           /* which its user checks */
     DIRECTORY,      /* the value is an absolute path */
 };
 
@@ -32,7 +33,25 @@ static const struct setting {
     void *value;
     const char *choices[CHOICES_MAX];
 } table[] = {
-    {PREFIX "NETWORK", "auto", "the transport between nodes", CHOICE_OR_PATH, settings.network, {"auto", "ucx", "ofi"}},
+    {PREFIX "NETWORK",
+     "auto",
+     "the transport between nodes",
+     CHOICE_OR_PATH,
+     settings.network,
+     {"auto", "tcp", "ucx", "ofi"}},
+    {PREFIX "TCP_INTERFACES",
+     "all",
+     "the names or subnets of the interfaces that tcp uses, the best first",
+     TEXT,
+     settings.tcp_interfaces,
+     {NULL}},
+    {PREFIX "TCP_PORTS", "any", "the range of ports on which tcp listens", TEXT, settings.tcp_ports, {NULL}},
+    {PREFIX "SILENCE_SECONDS",
+     "900",
+     "how long another host of the job may be silent before the job ends; 0 is for ever",
+     SECONDS,
+     &settings.silence_milliseconds,
+     {NULL}},
     {PREFIX "SHM",
      "on",
      "whether ranks on one node use shared memory; off sends through the network",
@@ -136,6 +155,8 @@ static bool parse(const struct setting *setting, const char *text)
 {
     uint64_t *number = setting->value;
 
+    if (setting->kind == TEXT)
+        return set_text(setting, text);
     if (setting->kind == DIRECTORY)
         return *text == '/' && set_text(setting, text);
     if (setting->kind == SECONDS)
@@ -162,6 +183,8 @@ static void describe_problem(const struct setting *setting, const char *text, ch
 
     if (setting->kind == DIRECTORY)
         snprintf(choices, sizeof choices, "an absolute path");
+    if (setting->kind == TEXT)
+        snprintf(choices, sizeof choices, "shorter than %d bytes", SETTING_TEXT_MAX);
     if (setting->kind == COUNT)
         snprintf(choices, sizeof choices, "a whole number from 1 on");
     if (setting->kind == SECONDS)
@@ -262,7 +285,7 @@ bool settings_describe(size_t index, struct setting_description *description)
     const char *text = setting->default_value;
 
     *description = (struct setting_description){setting->name, setting->default_value, setting->meaning, ""};
-    if (setting->kind == CHOICE_OR_PATH || setting->kind == DIRECTORY)
+    if (setting->kind == CHOICE_OR_PATH || setting->kind == TEXT || setting->kind == DIRECTORY)
         text = setting->value;
     else if (setting->choices[0])
         text = setting->choices[*number];

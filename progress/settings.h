@@ -15,15 +15,16 @@ enum { SETTING_TEXT_MAX = 1024 };
 #define SETTING_UNSET UINT64_MAX
 
 struct settings {
-    char network[SETTING_TEXT_MAX]; /* "auto", "ucx", "ofi" or a path */
+    char network[SETTING_TEXT_MAX]; /* "auto", "tcp", "ucx", "ofi" or a path */
     uint64_t shm;                   /* a switch */
     uint64_t max_network_contexts;  /* or SETTING_UNSET */
     uint64_t max_registered;        /* or SETTING_UNSET */
     uint64_t bsend;                 /* enum bsend_policy */
     uint64_t unexpected_limit;
     char name_directory[SETTING_TEXT_MAX];
-    uint64_t stall_milliseconds;
-    uint64_t report; /* enum report_level */
+    uint64_t stall_milliseconds, silence_milliseconds;
+    char tcp_interfaces[SETTING_TEXT_MAX], tcp_ports[SETTING_TEXT_MAX]; /* the transport reads these itself */
+    uint64_t report;                                                    /* enum report_level */
 };
 
 extern INTERNAL struct settings settings;

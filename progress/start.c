@@ -74,6 +74,7 @@ static void reset(const struct job_layout *layout)
         .local_ranks = layout->local_ranks,
         .accept = peer_accept,
         .deliver = channel_deliver,
+        .place = channel_place,
         .explain = progress_explain,
         .warn = message_print,
         .fail = message_fatal,

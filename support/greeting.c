@@ -58,15 +58,11 @@ bool challenge_make(struct challenge *challenge)
     return getrandom(challenge, sizeof *challenge, 0) == sizeof *challenge;
 }
 
-uint64_t greeting_proof(const unsigned char key[SIPHASH_KEY_SIZE], uint64_t subject, enum prover prover, const struct challenge *of_listener,
-                        const struct challenge *of_dialler)
+uint64_t greeting_proof(const unsigned char key[SIPHASH_KEY_SIZE], uint64_t subject, enum prover prover,
+                        const struct challenge *of_listener, const struct challenge *of_dialler)
 {
-    const uint64_t words[] = {prover,
-                              subject,
-                              of_listener->words[0],
-                              of_listener->words[1],
-                              of_dialler->words[0],
-                              of_dialler->words[1]};
+    const uint64_t words[] = {
+        prover, subject, of_listener->words[0], of_listener->words[1], of_dialler->words[0], of_dialler->words[1]};
 
     return siphash(key, words, sizeof words);
 }

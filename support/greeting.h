@@ -59,7 +59,7 @@ bool challenge_make(struct challenge *challenge);
 enum prover { PROVER_LISTENER, PROVER_DIALLER };
 
 /* `subject` stands for whatever else the two must agree on. */
-uint64_t greeting_proof(const unsigned char key[SIPHASH_KEY_SIZE], uint64_t subject, enum prover prover, const struct challenge *of_listener,
-                        const struct challenge *of_dialler);
+uint64_t greeting_proof(const unsigned char key[SIPHASH_KEY_SIZE], uint64_t subject, enum prover prover,
+                        const struct challenge *of_listener, const struct challenge *of_dialler);
 
 #endif

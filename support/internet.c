@@ -149,6 +149,13 @@ int socket_abandon(int socket)
     return -1;
 }
 
+void socket_hang_up(int socket)
+{
+    if (socket >= 0)
+        shutdown(socket, SHUT_RDWR);
+    descriptor_close(&socket);
+}
+
 static bool set_option(int descriptor, int level, int name, int value)
 {
     return setsockopt(descriptor, level, name, &value, sizeof value) == 0;

@@ -54,6 +54,9 @@ int socket_dial_remotely(const unsigned char ip[IP_SIZE], uint32_t port, const s
 /* Closes a socket, if that is one, and returns -1 with errno as it was. */
 int socket_abandon(int socket);
 
+/* Closes it too, and ends its connection or its listening even if a forked child has a copy. */
+void socket_hang_up(int socket);
+
 /* Whether an errno value means that this process or host is short of memory or descriptors. */
 bool is_shortage(int error);
 

@@ -9,7 +9,7 @@
 #include <stdint.h>
 
 /* A pattern for glob() with GLOB_BRACE. */
-#define RDMA_DEVICES "/sys/class/{infiniband,cxi}/*"
+#define RDMA_DEVICES "/sys/class/{infiniband,cxi,gni}/*"
 
 /* Returns false where the kernel or a sandbox has none. This is quick only while the process has one thread. */
 bool remote_fence_register(void);

@@ -26,6 +26,7 @@ subdir('fuzz')
 subdir('packaging')
 subdir('transports')
 subdir('transports/network')
+subdir('transports/tcp')
 subdir('transports/contexts') # after those that go through the networks
 subdir('dynamic/spawn')
 
@@ -39,7 +40,7 @@ variants = {
 }
 mpi_test_keys = [
   'source', 'ranks', 'name', 'args', 'env', 'timeout', 'variants', 'deny', 'serial', 'threads', 'expect', 'one_node',
-  'faults', 'depends',
+  'faults', 'depends', 'no_library',
 ]
 
 programs = {}
@@ -99,6 +100,9 @@ foreach entry : mpi_tests
   endforeach
   is_pair = network_ranks == 2 and mpiexec not in arguments # which would start further jobs
   foreach variant, network : network_ranks < 2 ? {} : networks
+    if 'no_library' in entry and variant.split('_')[-1] in libraries
+      continue
+    endif
     test(
       '@0@ n=@1@ @2@'.format(name, network_ranks, variant),
       env,

@@ -34,7 +34,7 @@ install_symlink('mpirun', pointing_to: 'mpiexec', install_dir: bindir)
 install_symlink('mpiexec.minimpi', pointing_to: 'mpiexec', install_dir: bindir)
 run_command('ln', '-sf', 'mpiexec', meson.current_build_dir() / 'mpiexec.minimpi', check: true)
 
-plugin_names = ''
+plugin_names = '"tcp",'
 foreach name : plugin_arguments.keys()
   plugin_names += '"@0@",'.format(name)
 endforeach

@@ -239,6 +239,17 @@ static struct accept *find_owed(struct peer *peer, uint64_t id, uint64_t size)
     return accept;
 }
 
+static void *place_data(struct peer *peer, const void *bytes, size_t size)
+{
+    const struct transfer_header *header = bytes;
+    const struct accept *accept = pool_find(&pool, header->transfer);
+
+    if (!accept || accept->peer != peer || accept->request->cursor.type || size > accept->missing ||
+        header->offset > accept->request->bytes - size)
+        return NULL;
+    return buffer_of(accept) + header->offset;
+}
+
 static void on_data(struct peer *peer, const void *bytes, const void *payload, size_t size)
 {
     const struct transfer_header *header = bytes;
@@ -248,7 +259,8 @@ static void on_data(struct peer *peer, const void *bytes, const void *payload, s
     if (header->offset > accept->request->bytes - size)
         channel_refuse(peer, "data beyond the end of a message");
     cursor->position = accept->start + header->offset;
-    cursor_unpack(cursor, payload, size);
+    if (cursor->type || (uintptr_t)payload != (uintptr_t)cursor->base + cursor->position)
+        cursor_unpack(cursor, payload, size);
     finish_if_over(accept);
 }
 
@@ -278,6 +290,7 @@ void accepts_start(void)
 {
     channel_handle(FRAME_RTS, sizeof(struct rts_header), on_rts);
     channel_handle(FRAME_DATA, sizeof(struct transfer_header), on_data);
+    channel_place_with(FRAME_DATA, place_data);
     channel_handle(FRAME_WRITTEN, sizeof(struct transfer_header), on_written);
 }
 

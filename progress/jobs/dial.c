@@ -2,10 +2,10 @@
  * taken. Only one attempt at a time shows its proof, so the listener never gets two connections for one dial. */
 #include "progress/jobs/dial.h"
 
-#include "support/greeting.h"
 #include "progress/jobs/sockets.h"
 #include "progress/start.h"
 #include "progress/watch.h"
+#include "support/greeting.h"
 #include "support/local_socket.h"
 
 #include <errno.h>
@@ -180,8 +180,7 @@ static bool handle_greeting(struct attempt *attempt)
         return false;
     }
     if (greeting->verdict == VERDICT_WELCOME && attempt->stage == AWAITS_VERDICT &&
-        greeting->proof ==
-            proof_of(attempt, PROVER_LISTENER))
+        greeting->proof == proof_of(attempt, PROVER_LISTENER))
         return true;
     fail_by_verdict(attempt, greeting->verdict);
     return false;

@@ -1,10 +1,10 @@
 /* Listeners. A connection is a guest until it has shown the key. Guests are few and short-lived, and the oldest makes
  * room for a newcomer, so strangers can hold up nobody. A dialler that loses its place tries again. */
 #include "progress/jobs/dial.h"
-#include "support/greeting.h"
 #include "progress/jobs/sockets.h"
 #include "progress/start.h"
 #include "progress/watch.h"
+#include "support/greeting.h"
 #include "support/local_socket.h"
 #include "support/system.h"
 

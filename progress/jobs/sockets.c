@@ -38,7 +38,8 @@ int socket_listen_locally(uint64_t token)
     socklen_t size = local_socket_address(token, "door", &address);
     int descriptor = open_local();
 
-    if (descriptor < 0 || bind(descriptor, (struct sockaddr *)&address, size) != 0 || listen(descriptor, SOMAXCONN) != 0)
+    if (descriptor < 0 || bind(descriptor, (struct sockaddr *)&address, size) != 0 ||
+        listen(descriptor, SOMAXCONN) != 0)
         return socket_abandon(descriptor);
     return descriptor;
 }

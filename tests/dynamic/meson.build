@@ -23,7 +23,7 @@ foreach name : ['between_hosts', 'sleeping_target']
   hosted += {name: executable(name, name + '.c', kwargs: mpi_program)}
 endforeach
 scenes = [['sleeping_target'], ['between_hosts', 'strangers'], ['between_hosts', 'vanishing']]
-foreach variant : ['ucx', 'ofi']
+foreach variant : ['tcp', 'ucx', 'ofi']
   foreach scene : variant in networks ? scenes : []
     test(
       'dynamic/@0@ @1@'.format(' '.join(scene), variant),

@@ -24,11 +24,11 @@ tiny_library = shared_library(
 )
 tiny_library_dir = meson.current_build_dir()
 
-# The variants in which ranks talk through a plugin: what comes before the command, and what starts the ranks.
-networks = {}
+# The variants in which ranks talk through a network: what comes before the command, and what starts the ranks.
+libraries = {}
 foreach network : ['ucx', 'ofi']
   if is_variable(network + '_plugin')
-    networks += {network: {
+    libraries += {network: {
       # Meson has malloc fill what it gives, which would make the libraries' large, untouched buffers count as growth.
       'before': ['MALLOC_PERTURB_=0', 'MINIMPI_NETWORK=' + network, cluster, '2'],
       'launcher': 'mpiexec.hydra',
@@ -36,6 +36,7 @@ foreach network : ['ucx', 'ofi']
     }}
   endif
 endforeach
+networks = libraries + {'tcp': {'before': ['MINIMPI_NETWORK=tcp', cluster, '2'], 'launcher': 'mpiexec.hydra', 'plugin': []}}
 
 # The library once more, linked into a test so that its allocations and system calls can be failed.
 each_fault = files('each-fault')

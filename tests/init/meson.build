@@ -12,7 +12,7 @@ endforeach
 
 mpi_tests += [
   {'source': 'init/finalize_callbacks.c', 'ranks': [1, 3]},
-  {'source': 'init/guest.c', 'ranks': [0, 3]},
+  {'source': 'init/guest.c', 'ranks': [0, 3], 'no_library': 'their descriptors lack close-on-exec'},
   {'source': 'init/lifetime.c', 'ranks': [0], 'variants': ['plain']},
   {'source': 'init/sessions.c', 'ranks': [0, 4]},
   {'source': 'init/settings.c', 'ranks': [0], 'variants': ['plain']},

@@ -79,8 +79,9 @@ class Source(Case):
         self.assertEqual(sorted(re.findall(r"^rank (\d): the ranks add up to 6$", output, re.MULTILINE)), list("0123"))
         self.assertIn(str(HOME / ".local"), self.succeeds(run("ldd", top / "hello")))
         self.assertEqual(list(HOME.glob(".local/**/minimpi-*.so")), [])
-        self.fails(run(HOME / ".local/bin/mpiexec", "-n", 2, "-x", "MINIMPI_SHM=off", top / "hello"), 16,
-                   "-Ducx=enabled")
+        over_a_network = [HOME / ".local/bin/mpiexec", "-n", "2", "-x", "MINIMPI_SHM=off"]
+        self.succeeds(run(*over_a_network, top / "hello"))
+        self.fails(run(*over_a_network, "-x", "MINIMPI_NETWORK=ucx", top / "hello"), 16, "-Ducx=enabled")
 
     def test_a_subproject_from_git(self) -> None:
         parent = HOME / "parent"

@@ -1,8 +1,8 @@
 /* Listeners and control connections within one process: messages, descriptors, ends, and who is turned away. */
-#include "support/greeting.h"
 #include "progress/jobs/sockets.h"
 #include "progress/watch.h"
 #include "support/compiler.h"
+#include "support/greeting.h"
 #include "tests/support/unit.h"
 
 #include <fcntl.h>

@@ -1,7 +1,13 @@
+closed_streams = {
+  'source': 'progress/closed_streams.c',
+  'ranks': [3],
+  'variants': ['plain'],
+  'no_library': 'their sockets take the lowest free descriptors',
+}
 mpi_tests += [
   {'source': 'progress/affinity.c', 'ranks': [2], 'variants': ['plain']},
-  {'source': 'progress/closed_streams.c', 'ranks': [3], 'variants': ['plain']},
-  {'source': 'progress/closed_streams.c', 'ranks': [3], 'variants': ['plain'], 'args': ['late']},
+  closed_streams,
+  closed_streams + {'args': ['late']},
   {'source': 'progress/interruptions.c', 'ranks': [3], 'variants': ['plain', 'denied']},
   {'source': 'progress/polling.c', 'ranks': [2, 4], 'variants': ['plain'], 'one_node': 'it counts polls of shared memory'},
   {'source': 'progress/many_waiters.c', 'ranks': [2], 'threads': true},

@@ -24,7 +24,7 @@ if get_option('b_sanitize') == 'none'
 endif
 
 # These start cluster launchers on simulated hosts, between which the jobs need a network.
-on_hosts = pmix.found() and plugins.length() > 0 ? ['launchers', 'slurm'] : []
+on_hosts = pmix.found() ? ['launchers', 'slurm'] : []
 foreach script : on_hosts
   scripts += {script: plugins}
 endforeach

@@ -1,6 +1,7 @@
-/* Usage: conformance shm|PLUGIN */
+/* Usage: conformance shm|tcp|PLUGIN */
 #include "tests/transports/host.h"
 
+#include "transports/builtin.h"
 #include "transports/node.h"
 
 #include <dlfcn.h>
@@ -275,7 +276,7 @@ static void run_process(const char *name, uint32_t job_size)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_PTRACER, getppid());
     alarm(CHECK_SECONDS);
-    transport = is_network ? load(name) : &node_transport.base;
+    transport = !is_network ? &node_transport.base : strcmp(name, "tcp") == 0 ? &builtin_network : load(name);
     if (own_rank == FOREIGN) {
         run_foreign_processes();
         return;

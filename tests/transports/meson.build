@@ -10,7 +10,7 @@ over_erratic = ['MINIMPI_SHM=off', 'MINIMPI_NETWORK=' + erratic_plugin.full_path
 
 # The plugins once more, taking the paths of an RDMA device over TCP.
 rma_plugins = {}
-foreach variant, network : networks
+foreach variant, network : libraries
   rma_plugins += {variant: shared_module(
     'minimpi-rma-' + variant,
     'forced_rma.c',
@@ -27,7 +27,9 @@ conformance = executable(
   dependencies: [threads, dl],
   build_by_default: false,
 )
-test('transports/conformance shm', conformance, args: 'shm', suite: ['conformance', 'transports'])
+foreach name : ['shm', 'tcp']
+  test('transports/conformance ' + name, conformance, args: name, suite: ['conformance', 'transports'], timeout: 90)
+endforeach
 foreach mode : ['on', 'faulty']
   test(
     'transports/conformance erratic ' + mode,
@@ -37,7 +39,7 @@ foreach mode : ['on', 'faulty']
     suite: ['conformance', 'transports'],
   )
 endforeach
-foreach variant, network : networks
+foreach variant, network : libraries
   test(
     'transports/conformance ' + variant,
     find_program(cluster),

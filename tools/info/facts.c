@@ -16,7 +16,7 @@
 
 enum { OPEN_SECONDS_MAX = 30 };
 
-/* The build gives the names of its plugins, each with a comma after it. */
+/* The build gives the names of its networks, each with a comma after it. */
 static const char *const plugins[] = {PLUGIN_NAMES NULL};
 
 #ifdef PMIX_DIRECTORY
@@ -117,6 +117,7 @@ void facts_find(struct facts *facts, uint32_t ranks)
     *facts = (struct facts){.launcher_protocols = launcher_protocols};
     inspect_machine(facts);
     facts->ranks = ranks ? ranks : (uint32_t)MAX(facts->counts[HARDWARE_CORE], 1);
+    add_network(facts, "tcp");
     add_network(facts, "ucx");
     add_network(facts, "ofi");
     if (strchr(settings.network, '/'))

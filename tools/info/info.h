@@ -25,7 +25,7 @@ struct facts {
     glob_t devices;      /* the folders of RDMA devices in sysfs */
     struct adapter adapter;
     uint32_t ranks; /* on this node, for the plans */
-    struct network networks[3];
+    struct network networks[4];
     size_t network_count;
 };
 

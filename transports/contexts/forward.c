@@ -173,6 +173,11 @@ static void deliver(void *peer, const void *header, size_t header_size, const vo
     count_frame(pair->tenant, &pair->tenant->account.in, size);
 }
 
+static void *place(void *peer, const void *header, size_t header_size, size_t size)
+{
+    return (uintptr_t)peer % 2 == 0 && owner.host->place ? owner.host->place(peer, header, header_size, size) : NULL;
+}
+
 const struct minimpi_host *owner_prepare(const struct minimpi_host *host)
 {
     owner.host = host;
@@ -181,6 +186,7 @@ const struct minimpi_host *owner_prepare(const struct minimpi_host *host)
     owner.network_host.find_secret = find_secret;
     owner.network_host.accept = accept_peer;
     owner.network_host.lose = lose;
+    owner.network_host.place = place;
     return &owner.network_host;
 }
 

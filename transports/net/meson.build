@@ -1,13 +1,12 @@
 net_sources = files(
   'buffer.c',
   'burst.c',
-  'descriptors.c',
   'guest.c',
   'interface.c',
   'packet.c',
   'peer.c',
+  'reach.c',
   'rma.c',
-  'silence.c',
 )
 
 net = declare_dependency(

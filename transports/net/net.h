@@ -1,4 +1,4 @@
-/* What the network plugins share. Each links its own copy.
+/* What the networks share. The library and each plugin link their own copy.
  *
  * A network moves packets: a prefix and one or more frames. It must deliver each once, but in any order. */
 #ifndef TRANSPORTS_NET_NET_H
@@ -52,8 +52,9 @@ struct net_peer {
     struct list awaited;      /* and `awaited` */
     uint64_t burst;           /* the last one with frames for it, */
     uint64_t burst_frames;    /* and how many */
-    uint64_t deadline;
-    const char *trouble; /* see net_suspect() */
+    uint64_t ticks;           /* for which it has been awaited */
+    const char *doubt;        /* NULL, or what is known of why it does not answer */
+    const char *trouble;      /* see net_suspect() */
 };
 
 struct net_bursts {
@@ -69,15 +70,16 @@ struct net {
     const struct minimpi_host *host;
     struct minimpi_port *port;
     struct list peers;
-    struct list awaited;         /* peers that have a deadline, oldest first */
+    struct list awaited;         /* peers whose first answer has not come, and suspects */
     const char *device_variable; /* by which the user chooses the device, for messages; may be NULL */
-    uint64_t next_look;          /* for silent hosts; zero if there is none to be */
     uint64_t dropped;            /* packets that were turned away */
 
     /* The plugin leaves the rest alone. */
     struct keyed_queue table; /* the peers that are not disconnected */
     size_t peer_size;
-    int events, timer, silence_timer;
+    int events, timer;
+    uint64_t next_tick;        /* zero while nobody is awaited */
+    struct net_peer *reported; /* whose silence the user has been told of */
     struct net_bursts bursts;
     void *aligned_copy; /* of a payload that has arrived misaligned */
     size_t aligned_capacity;
@@ -100,6 +102,9 @@ void net_close(struct net *net);
  * looked up only at the first send. */
 int net_connect(struct net *net, struct minimpi_name name, void *peer, void **endpoint);
 
+/* The peer that has sent first, made if need be. NULL if the library does not know the name. Only for poll(). */
+struct net_peer *net_sender(struct net *net, struct minimpi_name name);
+
 /* Fetches that address, into MINIMPI_ADDRESS_MAX bytes. Without one the peer becomes a suspect, and stays one. */
 bool net_find_address(struct net_peer *peer, void *address, size_t *size);
 
@@ -108,24 +113,26 @@ bool net_find_address(struct net_peer *peer, void *address, size_t *size);
 void net_disconnect(struct net_peer *peer);
 void net_free(struct net_peer *peer);
 
-/* ---- Peers that cannot be reached (peer.c, silence.c, interface.c) ---- */
-
-enum { NET_REACH_SECONDS = 30, NET_SILENCE_SECONDS = 25 };
+/* ---- Peers that cannot be reached (reach.c, interface.c) ---- */
 
 /* Whether it is a bridge such as docker0, which leads only to the host's own containers and often has the same address
  * on every host. */
 bool net_interface_is_inner(const char *name);
 
-/* Call when first trying to send. The peer is lost unless net_reached() follows within NET_REACH_SECONDS. */
+/* Call when first trying to send. The peer counts as silent until net_reached(). */
 void net_await(struct net_peer *peer);
 
 /* For a connection that broke with nothing on its way. That is no fault if the peer has closed, but then this process
- * is about to close or disconnect too. If it has not after NET_REACH_SECONDS, the peer is lost. `cause` must last. */
+ * is about to close or disconnect too. If it has not after 30 seconds, the peer is lost. `cause` must last. */
 void net_suspect(struct net_peer *peer, const char *cause);
+
+/* Says for how long a peer has been silent, or with zero that it is not. That is reported from net_report_time() on,
+ * and loses the peer from host->silence_max on. */
+void net_note_silence(struct net_peer *peer, uint64_t time);
+uint64_t net_report_time(const struct net *net);
 
 void net_reached_first(struct net_peer *peer);
 void net_check_awaited(struct net *net);
-void net_check_silence(struct net *net);
 
 /* Call when a send has completed that proves a connection. A packet from the peer does so by itself. */
 static inline void net_reached(struct net_peer *peer)
@@ -154,8 +161,6 @@ static inline void net_end_poll(struct net *net)
     net_end_burst(net);
     if (UNLIKELY(!list_is_empty(&net->awaited)))
         net_check_awaited(net);
-    if (net->next_look)
-        net_check_silence(net);
 }
 
 /* ---- Packets (packet.c). Memory for one is aligned to 8 bytes. ---- */
@@ -227,7 +232,7 @@ void net_pin_failed(struct net *net, const void *address, size_t size);
 /* After deregistering. */
 void net_unpin(struct net *net, const void *address, size_t size);
 
-/* ---- Being a guest (guest.c, descriptors.c) ---- */
+/* ---- Being a guest (guest.c) ---- */
 
 /* Takes the steps that load and open a provider, until one fails, on a thread of their own. They may set variables
  * through support/variables.h. Those and the provider's signal handlers are gone afterwards, and the threads that it
@@ -236,9 +241,6 @@ int net_start_provider(struct net *net, int (*const steps[])(struct net *net), s
 
 /* variables_publish() as a step, or as part of one. */
 int net_publish_variables(struct net *net);
-
-/* Makes the loaded libraries whose names start like this open their descriptors with close-on-exec from now on. */
-void net_close_on_exec(const char *library);
 
 /* Whether to offer `memory` even where the device needs the target's help, as over TCP. It is true only in the plugins
  * that are linked for the tests. */

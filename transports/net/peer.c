@@ -1,11 +1,10 @@
-/* Opening and closing, the table of peers, and the deadline for reaching each. */
+/* Opening and closing, and the table of peers. */
 #include "support/clock.h"
 #include "support/descriptor.h"
 #include "support/system.h"
 #include "transports/net/internal.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/epoll.h>
@@ -17,7 +16,7 @@ static int explain_errno(const struct net *net, const char *action)
 {
     int error = errno;
 
-    net->host->explain("cannot %s: %s", action, strerror(error));
+    net->host->explain("cannot %s: %s", action, resource_error(error));
     return error;
 }
 
@@ -42,12 +41,7 @@ void net_timer_set(int descriptor, uint64_t time)
 
 int net_open(struct net *net, const struct minimpi_host *host, struct minimpi_port *port, size_t endpoint_size)
 {
-    *net = (struct net){.host = host,
-                        .port = port,
-                        .peer_size = endpoint_size,
-                        .timer = -1,
-                        .silence_timer = -1,
-                        .bursts.reminder = -1};
+    *net = (struct net){.host = host, .port = port, .peer_size = endpoint_size, .timer = -1, .bursts.reminder = -1};
     list_init(&net->peers);
     list_init(&net->awaited);
     keyed_queue_init(&net->table);
@@ -58,8 +52,6 @@ int net_open(struct net *net, const struct minimpi_host *host, struct minimpi_po
         return explain_errno(net, "create an epoll set");
 
     int error = net_timer_open(net, &net->timer);
-    if (!error)
-        error = net_silence_open(net);
     return error ? error : net_bursts_open(net);
 }
 
@@ -78,7 +70,6 @@ void net_close(struct net *net)
     keyed_queue_clear(&net->table);
     net_packets_close(net);
     net_bursts_close(net);
-    net_silence_close(net);
     descriptor_close(&net->timer);
     descriptor_close(&net->events);
 }
@@ -171,88 +162,9 @@ struct net_peer *net_sender(struct net *net, struct minimpi_name name)
     return peer;
 }
 
-static struct net_peer *oldest_awaited(const struct net *net)
-{
-    return CONTAINER_OF(net->awaited.next, struct net_peer, awaited);
-}
-
-static void set_timer(struct net *net)
-{
-    net_timer_set(net->timer, list_is_empty(&net->awaited) ? 0 : oldest_awaited(net)->deadline);
-}
-
-static void set_deadline(struct net_peer *peer)
-{
-    struct net *net = peer->net;
-
-    if (!list_is_empty(&peer->awaited) || peer->is_lost)
-        return;
-    peer->deadline = clock_now() + NET_REACH_SECONDS * SECOND;
-    list_append(&net->awaited, &peer->awaited);
-    if (peer == oldest_awaited(net))
-        set_timer(net);
-}
-
-void net_await(struct net_peer *peer)
-{
-    if (!peer->is_reached)
-        set_deadline(peer);
-}
-
-void net_suspect(struct net_peer *peer, const char *cause)
-{
-    peer->trouble = cause;
-    set_deadline(peer);
-}
-
-static void clear_deadline(struct net_peer *peer)
-{
-    bool was_oldest = peer->net->awaited.next == &peer->awaited;
-
-    list_detach(&peer->awaited);
-    if (was_oldest)
-        set_timer(peer->net);
-}
-
-void net_reached_first(struct net_peer *peer)
-{
-    peer->is_reached = true;
-    net_silence_start(peer->net);
-    if (!peer->trouble)
-        clear_deadline(peer);
-}
-
-void net_check_awaited(struct net *net)
-{
-    char cause[64];
-
-    if (clock_now() < oldest_awaited(net)->deadline)
-        return;
-    snprintf(cause, sizeof cause, "no answer in %d seconds", NET_REACH_SECONDS);
-    net_lose(oldest_awaited(net), oldest_awaited(net)->trouble ? oldest_awaited(net)->trouble : cause);
-}
-
-void net_lose(struct net_peer *peer, const char *cause)
-{
-    struct net *net = peer->net;
-    char self[320], advice[160] = "it has ended, or the network has failed", line[1024];
-
-    if (peer->is_lost)
-        return;
-    peer->is_lost = true;
-    clear_deadline(peer);
-    snprintf(self, sizeof self, "%s", net->host->describe(net->host->self));
-    if (!peer->is_reached)
-        snprintf(advice, sizeof advice, "check that it runs, the routes and firewalls between the two hosts, and %s",
-                 net->device_variable ? net->device_variable : "the device");
-    snprintf(line, sizeof line, "%s %s %s over %s: %s; %s", self, peer->is_reached ? "has lost" : "cannot reach",
-             net->host->describe(peer->name), net->port->device, cause, advice);
-    net->host->lose(peer->name, line);
-}
-
 void net_disconnect(struct net_peer *peer)
 {
     keyed_queue_remove(&peer->net->table, &peer->node);
     peer->is_lost = peer->is_disconnected = true;
-    clear_deadline(peer);
+    net_stop_awaiting(peer);
 }

@@ -100,7 +100,6 @@ int library_load(struct net *net)
         return ENOMEM;
 
     void *library = dlopen("libfabric.so.1", RTLD_NOW | RTLD_LOCAL);
-    net_close_on_exec("libfabric.");
     if (library && find(library, "fi_version", &libfabric.version) && find(library, "fi_getinfo", &libfabric.getinfo) &&
         find(library, "fi_dupinfo", &libfabric.dupinfo) && find(library, "fi_freeinfo", &libfabric.freeinfo) &&
         find(library, "fi_fabric", &libfabric.fabric) && find(library, "fi_strerror", &libfabric.strerror))

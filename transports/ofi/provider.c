@@ -161,6 +161,8 @@ int provider_choose(struct net *net)
     if (result != 0)
         return explain_absence(ofi, result);
     ofi->provider = provider_of(ofi->info);
+    if (ofi->provider->fit < net->host->least_fit)
+        return explain_absence(ofi, -FI_ENODATA);
     if ((ofi->provider->has_rdma || net_is_rma_forced) &&
         find_best(ofi->info->fabric_attr->prov_name, true, &with_rma) == 0) {
         libfabric.freeinfo(ofi->info);

@@ -1,5 +1,6 @@
 /* Which devices UCX has found, and what follows from that. */
 #include "transports/ucx/device.h"
+#include "support/clock.h"
 #include "support/text.h"
 
 #include <errno.h>
@@ -116,10 +117,17 @@ bool device_avoid_inner_bridges(const struct ucx *ucx)
 }
 
 /* The worker reads these. UCX warns of variables that nothing has read, so they are set only if it has sockets. */
-static void configure_sockets(void)
+static void configure_sockets(const struct minimpi_host *host)
 {
-    char size[32];
+    enum { PROBES = 100, LONGEST_PROBE_SECONDS = 32767 };
+    uint64_t seconds = host->silence_max ? (host->silence_max - 1) / SECOND / PROBES + 1 : LONGEST_PROBE_SECONDS;
+    char size[32], text[32];
 
+    /* Or else an idle connection would not outlive a link that is down for a quarter of a minute. */
+    snprintf(text, sizeof text, "%us", (unsigned)MIN(seconds, LONGEST_PROBE_SECONDS));
+    variables_default("UCX_TCP_KEEPINTVL", text);
+    snprintf(text, sizeof text, "%u", PROBES);
+    variables_default("UCX_TCP_KEEPCNT", text);
     /* Or else a send would wait, with the library's lock held, for a host that does not answer. */
     variables_default("UCX_TCP_CONN_NB", "yes");
     /* A packet in several segments would be copied together on arrival. With room for two, a receiver that has fallen
@@ -156,9 +164,9 @@ int device_choose(struct net *net)
     if (kind && kind->fit == MINIMPI_FIT_SOCKETS && library_has_fragile_handshake())
         avoid_handshake(ucx, description);
     if (strstr(description, " tcp/"))
-        configure_sockets();
+        configure_sockets(net->host);
     free(description);
-    if (!kind) {
+    if (!kind || kind->fit < net->host->least_fit) {
         net->host->explain("UCX found no network device; see ucx_info -d, UCX_TLS and UCX_NET_DEVICES");
         return ENODEV;
     }

@@ -33,9 +33,6 @@ int library_load(struct net *net)
         net->host->explain("cannot load UCX: %s", dlerror());
         return ENOENT;
     }
-    net_close_on_exec("libucs.");
-    net_close_on_exec("libuct.");
-    net_close_on_exec("libucp.");
     for (size_t i = 0; i < COUNT_OF(symbols); i++) {
         void *symbol = dlsym(library, symbols[i].name);
 

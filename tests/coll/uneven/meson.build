@@ -11,18 +11,14 @@ uneven_programs = {'crossing': crossing}
 foreach name : ['barrier', 'in_flight', 'property', 'same_bits']
   uneven_programs += {name: programs['coll/@0@.c'.format(name)]}
 endforeach
-foreach plugin : plugins.length() > 0 ? [plugins[-1]] : []
-  foreach name, program : uneven_programs
-    foreach placement, ranks : {'in blocks': '6', 'scattered': '8'}
-      test(
-        'coll/uneven/@0@ @1@'.format(name, placement),
-        find_program(cluster),
-        args: ['3', 'mpiexec.hydra', '-hosts', 'node1:3,node2:1,node3:2', '-n', ranks, program],
-        env: {'MINIMPI_NETWORK': plugin.full_path()},
-        depends: plugin,
-        suite: ['network', 'uneven'],
-        timeout: 120,
-      )
-    endforeach
+foreach name, program : uneven_programs
+  foreach placement, ranks : {'in blocks': '6', 'scattered': '8'}
+    test(
+      'coll/uneven/@0@ @1@'.format(name, placement),
+      find_program(cluster),
+      args: ['3', 'mpiexec.hydra', '-hosts', 'node1:3,node2:1,node3:2', '-n', ranks, program],
+      suite: ['network', 'uneven'],
+      timeout: 120,
+    )
   endforeach
 endforeach

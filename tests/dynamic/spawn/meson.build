@@ -13,7 +13,7 @@ spawn_programs = []
 foreach name : ['generations', 'names', 'relative']
   spawn_programs += executable(name, name + '.c', kwargs: mpi_program)
 endforeach
-foreach script : pmix.found() and plugins.length() > 0 ? ['lifetimes', 'other_launchers'] : ['lifetimes']
+foreach script : pmix.found() ? ['lifetimes', 'other_launchers'] : ['lifetimes']
   test(
     'dynamic/spawn/' + script,
     python,

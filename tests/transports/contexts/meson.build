@@ -45,7 +45,7 @@ endforeach
 # The MPI tests again with a budget of 1. Two ranks on two hosts would relay nothing, so a pair shares a host.
 foreach name, network : networks
   network += {'before': ['MINIMPI_MAX_CONTEXTS=1', network['before']]}
-  if name in ['ucx', 'ofi']
+  if name in ['tcp', 'ucx', 'ofi']
     network += {'pair_launcher': ['env', 'MINIMPI_SHM=off', network['launcher'], '-ppn', '2']}
   endif
   if name != 'pinning'

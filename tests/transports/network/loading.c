@@ -1,6 +1,6 @@
 /* Usage: loading [PLUGIN]
  * A network's code is loaded only by a job that needs it. Loading it leaves the program's own signal handlers, signal
- * mask and environment as they were, and no descriptor that a program would inherit from it. */
+ * mask and environment as they were. Without one, there is no descriptor that a program would inherit. */
 #include "tests/harness/check.h"
 
 #include <fcntl.h>
@@ -66,8 +66,7 @@ int main(int argc, char **argv)
                    number);
         CHECK_EQUAL(sigismember(&after.mask, number), sigismember(&before.mask, number));
     }
-    /* A provider in a library of its own, such as PSM, is left as it is. */
-    for (int i = 0; i < DESCRIPTORS_MAX && !getenv("FI_PROVIDER"); i++)
+    for (int i = 0; i < DESCRIPTORS_MAX && argc == 1; i++)
         CHECK_THAT(!after.is_inherited[i] || before.is_inherited[i], "descriptor %d lacks close-on-exec", i);
     for (size_t i = 0; i < COUNT_OF(parts); i++) {
         bool is_needed = argc > 1 && strcmp(argv[1], parts[i][0]) == 0;

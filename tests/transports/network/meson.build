@@ -35,9 +35,9 @@ commands = {
   ],
   # The tiny library has no plugins beside it.
   'no plugin installed': [
-    'LD_LIBRARY_PATH=' + tiny_library_dir, fails, 'the job needs a network, and none works', '--stderr',
-    '-Ducx=enabled', '--stderr', '-Dofi=enabled', '--', pair,
+    'LD_LIBRARY_PATH=' + tiny_library_dir, 'MINIMPI_NETWORK=ucx', fails, '-Ducx=enabled', '--', pair,
   ],
+  'no device, so no library': [cluster, '2', 'mpiexec.hydra', '-n', '3', actors['loading']],
 }
 
 # Hydra takes each of these addresses for a node, and starts four ranks on it.
@@ -59,7 +59,7 @@ foreach variant, network : networks
   endif
   commands += {'resting ' + variant: [job, '2', actors['resting']]}
   with_rma = variant in rma_plugins ? ['env', 'MINIMPI_NETWORK=' + rma_plugins[variant].full_path()] : []
-  foreach budget : ['64', '8192']
+  foreach budget : variant == 'tcp' ? [] : ['64', '8192']
     commands += {'registration within @0@ MiB @1@'.format(budget, variant): [
       ['MINIMPI_SHM=off', 'MINIMPI_MAX_REGISTERED=@0@M'.format(budget), 'ERRATIC_PINNING=on'],
       [network['before'], with_rma, network['launcher'], '-n', '17', actors['registration'], budget],
@@ -68,21 +68,23 @@ foreach variant, network : networks
   if variant == 'erratic'
     continue
   endif
-  commands += {'loading ' + variant: [job, '3', actors['loading'], variant]}
-  commands += {'meddling ' + variant: [job, '2', actors['meddling']]}
-  commands += {'starting in a constructor ' + variant: [job, '2', opener, starter_module]}
-  commands += {'hanging up ' + variant: [job, '2', actors['hanging_up']]}
   scenes = {
-    'ring': '32',
     'stranger': '3',
     'unreachable': '2',
-    'silence': '6',
+    'suspension': '2',
     'bridges': '2',
     'loopback': '1',
-    'stall': '2',
-    'disagreement': '2',
     'absence': '2',
   }
+  if variant == 'tcp'
+    scenes += {'ring': '32', 'stall': '2', 'disagreement': '2'}
+  else
+    commands += {'loading ' + variant: [job, '3', actors['loading'], variant]}
+    commands += {'meddling ' + variant: [job, '2', actors['meddling']]}
+    commands += {'starting in a constructor ' + variant: [job, '2', opener, starter_module]}
+    commands += {'hanging up ' + variant: [job, '2', actors['hanging_up']]}
+    scenes += {'ring': '5'}
+  endif
   foreach name, hosts : scenes
     commands += {name + ' ' + variant: [
       ['MINIMPI_NETWORK=' + variant, cluster, hosts, python.full_path(), '-B', files('hosts.py'), actors['ring'], name],
@@ -102,16 +104,19 @@ if 'ucx' in networks and 'ofi' in networks
   ]}
 endif
 
+scene_variables = {
+  'BUILD_DIR': meson.project_build_root(),
+  'PYTHONPATH': '@0@/tests/tools:@1@'.format(meson.project_source_root(), meson.current_source_dir()),
+}
 foreach name, command : commands
   test(
     'transports/network/' + name,
     env,
     args: command,
-    env: {'BUILD_DIR': meson.project_build_root()},
+    env: scene_variables,
     # Meson puts each of these on the library path.
     depends: [test_plugins, name == 'no plugin installed' ? tiny_library : plugins],
     suite: 'network',
     timeout: 120,
-    priority: name.startswith('unreachable') or name.startswith('silence') ? 1 : 0,
   )
 endforeach

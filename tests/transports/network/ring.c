@@ -1,6 +1,7 @@
-/* Usage: ring [FOLDER]
- * Exchanges messages with both neighbours. Given a folder, each rank then leaves a file there and waits outside MPI for
- * the file "go", so that a script can work on the running job. No message may have come meanwhile. */
+/* Usage: ring [FOLDER [late]]
+ * Exchanges messages with both neighbours. Given a folder, the rank then leaves the file "ready" there and waits
+ * outside MPI for the file "go", so that a script can work on the running job. No message may have come meanwhile. With
+ * "late" the first exchange is left out. */
 #include "tests/harness/check.h"
 
 #include <limits.h>
@@ -23,11 +24,11 @@ static void exchange(int rank, int ranks)
     }
 }
 
-static void await_script(const char *folder, int rank)
+static void await_script(const char *folder)
 {
     char path[PATH_MAX];
 
-    snprintf(path, sizeof path, "%s/ready-%d", folder, rank);
+    snprintf(path, sizeof path, "%s/ready", folder);
     FILE *file = fopen(path, "w");
     CHECK(file);
     fclose(file);
@@ -42,9 +43,10 @@ int main(int argc, char **argv)
 
     MPI_Init(NULL, NULL);
     int rank = rank_in(MPI_COMM_WORLD), ranks = size_of(MPI_COMM_WORLD);
-    exchange(rank, ranks);
+    if (argc < 3)
+        exchange(rank, ranks);
     if (argc > 1) {
-        await_script(argv[1], rank);
+        await_script(argv[1]);
         exchange(rank, ranks);
         MPI_Iprobe(MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &is_found, MPI_STATUS_IGNORE);
         CHECK(!is_found);

@@ -17,15 +17,19 @@ stopped = ['/run/cluster/agent', 'node1', mpiexec, '-n', '4', programs['transpor
 # Each is a command for env.
 commands = {}
 clusters = {}
-foreach name : ['ucx', 'ofi']
-  if name not in networks
-    continue
-  endif
+foreach name : ['tcp'] + libraries.keys()
   hosts = networks[name]['before']
-  scarce = ['SCARCE_PLUGIN=' + networks[name]['plugin'].full_path(), 'MINIMPI_NETWORK=' + scarce_plugin.full_path()]
   clusters += {name: hosts}
   commands += {
     'enough contexts ' + name: ['ENDPOINTS=3', hosts, 'mpiexec.hydra', '-n', '6', counted_pairs],
+    'jobs that meet late ' + name: ['MINIMPI_MAX_CONTEXTS=1', hosts, late],
+    'a stopped tenant ' + name: ['MINIMPI_MAX_CONTEXTS=1', 'MINIMPI_SHM=off', hosts, stopped, '1', '2', '3', '0'],
+    'a stopped destination ' + name: ['MINIMPI_MAX_CONTEXTS=2', 'MINIMPI_SHM=off', hosts, stopped, '2', '1', '0', '0'],
+  }
+endforeach
+foreach name, library : libraries
+  scarce = ['SCARCE_PLUGIN=' + library['plugin'].full_path(), 'MINIMPI_NETWORK=' + scarce_plugin.full_path()]
+  commands += {
     'a device that refuses the fifth endpoint ' + name: [
       [scarce, 'SCARCE_CONTEXTS=4', 'ENDPOINTS=4', cluster, '2', 'mpiexec.hydra', '-n', '16', counted_pairs],
     ],
@@ -33,9 +37,6 @@ foreach name : ['ucx', 'ofi']
       [scarce, 'SCARCE_CONTEXTS=1', 'MINIMPI_MAX_CONTEXTS=3', 'ENDPOINTS=1'],
       [cluster, '2', 'mpiexec.hydra', '-n', '12', counted_pairs],
     ],
-    'jobs that meet late ' + name: ['MINIMPI_MAX_CONTEXTS=1', hosts, late],
-    'a stopped tenant ' + name: ['MINIMPI_MAX_CONTEXTS=1', 'MINIMPI_SHM=off', hosts, stopped, '1', '2', '3', '0'],
-    'a stopped destination ' + name: ['MINIMPI_MAX_CONTEXTS=2', 'MINIMPI_SHM=off', hosts, stopped, '2', '1', '0', '0'],
     'jobs that meet late and find no context ' + name: [scarce, 'SCARCE_CONTEXTS=1', cluster, '2', late],
   }
 endforeach
@@ -43,7 +44,8 @@ if 'ofi' in networks
   clusters += {'psm3': psm3}
 endif
 foreach name, hosts : clusters
-  foreach sizes : [[8, 4], [16, 4], [32, 4], [32, 1]]
+  # An owner over tcp has a descriptor for each pair, so one for 32 ranks would need more than the usual 1,024.
+  foreach sizes : name == 'tcp' ? [[8, 4], [16, 1], [32, 4]] : [[8, 4], [16, 4], [32, 1]]
     commands += {'@0@ ranks a host on @1@ @2@'.format(sizes[0], sizes[1], name): [
       ['MINIMPI_MAX_CONTEXTS=@0@'.format(sizes[1]), 'ENDPOINTS=@0@'.format(sizes[1]), hosts],
       ['mpiexec.hydra', '-n', (2 * sizes[0]).to_string(), counted_pairs],
