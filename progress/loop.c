@@ -31,6 +31,7 @@ enum {
 #define LONGEST_PAUSE (10 * MILLISECOND) /* between polls of a network that cannot wake a sleeper */
 
 static struct loop loop;
+static THREAD_LOCAL bool is_background;
 
 /* ---- Tasks and alarms ---- */
 
@@ -79,7 +80,7 @@ static NOINLINE bool run_tasks(enum poller poller)
     /* Only those that are scheduled now: one that schedules itself again must not keep frames from being taken. */
     unsigned scheduled = loop.task_count, count = 0;
 
-    for (struct task *task; count < scheduled && (task = next_task(poller)); count++) {
+    for (struct task *task; count < scheduled && (task = next_task(is_background ? BACKGROUND : poller)); count++) {
         list_detach(&task->link);
         loop.task_count--;
         loop.running_tasks++;
@@ -325,7 +326,7 @@ static bool is_time_to_sleep(const struct waiter *waiter, const struct idleness 
 
     if (now < core.hogged_until)
         return true;
-    if (waiter->poller == ENGINE || idleness->has_slept || now - idleness->first_reading >= PATIENCE)
+    if (waiter->poller != APPLICATION || idleness->has_slept || now - idleness->first_reading >= PATIENCE)
         return idle_time >= SHORT_PATIENCE;
     return core.is_crowded && idle_time >= CROWDED_PATIENCE && idleness->yields >= CROWDED_YIELDS;
 }
@@ -435,10 +436,27 @@ static ALWAYS_INLINE bool wait_until(const struct waiter *waiter, enum poller po
     return is_done;
 }
 
+static NOINLINE bool wait_as_engine(const struct waiter *waiter, bool *was_busy)
+{
+    bool is_done = wait_until(waiter, ENGINE, was_busy);
+
+    if (waiter->poller == BACKGROUND)
+        stall_withdraw();
+    if (!loop.polling)
+        sleepers_hand_over(&loop.sleepers);
+    return is_done;
+}
+
 static ALWAYS_INLINE bool wait_as_application(const struct waiter *waiter)
 {
     bool was_busy = false;
 
+    if (UNLIKELY(is_background)) {
+        struct waiter background = *waiter;
+
+        background.poller = BACKGROUND;
+        return wait_as_engine(&background, &was_busy);
+    }
     loop.polling++;
     __atomic_store_n(loop.attendance, MINIMPI_POLLING, __ATOMIC_RELAXED);
     bool is_done = wait_until(waiter, APPLICATION, &was_busy);
@@ -467,11 +485,24 @@ bool progress_wait_until(bool (*done)(void *argument), void *argument, uint64_t 
 bool loop_run_as_engine(bool (*done)(void *argument), uint64_t deadline, bool *was_busy)
 {
     struct waiter waiter = {&(struct condition){.done = done}, NULL, deadline, ENGINE, NULL};
-    bool is_done = wait_until(&waiter, ENGINE, was_busy);
 
-    if (!loop.polling)
-        sleepers_hand_over(&loop.sleepers);
-    return is_done;
+    return wait_as_engine(&waiter, was_busy);
+}
+
+void progress_become_background(void)
+{
+    is_background = true;
+}
+
+void progress_background_begin(void)
+{
+    loop.background++;
+}
+
+void progress_background_end(void)
+{
+    loop.background--;
+    loop.has_news = true; /* a sleeper looks for a standstill again */
 }
 
 void progress_test(void)

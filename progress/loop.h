@@ -6,9 +6,10 @@
 
 struct loop {
     uint32_t *attendance;
-    bool has_news;    /* see loop_note_news() */
-    unsigned polling; /* application threads that wait and are awake */
-    unsigned asleep;  /* those that sleep */
+    bool has_news;       /* see loop_note_news() */
+    unsigned polling;    /* application threads that wait and are awake */
+    unsigned asleep;     /* those that sleep */
+    unsigned background; /* threads that have work; see progress_background_begin() */
     struct list alarms;
     struct list tasks;
     unsigned task_count, running_tasks;

@@ -97,6 +97,14 @@ static inline struct queue_key subject_at(const void *address)
 void progress_work_begin(void);
 void progress_work_end(void);
 
+/* A background thread is one of the library's own that carries out an operation by ordinary blocking calls. It waits
+ * like the engine, so it sleeps soon and never calls the user, and its waits are reported like the application's. */
+void progress_become_background(void);
+
+/* From when such a thread is given work until it has finished. Meanwhile nothing is a deadlock unless it waits too. */
+void progress_background_begin(void);
+void progress_background_end(void);
+
 /* Nanoseconds that application threads have spent in waits long enough to be timed: a microsecond or so. */
 uint64_t progress_time_waited(void);
 

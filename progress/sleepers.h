@@ -12,7 +12,7 @@
 
 #include <stdatomic.h>
 
-enum poller { APPLICATION, ENGINE };
+enum poller { APPLICATION, ENGINE, BACKGROUND };
 
 struct waiter {
     const struct condition *condition;

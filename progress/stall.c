@@ -93,6 +93,15 @@ static void describe(const struct long_wait waits[], unsigned count)
         lookout.lasting_doubt = "the job uses a network";
 }
 
+static unsigned background_sleepers(void)
+{
+    unsigned count = 0;
+
+    LIST_EACH (link, &loop->sleepers.all)
+        count += CONTAINER_OF(link, struct sleeper, link)->waiter->poller == BACKGROUND;
+    return count;
+}
+
 static const char *find_doubt(const struct long_wait waits[], unsigned count)
 {
     if (lookout.lasting_doubt)
@@ -106,7 +115,7 @@ static const char *find_doubt(const struct long_wait waits[], unsigned count)
             return "its wait may end by itself";
     if (may_get_room())
         return "it waits for a rank to take its frames";
-    if (!list_is_empty(&loop->tasks) || loop->running_tasks)
+    if (!list_is_empty(&loop->tasks) || loop->running_tasks || loop->background > background_sleepers())
         return "an operation is at work";
     return observer->doubt(count);
 }
@@ -159,7 +168,7 @@ static uint64_t report_if_stalled(uint64_t now, uint64_t idle_since)
     return NEVER;
 }
 
-/* Gives up to LONG_WAITS_MAX of the application's sleepers, and returns how many there are. */
+/* Gives up to LONG_WAITS_MAX of the sleepers but the engine, and returns how many there are. */
 static unsigned list_waits(struct long_wait waits[])
 {
     unsigned count = 0;
@@ -168,7 +177,7 @@ static unsigned list_waits(struct long_wait waits[])
         const struct sleeper *sleeper = CONTAINER_OF(link, struct sleeper, link);
         const struct waiter *waiter = sleeper->waiter;
 
-        if (waiter->poller == APPLICATION && count++ < LONG_WAITS_MAX)
+        if (waiter->poller != ENGINE && count++ < LONG_WAITS_MAX)
             waits[count - 1] =
                 (struct long_wait){waiter->condition, waiter->argument, waiter->deadline, sleeper->caller};
     }

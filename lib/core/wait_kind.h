@@ -16,6 +16,7 @@ enum wait_kind {
     WAIT_TARGET_OPENING,   /* struct target */
     WAIT_WINDOW_LOCK,      /* it begins with a pointer to the struct target */
     WAIT_WINDOW_COMPLETES, /* struct window */
+    WAIT_BACKGROUND,       /* unused; it ends when background threads have done their work */
     WAIT_KINDS
 };
 

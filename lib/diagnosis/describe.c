@@ -185,6 +185,13 @@ static void describe_all_sends(struct wait_account *wait, const void *unused)
     describe_delivery(wait, rendezvous_next(&(uint32_t){0}, &(uint64_t){0}));
 }
 
+/* A background thread that waits has an entry of its own, and one that works is a doubt. */
+static void describe_background(struct wait_account *wait, const void *unused)
+{
+    (void)unused;
+    wait->obstacle = OBSTACLE_OTHER;
+}
+
 static void describe_request(struct wait_account *wait, const void *argument)
 {
     const struct request *request = argument, *transfer = find_transfer_of(request);
@@ -200,6 +207,8 @@ static void describe_request(struct wait_account *wait, const void *argument)
         consider_retraction(request, wait);
     if (request->class && request->class->is_flush)
         describe_buffered_sends(wait, NULL);
+    if (request->class && request->class->is_background)
+        describe_background(wait, NULL);
 }
 
 /* Describes the first that is active. */
@@ -261,6 +270,7 @@ static describer *const describers[WAIT_KINDS] = {
     [WAIT_WINDOW_LOCK] = describe_window_lock,
     [WAIT_WINDOW_COMPLETES] = describe_window_completes,
     [WAIT_ARENA] = describe_arena,
+    [WAIT_BACKGROUND] = describe_background,
 };
 
 static void describe_deserted(struct wait_account *wait)

@@ -30,6 +30,7 @@ struct request_class {
     struct object *(*error_owner)(struct request *request);
     bool forbids_free_while_active;
     bool is_partitioned, is_flush; /* for reports; a flush is that of an attached buffer */
+    bool is_background;            /* likewise: a background thread carries it out */
 };
 
 enum request_state { REQUEST_INACTIVE, REQUEST_ACTIVE, REQUEST_COMPLETE };
