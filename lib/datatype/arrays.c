@@ -9,11 +9,6 @@ struct selection {
     int64_t last_length;
 };
 
-struct distribution {
-    struct numbers sizes;
-    const int *kinds, *arguments, *process_counts;
-};
-
 static int check_shape(int dimension_count, int order)
 {
     if (dimension_count < 1)
@@ -72,8 +67,8 @@ static int add_subarray_dimension(struct datatype *type, int dimension, int64_t 
     return add_dimension(type, (struct selection){.size = size, .first = start, .count = 1, .length = length});
 }
 
-static int create_subarray(int dimension_count, struct numbers sizes, struct numbers lengths, struct numbers starts,
-                           int order, MPI_Datatype oldtype, MPI_Datatype *newtype)
+int create_subarray(int dimension_count, struct numbers sizes, struct numbers lengths, struct numbers starts, int order,
+                    MPI_Datatype oldtype, MPI_Datatype *newtype)
 {
     struct argument arguments[] = {{INTEGERS(&dimension_count), 1},
                                    {sizes, dimension_count},
@@ -172,8 +167,8 @@ static int build_darray(struct datatype *type, int size, int rank, int dimension
     return MPI_SUCCESS;
 }
 
-static int create_darray(int size, int rank, int dimension_count, const struct distribution *distribution, int order,
-                         MPI_Datatype oldtype, MPI_Datatype *newtype)
+int create_darray(int size, int rank, int dimension_count, const struct distribution *distribution, int order,
+                  MPI_Datatype oldtype, MPI_Datatype *newtype)
 {
     struct argument arguments[] = {
         {INTEGERS(&size), 1},

@@ -51,7 +51,7 @@ static int build_vector(struct datatype *type, int64_t count, int64_t length, in
     return loop_repeat(&type->item, 0, count, stride);
 }
 
-static int create_contiguous(struct numbers count, MPI_Datatype oldtype, MPI_Datatype *newtype)
+int create_contiguous(struct numbers count, MPI_Datatype oldtype, MPI_Datatype *newtype)
 {
     struct datatype *type;
 
@@ -67,8 +67,8 @@ static int check_block_length(struct numbers length)
     return value >= 0 ? MPI_SUCCESS : ERROR(MPI_ERR_ARG, "blocklength is %lld", (long long)value);
 }
 
-static int create_vector(int combiner, struct numbers count, struct numbers length, struct numbers stride,
-                         MPI_Datatype oldtype, MPI_Datatype *newtype)
+int create_vector(int combiner, struct numbers count, struct numbers length, struct numbers stride,
+                  MPI_Datatype oldtype, MPI_Datatype *newtype)
 {
     struct argument arguments[] = {{count, 1}, {length, 1}, {stride, 1}};
     struct datatype *type;
@@ -166,8 +166,8 @@ static int check_blocks(const struct blocks *blocks, int64_t count)
     return check_pointer(blocks->types, "array_of_types");
 }
 
-static int create_blocks(int combiner, struct numbers count, struct numbers lengths, struct numbers displacements,
-                         const MPI_Datatype *types, MPI_Datatype *newtype)
+int create_blocks(int combiner, struct numbers count, struct numbers lengths, struct numbers displacements,
+                  const MPI_Datatype *types, MPI_Datatype *newtype)
 {
     struct blocks blocks = {combiner, lengths, displacements, types};
     int64_t length = number_at(count, 0);
@@ -184,8 +184,7 @@ static int create_blocks(int combiner, struct numbers count, struct numbers leng
     return derived_finish(type, build_blocks(type, &blocks, length), newtype);
 }
 
-static int create_resized(MPI_Datatype oldtype, struct numbers lower_bound, struct numbers extent,
-                          MPI_Datatype *newtype)
+int create_resized(MPI_Datatype oldtype, struct numbers lower_bound, struct numbers extent, MPI_Datatype *newtype)
 {
     struct argument arguments[] = {{lower_bound, 1}, {extent, 1}};
     struct datatype *type;

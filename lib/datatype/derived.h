@@ -64,6 +64,23 @@ int derived_set_bounds(struct datatype *type, int64_t lower_bound, int64_t exten
 /* How many times in a row `recipe->types[index]` occurs in the signature of one item. The type is not empty. */
 int64_t derived_repeats(const struct datatype *type, int64_t index);
 
+/* The constructors' bodies. These return an error code. */
+struct distribution {
+    struct numbers sizes;
+    const int *kinds, *arguments, *process_counts;
+};
+
+int create_contiguous(struct numbers count, MPI_Datatype oldtype, MPI_Datatype *newtype);
+int create_vector(int combiner, struct numbers count, struct numbers length, struct numbers stride,
+                  MPI_Datatype oldtype, MPI_Datatype *newtype);
+int create_blocks(int combiner, struct numbers count, struct numbers lengths, struct numbers displacements,
+                  const MPI_Datatype *types, MPI_Datatype *newtype);
+int create_resized(MPI_Datatype oldtype, struct numbers lower_bound, struct numbers extent, MPI_Datatype *newtype);
+int create_subarray(int dimension_count, struct numbers sizes, struct numbers lengths, struct numbers starts, int order,
+                    MPI_Datatype oldtype, MPI_Datatype *newtype);
+int create_darray(int size, int rank, int dimension_count, const struct distribution *distribution, int order,
+                  MPI_Datatype oldtype, MPI_Datatype *newtype);
+
 void fortran_types_stop(void);
 
 static inline bool combiner_is_fortran(int combiner)

@@ -1,9 +1,8 @@
 #include "lib/datatype/external32.h"
 
-#include "lib/datatype/derived.h"
+#include "lib/datatype/signature.h"
 
 #include <float.h>
-#include <stdlib.h>
 
 #if LDBL_MANT_DIG == 113
 typedef long double binary128;
@@ -17,12 +16,6 @@ struct conversion {
     enum direction direction;
     struct cursor *cursor;
     unsigned char *external;
-};
-
-/* A place in the signature: `repeats` items of `type` remain, and the first of them has reached part `index`. */
-struct level {
-    const struct datatype *type;
-    int64_t repeats, index;
 };
 
 /* Where a native number keeps its byte of this significance. */
@@ -120,35 +113,22 @@ static void convert_elements(struct conversion *conversion, const struct datatyp
     }
 }
 
+void external32_convert_elements(enum direction direction, struct cursor *cursor, const struct datatype *element,
+                                 size_t count, void *external)
+{
+    convert_elements(&(struct conversion){direction, cursor, external}, element, count * (size_t)element->size);
+}
+
 int external32_convert(enum direction direction, struct cursor *cursor, const struct datatype *type, void *external)
 {
     struct conversion conversion = {direction, cursor, external};
+    struct signature walk;
 
     if (cursor->size == 0)
         return MPI_SUCCESS;
-
-    struct level *levels = malloc(((size_t)type->depth + 1) * sizeof *levels);
-
-    if (!levels)
-        return ERROR_NO_MEMORY();
-    levels[0] = (struct level){type, (int64_t)cursor->size / type->size, 0};
-    for (int depth = 0; depth >= 0;) {
-        struct level *level = &levels[depth];
-
-        if (level->repeats == 0) {
-            depth--;
-        } else if (level->type->element) {
-            convert_elements(&conversion, level->type->element, (size_t)(level->repeats * level->type->size));
-            depth--;
-        } else if (level->index == level->type->recipe->type_count) {
-            level->index = 0;
-            level->repeats--;
-        } else {
-            levels[++depth] =
-                (struct level){level->type->recipe->types[level->index], derived_repeats(level->type, level->index), 0};
-            level->index++;
-        }
-    }
-    free(levels);
+    TRY(signature_open(&walk, type, (int64_t)cursor->size / type->size));
+    for (; signature_advance(&walk); walk.count = 0)
+        convert_elements(&conversion, walk.element, walk.count * (size_t)walk.element->size);
+    signature_close(&walk);
     return MPI_SUCCESS;
 }

@@ -10,4 +10,8 @@ enum direction { PACKING, UNPACKING };
  * code. */
 int external32_convert(enum direction direction, struct cursor *cursor, const struct datatype *type, void *external);
 
+/* The same for the cursor's next `count` elements, which are of this predefined type. */
+void external32_convert_elements(enum direction direction, struct cursor *cursor, const struct datatype *element,
+                                 size_t count, void *external);
+
 #endif
