@@ -5,6 +5,7 @@
 #include "lib/core/errhandler.h"
 #include "lib/window/epoch.h"
 #include "lib/window/hints.h"
+#include "lib/window/internal.h"
 #include "lib/window/keeper.h"
 #include "lib/window/loss.h"
 #include "lib/window/members.h"
@@ -204,14 +205,13 @@ static int begin(const struct window_spec *spec, struct comm *comm, struct windo
     return hints_start(*window, spec->info, hints);
 }
 
-static int create(struct window_spec spec, MPI_Comm handle)
+static int create_on(struct window_spec spec, struct comm *parent)
 {
     struct creation_hints hints = {0};
     struct window *window = NULL;
-    struct comm *parent, *comm = NULL;
+    struct comm *comm = NULL;
     bool is_known = false;
 
-    TRY(comm_find_intra(handle, "comm", &parent));
     if (spec.win)
         *spec.win = MPI_WIN_NULL;
 
@@ -242,6 +242,19 @@ static int create(struct window_spec spec, MPI_Comm handle)
     assert(spec.win);
     *spec.win = window->object.handle;
     return MPI_SUCCESS;
+}
+
+static int create(struct window_spec spec, MPI_Comm handle)
+{
+    struct comm *parent;
+
+    TRY(comm_find_intra(handle, "comm", &parent));
+    return create_on(spec, parent);
+}
+
+int window_allocate(struct comm *comm, MPI_Aint size, void *baseptr, MPI_Win *win)
+{
+    return create_on((struct window_spec){MPI_WIN_FLAVOR_ALLOCATE, baseptr, size, 1, MPI_INFO_NULL, win}, comm);
 }
 
 /* After the barrier no frame for this window is on its way, and nobody touches its memory. */
@@ -275,6 +288,11 @@ static int free_window(MPI_Win *handle)
     (window->comm->is_broken ? window_abandon : window_destroy)(window);
     *handle = MPI_WIN_NULL;
     return error;
+}
+
+int window_free(MPI_Win *win)
+{
+    return free_window(win);
 }
 
 #include "api/window/create.inc"

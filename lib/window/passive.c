@@ -1,5 +1,6 @@
 /* Passive-target synchronisation: locks and flushes. */
 #include "lib/window/epoch.h"
+#include "lib/window/internal.h"
 #include "lib/window/keeper.h"
 #include "lib/window/lock_word.h"
 #include "lib/window/origin.h"
@@ -72,6 +73,16 @@ static int unlock(int rank, MPI_Win handle)
     if (LIKELY(is_locked(window, rank)))
         leave_lock(window, target);
     return finish(window);
+}
+
+int window_lock(int type, int rank, int assertions, MPI_Win win)
+{
+    return lock(type, rank, assertions, win);
+}
+
+int window_unlock(int rank, MPI_Win win)
+{
+    return unlock(rank, win);
 }
 
 static int acquire_all(struct window *window)
