@@ -66,8 +66,8 @@ int call_fail(const void *handle, int error)
     int cause = known.cause != MPI_SUCCESS ? known.cause : error;
 
     /* In place of MPI_ERR_IN_STATUS, the standard gives a handler the code of the request that failed. */
-    errhandler_invoke(known.target.handle ? known.target : errhandler_target(handle),
-                      error == MPI_ERR_IN_STATUS ? cause : error, cause);
+    int code = errhandler_invoke(known.target.handle ? known.target : errhandler_target(handle),
+                                 error == MPI_ERR_IN_STATUS ? cause : error, cause);
     lock_release();
-    return error;
+    return error == MPI_ERR_IN_STATUS ? error : code;
 }

@@ -13,13 +13,19 @@ struct errhandler {
 static struct errhandler errors_are_fatal = {.object.handle = MPI_ERRORS_ARE_FATAL};
 static struct errhandler errors_abort = {.object.handle = MPI_ERRORS_ABORT};
 static struct errhandler errors_return = {.object.handle = MPI_ERRORS_RETURN};
+static struct errhandler default_for_files = {.object.handle = MPI_ERRORS_RETURN};
 
-/* There are no files, but MPI_FILE_NULL has a handler, which hears of every call to MPI-IO. */
-static struct object null_file = {.handle = MPI_FILE_NULL, .errhandler = &errors_return};
+struct object null_file = {.handle = MPI_FILE_NULL, .errhandler = &default_for_files};
+
+bool errhandler_is_default_for_files(const struct object *file)
+{
+    return file->errhandler == &default_for_files;
+}
 
 static bool is_users(const struct errhandler *handler)
 {
-    return handler && handler != &errors_are_fatal && handler != &errors_abort && handler != &errors_return;
+    return handler && handler != &errors_are_fatal && handler != &errors_abort && handler != &errors_return &&
+           handler != &default_for_files;
 }
 
 static int find_any_handler(MPI_Errhandler handle, struct errhandler **handler)
@@ -82,7 +88,7 @@ static struct error_target target_without_object(void)
 
 struct error_target errhandler_target(const void *handle)
 {
-    static const enum object_kind owners[] = {OBJECT_COMM, OBJECT_WINDOW, OBJECT_SESSION};
+    static const enum object_kind owners[] = {OBJECT_COMM, OBJECT_WINDOW, OBJECT_SESSION, OBJECT_FILE};
 
     if (handle == MPI_FILE_NULL && call_is_allowed)
         return errhandler_target_of(&null_file);
@@ -95,13 +101,14 @@ struct error_target errhandler_target(const void *handle)
     return target_without_object();
 }
 
-void errhandler_invoke(struct error_target target, int code, int cause)
+int errhandler_invoke(struct error_target target, int code, int cause)
 {
     if (target.is_fatal)
         error_abort(cause);
     if (!target.function)
-        return;
+        return code;
 
+    int given = code;
     struct call call = call_suspend();
     if (target.kind == OBJECT_COMM)
         ((MPI_Comm_errhandler_function *)target.function)(&(MPI_Comm){target.handle}, &code);
@@ -112,6 +119,7 @@ void errhandler_invoke(struct error_target target, int code, int cause)
     else
         ((MPI_File_errhandler_function *)target.function)(&(MPI_File){target.handle}, &code);
     call_resume(call);
+    return target.kind == OBJECT_FILE ? code : given;
 }
 
 static int find_owner(enum object_kind kind, const void *handle, struct object **owner)
@@ -122,8 +130,11 @@ static int find_owner(enum object_kind kind, const void *handle, struct object *
         return MPI_SUCCESS;
     if (kind != OBJECT_FILE)
         return object_find_argument(handle, kind, owner);
-    *owner = &null_file;
-    return handle == MPI_FILE_NULL ? MPI_SUCCESS : error_nonzero(object_reject(handle, kind, "file"));
+    *owner = handle == MPI_FILE_NULL ? &null_file : object_find(handle, kind);
+    if (*owner)
+        return MPI_SUCCESS;
+    call_blame(&null_file);
+    return error_nonzero(object_reject(handle, kind, "file"));
 }
 
 static int create_handler(enum object_kind kind, errhandler_function *function, MPI_Errhandler *handle)

@@ -26,6 +26,12 @@ static inline void errhandler_inherit(struct object *child, const struct object 
     errhandler_attach(child, parent->errhandler);
 }
 
+/* What MPI_FILE_NULL names. New files inherit its handler, which also hears of the errors that have no file. */
+extern INTERNAL struct object null_file;
+
+/* Whether the program has left a file's handler as it was at the start. */
+bool errhandler_is_default_for_files(const struct object *file);
+
 /* Any of the standard's four handler functions. It is converted back to its own type before it is called. */
 typedef void errhandler_function(void);
 
@@ -42,7 +48,8 @@ struct error_target errhandler_target_of(const struct object *object);
 /* The target for a communicator, window, session or file handle, and that of MPI_COMM_SELF for any other value. */
 struct error_target errhandler_target(const void *handle);
 
-/* A fatal handler prints `cause` and ends the job. The user's is given `code`, with the lock released. */
-void errhandler_invoke(struct error_target target, int code, int cause);
+/* A fatal handler prints `cause` and ends the job. The user's is given `code`, with the lock released. Returns
+ * `code`, which only a file's handler can change. */
+int errhandler_invoke(struct error_target target, int code, int cause);
 
 #endif

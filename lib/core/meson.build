@@ -12,5 +12,4 @@ library_sources += files(
   'query.c',
   'session.c',
   'tool.c',
-  'unsupported.c',
 )

@@ -16,7 +16,7 @@ static void *request_from_int(int value)
 /* A number that names nothing gives a handle that every call rejects. */
 static void *handle_from_int(int value, enum object_kind kind)
 {
-    if (kind == OBJECT_FILE || (value >= 0 && value < PREDEFINED_HANDLES))
+    if (value >= 0 && value < PREDEFINED_HANDLES)
         return (void *)(uintptr_t)(uint32_t)value;
     lock_acquire();
     void *handle = kind == OBJECT_REQUEST ? request_from_int(value) : object_handle_from_int(value, kind);

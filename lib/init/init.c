@@ -4,6 +4,7 @@
 #include "lib/core/result.h"
 #include "lib/dynamic/spawn.h"
 #include "lib/init/lifetime.h"
+#include "lib/io/io.h"
 #include "lib/p2p/p2p.h"
 #include "lib/p2p/pair.h"
 #include "lib/pmi/launcher.h"
@@ -66,6 +67,7 @@ static bool has_served_other_jobs(void *unused)
  * second, every matched message has arrived. */
 static int settle_with_world(void)
 {
+    files_finish_operations();
     for (int meeting = 0; meeting < 2; meeting++) {
         progress_wait(is_settled, NULL);
         TRY(coll_final_barrier(comm_lookup(MPI_COMM_WORLD)));

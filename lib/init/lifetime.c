@@ -6,6 +6,7 @@
 #include "lib/diagnosis/report.h"
 #include "lib/dynamic/name.h"
 #include "lib/dynamic/port.h"
+#include "lib/io/io.h"
 #include "lib/p2p/p2p.h"
 #include "lib/pmi/launcher.h"
 #include "lib/window/loss.h"
@@ -167,6 +168,7 @@ void runtime_release(enum runtime_user user)
     if (--users > 0)
         return;
     call_is_allowed = false;
+    files_stop();
     names_stop();
     ports_close();
     coll_stop();

@@ -3,11 +3,7 @@ mpi_tests += {
   'name': 'api/exports',
   'ranks': [0],
   'variants': ['plain'],
-  'args': [
-    build_include_dir / 'mpi.h',
-    meson.project_build_root() / 'api/core/unsupported.inc',
-    files('../../docs/coverage.md'),
-  ],
+  'args': [build_include_dir / 'mpi.h'],
 }
 
 foreach script : ['abi', 'generator']
@@ -15,6 +11,5 @@ foreach script : ['abi', 'generator']
 endforeach
 
 mpi_tests += [
-  {'source': 'api/unsupported.c', 'ranks': [1], 'variants': ['plain']},
   {'source': 'api/profiling.c', 'ranks': [0, 2], 'variants': ['plain']},
 ]

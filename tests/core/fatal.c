@@ -69,7 +69,7 @@ static void failing_callback(void)
     MPI_Comm_delete_attr(MPI_COMM_WORLD, keyval);
 }
 
-static void unsupported(void)
+static void absent_file(void)
 {
     MPI_Init(NULL, NULL);
     MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_ARE_FATAL);
@@ -103,7 +103,7 @@ int main(void)
     CHECK_CHILD(truncation_in_waitall, MPI_ERR_TRUNCATE, "(MPI_ERR_TRUNCATE)");
     CHECK_CHILD(own_code, 1, "the mesh is tangled");
     CHECK_CHILD(failing_callback, MPI_ERR_UNKNOWN, "returned -7");
-    CHECK_CHILD(unsupported, MPI_ERR_UNSUPPORTED_OPERATION, "MPI_File_delete: not implemented");
+    CHECK_CHILD(absent_file, MPI_ERR_NO_SUCH_FILE, "MPI_File_delete: cannot delete");
 
     struct outcome aborted = run_child(abort_with_seven);
     CHECK_EQUAL(aborted.status, 7);

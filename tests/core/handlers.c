@@ -150,8 +150,8 @@ static void check_file(void)
     MPI_File_create_errhandler(on_file, &handler);
     MPI_File_set_errhandler(MPI_FILE_NULL, handler);
     MPI_Errhandler_free(&handler);
-    CHECK_ERROR(MPI_File_delete("absent", MPI_INFO_NULL), MPI_ERR_UNSUPPORTED_OPERATION, "MPI-IO");
-    CHECK(heard_once(MPI_FILE_NULL, MPI_ERR_UNSUPPORTED_OPERATION));
+    CHECK_ERROR(MPI_File_delete("absent", MPI_INFO_NULL), MPI_ERR_NO_SUCH_FILE, "absent");
+    CHECK(heard_once(MPI_FILE_NULL, MPI_ERR_NO_SUCH_FILE));
     MPI_File_set_errhandler(MPI_FILE_NULL, MPI_ERRORS_RETURN);
     CHECK_ERROR(MPI_File_call_errhandler((MPI_File)MPI_INT, MPI_ERR_IO), MPI_ERR_FILE, "not a file");
 }

@@ -5,12 +5,6 @@ mpi_tests += [
   {'source': 'datatype/contents.c', 'ranks': [1]},
   {'source': 'datatype/external32.c', 'ranks': [1]},
   {'source': 'datatype/handles.c', 'ranks': [1]},
-  {
-    'source': 'datatype/no_files.c',
-    'ranks': [1],
-    'variants': ['plain'],
-    'expect': {'status': 0, 'stderr': ['MPI_File_open: not implemented', 'MPI_File_write: not implemented']},
-  },
   {'source': 'datatype/nesting.c', 'ranks': [1]},
   {'source': 'datatype/random_messages.c', 'ranks': [1, 2, 3]},
   {'source': 'datatype/random_signatures.c', 'ranks': [1]},

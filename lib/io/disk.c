@@ -1,0 +1,320 @@
+#include "lib/io/disk.h"
+
+#include "progress/lock.h"
+#include "support/descriptor.h"
+#include "support/system.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <linux/magic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/vfs.h>
+#include <unistd.h>
+
+enum { SHOWN_NAME = 200 }; /* characters, so that an error's text has room for the reason */
+
+/* Makes a system call without the lock, again if a signal interrupts it. Gives 0 or an errno value. */
+#define UNLOCKED(call)                                                                                                 \
+    __extension__({                                                                                                    \
+        lock_release();                                                                                                \
+        int failure_ = TEMP_FAILURE_RETRY(call) < 0 ? errno : 0;                                                       \
+        lock_acquire();                                                                                                \
+        failure_;                                                                                                      \
+    })
+
+static int class_of(int failure)
+{
+    switch (failure) {
+    case ENOENT:
+        return MPI_ERR_NO_SUCH_FILE;
+    case EEXIST:
+        return MPI_ERR_FILE_EXISTS;
+    case EACCES:
+    case EPERM:
+        return MPI_ERR_ACCESS;
+    case EROFS:
+        return MPI_ERR_READ_ONLY;
+    case ENOSPC:
+        return MPI_ERR_NO_SPACE;
+    case EDQUOT:
+        return MPI_ERR_QUOTA;
+    case ENAMETOOLONG:
+    case ENOTDIR:
+    case EISDIR:
+    case ELOOP:
+        return MPI_ERR_BAD_FILE;
+    case EBUSY:
+    case ETXTBSY:
+        return MPI_ERR_FILE_IN_USE;
+    case ENOMEM:
+        return MPI_ERR_NO_MEM;
+    default:
+        return MPI_ERR_IO;
+    }
+}
+
+static int outcome(const struct disk *disk, const char *action, int failure)
+{
+    return failure ? ERROR(class_of(failure), "cannot %s %s: %s", action, disk->label, resource_error(failure))
+                   : MPI_SUCCESS;
+}
+
+/* ROMIO's names for the file systems that POSIX calls reach. */
+static const char *without_prefix(const char *filename)
+{
+    static const char *const prefixes[] = {"ufs:", "nfs:", "xfs:", "lustre:", "gpfs:", "panfs:", "pvfs2:", "beegfs:"};
+
+    for (size_t i = 0; i < COUNT_OF(prefixes); i++)
+        if (strncasecmp(filename, prefixes[i], strlen(prefixes[i])) == 0)
+            return filename + strlen(prefixes[i]);
+    return filename;
+}
+
+/* The caller frees the result, which is NULL without memory. */
+static char *join(const char *first, const char *second, const char *third)
+{
+    char *text = malloc(strlen(first) + strlen(second) + strlen(third) + 1);
+
+    if (text)
+        stpcpy(stpcpy(stpcpy(text, first), second), third);
+    return text;
+}
+
+/* A name stays relative if the directory cannot be reached from the root, as after a change of user. */
+static char *absolute_path(const char *name)
+{
+    char directory[PATH_MAX];
+
+    if (*name == '/' || !getcwd(directory, sizeof directory) || strlen(directory) + strlen(name) + 1 >= PATH_MAX ||
+        UNLOCKED(access(directory, X_OK)) != 0)
+        return strdup(name);
+    return join(directory, "/", name);
+}
+
+int disk_name(struct disk *disk, const char *filename)
+{
+    *disk = (struct disk){.descriptor = -1};
+    TRY(check_pointer(filename, "filename"));
+
+    const char *name = without_prefix(filename);
+    size_t length = strlen(name), hidden = length > SHOWN_NAME ? length - SHOWN_NAME : 0;
+
+    if (length == 0)
+        return ERROR(MPI_ERR_BAD_FILE, "filename is \"%s\", which names no file", filename);
+    disk->is_close_to_open = strncasecmp(filename, "nfs:", strlen("nfs:")) == 0;
+    disk->label = join(hidden ? "file \"..." : "file \"", name + hidden, "\"");
+    disk->path = absolute_path(name);
+    return disk->label && disk->path ? MPI_SUCCESS : ERROR_NO_MEMORY();
+}
+
+void disk_forget(struct disk *disk)
+{
+    free(disk->path);
+    free(disk->label);
+}
+
+/* Those that only one host mounts, and those that keep the caches of all hosts coherent. */
+static bool is_coherent(const struct statfs *system)
+{
+    enum { ZFS_MAGIC = 0x2fc12fc1, LUSTRE_MAGIC = 0x0bd00bd0, GPFS_MAGIC = 0x47504653 };
+    static const uint32_t types[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
+                                     F2FS_SUPER_MAGIC, TMPFS_MAGIC,     OVERLAYFS_SUPER_MAGIC,
+                                     ZFS_MAGIC,        LUSTRE_MAGIC,    GPFS_MAGIC};
+
+    for (size_t i = 0; i < COUNT_OF(types); i++)
+        if ((uint32_t)system->f_type == types[i])
+            return true;
+    return false;
+}
+
+static int open_path(const char *path, int flags, mode_t permissions)
+{
+    return NEW_DESCRIPTOR(open(path, flags | O_CLOEXEC | O_NOCTTY, permissions));
+}
+
+/* NFS remembers that a name was absent until the directory is opened again, even if another host has created it. */
+static void refresh_directory(char *path)
+{
+    char *slash = strrchr(path, '/');
+
+    if (!slash)
+        return;
+    *slash = '\0';
+
+    int directory = open_path(path, O_RDONLY | O_DIRECTORY, 0);
+    descriptor_close(&directory);
+    *slash = '/';
+}
+
+/* Runs without the lock. Returns -1 with errno, as a system call does. */
+static int open_and_inspect(struct disk *disk, int flags, mode_t permissions)
+{
+    struct stat status;
+    struct statfs system;
+
+    disk->descriptor = open_path(disk->path, flags, permissions);
+    if (disk->descriptor < 0 && errno == ENOENT) {
+        refresh_directory(disk->path);
+        disk->descriptor = open_path(disk->path, flags, permissions);
+    }
+    if (disk->descriptor < 0)
+        return -1;
+
+    int failure = fstat(disk->descriptor, &status) != 0 ? errno : S_ISDIR(status.st_mode) ? EISDIR : 0;
+    if (failure) {
+        descriptor_close(&disk->descriptor);
+        errno = failure;
+        return -1;
+    }
+    disk->flags = flags & O_ACCMODE;
+    disk->device = status.st_dev;
+    disk->inode = status.st_ino;
+    disk->block_size = status.st_blksize;
+    disk->is_close_to_open |= fstatfs(disk->descriptor, &system) != 0 || !is_coherent(&system);
+    return 0;
+}
+
+int disk_open(struct disk *disk, int flags, mode_t permissions)
+{
+    return outcome(disk, "open", UNLOCKED(open_and_inspect(disk, flags, permissions)));
+}
+
+/* Linux frees the descriptor whatever the result, so this must not be repeated. */
+int disk_close(struct disk *disk)
+{
+    int descriptor = disk->descriptor;
+
+    if (descriptor < 0)
+        return MPI_SUCCESS;
+    disk->descriptor = -1;
+    lock_release();
+    int failure = close(descriptor) != 0 && errno != EINTR ? errno : 0;
+    lock_acquire();
+    return outcome(disk, "close", failure);
+}
+
+int disk_delete(const struct disk *disk)
+{
+    return outcome(disk, "delete", UNLOCKED(unlink(disk->path)));
+}
+
+/* Unlike fstat(), this asks an NFS server, and knows the size of a device. */
+int disk_get_size(const struct disk *disk, MPI_Offset *size)
+{
+    return outcome(disk, "get the size of", UNLOCKED(*size = lseek(disk->descriptor, 0, SEEK_END)));
+}
+
+int disk_truncate(struct disk *disk, MPI_Offset size)
+{
+    MPI_Offset before;
+
+    /* Programs empty their output before they write it, and that may be /dev/null. */
+    TRY(disk_get_size(disk, &before));
+    if (size == before)
+        return MPI_SUCCESS;
+    disk->is_dirty = true;
+    return outcome(disk, "resize", UNLOCKED(ftruncate(disk->descriptor, size)));
+}
+
+static int extend_with_zeros(struct disk *disk, MPI_Offset size)
+{
+    enum { ZEROS = 1 << 20 };
+    MPI_Offset end;
+
+    TRY(disk_get_size(disk, &end));
+    void *zeros = calloc(1, ZEROS);
+    if (!zeros)
+        return ERROR_NO_MEMORY();
+
+    struct disk_visit visit = disk_enter(disk, FILE_WRITE);
+    while (end < size && !visit.failure)
+        end += (MPI_Offset)disk_move(&visit, zeros, (size_t)MIN(size - end, ZEROS), (uint64_t)end);
+    free(zeros);
+    return disk_leave(&visit);
+}
+
+/* posix_fallocate() would stand in for the call by reading and writing inside the file. */
+int disk_preallocate(struct disk *disk, MPI_Offset size)
+{
+    int failure = size > 0 ? UNLOCKED(fallocate(disk->descriptor, 0, 0, size)) : 0;
+
+    disk->is_dirty = true;
+    return failure == EOPNOTSUPP ? extend_with_zeros(disk, size) : outcome(disk, "preallocate", failure);
+}
+
+int disk_flush(struct disk *disk)
+{
+    if (!disk->is_dirty)
+        return MPI_SUCCESS;
+    disk->is_dirty = false;
+
+    int failure = UNLOCKED(fdatasync(disk->descriptor));
+    return outcome(disk, "sync", failure == EINVAL ? 0 : failure); /* as from /dev/null, which has nothing to sync */
+}
+
+/* The new descriptor takes the number of the old one, which other threads may be using. */
+static void reopen(const struct disk *disk)
+{
+    int descriptor = open_path(disk->path, disk->flags, 0);
+    struct stat status;
+
+    if (descriptor >= 0 && fstat(descriptor, &status) == 0 && status.st_dev == disk->device &&
+        status.st_ino == disk->inode)
+        dup3(descriptor, disk->descriptor, O_CLOEXEC);
+    descriptor_close(&descriptor);
+}
+
+/* Cached pages are dropped besides: a client that compares times misses a write within the same tick, and a file that
+ * has lost its name cannot be opened again. */
+void disk_refresh(const struct disk *disk)
+{
+    if (!disk->is_close_to_open)
+        return;
+    lock_release();
+    reopen(disk);
+    posix_fadvise(disk->descriptor, 0, 0, POSIX_FADV_DONTNEED);
+    lock_acquire();
+}
+
+struct disk_visit disk_enter(struct disk *disk, enum file_direction direction)
+{
+    lock_release();
+    return (struct disk_visit){.disk = disk, .direction = direction};
+}
+
+size_t disk_move(struct disk_visit *visit, void *bytes, size_t size, uint64_t offset)
+{
+    size_t done = 0;
+
+    while (done < size && !visit->failure) {
+        char *next = (char *)bytes + done;
+        off_t at = (off_t)(offset + done);
+        ssize_t moved = visit->direction == FILE_WRITE ? pwrite(visit->disk->descriptor, next, size - done, at)
+                                                       : pread(visit->disk->descriptor, next, size - done, at);
+
+        if (moved > 0) {
+            done += (size_t)moved;
+        } else if (moved == 0 && visit->direction == FILE_READ) {
+            break;
+        } else if (moved == 0 || errno != EINTR) {
+            visit->failure = moved == 0 ? EIO : errno;
+            visit->failed_offset = offset + done;
+        }
+    }
+    return done;
+}
+
+int disk_leave(const struct disk_visit *visit)
+{
+    lock_acquire();
+    visit->disk->is_dirty |= visit->direction == FILE_WRITE;
+    if (!visit->failure)
+        return MPI_SUCCESS;
+    return ERROR(class_of(visit->failure), "cannot %s %s at byte %llu: %s",
+                 visit->direction == FILE_WRITE ? "write" : "read", visit->disk->label,
+                 (unsigned long long)visit->failed_offset, resource_error(visit->failure));
+}

@@ -1,0 +1,257 @@
+/* A type's layout in a file comes from its own constructors, with runs of bytes in place of the predefined types. So
+ * displacements that count elements are scaled, and those in bytes are not, as the standard asks. */
+#include "lib/io/representation.h"
+
+#include "lib/core/call.h"
+#include "lib/datatype/derived.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static struct representation external32 = {"external32", REPRESENTATION_EXTERNAL32, .next = NULL};
+static struct representation internal = {"internal", REPRESENTATION_NATIVE, .next = &external32};
+struct representation native_representation = {"native", REPRESENTATION_NATIVE, .next = &internal};
+
+/* ---- Names ---- */
+
+/* Those of the user follow external32, and last as long as the process. */
+static struct representation *lookup(const char *name)
+{
+    struct representation *representation = &native_representation;
+
+    while (representation &&
+           (representation->kind == REPRESENTATION_REGISTERED ? strcmp(representation->name, name)
+                                                              : strcasecmp(representation->name, name)) != 0)
+        representation = representation->next;
+    return representation;
+}
+
+int representation_find(const char *name, struct representation **representation)
+{
+    TRY(check_pointer(name, "datarep"));
+    *representation = lookup(name);
+    if (!*representation)
+        return ERROR(MPI_ERR_UNSUPPORTED_DATAREP,
+                     "datarep is \"%.128s\", which is not native, internal, external32 or registered", name);
+    return MPI_SUCCESS;
+}
+
+#define REGISTER(...)                                                                                                  \
+    add(datarep, (struct representation){.get_extent = dtype_file_extent_fn, .state = extra_state, __VA_ARGS__})
+
+static int add(const char *name, struct representation given)
+{
+    TRY(check_pointer(name, "datarep"));
+    if (!*name || strlen(name) >= sizeof given.name)
+        return ERROR(MPI_ERR_ARG, "datarep has %zu characters, but must have 1 to %zu", strlen(name),
+                     sizeof given.name - 1);
+    if (!given.get_extent)
+        return ERROR(MPI_ERR_ARG, "dtype_file_extent_fn is NULL");
+    if (lookup(name))
+        return ERROR(MPI_ERR_DUP_DATAREP, "datarep is \"%s\", which exists already", name);
+
+    struct representation *added = calloc(1, sizeof *added + PREDEFINED_DATATYPES * sizeof *added->extents);
+    if (!added)
+        return ERROR_NO_MEMORY();
+    *added = given;
+    memcpy(added->name, name, strlen(name) + 1);
+    added->kind = REPRESENTATION_REGISTERED;
+    added->extents = (uint32_t *)(added + 1);
+    added->next = external32.next;
+    external32.next = added;
+    return MPI_SUCCESS;
+}
+
+/* ---- Sizes ---- */
+
+static int ask_extent(const struct representation *representation, const struct datatype *element, uint32_t *known)
+{
+    MPI_Datatype handle = element->object.handle;
+    MPI_Aint extent = 0;
+    struct call call = call_suspend();
+    int code = representation->get_extent(handle, &extent, representation->state);
+
+    call_resume(call);
+    if (code != MPI_SUCCESS)
+        return ERROR(MPI_ERR_CONVERSION, "the extent function of \"%s\" returned %d for %s", representation->name, code,
+                     datatype_name(element));
+    if (extent <= 0 || extent > LARGEST_FILE_ELEMENT)
+        return ERROR(extent == MPI_UNDEFINED ? MPI_ERR_VALUE_TOO_LARGE : MPI_ERR_CONVERSION,
+                     "the extent function of \"%s\" gave %lld for %s, but an extent is 1 to %d bytes",
+                     representation->name, (long long)extent, datatype_name(element), LARGEST_FILE_ELEMENT);
+    *known = (uint32_t)extent;
+    return MPI_SUCCESS;
+}
+
+int representation_measure(struct representation *representation, const struct datatype *element, size_t *size)
+{
+    if (representation->kind != REPRESENTATION_REGISTERED) {
+        *size = (size_t)(representation->kind == REPRESENTATION_NATIVE ? element->size : element->external_size);
+        return MPI_SUCCESS;
+    }
+
+    uint32_t *known = &representation->extents[(uintptr_t)element->object.handle - FIRST_PREDEFINED_DATATYPE];
+    if (*known == 0)
+        TRY(ask_extent(representation, element, known));
+    *size = *known;
+    return MPI_SUCCESS;
+}
+
+/* ---- Layouts ---- */
+
+/* Reads a constructor's arguments back in their order. */
+struct arguments {
+    const struct recipe *recipe;
+    int64_t taken[NUMBER_KINDS];
+};
+
+static struct numbers take(struct arguments *arguments, enum number_kind kind, int64_t count)
+{
+    const char *values = arguments->recipe->numbers[kind];
+    struct numbers numbers = {kind, values + (size_t)arguments->taken[kind] * number_size(kind)};
+
+    arguments->taken[kind] += count;
+    return numbers;
+}
+
+static const int *take_integers(struct arguments *arguments, int64_t count)
+{
+    return take(arguments, INTEGER, count).values;
+}
+
+/* For those that are wider in a constructor's large-count form. */
+static struct numbers take_counts(struct arguments *arguments, enum number_kind kind, int64_t count)
+{
+    return take(arguments, arguments->recipe->counts[LARGE_COUNT] ? LARGE_COUNT : kind, count);
+}
+
+static int remake_vector(struct arguments *arguments, MPI_Datatype part, MPI_Datatype *made)
+{
+    int combiner = arguments->recipe->combiner;
+    struct numbers count = take_counts(arguments, INTEGER, 1), length = take_counts(arguments, INTEGER, 1);
+    struct numbers stride = take_counts(arguments, combiner == MPI_COMBINER_VECTOR ? INTEGER : ADDRESS, 1);
+
+    return create_vector(combiner, count, length, stride, part, made);
+}
+
+static int remake_blocks(struct arguments *arguments, const MPI_Datatype *parts, MPI_Datatype *made)
+{
+    int combiner = arguments->recipe->combiner;
+    bool has_one_length = combiner == MPI_COMBINER_INDEXED_BLOCK || combiner == MPI_COMBINER_HINDEXED_BLOCK;
+    bool counts_extents = combiner == MPI_COMBINER_INDEXED_BLOCK || combiner == MPI_COMBINER_INDEXED;
+    struct numbers count = take_counts(arguments, INTEGER, 1);
+    struct numbers lengths = take_counts(arguments, INTEGER, has_one_length ? 1 : number_at(count, 0));
+    struct numbers displacements = take_counts(arguments, counts_extents ? INTEGER : ADDRESS, number_at(count, 0));
+
+    return create_blocks(combiner, count, lengths, displacements, parts, made);
+}
+
+static int remake_resized(struct arguments *arguments, MPI_Datatype part, MPI_Datatype *made)
+{
+    struct numbers lower_bound = take_counts(arguments, ADDRESS, 1);
+
+    return create_resized(part, lower_bound, take_counts(arguments, ADDRESS, 1), made);
+}
+
+static int remake_subarray(struct arguments *arguments, MPI_Datatype part, MPI_Datatype *made)
+{
+    int count = *take_integers(arguments, 1);
+    struct numbers sizes = take_counts(arguments, INTEGER, count), lengths = take_counts(arguments, INTEGER, count);
+    struct numbers starts = take_counts(arguments, INTEGER, count);
+
+    return create_subarray(count, sizes, lengths, starts, *take_integers(arguments, 1), part, made);
+}
+
+static int remake_darray(struct arguments *arguments, MPI_Datatype part, MPI_Datatype *made)
+{
+    const int *first = take_integers(arguments, 3);
+    int size = first[0], rank = first[1], count = first[2];
+    struct distribution distribution = {.sizes = take_counts(arguments, INTEGER, count)};
+
+    distribution.kinds = take_integers(arguments, count);
+    distribution.arguments = take_integers(arguments, count);
+    distribution.process_counts = take_integers(arguments, count);
+    return create_darray(size, rank, count, &distribution, *take_integers(arguments, 1), part, made);
+}
+
+/* Calls a type's constructor again, with other parts. */
+static int remake(const struct recipe *recipe, const MPI_Datatype *parts, MPI_Datatype *made)
+{
+    struct arguments arguments = {.recipe = recipe};
+
+    switch (recipe->combiner) {
+    case MPI_COMBINER_CONTIGUOUS:
+        return create_contiguous(take_counts(&arguments, INTEGER, 1), *parts, made);
+    case MPI_COMBINER_VECTOR:
+    case MPI_COMBINER_HVECTOR:
+        return remake_vector(&arguments, *parts, made);
+    case MPI_COMBINER_INDEXED:
+    case MPI_COMBINER_HINDEXED:
+    case MPI_COMBINER_INDEXED_BLOCK:
+    case MPI_COMBINER_HINDEXED_BLOCK:
+    case MPI_COMBINER_STRUCT:
+        return remake_blocks(&arguments, parts, made);
+    case MPI_COMBINER_RESIZED:
+        return remake_resized(&arguments, *parts, made);
+    case MPI_COMBINER_SUBARRAY:
+        return remake_subarray(&arguments, *parts, made);
+    case MPI_COMBINER_DARRAY:
+        return remake_darray(&arguments, *parts, made);
+    default: /* a duplicate, or a Fortran kind */
+        return create_contiguous(INTEGERS(&(int){1}), *parts, made);
+    }
+}
+
+/* Turns a constructor's handle into a reference. */
+static struct datatype *take_back(MPI_Datatype handle)
+{
+    struct datatype *type = datatype_lookup(handle);
+
+    type->object.handles = 0;
+    return type;
+}
+
+static int make_layout(struct representation *representation, const struct datatype *type, MPI_Datatype *made)
+{
+    const struct recipe *recipe = type->recipe;
+    int64_t count = 0;
+    int error = MPI_SUCCESS;
+    size_t size;
+
+    if (type->is_predefined) {
+        TRY(representation_measure(representation, type, &size));
+        return create_contiguous(INTEGERS(&(int){(int)size}), MPI_BYTE, made);
+    }
+
+    MPI_Datatype *parts = calloc((size_t)recipe->type_count + 1, sizeof(MPI_Datatype));
+    if (!parts)
+        return ERROR_NO_MEMORY();
+    for (; count < recipe->type_count; count++) {
+        if (count > 0 && recipe->types[count] == recipe->types[count - 1])
+            parts[count] = parts[count - 1];
+        else if ((error = make_layout(representation, recipe->types[count], &parts[count])) != MPI_SUCCESS)
+            break;
+    }
+    if (error == MPI_SUCCESS)
+        error = remake(recipe, parts, made);
+    for (int64_t i = 0; i < count; i++)
+        if (i == 0 || parts[i] != parts[i - 1])
+            datatype_release(take_back(parts[i]));
+    free(parts);
+    return error;
+}
+
+int representation_lay_out(struct representation *representation, struct datatype *type, struct datatype **layout)
+{
+    MPI_Datatype made = MPI_DATATYPE_NULL;
+
+    if (representation->kind == REPRESENTATION_NATIVE) {
+        datatype_retain(*layout = type);
+        return MPI_SUCCESS;
+    }
+    TRY(make_layout(representation, type, &made));
+    *layout = take_back(made);
+    return MPI_SUCCESS;
+}
+
+#include "api/io/representation.inc"
