@@ -3,6 +3,7 @@ bench_sources = files(
   'common.c',
   'connect.c',
   'engine.c',
+  'files.c',
   'footprint.c',
   'hop.c',
   'main.c',
