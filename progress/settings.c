@@ -1,6 +1,7 @@
 #include "progress/settings.h"
 
 #include "support/message.h"
+#include "support/spelling.h"
 #include "support/text.h"
 
 #include <ctype.h>
@@ -12,7 +13,7 @@
 
 #define PREFIX "MINIMPI_"
 
-enum { NAME_MAX_COMPARED = 64, CHOICES_MAX = 8 };
+enum { CHOICES_MAX = 8 };
 
 struct settings settings;
 
@@ -213,27 +214,6 @@ bool settings_load(char *problem, size_t problem_size)
     return true;
 }
 
-/* The edit distance between the first `length` letters of `given` and `name`, ignoring case. */
-static size_t distance(const char *given, size_t length, const char *name)
-{
-    size_t row[NAME_MAX_COMPARED + 1];
-
-    length = MIN(length, NAME_MAX_COMPARED);
-    for (size_t i = 0; i <= length; i++)
-        row[i] = i;
-    for (; *name; name++) {
-        size_t diagonal = row[0]++;
-
-        for (size_t i = 1; i <= length; i++) {
-            size_t replaced = diagonal + (toupper((unsigned char)given[i - 1]) != *name);
-
-            diagonal = row[i];
-            row[i] = MIN(replaced, MIN(row[i], row[i - 1]) + 1);
-        }
-    }
-    return row[length];
-}
-
 /* A name that was cut short is nearest to the one that it starts. */
 static const char *nearest_name(const char *given, size_t length)
 {
@@ -242,7 +222,7 @@ static const char *nearest_name(const char *given, size_t length)
     for (size_t i = 0; i < COUNT_OF(table); i++) {
         if (strncasecmp(given, table[i].name, length) == 0)
             return table[i].name;
-        if (distance(given, length, table[i].name) < distance(given, length, nearest))
+        if (spelling_distance(given, length, table[i].name) < spelling_distance(given, length, nearest))
             nearest = table[i].name;
     }
     return nearest;
