@@ -5,30 +5,58 @@ tool = declare_dependency(
   dependencies: [threads, dl],
 )
 
+subdir('man')
 launch_sources = files(
+  'launch/allocation.c',
   'launch/binding.c',
   'launch/command.c',
+  'launch/cpus.c',
+  'launch/dealing.c',
+  'launch/decoration.c',
   'launch/descendants.c',
   'launch/filters.c',
   'launch/forward.c',
   'launch/handoff.c',
   'launch/hosts.c',
+  'launch/input.c',
   'launch/inspect.c',
   'launch/job.c',
-  'launch/options.c',
+  'launch/layout.c',
+  'launch/machine.c',
+  'launch/mapping.c',
+  'launch/numbers.c',
+  'launch/options/cluster.c',
+  'launch/options/command_line.c',
+  'launch/options/environment.c',
+  'launch/options/general.c',
+  'launch/options/intel.c',
+  'launch/options/network.c',
+  'launch/options/open_mpi.c',
+  'launch/options/parser.c',
+  'launch/options/placement.c',
+  'launch/options/streams.c',
+  'launch/options/words.c',
   'launch/output.c',
   'launch/parent.c',
+  'launch/patterns.c',
+  'launch/rank_file.c',
+  'launch/rank_map.c',
+  'launch/reports.c',
+  'launch/seat.c',
   'launch/server.c',
+  'launch/sinks.c',
   'launch/start.c',
   'launch/store.c',
   'launch/supervisor.c',
   'launch/survivors.c',
+  'launch/text_file.c',
   'launch/texts.c',
   'launch/translate.c',
   'launch/waits.c',
   'launch/witness.c',
-)
-mpiexec = executable('mpiexec', 'launch/main.c', launch_sources, dependencies: tool, install: true)
+) + [option_rows]
+launch = static_library('launch', launch_sources, dependencies: tool)
+mpiexec = executable('mpiexec', 'launch/main.c', link_with: launch, dependencies: tool, install: true)
 install_symlink('mpirun', pointing_to: 'mpiexec', install_dir: bindir)
 # MPI_Comm_spawn looks for it under a name that no other MPI has, also in the build tree.
 install_symlink('mpiexec.minimpi', pointing_to: 'mpiexec', install_dir: bindir)

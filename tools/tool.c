@@ -11,6 +11,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
+#include <sys/wait.h>
 
 static int diversion = -1;
 
@@ -82,6 +83,11 @@ char *tool_format(const char *format, ...)
     int length = vasprintf(&text, format, arguments);
     va_end(arguments);
     return tool_require(length < 0 ? NULL : text);
+}
+
+int status_of(int wait_status)
+{
+    return WIFSIGNALED(wait_status) ? STATUS_SIGNAL + WTERMSIG(wait_status) : WEXITSTATUS(wait_status);
 }
 
 int milliseconds_until(uint64_t moment)

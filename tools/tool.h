@@ -28,6 +28,9 @@ PRINTF(1) char *tool_format(const char *format, ...);
 /* Makes room for the element after the first `count` of an array that starts as NULL and grows only here. */
 void *tool_extend(void *array, size_t count, size_t size);
 
+/* What a shell makes of a status from wait(). */
+int status_of(int wait_status);
+
 /* The timeout that makes poll() wait until a moment of clock_now(), which may be NEVER. */
 int milliseconds_until(uint64_t moment);
 

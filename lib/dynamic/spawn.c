@@ -23,6 +23,7 @@ struct spawn {
     struct port *port;
     struct brood brood;
     struct launcher_program *programs;
+    int program_count;
     int slots; /* the sum of maxprocs, once those have been checked */
 };
 
@@ -49,6 +50,7 @@ static int take_programs(const struct order *order, struct spawn *spawn)
     spawn->programs = calloc((unsigned)order->count, sizeof *spawn->programs);
     if (!spawn->programs)
         return ERROR_NO_MEMORY();
+    spawn->program_count = order->count;
     for (int i = 0; i < order->count; i++)
         TRY(spawn_program_take(order->is_multiple ? i : -1, order->commands[i], order->argv ? order->argv[i] : NULL,
                                order->maxprocs[i], order->info[i], &spawn->programs[i]));
@@ -117,6 +119,8 @@ static int spawn_children(const struct order *order, int root, MPI_Comm handle, 
         comm_give(children, intercomm);
     if (error == MPI_SUCCESS || error_class_of(error) == MPI_ERR_SPAWN)
         error = hand_out_codes(comm, root, order, &spawn, error, codes);
+    for (int i = 0; i < spawn.program_count; i++)
+        free(spawn.programs[i].variables);
     free(spawn.programs);
     return error;
 }

@@ -6,7 +6,8 @@
 #include "progress/watch.h"
 
 /* spawn_program.c: checks one program's arguments at the root. `index` is its place in the arrays of
- * MPI_Comm_spawn_multiple, or -1. `*program` is valid only until the lock is released. */
+ * MPI_Comm_spawn_multiple, or -1. `*program` is valid only until the lock is released. The caller frees its
+ * `variables`, also after an error. */
 int spawn_program_take(int index, const char *command, char **argv, int maxprocs, MPI_Info info,
                        struct launcher_program *program);
 

@@ -95,6 +95,26 @@ static int find_program(const char *command, const char *more_path, struct launc
     return MPI_SUCCESS;
 }
 
+/* Open MPI's key has a variable on each line. A bare name is inherited anyway. The texts lie behind the array. */
+static int take_variables(const char *lines, struct launcher_program *program)
+{
+    size_t size = strlen(lines) + 1, most = size / 2 + 1;
+    char *rest;
+
+    program->variables = malloc(most * sizeof *program->variables + size);
+    if (!program->variables)
+        return ERROR_NO_MEMORY();
+    for (char *line = strtok_r(memcpy(program->variables + most, lines, size), "\r\n", &rest); line;
+         line = strtok_r(NULL, "\r\n", &rest)) {
+        line += strspn(line, " \t");
+        if (*line == '=')
+            return ERROR(MPI_ERR_INFO_VALUE, "the key env has the line \"%.100s\", not NAME=VALUE", line);
+        if (strchr(line, '='))
+            program->variables[program->variable_count++] = line;
+    }
+    return MPI_SUCCESS;
+}
+
 int spawn_program_take(int index, const char *command, char **argv, int maxprocs, MPI_Info info,
                        struct launcher_program *program)
 {
@@ -110,6 +130,8 @@ int spawn_program_take(int index, const char *command, char **argv, int maxprocs
         program->argument_count++;
     if (info_get(keys, "soft"))
         TRY(choose_count(info_get(keys, "soft"), maxprocs, &program->count));
+    if (info_get(keys, "env"))
+        TRY(take_variables(info_get(keys, "env"), program));
     TRY(find_directory(info_get(keys, "wdir") ? info_get(keys, "wdir") : ".", program->directory));
     return find_program(command, info_get(keys, "path"), program);
 }

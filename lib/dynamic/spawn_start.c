@@ -78,14 +78,12 @@ static void add_number(struct command *command, const char *option, int number)
 
 static void add_programs(struct command *command, const struct launcher_program programs[], int count)
 {
-    /* mpiexec checks that these name only this node. */
-    for (int i = 0; i < count; i++) {
-        add_option(command, "-host", programs[i].hosts);
-        add_option(command, "-hostfile", programs[i].host_file);
-    }
     for (const struct launcher_program *program = programs; program < programs + count; program++) {
-        if (program > programs)
-            add_word(command, ":");
+        /* mpiexec checks that these name only this node. */
+        add_option(command, "-host", program->hosts);
+        add_option(command, "-hostfile", program->host_file);
+        for (int i = 0; i < program->variable_count; i++)
+            add_option(command, "-env", program->variables[i]);
         add_number(command, "-n", program->count);
         add_option(command, "-wdir", program->directory);
         add_number(command, "-words", 1 + program->argument_count);
@@ -102,7 +100,7 @@ static int compose(struct command *command, const char *mpiexec, const struct la
     size_t words = WORDS_PER_JOB, entries = 0;
 
     for (int i = 0; i < count; i++)
-        words += WORDS_PER_PROGRAM + (size_t)programs[i].argument_count;
+        words += WORDS_PER_PROGRAM + (size_t)programs[i].argument_count + 2 * (size_t)programs[i].variable_count;
     while (environ && environ[entries])
         entries++;
     command->words = command->next_word = calloc(words, sizeof *command->words);

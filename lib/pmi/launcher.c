@@ -37,6 +37,8 @@ int launcher_open(struct launch *launch)
             client = clients[i];
             job_size = (int)launch->size;
             launcher_spans_nodes = launch->local_size < launch->size;
+            if (launch->size > 1)
+                pmi_parse_number(getenv(PMI_PROGRAM_VARIABLE), &launch->application_number);
         }
     }
     return MPI_SUCCESS;

@@ -50,6 +50,8 @@ struct launcher_program {
     char **arguments;                         /* those after the program's name */
     int argument_count, count;
     const char *hosts, *host_file; /* may be NULL */
+    char **variables;              /* NAME=VALUE, to be set for it */
+    int variable_count;
 };
 
 /* Has the launcher start a job with `port_entry` in its environment. Returns false if it cannot, or if this node

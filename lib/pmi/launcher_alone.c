@@ -20,7 +20,8 @@ static int check_no_other_launcher(void)
         return FAILURE(
             MPI_ERR_OTHER,
             "PMIX_RANK is set, but this library was built without PMIx: rebuild it with -Dpmix=enabled, or %s", advice);
-    for (size_t i = 0; i < COUNT_OF(size_variables); i++)
+    /* Our mpiexec sets the first for wrapper scripts. */
+    for (size_t i = getenv(PMI_OWN_VARIABLE) || getenv(PMI_PROGRAM_VARIABLE); i < COUNT_OF(size_variables); i++)
         if (pmi_parse_number(getenv(size_variables[i]), &size) && size > 1)
             return FAILURE(MPI_ERR_OTHER, "%s is %d, but the launcher offers neither PMI-1 nor PMIx: %s",
                            size_variables[i], size, advice);

@@ -20,6 +20,9 @@ enum { PMI_NAME_MAX = 256, PMI_KEY_MAX = 64, PMI_VALUE_MAX = 1024, PMI_LINE_MAX 
 /* Gives a spawned process the port of its parents. Like every PMI_ variable, mpiexec keeps it from other jobs. */
 #define PMI_PARENT_VARIABLE "PMI_MINIMPI_PARENT"
 
+/* Under a cluster launcher, which takes all ranks for one program, our mpiexec gives each its MPI_APPNUM in this. */
+#define PMI_PROGRAM_VARIABLE "PMI_MINIMPI_PROGRAM"
+
 /* Its texts point into the reader, and last until that is filled again. */
 struct pmi_line {
     int count;

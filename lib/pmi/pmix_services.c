@@ -59,18 +59,21 @@ static void add_text(pmix_app_t *app, const char *key, const char *text)
 }
 
 /* PMIx takes an info array without a count for one that marks its own end. */
-static bool describe(const struct launcher_program *program, char **environment, pmix_app_t *app)
+static bool describe(const struct launcher_program *program, const char *port_entry, pmix_app_t *app)
 {
     bool has_info = program->hosts || program->host_file;
 
     *app = (pmix_app_t){.cmd = (char *)program->path,
                         .argv = calloc((size_t)program->argument_count + 2, sizeof(char *)),
-                        .env = environment,
+                        .env = calloc((size_t)program->variable_count + 2, sizeof(char *)),
                         .cwd = (char *)program->directory,
                         .maxprocs = program->count,
                         .info = has_info ? calloc(2, sizeof(pmix_info_t)) : NULL};
-    if (!app->argv || (has_info && !app->info))
+    if (!app->argv || !app->env || (has_info && !app->info))
         return false;
+    app->env[0] = (char *)port_entry;
+    for (int i = 0; i < program->variable_count; i++)
+        app->env[i + 1] = program->variables[i];
     app->argv[0] = app->cmd;
     for (int i = 0; i < program->argument_count; i++)
         app->argv[i + 1] = program->arguments[i];
@@ -146,15 +149,15 @@ static bool pmix_spawn(const struct launcher_program programs[], int count, cons
     if (!needs_other_nodes(programs, count))
         return false;
 
-    char *environment[] = {(char *)port_entry, NULL};
     pmix_app_t *apps = calloc((unsigned)count, sizeof *apps);
     bool succeeds = apps != NULL;
 
     for (int i = 0; succeeds && i < count; i++)
-        succeeds = describe(&programs[i], environment, &apps[i]);
+        succeeds = describe(&programs[i], port_entry, &apps[i]);
     succeeds = succeeds && start_apps(apps, count, job);
     for (int i = 0; apps && i < count; i++) {
         free(apps[i].argv);
+        free(apps[i].env);
         free(apps[i].info);
     }
     free(apps);

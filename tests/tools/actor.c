@@ -114,6 +114,35 @@ static void run_child(char *path, bool execs)
     CHECK(waitpid(child, &status, 0) == child && status == 0);
 }
 
+static void print_universe_size(void)
+{
+    int *size, found;
+
+    MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_UNIVERSE_SIZE, &size, &found);
+    printf("%d\n", found ? *size : -1);
+}
+
+/* The child takes its last step after MPI_Finalize. `variables` may be NULL. */
+static void spawn(char *path, const char *variables, char *last_step)
+{
+    char *steps[] = {"init", "finalize", last_step, NULL};
+    MPI_Comm children;
+    MPI_Info info;
+
+    MPI_Info_create(&info);
+    if (variables)
+        MPI_Info_set(info, "env", variables);
+    MPI_Comm_spawn(path, steps, 1, info, 0, MPI_COMM_WORLD, &children, MPI_ERRCODES_IGNORE);
+    MPI_Info_free(&info);
+}
+
+static void print_variables(void)
+{
+    for (char **entry = environ; *entry; entry++)
+        if (strncmp(*entry, "SPAWNED_", strlen("SPAWNED_")) == 0)
+            puts(*entry);
+}
+
 static volatile sig_atomic_t signals_caught;
 
 static void count_signal(int signal)
@@ -166,6 +195,14 @@ static void act(char *path, const char *step, const char *value)
             work(round);
     else if (strcmp(step, "locate") == 0)
         locate();
+    else if (strcmp(step, "universe") == 0)
+        print_universe_size();
+    else if (strcmp(step, "variables") == 0)
+        print_variables();
+    else if (strcmp(step, "spawn-with") == 0)
+        spawn(path, value, "variables");
+    else if (strcmp(step, "spawn-failure") == 0)
+        spawn(path, NULL, "exit=3");
     else if (strcmp(step, "session") == 0)
         greet_in_session();
     else if (strcmp(step, "print") == 0)

@@ -30,8 +30,8 @@ static void assert_range(const struct processors *mask, int first, int end)
 
 static void packages_are_cut_to_what_is_allowed(void **state)
 {
-    struct processors *masks = binding_masks(
-        &(struct options){.size = 3, .binds = true, .bind_level = HARDWARE_PACKAGE, .objects_per_rank = 1});
+    struct processors *masks =
+        binding_masks(&(struct placement){.binding = BIND_LEVEL, .bind_level = HARDWARE_PACKAGE}, 3, false);
 
     (void)state;
     assert_range(&masks[0], FIRST_ALLOWED, 4 * PACKAGE);
@@ -42,8 +42,7 @@ static void packages_are_cut_to_what_is_allowed(void **state)
 
 static void a_rank_takes_several_cores(void **state)
 {
-    struct processors *masks =
-        binding_masks(&(struct options){.size = 2, .binds = true, .bind_level = HARDWARE_CORE, .objects_per_rank = 40});
+    struct processors *masks = binding_masks(&(struct placement){.cpus_per_rank = 40}, 2, false);
 
     (void)state;
     assert_range(&masks[0], FIRST_ALLOWED, FIRST_ALLOWED + 40);
@@ -57,5 +56,6 @@ int main(void)
                                        cmocka_unit_test(a_rank_takes_several_cores)};
 
     setenv("HWLOC_SYNTHETIC", "package:5 core:300 pu:1", 1);
+    setenv("HWLOC_THISSYSTEM", "1", 1);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

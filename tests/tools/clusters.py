@@ -1,9 +1,11 @@
 """What must hold under every cluster launcher."""
 import os
 import re
+import tempfile
+from pathlib import Path
 from typing import Callable
 
-from launching import ACTOR, EXCHANGE, LOCATE, MPIEXEC, PATIENCE, Case, Result, greetings, located, python, run
+from launching import ACTOR, EXCHANGE, HELLO, LOCATE, MPIEXEC, PATIENCE, Case, Result, greetings, located, python, run
 
 
 class ClusterCase(Case):
@@ -25,7 +27,7 @@ class ClusterCase(Case):
     def takes_the_job(self, *start: object) -> None:
         self.prints(run(*start, "-host", "node2,node1:2", *LOCATE), located(2, 1, 1))
 
-        texts = ["it's $HOME; `true`, \"a=b\"", "", "-n", "%d *"]
+        texts = ["it's $HOME; `true`, \"a=b\"", "", "-n", "%d *", "--bind-to", "+1"]
         show = python("import os, sys; print([os.environ[name] for name in 'ABC'], os.getcwd(), sys.argv[1:])")
         result = run(*start, "-host", "node1,node2", "-genv", "A", "hidden", "-env", "A", texts[0], "-x", "B=", "-wdir",
                      "/usr", *show, *texts, env=os.environ | {"B": "hidden", "C": texts[0]})
@@ -36,3 +38,22 @@ class ClusterCase(Case):
         self.assertRegex(self.succeeds(result), r"0.*has 1\n")
         # With a second rank, srun would give the status of that one if it came to kill it.
         self.assertEqual(run(*start, "-host", "node2", "sh", "-c", "exit 3").returncode, 3)
+        self.gives_each_rank_its_options(*start)
+
+    def gives_each_rank_its_options(self, *start: object) -> None:
+        result = run(*start, "-host", "node2", "-l", *HELLO, ":", "-host", "node1:2", *HELLO)
+        self.prints(result, ["[0] 0 of 3", "[1] 1 of 3 in program 1", "[2] 2 of 3 in program 1"])
+
+        script = ("echo $(hostname) $OMPI_COMM_WORLD_LOCAL_RANK/$MPI_LOCALNRANKS $A$B $(umask) "
+                  "$(grep Cpus_allowed_list /proc/self/status | cut -f2); echo warned >&2")
+        first, last = min(os.sched_getaffinity(0)), max(os.sched_getaffinity(0))
+        for placement, hosts in ("--map-by=node", [1, 2, 1, 2]), ("-rankmap=0,1,1,0", [1, 2, 2, 1]):
+            with tempfile.TemporaryDirectory() as folder:
+                result = run(*start, "-host", "node1:2,node2:2", placement, "-bind-to", f"user:{last},{first}",
+                             "-genvexcl", "A", "-genv", "B", ":", "-umask", "27", "-outfile-pattern", "%r",
+                             "-errfile-pattern", "all", "sh", "-c", script, cwd=folder, env=os.environ | {"A": "a"})
+                self.prints(result, [])
+                self.assertEqual([Path(folder, str(rank)).read_text() for rank in range(4)],
+                                 [f"node{host} {rank // 2}/2 : 0027 {[last, first][rank // 2]}\n"
+                                  for rank, host in enumerate(hosts)])
+                self.assertEqual(Path(folder, "all").read_text().count("warned\n"), 4)

@@ -46,7 +46,7 @@ class Hostfiles(Case):
     def test_files_as_people_save_them(self) -> None:
         texts = ["a:2\nb\n", "a slots=2\nb slots=1", "a\na\nb\n", "# ours\n\n  a\tSlots = 2  # café\nb\n\n",
                  "a 2\r\nb 1\r\n", "a:2\rb\r", "a,2\nb,1\n", '"a";"2"\n"b";\n', "a:2, b\n", "a\u00a0cpu=2\nb\n",
-                 "a slots=2 max_slots=8\nb max-slots=1\n"]
+                 "a slots=2 max_slots=8\nb max-slots=1\n", "a 2 all.q@a UNDEFINED\nb 1 all.q@b <NULL>\n"]
         for text in texts:
             for mark in ("", "\ufeff"):
                 with self.subTest(text=text, mark=mark):
@@ -62,7 +62,7 @@ class Hostfiles(Case):
             (b"a\r\nb slots=x\r\n", 'line 2: the count of slots is "x"'),
             (b"a:0", '"0"'), (b"a:-1", '"-1"'), (b"a:", "count of slots"), (b"a:two", '"two"'),
             (b"a 2 3", '"3" is not a host'), (b"a port=22", "port="), (b"My cluster\na", '"cluster" follows a host'),
-            (b"host,slots\na,2", "line 1"), (b"node[1-4]", "range"), (b"a\n$(b)", "not a host name"),
+            (b"host,slots\na,2", "line 1"), (b"node[1-]", "range"), (b"a\n$(b)", "not a host name"),
             (b"-oOption", "not a host name"), (b"# none\n", "names no host"), (b"a\0b", "not text"),
         ]:
             with self.subTest(content):
@@ -70,8 +70,6 @@ class Hostfiles(Case):
         self.fails(self.mpiexec("-hostfile", self.folder / "absent", TRUE), 2, "No such file")
         self.fails(self.mpiexec("-hostfile", self.folder, TRUE), 2, "Is a directory")
         self.fails(self.mpiexec("-host", "", TRUE), 2, "names no host")
-        self.fails(self.mpiexec(TRUE, ":", "-host", "a", TRUE), 2, "before the first program")
-        self.fails(self.mpiexec(TRUE, ":", "-hostfile", self.hostfile(b"a"), TRUE), 2, "before the first program")
 
     def test_this_machine_needs_no_launcher(self) -> None:
         self.environment = dict(os.environ) | self.environment | {"SLURM_JOB_ID": "1", "SLURM_JOB_NUM_NODES": "2"}
@@ -87,7 +85,7 @@ class Hostfiles(Case):
     def test_a_wrapper_that_leads_back(self) -> None:
         self.install("mpiexec.hydra")
         (self.folder / "mpiexec.hydra").write_text(f'#!/bin/sh\nexec {shlex.quote(MPIEXEC)} "$@"\n')
-        self.fails(self.mpiexec("-host", "a,b", TRUE), 2, "unknown option")
+        self.fails(self.mpiexec("-host", "a,b", TRUE), 2, "leads back")
 
     def test_the_choice(self) -> None:
         def chosen(*arguments: object) -> str:
@@ -95,15 +93,16 @@ class Hostfiles(Case):
 
         self.install("srun")
         self.assertEqual(chosen("-host", "a", TRUE), "srun")
-        self.fails(self.mpiexec("-host", "a", TRUE, ":", TRUE), 127, "srun: it runs one program")
+        self.fails(self.mpiexec("-host", "someone@a", TRUE), 127, "srun: it cannot run ranks as another user")
         self.install("mpiexec.hydra")
         self.assertEqual(chosen("-host", "a", TRUE), "mpiexec.hydra")
         self.environment |= {"SLURM_JOB_ID": "1", "SLURM_JOB_NUM_NODES": "2"}
         self.assertEqual(self.mpiexec(TRUE).returncode, 99)
         self.assertEqual(chosen(TRUE), "srun")
-        self.assertEqual(chosen(TRUE, ":", TRUE), "mpiexec.hydra")
+        self.assertEqual(chosen(TRUE, ":", TRUE), "srun")
+        self.assertEqual(chosen("-launcher", "ssh", TRUE), "mpiexec.hydra")
         self.assertEqual(chosen("--via", self.folder / "mpiexec.hydra", TRUE), "mpiexec.hydra")
-        self.fails(self.mpiexec("--via", "srun", "--bind-to", "l2cache", TRUE), 2, "cannot bind to a cache")
+        self.fails(self.mpiexec("--via", "mpiexec.hydra", "-s", "all", TRUE), 2, "only to rank 0")
         self.fails(self.mpiexec("--via", "prterun", TRUE), 2, "not found")
         self.fails(self.mpiexec("--via", "ssh", TRUE), 2, '--via is "ssh"')
 

@@ -1,8 +1,14 @@
 """Jobs on simulated hosts under Hydra and Open MPI's launcher, started directly and through mpiexec."""
 import os
+import re
+import sys
 
 from clusters import ClusterCase
-from launching import ACTOR, EXCHANGE, HELLO, LOCATE, Result, enter_cluster, greetings, located, main, mpiexec, run
+from launching import (ACTOR, EXCHANGE, HELLO, HERE, LOCATE, Result, enter_cluster, greetings, located, main, mpiexec,
+                       run)
+
+sys.path.insert(0, str(HERE.parent.parent / "tools/man"))
+from option_table import read_options  # noqa: E402
 
 
 class Launchers(ClusterCase):
@@ -36,6 +42,14 @@ class Launchers(ClusterCase):
     def test_pmix_is_loaded_only_under_its_launcher(self) -> None:
         self.assertNotIn("libpmix", mpiexec("-x", "LD_DEBUG=files", *HELLO).stderr)
         self.assertIn("libpmix", self.open_mpi("-x", "LD_DEBUG=files", "-n", 1, *HELLO).stderr)
+
+    def test_the_table_has_their_options(self) -> None:
+        for peer, text in ("4", self.open_mpi("--help", "all").stdout), ("H", run("mpiexec.hydra", "--help").stdout):
+            listed = {name.lstrip("-") for start in re.findall(r"^ {0,4}(-\S+)", text, re.MULTILINE)
+                      for name in re.split("[|/]", start)}
+            known = {name.lstrip("-") for row in read_options() if peer in row.peers for name in row.spellings}
+            self.assertGreater(len(listed), 30)
+            self.assertEqual(listed - known, set())
 
     def test_handing_over(self) -> None:
         for launcher in os.environ.get("TEST_LAUNCHERS", "mpiexec.hydra mpirun.openmpi").split():

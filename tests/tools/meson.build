@@ -3,7 +3,7 @@ mpi_tests += [
 ]
 unit_tests += {
   'source': 'tools/binding.c',
-  'dependencies': declare_dependency(sources: files('../../tools/launch/binding.c'), dependencies: tool),
+  'dependencies': declare_dependency(link_with: launch, dependencies: tool),
 }
 
 actor = executable('actor', 'actor.c', kwargs: mpi_program)
@@ -17,7 +17,7 @@ exchange = executable(
 )
 
 scripts = {'failures': [], 'hostfiles': [], 'hydra': [], 'joining': [], 'options': [], 'output': [], 'signals': []}
-scripts += {'containers': [], 'grace': [], 'killing': []}
+scripts += {'containers': [], 'grace': [], 'killing': [], 'allocations': [], 'every_option': [], 'placement': []}
 # This compiles programs of its own, which know nothing of a sanitizer.
 if get_option('b_sanitize') == 'none'
   scripts += {'header': []}

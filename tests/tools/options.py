@@ -3,7 +3,7 @@ import os
 import tempfile
 from pathlib import Path
 
-from launching import HELLO, MPIEXEC, Case, greetings, main, mpiexec, python, run
+from launching import ACTOR, HELLO, MPIEXEC, Case, greetings, main, mpiexec, python, run
 
 AFFINITY = python("import os; print(os.environ['PMI_RANK'], sorted(os.sched_getaffinity(0)))")
 
@@ -11,7 +11,7 @@ AFFINITY = python("import os; print(os.environ['PMI_RANK'], sorted(os.sched_geta
 class Options(Case):
     def test_counts(self) -> None:
         self.prints(mpiexec(*HELLO), greetings(1))
-        for option in (["-n", "3"], ["-np", "3"], ["--np=3"]):
+        for option in (["-n", "3"], ["-np", "3"], ["--np=3"], ["-n3"]):
             self.prints(mpiexec(*option, *HELLO), greetings(3))
 
     def test_programs_that_know_no_mpi(self) -> None:
@@ -25,6 +25,12 @@ class Options(Case):
         result = mpiexec("-env", "A", "own", "-genv", "A", "all", "-x", "B=b=1", "-x", "D", *show, ":",
                          "-x", "C=c", *show, env=os.environ | {"A": "old", "D": "d"})
         self.prints(result, ["own,b=1,,d", "all,b=1,c,d"])
+
+    def test_variables_of_a_spawn(self) -> None:
+        result = mpiexec("-x", "SPAWNED_A=old", "-x", "SPAWNED_C=c", ACTOR, "init",
+                         "spawn-with=SPAWNED_A=a = $b\r\n\n SPAWNED_B=:\nSPAWNED_C\n", "finalize")
+        self.prints(result, ["SPAWNED_A=a = $b", "SPAWNED_B=:", "SPAWNED_C=c"])
+        self.assertIn("the key env", mpiexec(ACTOR, "init", "spawn-with==a").stderr)
 
     def test_directory(self) -> None:
         with tempfile.TemporaryDirectory() as name:

@@ -1,9 +1,12 @@
 """The ranks' standard streams."""
 import os
 import pty
+import select
 import subprocess
+import tempfile
 import time
 from collections import Counter
+from pathlib import Path
 
 from launching import MPIEXEC, PATIENCE, Case, main, mpiexec, python, read_until, run
 
@@ -38,6 +41,53 @@ class Output(Case):
 
     def test_only_rank_0_has_input(self) -> None:
         self.prints(mpiexec("-n", 3, "sh", "-c", "echo $PMI_RANK $(cat)", input="text"), ["0 text", "1", "2"])
+
+    def test_each_reader_gets_all_input_at_its_own_pace(self) -> None:
+        script = "if [ $PMI_RANK = 1 ]; then until [ -e read ]; do sleep 0.01; done; fi; echo $PMI_RANK $(wc -c)"
+        with tempfile.TemporaryDirectory() as folder:
+            result = mpiexec("-n", 4, "-s", "1-2,3", "sh", "-c", f"test $PMI_RANK = 3 && exit; {script}; "
+                             "test $PMI_RANK != 2 || touch read", input="x" * 3000000, cwd=folder)
+        self.prints(result, ["0 0", "1 3000000", "2 3000000"])
+        self.prints(mpiexec("--stdin", "none", "cat", input="text"), [])
+
+    def test_all_ranks_read_a_terminal(self) -> None:
+        job, terminal = pty.fork()
+        if job == 0:
+            os.execv(MPIEXEC, [MPIEXEC, "-n", "2", "--stdin", "all", "sh", "-c", 'echo "got $(cat)"'])
+        self.addCleanup(os.close, terminal)
+        os.write(terminal, b"this\n\x04")
+        read_until(terminal, b"got this\r\ngot this\r\n")
+        self.assertEqual(os.waitpid(job, 0)[1], 0)
+
+    def test_unfinished_lines_show_while_their_ranks_run(self) -> None:
+        """Nothing ends these lines, and no rank ends."""
+        for drawing in "printf $PMI_RANK; exec sleep 1000", "while :; do printf \"$PMI_RANK\\r\"; sleep 0.01; done", \
+                       "while :; do printf $PMI_RANK; sleep 0.01; done":
+            job, output = self.start("-n", 3, "sh", "-c", f"test $PMI_RANK = 0 && exec sleep 1000; {drawing}")
+            seen: set[bytes] = set()
+            while not seen >= {b"1", b"2"}:
+                self.assertTrue(select.select([output], [], [], PATIENCE)[0], drawing)
+                seen.add(os.read(output, 1))
+            job.kill()
+
+    def test_a_redrawn_line_keeps_its_tag(self) -> None:
+        job, output = self.start("-l", "printf", r"a\rb\r\nc")
+        self.assertEqual(job.communicate(timeout=PATIENCE)[0], b"[0] a\r[0] b\r\n[0] c")
+
+    def test_files(self) -> None:
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            (folder / "all").write_text("old\n")
+            self.fails(mpiexec("-outfile-pattern", folder / "all", "no-such-program"), 127, "no-such-program")
+            self.assertEqual((folder / "all").read_text(), "old\n")
+            self.prints(mpiexec("-n", 4, "-outfile-pattern", folder / "all", "-errfile-pattern", folder / "./all",
+                                *python(WRITER % (70, 2000))), [])
+            self.assertTrue(Counter((folder / "all").read_text().splitlines()) == {c * 70: 2000 for c in "abcd"})
+            self.prints(mpiexec("-n", 10, "--output-filename", f"{name}/%r $(a):b:nojobid:nocopy", "printenv",
+                                "PMI_RANK"), [])
+            self.assertEqual((folder / "%r $(a):b/rank.07/stdout").read_text(), "7\n")
+            self.fails(mpiexec("-outfile-pattern", folder / "all/%r", "echo"), 2, "all/0: Not a directory")
+        self.fails(mpiexec("-outfile-pattern", "/dev/full", "echo"), 1, "/dev/full: No space left")
 
     def test_a_slow_reader_holds_the_ranks_back(self) -> None:
         size = 50 << 20

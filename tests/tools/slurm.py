@@ -30,10 +30,14 @@ class Slurm(SlurmCase):
 
     def test_mpiexec_in_an_allocation(self) -> None:
         start = ["salloc", "--quiet", "-N2", "--overcommit", *self.own]
-        self.prints(run(*start, *LOCATE), located(1, 2))
+        self.prints(run("salloc", "--quiet", "-N2", "--ntasks-per-node=1", *self.own, *LOCATE), located(1, 2))
+        self.prints(run("salloc", "--quiet", "-N1", "-n2", *self.own, *LOCATE), located(1, 1))
+        self.prints(run("salloc", "--quiet", "-N2", "--ntasks-per-node=2", *self.own, "-n", 3, *LOCATE),
+                    located(1, 1, 2))
+        self.prints(run(*start, "-n", 3, "--map-by", "node", *LOCATE), located(1, 2, 1))
         self.prints(run(*start, "-ppn", 2, *LOCATE), located(1, 1, 2, 2))
         self.prints(run(*start, "-host", "node1:2,node2:2", *LOCATE), located(1, 1, 2, 2))
-        self.fails(run(*start, "--via", "srun", "-host", "node1:2,node2", *LOCATE), 2, "SLURM_MPI_TYPE=pmix")
+        self.prints(run(*start, "--via", "srun", "-host", "node1:2,node2", *LOCATE), located(1, 1, 2))
         self.takes_the_job("env", "SLURM_MPI_TYPE=pmix", *start)
 
 

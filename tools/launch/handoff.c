@@ -1,11 +1,15 @@
 #include "tools/launch/handoff.h"
 
-#include "lib/pmi/pmi_wire.h"
 #include "support/process.h"
+#include "tools/launch/allocation.h"
+#include "tools/launch/patterns.h"
+#include "tools/launch/reports.h"
+#include "tools/launch/sinks.h"
 #include "tools/launch/translate.h"
 #include "tools/tool.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,27 +22,13 @@ static const bool speaks_pmix = true;
 static const bool speaks_pmix = false;
 #endif
 
-static bool exceeds_one(const char *variable)
+bool handoff_is_needed(const struct options *options, const struct layout *layout)
 {
-    int number;
-
-    return pmi_parse_number(getenv(variable), &number) && number > 1;
-}
-
-/* A rank that runs mpiexec means its own node. A shell from `srun --pty` is a step of one task. */
-static bool is_a_rank(void)
-{
-    return exceeds_one("SLURM_STEP_NUM_TASKS") || exceeds_one("PMI_SIZE") || exceeds_one("OMPI_COMM_WORLD_SIZE") ||
-           getenv(PMI_OWN_VARIABLE);
-}
-
-bool handoff_is_needed(const struct options *options)
-{
-    if (options->launcher || options->only_shows)
+    if (options->handoff.launcher || options->handoff.only_shows)
         return true;
-    if (options->hosts.count > 0)
-        return !hosts_are_this_machine(&options->hosts);
-    return exceeds_one("SLURM_JOB_NUM_NODES") && !is_a_rank();
+    if (options->handoff.is_never)
+        return false;
+    return layout->has_hosts ? !layout_is_here(layout) : !options->batch_system && allocation_spans_slurm_nodes();
 }
 
 static bool is_another_program(const char *path)
@@ -83,23 +73,58 @@ static void show_word(const char *word)
     putchar('\'');
 }
 
+/* The file that all ranks' standard output or error is for, or NULL. The launcher collects that, and so is given the
+ * file as its own: hosts that append to one file may lose each other's lines. */
+static char *shared_file(const struct options *options, int stream)
+{
+    const char *pattern = options->streams.files[stream - STDOUT_FILENO];
+
+    return pattern && !pattern_has(pattern, "rR") ? pattern_fill(pattern, &(struct seat){0}) : NULL;
+}
+
 static _Noreturn void show(const struct translation *translation)
 {
-    if (translation->variables.count > 0)
+    if (translation->unwanted)
+        printf("env -u %s ", translation->unwanted);
+    else if (translation->variables.count > 0)
         fputs("env ", stdout);
     for (size_t i = 0; i < translation->variables.count; i++) {
         show_word(translation->variables.entries[i]);
         putchar(' ');
     }
     for (size_t i = 0; i < translation->words.count; i++) {
+        fputs(i ? " " : "", stdout);
         show_word(translation->words.entries[i]);
-        putchar(i + 1 < translation->words.count ? ' ' : '\n');
     }
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++) {
+        if (shared_file(translation->options, stream)) {
+            printf(" %d>>", stream);
+            show_word(shared_file(translation->options, stream));
+        }
+    }
+    puts(has_no_reader(translation->options) ? " </dev/null" : "");
     tool_finish();
+}
+
+static void redirect_streams(const struct options *options)
+{
+    int descriptors[STDERR_FILENO + 1] = {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO};
+
+    if (has_no_reader(options))
+        descriptors[STDIN_FILENO] = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
+        if (shared_file(options, stream))
+            descriptors[stream] = sink_of_file(shared_file(options, stream))->descriptor;
+    for (int stream = STDIN_FILENO; stream <= STDERR_FILENO; stream++)
+        if (dup2(descriptors[stream], stream) < 0)
+            tool_fail(EXIT_FAILURE, "cannot redirect the launcher's streams: %s", strerror(errno));
 }
 
 static _Noreturn void run(struct translation *translation)
 {
+    redirect_streams(translation->options);
+    if (translation->unwanted)
+        unsetenv(translation->unwanted);
     unsetenv("MPIEXEC_TIMEOUT"); /* the translation has it, if it is in force */
     for (size_t i = 0; i < translation->variables.count; i++)
         putenv(translation->variables.entries[i]);
@@ -120,11 +145,13 @@ static const char *try_launcher(const struct cluster_launcher *launcher, const c
     if (launcher->needs_pmix && !speaks_pmix)
         return "minimpi was built without PMIx";
     texts_append(&translation.words, path);
+    texts_extend(&translation.variables, &translation.options->handoff.variables);
 
     const char *refusal = launcher->translate(&translation);
     if (refusal)
         return refusal;
-    if (translation.options->only_shows)
+    add_ranks_command(&translation, launcher);
+    if (translation.options->handoff.only_shows)
         show(&translation);
     run(&translation);
 }
@@ -132,26 +159,52 @@ static const char *try_launcher(const struct cluster_launcher *launcher, const c
 static _Noreturn void use_named_launcher(const char *wanted, struct translation translation)
 {
     const char *name = strchr(wanted, '/') ? strrchr(wanted, '/') + 1 : wanted;
+    const struct cluster_launcher *launcher = cluster_launcher_find(name);
 
-    for (size_t i = 0; i < CLUSTER_LAUNCHERS; i++)
-        if (strcmp(name, cluster_launchers[i].name) == 0)
-            tool_fail(STATUS_USAGE, "cannot use %s: %s", wanted,
-                      try_launcher(&cluster_launchers[i], wanted, translation));
+    if (launcher)
+        tool_fail(STATUS_USAGE, "cannot use %s: %s", wanted, try_launcher(launcher, wanted, translation));
     tool_fail(STATUS_USAGE, "--via is \"%s\", not srun, prterun, mpiexec.hydra, mpirun.openmpi or the path of one",
               wanted);
 }
 
-void handoff(const struct options *options)
+static void check_options(const struct options *options, const struct layout *layout)
 {
-    struct translation translation = {.options = options, .commands = commands_prepare(options)};
-    size_t first = getenv("SLURM_JOB_ID") ? 0 : 1;
-    char *reasons = "";
+    const struct placement *placement = &options->placement;
+    const char *const *files = options->streams.files;
 
     if (options->grace != NO_GRACE_LIMIT)
         tool_fail(STATUS_USAGE, "--grace cannot be passed to a cluster launcher, which has its own rules for signals: "
                                 "leave it out, or use -host localhost to run here");
-    if (options->launcher)
-        use_named_launcher(options->launcher, translation);
+    if (options->streams.is_xml || options->ignores_spawned)
+        tool_fail(STATUS_USAGE, "%s works on one host only: leave it out, or use -host localhost to run here",
+                  options->streams.is_xml ? "output in XML" : "--report-child-jobs-separately");
+    for (size_t i = 0; i < COUNT_OF(options->streams.files); i++)
+        if (files[i] && !pattern_has(files[i], "rR") && pattern_has(files[i], "hp"))
+            tool_fail(STATUS_USAGE, "on several hosts the file %s must be for all ranks or for one: add %%r", files[i]);
+    if (!layout->has_hosts && (placement->mapping != MAP_BY_SLOT || placement->ranking == RANK_BY_NODE ||
+                               placement->map_spans || options->reports.map || options->reports.allocation))
+        tool_fail(STATUS_USAGE,
+                  "the ranks cannot be mapped to hosts that only the launcher knows: add -host or -hostfile");
+}
+
+/* Options for Hydra put that first. */
+static size_t first_choice(const struct options *options)
+{
+    if (options->handoff.hydra_words.count > 0)
+        return (size_t)(cluster_launcher_find("mpiexec.hydra") - cluster_launchers);
+    return getenv("SLURM_JOB_ID") ? 0 : 1;
+}
+
+void handoff(const struct options *options, const struct layout *layout, const struct command commands[])
+{
+    struct translation translation = {.options = options, .layout = layout, .commands = commands};
+    size_t first = first_choice(options);
+    char *reasons = "";
+
+    check_options(options, layout);
+    report_before_start(options, layout, NULL, false);
+    if (options->handoff.launcher)
+        use_named_launcher(options->handoff.launcher, translation);
     for (size_t i = 0; i < CLUSTER_LAUNCHERS; i++) {
         const struct cluster_launcher *launcher = &cluster_launchers[(first + i) % CLUSTER_LAUNCHERS];
 

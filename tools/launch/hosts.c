@@ -1,16 +1,19 @@
 #include "tools/launch/hosts.h"
 
 #include "lib/pmi/pmi_wire.h"
+#include "support/text.h"
+#include "tools/launch/numbers.h"
+#include "tools/launch/text_file.h"
 #include "tools/tool.h"
 
 #include <ctype.h>
-#include <errno.h>
-#include <stdio.h>
+#include <pwd.h>
+#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-enum { FILE_MAX = 16 << 20, NAME_LENGTH_MAX = 253 };
+enum { NAME_LENGTH_MAX = 253 };
 
 /* Spreadsheets add the semicolons and quotes. */
 static const char separators[] = " \t,;:=\"";
@@ -18,17 +21,8 @@ static const char separators[] = " \t,;:=\"";
 struct line {
     const char *next;  /* what is left of it */
     const char *place; /* for messages */
+    bool is_open_mpis; /* it has slots= or the like */
 };
-
-/* Returns NULL at the end of the line. */
-static char *next_word(struct line *line)
-{
-    const char *start = line->next + strspn(line->next, separators);
-    size_t length = strcspn(start, separators);
-
-    line->next = start + length;
-    return length > 0 ? tool_format("%.*s", (int)length, start) : NULL;
-}
 
 static bool is_number(const char *word)
 {
@@ -40,178 +34,264 @@ static bool is_one_of(const char *word, const char *first, const char *second)
     return strcasecmp(word, first) == 0 || strcasecmp(word, second) == 0;
 }
 
-static int to_slots(const struct line *line, const char *word)
+/* Launchers put names into a command for ssh and a remote shell. */
+static bool is_plain(const char *name)
+{
+    bool is_valid = (isalnum((unsigned char)*name) || *name == '_') && strlen(name) <= NAME_LENGTH_MAX;
+
+    for (const char *letter = name; *letter; letter++)
+        is_valid = is_valid && (isalnum((unsigned char)*letter) || strchr("-_.", *letter));
+    return is_valid;
+}
+
+static void set_user(struct host *host, const char *user, const char *place)
+{
+    const struct passwd *own = getpwuid(getuid());
+
+    if (!is_plain(user))
+        tool_fail(STATUS_USAGE, "%s: \"%s\" is not the name of a user", place, user);
+    if (host->user && strcmp(host->user, user) != 0)
+        tool_fail(STATUS_USAGE, "%s: the host %s has two users, %s and %s", place, host->name, host->user, user);
+    if (!host->user && (!own || strcmp(own->pw_name, user) != 0))
+        host->user = tool_format("%s", user);
+}
+
+static int compare_names(const void *a, const void *b)
+{
+    return strcasecmp(((const struct host *)a)->name, ((const struct host *)b)->name);
+}
+
+static int position_in(const char *name)
+{
+    int position = take_word(&name, "+n") ? number_take(&name) : -1;
+
+    return *name ? -1 : position;
+}
+
+struct host *host_find(const char *name, const char *place)
+{
+    static void *known;
+    const char *at = strchr(name, '@');
+    struct host wanted = {.name = (char *)(at ? at + 1 : name), .position = position_in(name), .index = -1};
+
+    if (wanted.position < 0 && (!is_plain(wanted.name) || is_number(wanted.name)))
+        tool_fail(STATUS_USAGE, "%s: \"%s\" is not a host name or an IPv4 address", place, name);
+
+    struct host **found = tool_require(tsearch(&wanted, &known, compare_names));
+    if (*found == &wanted) {
+        wanted.name = tool_format("%s", wanted.name);
+        *found = memcpy(tool_allocate(1, sizeof wanted), &wanted, sizeof wanted);
+    }
+    if (at)
+        set_user(*found, tool_format("%.*s", (int)(at - name), name), place);
+    return *found;
+}
+
+const char *this_machine(void)
+{
+    static char name[NAME_LENGTH_MAX + 1];
+
+    if (!*name)
+        gethostname(name, sizeof name - 1);
+    return name;
+}
+
+static bool is_short_for(const char *name, const char *full)
+{
+    return strlen(name) == strcspn(full, ".") && strncasecmp(name, full, strlen(name)) == 0;
+}
+
+bool host_is_this_machine(const struct host *host)
+{
+    const char *name = host->name, *own = this_machine(), *in_slurm = getenv("SLURMD_NODENAME");
+
+    return !host->user &&
+           (is_one_of(name, "localhost", "127.0.0.1") || is_one_of(name, own, in_slurm ? in_slurm : "") ||
+            is_short_for(name, own) || is_short_for(own, name));
+}
+
+void hosts_append(struct hosts *hosts, struct host_entry entry)
+{
+    hosts->entries = tool_extend(hosts->entries, hosts->count, sizeof *hosts->entries);
+    hosts->entries[hosts->count++] = entry;
+}
+
+struct hosts hosts_merged(const struct hosts *hosts)
+{
+    struct hosts merged = {0};
+
+    for (size_t i = 0; i < hosts->count; i++) {
+        const struct host_entry *entry = &hosts->entries[i];
+
+        if (entry->host->index < 0 || !merged.entries) {
+            entry->host->index = (int)merged.count;
+            hosts_append(&merged, *entry);
+            continue;
+        }
+        struct host_entry *first = &merged.entries[entry->host->index];
+        first->slots = MIN(first->slots + entry->slots, RANKS_MAX + 1);
+        first->most = first->most && entry->most ? MIN(first->most + entry->most, RANKS_MAX + 1) : 0;
+        first->has_count = true;
+    }
+    for (size_t i = 0; i < merged.count; i++)
+        merged.entries[i].host->index = -1;
+    return merged;
+}
+
+/* Returns NULL at the end of the line. Nothing divides a range in brackets. */
+static char *next_word(struct line *line)
+{
+    const char *start = line->next + strspn(line->next, separators), *end = start;
+
+    for (; *end && !strchr(separators, *end); end++)
+        if (*end == '[' && strchr(end, ']'))
+            end = strchr(end, ']');
+    line->next = end;
+    return end > start ? tool_format("%.*s", (int)(end - start), start) : NULL;
+}
+
+static int to_slots(const struct line *line, const char *word, int least)
 {
     int slots;
 
-    if (!pmi_parse_number(word, &slots) || slots < 1 || slots > RANKS_MAX)
-        tool_fail(STATUS_USAGE, "%s: the count of slots is \"%s\", not a number from 1 to %d", line->place,
-                  word ? word : "", RANKS_MAX);
+    if (!pmi_parse_number(word, &slots) || slots < least || slots > RANKS_MAX)
+        tool_fail(STATUS_USAGE, "%s: the count of slots is \"%s\", not a number from %d to %d", line->place,
+                  word ? word : "", least, RANKS_MAX);
     return slots;
 }
 
-static int take_slots(struct line *line)
+static int take_slots(struct line *line, int least)
 {
     char *word = next_word(line);
-    int slots = to_slots(line, word);
+    int slots = to_slots(line, word, least);
 
+    line->is_open_mpis = true;
     free(word);
     return slots;
 }
 
-/* Launchers put the name into a command for ssh and a remote shell. */
-static void check_name(const struct line *line, const char *name)
+/* Grid Engine's lines go on with QUEUE@HOST and the processors. */
+static bool is_queue(const struct line *before, const char *word, const struct line *after)
 {
-    bool is_valid = isalnum((unsigned char)*name) && strlen(name) <= NAME_LENGTH_MAX;
-
-    for (const char *letter = name; *letter; letter++)
-        is_valid = is_valid && (isalnum((unsigned char)*letter) || strchr("-_.", *letter));
-    if (strchr(name, '['))
-        tool_fail(STATUS_USAGE, "%s: \"%s\" is a range; list the hosts, as `scontrol show hostnames` does", line->place,
-                  name);
-    if (!is_valid || is_number(name))
-        tool_fail(STATUS_USAGE, "%s: \"%s\" is not a host name or an IPv4 address", line->place, name);
-    if (*line->next == '=')
-        tool_fail(STATUS_USAGE, "%s: %s= is not supported; a host takes only slots=N", line->place, name);
+    return isblank((unsigned char)*before->next) && strchr(word, '@') && isblank((unsigned char)*after->next) &&
+           after->next[strspn(after->next, " \t")];
 }
 
-/* Reads the counts that follow a host's name, and stops before the next name. */
-static int take_counts(struct line *line)
+/* Reads one thing that is said of a host. Returns false, and takes nothing, at the next host or the end. */
+static bool take_attribute(struct line *line, struct host_entry *entry, char **user)
 {
-    int slots = 0, most = 0;
+    struct line before = *line;
+    char *word = next_word(line);
+    bool is_taken = true, is_key = word && *line->next == '=';
 
-    for (bool is_count = true; is_count;) {
-        struct line before = *line;
-        char *word = next_word(line);
-
-        if (word && is_one_of(word, "max_slots", "max-slots"))
-            most = take_slots(line);
-        else if (word && !slots && is_one_of(word, "slots", "cpu"))
-            slots = take_slots(line);
-        else if (*before.next == ':' || (word && !slots && isdigit((unsigned char)*word) && is_number(word)))
-            slots = to_slots(line, slots ? NULL : word);
-        else
-            is_count = false;
-        if (!is_count)
-            *line = before;
-        free(word);
+    if (word && is_one_of(word, "max_slots", "max-slots")) {
+        entry->most = take_slots(line, 1);
+    } else if (word && !entry->has_count && (is_one_of(word, "slots", "cpu") || is_one_of(word, "count", "np"))) {
+        entry->slots = take_slots(line, 0);
+        entry->has_count = true;
+    } else if (is_key && is_one_of(word, "user", "username")) {
+        *user = next_word(line);
+    } else if (*before.next == ':' || (word && !entry->has_count && is_number(word))) {
+        entry->slots = to_slots(line, entry->has_count ? NULL : word, 1);
+        entry->has_count = true;
+    } else if (is_key) {
+        tool_fail(STATUS_USAGE, "%s: %s= is not supported here; a host takes slots=, max_slots= and user=, once each",
+                  line->place, word);
+    } else if (word && entry->has_count && is_queue(&before, word, line)) {
+        line->next += strlen(line->next);
+    } else {
+        *line = before;
+        is_taken = false;
     }
-    return slots ? slots : MAX(most, 1);
+    free(word);
+    return is_taken;
 }
 
-/* Takes `name` over. The search is from the end, since batch systems repeat a host on consecutive lines. */
-static void add_host(struct hosts *hosts, char *name, int slots)
+/* Adds each host of a name such as node[01-04,7], whose numbers are as wide as the first of their range. */
+static void add_range(struct hosts *hosts, const char *name, const char *user, struct host_entry entry,
+                      const char *place)
 {
-    for (size_t i = hosts->count; i-- > 0;) {
-        if (strcasecmp(hosts->entries[i].name, name) == 0) {
-            hosts->entries[i].slots = MIN(hosts->entries[i].slots + slots, RANKS_MAX + 1);
-            free(name);
-            return;
+    const char *open = strchr(name, '['), *close = open ? strchr(open, ']') : NULL;
+
+    if (hosts->count >= RANKS_MAX)
+        tool_fail(STATUS_USAGE, "%s: there are more than %d hosts", place, RANKS_MAX);
+    if (!close) {
+        entry.host = host_find(name, place);
+        if (user)
+            set_user(entry.host, user, place);
+        hosts_append(hosts, entry);
+        return;
+    }
+    for (const char *next = open + 1; next <= close; next++) {
+        int width = (int)strspn(next, "0123456789"), first = number_take(&next);
+        int last = take_word(&next, "-") ? number_take(&next) : first;
+
+        if (first < 0 || last < first || (*next != ',' && *next != ']') || open - name > NAME_LENGTH_MAX)
+            tool_fail(STATUS_USAGE, "%s: \"%s\" is not a range of hosts such as node[1-4,7]", place, name);
+        for (int number = first; number <= last; number++) {
+            char *each = tool_format("%.*s%0*d%s", (int)(open - name), name, width, number, close + 1);
+
+            add_range(hosts, each, user, entry, place);
+            free(each);
         }
     }
-    hosts->entries = tool_extend(hosts->entries, hosts->count, sizeof *hosts->entries);
-    hosts->entries[hosts->count++] = (struct host){name, slots, 0};
 }
 
-/* Returns whether it names any host. A blank does not divide hosts, or a title would be read as some. */
-static bool add_line(struct hosts *hosts, const char *text, const char *place)
+static void add_host(struct hosts *hosts, struct line *line, const char *name)
 {
-    struct line line = {text, place};
-    bool has_host = false;
+    struct host_entry entry = {0};
+    char *user = NULL;
 
-    for (;; has_host = true) {
-        bool is_divided = strcspn(line.next, ",;") < strspn(line.next, separators);
-        char *name = next_word(&line);
+    if (*line->next == '=')
+        tool_fail(STATUS_USAGE, "%s: %s= comes before any host", line->place, name);
+    while (take_attribute(line, &entry, &user))
+        continue;
+    if (!entry.has_count)
+        entry.slots = MAX(entry.most, 1);
+    if (entry.most && entry.most < entry.slots)
+        tool_fail(STATUS_USAGE, "%s: max_slots is %d, fewer than the %d slots", line->place, entry.most, entry.slots);
+    add_range(hosts, name, user, entry, line->place);
+    free(user);
+}
+
+/* A blank does not divide hosts, or a title would be read as some. */
+static void add_line(struct hosts *hosts, struct line *line)
+{
+    for (bool is_first = true;; is_first = false) {
+        bool is_divided = strcspn(line->next, ",;") < strspn(line->next, separators);
+        char *name = next_word(line);
 
         if (!name)
-            return has_host;
-        check_name(&line, name);
-        if (has_host && !is_divided)
+            return;
+        add_host(hosts, line, name);
+        if (!is_first && !is_divided)
             tool_fail(STATUS_USAGE, "%s: \"%s\" follows a host; put a comma between hosts, and # before a comment",
-                      place, name);
-        add_host(hosts, name, take_counts(&line));
+                      line->place, name);
+        free(name);
     }
 }
 
-void hosts_add_list(struct hosts *hosts, const char *list, const char *option)
+void hosts_add_list(struct hosts *hosts, const char *list, const char *place)
 {
-    if (!add_line(hosts, list, option))
-        tool_fail(STATUS_USAGE, "%s names no host", option);
-}
+    size_t before = hosts->count;
 
-/* Blanks what editors add unseen: a byte-order mark, a no-break or zero-width space, and DOS's end of file. */
-static void blank_invisibles(char *text)
-{
-    static const char *const invisibles[] = {"\xEF\xBB\xBF", "\xC2\xA0", "\xE2\x80\x8B", "\x1A"};
-
-    for (size_t i = 0; i < COUNT_OF(invisibles); i++)
-        for (char *found = text; (found = strstr(found, invisibles[i]));)
-            memset(found, ' ', strlen(invisibles[i]));
-}
-
-static char *read_text(const char *path)
-{
-    char *text = tool_allocate(FILE_MAX + 1, 1);
-    FILE *file = fopen(path, "re");
-    size_t size = file ? fread(text, 1, FILE_MAX, file) : 0;
-
-    if (!file || ferror(file))
-        tool_fail(STATUS_USAGE, "cannot read the hostfile %s: %s", path, strerror(errno));
-    fclose(file);
-    if (strlen(text) < size)
-        tool_fail(STATUS_USAGE, "the hostfile %s is not text in UTF-8: it has zero bytes, as UTF-16 does", path);
-    if (size == FILE_MAX)
-        tool_fail(STATUS_USAGE, "the hostfile %s is not text of less than %d MiB", path, FILE_MAX >> 20);
-    blank_invisibles(text);
-    return text;
+    add_line(hosts, &(struct line){.next = list, .place = place});
+    if (hosts->count == before)
+        tool_fail(STATUS_USAGE, "%s names no host", place);
 }
 
 void hosts_add_file(struct hosts *hosts, const char *path)
 {
-    char *text = read_text(path);
-    bool has_host = false;
-    int number = 1;
+    struct line line = {0};
+    size_t before = hosts->count;
 
-    for (char *line = text, *next; *line; line = next, number++) {
-        char *end = line + strcspn(line, "\r\n"), *place = tool_format("%s, line %d", path, number);
-
-        next = end + (strncmp(end, "\r\n", 2) == 0 ? 2 : *end != '\0');
-        line[strcspn(line, "#\r\n")] = '\0';
-        has_host |= add_line(hosts, line, place);
-        free(place);
+    for (struct text_file file = text_file_open(path, "hostfile"); text_file_next(&file);) {
+        file.line[strcspn(file.line, "#")] = '\0';
+        line.next = file.line;
+        line.place = file.place;
+        add_line(hosts, &line);
     }
-    free(text);
-    if (!has_host)
+    if (hosts->count == before)
         tool_fail(STATUS_USAGE, "the hostfile %s names no host", path);
-}
-
-void hosts_fill(struct hosts *hosts, int ranks)
-{
-    for (size_t i = 0; ranks > 0 && hosts->count > 0; i = (i + 1) % hosts->count) {
-        int taken = MIN(ranks, hosts->entries[i].slots);
-
-        hosts->entries[i].ranks += taken;
-        ranks -= taken;
-    }
-    while (hosts->count > 0 && hosts->entries[hosts->count - 1].ranks == 0)
-        free(hosts->entries[--hosts->count].name);
-}
-
-static bool is_this_machine(const char *name)
-{
-    char own[NAME_LENGTH_MAX + 1] = "";
-
-    gethostname(own, sizeof own - 1);
-    if (is_one_of(name, "localhost", "127.0.0.1") || strcasecmp(name, own) == 0)
-        return true;
-    own[strcspn(own, ".")] = '\0';
-    return strcasecmp(name, own) == 0;
-}
-
-bool hosts_are_this_machine(const struct hosts *hosts)
-{
-    for (size_t i = 0; i < hosts->count; i++)
-        if (!is_this_machine(hosts->entries[i].name))
-            return false;
-    return true;
+    hosts->takes_turns = !line.is_open_mpis;
 }

@@ -24,6 +24,7 @@ struct rank {
     const char *name;
     pid_t process; /* mpiexec's child, which may be a wrapper; 0 unless it is running */
     pid_t member;  /* the process that last joined as this rank, or 0 */
+    int status;    /* as a shell would give it, once the process has ended */
     enum membership membership;
     int rounds;     /* how often it has joined */
     bool is_paused; /* it has LEFT its last session, and the others may expect it in another */

@@ -1,8 +1,11 @@
 /* mpiexec is two processes, so that each can clean up if the other is killed. The one that the user started only
  * passes signals to its child, the supervisor, and returns that one's status. */
 #include "support/system.h"
+#include "tools/launch/binding.h"
 #include "tools/launch/descendants.h"
 #include "tools/launch/handoff.h"
+#include "tools/launch/input.h"
+#include "tools/launch/reports.h"
 #include "tools/launch/supervisor.h"
 #include "tools/tool.h"
 
@@ -58,6 +61,39 @@ static int relay_signals(pid_t supervisor, const sigset_t *signals)
     }
 }
 
+static void check_ranks(const struct rank_set *set, int size, const char *purpose)
+{
+    for (size_t i = 0; i < set->ranks.count; i++)
+        if (set->ranks.entries[i] >= size)
+            tool_fail(STATUS_USAGE, "rank %d is to %s, but the job's ranks are 0 to %d", set->ranks.entries[i], purpose,
+                      size - 1);
+}
+
+/* Returns only if the job is to run on this machine. */
+static struct launch_plan make_plan(struct options *options)
+{
+    struct layout layout = layout_make(options);
+    struct launch_plan plan = {.options = options, .commands = commands_prepare(options)};
+
+    if (options->is_spawned && !layout_is_here(&layout))
+        tool_fail(
+            STATUS_USAGE,
+            "the key host or hostfile names another node, where only a PMIx launcher that has that node can spawn");
+    bool is_handed_off = !options->is_spawned && handoff_is_needed(options, &layout);
+    if (layout.has_size || !is_handed_off) {
+        check_ranks(&options->streams.readers, options->size, "read standard input");
+        check_ranks(&options->streams.terminals, options->size, "have an xterm");
+    }
+    if (is_handed_off)
+        handoff(options, &layout, plan.commands);
+    plan.masks = binding_masks(&options->placement, options->size, commands_have_threads(options));
+    binding_set_memory(&options->placement);
+    commands_check_gpus(plan.commands, options->size);
+    report_before_start(options, &layout, plan.masks, true);
+    return plan;
+}
+
+/* What the options hold is never freed, so this does not return either. */
 int main(int count, char **arguments)
 {
     static struct options options;
@@ -65,29 +101,28 @@ int main(int count, char **arguments)
     sigset_t signals;
 
     open_standard_streams();
-    options_parse(count, arguments, &options);
-    if (options.is_spawned && !hosts_are_this_machine(&options.hosts))
-        tool_fail(
-            STATUS_USAGE,
-            "the key host or hostfile names another node, where only a PMIx launcher that has that node can spawn");
-    if (!options.is_spawned && handoff_is_needed(&options))
-        handoff(&options);
+    options_parse(arguments + MIN(count, 1), &options);
+    if (options.seat.launcher)
+        seat_take(&options);
 
+    struct launch_plan plan = make_plan(&options);
     struct origin origin = {.process = getpid(), .group = getpgrp(), .arguments = arguments};
     block_signals(&signals, &origin.signal_mask);
 
     /* Children that a shell started before it exec'ed mpiexec are not the job's, and must survive it. */
     bool owns_all_children = waitid(P_ALL, 0, &child, WEXITED | WNOHANG | WNOWAIT) != 0;
     prctl(PR_SET_CHILD_SUBREAPER, owns_all_children);
+    input_create(&options.streams, options.size);
 
     pid_t supervisor = fork();
     if (supervisor < 0)
         tool_fail(EXIT_FAILURE, "cannot start a process: %s", resource_error(errno));
     if (supervisor == 0)
-        supervise(&options, &origin, &signals);
+        supervise(&plan, &origin, &signals);
+    input_relay_terminal();
 
     int status = relay_signals(supervisor, &signals);
     if (owns_all_children)
         descendants_kill();
-    return WIFSIGNALED(status) ? STATUS_SIGNAL + WTERMSIG(status) : WEXITSTATUS(status);
+    _exit(status_of(status));
 }

@@ -2,6 +2,8 @@
 
 #include "support/clock.h"
 #include "support/system.h"
+#include "tools/launch/decoration.h"
+#include "tools/launch/patterns.h"
 #include "tools/tool.h"
 
 #include <errno.h>
@@ -15,130 +17,119 @@
 #include <string.h>
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
-#include <sys/stat.h>
 #include <termios.h>
 #include <unistd.h>
 
-/* A line is held until it is whole, unless it is a prompt or is longer than HELD_MAX. Once part of a line is out, the
- * others wait for its end, but not for ever: it may be a progress bar, or its writer may be waiting for them. */
+/* A line is held until it is whole, unless it is a prompt or is longer than HELD_MAX. A prompt is what its writer has
+ * left unfinished for a moment, or has been adding to for longer. Once part of a line is out, the others wait for its
+ * end, but not for ever: its writer may be waiting for them. A progress bar is redrawn anyway, and soon gives way. */
 enum { CHUNK = 64 << 10, HELD_MAX = 1 << 20, DRAINED_MAX = 64 << 20, STDIO_BLOCK = 4096 };
 #define PROMPT_DELAY (50 * MILLISECOND)
+#define PROMPT_DELAY_MAX (200 * MILLISECOND)
 #define PATIENCE (5 * SECOND)
 #define PATIENCE_ON_TERMINAL SECOND
+#define PATIENCE_OF_PROMPT (700 * MILLISECOND)
+#define PATIENCE_WITH_BAR (100 * MILLISECOND)
 
 /* A signal that ends the reader, as Ctrl-C ends tee(1), may take this long to become known here. */
 #define FOR_SIGNAL (300 * MILLISECOND)
 
 enum { NO_RANK = -1 };
 
-/* A file that output goes to. */
-struct sink {
-    const struct source *open_line; /* whose line is partly written, or NULL */
-    bool is_long;                   /* and it is no prompt, so that each further part renews the patience */
-    uint64_t patience_ends_at;
-};
-
-/* One stream of one rank. */
+/* One stream of one rank, on its way to one file. */
 struct source {
-    int descriptor; /* -1 once it has ended */
+    int descriptor; /* -1 unless it is being read */
+    bool is_open;   /* more may come */
     int rank, stream;
     struct sink *sink;
+    struct source *copy; /* gets all that this one reads, or is NULL */
     char *held;
     size_t length, capacity;
-    size_t whole;       /* how much of `held` is whole lines */
-    uint64_t prompt_at; /* when the rest counts as a prompt */
+    size_t whole;        /* how much of `held` is whole lines */
+    bool is_bar;         /* the rest has a carriage return */
+    uint64_t rest_since; /* when that began to come */
+    uint64_t prompt_at;  /* when it counts as a prompt */
 };
 
-static struct source *sources;
-static struct pollfd *watched; /* one for each source, then the stop event */
+static const struct streams *streams;
+static struct seat first_seat;
+static struct source *sources; /* two for each rank, mpiexec's own, and the copies */
+static struct pollfd *watched; /* one for each source that is no copy, then the stop event */
 static size_t source_count;
-static struct sink sinks[2];
-static bool tags, streams_share_file, is_terminal;
-static int write_errors[STDERR_FILENO + 1];
-static uint64_t broken_at; /* of the latest failed write */
+static struct source *own_source;
+static bool is_terminal;
 static atomic_bool shields_ranks;
-static _Atomic uint64_t writing_since; /* 0 between writes */
 static int stop_event, notices = -1;
 static pthread_t thread;
 
-static void write_all(int stream, const char *bytes, size_t length)
+static void end_open_line(struct open_line *line)
 {
-    while (length > 0 && !write_errors[stream]) {
-        writing_since = clock_now();
-        ssize_t count = write(stream, bytes, MIN(length, CHUNK));
-
-        if (count >= 0) {
-            bytes += count;
-            length -= (size_t)count;
-        } else if (errno == EAGAIN) {
-            poll(&(struct pollfd){.fd = stream, .events = POLLOUT}, 1, -1);
-        } else if (errno != EINTR) {
-            write_errors[stream] = errno;
-            broken_at = clock_now();
-        }
-    }
-    writing_since = 0;
+    if (line->owner)
+        sink_write(line->owner->sink, "\n", 1);
+    line->owner = NULL;
 }
 
-static void write_tagged(const struct source *source, size_t length, bool at_line_start)
+static struct seat seat_of(const struct source *source)
 {
-    static char batch[CHUNK];
-    enum { TAG_MAX = 16 };
-    size_t used = 0;
+    struct seat seat = first_seat;
 
-    for (size_t i = 0; i < length; i++) {
-        if (at_line_start)
-            used += (size_t)snprintf(batch + used, TAG_MAX, "[%d] ", source->rank);
-        batch[used++] = source->held[i];
-        at_line_start = source->held[i] == '\n';
-        if (used + TAG_MAX >= sizeof batch || i + 1 == length) {
-            write_all(source->stream, batch, used);
-            used = 0;
-        }
-    }
+    seat.rank = source->rank;
+    return seat;
 }
 
-static void end_open_line(struct sink *sink)
+/* Progress bars take turns on one line. */
+static bool draws_over(const struct source *source, const struct open_line *line)
 {
-    if (sink->open_line)
-        write_all(sink->open_line->stream, "\n", 1);
-    sink->open_line = NULL;
+    return line->is_bar && source->is_bar && source->whole == 0 && (line->last == '\r' || source->held[0] == '\r');
 }
 
 static void emit(struct source *source, size_t length)
 {
-    struct sink *sink = source->sink;
+    struct open_line *line = source->sink->line;
+    struct seat seat = seat_of(source);
 
-    if (sink->open_line != source)
-        end_open_line(sink);
-    if (tags && source->rank != NO_RANK)
-        write_tagged(source, length, !sink->open_line);
+    if (line->owner != source && !streams->is_raw && !draws_over(source, line))
+        end_open_line(line);
+    if (source->rank == NO_RANK)
+        sink_write(source->sink, source->held, length);
     else
-        write_all(source->stream, source->held, length);
-    if (!sink->open_line)
-        sink->is_long = length >= HELD_MAX;
-    if (!sink->open_line || sink->is_long)
-        sink->patience_ends_at = clock_now() + (is_terminal ? PATIENCE_ON_TERMINAL : PATIENCE);
-    sink->open_line = source->held[length - 1] == '\n' ? NULL : source;
+        decoration_write(source->sink, &seat, source->stream, source->held, length, line->owner ? line->last : '\n');
+    if (line->owner != source)
+        *line = (struct open_line){.is_long = length >= HELD_MAX, .since = clock_now()};
+    else if (line->is_long)
+        line->since = clock_now();
+    line->last = source->held[length - 1];
+    line->owner = line->last == '\n' || streams->is_xml ? NULL : source;
+    line->is_bar = line->owner && !line->is_long && (line->is_bar || source->is_bar);
     source->length -= length;
     source->whole = 0;
+    source->is_bar &= source->length > 0;
     memmove(source->held, source->held + length, source->length);
+}
+
+/* When a source that has become ready may end another's line. */
+static uint64_t patience_ends_at(const struct source *source, const struct open_line *line, uint64_t ready_at)
+{
+    uint64_t moment = line->since + (line->is_bar ? PATIENCE_WITH_BAR : is_terminal ? PATIENCE_ON_TERMINAL : PATIENCE);
+    bool is_prompt = ready_at != 0 && ready_at != NEVER && (source->is_bar || source->length < STDIO_BLOCK);
+
+    return is_prompt && !line->is_long ? MIN(moment, source->rest_since + PATIENCE_OF_PROMPT) : moment;
 }
 
 /* When `source` will next have something to write: 0 is now. */
 static uint64_t due_at(const struct source *source)
 {
-    const struct source *owner = source->sink->open_line;
+    const struct open_line *line = source->sink->line;
 
     if (source->length == 0)
         return NEVER;
-    if (owner == source)
+    if (line->owner == source || streams->is_raw)
         return 0;
 
-    bool is_ready = source->whole > 0 || source->length >= HELD_MAX || source->descriptor < 0;
+    bool is_ready = source->whole > 0 || source->length >= HELD_MAX || !source->is_open;
     uint64_t ready_at = is_ready ? 0 : source->prompt_at;
-    bool must_wait = owner && (owner->descriptor >= 0 || owner->length > 0);
-    return must_wait ? MAX(ready_at, source->sink->patience_ends_at) : ready_at;
+    bool must_wait = line->owner && (line->owner->is_open || line->owner->length > 0);
+    return must_wait ? MAX(ready_at, patience_ends_at(source, line, ready_at)) : ready_at;
 }
 
 /* Writes all that is due, and returns when more will be. */
@@ -164,32 +155,45 @@ static uint64_t emit_due(void)
 
 static void hold(struct source *source, const char *bytes, size_t count)
 {
+    const char *newline = memrchr(bytes, '\n', count), *rest = newline ? newline + 1 : bytes;
+    uint64_t now = clock_now();
+
     if (source->length + count > source->capacity) {
         source->capacity = 2 * (source->length + count);
         source->held = tool_require(realloc(source->held, source->capacity));
     }
     memcpy(source->held + source->length, bytes, count);
-
-    const char *newline = memrchr(bytes, '\n', count);
-    if (newline)
-        source->whole = source->length + (size_t)(newline + 1 - bytes);
+    if (newline || source->length == source->whole) {
+        source->whole = source->length + (size_t)(rest - bytes);
+        source->rest_since = now;
+        source->is_bar = false;
+    }
+    source->is_bar |= memchr(rest, '\r', count - (size_t)(rest - bytes)) != NULL;
     source->length += count;
 
-    /* Only rank 0 can read an answer, and a full stdio buffer ends mid-line without meaning to. */
-    source->prompt_at = source->rank == 0 && count % STDIO_BLOCK != 0 ? clock_now() + PROMPT_DELAY : NEVER;
+    /* A full stdio buffer ends mid-line without meaning to. */
+    bool is_meant = count % STDIO_BLOCK != 0 || source->is_bar;
+    source->prompt_at = is_meant ? MIN(now + PROMPT_DELAY, source->rest_since + PROMPT_DELAY_MAX) : NEVER;
+}
+
+static void source_close(struct source *source)
+{
+    descriptor_close(&source->descriptor);
+    for (; source; source = source->copy)
+        source->is_open = false;
 }
 
 /* Returns whether anything came. When the output is broken the source is closed, so that the rank finds out. */
 static bool source_read(struct source *source)
 {
     static char chunk[CHUNK];
-    bool is_cut_off = write_errors[source->stream] && !shields_ranks && clock_now() > broken_at + FOR_SIGNAL;
+    bool is_cut_off = source->sink->error && !shields_ranks && clock_now() > source->sink->broken_at + FOR_SIGNAL;
     ssize_t count = is_cut_off ? 0 : read(source->descriptor, chunk, sizeof chunk);
 
-    if (count > 0)
-        hold(source, chunk, (size_t)count);
-    else if (count == 0 || (errno != EAGAIN && errno != EINTR))
-        descriptor_close(&source->descriptor);
+    for (struct source *each = source; count > 0 && each; each = each->copy)
+        hold(each, chunk, (size_t)count);
+    if (count == 0 || (count < 0 && errno != EAGAIN && errno != EINTR))
+        source_close(source);
     return count > 0;
 }
 
@@ -199,23 +203,24 @@ static void drain(void)
     for (struct source *source = sources; source < sources + source_count; source++) {
         while (source->descriptor >= 0 && source->length < DRAINED_MAX && source_read(source))
             continue;
-        descriptor_close(&source->descriptor);
+        source_close(source);
         emit_due();
     }
 }
 
 static void *copy_output(void *unused)
 {
-    struct pollfd *stop = &watched[source_count];
+    size_t count = (size_t)(own_source + 1 - sources);
+    struct pollfd *stop = &watched[count];
 
     *stop = (struct pollfd){.fd = stop_event, .events = POLLIN};
     while (!stop->revents) {
         uint64_t next = emit_due();
 
-        for (size_t i = 0; i < source_count; i++)
+        for (size_t i = 0; i < count; i++)
             watched[i] = (struct pollfd){sources[i].length < HELD_MAX ? sources[i].descriptor : -1, POLLIN, 0};
-        poll(watched, source_count + 1, milliseconds_until(next));
-        for (size_t i = 0; i < source_count; i++)
+        poll(watched, count + 1, milliseconds_until(next));
+        for (size_t i = 0; i < count; i++)
             if (watched[i].revents)
                 source_read(&sources[i]);
     }
@@ -246,30 +251,70 @@ static bool open_terminal(int ends[2])
     return true;
 }
 
-int output_open(int rank, int stream)
+/* Returns the end to write to, or -1. */
+static int source_open(struct source *source)
 {
+    bool is_seen = is_terminal && source->stream == STDOUT_FILENO && !source->sink->path;
     int ends[2];
 
-    if (!(stream == STDOUT_FILENO && is_terminal && open_terminal(ends)) && pipe2(ends, O_CLOEXEC) != 0)
+    if (!(is_seen && open_terminal(ends)) && pipe2(ends, O_CLOEXEC) != 0)
         return -1;
     fcntl(ends[0], F_SETFL, O_NONBLOCK);
-    sources[source_count++] = (struct source){.descriptor = ends[0],
-                                              .rank = rank,
-                                              .stream = stream,
-                                              .sink = &sinks[stream == STDERR_FILENO && !streams_share_file]};
+    for (source->descriptor = ends[0]; source; source = source->copy)
+        source->is_open = true;
     return ends[1];
 }
 
-void output_create(int ranks, bool tags_lines)
+int output_open(int rank, int stream)
 {
-    struct stat out, error;
+    return source_open(&sources[2 * (rank - first_seat.rank) + stream - STDOUT_FILENO]);
+}
 
-    sources = tool_allocate(2 * (size_t)ranks + 1, sizeof *sources);
-    watched = tool_allocate(2 * (size_t)ranks + 2, sizeof *watched);
-    tags = tags_lines;
+static struct source *add_source(int rank, int stream)
+{
+    sources[source_count] = (struct source){.descriptor = -1, .rank = rank, .stream = stream};
+    sources[source_count].sink = sink_of_stream(streams->is_xml && rank != NO_RANK ? STDOUT_FILENO : stream);
+    return &sources[source_count++];
+}
+
+static void send_to_file(struct source *source)
+{
+    const char *pattern = streams->files[source->stream == STDERR_FILENO && !streams->is_xml];
+    struct seat seat = seat_of(source);
+
+    if (!pattern || (source->stream == STDERR_FILENO && streams->merges))
+        return;
+    if (streams->files_are_copies)
+        source = source->copy = add_source(source->rank, source->stream);
+
+    char *path = pattern_fill(pattern, &seat);
+    source->sink = sink_of_file(path);
+    free(path);
+}
+
+/* Of the XML document. */
+static void write_root(const char *tag)
+{
+    if (streams->is_xml)
+        sink_write(sources[0].sink, tag, strlen(tag));
+}
+
+void output_create(const struct streams *wanted, const struct seat *first, int ranks)
+{
+    size_t most = (wanted->files_are_copies ? 4 : 2) * (size_t)ranks + 1;
+
+    streams = wanted;
+    first_seat = *first;
+    sources = tool_allocate(most, sizeof *sources);
+    watched = tool_allocate(most + 1, sizeof *watched);
     is_terminal = isatty(STDOUT_FILENO);
-    streams_share_file = fstat(STDOUT_FILENO, &out) == 0 && fstat(STDERR_FILENO, &error) == 0 &&
-                         out.st_dev == error.st_dev && out.st_ino == error.st_ino;
+    for (int i = 0; i < 2 * ranks; i++)
+        add_source(first->rank + i / 2, STDOUT_FILENO + i % 2);
+    own_source = add_source(NO_RANK, STDERR_FILENO);
+    for (struct source *source = sources; source < own_source; source++)
+        send_to_file(source);
+    decoration_choose(streams);
+    write_root("<mpirun>\n");
     stop_event = eventfd(0, EFD_CLOEXEC);
     if (stop_event < 0)
         tool_fail(EXIT_FAILURE, "cannot create an eventfd: %s", resource_error(errno));
@@ -277,7 +322,7 @@ void output_create(int ranks, bool tags_lines)
 
 void output_start(void)
 {
-    notices = output_open(NO_RANK, STDERR_FILENO);
+    notices = source_open(own_source);
     if (notices < 0)
         tool_fail(EXIT_FAILURE, "cannot create a pipe: %s", resource_error(errno));
     fcntl(notices, F_SETFL, O_NONBLOCK);
@@ -305,7 +350,7 @@ void output_shield_ranks(void)
 
 bool output_is_held_up(void)
 {
-    return writing_since != 0;
+    return sinks_writing_since() != 0;
 }
 
 /* Returns false if one write has lasted all through `patience`. */
@@ -316,7 +361,7 @@ static bool join_thread(uint64_t patience)
     if (patience == NEVER)
         return pthread_join(thread, NULL) == 0;
     for (uint64_t began = clock_now();;) {
-        uint64_t write_began = writing_since;
+        uint64_t write_began = sinks_writing_since();
 
         if (write_began && clock_now() >= MAX(write_began, began) + patience)
             return false;
@@ -327,12 +372,13 @@ static bool join_thread(uint64_t patience)
     }
 }
 
-int output_finish(bool more_follows, uint64_t patience)
+int output_finish(int next_stream, uint64_t patience)
 {
     eventfd_write(stop_event, 1);
     if (!join_thread(patience))
         return ETIMEDOUT;
-    if (more_follows)
-        end_open_line(&sinks[!streams_share_file]);
-    return write_errors[STDOUT_FILENO] ? write_errors[STDOUT_FILENO] : write_errors[STDERR_FILENO];
+    write_root("</mpirun>\n");
+    if (next_stream)
+        end_open_line(sink_of_stream(next_stream)->line);
+    return sinks_error();
 }

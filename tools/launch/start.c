@@ -2,9 +2,10 @@
 
 #include "lib/pmi/pmi_wire.h"
 #include "support/system.h"
-#include "tools/launch/binding.h"
-#include "tools/launch/command.h"
+#include "tools/launch/input.h"
 #include "tools/launch/output.h"
+#include "tools/launch/patterns.h"
+#include "tools/launch/reports.h"
 #include "tools/launch/server.h"
 #include "tools/tool.h"
 
@@ -32,10 +33,15 @@ struct birth {
     volatile int failure; /* an errno, written by the child */
 };
 
-void start_reserve_descriptors(int size)
+void start_reserve_descriptors(const struct options *options)
 {
-    rlim_t needed = (rlim_t)size * DESCRIPTORS_PER_RANK + DESCRIPTORS_BESIDES;
+    const struct streams *streams = &options->streams;
+    int size = options->size;
+    rlim_t needed = (rlim_t)size * DESCRIPTORS_PER_RANK + DESCRIPTORS_BESIDES + (rlim_t)input_copy_count();
 
+    for (size_t i = 0; i < COUNT_OF(streams->files); i++)
+        if (streams->files[i])
+            needed += pattern_has(streams->files[i], "rR") ? (rlim_t)size : 1;
     getrlimit(RLIMIT_NOFILE, &original_file_limit);
     rlim_t most = original_file_limit.rlim_max;
     if (most < needed)
@@ -47,8 +53,6 @@ void start_reserve_descriptors(int size)
 /* It shares the parent's memory, so it makes system calls and nothing else. It returns only on failure. */
 static void become_rank(const struct birth *birth)
 {
-    const struct program *program = birth->command->program;
-
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != birth->parent)
         return;
     /* In mpiexec's process group a rank can read the terminal, and gets its Ctrl-C and Ctrl-Z. */
@@ -57,13 +61,9 @@ static void become_rank(const struct birth *birth)
     if ((birth->input >= 0 && dup2(birth->input, STDIN_FILENO) < 0) || dup2(birth->output, STDOUT_FILENO) < 0 ||
         dup2(birth->error, STDERR_FILENO) < 0 || fcntl(birth->pmi, F_SETFD, 0) != 0)
         return;
-    if (program->directory && chdir(program->directory) != 0)
-        return;
-    if (birth->processors && sched_setaffinity(0, sizeof *birth->processors, birth->processors->sets) != 0)
-        return;
     setrlimit(RLIMIT_NOFILE, &original_file_limit);
     sigprocmask(SIG_SETMASK, &birth->origin->signal_mask, NULL);
-    execvpe(birth->command->path, program->arguments, birth->command->environment);
+    command_execute(birth->command, birth->processors);
 }
 
 /* posix_spawn() can neither bind nor ask for a signal at the parent's death, and fork() costs more than twice this. */
@@ -103,16 +103,18 @@ static void name_socket(int socket, const char *own_entry)
 /* Returns 0 or an errno. After a failure the job ends, so descriptors are left as they are. */
 static int start_rank(struct rank *rank, struct birth *birth)
 {
+    bool merges = birth->command->options->streams.merges;
+    struct seat seat = {.rank = rank->number, .size = job.size, .local_rank = rank->number, .local_size = job.size};
     int pmi[2];
 
-    if ((birth->output = output_open(rank->number, STDOUT_FILENO)) < 0 ||
-        (birth->error = output_open(rank->number, STDERR_FILENO)) < 0 ||
+    if (!input_open(rank->number, &birth->input) || (birth->output = output_open(rank->number, STDOUT_FILENO)) < 0 ||
+        (birth->error = merges ? birth->output : output_open(rank->number, STDERR_FILENO)) < 0 ||
         socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, pmi) != 0)
         return errno;
     birth->pmi = pmi[1];
     server_attach(rank, pmi[0]);
-    command_set_rank(birth->command, rank->number, job.size, birth->pmi);
-    name_socket(pmi[0], birth->command->rank_variables[RANK_VARIABLES - 1]);
+    command_set_seat(birth->command, &seat, birth->pmi);
+    name_socket(pmi[0], birth->command->own_entry);
 
     pid_t child = give_birth(birth);
     if (child < 0)
@@ -120,49 +122,34 @@ static int start_rank(struct rank *rank, struct birth *birth)
     rank->process = child;
     job.running++;
     close(birth->output);
-    close(birth->error);
+    if (!merges)
+        close(birth->error);
+    if (birth->input >= 0)
+        close(birth->input);
     close(birth->pmi);
     return birth->failure;
 }
 
-static void start_all(struct command commands[], const struct processors *masks, const struct origin *origin)
+void start_ranks(const struct launch_plan *plan, const struct origin *origin)
 {
-    struct birth birth = {.origin = origin, .command = commands, .parent = getpid(), .input = -1};
-    int no_input[2], started = 0; /* of this program */
+    struct birth birth = {.origin = origin, .command = plan->commands, .parent = getpid()};
+    int started = 0; /* of this program */
 
-    /* Unlike /dev/null, an empty pipe exists in every container. */
-    if (pipe2(no_input, O_CLOEXEC) != 0)
-        tool_fail(EXIT_FAILURE, "cannot create a pipe: %s", resource_error(errno));
-    close(no_input[1]);
     for (struct rank *rank = job.ranks; rank < job.ranks + job.size; rank++, started++) {
         if (started == birth.command->program->ranks) {
             birth.command++;
             started = 0;
         }
-        rank->program_number = (int)(birth.command - commands);
+        rank->program_number = (int)(birth.command - plan->commands);
         rank->name = basename(birth.command->program->arguments[0]);
-        birth.processors = masks ? &masks[rank->number] : NULL;
+        birth.processors = plan->masks ? &plan->masks[rank->number] : NULL;
 
         int failure = start_rank(rank, &birth);
         if (failure) {
             report_failure(rank, failure);
-            break;
+            return;
         }
-        birth.input = no_input[0];
+        if (plan->options->reports.processes)
+            report_process(rank->number, birth.command->program, rank->process);
     }
-    close(no_input[0]);
-}
-
-void start_ranks(const struct options *options, const struct origin *origin)
-{
-    struct command *commands = commands_prepare(options);
-    struct processors *masks = binding_masks(options);
-
-    start_all(commands, masks, origin);
-    free(masks);
-    for (int i = 0; i < options->program_count; i++) {
-        free(commands[i].path);
-        free(commands[i].environment);
-    }
-    free(commands);
 }

@@ -2,7 +2,7 @@
 #ifndef TOOLS_LAUNCH_START_H
 #define TOOLS_LAUNCH_START_H
 
-#include "tools/launch/options.h"
+#include "tools/launch/command.h"
 
 #include <signal.h>
 
@@ -14,10 +14,17 @@ struct origin {
     char **arguments;
 };
 
-/* Exits if the limit on open files cannot be raised enough for this many ranks. */
-void start_reserve_descriptors(int size);
+/* All that is settled before any rank starts. */
+struct launch_plan {
+    const struct options *options;
+    struct command *commands;       /* by program */
+    const struct processors *masks; /* by rank, or NULL */
+};
+
+/* Exits if the limit on open files cannot be raised enough for the job. */
+void start_reserve_descriptors(const struct options *options);
 
 /* Exits if the job cannot start at all. If a later rank cannot be started, it fails the job. */
-void start_ranks(const struct options *options, const struct origin *origin);
+void start_ranks(const struct launch_plan *plan, const struct origin *origin);
 
 #endif

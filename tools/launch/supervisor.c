@@ -1,9 +1,12 @@
 #include "tools/launch/supervisor.h"
 
 #include "support/system.h"
+#include "tools/launch/input.h"
 #include "tools/launch/output.h"
 #include "tools/launch/parent.h"
+#include "tools/launch/reports.h"
 #include "tools/launch/server.h"
+#include "tools/launch/sinks.h"
 #include "tools/launch/waits.h"
 #include "tools/launch/witness.h"
 #include "tools/tool.h"
@@ -95,6 +98,7 @@ static bool reap_children(const struct origin *origin, int signal_descriptor)
                 server_drain(rank);
                 if (job.phase == RUNNING && (status != 0 || rank->membership == JOINED))
                     take_signals_on_their_way(origin, signal_descriptor);
+                rank->status = status_of(status);
                 job_rank_exited(rank, status);
             }
         }
@@ -139,15 +143,28 @@ static void become_mortal(const struct origin *origin, const sigset_t *signals)
     pthread_sigmask(SIG_UNBLOCK, signals, NULL);
 }
 
-static _Noreturn void conclude(void)
+/* A rank that has no status by now has been killed. */
+static void print_exit_codes(void)
 {
+    int *statuses = tool_allocate((size_t)job.size, sizeof *statuses);
+
+    for (int number = 0; number < job.size; number++)
+        statuses[number] = job.ranks[number].process ? STATUS_SIGNAL + SIGKILL : job.ranks[number].status;
+    report_exit_codes(statuses, 0, job.size);
+    free(statuses);
+}
+
+static _Noreturn void conclude(const struct options *options)
+{
+    int next_stream = options->reports.exit_codes ? STDOUT_FILENO : 0;
+
     parent_serve();
-    if (job.status == 0)
+    if (job.status == 0 && !options->ignores_spawned)
         job.status = job.spawned_status;
     if (job.status != 0 && (job.failed_after_mpi || !*job.verdict))
         parent_pass_failure(job.status);
 
-    int write_error = output_finish(*job.verdict, job_patience_with_reader());
+    int write_error = output_finish(*job.verdict ? STDERR_FILENO : next_stream, job_patience_with_reader());
 
     if (write_error == ETIMEDOUT && poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, 0) != 1)
         _exit(job.status);
@@ -156,30 +173,36 @@ static _Noreturn void conclude(void)
 
     /* A reader that has seen enough, such as head(1), is no news. */
     if (write_error && write_error != EPIPE)
-        tool_fail(job.status ? job.status : EXIT_FAILURE, "cannot write the ranks' output: %s", strerror(write_error));
+        tool_fail(job.status ? job.status : EXIT_FAILURE, "cannot write %s: %s", sinks_failed_name(),
+                  strerror(write_error));
+    if (options->reports.exit_codes)
+        print_exit_codes();
     waits_print();
     if (*job.verdict && !(write_error == EPIPE && job.status == STATUS_SIGNAL + SIGPIPE))
         tool_warn("%s", job.verdict);
     _exit(job.status);
 }
 
-void supervise(const struct options *options, const struct origin *origin, const sigset_t *signals)
+void supervise(const struct launch_plan *plan, const struct origin *origin, const sigset_t *signals)
 {
+    const struct options *options = plan->options;
+
     stand_aside(origin);
-    start_reserve_descriptors(options->size);
+    start_reserve_descriptors(options);
     job_create(options->size, options->timeout);
     job_limit_grace(options->grace);
-    output_create(options->size, options->tags_output);
+    output_create(&options->streams, &(struct seat){.size = options->size}, options->size);
 
     int server_descriptor = server_open();
     int signal_descriptor = signalfd(-1, signals, SFD_NONBLOCK | SFD_CLOEXEC);
     if (signal_descriptor < 0)
         tool_fail(EXIT_FAILURE, "cannot create a signalfd: %s", resource_error(errno));
-    start_ranks(options, origin);
+    start_ranks(plan, origin);
     output_start();
+    input_start();
     witness_start(origin);
     serve_job(origin, signal_descriptor, server_descriptor);
     job_kill();
     become_mortal(origin, signals);
-    conclude();
+    conclude(options);
 }

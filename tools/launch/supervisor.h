@@ -8,6 +8,6 @@
 enum { ECHO_SIGNAL = SIGURG };
 
 /* `signals` are blocked and include SIGCHLD. One that is queued with a non-zero value is from the keyboard. */
-_Noreturn void supervise(const struct options *options, const struct origin *origin, const sigset_t *signals);
+_Noreturn void supervise(const struct launch_plan *plan, const struct origin *origin, const sigset_t *signals);
 
 #endif

@@ -10,6 +10,35 @@ void texts_append(struct texts *texts, const char *text)
     texts->entries[texts->count++] = (char *)text;
 }
 
+void texts_extend(struct texts *texts, const struct texts *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        texts_append(texts, more->entries[i]);
+}
+
+struct texts texts_split(const char *text, const char *separators)
+{
+    struct texts parts = {0};
+
+    while (*(text += strspn(text, " \t"))) {
+        size_t length = strcspn(text, separators), kept = length;
+
+        while (kept > 0 && strchr(" \t", text[kept - 1]))
+            kept--;
+        if (kept > 0)
+            texts_append(&parts, tool_format("%.*s", (int)kept, text));
+        text += length + (text[length] != '\0');
+    }
+    return parts;
+}
+
+bool name_matches(const char *name, size_t length, const char *pattern)
+{
+    size_t fixed = strcspn(pattern, "*");
+
+    return (pattern[fixed] ? length >= fixed : length == fixed) && strncmp(name, pattern, fixed) == 0;
+}
+
 char **variables_find(const struct texts *variables, const char *entry)
 {
     size_t length = strcspn(entry, "=") + 1;
@@ -30,4 +59,14 @@ void variables_override(struct texts *variables, const struct texts *changes)
         else
             texts_append(variables, changes->entries[i]);
     }
+}
+
+FILE *writer_open(struct writer *writer)
+{
+    return writer->stream = tool_require(open_memstream(&writer->text, &writer->length));
+}
+
+char *writer_close(struct writer *writer)
+{
+    return tool_require(fclose(writer->stream) == 0 ? writer->text : NULL);
 }

@@ -2,7 +2,9 @@
 #ifndef TOOLS_LAUNCH_TEXTS_H
 #define TOOLS_LAUNCH_TEXTS_H
 
+#include <stdbool.h>
 #include <stddef.h>
+#include <stdio.h>
 
 /* Starts as zeros. It does not own the texts. */
 struct texts {
@@ -11,11 +13,28 @@ struct texts {
 };
 
 void texts_append(struct texts *texts, const char *text);
+void texts_extend(struct texts *texts, const struct texts *more);
+
+/* Copies the parts between any of the separators, without their outer blanks. Empty parts are left out. */
+struct texts texts_split(const char *text, const char *separators);
+
+/* Whether the first `length` letters of a name are the pattern, or start with one that ends in a star. */
+bool name_matches(const char *name, size_t length, const char *pattern);
 
 /* Returns the place of the variable with the same name, or NULL. */
 char **variables_find(const struct texts *variables, const char *entry);
 
 /* Replaces the variables of the same names, and appends the others. */
 void variables_override(struct texts *variables, const struct texts *changes);
+
+/* Builds one text with stdio. Closing returns it, for the caller to free. */
+struct writer {
+    FILE *stream;
+    char *text;
+    size_t length;
+};
+
+FILE *writer_open(struct writer *writer);
+char *writer_close(struct writer *writer);
 
 #endif

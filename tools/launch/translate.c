@@ -1,29 +1,16 @@
-/* Each text of the user's becomes a word of its own, and no shell reads it. Each command also has an option that our
- * mpiexec does not know, so a wrapper that leads back to it ends with a message and not in a loop. */
+/* Each text of the user's becomes a word of its own, and no shell reads it. */
 #include "tools/launch/translate.h"
 
-#include "support/system.h"
 #include "support/text.h"
+#include "tools/launch/binding.h"
+#include "tools/launch/rank_map.h"
 #include "tools/tool.h"
 
 #include <errno.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
-static const struct {
-    const char *slurm, *hydra, *prrte, *open_mpi;
-} levels[HARDWARE_LEVELS] = {
-    [HARDWARE_MACHINE] = {"none", "machine", "none", "none"},
-    [HARDWARE_PACKAGE] = {"sockets", "socket", "package", "socket"},
-    [HARDWARE_NUMA_NODE] = {"ldoms", "numa", "numa", "numa"},
-    [HARDWARE_L3_CACHE] = {NULL, "l3cache", "l3cache", "l3cache"},
-    [HARDWARE_L2_CACHE] = {NULL, "l2cache", "l2cache", "l2cache"},
-    [HARDWARE_L1_CACHE] = {NULL, "l1cache", "l1cache", "l1cache"},
-    [HARDWARE_CORE] = {"cores", "core", "core", "core"},
-    [HARDWARE_THREAD] = {"threads", "hwthread", "hwthread", "hwthread"},
-};
+enum { LISTED_RANKS_MAX = 4096 };
 
 static void add(struct translation *translation, const char *word)
 {
@@ -36,121 +23,158 @@ static void add_pair(struct translation *translation, const char *option, const 
     add(translation, value);
 }
 
-static char *name_of(const char *variable)
-{
-    return tool_format("%.*s", (int)strcspn(variable, "="), variable);
-}
-
 static int whole_seconds(double seconds)
 {
     return (int)seconds + (seconds > (int)seconds);
 }
 
-enum list_form { WITH_COUNTS, ONE_FOR_EACH_RANK, NAMES_ONLY }; /* "a:2,b:1", "a,a,b" and "a,b" */
-
-static char *list_hosts(const struct hosts *hosts, enum list_form form)
+static void write_host(FILE *stream, const struct host *host)
 {
-    char *list;
-    size_t size;
-    FILE *stream = tool_require(open_memstream(&list, &size));
+    fprintf(stream, "%s%s%s%s", ftell(stream) ? "," : "", host->user ? host->user : "", host->user ? "@" : "",
+            host->name);
+}
 
-    for (size_t i = 0; i < hosts->count; i++) {
-        const struct host *host = &hosts->entries[i];
+/* Each host once: "a:2,b:1", or "a,b". */
+static char *list_hosts(const struct layout *layout, bool with_counts)
+{
+    struct writer writer;
+    FILE *stream = writer_open(&writer);
 
-        if (form == WITH_COUNTS)
-            fprintf(stream, "%s:%d,", host->name, host->ranks);
-        else
-            for (int rank = 0; rank < (form == NAMES_ONLY ? 1 : host->ranks); rank++)
-                fprintf(stream, "%s,", host->name);
+    for (size_t i = 0; i < layout->hosts.count; i++) {
+        write_host(stream, layout->hosts.entries[i].host);
+        if (with_counts)
+            fprintf(stream, ":%d", layout->hosts.entries[i].slots);
     }
-    if (fclose(stream) != 0)
-        tool_fail(EXIT_FAILURE, "%s", resource_error(ENOMEM));
-    list[size - 1] = '\0';
-    return list;
+    return writer_close(&writer);
 }
 
-/* Otherwise the launcher fills the allocation. */
-static bool knows_size(const struct options *options)
+/* The hosts of the first ranks in order: "a:2,b:1,a:1", or "a,a,b,a". */
+static char *list_ranks(const struct layout *layout, size_t ranks, bool with_counts)
 {
-    return options->has_count || options->hosts.count > 0 || options->program_count > 1;
-}
+    struct writer writer;
+    FILE *stream = writer_open(&writer);
 
-/* The part that ends a program's options. Paths are absolute, so that they cannot be taken for options. */
-static void add_program(struct translation *translation, int index, const char *directory_option)
-{
-    const struct program *program = &translation->options->programs[index];
-    char *directory = program->directory ? realpath(program->directory, NULL) : NULL;
-
-    if (knows_size(translation->options))
-        add_pair(translation, "-n", tool_format("%d", program->ranks));
-    if (directory)
-        add_pair(translation, directory_option, directory);
-    add(translation, translation->commands[index].path);
-    for (char **argument = program->arguments + 1; *argument; argument++)
-        add(translation, *argument);
-    if (index + 1 < translation->options->program_count)
-        add(translation, ":");
-}
-
-static void add_to_environment(struct translation *translation, const struct texts *variables)
-{
-    for (size_t i = 0; i < variables->count; i++)
-        texts_append(&translation->variables, variables->entries[i]);
-}
-
-/* With an arbitrary distribution, Slurm's pmi2 says that no two ranks share a node. */
-static bool place_for_slurm(struct translation *translation)
-{
-    const struct hosts *hosts = &translation->options->hosts;
-    const char *interface = getenv("SLURM_MPI_TYPE");
-
-    if (interface && starts_with(interface, "pmix")) {
-        add(translation, "--distribution=arbitrary");
-        add_pair(translation, "--nodelist", list_hosts(hosts, ONE_FOR_EACH_RANK));
-        return true;
+    for (size_t rank = 0, run; rank < ranks; rank += run) {
+        run = with_counts ? rank_map_run(&layout->map, rank, ranks) : 1;
+        write_host(stream, layout->hosts.entries[layout->map.entries[rank]].host);
+        if (with_counts)
+            fprintf(stream, ":%zu", run);
     }
-    for (size_t i = 0; i < hosts->count; i++)
-        if (hosts->entries[i].ranks != hosts->entries[0].ranks)
+    return writer_close(&writer);
+}
+
+static bool is_consecutive(const struct layout *layout)
+{
+    for (size_t rank = 1; rank < layout->map.count; rank++)
+        if (layout->map.entries[rank] < layout->map.entries[rank - 1])
             return false;
-    add(translation, "--distribution=block");
-    add(translation, tool_format("--nodes=%zu", hosts->count));
-    add(translation, tool_format("--ntasks-per-node=%d", hosts->entries[0].ranks));
-    add_pair(translation, "--nodelist", list_hosts(hosts, NAMES_ONLY));
     return true;
+}
+
+static bool is_cyclic(const struct layout *layout)
+{
+    for (size_t rank = 0; rank < layout->map.count; rank++)
+        if ((size_t)layout->map.entries[rank] != rank % layout->hosts.count)
+            return false;
+    return true;
+}
+
+/* Gives "all" or one rank, or NULL if there is nothing to say. Returns false for a list. */
+static bool name_readers(const struct options *options, const char **text)
+{
+    const struct rank_set *readers = &options->streams.readers;
+
+    *text = readers->has_all ? "all" : readers->ranks.count == 1 ? numbers_text(&readers->ranks) : NULL;
+    return readers->ranks.count <= 1;
+}
+
+/* Whether srun comes to this layout from a number of ranks for each host. It takes hosts in its own order. A job that
+ * is too large for a list of its ranks may leave the last of an allocation's hosts partly free, and srun then evens
+ * them out. */
+static bool suits_slurm(const struct layout *layout)
+{
+    const struct host_entry *hosts = layout->hosts.entries;
+
+    for (size_t i = 1; i < layout->hosts.count; i++) {
+        bool is_rest = layout->is_allocated && layout->map.count > LISTED_RANKS_MAX && i + 1 == layout->hosts.count &&
+                       hosts[i].slots < hosts[0].slots;
+
+        if ((hosts[i].slots != hosts[0].slots && !is_rest) ||
+            (!layout->is_allocated && strverscmp(hosts[i - 1].host->name, hosts[i].host->name) > 0))
+            return false;
+    }
+    return is_consecutive(layout) || is_cyclic(layout);
+}
+
+static bool is_whole_allocation(const struct layout *layout)
+{
+    if (!layout->is_allocated || !getenv("SLURM_TASKS_PER_NODE") || layout->hosts.count != layout->offered.count)
+        return false;
+    for (size_t i = 0; i < layout->hosts.count; i++)
+        if (layout->hosts.entries[i].host != layout->offered.entries[i].host ||
+            layout->hosts.entries[i].slots != layout->offered.entries[i].slots)
+            return false;
+    return is_consecutive(layout);
+}
+
+/* The whole allocation is left to the distribution that it was asked for with. */
+static void place_for_slurm(struct translation *translation)
+{
+    const struct layout *layout = translation->layout;
+
+    if (!layout->has_hosts && layout->ranks_per_host > 0)
+        add(translation, tool_format("--ntasks-per-node=%d", layout->ranks_per_host));
+    if (!layout->has_hosts || is_whole_allocation(layout))
+        return;
+    if (getenv("SLURM_NTASKS_PER_NODE")) /* srun would warn that it does not fit */
+        translation->unwanted = "SLURM_NTASKS_PER_NODE";
+    add(translation, tool_format("--nodes=%zu", layout->hosts.count));
+    if (suits_slurm(layout)) {
+        add(translation, is_consecutive(layout) ? "--distribution=block" : "--distribution=cyclic");
+        if (layout->hosts.entries[0].slots == layout->hosts.entries[layout->hosts.count - 1].slots)
+            add(translation, tool_format("--ntasks-per-node=%d", layout->hosts.entries[0].slots));
+        add_pair(translation, "--nodelist", list_hosts(layout, false));
+    } else {
+        add(translation, "--distribution=arbitrary");
+        add_pair(translation, "--nodelist", list_ranks(layout, layout->map.count, false));
+    }
+}
+
+/* In an allocation, a step that asks for no number of processors gets all of them. */
+static void bind_for_slurm(struct translation *translation)
+{
+    const struct placement *placement = &translation->options->placement;
+    int cpus = MAX(MAX(placement->elements, placement->cpus_per_rank), placement->bind_count);
+
+    if (binding_is_asked(placement) || placement->binding == BIND_NONE || commands_have_threads(translation->options))
+        add(translation, "--cpu-bind=none");
+    if (cpus > 1 && !getenv("SLURM_JOB_ID"))
+        add(translation, tool_format("--cpus-per-task=%d", cpus));
+    if (placement->overload == OVERLOAD_ALLOWED && !is_whole_allocation(translation->layout))
+        add(translation, "--overcommit");
 }
 
 static const char *for_slurm(struct translation *translation)
 {
     const struct options *options = translation->options;
-    const char *level = levels[options->bind_level].slurm;
+    const char *readers;
 
-    if (options->program_count > 1)
-        return "it runs one program; for several, see its --multi-prog";
-    if (options->binds && !level)
-        return "it cannot bind to a cache";
+    for (size_t i = 0; i < translation->layout->hosts.count; i++)
+        if (translation->layout->hosts.entries[i].host->user)
+            return "it cannot run ranks as another user";
+    if (!name_readers(options, &readers))
+        return "it gives standard input to one rank or to all";
     /* Every Slurm has pmi2, which takes PMI-1 too. */
     if (!getenv("SLURM_MPI_TYPE"))
         add(translation, "--mpi=pmi2");
     add(translation, "--kill-on-bad-exit=1");
     add(translation, "--export=ALL");
-    if (options->hosts.count > 0) {
-        if (!place_for_slurm(translation))
-            return "hosts with different numbers of ranks need SLURM_MPI_TYPE=pmix";
-    } else if (options->ranks_per_host > 0) {
-        add(translation, tool_format("--ntasks-per-node=%d", options->ranks_per_host));
-    }
-    if (options->binds || options->refuses_binding)
-        add(translation, tool_format("--cpu-bind=%s", options->binds ? level : "none"));
-    if (options->objects_per_rank > 1)
-        add(translation, tool_format("--cpus-per-task=%d", options->objects_per_rank));
-    if (options->tags_output)
-        add(translation, "--label");
+    place_for_slurm(translation);
+    bind_for_slurm(translation);
+    if (readers)
+        add(translation, tool_format("--input=%s", readers));
     if (options->timeout > 0)
         add(translation, tool_format("--time=%d", whole_seconds(options->timeout / 60)));
-    /* --export cannot carry a comma. */
-    add_to_environment(translation, &options->variables);
-    add_to_environment(translation, &options->programs[0].variables);
-    add_program(translation, 0, "--chdir");
     return NULL;
 }
 
@@ -162,41 +186,21 @@ static void pass_timeout(struct translation *translation)
                      tool_format("MPIEXEC_TIMEOUT=%d", whole_seconds(translation->options->timeout)));
 }
 
-/* Gives the variables that the options set for a program, each only once: the program's own hides the job's. */
-static struct texts variables_of(const struct translation *translation, int index)
-{
-    struct texts merged = {0};
-
-    variables_override(&merged, &translation->options->variables);
-    variables_override(&merged, &translation->options->programs[index].variables);
-    return merged;
-}
-
+/* Hydra takes a host that comes again in its list for another node, but not when it starts the list again. */
 static const char *for_hydra(struct translation *translation)
 {
-    const struct options *options = translation->options;
+    const struct layout *layout = translation->layout;
+    const char *readers;
 
+    if (!name_readers(translation->options, &readers) || (readers && strcmp(readers, "0") != 0))
+        return "it gives standard input only to rank 0";
+    texts_extend(&translation->words, &translation->options->handoff.hydra_words);
     add(translation, "-genvall");
-    if (options->hosts.count > 0)
-        add_pair(translation, "-hosts", list_hosts(&options->hosts, WITH_COUNTS));
-    else if (options->ranks_per_host > 0)
-        add_pair(translation, "-ppn", tool_format("%d", options->ranks_per_host));
-    if (options->binds)
-        add_pair(translation, "-bind-to",
-                 tool_format("%s:%d", levels[options->bind_level].hydra, options->objects_per_rank));
-    if (options->tags_output)
-        add(translation, "-prepend-rank");
+    if (layout->has_hosts)
+        add_pair(translation, "-hosts", list_ranks(layout, rank_map_period(&layout->map), true));
+    else if (layout->ranks_per_host > 0)
+        add_pair(translation, "-ppn", tool_format("%d", layout->ranks_per_host));
     pass_timeout(translation);
-    for (int index = 0; index < options->program_count; index++) {
-        struct texts variables = variables_of(translation, index);
-
-        for (size_t i = 0; i < variables.count; i++) {
-            add_pair(translation, "-env", name_of(variables.entries[i]));
-            add(translation, strchr(variables.entries[i], '=') + 1);
-        }
-        free(variables.entries);
-        add_program(translation, index, "-wdir");
-    }
     return NULL;
 }
 
@@ -211,61 +215,119 @@ static bool stays_here(const char *entry)
     return !strchr(entry, '=');
 }
 
-/* These launchers pass on only the variables that they are told to. Inherited values stay off the command line, which
- * every user can read. */
-static void export_variables(struct translation *translation, int index)
+static void place_for_prrte_family(struct translation *translation)
 {
-    struct texts variables = variables_of(translation, index);
+    const struct layout *layout = translation->layout;
 
-    for (char **entry = environ; *entry; entry++)
-        if (!stays_here(*entry) && !variables_find(&variables, *entry))
-            add_pair(translation, "-x", name_of(*entry));
-    for (size_t i = 0; i < variables.count; i++)
-        add_pair(translation, "-x", variables.entries[i]);
-    free(variables.entries);
+    add(translation, "--map-by");
+    if (!layout->has_hosts && layout->ranks_per_host > 0) {
+        add(translation, tool_format("ppr:%d:node:OVERSUBSCRIBE", layout->ranks_per_host));
+    } else if (is_consecutive(layout) || is_cyclic(layout)) {
+        add(translation, is_consecutive(layout) ? "slot:OVERSUBSCRIBE" : "node:OVERSUBSCRIBE");
+        add_pair(translation, "--rank-by", is_consecutive(layout) ? "slot" : "node");
+        if (layout->has_hosts)
+            add_pair(translation, "--host", list_hosts(layout, true));
+    } else {
+        add(translation, "seq:OVERSUBSCRIBE");
+        add_pair(translation, "--host", list_ranks(layout, layout->map.count, false));
+    }
 }
 
-/* PRRTE grew out of Open MPI 4's launcher, and they differ only in the name of a level. */
-static const char *for_prrte_family(struct translation *translation, const char *level)
+/* PRRTE grew out of Open MPI 4's launcher. They pass on only the variables that they are told to; the values stay off
+ * the command line, which every user can read. */
+static const char *for_prrte_family(struct translation *translation)
 {
-    const struct options *options = translation->options;
-    bool is_by_node = options->hosts.count == 0 && options->ranks_per_host > 0;
-    bool is_wide = options->binds && options->objects_per_rank > 1;
+    const char *readers;
 
-    if (is_wide && options->bind_level != HARDWARE_CORE)
-        return "it counts --cpus-per-rank only in cores";
+    if (!name_readers(translation->options, &readers))
+        return "it gives standard input to one rank or to all";
     add(translation, "--allow-run-as-root");
-    add(translation, "--map-by");
-    add(translation,
-        tool_format("%s%s:OVERSUBSCRIBE", is_by_node ? tool_format("ppr:%d:node", options->ranks_per_host) : "slot",
-                    is_wide ? tool_format(":PE=%d", options->objects_per_rank) : ""));
-    add_pair(translation, "--rank-by", "slot");
-    add_pair(translation, "--bind-to", options->binds ? tool_format("%s:overload-allowed", level) : "none");
-    if (options->hosts.count > 0)
-        add_pair(translation, "--host", list_hosts(&options->hosts, WITH_COUNTS));
-    if (options->tags_output)
-        add(translation, "--tag-output");
+    place_for_prrte_family(translation);
+    add_pair(translation, "--bind-to", "none");
+    if (readers)
+        add_pair(translation, "--stdin", readers);
     pass_timeout(translation);
-    for (int index = 0; index < options->program_count; index++) {
-        export_variables(translation, index);
-        add_program(translation, index, "--wdir");
-    }
+    for (char **entry = environ; *entry; entry++)
+        if (!stays_here(*entry))
+            add_pair(translation, "-x", tool_format("%.*s", (int)strcspn(*entry, "="), *entry));
     return NULL;
 }
 
-static const char *for_prrte(struct translation *translation)
-{
-    return for_prrte_family(translation, levels[translation->options->bind_level].prrte);
-}
-
-static const char *for_open_mpi(struct translation *translation)
-{
-    return for_prrte_family(translation, levels[translation->options->bind_level].open_mpi);
-}
-
 const struct cluster_launcher cluster_launchers[CLUSTER_LAUNCHERS] = {
-    {"srun", false, for_slurm},
-    {"prterun", true, for_prrte},
-    {"mpiexec.hydra", false, for_hydra},
-    {"mpirun.openmpi", true, for_open_mpi},
+    {"srun", false, for_slurm, "--chdir", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID",
+     "SLURM_STEP_TASKS_PER_NODE", "SLURM_NODEID"},
+    {"prterun", true, for_prrte_family, "--wdir", "PMIX_RANK", NULL, NULL, NULL, NULL},
+    {"mpiexec.hydra", false, for_hydra, "-wdir", "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS", NULL},
+    {"mpirun.openmpi", true, for_prrte_family, "--wdir", "PMIX_RANK", "OMPI_COMM_WORLD_SIZE",
+     "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE", NULL},
 };
+
+const struct cluster_launcher *cluster_launcher_find(const char *name)
+{
+    for (size_t i = 0; i < CLUSTER_LAUNCHERS; i++)
+        if (strcmp(name, cluster_launchers[i].name) == 0)
+            return &cluster_launchers[i];
+    return NULL;
+}
+
+static const char *absolute(const char *path)
+{
+    const char *resolved = realpath(path, NULL);
+
+    if (!resolved)
+        tool_fail(EXIT_FAILURE, "cannot find %s: %s", path, strerror(errno));
+    return resolved;
+}
+
+static void add_program(struct translation *translation, int index)
+{
+    const struct program *program = &translation->options->programs[index];
+    int words = 0;
+
+    while (program->arguments[words])
+        words++;
+    texts_extend(&translation->words, &program->repeated);
+    if (translation->layout->has_size)
+        add_pair(translation, "-n", tool_format("%d", program->ranks));
+    if (program->directory)
+        add_pair(translation, "-wdir", absolute(program->directory));
+    add_pair(translation, "-words", tool_format("%d", words));
+    add(translation, translation->commands[index].path);
+    for (int i = 1; i < words; i++)
+        add(translation, program->arguments[i]);
+}
+
+static char *list_places(const struct options *options)
+{
+    struct writer writer;
+    FILE *stream = writer_open(&writer);
+
+    for (int rank = 0; rank < options->size; rank++)
+        fprintf(stream, "%s%s", rank ? "/" : "", options->placement.places.entries[rank]);
+    return writer_close(&writer);
+}
+
+/* The other hosts need mpiexec's directory only if a program is to run there, or files of output are relative to it. */
+void add_ranks_command(struct translation *translation, const struct cluster_launcher *launcher)
+{
+    const struct options *options = translation->options;
+
+    if (translation->layout->has_size)
+        add_pair(translation, "-n", tool_format("%d", options->size));
+    if (options->program_count == 1 && options->programs[0].directory && !options->streams.files[0] &&
+        !options->streams.files[1])
+        add_pair(translation, launcher->directory_option, absolute(options->programs[0].directory));
+    add(translation, absolute("/proc/self/exe"));
+    add_pair(translation, "--as-rank", launcher->name);
+
+    size_t first = translation->words.count;
+    if (translation->layout->has_hosts && !launcher->host_index)
+        add_pair(translation, "--on-hosts", rank_map_text(&translation->layout->map));
+    if (options->placement.rank_file)
+        add_pair(translation, "--at-places", list_places(options));
+    for (int index = 0; index < options->program_count; index++)
+        add_program(translation, index);
+    for (char **word = translation->words.entries + first; first < translation->words.count; first++, word++)
+        if (**word == '-' || **word == ':' || **word == SEAT_ESCAPE)
+            *word = tool_format("%c%s", SEAT_ESCAPE, *word);
+}
