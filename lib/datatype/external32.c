@@ -67,15 +67,48 @@ static void decode(const struct element_format *format, unsigned char *native, c
     }
 }
 
+/* It is inlined with a constant width, at most 8. */
+static ALWAYS_INLINE void reverse_each(unsigned char *to, const unsigned char *from, size_t count, size_t width)
+{
+    for (size_t i = 0; i < count; i++) {
+        uint64_t number = 0;
+
+        memcpy(&number, from + i * width, width);
+        number = __builtin_bswap64(number) >> (64 - 8 * width);
+        memcpy(to + i * width, &number, width);
+    }
+}
+
+/* For numbers that differ from external32 only in the order of their bytes. Returns false for a rare width. */
+static bool reorder_quickly(unsigned char *to, const unsigned char *from, size_t count, size_t width)
+{
+    if (width == 1 || __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
+        memcpy(to, from, count * width);
+    else if (width == 4)
+        reverse_each(to, from, count, 4);
+    else if (width == 8)
+        reverse_each(to, from, count, 8);
+    else
+        return false;
+    return true;
+}
+
 /* Converts items of a predefined type that is not a pair. */
 static void convert_numbers(struct conversion *conversion, const struct datatype *type, unsigned char *native,
                             size_t count)
 {
     size_t per_item = type->format.kind == ELEMENT_COMPLEX ? 2 : 1;
     size_t external_width = (size_t)type->external_size / per_item;
+    bool packs = conversion->direction == PACKING;
 
+    if (external_width == type->format.width && !type->format.is_long_double &&
+        reorder_quickly(packs ? conversion->external : native, packs ? native : conversion->external, count * per_item,
+                        external_width)) {
+        conversion->external += count * (size_t)type->external_size;
+        return;
+    }
     for (size_t i = 0; i < count * per_item; i++) {
-        if (conversion->direction == PACKING)
+        if (packs)
             encode(&type->format, native, conversion->external, external_width);
         else
             decode(&type->format, native, conversion->external, external_width);
