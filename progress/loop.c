@@ -348,9 +348,10 @@ static bool take_nap(const struct waiter *waiter, const struct idleness *idlenes
     return has_slept;
 }
 
+/* A background thread has the affinity of the thread that started it, and so may need this very core. */
 static inline bool should_spin(void)
 {
-    return !core.is_crowded && loop.polling <= 1;
+    return !core.is_crowded && loop.polling + loop.background <= 1;
 }
 
 /* Among other jobs, ranks that happen to run at the same time must not give that up for the wait of one message. */

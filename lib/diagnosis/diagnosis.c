@@ -5,6 +5,7 @@
 #include "lib/diagnosis/account.h"
 #include "lib/diagnosis/report.h"
 #include "lib/dynamic/port.h"
+#include "lib/io/io.h"
 #include "lib/pmi/launcher.h"
 #include "progress/settings.h"
 #include "support/message.h"
@@ -58,7 +59,7 @@ static bool may_other_threads_call(unsigned waiting_threads)
 
     if (runtime.thread_level != MPI_THREAD_MULTIPLE && !runtime.has_had_session && waiting_threads == 1)
         return false;
-    return process_thread_count() != waiting_threads + ENGINE_THREADS;
+    return process_thread_count() != waiting_threads + ENGINE_THREADS + files_idle_threads();
 }
 
 static const char *find_doubt(unsigned waiting_threads)

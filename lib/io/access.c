@@ -7,10 +7,6 @@
 #include <assert.h>
 #include <stdlib.h>
 
-/* The independent accesses of all files share so many threads: one slow disk holds up no other, and none gains from
- * more. */
-enum { INDEPENDENT_WORKERS = 4 };
-
 struct access_arguments {
     MPI_File handle;
     enum file_direction direction;
@@ -140,7 +136,15 @@ struct operation {
     struct request *request; /* NULL if the call has failed here, and goes on only to tell the others */
 };
 
-static struct work_queue independent_work = {LIST_EMPTY(independent_work.items), INDEPENDENT_WORKERS, 0};
+/* A file's independent accesses run in turn, as its writes do in the kernel. Files share a queue only if there are
+ * many.
+ */
+static struct work_queue *independent_queue(const struct file *file)
+{
+    static struct work_queue queues[16];
+
+    return &queues[(uint32_t)id_of_handle(file->object.handle, OBJECT_FILE) % COUNT_OF(queues)];
+}
 
 static int release_file(struct request *request)
 {
@@ -213,7 +217,7 @@ static int start(const struct access_arguments *arguments, struct file *file, in
     if (arguments->participation == COLLECTIVE)
         work_submit(&file->collectives, &operation->work);
     else if (error == MPI_SUCCESS)
-        work_submit(&independent_work, &operation->work);
+        work_submit(independent_queue(file), &operation->work);
     else
         run_operation(&operation->work);
     return error;

@@ -11,7 +11,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <sys/vfs.h>
 #include <unistd.h>
 
@@ -117,23 +119,48 @@ void disk_forget(struct disk *disk)
     free(disk->label);
 }
 
-/* Those that only one host mounts, and those that keep the caches of all hosts coherent. */
-static bool is_coherent(const struct statfs *system)
+static void classify(struct disk *disk)
 {
     enum { ZFS_MAGIC = 0x2fc12fc1, LUSTRE_MAGIC = 0x0bd00bd0, GPFS_MAGIC = 0x47504653 };
-    static const uint32_t types[] = {EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC,
-                                     F2FS_SUPER_MAGIC, TMPFS_MAGIC,     OVERLAYFS_SUPER_MAGIC,
-                                     ZFS_MAGIC,        LUSTRE_MAGIC,    GPFS_MAGIC};
+    struct statfs system;
 
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        if ((uint32_t)system->f_type == types[i])
-            return true;
-    return false;
+    switch (fstatfs(disk->descriptor, &system) == 0 && !disk->is_close_to_open ? (uint32_t)system.f_type : 0) {
+    case EXT4_SUPER_MAGIC:
+    case XFS_SUPER_MAGIC:
+    case BTRFS_SUPER_MAGIC:
+    case F2FS_SUPER_MAGIC:
+    case TMPFS_MAGIC:
+    case OVERLAYFS_SUPER_MAGIC:
+        break;
+    case ZFS_MAGIC: /* these are coherent, but have caches or locks of their own */
+    case LUSTRE_MAGIC:
+    case GPFS_MAGIC:
+        disk->may_map = false;
+        break;
+    default:
+        disk->may_map = false;
+        disk->is_close_to_open = true;
+    }
 }
 
 static int open_path(const char *path, int flags, mode_t permissions)
 {
     return NEW_DESCRIPTOR(open(path, flags | O_CLOEXEC | O_NOCTTY, permissions));
+}
+
+/* The new descriptor takes the number of the old one, which other threads may be using. Asking for the file's identity
+ * also has the client fetch its size again. */
+static bool reopen(const struct disk *disk, int flags)
+{
+    int descriptor = open_path(disk->path, flags, 0);
+    struct statx status;
+    bool is_reopened = descriptor >= 0 &&
+                       statx(descriptor, "", AT_EMPTY_PATH | AT_STATX_FORCE_SYNC, STATX_BASIC_STATS, &status) == 0 &&
+                       makedev(status.stx_dev_major, status.stx_dev_minor) == disk->device &&
+                       status.stx_ino == disk->inode && dup3(descriptor, disk->descriptor, O_CLOEXEC) >= 0;
+
+    descriptor_close(&descriptor);
+    return is_reopened;
 }
 
 /* NFS remembers that a name was absent until the directory is opened again, even if another host has created it. */
@@ -154,7 +181,6 @@ static void refresh_directory(char *path)
 static int open_and_inspect(struct disk *disk, int flags, mode_t permissions)
 {
     struct stat status;
-    struct statfs system;
 
     disk->descriptor = open_path(disk->path, flags, permissions);
     if (disk->descriptor < 0 && errno == ENOENT) {
@@ -174,7 +200,10 @@ static int open_and_inspect(struct disk *disk, int flags, mode_t permissions)
     disk->device = status.st_dev;
     disk->inode = status.st_ino;
     disk->block_size = status.st_blksize;
-    disk->is_close_to_open |= fstatfs(disk->descriptor, &system) != 0 || !is_coherent(&system);
+    disk->may_map = S_ISREG(status.st_mode);
+    classify(disk);
+    if (disk->may_map && disk->flags == O_WRONLY)
+        disk->may_map = reopen(disk, O_RDWR);
     return 0;
 }
 
@@ -256,18 +285,6 @@ int disk_flush(struct disk *disk)
     return outcome(disk, "sync", failure == EINVAL ? 0 : failure); /* as from /dev/null, which has nothing to sync */
 }
 
-/* The new descriptor takes the number of the old one, which other threads may be using. */
-static void reopen(const struct disk *disk)
-{
-    int descriptor = open_path(disk->path, disk->flags, 0);
-    struct stat status;
-
-    if (descriptor >= 0 && fstat(descriptor, &status) == 0 && status.st_dev == disk->device &&
-        status.st_ino == disk->inode)
-        dup3(descriptor, disk->descriptor, O_CLOEXEC);
-    descriptor_close(&descriptor);
-}
-
 /* Cached pages are dropped besides: a client that compares times misses a write within the same tick, and a file that
  * has lost its name cannot be opened again. */
 void disk_refresh(const struct disk *disk)
@@ -275,7 +292,7 @@ void disk_refresh(const struct disk *disk)
     if (!disk->is_close_to_open)
         return;
     lock_release();
-    reopen(disk);
+    reopen(disk, disk->flags);
     posix_fadvise(disk->descriptor, 0, 0, POSIX_FADV_DONTNEED);
     lock_acquire();
 }
@@ -304,6 +321,71 @@ size_t disk_move(struct disk_visit *visit, void *bytes, size_t size, uint64_t of
             visit->failure = moved == 0 ? EIO : errno;
             visit->failed_offset = offset + done;
         }
+    }
+    return done;
+}
+
+/* Whether the runs ascend, and so many share each page that its fault costs less than their system calls. */
+static bool are_crowded(const struct iovec runs[], size_t count)
+{
+    enum { FEWEST_RUNS = 32, BYTES_PER_RUN = 512 };
+
+    if (count < FEWEST_RUNS)
+        return false;
+    for (size_t i = 1; i < count; i++)
+        if ((uintptr_t)runs[i].iov_base < (uintptr_t)runs[i - 1].iov_base + runs[i - 1].iov_len)
+            return false;
+    return (uintptr_t)runs[count - 1].iov_base - (uintptr_t)runs[0].iov_base <= count * BYTES_PER_RUN;
+}
+
+static void shift_runs(struct iovec runs[], size_t count, uintptr_t distance)
+{
+    for (size_t i = 0; i < count; i++)
+        runs[i].iov_base = (void *)((uintptr_t)runs[i].iov_base + distance);
+}
+
+/* Stores runs that lie inside the file through a mapping, which touches no byte between them. The kernel does the copy,
+ * so that a full disk is a short count and not a SIGBUS. Returns whether all were stored. */
+static bool store_runs(const struct disk *disk, struct iovec packed, struct iovec runs[], size_t count)
+{
+    uintptr_t start = (uintptr_t)runs[0].iov_base & -(uintptr_t)sysconf(_SC_PAGESIZE);
+    size_t span = (uintptr_t)runs[count - 1].iov_base + runs[count - 1].iov_len - start;
+    void *mapping = mmap(NULL, span, PROT_READ | PROT_WRITE, MAP_SHARED, disk->descriptor, (off_t)start);
+
+    if (mapping == MAP_FAILED)
+        return false;
+    shift_runs(runs, count, (uintptr_t)mapping - start);
+
+    ssize_t stored = process_vm_readv(getpid(), runs, count, &packed, 1, 0);
+    shift_runs(runs, count, start - (uintptr_t)mapping);
+    munmap(mapping, span);
+    return stored == (ssize_t)packed.iov_len;
+}
+
+/* The last run goes first, by a system call, and so makes the file long enough. Returns 0 unless all were written. */
+static size_t write_crowded_runs(struct disk_visit *visit, char *bytes, struct iovec runs[], size_t count)
+{
+    struct iovec last = runs[count - 1], others = {bytes, 0};
+
+    for (size_t i = 0; i < count - 1; i++)
+        others.iov_len += runs[i].iov_len;
+    disk_move(visit, bytes + others.iov_len, last.iov_len, (uintptr_t)last.iov_base);
+    return !visit->failure && store_runs(visit->disk, others, runs, count - 1) ? others.iov_len + last.iov_len : 0;
+}
+
+size_t disk_move_runs(struct disk_visit *visit, char *bytes, struct iovec runs[], size_t count)
+{
+    size_t done = 0;
+
+    if (visit->direction == FILE_WRITE && visit->disk->may_map && are_crowded(runs, count) &&
+        (done = write_crowded_runs(visit, bytes, runs, count)) > 0)
+        return done;
+    for (const struct iovec *run = runs; run < runs + count; run++) {
+        size_t moved = disk_move(visit, bytes + done, run->iov_len, (uintptr_t)run->iov_base);
+
+        done += moved;
+        if (moved < run->iov_len)
+            break;
     }
     return done;
 }

@@ -6,6 +6,7 @@
 
 #include <stdbool.h>
 #include <sys/types.h>
+#include <sys/uio.h>
 
 enum file_direction { FILE_READ, FILE_WRITE };
 
@@ -18,6 +19,7 @@ struct disk {
     ino_t inode;
     int64_t block_size;
     bool is_dirty;         /* written since the last flush */
+    bool may_map;          /* it is readable, and a mapping of it is the page cache that all writers use */
     bool is_close_to_open; /* other hosts may see writes only after a flush there and an open here */
 };
 
@@ -53,6 +55,12 @@ struct disk_visit disk_enter(struct disk *disk, enum file_direction direction);
 
 /* Returns how many bytes were moved: fewer only at a failure, or at the end of the file. */
 size_t disk_move(struct disk_visit *visit, void *bytes, size_t size, uint64_t offset);
+
+enum { DISK_RUNS = 1024 };
+
+/* The same between packed bytes and at most DISK_RUNS runs of the file, whose addresses are offsets. It may change the
+ * array. */
+size_t disk_move_runs(struct disk_visit *visit, char *bytes, struct iovec runs[], size_t count);
 
 /* Returns an error code. */
 int disk_leave(const struct disk_visit *visit);

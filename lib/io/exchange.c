@@ -390,6 +390,31 @@ static void serve_batches(struct exchange *exchange)
     }
 }
 
+/* Writes the next covered runs from `start`, which is in one, and returns where to go on. Small ones are packed first.
+ */
+static size_t write_runs(struct disk_visit *visit, const struct exchange_memory *memory, struct block block,
+                         size_t start)
+{
+    const uint64_t *coverage = (const uint64_t *)memory->coverage.bytes;
+    char *packed = memory->block.bytes + start;
+    struct iovec runs[DISK_RUNS];
+    size_t count = 0, size = 0;
+
+    while (start < block.high && count < DISK_RUNS) {
+        size_t end = coverage_find(coverage, false, start, block.high);
+
+        if (count > 0 && end - start >= LOCAL_LARGE_PIECE)
+            break;
+        if (count > 0)
+            memmove(packed + size, memory->block.bytes + start, end - start);
+        runs[count++] = (struct iovec){(void *)(uintptr_t)(block.origin + start), end - start};
+        size += end - start;
+        start = coverage_find(coverage, true, end, block.high);
+    }
+    disk_move_runs(visit, packed, runs, count);
+    return start;
+}
+
 /* Only the bytes that ranks have sent: what lies between may be another writer's. */
 static void write_block(struct exchange *exchange, struct block block)
 {
@@ -400,12 +425,8 @@ static void write_block(struct exchange *exchange, struct block block)
         return;
 
     struct disk_visit visit = disk_enter(&exchange->file->disk, FILE_WRITE);
-    for (size_t start = block.low; start < block.high && !visit.failure;) {
-        size_t end = coverage_find(coverage, false, start, block.high);
-
-        disk_move(&visit, memory->block.bytes + start, end - start, block.origin + start);
-        start = coverage_find(coverage, true, end, block.high);
-    }
+    for (size_t start = block.low; start < block.high && !visit.failure;)
+        start = write_runs(&visit, memory, block, start);
     coverage_clear(coverage, block.low, block.high);
     note(exchange, disk_leave(&visit));
 }

@@ -1,4 +1,4 @@
-/* A write touches only the user's bytes, however many calls that takes: another process may own what lies between. A
+/* A write touches only the user's bytes: another process may own what lies between. A
  * read may take small gaps along. */
 #include "lib/io/independent.h"
 
@@ -7,7 +7,6 @@
 enum {
     STAGE_SIZE = 256 << 10, /* stays in the second-level cache between the two copies */
     CHEAP_GAP = 4 << 10,    /* reading so many bytes costs about as much as one more call */
-    RUNS_AT_A_TIME = 128
 };
 
 /* Returns how many of the place's bytes were moved. */
@@ -16,16 +15,13 @@ static size_t move_runs(struct disk_visit *visit, struct cursor place, char *byt
     size_t done = 0;
 
     while (cursor_remaining(&place)) {
-        struct iovec runs[RUNS_AT_A_TIME];
-        size_t size = SIZE_MAX, count = cursor_runs(&place, runs, RUNS_AT_A_TIME, &size);
+        struct iovec runs[DISK_RUNS];
+        size_t size = SIZE_MAX, count = cursor_runs(&place, runs, DISK_RUNS, &size);
+        size_t moved = disk_move_runs(visit, bytes + done, runs, count);
 
-        for (const struct iovec *run = runs; run < runs + count; run++) {
-            size_t moved = disk_move(visit, bytes + done, run->iov_len, (uintptr_t)run->iov_base);
-
-            done += moved;
-            if (moved < run->iov_len)
-                return done;
-        }
+        done += moved;
+        if (moved < size)
+            break;
     }
     return done;
 }

@@ -1,4 +1,4 @@
-/* What the end of the runtime needs of this chapter. */
+/* What the chapters above need of this one. */
 #ifndef LIB_IO_IO_H
 #define LIB_IO_IO_H
 
@@ -7,5 +7,8 @@ void files_finish_operations(void);
 
 /* For the runtime's last user: does the same, and names and closes the files that the program has left open. */
 void files_stop(void);
+
+/* The background threads that have no work. */
+unsigned files_idle_threads(void);
 
 #endif

@@ -68,7 +68,6 @@ static int new_file(struct comm *comm, const char *filename, int mode, MPI_Info 
     file->opener = current_call;
     file->mode = mode;
     file->view = file_view_of_bytes();
-    work_queue_init(&file->collectives, 1);
     TRY(hints_read(&file->hints, info));
     TRY(disk_name(&file->disk, filename));
     TRY(check_mode(mode));

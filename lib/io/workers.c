@@ -1,27 +1,26 @@
 #include "lib/io/workers.h"
 
 #include "lib/core/wait_kind.h"
+#include "lib/io/io.h"
 #include "progress/lock.h"
 #include "progress/progress.h"
 #include "support/system.h"
 
 #include <stdlib.h>
 
-/* Long enough to save a busy program the making of threads. An idle one would keep a deadlock from being proved. */
-#define LINGER (50 * MILLISECOND)
-
 struct worker {
     struct list link;
     pthread_t thread;
-    struct work_queue *queue; /* NULL while it is idle, and when it is called to end */
+    struct work_queue *queue; /* NULL when it is called to end */
     atomic_uint is_called;
 };
 
-static struct list idle = LIST_EMPTY(idle), ended = LIST_EMPTY(ended);
-static size_t busy_count, live_count;
+static struct list idle = LIST_EMPTY(idle);
+static size_t idle_count, busy_count;
 
 static void enlist(struct work_queue *queue)
 {
+    list_init(&queue->items);
     queue->workers++;
     busy_count++;
     progress_background_begin();
@@ -42,16 +41,13 @@ static void serve(struct work_queue *queue)
 
 static void rest(struct worker *worker)
 {
-    uint64_t deadline = clock_now() + LINGER;
-
-    worker->queue = NULL;
     atomic_store(&worker->is_called, false);
     list_prepend(&idle, &worker->link);
+    idle_count++;
     lock_release();
-    while (!atomic_load(&worker->is_called) && clock_now() < deadline)
-        futex_wait(&worker->is_called, false, deadline);
+    while (!atomic_load(&worker->is_called))
+        futex_wait(&worker->is_called, false, NEVER);
     lock_acquire();
-    list_detach(&worker->link);
 }
 
 static void *run(void *argument)
@@ -64,39 +60,32 @@ static void *run(void *argument)
         serve(worker->queue);
         rest(worker);
     }
-    list_append(&ended, &worker->link);
-    live_count--;
     lock_release();
     return NULL;
 }
 
+/* The worker often takes over this core at once, so it is woken without the lock. */
 static void call_idle(struct work_queue *queue)
 {
     struct worker *worker = CONTAINER_OF(idle.next, struct worker, link);
 
-    list_detach(&worker->link);
+    list_remove(&worker->link);
+    idle_count--;
     worker->queue = queue;
     atomic_store(&worker->is_called, true);
+    lock_release();
     futex_wake(&worker->is_called);
-}
-
-/* They have let go of the lock for good, so this does not take long. */
-static void join_ended(void)
-{
-    LIST_EACH (link, &ended) {
-        struct worker *worker = CONTAINER_OF(link, struct worker, link);
-
+    if (!queue) {
         pthread_join(worker->thread, NULL);
         free(worker);
     }
-    list_init(&ended);
+    lock_acquire();
 }
 
 static bool start_worker(struct work_queue *queue)
 {
     struct worker *worker = calloc(1, sizeof *worker);
 
-    join_ended();
     if (!worker)
         return false;
     worker->queue = queue;
@@ -104,16 +93,18 @@ static bool start_worker(struct work_queue *queue)
         free(worker);
         return false;
     }
-    live_count++;
     return true;
 }
 
 void work_submit(struct work_queue *queue, struct work *work)
 {
+    bool has_worker = queue->workers > 0;
+
+    if (!has_worker)
+        enlist(queue);
     list_append(&queue->items, &work->link);
-    if (queue->workers == queue->width)
+    if (has_worker)
         return;
-    enlist(queue);
     if (!list_is_empty(&idle))
         call_idle(queue);
     else if (!start_worker(queue))
@@ -140,6 +131,9 @@ void workers_stop(void)
     work_finish();
     while (!list_is_empty(&idle))
         call_idle(NULL);
-    progress_wait(is_zero, &live_count);
-    join_ended();
+}
+
+unsigned files_idle_threads(void)
+{
+    return (unsigned)idle_count;
 }

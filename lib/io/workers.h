@@ -1,5 +1,5 @@
-/* The background threads that carry out nonblocking accesses. There are none until the first, and each ends when it has
- * had nothing to do for a while. All is called with the lock held. */
+/* The background threads that carry out nonblocking accesses. One starts when there is work and none is idle, and
+ * stays until the runtime ends. All is called with the lock held. */
 #ifndef LIB_IO_WORKERS_H
 #define LIB_IO_WORKERS_H
 
@@ -12,18 +12,13 @@ struct work {
     void (*run)(struct work *work); /* with the lock held; it may wait, and free the work */
 };
 
-/* Its items start in order, and at most `width` run at once. */
+/* Its items run one after the other. */
 struct work_queue {
-    struct list items;
-    size_t width, workers;
+    struct list items; /* valid only while there is a worker, so that a queue of zeros is empty */
+    size_t workers;    /* 0 or 1 */
 };
 
-static inline void work_queue_init(struct work_queue *queue, size_t width)
-{
-    *queue = (struct work_queue){.items = LIST_EMPTY(queue->items), .width = width};
-}
-
-/* If the process may have no more threads, the work has run when this returns. */
+/* It may release the lock. If the process may have no more threads, the work has run when this returns. */
 void work_submit(struct work_queue *queue, struct work *work);
 
 /* Waits until a number that workers count down is zero. */

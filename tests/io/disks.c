@@ -68,7 +68,8 @@ static void check_data(MPI_File file)
 
 static void check_system_calls(void)
 {
-    MPI_File file = open_scratch(HINTS("cb_nodes", "2", "cb_buffer_size", "10000", "striping_unit", "8192"));
+    MPI_File file = open_with(MPI_COMM_WORLD, "nfs:data", SCRATCH_MODE,
+                              HINTS("cb_nodes", "2", "cb_buffer_size", "10000", "striping_unit", "8192"));
 
     set_interleaved_view(file, 10, 0);
     OK(write_all(file));
@@ -93,6 +94,20 @@ static void check_system_calls(void)
     OK(MPI_File_sync(file));
     CHECK_EQUAL(syncs, 1);
     OK(MPI_File_close(&file));
+}
+
+/* Ranks that write between each other's pieces at the same time, with no collective, lose nothing. */
+static void check_neighbours(void)
+{
+    MPI_File reader = open_scratch(NULL), file = open_with(MPI_COMM_SELF, "data", MPI_MODE_WRONLY, NULL);
+
+    set_interleaved_view(reader, 5, 0);
+    set_interleaved_view(file, 5, 0);
+    OK(MPI_File_write_at(file, 0, data, SIZE, MPI_BYTE, MPI_STATUS_IGNORE));
+    OK(MPI_File_close(&file));
+    OK(MPI_File_sync(reader));
+    check_data(reader);
+    OK(MPI_File_close(&reader));
 }
 
 /* The last rank's disk fails. */
@@ -226,6 +241,12 @@ static int fill_disk(const char *small_disk)
     MPI_File file = open_scratch(HINTS("cb_buffer_size", "4096"));
     set_interleaved_view(file, 10, 0);
     CHECK_ERROR(write_all(file), MPI_ERR_NO_SPACE, "No space left on device");
+
+    /* The last piece has room, and a page before it has none. */
+    set_interleaved_view(file, 100, 400 - 100 * ranks);
+    OK(MPI_File_set_size(file, 0));
+    OK(MPI_File_write_at_all(file, SIZE - 100, data, 100, MPI_BYTE, MPI_STATUS_IGNORE));
+    CHECK_ERROR(MPI_File_write_at(file, 0, data, SIZE, MPI_BYTE, MPI_STATUS_IGNORE), MPI_ERR_NO_SPACE, "No space left");
     CHECK_ERROR(MPI_File_preallocate(file, 1 << 20), MPI_ERR_NO_SPACE, "cannot preallocate file \"data\"");
     OK(MPI_File_close(&file));
     return finish_in_directory();
@@ -238,6 +259,7 @@ int main(int argc, char **argv)
     start_in_directory(MPI_THREAD_FUNNELED);
     fill(data, SIZE, (uint64_t)rank);
     check_system_calls();
+    check_neighbours();
     check_failing_disk();
     check_slow_disk();
     check_huge_write();

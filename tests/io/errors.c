@@ -221,6 +221,8 @@ static void leave_one_out(const char *mistake)
     MPI_File other = open_with(MPI_COMM_WORLD, "/dev/zero", MPI_MODE_RDONLY, NULL);
     MPI_Request request;
 
+    MPI_File_iread(other, data, 1, MPI_INT, &request); /* which leaves an idle thread */
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
     if (rank == 0) {
         MPI_File_write_all(file, data, 1, MPI_INT, MPI_STATUS_IGNORE);
     } else if (rank == 1 && strcmp(mistake, "deadlock") == 0) {
@@ -233,7 +235,7 @@ static void leave_one_out(const char *mistake)
 int main(int argc, char **argv)
 {
     if (argc > 1) {
-        MPI_Init(NULL, NULL);
+        MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &(int){0});
         rank = rank_in(MPI_COMM_WORLD);
         if (strcmp(argv[1], "unchecked") == 0)
             lose_data();
