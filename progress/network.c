@@ -39,6 +39,7 @@ static const struct key_value_store *kvs;
 static struct proposal proposal;
 static bool is_leaving; /* another thread is using the key-value store */
 static bool has_secret;
+static bool has_tried; /* to open the network before the first fence */
 
 static int find_marked_address(struct minimpi_name name, void *address, size_t *size)
 {
@@ -157,7 +158,7 @@ void network_init(struct minimpi_host *job_host, const struct key_value_store *j
 {
     host = job_host;
     kvs = job_kvs;
-    is_leaving = has_secret = paths.is_network_shared = false;
+    is_leaving = has_secret = has_tried = paths.is_network_shared = false;
     host->find_address = find_address;
     host->find_secret = find_secret;
     host->describe = describe;
@@ -189,13 +190,25 @@ static bool make_proposal(const char *name)
     return true;
 }
 
-/* Which of a device's providers works shows only in opening it. If none does, that is found again after the fence. */
+/* A plugin explains each provider that fails, also if it then opens another. */
+static bool open_and_confess(const char *name)
+{
+    progress_explain("%s", "");
+    if (!network_context_open(name))
+        return false;
+    if (*progress_problem() && paths.network.port.fit <= MINIMPI_FIT_SOCKETS)
+        message_print("falling back to TCP (%s), since %s", paths.network.port.device, progress_problem());
+    return true;
+}
+
+/* Which of a device's providers works shows only in opening it. */
 static bool publish_proposal(void)
 {
     if (!make_proposal(NULL))
         return false;
-    if (!is_automatic() && has_network_device())
-        network_context_open(proposal.network);
+    has_tried = !is_automatic() && has_network_device();
+    if (has_tried)
+        open_and_confess(proposal.network);
     if (paths.network.transport)
         memcpy(proposal.provider, paths.network.port.provider, sizeof proposal.provider);
     host->provider = proposal.provider;
@@ -237,7 +250,7 @@ bool network_join(void)
     if (host->self.rank != 0 && !accept_proposal())
         return false;
 
-    bool has_way = network_context_settle(proposal.network);
+    bool has_way = network_context_settle(proposal.network, has_tried);
     if (!has_way && host->least_fit >= MINIMPI_FIT_DEVICE)
         progress_explain("%s; rank 0 has a device, and MINIMPI_NETWORK=tcp does without", progress_problem());
     return network_context_fence(has_way && kvs->put("network", port->address, port->address_size) &&
@@ -270,7 +283,7 @@ void network_watch(void)
 static bool open_alone(const char *name)
 {
     host->provider = host->job_size == 1 ? NULL : "";
-    return make_proposal(name) && (paths.network.transport || network_context_open(proposal.network));
+    return make_proposal(name) && (paths.network.transport || open_and_confess(proposal.network));
 }
 
 static bool is_our_network(const char *name)

@@ -279,7 +279,7 @@ static bool follow_plan(uint32_t owners, uint32_t *owner)
     return has_places;
 }
 
-bool network_context_settle(const char *network)
+bool network_context_settle(const char *network, bool has_tried)
 {
     uint32_t owner = host->owner_index = host->local_rank;
 
@@ -289,7 +289,7 @@ bool network_context_settle(const char *network)
     uint32_t owners = plan_owner_count(budget_for(network), host->local_size);
     if (owners > 0 && owners < host->local_size && !follow_plan(owners, &owner))
         return false;
-    if (owner == host->local_rank && (paths.network.transport || network_context_open(network)))
+    if (owner == host->local_rank && (paths.network.transport || (!has_tried && network_context_open(network))))
         return serve(network);
     relay_socket_close(&relay_socket);
     return (owner != host->local_rank && rent(announced_relay_socket(owner))) ||

@@ -21,9 +21,9 @@ bool network_context_open(const char *network);
 bool network_context_is_lacking(void);
 
 /* For a job that starts with a network. Every rank announces itself before the first fence, and settles after it.
- * Only the first rank of a node may open the network before that. */
+ * Only the first rank of a node may open the network before that, and says if it `has_tried`. */
 bool network_context_announce(void);
-bool network_context_settle(const char *network);
+bool network_context_settle(const char *network, bool has_tried);
 
 /* The second fence, during which an owner admits its tenants. `is_ready` says whether all went well so far. */
 bool network_context_fence(bool is_ready);

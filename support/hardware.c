@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <hwloc.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -31,6 +32,7 @@ struct hardware {
     __typeof__(hwloc_topology_init) *topology_init;
     __typeof__(hwloc_topology_set_flags) *topology_set_flags;
     __typeof__(hwloc_topology_set_components) *topology_set_components;
+    __typeof__(hwloc_topology_set_io_types_filter) *topology_set_io_types_filter;
     __typeof__(hwloc_topology_load) *topology_load;
     __typeof__(hwloc_topology_destroy) *topology_destroy;
     __typeof__(hwloc_get_type_depth) *get_type_depth;
@@ -58,8 +60,19 @@ bool hardware_level_find(const char *name, enum hardware_level *level)
 
 #define FIND(hardware, name) ((hardware)->name = dlsym((hardware)->library, "hwloc_" #name))
 
+/* The components for graphics cards would start their drivers, or call on displays. */
+static void ask_for_devices(struct hardware *hardware)
+{
+    static const char *const unwanted[] = {"cuda", "gl", "levelzero", "nvml", "opencl", "rsmi"};
+
+    for (size_t i = 0; i < COUNT_OF(unwanted); i++)
+        hardware->topology_set_components(hardware->topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, unwanted[i]);
+    if (FIND(hardware, topology_set_io_types_filter))
+        hardware->topology_set_io_types_filter(hardware->topology, HWLOC_TYPE_FILTER_KEEP_IMPORTANT);
+}
+
 /* Returns NULL, or what went wrong. */
-static const char *load(struct hardware *hardware)
+static const char *load(struct hardware *hardware, bool wants_devices)
 {
     /* It stays loaded, since its plugins' own libraries do not all survive being unloaded. */
     hardware->library = dlopen(HWLOC_LIBRARY, RTLD_LAZY | RTLD_LOCAL | RTLD_NODELETE);
@@ -74,6 +87,8 @@ static const char *load(struct hardware *hardware)
 
     /* That component, where there is one, binds the calling thread to each processor in turn. */
     hardware->topology_set_components(hardware->topology, HWLOC_TOPOLOGY_COMPONENTS_FLAG_BLACKLIST, "x86");
+    if (wants_devices)
+        ask_for_devices(hardware);
     /* With the processors that a cgroup forbids left in, indices agree between processes in different cgroups. */
     if (hardware->topology_set_flags(hardware->topology, HWLOC_TOPOLOGY_FLAG_WHOLE_SYSTEM) != 0 ||
         hardware->topology_load(hardware->topology) != 0)
@@ -81,15 +96,25 @@ static const char *load(struct hardware *hardware)
     return NULL;
 }
 
-struct hardware *hardware_open(const char **problem)
+static struct hardware *open_topology(const char **problem, bool wants_devices)
 {
     struct hardware *hardware = calloc(1, sizeof *hardware);
 
-    *problem = hardware ? load(hardware) : "out of memory";
+    *problem = hardware ? load(hardware, wants_devices) : "out of memory";
     if (!*problem)
         return hardware;
     hardware_close(hardware);
     return NULL;
+}
+
+struct hardware *hardware_open(const char **problem)
+{
+    return open_topology(problem, false);
+}
+
+struct hardware *hardware_open_with_devices(const char **problem)
+{
+    return open_topology(problem, true);
 }
 
 void hardware_close(struct hardware *hardware)
@@ -144,6 +169,43 @@ int hardware_holder(const struct hardware *hardware, enum hardware_level level)
 
     processors_allowed(getpid(), &allowed);
     return hardware_holder_of(hardware, level, &allowed);
+}
+
+static bool is_device(const struct hwloc_obj *object, const struct hardware_device *device)
+{
+    const struct hwloc_pcidev_attr_s *pci = &object->attr->pcidev;
+
+    if (object->type == HWLOC_OBJ_OS_DEVICE)
+        return object->name && strcmp(object->name, device->name) == 0;
+    return device->has_pci && pci->domain == device->pci_domain && pci->bus == device->pci_bus &&
+           pci->dev == device->pci_device && pci->func == device->pci_function;
+}
+
+static hwloc_obj_t find_device(const struct hardware *hardware, const struct hardware_device *device)
+{
+    static const int depths[] = {HWLOC_TYPE_DEPTH_PCI_DEVICE, HWLOC_TYPE_DEPTH_OS_DEVICE};
+
+    for (size_t i = 0; i < COUNT_OF(depths); i++)
+        for (hwloc_obj_t object = hardware->get_obj_by_depth(hardware->topology, depths[i], 0); object;
+             object = object->next_cousin)
+            if (is_device(object, device))
+                return object;
+    return NULL;
+}
+
+int hardware_distance(const struct hardware *hardware, const struct hardware_device *device,
+                      const struct processors *from)
+{
+    for (hwloc_obj_t part = find_device(hardware, device); part; part = part->parent) {
+        int size = 0, missing = CPU_COUNT_S(sizeof *from, from->sets);
+
+        for (int processor = -1; part->cpuset && (processor = hardware->bitmap_next(part->cpuset, processor)) >= 0;
+             size++)
+            missing -= processors_have(from, processor);
+        if (size > 0 && (missing == 0 || !part->parent))
+            return size;
+    }
+    return INT_MAX;
 }
 
 int hardware_bound_processor(void)

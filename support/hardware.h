@@ -46,6 +46,21 @@ int hardware_holder(const struct hardware *hardware, enum hardware_level level);
 /* The same for any processors. */
 int hardware_holder_of(const struct hardware *hardware, enum hardware_level level, const struct processors *processors);
 
+/* An adapter, by its name in sysfs or by its place on the PCI bus. */
+struct hardware_device {
+    char name[64];
+    bool has_pci;
+    unsigned pci_domain, pci_bus, pci_device, pci_function;
+};
+
+/* Like hardware_open(), but it finds the adapters too, which takes several times as long. */
+struct hardware *hardware_open_with_devices(const char **problem);
+
+/* How many processors the smallest part of the machine has that holds an adapter and these processors. INT_MAX for an
+ * adapter that it does not know. */
+int hardware_distance(const struct hardware *hardware, const struct hardware_device *device,
+                      const struct processors *from);
+
 /* The first processor that this process may run on, or -1 if it may run on all. */
 int hardware_bound_processor(void);
 

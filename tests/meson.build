@@ -149,3 +149,4 @@ elif get_option('tests').enabled()
 else
   warning('cmocka was not found, so the unit tests are left out: install libcmocka-dev (Debian)')
 endif
+subdir('transports/choice')

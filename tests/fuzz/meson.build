@@ -15,6 +15,7 @@ fuzz_targets = {
   'pmi_server': {'sources': ['isolate.c', launcher_sources], 'wrap': ['kill']},
   'port_name': {},
   'settings': {},
+  'tcp': {},
 }
 
 if cc.get_id() == 'clang' and get_option('b_sanitize').startswith('address')

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { PSM_SHARING = 4, PSM2_SHARING = 8, PORT_ACTIVE = 4 };
+enum { PSM_SHARING = 4, PSM2_SHARING = 8, OPX_SHARING = 1, PORT_ACTIVE = 4 };
 
 static bool read_number(const char *folder, const char *file, uint32_t *number)
 {
@@ -26,10 +26,30 @@ static bool read_number(const char *folder, const char *file, uint32_t *number)
     return true;
 }
 
+/* FI_PROVIDER lists the providers to use, or after a ^ those to leave out. */
+static bool is_provider_allowed(const char *name)
+{
+    const char *list = getenv("FI_PROVIDER");
+
+    if (!list || !*list)
+        return true;
+    bool excludes = *list == '^';
+    for (list += excludes; *list; list += *list == ',') {
+        size_t length = strcspn(list, ",");
+
+        if (length == strlen(name) && strncmp(list, name, length) == 0)
+            return !excludes;
+        list += length;
+    }
+    return excludes;
+}
+
 static void add_unit(struct adapter *adapter, const char *folder)
 {
     const char *slash = strrchr(folder, '/'), *name = slash ? slash + 1 : folder;
-    uint32_t sharing = strncmp(name, "hfi1", 4) == 0 ? PSM2_SHARING : PSM_SHARING;
+    uint32_t sharing = strncmp(name, "hfi1", 4) != 0 ? PSM_SHARING
+                       : is_provider_allowed("psm2") ? PSM2_SHARING
+                                                     : OPX_SHARING;
     uint32_t state = PORT_ACTIVE, contexts;
 
     read_number(folder, "ports/1/state", &state);
@@ -57,24 +77,6 @@ struct adapter adapter_survey(void)
             add_unit(&adapter, units.gl_pathv[i]);
     globfree(&units);
     return adapter;
-}
-
-/* FI_PROVIDER lists the providers to use, or after a ^ those to leave out. */
-static bool is_provider_allowed(const char *name)
-{
-    const char *list = getenv("FI_PROVIDER");
-
-    if (!list || !*list)
-        return true;
-    bool excludes = *list == '^';
-    for (list += excludes; *list; list += *list == ',') {
-        size_t length = strcspn(list, ",");
-
-        if (length == strlen(name) && strncmp(list, name, length) == 0)
-            return !excludes;
-        list += length;
-    }
-    return excludes;
 }
 
 bool adapter_serves(const struct adapter *adapter, const char *network)

@@ -1,4 +1,5 @@
 net_sources = files(
+  'adapter.c',
   'buffer.c',
   'burst.c',
   'guest.c',

@@ -145,6 +145,19 @@ static inline void net_reached(struct net_peer *peer)
  * for a foreign peer. */
 COLD void net_lose(struct net_peer *peer, const char *cause);
 
+/* ---- Several adapters (adapter.c) ---- */
+
+enum { NET_ADAPTERS_MAX = 64 };
+
+struct hardware_device;
+
+/* Whether two of this host's interfaces or IP addresses, as text, are in one subnet. Adapters that are not may be on
+ * rails with no way between them. */
+bool net_share_subnet(const char *first, const char *second);
+
+/* Of adapters that are as good as each other, the index of the nearest to this rank. Ranks spread over the nearest. */
+size_t net_choose_adapter(const struct minimpi_host *host, const struct hardware_device *adapters, size_t count);
+
 /* ---- Bursts (burst.c) ---- */
 
 /* Whether a frame that is sent outside poll() may wait for the next poll(), so that later ones can join its packet. */

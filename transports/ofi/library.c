@@ -60,6 +60,16 @@ static void plan_sharing(const struct net *net)
     default_number("PSM2_MAX_CONTEXTS_PER_JOB", net->host->contexts);
 }
 
+/* Slurm names the virtual network of this job step first, and then, where it has one, that of all the job's steps. cxi
+ * takes the first, on which jobs could not meet. */
+static void share_virtual_network(void)
+{
+    const char *networks = getenv("SLINGSHOT_VNIS"), *comma = networks ? strchr(networks, ',') : NULL;
+
+    if (comma && comma[1])
+        variables_set("SLINGSHOT_VNIS", comma + 1);
+}
+
 static void set_variables(const struct net *net)
 {
     char uuid[40];
@@ -78,11 +88,13 @@ static void set_variables(const struct net *net)
     if (net->host->owners)
         plan_sharing(net);
 
-    /* PSM endpoints talk only within one UUID. With one for each user, jobs can meet; their secrets keep them apart. */
+    /* PSM and opx talk only within one UUID. With one for each user, jobs can meet; their secrets keep them apart. */
     snprintf(uuid, sizeof uuid, "6d696e69-6d70-6900-0000-0000%08x", (unsigned)getuid());
     variables_default("FI_PSM_UUID", uuid);
     variables_default("FI_PSM2_UUID", uuid);
     variables_default("FI_PSM3_UUID", uuid);
+    variables_default("FI_OPX_UUID", uuid);
+    share_virtual_network();
 }
 
 static bool find(void *library, const char *name, void *function)

@@ -3,6 +3,7 @@
 #include "support/system.h"
 #include "transports/ofi/address.h"
 #include "transports/ofi/copy.h"
+#include "transports/ofi/provider_list.h"
 #include "transports/ofi/queue.h"
 #include "transports/ofi/send.h"
 
@@ -132,7 +133,7 @@ static void close_transport(void *instance)
     free(ofi);
 }
 
-static int open_transport(const struct minimpi_host *host, struct minimpi_port *port)
+static int try_to_open(const struct minimpi_host *host, struct minimpi_port *port, struct tries *tries)
 {
     static int (*const steps[])(struct net *) = {library_load,  provider_choose, open_domain, queue_open,
                                                  open_endpoint, open_buffers,    queue_start, address_publish};
@@ -142,7 +143,7 @@ static int open_transport(const struct minimpi_host *host, struct minimpi_port *
         host->explain("out of memory");
         return ENOMEM;
     }
-    *ofi = (struct ofi){.timer = -1};
+    *ofi = (struct ofi){.tries = tries, .timer = -1};
     list_init(&ofi->waiting);
     list_init(&ofi->running);
 
@@ -151,6 +152,21 @@ static int open_transport(const struct minimpi_host *host, struct minimpi_port *
         error = net_start_provider(&ofi->net, steps, COUNT_OF(steps));
     if (error)
         close_transport(ofi);
+    return error;
+}
+
+/* A provider that is listed may still fail at any step. */
+static int open_transport(const struct minimpi_host *host, struct minimpi_port *port)
+{
+    const struct minimpi_port closed = *port;
+    struct tries tries = {0};
+    int error;
+
+    do {
+        *port = closed;
+        tries.has_more = false;
+        error = try_to_open(host, port, &tries);
+    } while (error && tries.has_more);
     return error;
 }
 

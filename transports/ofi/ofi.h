@@ -34,6 +34,7 @@ struct buffers {
 struct ofi {
     struct net net;
     const struct provider *provider;
+    struct tries *tries; /* only while it opens */
     struct fi_info *info;
     struct fid_fabric *fabric;
     struct fid_domain *domain;

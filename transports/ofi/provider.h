@@ -18,7 +18,10 @@ struct provider {
     bool has_rdma; /* reads and writes finish without the target's processor */
 };
 
-/* Sets `provider`, `info`, `has_rma`, and the port's fit and device. */
+/* Of two providers, the better has the lower address. */
+const struct provider *provider_of(const struct fi_info *info);
+
+/* Sets `provider`, `info`, `has_rma`, and the port's fit, device and provider. */
 int provider_choose(struct net *net);
 
 #endif

@@ -33,7 +33,7 @@ static void begin_payload(struct tcp_endpoint *endpoint, const struct tcp_record
 {
     const struct minimpi_host *host = endpoint->base.net->host;
     const unsigned char *header = (const unsigned char *)(record + 1);
-    struct input *input = &endpoint->input;
+    struct tcp_input *input = &endpoint->input;
 
     memcpy(&input->head, record, sizeof *record + record->header_size);
     input->payload = host->place ? host->place(endpoint->base.peer, header, record->header_size, record->size) : NULL;
@@ -44,7 +44,7 @@ static void begin_payload(struct tcp_endpoint *endpoint, const struct tcp_record
     input->received = size;
 }
 
-void input_drop(struct input *input)
+void input_drop(struct tcp_input *input)
 {
     if (!input->is_placed)
         free(input->payload);
@@ -82,7 +82,7 @@ static unsigned take_inbox(struct tcp_endpoint *endpoint, size_t size)
 /* The kernel does not write to all that a program can, such as pages that its own signal handler unprotects. */
 static COLD void stop_placing(struct tcp_endpoint *endpoint)
 {
-    struct input *input = &endpoint->input;
+    struct tcp_input *input = &endpoint->input;
     void *own = tcp_reallocate(tcp_of(endpoint), NULL, input->head.record.size);
 
     input->payload = memcpy(own, input->payload, MIN(input->received, input->head.record.size));
@@ -106,7 +106,7 @@ static unsigned note_no_input(struct tcp_endpoint *endpoint, int error)
 /* After a payload that is placed comes most likely another, which should not pass through the inbox. */
 static unsigned read_payload(struct tcp_endpoint *endpoint)
 {
-    struct input *input = &endpoint->input;
+    struct tcp_input *input = &endpoint->input;
     size_t size = input->head.record.size, missing = round_up(size, 8) - input->received;
     size_t done = MIN(input->received, size);
     uint64_t padding;

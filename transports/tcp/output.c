@@ -17,12 +17,12 @@ enum { WEIGHT_PER_RECEIPT = 128 << 10, RECEIPTS_MAX = 5, FRAME_WEIGHT = 128 };
 
 static const uint64_t zeros;
 
-static size_t queued(const struct output *output)
+static size_t queued(const struct tcp_output *output)
 {
     return output->end - output->start;
 }
 
-static bool has_loan(const struct output *output)
+static bool has_loan(const struct tcp_output *output)
 {
     return output->loan.iov_len + output->padding > 0;
 }
@@ -30,7 +30,7 @@ static bool has_loan(const struct output *output)
 /* Returns where to write the next `size` bytes. */
 static unsigned char *extend(struct tcp_endpoint *endpoint, size_t size)
 {
-    struct output *output = &endpoint->output;
+    struct tcp_output *output = &endpoint->output;
 
     if (output->end + size > output->capacity) {
         /* What is written next keeps its alignment. */
@@ -47,7 +47,7 @@ static unsigned char *extend(struct tcp_endpoint *endpoint, size_t size)
     return output->bytes + output->end - size;
 }
 
-static void free_bytes(struct output *output)
+static void free_bytes(struct tcp_output *output)
 {
     free(output->bytes);
     output->bytes = NULL;
@@ -56,7 +56,7 @@ static void free_bytes(struct output *output)
 
 static void copy_loan(struct tcp_endpoint *endpoint)
 {
-    struct output *output = &endpoint->output;
+    struct tcp_output *output = &endpoint->output;
     size_t size = output->loan.iov_len + output->padding;
     size_t gap = queued(output) ? 0 : round_up(size, 8) - size; /* so that the next record is aligned */
     unsigned char *place = extend(endpoint, gap + size) + gap;
@@ -80,7 +80,7 @@ static void unhold(struct tcp_endpoint *endpoint)
     endpoint->link = (struct list){0};
 }
 
-static void advance(struct output *output, size_t count)
+static void advance(struct tcp_output *output, size_t count)
 {
     size_t own = MIN(count, queued(output)), lent = MIN(count - own, output->loan.iov_len);
 
@@ -92,7 +92,7 @@ static void advance(struct output *output, size_t count)
         free_bytes(output);
 }
 
-static ssize_t write_all(int socket, const struct output *output)
+static ssize_t write_all(int socket, const struct tcp_output *output)
 {
     void *own = output->bytes ? output->bytes + output->start : NULL;
     struct iovec pieces[] = {{own, queued(output)}, output->loan, {(void *)&zeros, output->padding}};
@@ -116,7 +116,7 @@ static COLD void note_failure(struct tcp_endpoint *endpoint, int error)
 /* Gives the socket as much as it takes. Returns whether that was anything. */
 static bool flush(struct tcp_endpoint *endpoint)
 {
-    struct output *output = &endpoint->output;
+    struct tcp_output *output = &endpoint->output;
     ssize_t count = queued(output) || has_loan(output) ? write_all(endpoint->socket, output) : 0;
 
     unhold(endpoint);
@@ -138,7 +138,7 @@ static bool is_flowing(const struct tcp_endpoint *endpoint)
 
 static void pay_receipts(struct tcp_endpoint *endpoint)
 {
-    struct output *output = &endpoint->output;
+    struct tcp_output *output = &endpoint->output;
     size_t size = output->receipts_owed * sizeof(struct tcp_record);
 
     if (LIKELY(!size) || has_loan(output))
@@ -157,7 +157,7 @@ void output_owe_receipt(struct tcp_endpoint *endpoint)
 
 unsigned output_resume(struct tcp_endpoint *endpoint)
 {
-    struct output *output = &endpoint->output;
+    struct tcp_output *output = &endpoint->output;
     struct minimpi_completion *completion = output->completion;
     bool has_moved = endpoint->state == CONNECTED && flush(endpoint);
 
@@ -183,12 +183,12 @@ void output_drop(struct tcp_endpoint *endpoint)
 {
     unhold(endpoint);
     free_bytes(&endpoint->output);
-    endpoint->output = (struct output){.completion = endpoint->output.completion};
+    endpoint->output = (struct tcp_output){.completion = endpoint->output.completion};
 }
 
 static bool has_room(const struct tcp_endpoint *endpoint, const struct minimpi_frame *frame)
 {
-    const struct output *output = &endpoint->output;
+    const struct tcp_output *output = &endpoint->output;
 
     if (UNLIKELY(endpoint->base.is_lost || endpoint->base.trouble || endpoint->error))
         return false;
@@ -198,7 +198,7 @@ static bool has_room(const struct tcp_endpoint *endpoint, const struct minimpi_f
            (!output->completion && queued(output) + sizeof(struct tcp_head) + frame->size <= QUEUE_MAX);
 }
 
-static bool asks_for_receipt(struct output *output, const struct minimpi_frame *frame)
+static bool asks_for_receipt(struct tcp_output *output, const struct minimpi_frame *frame)
 {
     output->unconfirmed += frame->completion ? 0 : frame->size + FRAME_WEIGHT;
     if (LIKELY(output->unconfirmed < WEIGHT_PER_RECEIPT))
@@ -240,7 +240,7 @@ static void send_copy(struct tcp_endpoint *endpoint, const struct minimpi_frame 
 
 static enum minimpi_result send_in_place(struct tcp_endpoint *endpoint, const struct minimpi_frame *frame)
 {
-    struct output *output = &endpoint->output;
+    struct tcp_output *output = &endpoint->output;
 
     add_head(endpoint, frame, 0);
     output->loan = (struct iovec){(void *)frame->data, frame->size};

@@ -46,7 +46,7 @@ struct handshake {
 };
 
 /* The frame that has arrived in part. */
-struct input {
+struct tcp_input {
     struct tcp_head head;
     size_t head_size;       /* how much of that has come, while there is no `payload` */
     unsigned char *payload; /* where the rest goes */
@@ -55,7 +55,7 @@ struct input {
 };
 
 /* What the socket has not taken yet: bytes of our own, and then perhaps the caller's and their padding. */
-struct output {
+struct tcp_output {
     unsigned char *bytes;
     size_t start, end, capacity;
     struct iovec loan;
@@ -76,8 +76,8 @@ struct tcp_endpoint {
     bool has_sent;
     struct dial *dial; /* until it is connected */
     struct list link;  /* in its transport's `held` or `abandoned`, or else zeros */
-    struct input input;
-    struct output output;
+    struct tcp_input input;
+    struct tcp_output output;
 };
 
 enum { LOBBY_GROUPS = 16, OWN_INTERFACES_MAX = 64 };
@@ -184,7 +184,7 @@ void connections_review(struct tcp *tcp, uint64_t now);
 /* ---- input.c and output.c. Those that return a count are for poll(), and give 0 only if nothing has moved. ---- */
 
 unsigned input_read(struct tcp_endpoint *endpoint);
-void input_drop(struct input *input);
+void input_drop(struct tcp_input *input);
 
 enum minimpi_result output_send(struct tcp_endpoint *endpoint, const struct minimpi_frame *frame);
 unsigned output_resume(struct tcp_endpoint *endpoint);

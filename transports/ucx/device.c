@@ -1,6 +1,7 @@
 /* Which devices UCX has found, and what follows from that. */
 #include "transports/ucx/device.h"
 #include "support/clock.h"
+#include "support/hardware.h"
 #include "support/text.h"
 
 #include <errno.h>
@@ -83,37 +84,153 @@ static const struct kind *find_best_kind(const struct ucx *ucx, const char *desc
     return NULL;
 }
 
-/* Returns whether the list of the other interfaces is worth having: it lacks one, and has more than loopback. */
-static bool list_outer_interfaces(const char *description, char *list, size_t size)
-{
-    bool has_inner = false, has_outer = false;
-    size_t used = 0;
+struct device_list {
+    char text[1024];
+    size_t length;
+    bool omits; /* a device that UCX has found */
+};
 
-    for (const char *name = description; used < size && (name = next_resource(name));) {
+static void add_device(struct device_list *list, const char *name)
+{
+    if (list->length < sizeof list->text)
+        list->length += (size_t)snprintf(list->text + list->length, sizeof list->text - list->length, "%s%s",
+                                         list->length ? "," : "", name);
+}
+
+/* Returns whether it has added more than loopback. */
+static bool add_outer_interfaces(struct device_list *list, const char *description)
+{
+    bool has_outer = false;
+
+    for (const char *name = description; (name = next_resource(name));) {
         char interface[IF_NAMESIZE];
 
         if (sscanf(name, "tcp/%15s", interface) != 1)
             continue;
         if (net_interface_is_inner(interface)) {
-            has_inner = true;
+            list->omits = true;
         } else {
             has_outer |= strcmp(interface, "lo") != 0;
-            used += (size_t)snprintf(list + used, size - used, "%s%s", used ? "," : "", interface);
+            add_device(list, interface);
         }
     }
-    return has_inner && has_outer && used < size;
+    return has_outer;
 }
 
-bool device_avoid_inner_bridges(const struct ucx *ucx)
+/* A port of an adapter, such as mlx5_0:1. */
+struct link {
+    char name[64];
+    uint64_t gigabits;
+    bool is_infiniband;
+    char subnet[20];                 /* the first half of its GID */
+    char interface[IF_NAMESIZE + 1]; /* under RoCE */
+};
+
+static struct link describe_link(const char *resource)
 {
-    char *description = getenv("UCX_NET_DEVICES") ? NULL : describe_context(ucx), list[512];
-    const struct kind *kind = description ? find_best_kind(ucx, description) : NULL;
-    bool avoids = kind && kind->fit == MINIMPI_FIT_SOCKETS && list_outer_interfaces(description, list, sizeof list);
+    struct link link = {0};
+    char folder[200], path[230], layer[16];
+
+    sscanf(resource, "%*[^/]/%63s", link.name);
+
+    size_t length = strcspn(link.name, ":");
+    snprintf(folder, sizeof folder, "/sys/class/infiniband/%.*s/ports/%s", (int)length, link.name,
+             link.name + length + (link.name[length] == ':'));
+    link.gigabits = read_number(folder, "rate", "", 0);
+    snprintf(path, sizeof path, "%s/link_layer", folder);
+    read_short_file(path, layer, sizeof layer);
+    link.is_infiniband = starts_with(layer, "InfiniBand");
+    snprintf(path, sizeof path, "%s/gids/0", folder);
+    read_short_file(path, link.subnet, sizeof link.subnet);
+    snprintf(path, sizeof path, "%s/gid_attrs/ndevs/0", folder);
+    read_short_file(path, link.interface, sizeof link.interface);
+    link.interface[strcspn(link.interface, "\n")] = '\0';
+    return link;
+}
+
+/* Positive if the first is better. */
+static int compare_links(const struct link *first, const struct link *second)
+{
+    if (first->gigabits != second->gigabits)
+        return first->gigabits > second->gigabits ? 1 : -1;
+    return first->is_infiniband - second->is_infiniband;
+}
+
+/* Returns how many links are as good as the best. */
+static size_t find_best_links(const char *description, const struct kind *kind, struct link links[NET_ADAPTERS_MAX])
+{
+    size_t count = 0;
+
+    for (const char *name = description; count < NET_ADAPTERS_MAX && (name = next_resource(name));) {
+        if (!starts_with(name, kind->prefix))
+            continue;
+
+        struct link link = describe_link(name);
+        int order = count ? compare_links(&link, &links[0]) : 0;
+        count = order > 0 ? 0 : count;
+        if (order >= 0)
+            links[count++] = link;
+    }
+    return count;
+}
+
+static bool are_on_one_network(const struct link *first, const struct link *second)
+{
+    if (*first->interface)
+        return net_share_subnet(first->interface, second->interface);
+    return strcmp(first->subnet, second->subnet) == 0;
+}
+
+/* Where the links are on several networks, UCX must be free to pair them with those of the peer. */
+static void add_links(struct device_list *list, const struct ucx *ucx, const char *description, const struct kind *kind)
+{
+    struct link links[NET_ADAPTERS_MAX];
+    struct hardware_device adapters[NET_ADAPTERS_MAX] = {0};
+    size_t count = find_best_links(description, kind, links);
+    bool is_one_network = count > 0;
+
+    for (size_t i = 0; i < count; i++) {
+        sscanf(links[i].name, "%63[^:]", adapters[i].name);
+        is_one_network &= i == 0 || are_on_one_network(&links[0], &links[i]);
+    }
+    if (is_one_network)
+        add_device(list, links[net_choose_adapter(ucx->net.host, adapters, count)].name);
+    for (size_t i = 0; i < count && !is_one_network; i++)
+        add_device(list, links[i].name);
+}
+
+static bool is_tcp_asked_for(void)
+{
+    const char *transports = getenv("UCX_TLS");
+
+    return transports && *transports != '^' && strstr(transports, "tcp");
+}
+
+/* Returns whether the list is worth having. */
+static bool list_devices(struct device_list *list, const struct ucx *ucx, const char *description)
+{
+    const struct kind *kind = find_best_kind(ucx, description);
+
+    if (!kind || kind->fit < ucx->net.host->least_fit)
+        return false;
+    if (kind->fit == MINIMPI_FIT_SOCKETS)
+        return add_outer_interfaces(list, description) && list->omits;
+    add_links(list, ucx, description, kind);
+    if (is_tcp_asked_for())
+        add_outer_interfaces(list, description);
+    return true;
+}
+
+bool device_narrow_choice(const struct ucx *ucx)
+{
+    char *description = getenv("UCX_NET_DEVICES") ? NULL : describe_context(ucx);
+    struct device_list list = {0};
+    bool narrows = description && list_devices(&list, ucx, description) && list.length < sizeof list.text;
 
     free(description);
-    if (avoids)
-        variables_set("UCX_NET_DEVICES", list);
-    return avoids;
+    if (narrows)
+        variables_set("UCX_NET_DEVICES", list.text);
+    return narrows;
 }
 
 /* The worker reads these. UCX warns of variables that nothing has read, so they are set only if it has sockets. */
@@ -161,15 +278,17 @@ int device_choose(struct net *net)
     }
     const struct kind *kind = find_best_kind(ucx, description);
 
-    if (kind && kind->fit == MINIMPI_FIT_SOCKETS && library_has_fragile_handshake())
+    if (!kind || kind->fit < net->host->least_fit) {
+        net->host->explain("UCX found no network device%s; see ucx_info -d, UCX_TLS and UCX_NET_DEVICES",
+                           kind ? " but TCP" : "");
+        free(description);
+        return ENODEV;
+    }
+    if (kind->fit == MINIMPI_FIT_SOCKETS && library_has_fragile_handshake())
         avoid_handshake(ucx, description);
     if (strstr(description, " tcp/"))
         configure_sockets(net->host);
     free(description);
-    if (!kind || kind->fit < net->host->least_fit) {
-        net->host->explain("UCX found no network device; see ucx_info -d, UCX_TLS and UCX_NET_DEVICES");
-        return ENODEV;
-    }
     net->port->fit = kind->fit;
     net->device_variable = "UCX_NET_DEVICES";
     ucx->tuning = kind->fit == MINIMPI_FIT_SOCKETS ? &for_sockets : &for_devices;

@@ -50,7 +50,7 @@ static int open_useful_context(struct net *net)
     struct ucx *ucx = ucx_of_net(net);
     int error = open_context(ucx);
 
-    if (error || !device_avoid_inner_bridges(ucx))
+    if (error || !device_narrow_choice(ucx))
         return error;
     ucp.cleanup(ucx->context);
     ucx->context = NULL;

@@ -32,6 +32,14 @@ psm_commands = {
     ['--', 'env', 'PSM2_DEVICES=self,shm,hfi', mpiexec, '-n', '2', actors['ring']],
   ],
 }
+# The adapter's driver refuses. Rank 1 could open psm2 on shared memory, but follows rank 0.
+refused = ['-n', '1', 'env', 'PSM2_DEVICES=self,shm,hfi', actors['ring'], ':', '-n', '1', actors['ring']]
+foreach network : ['ofi', 'auto']
+  psm_commands += {'a provider that fails to open, with ' + network: [
+    [psm2, 'env', 'FI_PROVIDER=psm2,tcp', 'MINIMPI_NETWORK=' + network, expect, '--status', '0'],
+    ['--stderr', 'rank 0: falling back to TCP', '--stderr', 'failed on psm2 hfi1_0', '--', mpiexec, refused],
+  ]}
+endforeach
 foreach provider, launcher : {'psm3': [psm3, 'mpiexec.hydra'], 'psm2': [psm2, mpiexec]}
   psm_commands += {'loading ' + provider: [launcher, '-n', '2', actors['loading'], 'ofi']}
   psm_commands += {'resting ' + provider: [launcher, '-n', '2', actors['resting']]}
@@ -41,5 +49,5 @@ foreach provider, launcher : {'psm3': [psm3, 'mpiexec.hydra'], 'psm2': [psm2, mp
 endforeach
 
 foreach name, command : psm_commands
-  test('transports/psm/' + name, env, args: ['TEST_VARIANT=ofi', command], depends: ofi_plugin, suite: 'psm', timeout: 90)
+  test('transports/psm/' + name, env, args: ['TEST_VARIANT=ofi', command], depends: plugins, suite: 'psm', timeout: 90)
 endforeach

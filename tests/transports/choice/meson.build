@@ -1,0 +1,17 @@
+# Each plugin's own objects, over a library that only lists devices.
+foreach name, library : cmocka.found() ? libraries : {}
+  program = executable(
+    'choice_' + name,
+    name + '.c',
+    objects: library['plugin'].extract_all_objects(recursive: false),
+    dependencies: [plugin_arguments[name]['dependencies'], cmocka],
+    link_args: '-Wl,--wrap=host_interfaces' + (name == 'ucx' ? ',--wrap=read_number,--wrap=read_short_file' : ''),
+    build_by_default: false,
+  )
+  test(
+    'transports/choice/' + name,
+    program,
+    env: {'HWLOC_XMLFILE': meson.current_source_dir() / 'two_sockets.xml'},
+    suite: ['unit', 'choice'],
+  )
+endforeach
