@@ -4,7 +4,7 @@
  * A collective, or its part on this node, is a run of steps that all ranks number alike. In each step a rank may write
  * one slot: a cache line with a stamp, and the data or the number of a block that has it. Each rank also shows how many
  * steps it has passed, and slots and blocks are used again once all have passed theirs. So memory is the same for each
- * rank, however many there are, and every line has one writer.
+ * rank, however many there are.
  *
  * Nothing here is recorded. Once the schedule is spoiled, reading and writing do nothing, and the ranks that wait for
  * this one are spoiled in turn. */
@@ -95,7 +95,8 @@ void arena_publish(struct arena *arena, uint64_t step);
 /* Both, with a copy in between. */
 void arena_write(struct arena *arena, uint64_t step, const struct cursor *data);
 
-/* Waits for what a rank writes in a step, which must have this size. It stays there until this rank passes the step. */
+/* Waits for what a rank writes in a step, which must have this size. It stays there until this rank passes the step.
+ * A part that only this rank reads, it may overwrite, and show to others by a later step. */
 char *arena_read(struct arena *arena, int rank, uint64_t step, size_t size);
 
 /* This rank has read all that it wants of the steps before this one. */

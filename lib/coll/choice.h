@@ -21,7 +21,7 @@ enum {
     /* How many ranks a rank exchanges with at once. */
     BATCH = 16,
     /* The largest item of a reduction that the algorithms for a node take. */
-    NODE_ITEM_MAX = 16 << 10,
+    NODE_ITEM_MAX = 8 << 10,
 };
 
 /* What is to be chosen, and the size that it goes by: a block's, on average, or else the whole message's. */
@@ -69,7 +69,8 @@ enum algorithm {
 #define ANY_RANKS INT_MAX
 #define ANY_SIZE SIZE_MAX
 
-/* The first row that fits counts. A reduction's bits must not depend on IN_ARENA, so its rows do not ask for that. */
+/* The first row that fits counts. A reduction's bits must not depend on IN_ARENA, so its rows do not ask for that.
+ * Between two ranks an arena shares nothing that a message does not, and only spares a large one its rendezvous. */
 /* clang-format off */
 static const struct choice_row {
     enum choice choice;     unsigned traits; int ranks_max; size_t size_max;   enum algorithm algorithm;
@@ -77,6 +78,7 @@ static const struct choice_row {
     {CHOICE_BARRIER,        IN_ARENA,        ANY_RANKS,     ANY_SIZE,          NODE_TREE},
     {CHOICE_BARRIER,        0,               ANY_RANKS,     ANY_SIZE,          DOUBLING},
 
+    {CHOICE_BCAST,          0,               2,             LARGE_MESSAGE - 1, TREE},
     {CHOICE_BCAST,          IN_ARENA,        ANY_RANKS,     ANY_SIZE,          NODE_TREE},
     {CHOICE_BCAST,          0,               4,             ANY_SIZE,          TREE},
     {CHOICE_BCAST,          0,               ANY_RANKS,     LARGE_MESSAGE - 1, TREE},
@@ -89,13 +91,16 @@ static const struct choice_row {
     {CHOICE_GATHERV,        0,               2 * BATCH - 1, ANY_SIZE,          DIRECTLY},
     {CHOICE_GATHERV,        0,               ANY_RANKS,     ANY_SIZE,          AGGREGATED},
 
+    {CHOICE_ALLGATHER,      0,               2,             PIECE,             DOUBLING},
     {CHOICE_ALLGATHER,      IN_ARENA,        ANY_RANKS,     ANY_SIZE,          NODE_SHARES},
     {CHOICE_ALLGATHER,      0,               ANY_RANKS,     ANY_SIZE,          DOUBLING},
 
+    {CHOICE_ALLGATHERV,     0,               2,             PIECE,             DOUBLING},
     {CHOICE_ALLGATHERV,     IN_ARENA,        ANY_RANKS,     ANY_SIZE,          NODE_SHARES},
     {CHOICE_ALLGATHERV,     0,               ANY_RANKS,     LARGE_BLOCK - 1,   PACKED_DOUBLING},
     {CHOICE_ALLGATHERV,     0,               ANY_RANKS,     ANY_SIZE,          DOUBLING},
 
+    {CHOICE_ALLTOALL,       0,               2,             PIECE,             DIRECTLY},
     {CHOICE_ALLTOALL,       IN_ARENA,        BATCH,         ANY_SIZE,          NODE_SHARES},
     {CHOICE_ALLTOALL,       IN_ARENA,        ANY_RANKS,     FORWARDED_BLOCK,   NODE_SHARES},
     {CHOICE_ALLTOALL,       0,               7,             ANY_SIZE,          DIRECTLY},
@@ -114,7 +119,7 @@ static const struct choice_row {
     {CHOICE_REDUCE,         DIVIDES,         ANY_RANKS,     ANY_SIZE,          DIVIDED},
     {CHOICE_REDUCE,         0,               ANY_RANKS,     ANY_SIZE,          TREE},
 
-    {CHOICE_ALLREDUCE,      ON_NODE,         2,             LARGE_MESSAGE - 1, NODE_TREE},
+    {CHOICE_ALLREDUCE,      ON_NODE,         2,             LARGE_MESSAGE / 4, NODE_TREE},
     {CHOICE_ALLREDUCE,      ON_NODE,         ANY_RANKS,     LARGE_BLOCK - 1,   NODE_TREE},
     {CHOICE_ALLREDUCE,      ON_NODE,         ANY_RANKS,     ANY_SIZE,          NODE_SLICES},
     {CHOICE_ALLREDUCE,      0,               ANY_RANKS,     128,               WIDE_DOUBLING},
@@ -122,6 +127,7 @@ static const struct choice_row {
     {CHOICE_ALLREDUCE,      DIVIDES,         ANY_RANKS,     ANY_SIZE,          DIVIDED},
     {CHOICE_ALLREDUCE,      0,               ANY_RANKS,     ANY_SIZE,          DOUBLING},
 
+    {CHOICE_REDUCE_SCATTER, ON_NODE,         BATCH,         ANY_SIZE,          NODE_SHARES},
     {CHOICE_REDUCE_SCATTER, 0,               3,             ANY_SIZE,          DIRECTLY},
     {CHOICE_REDUCE_SCATTER, COMMUTES,        ANY_RANKS,     LARGE_BLOCK - 1,   HALVING},
     {CHOICE_REDUCE_SCATTER, 0,               ANY_RANKS,     LARGE_BLOCK - 1,   REDUCE_THEN_SCATTER},

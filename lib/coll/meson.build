@@ -14,6 +14,7 @@ library_sources += files(
   'kernels.c',
   'neighbor.c',
   'node_blocks.c',
+  'node_reduce_scatter.c',
   'node_slices.c',
   'node_tree.c',
   'op.c',

@@ -53,6 +53,10 @@ void node_reduce_whole(struct schedule *schedule, struct arena *arena, const str
 void node_reduce_sliced(struct schedule *schedule, struct arena *arena, struct cursor input, struct cursor result,
                         int root);
 
+/* For at most FAN_MAX ranks, which each sum their own block. */
+void node_reduce_scatter(struct schedule *schedule, struct arena *arena, const struct blocks *input,
+                         struct cursor result);
+
 /* These need an arena. `send` is `receive` itself for MPI_IN_PLACE. */
 void node_bcast(struct schedule *schedule, struct arena *arena, struct cursor data, int root);
 void node_allgather(struct schedule *schedule, struct arena *arena, struct cursor own, const struct blocks *all,

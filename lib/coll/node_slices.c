@@ -1,12 +1,13 @@
 /* Reductions in which all ranks work at every level. The ranks of a domain share its sum of a piece out in slices. On
  * the way up each sums its slice from where the children's slices lie, and on the way down each child fetches the
  * result once, a slice to a rank. So a line crosses between two domains once in each direction. */
-#include "lib/coll/node.h"
+#include "lib/coll/algorithms.h"
 
 struct piece {
     struct schedule *schedule;
     const struct hierarchy *hierarchy;
     struct arena *arena;
+    struct cursor later_input, later_result; /* the rest of the message */
     struct cursor input, result;
     size_t granule, granules;
     uint64_t step;      /* in which the ranks have written what they hold now */
@@ -23,10 +24,8 @@ static int holder_at(const struct piece *piece, struct range_of_ranks ranks, siz
     return share_holder(ranks, piece->granules, offset / piece->granule);
 }
 
-static struct cursor own_slice(const struct piece *piece, struct range_of_ranks ranks, struct cursor whole)
+static struct cursor slice_of(const struct piece *piece, struct range_of_ranks ranks, int position, struct cursor whole)
 {
-    int position = piece->hierarchy->position;
-
     return slice(whole, slice_start(piece, ranks, position), slice_start(piece, ranks, position + 1));
 }
 
@@ -133,7 +132,7 @@ static void go_up(struct piece *piece, int root)
     for (int level = 0; level < hierarchy->depth; level++) {
         const struct domain *domain = &hierarchy->domains[level];
         bool is_top = level == hierarchy->depth - 1, is_root = root == piece->schedule->comm->rank;
-        struct cursor target = own_slice(piece, domain_ranks(domain), piece->result);
+        struct cursor target = slice_of(piece, domain_ranks(domain), hierarchy->position, piece->result);
 
         if (!is_top || !(is_root || root == ALL_RANKS))
             target = schedule_scratch(piece->schedule, length_of(target));
@@ -146,7 +145,7 @@ static void go_up(struct piece *piece, int root)
 static struct cursor go_down(const struct piece *piece, const struct domain *domain)
 {
     struct range_of_ranks ranks = domain_ranks(domain), own = child_ranks(domain, domain->own_child);
-    struct cursor target = own_slice(piece, own, piece->result);
+    struct cursor target = slice_of(piece, own, piece->hierarchy->position, piece->result);
 
     for (int child = 0; !piece->arena && child < domain->child_count; child++)
         send_held(piece, ranks, child_ranks(domain, child));
@@ -168,17 +167,6 @@ static void go_to_root(const struct piece *piece, int root)
         schedule_wait(piece->schedule);
 }
 
-static struct piece piece_after(struct piece piece, struct cursor input, struct cursor result, size_t done, size_t size)
-{
-    piece.held = piece.input = piece_of(input, done, size);
-    piece.result = piece_of(result, done, size);
-    piece.granules = (length_of(piece.input) + piece.granule - 1) / piece.granule;
-    piece.step += done > 0;
-    if (piece.arena && piece.granules > 0)
-        write_input(&piece);
-    return piece;
-}
-
 /* A message costs more than a slot, so there the pieces give each rank of a domain about as much as is sent eagerly. */
 static size_t piece_size(const struct piece *piece)
 {
@@ -187,35 +175,87 @@ static size_t piece_size(const struct piece *piece)
     return size / piece->granule * piece->granule;
 }
 
+/* Returns the next piece, which is empty after the last, having written its input in `step`. Callers do that before the
+ * last wait of the present piece, so that ranks which share a core take one turn a piece. */
+static struct piece begin_next(struct piece piece, uint64_t step)
+{
+    size_t size = MIN(piece_size(&piece), length_of(piece.later_input));
+
+    piece.held = piece.input = slice(piece.later_input, 0, size);
+    piece.result = slice(piece.later_result, 0, size);
+    piece.later_input = slice(piece.later_input, size, length_of(piece.later_input));
+    piece.later_result = slice(piece.later_result, size, length_of(piece.later_result));
+    piece.granules = (size + piece.granule - 1) / piece.granule;
+    piece.step = step;
+    if (piece.arena && size > 0)
+        write_input(&piece);
+    return piece;
+}
+
+/* These two return the next piece. */
+static struct piece reduce_by_levels(struct piece *piece, int root)
+{
+    const struct hierarchy *hierarchy = piece->hierarchy;
+
+    go_up(piece, root);
+    for (int level = hierarchy->depth - 1; root == ALL_RANKS && level > 0; level--)
+        hold(piece, go_down(piece, &hierarchy->domains[level]), true);
+
+    struct piece next = begin_next(*piece, piece->step + 1);
+
+    if (root == ALL_RANKS)
+        go_down(piece, &hierarchy->domains[0]);
+    else
+        go_to_root(piece, root);
+    return next;
+}
+
+/* In the input of the last rank, or for that rank's own slice of the one before. */
+static struct cursor place_of_sum(const struct piece *piece, int position)
+{
+    struct range_of_ranks all = {0, piece->hierarchy->size};
+    int host = rank_at(piece->hierarchy, all.count - (position == all.count - 1 ? 2 : 1));
+    size_t size = length_of(piece->input);
+
+    return slice_of(piece, all, position, cursor_of_bytes(arena_read(piece->arena, host, piece->step, size), size));
+}
+
+/* For ALL_RANKS on one level of an arena. A sum takes the place of its first operand, whose lines have just come to
+ * this core: any others would have to be taken back from their last readers. An empty slot says that it is there. */
+static struct piece reduce_in_place(const struct piece *piece)
+{
+    struct range_of_ranks all = {0, piece->hierarchy->size};
+    int self = piece->hierarchy->position;
+
+    sum_slice(piece, &piece->hierarchy->domains[0], place_of_sum(piece, self));
+    arena_write(piece->arena, piece->step + 1, &NO_DATA);
+    schedule_copy(piece->schedule, place_of_sum(piece, self), slice_of(piece, all, self, piece->result));
+
+    struct piece next = begin_next(*piece, piece->step + 2);
+
+    for (int distance = 1; distance < all.count; distance++) {
+        int position = rank_after(self, distance, all.count);
+
+        arena_read(piece->arena, rank_at(piece->hierarchy, position), piece->step + 1, 0);
+        schedule_copy(piece->schedule, place_of_sum(piece, position), slice_of(piece, all, position, piece->result));
+    }
+    return next;
+}
+
 void node_reduce_sliced(struct schedule *schedule, struct arena *arena, struct cursor input, struct cursor result,
                         int root)
 {
     const struct hierarchy *hierarchy = hierarchy_for(schedule, length_of(input));
-    struct piece piece = {schedule, hierarchy, arena, .granule = granule_of(&schedule->reduction)};
+    struct piece piece = {schedule, hierarchy, arena, input, result, .granule = granule_of(&schedule->reduction)};
     struct scratch_top top = schedule->scratch.top;
 
     if (!hierarchy)
         return;
     if (arena)
         arena_begin(arena, schedule, length_of(input), root);
-
-    size_t size = piece_size(&piece);
-
-    piece = piece_after(piece, input, result, 0, size);
-    for (size_t done = size; piece.granules > 0; done += size) {
-        go_up(&piece, root);
-        for (int level = hierarchy->depth - 1; root == ALL_RANKS && level > 0; level--)
-            hold(&piece, go_down(&piece, &hierarchy->domains[level]), true);
-
-        /* The next input goes out before the last wait, so that ranks which share a core take one turn a piece. */
-        struct piece next = piece_after(piece, input, result, done, size);
-
-        if (root == ALL_RANKS)
-            go_down(&piece, &hierarchy->domains[0]);
-        else
-            go_to_root(&piece, root);
-        schedule->scratch.top = top;
-        piece = next;
+    for (piece = begin_next(piece, 0); piece.granules > 0; schedule->scratch.top = top) {
+        piece = arena && root == ALL_RANKS && hierarchy->depth == 1 ? reduce_in_place(&piece)
+                                                                    : reduce_by_levels(&piece, root);
         if (arena)
             arena_pass(arena, piece.step);
     }

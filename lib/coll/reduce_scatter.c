@@ -97,6 +97,8 @@ void reduce_scatter_steps(struct schedule *schedule, const struct blocks *input,
 
     if (size == 1)
         schedule_copy(schedule, input->whole, result);
+    else if (algorithm == NODE_SHARES)
+        node_reduce_scatter(schedule, arena_find(schedule, total), input, result);
     else if (algorithm == DIRECTLY)
         reduce_scatter_directly(schedule, input, result);
     else if (algorithm == HALVING)
