@@ -125,6 +125,7 @@ endforeach
 
 subdir('transports/psm')
 subdir('transports/relay')
+subdir('coll/levels')
 subdir('coll/uneven')
 
 add_test_setup('one_node', exclude_suites: networks.keys() + ['network', 'psm', 'relay', 'source'], is_default: true)

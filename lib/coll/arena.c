@@ -13,6 +13,7 @@ enum {
      * The remainder makes successive runs start in each slot in turn, and clear of each other's first steps. */
     RUN_STAMPS = 1024 * ARENA_SLOTS + 9,
     RUNS_PER_POLL = 16,
+    FETCHED_HEAD = 8 * CACHE_LINE,
     FRAME_WAKE = FRAME_KINDS_COLL,
     /* Beside writing this much, it costs nothing to ask a few ranks how far they are. */
     LARGE_WRITE = 32 << 10,
@@ -273,7 +274,7 @@ static COLD char *reject(struct arena *arena, int rank, bool is_long)
     return NULL;
 }
 
-char *arena_read(struct arena *arena, int rank, uint64_t step, size_t size)
+char *arena_find_part(struct arena *arena, int rank, uint64_t step, size_t size, size_t start, size_t end)
 {
     struct arena_slot *slot = arena_slot_of(arena, rank, step);
     uint64_t stamp = arena->first_stamp + step;
@@ -289,7 +290,15 @@ char *arena_read(struct arena *arena, int rank, uint64_t step, size_t size)
         return reject(arena, rank, slot->message_size > arena->message_size);
     if (UNLIKELY(slot->size_and_block / ARENA_BLOCKS != size))
         return reject(arena, rank, slot->size_and_block / ARENA_BLOCKS > size);
-    return size > ARENA_IN_SLOT ? block_of(arena, rank, slot->size_and_block % ARENA_BLOCKS) : slot->bytes;
+    if (LIKELY(size <= ARENA_IN_SLOT))
+        return slot->bytes + start;
+
+    char *part = block_of(arena, rank, slot->size_and_block % ARENA_BLOCKS) + start;
+
+    /* A reader of several ranks' parts finds them all before it looks at any. */
+    for (size_t offset = 0; offset < MIN(end - start, FETCHED_HEAD); offset += CACHE_LINE)
+        __builtin_prefetch(part + offset);
+    return part;
 }
 
 static inline void pass_to(struct arena *arena, uint64_t stamp)

@@ -95,9 +95,21 @@ void arena_publish(struct arena *arena, uint64_t step);
 /* Both, with a copy in between. */
 void arena_write(struct arena *arena, uint64_t step, const struct cursor *data);
 
-/* Waits for what a rank writes in a step, which must have this size. It stays there until this rank passes the step.
- * A part that only this rank reads, it may overwrite, and show to others by a later step. */
-char *arena_read(struct arena *arena, int rank, uint64_t step, size_t size);
+/* These wait for what a rank writes in a step, which must have this size, and give its bytes from `start` to `end`.
+ * They stay there until this rank passes the step. If it is their only reader it may overwrite them, and show them to
+ * others by a later step. */
+char *arena_find_part(struct arena *arena, int rank, uint64_t step, size_t size, size_t start, size_t end);
+
+static inline struct cursor arena_read_part(struct arena *arena, int rank, uint64_t step, size_t size, size_t start,
+                                            size_t end)
+{
+    return cursor_of_bytes(arena_find_part(arena, rank, step, size, start, end), end - start);
+}
+
+static inline struct cursor arena_read(struct arena *arena, int rank, uint64_t step, size_t size)
+{
+    return arena_read_part(arena, rank, step, size, 0, size);
+}
 
 /* This rank has read all that it wants of the steps before this one. */
 void arena_pass(struct arena *arena, uint64_t step);

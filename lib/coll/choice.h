@@ -49,6 +49,11 @@ enum trait {
 };
 
 enum algorithm {
+    /* The kinds of hierarchy. */
+    BY_RANK,
+    BY_HARDWARE,
+    BY_PACKAGE, /* and within one by the hardware's levels only where it has too many ranks for one step */
+
     NODE_TREE,
     NODE_SLICES,
     NODE_SHARES,
@@ -62,15 +67,13 @@ enum algorithm {
     AGGREGATED,
     DIVIDED, /* a scatter or reduce-scatter, and then a gather or allgather */
     REDUCE_THEN_SCATTER,
-    BY_RANK,
-    BY_HARDWARE,
 };
 
 #define ANY_RANKS INT_MAX
 #define ANY_SIZE SIZE_MAX
 
 /* The first row that fits counts. A reduction's bits must not depend on IN_ARENA, so its rows do not ask for that.
- * Between two ranks an arena shares nothing that a message does not, and only spares a large one its rendezvous. */
+ * Two ranks swap blocks faster by messages, each of which goes out in the lines that the last came in. */
 /* clang-format off */
 static const struct choice_row {
     enum choice choice;     unsigned traits; int ranks_max; size_t size_max;   enum algorithm algorithm;
@@ -78,7 +81,6 @@ static const struct choice_row {
     {CHOICE_BARRIER,        IN_ARENA,        ANY_RANKS,     ANY_SIZE,          NODE_TREE},
     {CHOICE_BARRIER,        0,               ANY_RANKS,     ANY_SIZE,          DOUBLING},
 
-    {CHOICE_BCAST,          0,               2,             LARGE_MESSAGE - 1, TREE},
     {CHOICE_BCAST,          IN_ARENA,        ANY_RANKS,     ANY_SIZE,          NODE_TREE},
     {CHOICE_BCAST,          0,               4,             ANY_SIZE,          TREE},
     {CHOICE_BCAST,          0,               ANY_RANKS,     LARGE_MESSAGE - 1, TREE},
@@ -91,16 +93,16 @@ static const struct choice_row {
     {CHOICE_GATHERV,        0,               2 * BATCH - 1, ANY_SIZE,          DIRECTLY},
     {CHOICE_GATHERV,        0,               ANY_RANKS,     ANY_SIZE,          AGGREGATED},
 
-    {CHOICE_ALLGATHER,      0,               2,             PIECE,             DOUBLING},
+    {CHOICE_ALLGATHER,      0,               2,             ANY_SIZE,          DOUBLING},
     {CHOICE_ALLGATHER,      IN_ARENA,        ANY_RANKS,     ANY_SIZE,          NODE_SHARES},
     {CHOICE_ALLGATHER,      0,               ANY_RANKS,     ANY_SIZE,          DOUBLING},
 
-    {CHOICE_ALLGATHERV,     0,               2,             PIECE,             DOUBLING},
+    {CHOICE_ALLGATHERV,     0,               2,             ANY_SIZE,          DOUBLING},
     {CHOICE_ALLGATHERV,     IN_ARENA,        ANY_RANKS,     ANY_SIZE,          NODE_SHARES},
     {CHOICE_ALLGATHERV,     0,               ANY_RANKS,     LARGE_BLOCK - 1,   PACKED_DOUBLING},
     {CHOICE_ALLGATHERV,     0,               ANY_RANKS,     ANY_SIZE,          DOUBLING},
 
-    {CHOICE_ALLTOALL,       0,               2,             PIECE,             DIRECTLY},
+    {CHOICE_ALLTOALL,       0,               2,             ANY_SIZE,          DIRECTLY},
     {CHOICE_ALLTOALL,       IN_ARENA,        BATCH,         ANY_SIZE,          NODE_SHARES},
     {CHOICE_ALLTOALL,       IN_ARENA,        ANY_RANKS,     FORWARDED_BLOCK,   NODE_SHARES},
     {CHOICE_ALLTOALL,       0,               7,             ANY_SIZE,          DIRECTLY},
@@ -135,6 +137,7 @@ static const struct choice_row {
 
     {CHOICE_LEVELS,         0,               2,             ANY_SIZE,          BY_RANK},
     {CHOICE_LEVELS,         0,               BATCH,         LARGE_BLOCK - 1,   BY_RANK},
+    {CHOICE_LEVELS,         0,               ANY_RANKS,     LARGE_BLOCK - 1,   BY_PACKAGE},
     {CHOICE_LEVELS,         0,               ANY_RANKS,     ANY_SIZE,          BY_HARDWARE},
 };
 /* clang-format on */

@@ -48,6 +48,17 @@ static int end_of_run(const struct builder *builder, int first, int levels)
     return end;
 }
 
+static int longest_run(const struct builder *builder, int levels)
+{
+    int longest = 0;
+
+    for (int first = 0, end; first < builder->domain_count; first = end) {
+        end = end_of_run(builder, first, levels);
+        longest = MAX(longest, end - first);
+    }
+    return longest;
+}
+
 static void note_domain(struct builder *builder, int first_child, int end)
 {
     const struct member *children = builder->members + first_child;
@@ -68,11 +79,9 @@ static void note_domain(struct builder *builder, int first_child, int end)
 /* Cuts each run into as few new domains as it can, evenly. Returns false, and adds no level, if nothing would merge. */
 static bool add_level(struct builder *builder, int levels)
 {
-    int count = 0, run_count = 0;
+    int count = 0;
 
-    for (int first = 0; first < builder->domain_count; first = end_of_run(builder, first, levels))
-        run_count++;
-    if (run_count == builder->domain_count)
+    if (longest_run(builder, levels) == 1)
         return false;
     for (int first = 0, end; first < builder->domain_count; first = end) {
         end = end_of_run(builder, first, levels);
@@ -92,13 +101,13 @@ static bool add_level(struct builder *builder, int levels)
     return true;
 }
 
-static void list_members(const struct schedule *schedule, bool by_hardware, struct builder *builder)
+static void list_members(const struct schedule *schedule, enum algorithm kind, struct builder *builder)
 {
     struct member *members = builder->members;
 
     for (int rank = 0; rank < builder->size; rank++) {
         members[rank].rank = rank;
-        if (by_hardware)
+        if (kind != BY_RANK)
             members[rank].locality = locality_of(comm_peer(schedule->origin, schedule_rank_in_whole(schedule, rank)));
     }
     qsort(members, (size_t)builder->size, sizeof *members, compare_members);
@@ -134,7 +143,7 @@ static struct hierarchy *finish(const struct builder *builder)
     return hierarchy;
 }
 
-static struct hierarchy *build(const struct schedule *schedule, bool by_hardware)
+static struct hierarchy *build(const struct schedule *schedule, enum algorithm kind)
 {
     int size = schedule->comm->size;
     struct builder builder = {.size = size, .domain_count = size, .smallest = size};
@@ -142,10 +151,13 @@ static struct hierarchy *build(const struct schedule *schedule, bool by_hardware
     builder.members = calloc((size_t)size + 1, sizeof *builder.members);
     if (!builder.members)
         return NULL;
-    list_members(schedule, by_hardware, &builder);
-    for (int levels = LOCALITY_LEVELS; levels >= 0; levels--)
-        while (add_level(&builder, levels))
+    list_members(schedule, kind, &builder);
+    for (int levels = LOCALITY_LEVELS; levels >= 0; levels--) {
+        bool is_needless = kind == BY_PACKAGE && levels > 1 && longest_run(&builder, levels - 1) <= FAN_MAX;
+
+        while (!is_needless && add_level(&builder, levels))
             continue;
+    }
 
     struct hierarchy *hierarchy = finish(&builder);
 
@@ -153,17 +165,17 @@ static struct hierarchy *build(const struct schedule *schedule, bool by_hardware
     return hierarchy;
 }
 
-const struct hierarchy *hierarchy_find_slowly(struct schedule *schedule, bool by_hardware)
+const struct hierarchy *hierarchy_find_slowly(struct schedule *schedule, enum algorithm kind)
 {
-    struct hierarchy **known = &schedule->origin->group->hierarchies[by_hardware];
+    struct hierarchy **known = &schedule->origin->group->hierarchies[kind];
     const struct op *op = schedule->reduction.op;
 
     /* Another thread may make the hierarchy while this one waits. */
-    if (by_hardware && !*known)
+    if (kind != BY_RANK && !*known)
         localities_find();
-    if (!*known && !(*known = build(schedule, by_hardware))) {
+    if (!*known && !(*known = build(schedule, kind))) {
         schedule_fail_to_choose(schedule);
         return NULL;
     }
-    return (*known)->ranks && op && !op->is_commutative ? hierarchy_find_slowly(schedule, false) : *known;
+    return (*known)->ranks && op && !op->is_commutative ? hierarchy_find_slowly(schedule, BY_RANK) : *known;
 }

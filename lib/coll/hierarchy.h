@@ -7,6 +7,7 @@
 #ifndef LIB_COLL_HIERARCHY_H
 #define LIB_COLL_HIERARCHY_H
 
+#include "lib/coll/choice.h"
 #include "lib/coll/schedule.h"
 
 enum { FAN_MAX = 16 };
@@ -28,15 +29,15 @@ struct hierarchy {
     struct domain domains[]; /* those that hold this rank, by level */
 };
 
-/* For the ranks of a schedule that is on one node. Without `by_hardware`, or where that would break the order of the
- * schedule's operation, domains are ranges of consecutive ranks. Returns NULL if it has failed the schedule. */
-const struct hierarchy *hierarchy_find_slowly(struct schedule *schedule, bool by_hardware);
+/* For the ranks of a schedule that is on one node. Where the hardware's order would break that of the schedule's
+ * operation, the kind is BY_RANK. Returns NULL if it has failed the schedule. */
+const struct hierarchy *hierarchy_find_slowly(struct schedule *schedule, enum algorithm kind);
 
-static inline const struct hierarchy *hierarchy_find(struct schedule *schedule, bool by_hardware)
+static inline const struct hierarchy *hierarchy_find(struct schedule *schedule, enum algorithm kind)
 {
-    const struct hierarchy *known = schedule->origin->group->hierarchies[by_hardware];
+    const struct hierarchy *known = schedule->origin->group->hierarchies[kind];
 
-    return LIKELY(known && !known->ranks) ? known : hierarchy_find_slowly(schedule, by_hardware);
+    return LIKELY(known && !known->ranks) ? known : hierarchy_find_slowly(schedule, kind);
 }
 
 static inline int rank_at(const struct hierarchy *hierarchy, int position)

@@ -39,7 +39,7 @@ static inline struct arena *arena_find(struct schedule *schedule, size_t size)
 /* The hierarchy for a message or block of this size. */
 static inline const struct hierarchy *hierarchy_for(struct schedule *schedule, size_t size)
 {
-    return hierarchy_find(schedule, choose(CHOICE_LEVELS, 0, schedule->comm->size, size) == BY_HARDWARE);
+    return hierarchy_find(schedule, choose(CHOICE_LEVELS, 0, schedule->comm->size, size));
 }
 
 /* Sets `*result` to the sum of some operands in their order. It may be the place of any of them. */

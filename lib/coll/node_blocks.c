@@ -92,10 +92,11 @@ static void gather_share(const struct round *round, const struct blocks *all, st
 
         struct share held = share_of(round, ranks, holder);
         struct share taken = {MAX(held.first, wanted.first), MIN(held.end, wanted.end)};
-        const char *packed =
-            arena_read(round->arena, rank_at(round->hierarchy, holder), round->step, size_of_parts(round, all, held));
+        size_t before = size_of_parts(round, all, (struct share){held.first, taken.first});
 
-        copy_parts(round, all, taken, past(packed, size_of_parts(round, all, (struct share){held.first, taken.first})),
+        copy_parts(round, all, taken,
+                   arena_find_part(round->arena, rank_at(round->hierarchy, holder), round->step,
+                                   size_of_parts(round, all, held), before, before + size_of_parts(round, all, taken)),
                    false);
     }
 }
@@ -152,11 +153,10 @@ static const char *find_row(const struct round *round, struct range_of_ranks chi
 {
     int holder = holder_of(round, child, target);
     struct share held = share_of(round, child, holder);
-    size_t row_size = (size_t)child.count * size;
-    const char *rows = arena_read(round->arena, rank_at(round->hierarchy, holder), round->step,
-                                  (size_t)(held.end - held.first) * row_size);
+    size_t row_size = (size_t)child.count * size, start = (size_t)(target - held.first) * row_size;
 
-    return past(rows, (size_t)(target - held.first) * row_size);
+    return arena_find_part(round->arena, rank_at(round->hierarchy, holder), round->step,
+                           (size_t)(held.end - held.first) * row_size, start, start + row_size);
 }
 
 /* Joins the children's rows into this rank's rows of the domain. */

@@ -1,7 +1,8 @@
 /* A round sums a part of each block, in one step. */
 #include "lib/coll/algorithms.h"
 
-_Static_assert((int)BATCH <= FAN_MAX && FAN_MAX * NODE_ITEM_MAX <= ARENA_WRITE_MAX, "a round has an item for each rank");
+_Static_assert((int)BATCH <= FAN_MAX && FAN_MAX * NODE_ITEM_MAX <= ARENA_WRITE_MAX,
+               "a round has an item for each rank");
 
 /* Sets the other ranks' `operands` for this rank's part. In the arena each rank lays its `parts` side by side. */
 static void share_in_arena(struct schedule *schedule, struct arena *arena, uint64_t step, const struct cursor parts[],
@@ -22,8 +23,7 @@ static void share_in_arena(struct schedule *schedule, struct arena *arena, uint6
     arena_publish(arena, step);
     for (int rank = 0; rank < size; rank++)
         if (rank != self)
-            operands[rank] =
-                slice(cursor_of_bytes(arena_read(arena, rank, step, total), total), starts[self], starts[self + 1]);
+            operands[rank] = arena_read_part(arena, rank, step, total, starts[self], starts[self + 1]);
 }
 
 static void share_by_messages(struct schedule *schedule, const struct cursor parts[], struct cursor operands[])

@@ -14,8 +14,10 @@ struct piece {
     struct cursor held; /* by this rank: its slice */
 };
 
+/* The slice of a position that is not among `ranks` is empty. */
 static size_t slice_start(const struct piece *piece, struct range_of_ranks ranks, int position)
 {
+    position = MIN(MAX(position, ranks.first), ranks.first + ranks.count);
     return MIN(share_start(ranks, piece->granules, position) * piece->granule, length_of(piece->input));
 }
 
@@ -34,11 +36,11 @@ static struct cursor look_at(const struct piece *piece, struct range_of_ranks ra
                              size_t end)
 {
     size_t first = slice_start(piece, ranks, holder), size = slice_start(piece, ranks, holder + 1) - first;
-    struct cursor held = piece->held;
 
-    if (holder != piece->hierarchy->position)
-        held = cursor_of_bytes(arena_read(piece->arena, rank_at(piece->hierarchy, holder), piece->step, size), size);
-    return slice(held, start - first, end - first);
+    if (holder == piece->hierarchy->position)
+        return slice(piece->held, start - first, end - first);
+    return arena_read_part(piece->arena, rank_at(piece->hierarchy, holder), piece->step, size, start - first,
+                           end - first);
 }
 
 /* Fills `target` with the bytes from `start` on, which `ranks` hold. Messages have arrived after the next wait. */
@@ -109,13 +111,15 @@ static void write_input(const struct piece *piece)
     arena_publish(piece->arena, piece->step);
 }
 
-static void sum_slice(const struct piece *piece, const struct domain *domain, struct cursor target)
+/* `summers` share the domain's sum. */
+static void sum_slice(const struct piece *piece, const struct domain *domain, struct range_of_ranks summers,
+                      struct cursor target)
 {
-    size_t start = slice_start(piece, domain_ranks(domain), piece->hierarchy->position);
+    size_t start = slice_start(piece, summers, piece->hierarchy->position);
     struct cursor operands[FAN_MAX];
 
     if (!piece->arena)
-        send_held(piece, child_ranks(domain, domain->own_child), domain_ranks(domain));
+        send_held(piece, child_ranks(domain, domain->own_child), summers);
     for (int child = 0; length_of(target) > 0 && child < domain->child_count; child++)
         operands[child] = find_operand(piece, child_ranks(domain, child), start, start + length_of(target));
     if (!piece->arena)
@@ -124,7 +128,19 @@ static void sum_slice(const struct piece *piece, const struct domain *domain, st
         node_combine(piece->schedule, operands, domain->child_count, &target);
 }
 
-/* Afterwards all ranks hold the slices of the result. */
+/* Those who share the result: all ranks, or the root's child of the top domain, so that nothing crosses back to it. */
+static struct range_of_ranks last_summers(const struct hierarchy *hierarchy, int root)
+{
+    const struct domain *top = &hierarchy->domains[hierarchy->depth - 1];
+    int child = 0;
+
+    if (root == ALL_RANKS || hierarchy->depth == 1)
+        return domain_ranks(top);
+    while (top->borders[child + 1] <= position_of(hierarchy, root))
+        child++;
+    return child_ranks(top, child);
+}
+
 static void go_up(struct piece *piece, int root)
 {
     const struct hierarchy *hierarchy = piece->hierarchy;
@@ -132,11 +148,12 @@ static void go_up(struct piece *piece, int root)
     for (int level = 0; level < hierarchy->depth; level++) {
         const struct domain *domain = &hierarchy->domains[level];
         bool is_top = level == hierarchy->depth - 1, is_root = root == piece->schedule->comm->rank;
-        struct cursor target = slice_of(piece, domain_ranks(domain), hierarchy->position, piece->result);
+        struct range_of_ranks summers = is_top ? last_summers(hierarchy, root) : domain_ranks(domain);
+        struct cursor target = slice_of(piece, summers, hierarchy->position, piece->result);
 
         if (!is_top || !(is_root || root == ALL_RANKS))
             target = schedule_scratch(piece->schedule, length_of(target));
-        sum_slice(piece, domain, target);
+        sum_slice(piece, domain, summers, target);
         hold(piece, target, !(is_top && is_root));
     }
 }
@@ -157,12 +174,12 @@ static struct cursor go_down(const struct piece *piece, const struct domain *dom
 
 static void go_to_root(const struct piece *piece, int root)
 {
-    struct range_of_ranks all = {0, piece->hierarchy->size};
+    struct range_of_ranks holders = last_summers(piece->hierarchy, root);
 
     if (root == piece->schedule->comm->rank)
-        fetch(piece, all, 0, piece->result);
+        fetch(piece, holders, 0, piece->result);
     else if (!piece->arena)
-        send_held(piece, all, (struct range_of_ranks){position_of(piece->hierarchy, root), 1});
+        send_held(piece, holders, (struct range_of_ranks){position_of(piece->hierarchy, root), 1});
     if (!piece->arena)
         schedule_wait(piece->schedule);
 }
@@ -215,9 +232,9 @@ static struct cursor place_of_sum(const struct piece *piece, int position)
 {
     struct range_of_ranks all = {0, piece->hierarchy->size};
     int host = rank_at(piece->hierarchy, all.count - (position == all.count - 1 ? 2 : 1));
-    size_t size = length_of(piece->input);
 
-    return slice_of(piece, all, position, cursor_of_bytes(arena_read(piece->arena, host, piece->step, size), size));
+    return arena_read_part(piece->arena, host, piece->step, length_of(piece->input), slice_start(piece, all, position),
+                           slice_start(piece, all, position + 1));
 }
 
 /* For ALL_RANKS on one level of an arena. A sum takes the place of its first operand, whose lines have just come to
@@ -226,10 +243,11 @@ static struct piece reduce_in_place(const struct piece *piece)
 {
     struct range_of_ranks all = {0, piece->hierarchy->size};
     int self = piece->hierarchy->position;
+    struct cursor sum = place_of_sum(piece, self);
 
-    sum_slice(piece, &piece->hierarchy->domains[0], place_of_sum(piece, self));
+    sum_slice(piece, &piece->hierarchy->domains[0], all, sum);
     arena_write(piece->arena, piece->step + 1, &NO_DATA);
-    schedule_copy(piece->schedule, place_of_sum(piece, self), slice_of(piece, all, self, piece->result));
+    schedule_copy(piece->schedule, sum, slice_of(piece, all, self, piece->result));
 
     struct piece next = begin_next(*piece, piece->step + 2);
 

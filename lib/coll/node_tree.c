@@ -47,8 +47,7 @@ static void spread(const struct climb *climb, int levels, uint64_t step, struct 
         return;
     }
     if (led < levels)
-        source = cursor_of_bytes(arena_read(climb->arena, rank_at(hierarchy, parent), step, length_of(data)),
-                                 length_of(data));
+        source = arena_read(climb->arena, rank_at(hierarchy, parent), step, length_of(data));
     if (has_children)
         arena_write(climb->arena, step, &source);
     schedule_copy(climb->schedule, source, data);
@@ -111,7 +110,7 @@ static inline void sum_children(const struct climb *climb, const struct domain *
         if (child == domain->own_child) {
             cursor_assign(&operands[child], own);
         } else if (LIKELY(arena)) {
-            operands[child] = cursor_of_bytes(arena_read(arena, rank, step, size), size);
+            operands[child] = arena_read(arena, rank, step, size);
         } else {
             operands[child] = schedule_scratch(schedule, size);
             step_receive(schedule, rank, &operands[child]);

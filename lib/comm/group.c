@@ -111,8 +111,8 @@ void group_release(struct group *group)
     free(group->members);
     free(group->room);
     placement_free(group->placement);
-    free(group->hierarchies[0]);
-    free(group->hierarchies[1]);
+    for (size_t kind = 0; kind < COUNT_OF(group->hierarchies); kind++)
+        free(group->hierarchies[kind]);
     free(group);
 }
 

@@ -30,7 +30,7 @@ struct group {
     int capacity;
     int *index;                  /* a hash table of ranks plus one, made by the first group_rank_of() that needs it */
     struct placement *placement; /* made by the first collective that needs it */
-    struct hierarchy *hierarchies[2]; /* likewise: by rank, and by hardware */
+    struct hierarchy *hierarchies[3]; /* likewise, one of each kind */
 };
 
 static inline struct peer *group_peer(const struct group *group, int rank)

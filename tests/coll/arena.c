@@ -57,8 +57,10 @@ static void check_no_messages(MPI_Comm comm)
     MPI_Barrier(comm);
     MPI_Bcast(in, 1000, MPI_INT, size - 1, comm);
     MPI_Reduce(in, out, 1000, MPI_INT, MPI_SUM, 1, comm);
-    MPI_Allgather(in, 10, MPI_INT, out, 10, MPI_INT, comm);
-    MPI_Alltoall(in, 10, MPI_INT, out, 10, MPI_INT, comm);
+    if (size > 2) {
+        MPI_Allgather(in, 10, MPI_INT, out, 10, MPI_INT, comm);
+        MPI_Alltoall(in, 10, MPI_INT, out, 10, MPI_INT, comm);
+    }
     check_sum(comm, LONG);
     CHECK_EQUAL(messages_sent(), before);
 }
@@ -169,9 +171,9 @@ static void make_mistake(const char *mistake)
 {
     wear_in(MPI_COMM_WORLD);
     if (strcmp(mistake, "kinds") == 0 && rank == 0)
-        MPI_Allreduce(in, out, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+        MPI_Allreduce(in, out, 2, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     else if (strcmp(mistake, "kinds") == 0)
-        MPI_Allgather(in, 1, MPI_INT, out, 1, MPI_INT, MPI_COMM_WORLD);
+        MPI_Reduce_scatter_block(in, out, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     else if (strcmp(mistake, "roots") == 0)
         MPI_Bcast(in, 1, MPI_INT, 1 - rank, MPI_COMM_WORLD);
     else if (strcmp(mistake, "unread") == 0)

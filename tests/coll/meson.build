@@ -19,7 +19,7 @@ mpi_tests += [
 in_arena = {'source': 'coll/arena.c', 'one_node': 'it counts on all ranks sharing one arena'}
 mpi_tests += in_arena + {'ranks': [2, 3, 18], 'variants': ['plain', 'tiny']}
 foreach mistake, report : {
-  'kinds': {'status': 1, 'stderr': 'different collectives: rank 1 called MPI_Allgather'},
+  'kinds': {'status': 1, 'stderr': 'different collectives: rank 1 called MPI_Reduce_scatter_block'},
   'roots': {'status': 1, 'stderr': 'different roots: rank 1 gave root 0'},
   'passed': {'status': 1, 'stderr': 'different collectives: rank 0 sent its part of a broadcast'},
   'missing': {'status': 1, 'stderr': 'rank 0 has already called MPI_Finalize'},
