@@ -213,7 +213,8 @@ static void alltoall_round(struct round *round, const struct blocks *send, const
 void node_alltoall(struct schedule *schedule, struct arena *arena, const struct blocks *send,
                    const struct blocks *receive)
 {
-    const struct hierarchy *hierarchy = hierarchy_for(schedule, receive->block_size);
+    /* Levels fill the lines of small blocks, and would only copy large ones again. */
+    const struct hierarchy *hierarchy = hierarchy_for(schedule, 0);
     /* Where targets do not divide evenly, a rank's rows hold up to twice as many parts as there are ranks. */
     size_t parts = (size_t)hierarchy->size * (hierarchy->depth == 1 ? 1 : 2);
     struct round round = {schedule, hierarchy, arena, 0, ARENA_WRITE_MAX / parts, 0};
