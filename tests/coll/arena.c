@@ -6,7 +6,7 @@
 
 #include <minimpi/minimpi.h>
 
-enum { CALLS_BEFORE_ARENA = 32, ARENAS_MAX = 64, RANKS_MAX = 20, LONG = 70000, AHEAD = 200 };
+enum { CALLS_BEFORE_ARENA = 32, ARENAS_MAX = 64, RANKS_MAX = 19, LONG = 70000, AHEAD = 200 };
 
 static int in[LONG], out[LONG], rank, size;
 
@@ -121,6 +121,46 @@ static void check_block_mismatch(MPI_Comm comm)
     check_sum(comm, 1);
 }
 
+/* Each word is a string of digits in base 3, so that the order of the operands shows. An item starts with 3 to the
+ * power of their number. */
+static void append(void *left, void *right, int *count, MPI_Datatype *type)
+{
+    int words;
+
+    MPI_Type_size(*type, &words);
+    words /= (int)sizeof(int);
+    for (int *a = left, *b = right; b < (int *)right + *count * words; a += words, b += words) {
+        for (int word = 1; word < words; word++)
+            b[word] += a[word] * b[0];
+        b[0] *= a[0];
+    }
+}
+
+/* Pieces have fewer items than there are ranks, so that some slices are empty; or an item is too large for the arena.
+ */
+static void check_large_items(MPI_Comm comm, int words, int count)
+{
+    MPI_Datatype type;
+    MPI_Op op;
+
+    MPI_Type_contiguous(words, MPI_INT, &type);
+    MPI_Type_commit(&type);
+    MPI_Op_create(append, false, &op);
+    for (int index = 0; index < words * count; index++)
+        in[index] = index % words ? (index + rank) % 3 : 3;
+    MPI_Allreduce(in, out, count, type, op, comm);
+    MPI_Reduce(rank == 1 ? MPI_IN_PLACE : in, in, count, type, op, 1, comm);
+    for (int index = 0; index < words * count; index++) {
+        int expected = 0;
+
+        for (int other = 0; other < size; other++)
+            expected = 3 * expected + (index + other) % 3;
+        CHECK(index % words == 0 || (out[index] == expected && (rank != 1 || in[index] == expected)));
+    }
+    MPI_Op_free(&op);
+    MPI_Type_free(&type);
+}
+
 /* Only the last rank has too many, and the first frees each communicator before the others have read its data. */
 static void check_limit(void)
 {
@@ -201,6 +241,9 @@ static void check_all(void)
     check_mismatch(comm, 1, LONG);
     check_mismatch(comm, LONG / 2, LONG);
     check_block_mismatch(comm);
+    check_large_items(comm, 2000, 2);
+    check_large_items(comm, 2000, 17);
+    check_large_items(comm, 2100, 5);
     MPI_Comm_free(&comm);
     if (size <= 3) {
         check_limit();

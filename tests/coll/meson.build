@@ -17,7 +17,7 @@ mpi_tests += [
 ]
 
 in_arena = {'source': 'coll/arena.c', 'one_node': 'it counts on all ranks sharing one arena'}
-mpi_tests += in_arena + {'ranks': [2, 3, 18], 'variants': ['plain', 'tiny']}
+mpi_tests += in_arena + {'ranks': [2, 3, 18], 'variants': ['plain', 'tiny'], 'timeout': 180}
 foreach mistake, report : {
   'kinds': {'status': 1, 'stderr': 'different collectives: rank 1 called MPI_Reduce_scatter_block'},
   'roots': {'status': 1, 'stderr': 'different roots: rank 1 gave root 0'},

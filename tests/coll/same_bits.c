@@ -1,4 +1,5 @@
-/* An Allreduce gives every rank the same bits, in every form and each time, even with NaNs and signed zeros. */
+/* An Allreduce gives every rank the same bits, in every form and each time, even with NaNs and signed zeros. Reduce and
+ * Reduce_scatter give the same in every form too. */
 #include "tests/coll/forms.h"
 
 static void draw(double values[], int count, uint64_t state)
@@ -13,6 +14,20 @@ static void draw(double values[], int count, uint64_t state)
         else
             values[index] = (double)random_below(&state, 1000) / (double)(1 + random_below(&state, 1000));
     }
+}
+
+static void check_others(MPI_Op op, int count, const void *input, void *first, void *result)
+{
+    int ranks = size_of(MPI_COMM_WORLD), root = ranks / 2, block = count / ranks;
+
+    for (enum form form = BLOCKING; form <= NONBLOCKING; form++)
+        IN_FORM(form, Reduce, Ireduce, , input, form == BLOCKING ? first : result, count, MPI_DOUBLE, op, root,
+                MPI_COMM_WORLD);
+    CHECK(rank_in(MPI_COMM_WORLD) != root || memcmp(result, first, (size_t)count * sizeof(double)) == 0);
+    for (enum form form = BLOCKING; form <= NONBLOCKING; form++)
+        IN_FORM(form, Reduce_scatter_block, Ireduce_scatter_block, , input, form == BLOCKING ? first : result, block,
+                MPI_DOUBLE, op, MPI_COMM_WORLD);
+    CHECK(memcmp(result, first, (size_t)block * sizeof(double)) == 0);
 }
 
 static void check_op(MPI_Op op, int count)
@@ -32,6 +47,7 @@ static void check_op(MPI_Op op, int count)
         IN_FORM(form, Allreduce, Iallreduce, , MPI_IN_PLACE, result, count, MPI_DOUBLE, op, MPI_COMM_WORLD);
         CHECK(memcmp(result, first, size) == 0);
     }
+    check_others(op, count, input, first, result);
     free(input);
     free(first);
     free(result);
@@ -43,6 +59,9 @@ int main(int argc, char **argv)
     const int counts[] = {2, 103, 4099, 40001};
 
     MPI_Init(&argc, &argv);
+    /* Only blocking calls use the arena that this brings, and the others use messages. */
+    for (int call = 0; call < 40; call++)
+        MPI_Barrier(MPI_COMM_WORLD);
     for (size_t op = 0; op < COUNT_OF(ops); op++)
         for (size_t count = 0; count < COUNT_OF(counts); count++)
             check_op(ops[op], counts[count]);
