@@ -61,9 +61,24 @@ bool core_keep_apart(uint64_t now)
         int here = sched_getcpu();
 
         last_look = now;
-        is_apart = here >= 0 && node_transport.is_only_rank_on(here);
+        is_apart = here >= 0 && node_transport.count_others_on(here) == 0;
     }
     return is_apart;
+}
+
+bool core_is_overloaded(uint64_t now)
+{
+    static uint64_t next_look, interval;
+
+    if (!core.is_crowded || now < next_look)
+        return false;
+
+    int here = sched_getcpu();
+    bool is_overloaded = here >= 0 && node_transport.count_others_on(here) * job_processors(now) >= ranks;
+    /* The ranks may be bound that way. */
+    interval = is_overloaded ? MIN(interval + MILLISECOND / 2, COUNT_INTERVAL) : 0;
+    next_look = now + MILLISECOND + interval;
+    return is_overloaded;
 }
 
 /* Linux counts runnable threads only for the whole host, so they are held against all its processors: beside a job

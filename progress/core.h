@@ -21,6 +21,10 @@ void core_init(uint32_t local_size);
  * that the ranks that it waits for may be running now. */
 bool core_keep_apart(uint64_t now);
 
+/* Now and then, whether this core has more than its share of the job's ranks. Linux is slow to move threads that only
+ * yield, but it looks for a better core for one that is woken. So the waiter should sleep this once. */
+bool core_is_overloaded(uint64_t now);
+
 /* Yields the lock and the core, at time `now`. Returns the time afterwards. */
 uint64_t core_yield(uint64_t now);
 

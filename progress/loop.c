@@ -324,7 +324,7 @@ static bool is_time_to_sleep(const struct waiter *waiter, const struct idleness 
 {
     uint64_t idle_time = now - idleness->since;
 
-    if (now < core.hogged_until)
+    if (now < core.hogged_until || core_is_overloaded(now))
         return true;
     if (waiter->poller != APPLICATION || idleness->has_slept || now - idleness->first_reading >= PATIENCE)
         return idle_time >= SHORT_PATIENCE;

@@ -28,8 +28,8 @@ struct node_invitation {
 struct node_transport {
     struct minimpi_transport base;
 
-    /* Tells the others which processor this rank is on, and returns whether none of them last told the same. */
-    bool (*is_only_rank_on)(int processor);
+    /* Tells the others which processor this rank is on, and returns how many of them last told the same. */
+    uint32_t (*count_others_on)(int processor);
     /* How many processors the node's ranks may now run on, together, but no more than there are ranks. */
     uint32_t (*count_processors)(void);
     /* How many of the node's ranks are not asleep in a wait. */

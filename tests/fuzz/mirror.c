@@ -282,10 +282,10 @@ static struct node_frame_count count_frames(uint32_t local_rank)
     return (struct node_frame_count){0};
 }
 
-static bool is_only_rank_on(int processor)
+static uint32_t count_others_on(int processor)
 {
     (void)processor;
-    return true;
+    return 0;
 }
 
 static uint32_t one(void)
@@ -307,7 +307,7 @@ const struct node_transport mirror_transport __asm__("__wrap_node_transport") = 
     .base.memory = &(const struct minimpi_memory){register_memory, deregister_memory, attach, detach, copy, NULL},
     .allocate = allocate_nothing,
     .release = release_nothing,
-    .is_only_rank_on = is_only_rank_on,
+    .count_others_on = count_others_on,
     .count_processors = one,
     .count_awake = one,
     .note_test = nothing,

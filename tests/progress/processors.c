@@ -58,10 +58,10 @@ static void the_masks_count_together(void **state)
 static void high_processors_are_told_apart(void **state)
 {
     (void)state;
-    assert_true(shm_is_only_rank_on(&segment, 2000));
+    assert_int_equal(shm_count_others_on(&segment, 2000), 0);
     host.local_rank = 1;
-    assert_false(shm_is_only_rank_on(&segment, 2000));
-    assert_true(shm_is_only_rank_on(&segment, 2000 - 1024));
+    assert_int_equal(shm_count_others_on(&segment, 2000), 1);
+    assert_int_equal(shm_count_others_on(&segment, 2000 - 1024), 0);
 }
 
 int main(void)

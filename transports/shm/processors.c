@@ -11,20 +11,20 @@ uint32_t shm_count_awake(const struct segment *segment)
     return count;
 }
 
-bool shm_is_only_rank_on(const struct segment *segment, int processor)
+uint32_t shm_count_others_on(const struct segment *segment, int processor)
 {
-    bool is_only = true;
+    uint32_t count = 0;
 
     for (uint32_t rank = 0; segment->base && rank < segment->host->local_size; rank++) {
         struct mailbox *mailbox = segment_mailbox(segment, rank);
         bool is_there = atomic_load_explicit(&mailbox->core, memory_order_relaxed) == processor + 1;
 
         if (rank != segment->host->local_rank)
-            is_only &= !is_there;
+            count += is_there;
         else if (!is_there)
             atomic_store_explicit(&mailbox->core, processor + 1, memory_order_relaxed);
     }
-    return is_only;
+    return count;
 }
 
 /* A rank that has yet to join, or whose process cannot be seen from here, adds none. */

@@ -3,9 +3,9 @@
 
 #include "transports/shm/segment.h"
 
-/* These are the node transport's count_awake(), is_only_rank_on() and count_processors(). */
+/* These are the node transport's count_awake(), count_others_on() and count_processors(). */
 uint32_t shm_count_awake(const struct segment *segment);
-bool shm_is_only_rank_on(const struct segment *segment, int processor);
+uint32_t shm_count_others_on(const struct segment *segment, int processor);
 uint32_t shm_count_processors(const struct segment *segment);
 
 #endif

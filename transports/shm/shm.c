@@ -120,9 +120,9 @@ static size_t register_memory(void *shm, void *address, size_t size, unsigned ri
     return shm_register(&((struct shm *)shm)->heap, address, size, key, handle);
 }
 
-static bool is_only_rank_on(int processor)
+static uint32_t count_others_on(int processor)
 {
-    return shm_is_only_rank_on(&instance.segment, processor);
+    return shm_count_others_on(&instance.segment, processor);
 }
 
 static uint32_t count_processors(void)
@@ -191,7 +191,7 @@ const struct node_transport node_transport = {
     .base.wake = doorbell_wake_engine,
     .base.is_attending = doorbell_is_attending,
     .base.memory = &memory,
-    .is_only_rank_on = is_only_rank_on,
+    .count_others_on = count_others_on,
     .count_processors = count_processors,
     .count_awake = count_awake,
     .note_test = note_test,
