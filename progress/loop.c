@@ -337,7 +337,11 @@ static bool take_nap(const struct waiter *waiter, const struct idleness *idlenes
     unsigned is_application = waiter->poller == APPLICATION;
     uint64_t next_alarm = ring_alarms(now);
 
-    channels_wake(true);
+    /* A peer that only waits for a core would lose it to its engine. So an early nap ends in time to insist. */
+    uint64_t insistence = is_application ? idleness->since + CROWDED_PATIENCE : now;
+    channels_wake(now >= insistence);
+    if (now < insistence && !list_is_empty(&channels.awaited))
+        next_alarm = MIN(next_alarm, insistence);
     loop.polling -= is_application;
     loop.asleep += is_application;
     show_attendance();
