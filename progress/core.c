@@ -15,6 +15,7 @@ enum {
 };
 
 #define SLOW_YIELD (700 * MICROSECOND) /* about the shortest time slice */
+#define LONG_TURN (SLOW_YIELD / 8)     /* a few of them make a yield slow */
 #define HOG_MEMORY_MAX (100 * MILLISECOND)
 #define QUEUE_MEMORY (10 * MILLISECOND)
 #define LOOK_INTERVAL (200 * MICROSECOND)
@@ -83,13 +84,15 @@ bool core_is_overloaded(uint64_t now)
 
 /* Linux counts runnable threads only for the whole host, so they are held against all its processors: beside a job
  * that is confined to a few, most of them run elsewhere. */
-static bool are_threads_queuing(uint64_t now)
+static bool are_threads_queuing(uint64_t now, uint32_t others_here)
 {
-    if (node_transport.count_awake() > job_processors(now))
+    uint32_t awake = node_transport.count_awake();
+
+    if (others_here > 0 && awake > job_processors(now))
         return true;
 
     uint32_t runnable = runnable_threads();
-    return runnable > host_processors && runnable != UINT32_MAX;
+    return runnable > MAX(host_processors, awake) && runnable != UINT32_MAX;
 }
 
 /* A yield need not pass the core to another scheduling group, and Hydra, Slurm and containers may give each rank a
@@ -102,7 +105,7 @@ static void look_for_queue(uint64_t now)
     if (now >= MAX(last_slow_yield, core.hogged_until) + QUEUE_MEMORY || now - last_look < LOOK_INTERVAL)
         return;
     last_look = now;
-    if (are_threads_queuing(now))
+    if (are_threads_queuing(now, node_transport.count_others_on(sched_getcpu())))
         core = (struct core){.is_crowded = true, .hogged_until = now + QUEUE_MEMORY};
 }
 
@@ -121,20 +124,32 @@ static void sample_crowding(uint64_t now)
         look_for_queue(now);
 }
 
+/* A slice that went to a rank of this job is not lost. Any other runnable thread may have had it, even if it could be
+ * outside our cpuset: to sleep needlessly costs far less than to yield to a hog. */
+static bool went_to_stranger(uint64_t start, uint64_t end)
+{
+    if (has_core_for_each(end))
+        return true;
+    return !node_transport.had_long_turn(sched_getcpu(), start) && runnable_threads() > node_transport.count_awake();
+}
+
 uint64_t core_yield(uint64_t now)
 {
     static THREAD_LOCAL unsigned yields;
     static THREAD_LOCAL uint8_t lost_slices; /* a bit for each of the last eight yields */
+    static uint64_t turn_start, long_turn_end;
 
+    if (now > turn_start + LONG_TURN)
+        long_turn_end = now;
+    node_transport.note_turn(long_turn_end);
     lock_yield();
+    node_transport.note_turn(NEVER);
 
-    uint64_t after = clock_now();
+    uint64_t after = turn_start = clock_now();
     if (after - now >= SLOW_YIELD)
         last_slow_yield = after;
-    /* A slice that went to a rank of this job is not lost. Any other runnable thread may have had it, even if it could
-     * be outside our cpuset: to sleep needlessly costs far less than to yield to a hog. */
-    bool is_lost =
-        last_slow_yield == after && (has_core_for_each(after) || runnable_threads() > node_transport.count_awake());
+
+    bool is_lost = last_slow_yield == after && went_to_stranger(now, after);
     /* One alone may be an interrupt or a daemon. */
     if (is_lost && lost_slices)
         core.hogged_until = after + MIN(HOG_MEMORY * (after - now), HOG_MEMORY_MAX);

@@ -30,6 +30,10 @@ struct node_transport {
 
     /* Tells the others which processor this rank is on, and returns how many of them last told the same. */
     uint32_t (*count_others_on)(int processor);
+    /* Tells the others until when this rank last kept its core for long: UINT64_MAX unless it is yielding now. */
+    void (*note_turn)(uint64_t end);
+    /* Whether another rank may have had a long turn on that processor since then. */
+    bool (*had_long_turn)(int processor, uint64_t since);
     /* How many processors the node's ranks may now run on, together, but no more than there are ranks. */
     uint32_t (*count_processors)(void);
     /* How many of the node's ranks are not asleep in a wait. */

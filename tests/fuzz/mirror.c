@@ -282,6 +282,18 @@ static struct node_frame_count count_frames(uint32_t local_rank)
     return (struct node_frame_count){0};
 }
 
+static void note_turn(uint64_t end)
+{
+    (void)end;
+}
+
+static bool had_long_turn(int processor, uint64_t since)
+{
+    (void)processor;
+    (void)since;
+    return false;
+}
+
 static uint32_t count_others_on(int processor)
 {
     (void)processor;
@@ -308,6 +320,8 @@ const struct node_transport mirror_transport __asm__("__wrap_node_transport") = 
     .allocate = allocate_nothing,
     .release = release_nothing,
     .count_others_on = count_others_on,
+    .note_turn = note_turn,
+    .had_long_turn = had_long_turn,
     .count_processors = one,
     .count_awake = one,
     .note_test = nothing,

@@ -64,10 +64,25 @@ static void high_processors_are_told_apart(void **state)
     assert_int_equal(shm_count_others_on(&segment, 2000 - 1024), 0);
 }
 
+static void a_long_turn_counts_on_its_own_processor(void **state)
+{
+    struct mailbox *other = segment_mailbox(&segment, 2);
+
+    (void)state;
+    atomic_store(&other->core, 1 + 7);
+    atomic_store(&other->long_turn, 500);
+    assert_true(shm_had_long_turn(&segment, 7, 499));
+    assert_false(shm_had_long_turn(&segment, 7, 500));
+    assert_false(shm_had_long_turn(&segment, 8, 499));
+    other->attendance = MINIMPI_ASLEEP;
+    assert_false(shm_had_long_turn(&segment, 7, 499));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {cmocka_unit_test(the_masks_count_together),
-                                       cmocka_unit_test(high_processors_are_told_apart)};
+                                       cmocka_unit_test(high_processors_are_told_apart),
+                                       cmocka_unit_test(a_long_turn_counts_on_its_own_processor)};
 
     return cmocka_run_group_tests(tests, make_node, NULL);
 }

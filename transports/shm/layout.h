@@ -85,14 +85,15 @@ struct mailbox {
     atomic_bool is_asleep; /* whoever clears it writes to the doorbell's socket */
 
     alignas(APART) uint32_t attendance;
-    _Atomic uint32_t tests; /* grows before and after each poll that is no part of a wait */
+    _Atomic uint32_t tests;     /* grows before and after each poll that is no part of a wait */
+    _Atomic uint64_t long_turn; /* see note_turn() in node.h */
 
     /* Written once, before `token`. */
     alignas(APART) int32_t pid;
     uint64_t token_address; /* where its own memory has the token, to try cross-memory calls on */
     _Atomic uint64_t token; /* random; names its sockets. Zero until it has joined */
 
-    atomic_int core; /* one more than the core on which it last waited in a crowd; it seldom changes */
+    atomic_int core; /* one more than the core on which it started, or last waited in a crowd; it seldom changes */
     atomic_uint spare_rings_asked;
 };
 

@@ -27,6 +27,20 @@ uint32_t shm_count_others_on(const struct segment *segment, int processor)
     return count;
 }
 
+bool shm_had_long_turn(const struct segment *segment, int processor, uint64_t since)
+{
+    for (uint32_t rank = 0; segment->base && rank < segment->host->local_size; rank++) {
+        const struct mailbox *mailbox = segment_mailbox(segment, rank);
+
+        if (rank != segment->host->local_rank &&
+            atomic_load_explicit(&mailbox->core, memory_order_relaxed) == processor + 1 &&
+            __atomic_load_n(&mailbox->attendance, __ATOMIC_RELAXED) != MINIMPI_ASLEEP &&
+            atomic_load_explicit(&mailbox->long_turn, memory_order_relaxed) > since)
+            return true;
+    }
+    return false;
+}
+
 /* A rank that has yet to join, or whose process cannot be seen from here, adds none. */
 uint32_t shm_count_processors(const struct segment *segment)
 {

@@ -29,6 +29,7 @@ static void close_transport(void *argument)
     descriptor_close(&shm->port->urgent_descriptor);
     shm->port->attendance = NULL;
     shm->port = NULL;
+    shm->mailbox = NULL;
 }
 
 static int open_resources(struct shm *shm)
@@ -82,6 +83,7 @@ static int join(void *argument, const void *address, size_t address_size)
     shm->pool = segment_pool(&shm->segment, shm->host->local_rank);
     shm->mailbox = segment_mailbox(&shm->segment, shm->host->local_rank);
     shm->mailbox->pid = getpid();
+    atomic_store_explicit(&shm->mailbox->core, sched_getcpu() + 1, memory_order_relaxed);
     shm->mailbox->token_address = (uintptr_t)&shm->token;
     /* Pairs with the loads of the token: whoever sees it sees the rest. */
     atomic_store_explicit(&shm->mailbox->token, shm->token, memory_order_release);
@@ -123,6 +125,17 @@ static size_t register_memory(void *shm, void *address, size_t size, unsigned ri
 static uint32_t count_others_on(int processor)
 {
     return shm_count_others_on(&instance.segment, processor);
+}
+
+static void note_turn(uint64_t end)
+{
+    if (instance.mailbox)
+        atomic_store_explicit(&instance.mailbox->long_turn, end, memory_order_relaxed);
+}
+
+static bool had_long_turn(int processor, uint64_t since)
+{
+    return shm_had_long_turn(&instance.segment, processor, since);
 }
 
 static uint32_t count_processors(void)
@@ -192,6 +205,8 @@ const struct node_transport node_transport = {
     .base.is_attending = doorbell_is_attending,
     .base.memory = &memory,
     .count_others_on = count_others_on,
+    .note_turn = note_turn,
+    .had_long_turn = had_long_turn,
     .count_processors = count_processors,
     .count_awake = count_awake,
     .note_test = note_test,
