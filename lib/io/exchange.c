@@ -344,7 +344,9 @@ static void receive_batch(struct exchange *exchange)
     }
     if (size > exchange->memory->stage.size)
         reserve(exchange, &exchange->memory->stage, size + size / 4);
-    for (const struct part *part = parts + exchange->batch_start; part < parts + exchange->batch_end; part++) {
+    for (int i = exchange->batch_start; i < exchange->batch_end; i++) {
+        const struct part *part = &parts[i];
+
         receive_from(&exchange->requests_in, part->rank, TAG_REQUEST,
                      staged(exchange, part->start, series_bytes(part)));
         if (exchange->direction == FILE_WRITE && !is_own(exchange, part))

@@ -220,8 +220,10 @@ static void check_hints(void)
     OK(MPI_File_close(&file));
 }
 
+enum { NUMBERS = 100 };
+
 struct record {
-    long number;
+    long numbers[NUMBERS];
     char letter;
     short small;
 };
@@ -229,7 +231,7 @@ struct record {
 /* More than one stage, whose end cuts an element. */
 static void check_external32(void)
 {
-    enum { COUNT = 320000, FILE_SIZE = 7 };
+    enum { COUNT = 5400, FILE_SIZE = 4 * NUMBERS + 3 };
     struct record *records = allocate(COUNT * sizeof *records), *back = allocate(COUNT * sizeof *back);
     MPI_File file = open_with(MPI_COMM_SELF, "data", SCRATCH_MODE, NULL);
     unsigned char start[FILE_SIZE];
@@ -237,12 +239,13 @@ static void check_external32(void)
     MPI_Status status;
     MPI_Aint extent;
 
-    MPI_Type_create_struct(3, (int[]){1, 1, 1},
+    MPI_Type_create_struct(3, (int[]){NUMBERS, 1, 1},
                            (MPI_Aint[]){0, offsetof(struct record, letter), offsetof(struct record, small)},
                            (MPI_Datatype[]){MPI_LONG, MPI_CHAR, MPI_SHORT}, &type);
     MPI_Type_commit(&type);
     for (int i = 0; i < COUNT; i++) {
-        records[i].number = i - 2;
+        for (int j = 0; j < NUMBERS; j++)
+            records[i].numbers[j] = i * NUMBERS + j - NUMBERS - 1;
         records[i].letter = 'x';
         records[i].small = (short)(i + 1);
     }
@@ -250,7 +253,7 @@ static void check_external32(void)
     OK(MPI_File_write_at(file, 0, records, COUNT - 1, type, &status));
     CHECK_EQUAL(size_of_file(file), (COUNT - 1) * FILE_SIZE);
     read_raw("data", start, FILE_SIZE);
-    CHECK(memcmp(start, "\xff\xff\xff\xfex\0\1", FILE_SIZE) == 0);
+    CHECK(memcmp(start + FILE_SIZE - 7, "\xff\xff\xff\xfex\0\1", 7) == 0);
     OK(MPI_File_read_at(file, 0, back, COUNT, type, &status));
     CHECK_EQUAL(count_in(&status, type), COUNT - 1);
     CHECK(memcmp((char *)records, (char *)back, (COUNT - 1) * sizeof *back) == 0);

@@ -3,6 +3,7 @@ mpi_tests += [
   {'source': 'io/calls.c', 'ranks': [1, 3], 'variants': ['plain'], 'threads': true},
   {'source': 'io/disks.c', 'ranks': [3], 'variants': ['plain'], 'one_node': 'it counts system calls and memory'},
   {'source': 'io/errors.c', 'ranks': [3], 'variants': ['plain'], 'expect': {'status': 0, 'absent': 'minimpi:'}},
+  {'source': 'io/faults.c', 'ranks': [2], 'args': ['last']} + with_each_fault,
   {'source': 'io/property.c', 'ranks': [4], 'threads': true},
   printing + {
     'source': 'io/errors.c',
