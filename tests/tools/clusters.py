@@ -44,6 +44,12 @@ class ClusterCase(Case):
         result = run(*start, "-host", "node2", "-l", *HELLO, ":", "-host", "node1:2", *HELLO)
         self.prints(result, ["[0] 0 of 3", "[1] 1 of 3 in program 1", "[2] 2 of 3 in program 1"])
 
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "ranks").write_text("rank 0=node2 slot=*\nrank 1=node1 slot=0\n")
+            result = run(*start, "-rf", "ranks", "--use-hwthread-cpus", "-prepend-pattern", "%r %h ", "sh", "-c",
+                         "(sleep 0.1; nproc) &", cwd=folder)
+            self.prints(result, [f"0 node2 {len(os.sched_getaffinity(0))}", "1 node1 1"])
+
         script = ("echo $(hostname) $OMPI_COMM_WORLD_LOCAL_RANK/$MPI_LOCALNRANKS $A$B $(umask) "
                   "$(grep Cpus_allowed_list /proc/self/status | cut -f2); echo warned >&2")
         first, last = min(os.sched_getaffinity(0)), max(os.sched_getaffinity(0))

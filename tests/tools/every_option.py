@@ -147,7 +147,7 @@ EFFECTS = {
     "mca:mca_base_envar_file_prefix": ("tuning", SHOW_A, "A=tuned"),
     "mca:plm_rsh_agent": ("agent", PRRTE, "OMPI_MCA_plm_rsh_agent=agent"),
     "mca:plm_rsh_args": ("-q", PRRTE, "OMPI_MCA_plm_rsh_args=-q"),
-    "mca:pml": ("ofi,self", "printenv MINIMPI_NETWORK", "^ofi"),
+    "mca:pml": ("ofi,self", "--mca btl tcp printenv MINIMPI_NETWORK", "^ofi"),
     "mca:btl_tcp_if_include": ("a,10.0.0.0/8", "printenv MINIMPI_TCP_INTERFACES", "^a,10.0.0.0/8"),
     "mca:btl_tcp_if_exclude": ("lo,docker0", "printenv MINIMPI_TCP_INTERFACES", r"^\^lo,docker0"),
     "mca:mtl_ofi_provider_include": ("cxi", "printenv FI_PROVIDER", "^cxi"),
@@ -155,6 +155,8 @@ EFFECTS = {
     "env:I_MPI_PIN": ("off", f"-genv I_MPI_PIN_DOMAIN core {DRY}", "^none"),
     "env:I_MPI_PIN_DOMAIN": ("omp", f"-n 2 -genv OMP_NUM_THREADS 3 {DRY}", "^0-2 3-5"),
     "env:I_MPI_PIN_PROCESSOR_LIST": ("4,1-2", f"-n 4 {DRY}", "^4 1 2 4"),
+    "mca:orte_abort_on_non_zero_status": ("0", "true", "a rank that fails ends the job"),
+    "env:I_MPI_PIN_CELL": ("unit", f"-n 2 {DRY}", "^0 1"),
     "env:I_MPI_PIN_ORDER": ("scatter", f"-n 3 -genv I_MPI_PIN_DOMAIN core {DRY}", "^0-1 8-9 2-3"),
     "env:I_MPI_PERHOST": ("2", f"-host a,b {DRY}", "^a a b b"),
     "env:I_MPI_FABRICS": ("shm:ofi", "printenv MINIMPI_NETWORK", "^ofi"),
@@ -213,6 +215,12 @@ class Table(JobCase):
             for spelling in option.spellings if option.kind in ("refused", "tooling") else []:
                 with self.subTest(spelling):
                     self.refuses(with_any_values(option, spelling), "is not supported: " + option.text)
+
+    def test_the_networks_are_real_settings(self) -> None:
+        result = self.line(f"-n 2 --mca btl tcp,self -iface lo -x MINIMPI_SHM=off {ACTOR} init greet finalize")
+        self.prints(result, ["0 of 2", "1 of 2"])
+        result = self.line(f"-n 2 --mca btl tcp,self -iface absent0 -x MINIMPI_SHM=off {ACTOR} init")
+        self.assertIn('MINIMPI_TCP_INTERFACES is "absent0"', result.stderr)
 
     def test_an_unknown_option_names_the_nearest(self) -> None:
         for typed, nearest in [("--bind-too", "--bind-to"), ("--oversubscibe", "--oversubscribe"), ("-NP", "-np"),

@@ -43,6 +43,11 @@ class Launchers(ClusterCase):
         self.assertNotIn("libpmix", mpiexec("-x", "LD_DEBUG=files", *HELLO).stderr)
         self.assertIn("libpmix", self.open_mpi("-x", "LD_DEBUG=files", "-n", 1, *HELLO).stderr)
 
+    def test_variables_of_a_spawn_through_pmix(self) -> None:
+        result = self.open_mpi("--host", "node1:4,node2:4", "-n", 2, "--map-by", "node", ACTOR, "init",
+                               "spawn-with=SPAWNED_A=a\nSPAWNED_B=b", "finalize")
+        self.assertCountEqual(self.succeeds(result).splitlines(), ["SPAWNED_A=a", "SPAWNED_B=b"])
+
     def test_the_table_has_their_options(self) -> None:
         for peer, text in ("4", self.open_mpi("--help", "all").stdout), ("H", run("mpiexec.hydra", "--help").stdout):
             listed = {name.lstrip("-") for start in re.findall(r"^ {0,4}(-\S+)", text, re.MULTILINE)

@@ -56,6 +56,7 @@ OPEN_MPIS_MANUAL = {
     "--bind-to cpu-list:ordered --cpu-list 0,2,5": "0-1 4-5 10-11",
     "--map-by core:PE=2": "0-3 4-7",
     "--map-by L3:PE=2,SPAN:Oversub": "0-3 4-7",
+    "--map-by PE=2 --bind-to hwt": "0-1 2-3",
     "--cpu-set 2,3,6": "4-7,12-13 4-7,12-13",
 }
 ALLOWED = "grep Cpus_allowed_list /proc/self/status"
@@ -107,6 +108,8 @@ class Placement(JobCase):
         self.assertEqual(self.map("--map-by rankfile:file=ranks -n 3 --use-hwthread-cpus"), "8-10 0-1 1-2")
         self.write("a:b,c", "rank 0=b slot=0\nrank 1=+n0 slot=0\nrank 2=b slot=1\n")
         self.assertEqual(self.map("-host a --map-by rankfile:file=a:b,c:oversubscribe"), "b a b")
+        self.assertEqual(self.map("-rf ranks -n 2 --bind-to core"), "8-13 0-3")
+        self.refuses("-rf ranks --cpus-per-rank 2", "cannot be counted")
         self.refuses("-rf ranks -n 6", "6 ranks", "places 5")
         for content, text in [("rank 1=a slot=0", "no line for rank 0"), ("", "no line for rank 0"),
                               ("rank 0=a slot=0\nrank 0=a slot=1", "line 2: rank 0 has a place"),
@@ -124,6 +127,7 @@ class Placement(JobCase):
         self.refuses("-n 5 --map-by ppr:2:socket", "5 ranks", "2 to a package", "4 slots")
         self.refuses("--cpu-set 8", "core 8", "only 8")
         self.refuses("-bind-to user:16", "processor 16", "0-15")
+        self.refuses("-bind-to user:0 --cpu-set 1", "a CPU set cannot")
         self.refuses("-n 3 -bind-to user:0,1", "3 ranks", "places for 2")
         self.refuses("--map-by slot:PE=2 --bind-to socket", "PE=2")
         self.refuses("--bind-to l3cache", "no l3cache", HWLOC_SYNTHETIC="core:512 pu:1")

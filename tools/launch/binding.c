@@ -77,28 +77,35 @@ static void bind_by_number(const struct placement *placement, int ranks, struct 
     bind_to_each(threads, ranks, masks);
 }
 
-static void bind_unsaid(const struct placement *placement, int ranks, bool has_threads, struct processors masks[])
+/* Puts the binding that other options imply in place of none, and refuses those that would undo each other. */
+static struct placement settle(const struct placement *placement, bool has_threads)
 {
-    struct placement said = *placement;
+    struct placement settled = *placement;
+    bool is_counted = placement->elements || placement->cpus_per_rank, has_places = placement->places.count > 0;
+    bool is_listed = has_places || placement->binding >= BIND_LIST;
 
-    if (placement->places.count > 0) {
-        for (int rank = 0; rank < ranks; rank++)
-            masks[rank] = cpus_of_place(placement, placement->places.entries[rank]);
-        return;
+    if (placement->binding == BIND_NONE)
+        return settled;
+    if (is_listed && MAX(placement->elements, placement->cpus_per_rank) > 1)
+        tool_fail(STATUS_USAGE,
+                  "a rank file or a list gives each rank its processors, so they cannot be counted as well");
+    if (placement->cpu_set && (has_places || placement->binding == BIND_LIST))
+        tool_fail(STATUS_USAGE, "a rank file or a list gives each rank its processors, so a CPU set cannot as well");
+    if (has_places) {
+        settled.binding = BIND_PLACES;
+    } else if (placement->binding == BIND_UNSAID || placement->binding == BIND_SHARES) {
+        settled.binding = (has_threads || placement->binding == BIND_SHARES) && !is_counted ? BIND_SHARES : BIND_LEVEL;
+        settled.bind_level =
+            is_counted || settled.binding == BIND_SHARES ? cpus_level(placement) : placement->map_level;
+        settled.bind_count = is_counted || settled.binding == BIND_SHARES ? 0 : placement->map_width;
     }
-    bool is_counted = placement->elements || placement->cpus_per_rank;
-    said.binding = has_threads && !is_counted ? BIND_SHARES : BIND_LEVEL;
-    said.bind_level = is_counted ? cpus_level(placement) : placement->map_level;
-    said.bind_count = is_counted ? 0 : placement->map_width;
-    mapping_bind(&said, ranks, masks);
+    return settled;
 }
 
-static void fill_masks(const struct placement *placement, int ranks, bool has_threads, struct processors masks[])
+static void fill_masks(const struct placement *placement, int ranks, struct processors masks[])
 {
     switch (placement->binding) {
     case BIND_UNSAID:
-        bind_unsaid(placement, ranks, has_threads, masks);
-        break;
     case BIND_NONE:
         masks[0] = cpus_usable(placement);
         for (int rank = 1; rank < ranks; rank++)
@@ -107,6 +114,10 @@ static void fill_masks(const struct placement *placement, int ranks, bool has_th
     case BIND_LEVEL:
     case BIND_SHARES:
         mapping_bind(placement, ranks, masks);
+        break;
+    case BIND_PLACES:
+        for (int rank = 0; rank < ranks; rank++)
+            masks[rank] = cpus_of_place(placement, placement->places.entries[rank]);
         break;
     case BIND_LIST:
         bind_to_list(placement, ranks, masks);
@@ -131,7 +142,8 @@ struct processors *binding_masks(const struct placement *placement, int ranks, b
     }
 
     struct processors *masks = tool_allocate((size_t)ranks, sizeof *masks);
-    fill_masks(placement, ranks, has_threads, masks);
+    struct placement settled = settle(placement, has_threads);
+    fill_masks(&settled, ranks, masks);
     return masks;
 }
 

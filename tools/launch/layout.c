@@ -190,6 +190,7 @@ static struct hosts place_each_rank(struct options *options, const struct hosts 
     struct hosts hosts = {.takes_turns = true}, base = hosts_merged(offered);
 
     if (placement->rank_file) {
+        placement->places = (struct texts){0};
         rank_file_read(placement->rank_file, &hosts, &placement->places);
         resolve(&hosts, &base);
         return hosts;

@@ -219,11 +219,11 @@ void mapping_bind(const struct placement *placement, int ranks, struct processor
 
     /* As in core:PE=4, which has long meant four cores after four. */
     if ((placement->elements || placement->cpus_per_rank) && map.level >= placement->bind_level &&
-        !placement->ranks_per_object && !is_shares)
+        !placement->ranks_per_object)
         map.level = HARDWARE_MACHINE;
     map.cpus = machine_objects(cpus_level(placement), &map.usable);
     map.threads = machine_objects(HARDWARE_THREAD, &map.usable);
-    map.units = machine_objects(is_shares ? cpus_level(placement) : placement->bind_level, &map.usable);
+    map.units = machine_objects(placement->bind_level, &map.usable);
     map.occupants = tool_allocate((size_t)ranks, sizeof *map.occupants);
     choose_width(&map);
     find_regions(&map);

@@ -5,7 +5,8 @@
 
 #include "tools/launch/options.h"
 
-/* For BIND_LEVEL and BIND_SHARES. The masks start empty. Exits if the placement cannot be met. */
+/* For BIND_LEVEL, and for BIND_SHARES with the level of cpus. The masks start empty. Exits if the placement cannot be
+ * met. */
 void mapping_bind(const struct placement *placement, int ranks, struct processors masks[]);
 
 #endif

@@ -44,6 +44,7 @@ enum binding {
     BIND_LIST,      /* `list` has the system's numbers of each rank's processors */
     BIND_IN_ORDER,  /* one of `cpu_set` for each rank */
     BIND_BY_NUMBER, /* one processor for each rank, in the system's order */
+    BIND_PLACES,    /* of a rank file, which counts before any of the above but BIND_NONE */
 };
 
 enum overload { OVERLOAD_UNSAID, OVERLOAD_ALLOWED, OVERLOAD_FORBIDDEN };

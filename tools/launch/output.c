@@ -59,6 +59,7 @@ static size_t source_count;
 static struct source *own_source;
 static bool is_terminal;
 static atomic_bool shields_ranks;
+static atomic_uint open_count; /* of the ranks' streams */
 static int stop_event, notices = -1;
 static pthread_t thread;
 
@@ -178,6 +179,8 @@ static void hold(struct source *source, const char *bytes, size_t count)
 
 static void source_close(struct source *source)
 {
+    if (source->descriptor >= 0 && source != own_source && --open_count == 0)
+        futex_wake(&open_count);
     descriptor_close(&source->descriptor);
     for (; source; source = source->copy)
         source->is_open = false;
@@ -267,6 +270,7 @@ static int source_open(struct source *source)
 
 int output_open(int rank, int stream)
 {
+    open_count++;
     return source_open(&sources[2 * (rank - first_seat.rank) + stream - STDOUT_FILENO]);
 }
 
@@ -351,6 +355,14 @@ void output_shield_ranks(void)
 bool output_is_held_up(void)
 {
     return sinks_writing_since() != 0;
+}
+
+void output_await_writers(uint64_t patience)
+{
+    uint64_t deadline = clock_now() + patience;
+
+    for (unsigned count; (count = open_count) > 0 && clock_now() < deadline;)
+        futex_wait(&open_count, count, deadline);
 }
 
 /* Returns false if one write has lasted all through `patience`. */

@@ -27,6 +27,9 @@ void output_shield_ranks(void);
 /* Whether a write is waiting for the reader. */
 bool output_is_held_up(void);
 
+/* Returns once nothing has the ranks' streams open, or after this long. */
+void output_await_writers(uint64_t patience);
+
 /* Copies what is left, unless the reader takes nothing for `patience`, which may be NEVER. It ends the last line of the
  * stream on which mpiexec has more to say, if that is not 0. Returns 0, ETIMEDOUT, or the errno of a failed write. */
 int output_finish(int next_stream, uint64_t patience);

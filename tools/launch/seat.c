@@ -21,6 +21,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+/* A filter such as tee(1) may outlive its rank, but so may a daemon. */
+#define FOR_FILTERS (10 * SECOND)
+
 static int number_in(const char *variable, int otherwise)
 {
     int number;
@@ -88,8 +91,8 @@ static const struct processors *find_processors(const struct options *options, c
     struct placement placement = options->placement;
     int ranks = MAX(seat->local_size, seat->local_rank + 1), index = seat->local_rank;
 
-    if (placement.places.count > (size_t)seat->rank && placement.binding == BIND_UNSAID) {
-        placement.places = (struct texts){&placement.places.entries[seat->rank], 1};
+    if (placement.places.count > 0) {
+        placement.places = (struct texts){&placement.places.entries[(size_t)seat->rank % placement.places.count], 1};
         ranks = 1;
         index = 0;
     }
@@ -146,8 +149,12 @@ static void stay_as_parent(const struct options *options, const struct seat *sea
         sigprocmask(SIG_SETMASK, &original, NULL);
         return;
     }
+    close(output);
+    if (error != output)
+        close(error);
     output_start();
     waitpid(child, &wait_status, 0);
+    output_await_writers(FOR_FILTERS);
 
     int write_error = output_finish(options->reports.exit_codes ? STDOUT_FILENO : 0, NEVER);
     if (options->reports.exit_codes)

@@ -22,6 +22,6 @@ option_rows = generated_pages[0]
 
 install_symlink('mpirun', pointing_to: 'mpiexec', install_dir: completions)
 install_symlink('mpirun.1', pointing_to: 'mpiexec.1', install_dir: man1)
-foreach name : ['mpicxx', 'mpic++']
+foreach name : ['mpicxx', 'mpic++', 'mpifort', 'mpif90', 'mpif77']
   install_symlink(name + '.1', pointing_to: 'mpicc.1', install_dir: man1)
 endforeach

@@ -35,7 +35,7 @@ option_handler set_parameter, read_tuning, set_mapper;
 
 /* intel.c. The last is called after all options. */
 option_handler set_intel_cpus, set_intel_binding, set_intel_pinning, set_intel_domain, set_intel_processors,
-    set_intel_order, finish_intel_pinning;
+    set_intel_order, set_intel_cell, finish_intel_pinning;
 
 /* placement.c: ranks take these lists of processors in turn. */
 void bind_to_lists(struct parser *parser, struct texts lists, bool repeats);

@@ -79,8 +79,9 @@ void set_intel_order(struct parser *parser)
         parser->options->placement.map_level = HARDWARE_PACKAGE;
 }
 
-static void set_cell(struct parser *parser, const char *cell)
+void set_intel_cell(struct parser *parser)
 {
+    const char *cell = parser_text(parser);
     int index = word_among(cell, (const char *const[]){"core", "unit", NULL});
 
     if (index < 0)
@@ -94,7 +95,7 @@ void set_intel_binding(struct parser *parser)
     enum { PIN, DOMAIN, ORDER, MAP, CELL };
     static const char *const keys[] = {"pin", "domain", "order", "map", "cell", NULL};
     static const char *const variables[] = {"I_MPI_PIN", "I_MPI_PIN_DOMAIN", "I_MPI_PIN_ORDER",
-                                            "I_MPI_PIN_PROCESSOR_LIST"};
+                                            "I_MPI_PIN_PROCESSOR_LIST", "I_MPI_PIN_CELL"};
     struct texts parts = texts_split(parser_text(parser), ";");
 
     for (size_t i = 0; i < parts.count; i++) {
@@ -103,10 +104,7 @@ void set_intel_binding(struct parser *parser)
 
         if (key < 0 || !value++)
             parser_reject(parser, parts.entries[i], "pin=, cell=, domain=, map= or order= with a value");
-        if (key == CELL)
-            set_cell(parser, value);
-        else
-            PARSER_APPLY(parser, "-genv", variables[key == MAP && !strpbrk(value, "0123456789") ? ORDER : key], value);
+        PARSER_APPLY(parser, "-genv", variables[key == MAP && !strpbrk(value, "0123456789") ? ORDER : key], value);
     }
 }
 

@@ -12,14 +12,24 @@
 
 static const char *const no_choices[] = {NULL};
 
-/* Hydra tells data caches from unified ones, which hwloc's levels do not. */
+/* Open MPI takes the start of a name. Hydra tells data caches from unified ones, which hwloc's levels do not. */
 static bool find_level(const char *name, enum hardware_level *level)
 {
-    if (name && strcasecmp(name, "board") == 0)
+    static const char *const names[] = {"package", "socket", "numa", "core", "hwthread", NULL};
+    enum hardware_level found;
+
+    if (!name || strchr(name, '='))
+        return false;
+    if (strcasecmp(name, "board") == 0)
         name = "machine";
-    else if (name && strlen(name) > 2 && (strcasecmp(name + 2, "dcache") == 0 || strcasecmp(name + 2, "ucache") == 0))
+    else if (strlen(name) > 2 && (strcasecmp(name + 2, "dcache") == 0 || strcasecmp(name + 2, "ucache") == 0))
         name = tool_format("%.2s", name);
-    return name && hardware_level_find(name, level);
+    else if (strlen(name) > 2 && word_among(name, names) >= 0)
+        name = names[word_among(name, names)];
+    if (!hardware_level_find(name, &found))
+        return false;
+    *level = found;
+    return true;
 }
 
 void allow_overload(struct parser *parser)
@@ -87,7 +97,7 @@ void set_binding(struct parser *parser)
         return;
     }
     const char *word = take_part(&rest, ":", no_choices);
-    int index = find_level(word, &placement->bind_level) ? -1 : word_among(word, choices);
+    int index = word_among(word, choices);
     if (index < 0 && !find_level(word, &placement->bind_level))
         parser_reject(parser, text, "none, " LEVELS ", share, rr, user:LIST or cpu-list:ordered");
     placement->binding = index < 0 ? BIND_LEVEL : bindings[index];
@@ -166,7 +176,8 @@ void set_mapping(struct parser *parser)
     enum { SLOT, NODE, SEQ, RANKFILE, PPR, PE_LIST };
     static const char *const choices[] = {"slot", "node", "seq", "rankfile", "ppr", "pe-list", NULL};
     struct placement *placement = &parser->options->placement;
-    const char *text = parser_text(parser), *rest = text, *word = take_part(&rest, ":", map_qualifiers);
+    const char *text = parser_text(parser), *rest = text;
+    const char *word = strncasecmp(text, "pe=", strlen("pe=")) == 0 ? "" : take_part(&rest, ":", map_qualifiers);
     int index = word_among(word, choices);
 
     if (*word) {
@@ -220,5 +231,7 @@ void set_memory_policy(struct parser *parser)
 
 void set_places(struct parser *parser)
 {
+    if (!parser->options->seat.launcher)
+        tool_fail(STATUS_USAGE, "%s is only for --as-rank", parser->option);
     parser->options->placement.places = texts_split(parser_text(parser), "/");
 }
