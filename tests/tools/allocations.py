@@ -78,6 +78,7 @@ class Layouts(JobCase):
         self.write("hosts", "someone@a\nb:2 user=other\na\nb:2\n")
         self.assertIn(" -hosts someone@a:1,other@b:2 -n 6 ", self.line("--show -launcher ssh -f hosts true").stdout)
         self.refuses("--via srun -f hosts", "another user")
+        self.refuses("--via mpirun.openmpi -f hosts", "cannot use mpirun.openmpi")
 
     def test_each_program_may_have_hosts(self) -> None:
         self.write("hosts", "a slots=2\nb slots=2\n")

@@ -19,7 +19,6 @@ SHOW_A = "sh -c 'echo A=$A B=$B'"
 TWO = f"{SHOW_A} : {SHOW_A}"
 SPEAK = "sh -c 'echo said; echo warned >&2'"
 HYDRA = "--via mpiexec.hydra --show -host a true"
-PRRTE = "--via mpirun.openmpi --show -host a true"
 CYCLIC = ("-host a:2,b:2 " + DRY, "^a b a b")
 
 # For the first spelling of each row that is done: its values, the rest of a command line, and what is then seen and
@@ -145,13 +144,13 @@ EFFECTS = {
     "mca:iof_base_redirect_app_stderr_to_stdout": ("1", SPEAK, "^said\nwarned\n"),
     "mca:mca_base_env_list": ("'A=1;C;B=2'", SHOW_A, "A=1 B=2"),
     "mca:mca_base_envar_file_prefix": ("tuning", SHOW_A, "A=tuned"),
-    "mca:plm_rsh_agent": ("agent", PRRTE, "OMPI_MCA_plm_rsh_agent=agent"),
-    "mca:plm_rsh_args": ("-q", PRRTE, "OMPI_MCA_plm_rsh_args=-q"),
+    "mca:plm_rsh_agent": ("agent", HYDRA, "OMPI_MCA_plm_rsh_agent=agent"),
+    "mca:plm_rsh_args": ("-q", HYDRA, "OMPI_MCA_plm_rsh_args=-q"),
     "mca:pml": ("ofi,self", "--mca btl tcp printenv MINIMPI_NETWORK", "^ofi"),
     "mca:btl_tcp_if_include": ("a,10.0.0.0/8", "printenv MINIMPI_TCP_INTERFACES", "^a,10.0.0.0/8"),
     "mca:btl_tcp_if_exclude": ("lo,docker0", "printenv MINIMPI_TCP_INTERFACES", r"^\^lo,docker0"),
     "mca:mtl_ofi_provider_include": ("cxi", "printenv FI_PROVIDER", "^cxi"),
-    "mca:plm*": ("v", PRRTE, r"OMPI_MCA_\w+=v "),
+    "mca:plm*": ("v", HYDRA, r"OMPI_MCA_\w+=v "),
     "env:I_MPI_PIN": ("off", f"-genv I_MPI_PIN_DOMAIN core {DRY}", "^none"),
     "env:I_MPI_PIN_DOMAIN": ("omp", f"-n 2 -genv OMP_NUM_THREADS 3 {DRY}", "^0-2 3-5"),
     "env:I_MPI_PIN_PROCESSOR_LIST": ("4,1-2", f"-n 4 {DRY}", "^4 1 2 4"),

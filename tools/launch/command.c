@@ -255,7 +255,7 @@ void command_set_seat(struct command *command, const struct seat *seat, int pmi_
 }
 
 /* The kernel leaves out processors that are not there, and fails with EINVAL only if that is all of them. That happens
- * where hwloc imitates a larger host, and the rank then runs unbound. */
+ * where hwloc imitates another host, and the rank then runs unbound. */
 void command_execute(const struct command *command, const struct processors *processors)
 {
     if (command->program->directory && chdir(command->program->directory) != 0)

@@ -22,12 +22,12 @@ const char *level_name(enum hardware_level level)
     return names[level];
 }
 
-/* With HWLOC_SYNTHETIC or HWLOC_XMLFILE one can try a placement for another host. */
+/* With HWLOC_SYNTHETIC or HWLOC_XMLFILE one can try a placement for another host. A file may well describe this one. */
 static bool finds_imitation(void)
 {
     const char *is_this_system = getenv("HWLOC_THISSYSTEM");
 
-    return hardware_count(hardware, HARDWARE_THREAD) > sysconf(_SC_NPROCESSORS_CONF) &&
+    return (getenv("HWLOC_SYNTHETIC") || hardware_count(hardware, HARDWARE_THREAD) > sysconf(_SC_NPROCESSORS_CONF)) &&
            !(is_this_system && strcmp(is_this_system, "1") == 0);
 }
 

@@ -18,7 +18,7 @@ struct objects {
 /* NULL, or why there is no topology. The functions that need one exit then. */
 const char *machine_problem(void);
 
-/* If hwloc has been told to imitate a larger host, these are all of that one's. */
+/* If hwloc has been told to imitate another host, these are all of that one's. */
 const struct processors *machine_allowed(void);
 bool machine_is_imitated(void);
 

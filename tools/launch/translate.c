@@ -63,6 +63,14 @@ static char *list_ranks(const struct layout *layout, size_t ranks, bool with_cou
     return writer_close(&writer);
 }
 
+static bool has_other_user(const struct layout *layout)
+{
+    for (size_t i = 0; i < layout->hosts.count; i++)
+        if (layout->hosts.entries[i].host->user)
+            return true;
+    return false;
+}
+
 static bool is_consecutive(const struct layout *layout)
 {
     for (size_t rank = 1; rank < layout->map.count; rank++)
@@ -159,9 +167,8 @@ static const char *for_slurm(struct translation *translation)
     const struct options *options = translation->options;
     const char *readers;
 
-    for (size_t i = 0; i < translation->layout->hosts.count; i++)
-        if (translation->layout->hosts.entries[i].host->user)
-            return "it cannot run ranks as another user";
+    if (has_other_user(translation->layout))
+        return "it cannot run ranks as another user";
     if (!name_readers(options, &readers))
         return "it gives standard input to one rank or to all";
     /* Every Slurm has pmi2, which takes PMI-1 too. */
@@ -253,13 +260,19 @@ static const char *for_prrte_family(struct translation *translation)
     return NULL;
 }
 
+static const char *for_open_mpi(struct translation *translation)
+{
+    return has_other_user(translation->layout) ? "it takes another user only from a hostfile of its own"
+                                               : for_prrte_family(translation);
+}
+
 const struct cluster_launcher cluster_launchers[CLUSTER_LAUNCHERS] = {
     {"srun", false, for_slurm, "--chdir", "SLURM_PROCID", "SLURM_STEP_NUM_TASKS", "SLURM_LOCALID",
      "SLURM_STEP_TASKS_PER_NODE", "SLURM_NODEID"},
     {"prterun", true, for_prrte_family, "--wdir", "PMIX_RANK", NULL, NULL, NULL, NULL},
     {"mpiexec.hydra", false, for_hydra, "-wdir", "PMI_RANK", "PMI_SIZE", "MPI_LOCALRANKID", "MPI_LOCALNRANKS", NULL},
-    {"mpirun.openmpi", true, for_prrte_family, "--wdir", "PMIX_RANK", "OMPI_COMM_WORLD_SIZE",
-     "OMPI_COMM_WORLD_LOCAL_RANK", "OMPI_COMM_WORLD_LOCAL_SIZE", NULL},
+    {"mpirun.openmpi", true, for_open_mpi, "--wdir", "PMIX_RANK", "OMPI_COMM_WORLD_SIZE", "OMPI_COMM_WORLD_LOCAL_RANK",
+     "OMPI_COMM_WORLD_LOCAL_SIZE", NULL},
 };
 
 const struct cluster_launcher *cluster_launcher_find(const char *name)
