@@ -9,5 +9,5 @@ library_sources += files(
   'pmi_wire.c',
 )
 if pmix.found()
-  library_sources += files('pmix.c', 'pmix_board.c', 'pmix_services.c')
+  library_sources += files('pmix.c', 'pmix_services.c', 'pmix_store.c')
 endif

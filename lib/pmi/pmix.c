@@ -3,7 +3,7 @@
 
 #include "lib/pmi/pmi_connect.h"
 #include "lib/pmi/pmi_wire.h"
-#include "lib/pmi/pmix_board.h"
+#include "lib/pmi/pmix_store.h"
 #include "support/ending.h"
 #include "support/variables.h"
 
@@ -33,10 +33,10 @@ static struct {
     pid_t process; /* that has connected, or 0; a forked child leaves the connection alone */
     bool is_connected;
     pmix_proc_t self;
-    int round;            /* how often the launcher has been opened before; it keeps the keys of each use apart */
-    bool has_fenced;      /* in this round */
-    bool uses_board;      /* in this round */
-    struct launch launch; /* kept, since Open MPI 4 tells a second connection of another node's ranks */
+    int round;              /* how often the launcher has been opened before; it keeps the keys of each use apart */
+    bool has_fenced;        /* in this round */
+    bool uses_name_service; /* in this round */
+    struct launch launch;   /* kept, since Open MPI 4 tells a second connection of another node's ranks */
 } pmix;
 
 void *pmix_find_function(const char *name)
@@ -225,11 +225,11 @@ static void pmix_close(void)
 }
 
 /* Slurm has no name service, and needs none: it notes PMIx_Finalize on the thread that sees the client hang up. */
-static int open_board(void)
+static int open_name_service(void)
 {
-    pmix_status_t status = pmix_board_open(&pmix.self, pmix.launch.size, pmix.round);
+    pmix_status_t status = pmix_store_open(&pmix.self, pmix.launch.size, pmix.round);
 
-    pmix.uses_board = status == PMIX_SUCCESS;
+    pmix.uses_name_service = status == PMIX_SUCCESS;
     return status == PMIX_ERR_NOT_SUPPORTED ? MPI_SUCCESS : check(status, "bring the ranks together again");
 }
 
@@ -243,7 +243,7 @@ static int pmix_open(struct launch *launch, bool *joined)
     if (!pmix.launch.local_ranks)
         TRY(describe_job(&pmix.launch));
     if (launch && pmix.round > 0)
-        TRY(open_board());
+        TRY(open_name_service());
     if (launch)
         *launch = pmix.launch;
     *joined = true;
@@ -261,7 +261,7 @@ static int pmix_put(const char *key, const void *value, size_t size)
     pmix_key_t name;
 
     name_key(key, name);
-    return check(pmix.uses_board ? pmix_board_put(key, &bytes) : library.put(PMIX_GLOBAL, name, &bytes),
+    return check(pmix.uses_name_service ? pmix_store_put(key, &bytes) : library.put(PMIX_GLOBAL, name, &bytes),
                  "take a value");
 }
 
@@ -302,8 +302,8 @@ static int pmix_fence(void)
 {
     pmix_info_t collect = {.key = PMIX_COLLECT_DATA, .value = {PMIX_BOOL, {.flag = pmix.round > 0 || pmix.has_fenced}}};
 
-    if (pmix.uses_board)
-        return check(pmix_board_fence(), "bring the ranks together");
+    if (pmix.uses_name_service)
+        return check(pmix_store_fence(), "bring the ranks together");
     TRY(pmix.round > 0 && !pmix.has_fenced ? await_return_of_node() : commit());
     pmix.has_fenced = true;
     return check(library.fence(NULL, 0, &collect, 1), "bring the ranks together");
@@ -316,7 +316,8 @@ static int pmix_get(uint32_t rank, const char *key, void *value, size_t capacity
     pmix_key_t name;
 
     name_key(key, name);
-    pmix_status_t status = pmix.uses_board ? pmix_board_get(rank, key, &found) : fetch(rank, name, &timeout, &found);
+    pmix_status_t status =
+        pmix.uses_name_service ? pmix_store_get(rank, key, &found) : fetch(rank, name, &timeout, &found);
     if (status != PMIX_SUCCESS) {
         release(found);
         return FAILURE(MPI_ERR_OTHER, "the PMIx launcher cannot fetch \"%s\" of rank %u: %s", key, rank,
