@@ -63,15 +63,10 @@ void stall_withdraw(void)
     observer->withdraw();
 }
 
-static bool has_left(const struct peer *peer)
-{
-    return !peer_is_foreign(peer) && wait_table_has_left(peer_name(peer).rank);
-}
-
 struct peer *stall_deserter(void)
 {
     LIST_EACH (link, &channels.blocked)
-        if (!has_left(CONTAINER_OF(link, struct peer, blocked)))
+        if (!peer_has_left(CONTAINER_OF(link, struct peer, blocked)))
             return NULL;
     return list_is_empty(&channels.blocked) ? NULL : CONTAINER_OF(channels.blocked.next, struct peer, blocked);
 }

@@ -1,6 +1,6 @@
 #include "progress/wait_table.h"
 
-#include "support/compiler.h"
+#include "progress/jobs/job.h"
 #include "transports/node.h"
 
 #include <assert.h>
@@ -72,14 +72,15 @@ void wait_table_publish(enum posture posture)
     stamp(posture);
 }
 
-enum posture wait_table_posture(uint32_t local_rank)
+static enum posture wait_table_posture(uint32_t local_rank)
 {
     return (enum posture)(atomic_load(&head->stamps[local_rank]) % POSTURES);
 }
 
-bool wait_table_has_left(uint32_t rank)
+bool peer_has_left(const struct peer *peer)
 {
-    return host->local_size == host->job_size && wait_table_posture(rank) == POSTURE_GONE;
+    return host->local_size == host->job_size && !peer_is_foreign(peer) &&
+           wait_table_posture(peer_name(peer).rank) == POSTURE_GONE;
 }
 
 uint64_t wait_table_own_frames(void)

@@ -9,7 +9,8 @@
 #ifndef PROGRESS_WAIT_TABLE_H
 #define PROGRESS_WAIT_TABLE_H
 
-#include <minimpi/transport.h>
+#include "progress/peer.h"
+
 #include <stdalign.h>
 
 enum { ACCOUNT_MAX = 15 << 10 };
@@ -37,11 +38,10 @@ struct post *wait_table_edit(void);
 /* Fills in the counts and shows the post. */
 void wait_table_publish(enum posture posture);
 
-enum posture wait_table_posture(uint32_t local_rank);
-
 /* Whether a rank of this job has left it for good, after sending its last frame. In a job on several nodes none does
- * before all have come that far. */
-bool wait_table_has_left(uint32_t rank);
+ * before all have come that far. One that ends its last session and exits tells nobody in its job; those of other jobs
+ * become lost instead. */
+bool peer_has_left(const struct peer *peer);
 
 /* All the frames that this process has sent and taken within the job and the node. */
 uint64_t wait_table_own_frames(void);

@@ -138,24 +138,11 @@ void copy_streaming(void *to, const void *from, size_t size)
 
 #else
 
-void copy_by_vectors(void *to, const void *from, size_t size)
-{
-    memcpy(to, from, size);
-}
-
-void copy_by_string(void *to, const void *from, size_t size)
-{
-    memcpy(to, from, size);
-}
-
 void copy_long(void *to, const void *from, size_t size)
 {
     memcpy(to, from, size);
 }
 
-void copy_streaming(void *to, const void *from, size_t size)
-{
-    memcpy(to, from, size);
-}
+__attribute__((alias("copy_long"))) copier copy_by_vectors, copy_by_string, copy_streaming;
 
 #endif

@@ -11,13 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static long status_number(const char *status, const char *field)
-{
-    const char *found = strstr(status, field);
-
-    return found ? strtol(found + strlen(field), NULL, 10) : 0;
-}
-
 static void read_status(pid_t process, char status[SHORT_FILE_MAX])
 {
     char path[32];
@@ -31,7 +24,7 @@ bool process_is_held(pid_t process)
     char status[SHORT_FILE_MAX];
 
     read_status(process, status);
-    return strstr(status, "\nState:\tT") || status_number(status, "\nTracerPid:") != 0;
+    return strstr(status, "\nState:\tT") || (strstr(status, "\nTracerPid:") && !strstr(status, "\nTracerPid:\t0\n"));
 }
 
 /* Linux takes a process's memory from it before it closes the descriptors. */

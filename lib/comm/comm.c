@@ -159,6 +159,16 @@ bool comms_connect_to(const struct peer *peer)
     return false;
 }
 
+struct comm *comm_owning(uint32_t context)
+{
+    if (context < CONTEXT_FIRST)
+        return predefined_comms[context / CONTEXT_STEP];
+    LIST_EACH (link, &context_ring.owners)
+        if (CONTAINER_OF(link, struct comm, link)->context == context_base(context))
+            return CONTAINER_OF(link, struct comm, link);
+    return NULL;
+}
+
 const char *comm_describe(const struct comm *comm)
 {
     return comm->name && comm->name[0] ? comm->name : comm->origin;

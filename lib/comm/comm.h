@@ -126,6 +126,9 @@ static inline uint32_t comm_context_at(const struct comm *comm, int rank)
 /* Whether it is in a communicator, or a window's, that is not being disconnected. */
 bool comms_connect_to(const struct peer *peer);
 
+/* The owner of one of our contexts, or NULL. It may still be under construction. */
+struct comm *comm_owning(uint32_t context);
+
 /* The user's name for it, or a description, for messages. Never empty. */
 const char *comm_describe(const struct comm *comm);
 

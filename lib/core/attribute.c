@@ -72,29 +72,17 @@ static void release_key(struct keyval *key)
     free(key);
 }
 
-static int create_key(struct keyval wanted, int *keyval)
+int keyval_create(enum object_kind kind, attribute_callback *copy, attribute_callback *delete, int *keyval,
+                  void *extra_state, bool takes_integers)
 {
     TRY(check_pointer(keyval, "keyval"));
 
     struct keyval *key = object_new(sizeof *key, OBJECT_KEYVAL);
     if (!key)
         return ERROR_NO_MEMORY();
-    wanted.object = key->object;
-    *key = wanted;
+    *key = (struct keyval){key->object, kind, copy, delete, extra_state, takes_integers};
     *keyval = number_of(key);
     return MPI_SUCCESS;
-}
-
-int keyval_create(enum object_kind kind, attribute_callback *copy, attribute_callback *delete, int *keyval,
-                  void *extra_state)
-{
-    return create_key((struct keyval){.kind = kind, copy, delete, extra_state, false}, keyval);
-}
-
-int keyval_create_for_integers(enum object_kind kind, attribute_callback *copy, attribute_callback *delete, int *keyval,
-                               void *extra_state)
-{
-    return create_key((struct keyval){.kind = kind, copy, delete, extra_state, true}, keyval);
 }
 
 int keyval_free(enum object_kind kind, int *keyval)

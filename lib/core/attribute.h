@@ -14,9 +14,9 @@
 typedef void attribute_callback(void);
 
 int keyval_create(enum object_kind kind, attribute_callback *copy, attribute_callback *delete, int *keyval,
-                  void *extra_state);
+                  void *extra_state, bool takes_integers);
 #define KEYVAL_CREATE(kind, copy, delete, keyval, extra_state)                                                         \
-    keyval_create(kind, (attribute_callback *)(copy), (attribute_callback *)(delete), keyval, extra_state)
+    keyval_create(kind, (attribute_callback *)(copy), (attribute_callback *)(delete), keyval, extra_state, false)
 
 int keyval_free(enum object_kind kind, int *keyval);
 
@@ -27,10 +27,8 @@ int attribute_delete(enum object_kind kind, void *handle, int keyval);
 int attribute_get(enum object_kind kind, void *handle, int keyval, void *value, int *flag);
 
 /* Fortran's attributes are integers. C sees a pointer to such a one, and Fortran sees a pointer of C's as its address.
- * The callbacks of this key take and give integers in place of pointers. On success it owns `extra_state`, which is
- * from malloc(). Getting knows no predefined key. */
-int keyval_create_for_integers(enum object_kind kind, attribute_callback *copy, attribute_callback *delete, int *keyval,
-                               void *extra_state);
+ * The callbacks of a key that `takes_integers` take and give those in place of pointers, and it owns `extra_state`,
+ * which is from malloc(), once it exists. Getting knows no predefined key. */
 int attribute_set_integer(enum object_kind kind, void *handle, int keyval, MPI_Aint value);
 int attribute_get_integer(enum object_kind kind, void *handle, int keyval, MPI_Aint *value, int *flag);
 

@@ -8,7 +8,6 @@
 #include "lib/io/io.h"
 #include "lib/pmi/launcher.h"
 #include "progress/settings.h"
-#include "support/message.h"
 #include "support/process.h"
 #include "support/streams.h"
 

@@ -43,12 +43,9 @@ const struct comm *next_comm(uint32_t *index)
 
 const struct comm *comm_of_context(uint32_t context)
 {
-    const struct comm *comm;
+    const struct comm *comm = comm_owning(context);
 
-    for (uint32_t index = 0; (comm = next_comm(&index));)
-        if (comm->context == context_base(context))
-            break;
-    return comm;
+    return comm && comm->remote && !comm->is_pending ? comm : NULL;
 }
 
 /* An intercommunicator's collectives have steps within the local group. */

@@ -121,24 +121,10 @@ static void report_requests(bool inactive, size_t lines, const char *fate)
     tally_print(&tally, lines, print_requests, fate);
 }
 
-static const char *describe_context(uint32_t context)
-{
-    const struct id_table *table = &object_tables[OBJECT_COMM];
-
-    for (uint32_t i = 0; i < COUNT_OF(predefined_comms) + table->size; i++) {
-        const struct comm *comm = i < COUNT_OF(predefined_comms)
-                                      ? predefined_comms[i]
-                                      : id_table_at(table, i - (uint32_t)COUNT_OF(predefined_comms));
-
-        if (comm && comm->context == context_base(context))
-            return comm_describe(comm);
-    }
-    return "a communicator that has been freed";
-}
-
 static void print_messages(const struct group_of_leaks *group, const char *fate)
 {
     struct envelope envelope = envelope_of(group->example);
+    const struct comm *comm = comm_owning(envelope.context);
     char tags[64];
 
     if (context_is_collective(envelope.context))
@@ -147,7 +133,7 @@ static void print_messages(const struct group_of_leaks *group, const char *fate)
         describe_range(tags, sizeof tags, "tag", group->tags, MPI_ANY_TAG);
     message_print("%zu message%s from rank %d %s %s (%s, %llu bytes, %s)", group->count, group->count == 1 ? "" : "s",
                   envelope.source, group->count == 1 ? "was" : "were", fate, tags, (unsigned long long)group->bytes,
-                  describe_context(envelope.context));
+                  comm ? comm_describe(comm) : "a communicator that has been freed");
 }
 
 static void report_messages(void)

@@ -24,7 +24,7 @@ int minimpi_fail(const char *function, const void *handle, int error_class, cons
 int minimpi_create_keyval(const char *function, enum object_kind kind, void (*copy)(void), void (*delete)(void),
                           int *keyval, void *extra_state)
 {
-    return CALL_AS(function, NULL, keyval_create_for_integers(kind, copy, delete, keyval, extra_state));
+    return CALL_AS(function, NULL, keyval_create(kind, copy, delete, keyval, extra_state, true));
 }
 
 int minimpi_set_attribute(const char *function, enum object_kind kind, void *handle, int keyval, MPI_Aint value)

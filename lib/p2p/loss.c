@@ -306,19 +306,6 @@ void loss_forget(struct comm *comm)
         drop_messages_on(comm, comm->context + step);
 }
 
-static bool is_owned(uint32_t context)
-{
-    const struct id_table *table = &object_tables[OBJECT_COMM];
-
-    for (uint32_t index = 0; index < table->size; index++) {
-        const struct comm *comm = id_table_at(table, index);
-
-        if (comm && comm->context == context)
-            return true;
-    }
-    return context < CONTEXT_FIRST;
-}
-
 void loss_drop_strays(void)
 {
     uint32_t owned = CONTEXT_WORLD; /* the last that was found to be */
@@ -331,7 +318,7 @@ void loss_drop_strays(void)
 
         if (!may_be_stray || context == owned)
             continue;
-        if (is_owned(context) || find_comm(&troubled_comms, context))
+        if (context < CONTEXT_FIRST || comm_owning(context) || find_comm(&troubled_comms, context))
             owned = context;
         else
             drop_if_possible(message);

@@ -1,5 +1,4 @@
 /* The Wait, Test and Request_get_status families. */
-#include "lib/core/errhandler.h"
 #include "lib/core/status.h"
 #include "lib/p2p/search.h"
 

@@ -158,12 +158,6 @@ static void on_claimed(struct peer *peer, const void *header, const void *payloa
 
 /* ---- Receivers that have left ---- */
 
-/* A process that ends its last session and exits tells nobody in its job. Those of other jobs become lost instead. */
-static bool has_left(const struct peer *peer)
-{
-    return !peer_is_foreign(peer) && wait_table_has_left(peer_name(peer).rank);
-}
-
 static void remind(struct alarm *alarm)
 {
     (void)alarm;
@@ -185,7 +179,7 @@ static void look_for_deserters(struct task *task)
     LIST_EACH (link, &cancelled) {
         struct rendezvous *rendezvous = CONTAINER_OF(link, struct rendezvous, link);
 
-        rendezvous->is_deserted = has_left(rendezvous->peer);
+        rendezvous->is_deserted = peer_has_left(rendezvous->peer);
         has_deserter |= rendezvous->is_deserted;
     }
     while (has_deserter && progress_catch_up())
@@ -206,7 +200,7 @@ static void cancel_rendezvous(struct rendezvous *rendezvous)
     rendezvous->is_cancelled = true;
     list_append(&cancelled, &rendezvous->link);
     rendezvous_withdraw(rendezvous);
-    if (has_left(rendezvous->peer))
+    if (peer_has_left(rendezvous->peer))
         progress_schedule(&looking);
     else
         look_again_soon();

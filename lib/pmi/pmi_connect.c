@@ -4,6 +4,7 @@
 #include "lib/pmi/pmi_variables.h"
 #include "lib/pmi/pmi_wire.h"
 #include "support/descriptor.h"
+#include "support/internet.h"
 #include "support/lines.h"
 #include "support/process.h"
 #include "support/system.h"
@@ -13,7 +14,6 @@
 #include <fcntl.h>
 #include <netdb.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -72,15 +72,9 @@ static int connect_to(const struct sockaddr *address, socklen_t length)
 
     if (connection < 0)
         return -1;
-    while (connect(connection, address, length) != 0 && errno != EISCONN) {
-        if (errno != EINTR) {
-            int cause = errno;
-
-            close(connection);
-            errno = cause;
-            return -1;
-        }
-    }
+    while (connect(connection, address, length) != 0 && errno != EISCONN)
+        if (errno != EINTR)
+            return socket_abandon(connection);
     return connection;
 }
 
