@@ -1,9 +1,10 @@
-"""Writes mpi.h and the C entry points."""
+"""Writes mpi.h, the C entry points and the rows of the library's tables of constants."""
 from __future__ import annotations
 
 import re
+from dataclasses import replace
 from itertools import groupby
-from typing import Iterable
+from typing import Iterable, Iterator
 
 from table import Constant, Function, Parameter, Signature, Table
 
@@ -14,6 +15,7 @@ EDGE_CALLS = {
     "tool": "TOOL_CALL({body})",
     "none": "{body}",
 }
+HAS_OBJECT = ("comm", "datatype", "group", "info", "session")
 ENTRY_POINTS = """/* The entry points of {file}, generated from api/functions.txt. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -86,10 +88,48 @@ def header(table: Table, template: str) -> str:
     return re.sub(r"@(\w+)@", lambda match: parts[match[1]], template)
 
 
+def check(parameter: Parameter, sort: str) -> Iterator[str]:
+    """Statements that check an argument. An object takes the name of its parameter."""
+    name, kind = parameter.name, parameter.kind.name
+    if not is_found(parameter):
+        yield f'TRY(check_pointer({name}, "{name}"));'
+        return
+    finder = f"{kind}_find_{sort}" if sort else f"{kind}_find"
+    yield f"{'const ' * (finder == 'info_find')}struct {kind} *{name};"
+    if parameter.direction == "inout":
+        yield f'TRY(check_pointer({name}_handle, "{name}"));'
+    yield f'TRY({finder}({"*" * (parameter.direction == "inout")}{name}_handle, "{name}", &{name}));'
+
+
+def is_found(parameter: Parameter) -> bool:
+    return parameter.kind.name in HAS_OBJECT and parameter.direction != "out" and not parameter.length
+
+
+def store(output: Parameter, value: str) -> str:
+    if output.kind.c_type == output.kind.large_c_type:
+        return f"*{output.name} = {value};"
+    return f"TRY(result_set(RESULT({output.name}), {value}));"
+
+
+def checker(function: Function) -> str:
+    """A function that checks the marked arguments, in their order, and then does what the entry says."""
+    parameters, checks = function.signature.parameters, function.checks
+    renamed = tuple(replace(parameter, name=parameter.name + "_handle")
+                    if parameter.name in checks and is_found(parameter) else parameter for parameter in parameters)
+    lines = [line for parameter in parameters if parameter.name in checks
+             for line in check(parameter, checks[parameter.name])]
+    lines += map(store, (parameter for parameter in parameters if parameter.direction == "out"), function.results)
+    heading = prototype(replace(function.signature, parameters=renamed), "static inline ", "checked_")
+    return heading + "\n{\n" + "".join(f"    {line}\n" for line in lines) + f"    return {function.body};\n}}\n\n"
+
+
 def entry_point(function: Function) -> str:
-    call = EDGE_CALLS[function.edge].format(errors=function.errors, body=function.body)
+    names = ", ".join(parameter.name for parameter in function.signature.parameters)
+    body = f"checked_{function.signature.name}({names})" if function.checks else function.body
+    call = EDGE_CALLS[function.edge].format(errors=function.errors, body=body)
     statement = f"    return {call};"
-    return (f"TWIN({function.signature.name});\n{prototype(function.signature, prefix='P')}\n"
+    return (f"{checker(function) if function.checks else ''}"
+            f"TWIN({function.signature.name});\n{prototype(function.signature, prefix='P')}\n"
             f"{{\n{wrap(statement) if '(' in call else statement}\n}}\n")
 
 
@@ -99,3 +139,15 @@ def entry_points(table: Table) -> dict[str, str]:
     for function in table.functions.values():
         definitions.setdefault(function.file, []).append(entry_point(function))
     return {file: ENTRY_POINTS.format(file=file, definitions="\n".join(texts)) for file, texts in definitions.items()}
+
+
+def rows(table: Table) -> dict[str, str]:
+    """Initialisers for the library's tables, by the name of their file."""
+    constants = table.constants.values()
+    return {
+        "core/error_classes.inc": "".join(f'{{{constant.name}, "{constant.name}", "{constant.meaning}"}},\n'
+                                          for constant in constants if constant.meaning),
+        "datatype/by_handle.inc": "".join(f"[{constant.value} - FIRST_PREDEFINED_DATATYPE] = &type_{constant.name},\n"
+                                          for constant in constants if constant.kind.name == "datatype"
+                                          and constant.value.startswith("0x") and not constant.name.endswith("_NULL")),
+    }

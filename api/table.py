@@ -4,12 +4,13 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from string import Template
 from typing import Iterator
 
 # What may stand in a length besides parameters, constants and numbers.
 LENGTH_WORDS = {"of", "at", "size", "peers", "indegree", "outdegree", "ndims", "sum", "last", "own"}
-PROPERTIES = {"body", "large", "collective", "missing", "edge", "errors", "returns", "header", "abi", "fortran",
-              "adapter"}
+PROPERTIES = {"body", "large", "gives", "checks", "collective", "missing", "edge", "errors", "returns", "header", "abi",
+              "fortran", "adapter", "each"}
 EDGES = ("running", "any-time", "tool", "none")
 FORTRAN_CHOICES = ("yes", "old", "no")
 HAS_ERROR_HANDLER = ("comm", "win", "session", "file")
@@ -17,6 +18,7 @@ PARAMETER = re.compile(
     r"(?:(?P<direction>out|inout|ref) )?(?P<kind>\w+)(?: (?P<name>\w+))?(?:\[(?P<length>[^]]+)\])?"
     r"(?P<at_root> at root)?(?P<if_large> if large)?"
 )
+MARK = re.compile(r"@(\w+)(?::(\w+))?")
 
 
 class TableError(Exception):
@@ -37,6 +39,7 @@ class Constant:
     is_array: bool
     value: str
     chapter: str
+    meaning: str
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,8 @@ class Function:
     edge: str
     errors: str
     body: str
+    checks: dict[str, str]  # the parameters to check before the body, each with what its object must be
+    results: tuple[str, ...]  # what the entry gives, if it has no body
     missing: str
     fortran: str
     adapter: str
@@ -156,15 +161,27 @@ def forms(table: Table, blocking: Signature) -> Iterator[tuple[Signature, str]]:
 
 def bodies(table: Table, signature: Signature, properties: dict[str, str]) -> Iterator[tuple[Signature, str]]:
     """Each C function that an entry stands for, with its body."""
-    if len(properties.keys() & {"body", "collective", "missing"}) != 1:
-        raise TableError(f"{signature.name} needs exactly one of body, collective and missing")
+    if len(properties.keys() & {"body", "gives", "collective", "missing"}) != 1:
+        raise TableError(f"{signature.name} needs exactly one of body, gives, collective and missing")
     if "collective" in properties:
         for form, macro in forms(table, signature):
             yield from ((twin, f"{macro}, {properties['collective']})") for twin in form.twins())
         return
-    body = properties.get("body") or f'refuse("{properties["missing"]}")'
+    body = f'refuse("{properties["missing"]}")' if "missing" in properties else properties.get("body", "MPI_SUCCESS")
     for twin in signature.twins():
         yield twin, properties.get("large", body) if twin.is_large else body
+
+
+def read_checks(signature: Signature, text: str, results: tuple[str, ...]) -> dict[str, str]:
+    checks: dict[str, str] = {}
+    for name, sort in MARK.findall(text):
+        if name not in (parameter.name for parameter in signature.parameters):
+            raise TableError(f"@{name} is no parameter")
+        checks[name] = sort or checks.get(name, "")
+    outputs = [parameter.name for parameter in signature.parameters if results and parameter.direction == "out"]
+    if len(outputs) != len(results):
+        raise TableError(f"{signature.name} gives {len(results)} values, but has {len(outputs)} outputs")
+    return {**checks, **dict.fromkeys(outputs, "")}
 
 
 def add_function(table: Table, text: str, properties: dict[str, str]) -> None:
@@ -180,13 +197,24 @@ def add_function(table: Table, text: str, properties: dict[str, str]) -> None:
     handles = (parameter.name for parameter in signature.parameters
                if parameter.kind.name in HAS_ERROR_HANDLER and parameter.direction == "in")
     errors = properties.get("errors", next(handles, "NULL"))
+    gives = properties.get("gives", "")
+    results = tuple(MARK.sub(r"\1", value) for value in gives.split("; ") if value)
     for twin, body in bodies(table, signature, properties):
+        checks = read_checks(twin, f"{properties.get('checks', '')} {gives} {body}", results)
         if twin.name in table.functions:
             raise TableError(f"{twin.name} is in the table twice")
         table.functions[twin.name] = Function(
             twin, properties.get("chapter", ""), properties["file"], properties.get("header", "mpi.h"),
-            properties.get("abi") != "no", edge, errors, body, properties.get("missing", ""), fortran,
-            properties.get("adapter", ""))
+            properties.get("abi") != "no", edge, errors, MARK.sub(r"\1", body), checks, results,
+            properties.get("missing", ""), fortran, properties.get("adapter", ""))
+
+
+def add_functions(table: Table, text: str, properties: dict[str, str]) -> None:
+    for kind in properties.get("each", "").split() or [""]:
+        words = {"kind": kind, "Kind": kind.replace("datatype", "type").title(),
+                 "KIND": kind.replace("win", "window").upper()}
+        add_function(table, Template(text).safe_substitute(words),
+                     {key: Template(value).safe_substitute(words) for key, value in properties.items()})
 
 
 def add_callback(table: Table, text: str, properties: dict[str, str]) -> None:
@@ -205,17 +233,17 @@ def add_kind(table: Table, text: str, _: dict[str, str]) -> None:
 
 
 def add_constant(table: Table, text: str, properties: dict[str, str]) -> None:
-    match = re.fullmatch(r"(\w+) +(\w+)(\[\])? +(\S+)", text)
+    match = re.fullmatch(r'(\w+) +(\w+)(\[\])? +(\S+)(?: +"([^"]*)")?', text)
     if not match or match[1] in table.constants:
         raise TableError("expected a new name, a kind and a value")
     table.constants[match[1]] = Constant(match[1], table.kind(match[2]), bool(match[3]), match[4],
-                                         properties.get("chapter", ""))
+                                         properties.get("chapter", ""), match[5] or "")
 
 
 def read_table(folder: Path) -> Table:
     table = Table()
     for name, add in (("kinds", add_kind), ("callbacks", add_callback), ("constants", add_constant),
-                      ("functions", add_function)):
+                      ("functions", add_functions)):
         of_chapter: dict[str, str] = {}
         of_file: dict[str, str] = {}
         for entry in read_entries(folder / f"{name}.txt"):

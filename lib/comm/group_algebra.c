@@ -4,32 +4,8 @@
 
 #include <stdlib.h>
 
-static int get_size(MPI_Group handle, int *size)
+static int free_handle(struct group *group, MPI_Group *handle)
 {
-    struct group *group;
-
-    TRY(group_find(handle, "group", &group));
-    TRY(check_pointer(size, "size"));
-    *size = group->size;
-    return MPI_SUCCESS;
-}
-
-static int get_rank(MPI_Group handle, int *rank)
-{
-    struct group *group;
-
-    TRY(group_find(handle, "group", &group));
-    TRY(check_pointer(rank, "rank"));
-    *rank = group->rank;
-    return MPI_SUCCESS;
-}
-
-static int free_handle(MPI_Group *handle)
-{
-    struct group *group;
-
-    TRY(check_pointer(handle, "group"));
-    TRY(group_find(*handle, "group", &group));
     if (*handle != MPI_GROUP_EMPTY) {
         group->object.handles--;
         group_release(group);
@@ -38,27 +14,8 @@ static int free_handle(MPI_Group *handle)
     return MPI_SUCCESS;
 }
 
-static int find_pair(MPI_Group group1, MPI_Group group2, struct group **first, struct group **second)
+static int translate(const struct group *from, int n, const int ranks1[], struct group *to, int ranks2[])
 {
-    TRY(group_find(group1, "group1", first));
-    return group_find(group2, "group2", second);
-}
-
-static int compare(MPI_Group group1, MPI_Group group2, int *result)
-{
-    struct group *first, *second;
-
-    TRY(find_pair(group1, group2, &first, &second));
-    TRY(check_pointer(result, "result"));
-    *result = group_compare(first, second);
-    return MPI_SUCCESS;
-}
-
-static int translate(MPI_Group group1, int n, const int ranks1[], MPI_Group group2, int ranks2[])
-{
-    struct group *from, *to;
-
-    TRY(find_pair(group1, group2, &from, &to));
     TRY(check_array(n, "n", ranks1, "ranks1"));
     TRY(check_array(n, "n", ranks2, "ranks2"));
     for (int i = 0; i < n; i++)
@@ -79,12 +36,8 @@ static void append_filtered(struct group *result, const struct group *source, st
             group_append(result, group_peer(source, rank));
 }
 
-static int combine(MPI_Group group1, MPI_Group group2, enum operation operation, MPI_Group *newgroup)
+static int combine(struct group *first, struct group *second, enum operation operation, MPI_Group *newgroup)
 {
-    struct group *first, *second;
-
-    TRY(find_pair(group1, group2, &first, &second));
-    TRY(check_pointer(newgroup, "newgroup"));
     if (first->size > 0 && second->size > 0 && first->session != second->session)
         return ERROR(MPI_ERR_GROUP, "group1 and group2 derive from different sessions, or only one from a session");
 
@@ -172,13 +125,10 @@ static int give_selection(const struct selection *selection, enum sense sense, M
     return MPI_SUCCESS;
 }
 
-static int subset(MPI_Group handle, int n, const void *list, entry_reader *read, enum sense sense, MPI_Group *newgroup)
+static int subset(const struct group *group, int n, const void *list, entry_reader *read, enum sense sense,
+                  MPI_Group *newgroup)
 {
-    struct group *group;
-
-    TRY(group_find(handle, "group", &group));
     TRY(check_array(n, "n", list, read == read_rank ? "ranks" : "ranges"));
-    TRY(check_pointer(newgroup, "newgroup"));
     if (n > group->size)
         return ERROR(MPI_ERR_ARG, "n is %d, but the group has %d ranks", n, group->size);
 

@@ -28,16 +28,6 @@ int comm_take_hints(struct comm *comm, const struct info *info)
     return MPI_SUCCESS;
 }
 
-static int set_info(MPI_Comm handle, MPI_Info info_handle)
-{
-    const struct info *info;
-    struct comm *comm;
-
-    TRY(comm_find(handle, "comm", &comm));
-    TRY(info_find(info_handle, "info", &info));
-    return comm_take_hints(comm, info);
-}
-
 static int list_hints(const struct comm *comm, struct info **list)
 {
     for (size_t i = 0; i < COUNT_OF(assertions); i++)
@@ -46,14 +36,11 @@ static int list_hints(const struct comm *comm, struct info **list)
     return info_merge(list, comm->hints, NULL);
 }
 
-static int get_info(MPI_Comm handle, MPI_Info *info_used)
+static int get_info(const struct comm *comm, MPI_Info *info_used)
 {
     struct info *list = NULL;
-    struct comm *comm;
-
-    TRY(comm_find(handle, "comm", &comm));
-    TRY(check_pointer(info_used, "info_used"));
     int error = list_hints(comm, &list);
+
     return info_give(list, error, info_used);
 }
 

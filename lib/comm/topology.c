@@ -35,17 +35,17 @@ static const char *describe_kind(int kind)
     return kind == MPI_CART ? "Cartesian" : kind == MPI_GRAPH ? "graph" : "distributed graph";
 }
 
-int topology_find(MPI_Comm handle, int kind, struct comm **comm)
+int topology_find(int kind, MPI_Comm handle, const char *argument, struct comm **comm)
 {
-    TRY(comm_find(handle, "comm", comm));
+    TRY(comm_find(handle, argument, comm));
     const struct topology *topology = (*comm)->topology;
 
     if (!topology)
-        return ERROR(MPI_ERR_TOPOLOGY, "comm is %s, which has no %s topology", comm_describe(*comm),
+        return ERROR(MPI_ERR_TOPOLOGY, "%s is %s, which has no %s topology", argument, comm_describe(*comm),
                      describe_kind(kind));
     if (topology->kind != kind)
-        return ERROR(MPI_ERR_TOPOLOGY, "comm is %s, which has a %s topology and not a %s one", comm_describe(*comm),
-                     describe_kind(topology->kind), describe_kind(kind));
+        return ERROR(MPI_ERR_TOPOLOGY, "%s is %s, which has a %s topology and not a %s one", argument,
+                     comm_describe(*comm), describe_kind(topology->kind), describe_kind(kind));
     return MPI_SUCCESS;
 }
 
@@ -55,16 +55,6 @@ int hand_out_ints(const int values[], int count, int capacity, const char *capac
     TRY(check_not_negative(capacity, capacity_argument));
     TRY(check_entries(MIN(count, capacity), array, argument));
     copy_ints(array, values, MIN(count, capacity));
-    return MPI_SUCCESS;
-}
-
-static int get_kind(MPI_Comm handle, int *status)
-{
-    struct comm *comm;
-
-    TRY(comm_find(handle, "comm", &comm));
-    TRY(check_pointer(status, "status"));
-    *status = comm->topology ? comm->topology->kind : MPI_UNDEFINED;
     return MPI_SUCCESS;
 }
 

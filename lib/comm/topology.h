@@ -43,7 +43,10 @@ struct topology *topology_retain(struct topology *topology);
 void topology_release(struct topology *topology);
 
 /* Finds a communicator that has a topology of this kind. */
-int topology_find(MPI_Comm handle, int kind, struct comm **comm);
+int topology_find(int kind, MPI_Comm handle, const char *argument, struct comm **comm);
+#define comm_find_cartesian(...) topology_find(MPI_CART, __VA_ARGS__)
+#define comm_find_graph(...) topology_find(MPI_GRAPH, __VA_ARGS__)
+#define comm_find_distributed(...) topology_find(MPI_DIST_GRAPH, __VA_ARGS__)
 
 /* Either array may be NULL if the count is zero. */
 static inline void copy_ints(int to[], const int from[], int count)

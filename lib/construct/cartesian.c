@@ -86,14 +86,12 @@ static int specify_grid(const struct comm *parent, int ndims, const int dims[], 
     return specify_first_ranks(spec, parent, size);
 }
 
-static int create(MPI_Comm handle, int ndims, const int dims[], const int periods[], MPI_Comm *comm_cart)
+static int create(struct comm *parent, int ndims, const int dims[], const int periods[], MPI_Comm *comm_cart)
 {
     struct comm_spec spec = {.origin = "a communicator from MPI_Cart_create",
                              .knows_group = true,
                              .shared_arguments = "ndims, dims or periods"};
-    struct comm *parent;
 
-    TRY(comm_find_intra(handle, "comm_old", &parent));
     spec.error = clear_output(comm_cart, "comm_cart");
     if (spec.error == MPI_SUCCESS)
         spec.error = specify_grid(parent, ndims, dims, periods, &spec);
@@ -145,38 +143,23 @@ static int specify_subgrid(const struct comm *parent, const int remain_dims[], s
     return MPI_SUCCESS;
 }
 
-static int create_subgrid(MPI_Comm handle, const int remain_dims[], MPI_Comm *newcomm)
+static int create_subgrid(struct comm *parent, const int remain_dims[], MPI_Comm *newcomm)
 {
     struct comm_spec spec = {
         .origin = "a communicator from MPI_Cart_sub", .knows_group = true, .shared_arguments = "remain_dims"};
-    struct comm *parent;
 
-    TRY(topology_find(handle, MPI_CART, &parent));
     spec.error = clear_output(newcomm, "newcomm");
     if (spec.error == MPI_SUCCESS)
         spec.error = specify_subgrid(parent, remain_dims, &spec);
     return construct_for_user(parent, &spec, newcomm);
 }
 
-static int map(MPI_Comm handle, int ndims, const int dims[], const int periods[], int *newrank)
+static int map(const struct comm *comm, int ndims, const int dims[], const int periods[], int *newrank)
 {
-    struct comm *comm;
     int size;
 
-    TRY(comm_find_intra(handle, "comm", &comm));
     TRY(check_grid(comm, ndims, dims, periods, &size));
-    TRY(check_pointer(newrank, "newrank"));
     *newrank = comm->rank < size ? comm->rank : MPI_UNDEFINED;
-    return MPI_SUCCESS;
-}
-
-static int get_dimensions(MPI_Comm handle, int *ndims)
-{
-    struct comm *comm;
-
-    TRY(topology_find(handle, MPI_CART, &comm));
-    TRY(check_pointer(ndims, "ndims"));
-    *ndims = comm->topology->grid.dimensions;
     return MPI_SUCCESS;
 }
 
@@ -192,20 +175,14 @@ static int write_coordinates(const struct topology *topology, int rank, int maxd
     return MPI_SUCCESS;
 }
 
-static int get_coordinates(MPI_Comm handle, int rank, int maxdims, int coords[])
+static int get_coordinates(const struct comm *comm, int rank, int maxdims, int coords[])
 {
-    struct comm *comm;
-
-    TRY(topology_find(handle, MPI_CART, &comm));
     TRY(check_member(comm->group, rank, "rank"));
     return write_coordinates(comm->topology, rank, maxdims, coords);
 }
 
-static int get_grid(MPI_Comm handle, int maxdims, int dims[], int periods[], int coords[])
+static int get_grid(const struct comm *comm, int maxdims, int dims[], int periods[], int coords[])
 {
-    struct comm *comm;
-
-    TRY(topology_find(handle, MPI_CART, &comm));
     const struct topology *topology = comm->topology;
 
     TRY(check_entries(topology->grid.dimensions, dims, "dims"));
@@ -216,16 +193,11 @@ static int get_grid(MPI_Comm handle, int maxdims, int dims[], int periods[], int
     return MPI_SUCCESS;
 }
 
-static int get_rank(MPI_Comm handle, const int coords[], int *result)
+static int get_rank(const struct topology *topology, const int coords[], int *result)
 {
-    struct comm *comm;
     int rank = 0;
 
-    TRY(topology_find(handle, MPI_CART, &comm));
-    const struct topology *topology = comm->topology;
-
     TRY(check_entries(topology->grid.dimensions, coords, "coords"));
-    TRY(check_pointer(result, "rank"));
     for (int i = 0; i < topology->grid.dimensions; i++) {
         int extent = topology->grid.extents[i];
 
@@ -238,19 +210,14 @@ static int get_rank(MPI_Comm handle, const int coords[], int *result)
     return MPI_SUCCESS;
 }
 
-static int shift(MPI_Comm handle, int direction, long long steps, int *rank_source, int *rank_dest)
+static int shift(const struct comm *comm, int direction, long long steps, int *rank_source, int *rank_dest)
 {
-    struct comm *comm;
     int stride = 1;
-
-    TRY(topology_find(handle, MPI_CART, &comm));
     const struct topology *topology = comm->topology;
 
     if (direction < 0 || direction >= topology->grid.dimensions)
         return ERROR(MPI_ERR_ARG, "direction is %d, but the grid has %d dimensions", direction,
                      topology->grid.dimensions);
-    TRY(check_pointer(rank_source, "rank_source"));
-    TRY(check_pointer(rank_dest, "rank_dest"));
     for (int i = direction + 1; i < topology->grid.dimensions; i++)
         stride *= topology->grid.extents[i];
     *rank_source = shifted_rank(topology, comm->rank, direction, stride, -steps);

@@ -85,13 +85,11 @@ static int specify_adjacent(const struct comm *parent, const struct edge_list *i
     return MPI_SUCCESS;
 }
 
-static int create_adjacent(MPI_Comm handle, const struct edge_list *in, const struct edge_list *out, MPI_Info info,
+static int create_adjacent(struct comm *parent, const struct edge_list *in, const struct edge_list *out, MPI_Info info,
                            MPI_Comm *comm_dist_graph)
 {
     struct comm_spec spec = {.origin = "a communicator from MPI_Dist_graph_create_adjacent", .knows_group = true};
-    struct comm *parent;
 
-    TRY(comm_find_intra(handle, "comm_old", &parent));
     specify_output_and_info(&spec, comm_dist_graph, "comm_dist_graph", info);
     if (spec.error == MPI_SUCCESS)
         spec.error = specify_adjacent(parent, in, out, &spec);
@@ -240,13 +238,11 @@ static int distribute(struct comm *comm, const struct given_edges *given)
     return error;
 }
 
-static int create(MPI_Comm handle, struct given_edges *given, MPI_Info info, MPI_Comm *comm_dist_graph)
+static int create(struct comm *parent, struct given_edges *given, MPI_Info info, MPI_Comm *comm_dist_graph)
 {
     struct comm_spec spec = {.origin = "a communicator from MPI_Dist_graph_create"};
     struct construction construction;
-    struct comm *parent;
 
-    TRY(comm_find_intra(handle, "comm_old", &parent));
     specify_output_and_info(&spec, comm_dist_graph, "comm_dist_graph", info);
     if (spec.error == MPI_SUCCESS)
         spec.error = check_given(parent, given);
@@ -262,20 +258,6 @@ static int create(MPI_Comm handle, struct given_edges *given, MPI_Info info, MPI
     return construction_give(&construction, error, comm_dist_graph);
 }
 
-static int count_neighbours(MPI_Comm handle, int *indegree, int *outdegree, int *weighted)
-{
-    struct comm *comm;
-
-    TRY(topology_find(handle, MPI_DIST_GRAPH, &comm));
-    TRY(check_pointer(indegree, "indegree"));
-    TRY(check_pointer(outdegree, "outdegree"));
-    TRY(check_pointer(weighted, "weighted"));
-    *indegree = comm->topology->indegree;
-    *outdegree = comm->topology->outdegree;
-    *weighted = comm->topology->distributed.is_weighted;
-    return MPI_SUCCESS;
-}
-
 static int hand_out_weights(const int *weights, int count, int result[], const char *argument)
 {
     if (!weights || result == MPI_UNWEIGHTED || count == 0)
@@ -287,14 +269,9 @@ static int hand_out_weights(const int *weights, int count, int result[], const c
     return MPI_SUCCESS;
 }
 
-static int get_neighbours(MPI_Comm handle, int maxindegree, int sources[], int *sourceweights, int maxoutdegree,
-                          int destinations[], int *destweights)
+static int get_neighbours(const struct topology *graph, int maxindegree, int sources[], int *sourceweights,
+                          int maxoutdegree, int destinations[], int *destweights)
 {
-    struct comm *comm;
-
-    TRY(topology_find(handle, MPI_DIST_GRAPH, &comm));
-    const struct topology *graph = comm->topology;
-
     TRY(hand_out_ints(graph->sources, graph->indegree, maxindegree, "maxindegree", sources, "sources"));
     TRY(hand_out_ints(graph->destinations, graph->outdegree, maxoutdegree, "maxoutdegree", destinations,
                       "destinations"));

@@ -14,12 +14,10 @@ static struct comm_spec specify_duplicate(const struct comm *parent, const char 
     return spec;
 }
 
-static int duplicate(MPI_Comm handle, MPI_Info info, MPI_Comm *newcomm)
+static int duplicate(struct comm *parent, MPI_Info info, MPI_Comm *newcomm)
 {
-    struct comm *parent, *comm;
-
-    TRY(comm_find(handle, "comm", &parent));
     struct comm_spec spec = specify_duplicate(parent, "a communicator from MPI_Comm_dup", info, newcomm);
+    struct comm *comm;
 
     comm_retain(parent);
     int error = construct(parent, &spec, &comm);
@@ -83,13 +81,12 @@ static int prepare_for_user(struct pending *pending, MPI_Comm *newcomm, MPI_Requ
     return MPI_SUCCESS;
 }
 
-static int start_duplicate(MPI_Comm handle, MPI_Info info, MPI_Comm *newcomm, MPI_Request *request)
+static int start_duplicate(struct comm *parent, MPI_Info info, MPI_Comm *newcomm, MPI_Request *request)
 {
     struct construction construction;
-    struct comm *parent, *none;
-
-    TRY(comm_find(handle, "comm", &parent));
+    struct comm *none;
     struct comm_spec spec = specify_duplicate(parent, "a communicator from MPI_Comm_idup", info, newcomm);
+
     if (request)
         *request = MPI_REQUEST_NULL;
     TRY(construction_begin(&construction, parent, &spec));

@@ -30,12 +30,8 @@ static int settle(struct comm *comm)
     return MPI_SUCCESS;
 }
 
-static int free_handle(MPI_Comm *handle, bool disconnects)
+static int free_handle(struct comm *comm, MPI_Comm *handle, bool disconnects)
 {
-    struct comm *comm;
-
-    TRY(check_pointer(handle, "comm"));
-    TRY(comm_find(*handle, "comm", &comm));
     int error = comm_is_predefined(comm) ? ERROR(MPI_ERR_COMM, "comm is %s, which cannot be freed", comm->origin)
                                          : attribute_delete_all(&comm->object);
     if (error == MPI_SUCCESS && disconnects)

@@ -52,79 +52,48 @@ static int specify_graph(const struct comm *parent, int nnodes, const int indx[]
     return specify_first_ranks(spec, parent, nnodes);
 }
 
-static int create(MPI_Comm handle, int nnodes, const int indx[], const int edges[], MPI_Comm *comm_graph)
+static int create(struct comm *parent, int nnodes, const int indx[], const int edges[], MPI_Comm *comm_graph)
 {
     struct comm_spec spec = {.origin = "a communicator from MPI_Graph_create",
                              .knows_group = true,
                              .shared_arguments = "nnodes, indx or edges"};
-    struct comm *parent;
 
-    TRY(comm_find_intra(handle, "comm_old", &parent));
     spec.error = clear_output(comm_graph, "comm_graph");
     if (spec.error == MPI_SUCCESS)
         spec.error = specify_graph(parent, nnodes, indx, edges, &spec);
     return construct_for_user(parent, &spec, comm_graph);
 }
 
-static int map(MPI_Comm handle, int nnodes, const int indx[], const int edges[], int *newrank)
+static int map(const struct comm *comm, int nnodes, const int indx[], const int edges[], int *newrank)
 {
-    struct comm *comm;
     int edge_count;
 
-    TRY(comm_find_intra(handle, "comm", &comm));
     TRY(check_graph(comm, nnodes, indx, edges, &edge_count));
-    TRY(check_pointer(newrank, "newrank"));
     *newrank = comm->rank < nnodes ? comm->rank : MPI_UNDEFINED;
     return MPI_SUCCESS;
 }
 
-static int get_counts(MPI_Comm handle, int *nnodes, int *nedges)
+static int get_graph(const struct comm *comm, int maxindex, int maxedges, int indx[], int edges[])
 {
-    struct comm *comm;
-
-    TRY(topology_find(handle, MPI_GRAPH, &comm));
-    TRY(check_pointer(nnodes, "nnodes"));
-    TRY(check_pointer(nedges, "nedges"));
-    *nnodes = comm->size;
-    *nedges = comm->topology->graph.starts[comm->size];
-    return MPI_SUCCESS;
-}
-
-static int get_graph(MPI_Comm handle, int maxindex, int maxedges, int indx[], int edges[])
-{
-    struct comm *comm;
-
-    TRY(topology_find(handle, MPI_GRAPH, &comm));
     const int *starts = comm->topology->graph.starts;
 
     TRY(hand_out_ints(starts + 1, comm->size, maxindex, "maxindex", indx, "indx"));
     return hand_out_ints(comm->topology->graph.edges, starts[comm->size], maxedges, "maxedges", edges, "edges");
 }
 
-static int find_node(MPI_Comm handle, int rank, const int **neighbours, int *count)
+static int count_neighbours(const struct comm *comm, int rank, int *count)
 {
-    struct comm *comm;
-
-    TRY(topology_find(handle, MPI_GRAPH, &comm));
     TRY(check_member(comm->group, rank, "rank"));
-    *neighbours = neighbours_of(comm->topology, rank, count);
+    neighbours_of(comm->topology, rank, count);
     return MPI_SUCCESS;
 }
 
-static int count_neighbours(MPI_Comm handle, int rank, int *count)
+static int get_neighbours(const struct comm *comm, int rank, int capacity, int result[])
 {
-    const int *neighbours;
-
-    TRY(check_pointer(count, "nneighbors"));
-    return find_node(handle, rank, &neighbours, count);
-}
-
-static int get_neighbours(MPI_Comm handle, int rank, int capacity, int result[])
-{
-    const int *neighbours;
     int count;
 
-    TRY(find_node(handle, rank, &neighbours, &count));
+    TRY(check_member(comm->group, rank, "rank"));
+    const int *neighbours = neighbours_of(comm->topology, rank, &count);
     return hand_out_ints(neighbours, count, capacity, "maxneighbors", result, "neighbors");
 }
 

@@ -174,14 +174,12 @@ static int bridge_over_comm(const struct comm *local, MPI_Comm peer_comm, int re
     return MPI_SUCCESS;
 }
 
-static int create(MPI_Comm local_comm, int local_leader, MPI_Comm peer_comm, int remote_leader, int tag,
+static int create(struct comm *local, int local_leader, MPI_Comm peer_comm, int remote_leader, int tag,
                   MPI_Comm *newintercomm)
 {
     struct comm_spec spec = {.origin = "an intercommunicator from MPI_Intercomm_create"};
     struct bridge bridge = {.leader = local_leader};
-    struct comm *local;
 
-    TRY(comm_find_intra(local_comm, "local_comm", &local));
     spec.error = clear_output(newintercomm, "newintercomm");
     int error = bridge_over_comm(local, peer_comm, remote_leader, tag, &bridge);
     if (spec.error == MPI_SUCCESS)
@@ -282,7 +280,7 @@ static int adopt_both_groups(const struct construction *construction)
     return MPI_SUCCESS;
 }
 
-static int merge(MPI_Comm handle, bool high, MPI_Comm *newintracomm)
+static int merge(struct comm *parent, bool high, MPI_Comm *newintracomm)
 {
     struct comm_spec spec = {
         .origin = "a communicator from MPI_Intercomm_merge",
@@ -291,9 +289,7 @@ static int merge(MPI_Comm handle, bool high, MPI_Comm *newintracomm)
         .fingerprint = 1 + high,
     };
     struct construction construction;
-    struct comm *parent;
 
-    TRY(comm_find_inter(handle, "intercomm", &parent));
     spec.error = clear_output(newintracomm, "newintracomm");
     TRY(construction_begin(&construction, parent, &spec));
     int error = construction_exchange(&construction);

@@ -3,12 +3,10 @@
 #include "lib/construct/meeting.h"
 #include "lib/core/call.h"
 
-static int split(MPI_Comm handle, int color, int key, MPI_Comm *newcomm)
+static int split(struct comm *parent, int color, int key, MPI_Comm *newcomm)
 {
     struct comm_spec spec = {.origin = "a communicator from MPI_Comm_split", .color = color, .key = key};
-    struct comm *parent;
 
-    TRY(comm_find(handle, "comm", &parent));
     spec.error = clear_output(newcomm, "newcomm");
     if (spec.error == MPI_SUCCESS && color < 0 && color != MPI_UNDEFINED)
         spec.error = ERROR(MPI_ERR_ARG, "color is %d, but must be MPI_UNDEFINED or not negative", color);
@@ -36,13 +34,12 @@ static int specify_subgroup(const struct comm *parent, MPI_Group handle, struct 
     return MPI_SUCCESS;
 }
 
-static int create(MPI_Comm handle, MPI_Group group_handle, MPI_Comm *newcomm)
+static int create(struct comm *parent, MPI_Group group_handle, MPI_Comm *newcomm)
 {
     struct comm_spec spec = {.origin = "a communicator from MPI_Comm_create", .color = MPI_UNDEFINED};
-    struct comm *parent, *comm;
+    struct comm *comm;
     struct group *group = NULL;
 
-    TRY(comm_find(handle, "comm", &parent));
     spec.error = clear_output(newcomm, "newcomm");
     if (spec.error == MPI_SUCCESS)
         spec.error = specify_subgroup(parent, group_handle, &spec, &group);
@@ -75,13 +72,11 @@ static int construct_in_group(struct group *group, uint64_t digest, struct errha
     return error;
 }
 
-static int create_group(MPI_Comm handle, MPI_Group group_handle, int tag, MPI_Comm *newcomm)
+static int create_group(struct comm *parent, MPI_Group group_handle, int tag, MPI_Comm *newcomm)
 {
     struct comm_spec spec = {.origin = "a communicator from MPI_Comm_create_group", .knows_group = true};
-    struct comm *parent;
     struct group *group;
 
-    TRY(comm_find_intra(handle, "comm", &parent));
     spec.error = clear_output(newcomm, "newcomm");
     TRY(find_subgroup(parent, group_handle, &group));
     TRY(check_tag_of_constructor(tag));

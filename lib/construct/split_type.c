@@ -175,7 +175,7 @@ static int split_unguided(struct comm *parent, const struct comm_spec *spec, MPI
     return error;
 }
 
-static int split(MPI_Comm handle, int split_type, int key, MPI_Info info, MPI_Comm *newcomm)
+static int split(struct comm *parent, int split_type, int key, MPI_Info info, MPI_Comm *newcomm)
 {
     struct comm_spec spec = {
         .origin = "a communicator from MPI_Comm_split_type",
@@ -183,9 +183,7 @@ static int split(MPI_Comm handle, int split_type, int key, MPI_Info info, MPI_Co
         .key = key,
         .shared_arguments = "split_type",
     };
-    struct comm *parent;
 
-    TRY(comm_find(handle, "comm", &parent));
     specify_output_and_info(&spec, newcomm, "newcomm", info);
     if (spec.error == MPI_SUCCESS)
         spec.error = specify_split(parent, split_type, &spec);

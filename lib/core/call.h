@@ -1,8 +1,8 @@
 /* The edge of the API. Each entry point is generated from api/functions.txt, as one line that calls its body:
  *
- *     int PMPI_Comm_size(MPI_Comm comm, int *size)
+ *     int PMPI_Comm_delete_attr(MPI_Comm comm, int comm_keyval)
  *     {
- *         return CALL(comm, get_size(comm, size));
+ *         return CALL(comm, attribute_delete(OBJECT_COMM, comm, comm_keyval));
  *     }
  *
  * The file that has the bodies includes their entry points at its end, so the compiler can make one function of both.

@@ -103,7 +103,6 @@ static int create_environment(int argc, char *const *argv, MPI_Info *handle)
 
     if (argc < 0)
         return ERROR(MPI_ERR_ARG, "argc is %d", argc);
-    TRY(check_pointer(handle, "info"));
 
     int error = environment_describe(&info, argc, argv);
     return info_give(info, error, handle);

@@ -4,7 +4,6 @@
 
 #include "lib/core/call.h"
 #include "lib/core/error_class.h"
-#include "lib/core/result.h"
 #include "lib/core/runtime.h"
 #include "lib/pmi/launcher.h"
 #include "support/message.h"
@@ -156,25 +155,19 @@ void error_abort(int code)
                   runtime.world == WORLD_FINALIZED);
 }
 
-static int check_code(int code)
+static int get_class(int code, int *errorclass)
 {
     struct explanation explanation;
 
-    return explain(code, &explanation) ? MPI_SUCCESS
-                                       : ERROR(MPI_ERR_ARG, "errorcode is %d, which is not an error code", code);
-}
-
-static int get_class(int code, int *errorclass)
-{
-    TRY(check_code(code));
-    return result_set(RESULT(errorclass), error_class_of(code));
+    if (!explain(code, &explanation))
+        return ERROR(MPI_ERR_ARG, "errorcode is %d, which is not an error code", code);
+    *errorclass = explanation.error_class;
+    return MPI_SUCCESS;
 }
 
 /* It describes any number, because its caller is already handling a failure, which a second one would hide. */
 static int get_string(int code, char *string, int *length)
 {
-    TRY(check_pointer(string, "string"));
-    TRY(check_pointer(length, "resultlen"));
     error_describe(code, string);
     *length = (int)strlen(string);
     return MPI_SUCCESS;

@@ -6,93 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define CLASS(name, meaning)                                                                                           \
-    {                                                                                                                  \
-        name, #name, meaning                                                                                           \
-    }
-
 static const struct standard_class standard_classes[] = {
-    CLASS(MPI_SUCCESS, "no error"),
-    CLASS(MPI_ERR_BUFFER, "invalid buffer"),
-    CLASS(MPI_ERR_COUNT, "invalid count"),
-    CLASS(MPI_ERR_TYPE, "invalid datatype"),
-    CLASS(MPI_ERR_TAG, "invalid tag"),
-    CLASS(MPI_ERR_COMM, "invalid communicator"),
-    CLASS(MPI_ERR_RANK, "invalid rank"),
-    CLASS(MPI_ERR_REQUEST, "invalid request"),
-    CLASS(MPI_ERR_ROOT, "invalid root"),
-    CLASS(MPI_ERR_GROUP, "invalid group"),
-    CLASS(MPI_ERR_OP, "invalid operation"),
-    CLASS(MPI_ERR_TOPOLOGY, "invalid topology"),
-    CLASS(MPI_ERR_DIMS, "invalid dimensions"),
-    CLASS(MPI_ERR_ARG, "invalid argument"),
-    CLASS(MPI_ERR_UNKNOWN, "unknown error"),
-    CLASS(MPI_ERR_TRUNCATE, "message longer than the receive buffer"),
-    CLASS(MPI_ERR_OTHER, "error of no other class"),
-    CLASS(MPI_ERR_INTERN, "internal error"),
-    CLASS(MPI_ERR_PENDING, "request neither failed nor completed"),
-    CLASS(MPI_ERR_IN_STATUS, "a request failed; its status has the error code"),
-    CLASS(MPI_ERR_ACCESS, "permission denied"),
-    CLASS(MPI_ERR_AMODE, "invalid file access mode"),
-    CLASS(MPI_ERR_ASSERT, "invalid assertion"),
-    CLASS(MPI_ERR_BAD_FILE, "invalid file name"),
-    CLASS(MPI_ERR_BASE, "invalid base address"),
-    CLASS(MPI_ERR_CONVERSION, "a data conversion function failed"),
-    CLASS(MPI_ERR_DISP, "invalid displacement"),
-    CLASS(MPI_ERR_DUP_DATAREP, "data representation already registered"),
-    CLASS(MPI_ERR_FILE_EXISTS, "file exists"),
-    CLASS(MPI_ERR_FILE_IN_USE, "file in use"),
-    CLASS(MPI_ERR_FILE, "invalid file handle"),
-    CLASS(MPI_ERR_INFO_KEY, "invalid info key"),
-    CLASS(MPI_ERR_INFO_NOKEY, "info key not set"),
-    CLASS(MPI_ERR_INFO_VALUE, "invalid info value"),
-    CLASS(MPI_ERR_INFO, "invalid info object"),
-    CLASS(MPI_ERR_IO, "input or output failed"),
-    CLASS(MPI_ERR_KEYVAL, "invalid attribute key"),
-    CLASS(MPI_ERR_LOCKTYPE, "invalid lock type"),
-    CLASS(MPI_ERR_NAME, "service name not published"),
-    CLASS(MPI_ERR_NO_MEM, "out of memory"),
-    CLASS(MPI_ERR_NOT_SAME, "arguments differ between the processes"),
-    CLASS(MPI_ERR_NO_SPACE, "no space left"),
-    CLASS(MPI_ERR_NO_SUCH_FILE, "no such file"),
-    CLASS(MPI_ERR_PORT, "invalid port name"),
-    CLASS(MPI_ERR_QUOTA, "quota exceeded"),
-    CLASS(MPI_ERR_READ_ONLY, "read-only file"),
-    CLASS(MPI_ERR_RMA_ATTACH, "memory cannot be attached to the window"),
-    CLASS(MPI_ERR_RMA_CONFLICT, "conflicting accesses to a window"),
-    CLASS(MPI_ERR_RMA_RANGE, "access outside the window"),
-    CLASS(MPI_ERR_RMA_SHARED, "memory cannot be shared"),
-    CLASS(MPI_ERR_RMA_SYNC, "wrong synchronisation of a window"),
-    CLASS(MPI_ERR_SERVICE, "invalid service name"),
-    CLASS(MPI_ERR_SIZE, "invalid size"),
-    CLASS(MPI_ERR_SPAWN, "processes could not be started"),
-    CLASS(MPI_ERR_UNSUPPORTED_DATAREP, "unsupported data representation"),
-    CLASS(MPI_ERR_UNSUPPORTED_OPERATION, "unsupported operation"),
-    CLASS(MPI_ERR_WIN, "invalid window"),
-    CLASS(MPI_ERR_RMA_FLAVOR, "wrong flavour of window"),
-    CLASS(MPI_ERR_PROC_ABORTED, "a peer process has aborted"),
-    CLASS(MPI_ERR_VALUE_TOO_LARGE, "value too large to store"),
-    CLASS(MPI_ERR_SESSION, "invalid session"),
-    CLASS(MPI_ERR_ERRHANDLER, "invalid error handler"),
-    CLASS(MPI_ERR_ABI, "mismatch with the standard ABI"),
-    CLASS(MPI_T_ERR_CANNOT_INIT, "the tool interface cannot be initialised"),
-    CLASS(MPI_T_ERR_NOT_ACCESSIBLE, "not accessible now"),
-    CLASS(MPI_T_ERR_NOT_INITIALIZED, "the tool interface is not initialised"),
-    CLASS(MPI_T_ERR_NOT_SUPPORTED, "not supported"),
-    CLASS(MPI_T_ERR_MEMORY, "out of memory"),
-    CLASS(MPI_T_ERR_INVALID, "invalid argument"),
-    CLASS(MPI_T_ERR_INVALID_INDEX, "invalid index"),
-    CLASS(MPI_T_ERR_INVALID_ITEM, "invalid item"),
-    CLASS(MPI_T_ERR_INVALID_SESSION, "invalid performance session"),
-    CLASS(MPI_T_ERR_INVALID_HANDLE, "invalid handle"),
-    CLASS(MPI_T_ERR_INVALID_NAME, "no variable or category has this name"),
-    CLASS(MPI_T_ERR_OUT_OF_HANDLES, "no more handles"),
-    CLASS(MPI_T_ERR_OUT_OF_SESSIONS, "no more performance sessions"),
-    CLASS(MPI_T_ERR_CVAR_SET_NOT_NOW, "the variable cannot be set now"),
-    CLASS(MPI_T_ERR_CVAR_SET_NEVER, "the variable can no longer be set"),
-    CLASS(MPI_T_ERR_PVAR_NO_WRITE, "the variable cannot be written or reset"),
-    CLASS(MPI_T_ERR_PVAR_NO_STARTSTOP, "the variable cannot be started or stopped"),
-    CLASS(MPI_T_ERR_PVAR_NO_ATOMIC, "the variable cannot be read and reset at once"),
+#include "api/core/error_classes.inc"
 };
 
 enum { FIRST_ADDED = MPI_ERR_LASTCODE + 1 };
@@ -225,19 +140,12 @@ static void count_codes(int error_class, int change)
         entry->codes += change;
 }
 
-static int add_class(int *error_class)
-{
-    TRY(check_pointer(error_class, "errorclass"));
-    return take_value(error_class);
-}
-
 static int add_code(int error_class, int *code)
 {
     const struct added_code *entry = lookup_added(error_class);
 
     if (entry ? entry->error_class != error_class : error_class == MPI_SUCCESS || !standard_class(error_class))
         return ERROR(MPI_ERR_ARG, "errorclass is %d, which is not an error class", error_class);
-    TRY(check_pointer(code, "errorcode"));
     TRY(take_value(code));
     added[*code - FIRST_ADDED].error_class = error_class;
     count_codes(error_class, 1);
@@ -249,7 +157,6 @@ static int add_string(int code, const char *string)
     struct added_code *entry;
 
     TRY(find_added(code, "errorcode", &entry));
-    TRY(check_pointer(string, "string"));
     if (strlen(string) >= MPI_MAX_ERROR_STRING)
         return ERROR(MPI_ERR_ARG, "string has %zu characters, and the limit is %d", strlen(string),
                      MPI_MAX_ERROR_STRING - 1);

@@ -2,7 +2,6 @@
 
 #include "lib/core/call.h"
 #include "lib/core/environment.h"
-#include "lib/core/result.h"
 #include "lib/core/text.h"
 #include "support/ordered_map.h"
 
@@ -87,6 +86,14 @@ int info_give(struct info *info, int error, MPI_Info *handle)
     return error;
 }
 
+int info_give_description(int (*describe)(struct info **info), MPI_Info *handle)
+{
+    struct info *info = NULL;
+    int error = describe(&info);
+
+    return info_give(info, error, handle);
+}
+
 int info_hand_out(const struct info *source, MPI_Info *handle)
 {
     struct info *copy = NULL;
@@ -95,7 +102,7 @@ int info_hand_out(const struct info *source, MPI_Info *handle)
     return info_give(copy, error, handle);
 }
 
-static int find_object(MPI_Info handle, const char *argument, struct info **info)
+static int info_find_object(MPI_Info handle, const char *argument, struct info **info)
 {
     if (handle == MPI_INFO_ENV) {
         int error = environment ? MPI_SUCCESS : environment_describe(&environment, 0, NULL);
@@ -116,14 +123,13 @@ int info_find(MPI_Info handle, const char *argument, const struct info **info)
     struct info *found = NULL;
 
     if (handle != MPI_INFO_NULL)
-        TRY(find_object(handle, argument, &found));
+        TRY(info_find_object(handle, argument, &found));
     *info = found;
     return MPI_SUCCESS;
 }
 
-static int find_with_key(MPI_Info handle, const char *key, struct info **info)
+static int check_key(const char *key)
 {
-    TRY(find_object(handle, "info", info));
     if (!key || !*key)
         return ERROR(MPI_ERR_INFO_KEY, "key is %s", key ? "empty" : "NULL");
     if (strlen(key) >= MPI_MAX_INFO_KEY)
@@ -132,40 +138,19 @@ static int find_with_key(MPI_Info handle, const char *key, struct info **info)
     return MPI_SUCCESS;
 }
 
-static int create(MPI_Info *handle)
+static int free_handle(struct info *info, MPI_Info *handle)
 {
-    TRY(check_pointer(handle, "info"));
-    return info_hand_out(NULL, handle);
-}
-
-static int duplicate(MPI_Info handle, MPI_Info *new_handle)
-{
-    struct info *info;
-
-    TRY(find_object(handle, "info", &info));
-    TRY(check_pointer(new_handle, "newinfo"));
-    return info_hand_out(info, new_handle);
-}
-
-static int free_handle(MPI_Info *handle)
-{
-    struct info *info;
-
-    TRY(check_pointer(handle, "info"));
     if (*handle == MPI_INFO_ENV)
         return ERROR(MPI_ERR_INFO, "info is MPI_INFO_ENV, which cannot be freed");
-    TRY(find_object(*handle, "info", &info));
     object_unregister(&info->object);
     info_destroy(info);
     *handle = MPI_INFO_NULL;
     return MPI_SUCCESS;
 }
 
-static int set_key(MPI_Info handle, const char *key, const char *value)
+static int set_key(struct info *info, const char *key, const char *value)
 {
-    struct info *info;
-
-    TRY(find_with_key(handle, key, &info));
+    TRY(check_key(key));
     if (!value)
         return ERROR(MPI_ERR_INFO_VALUE, "value is NULL");
     if (strlen(value) > MPI_MAX_INFO_VAL)
@@ -174,79 +159,60 @@ static int set_key(MPI_Info handle, const char *key, const char *value)
     return info_set(&info, key, value);
 }
 
-static int delete_key(MPI_Info handle, const char *key)
+static int delete_key(struct info *info, const char *key)
 {
-    struct info *info;
-
-    TRY(find_with_key(handle, key, &info));
+    TRY(check_key(key));
     if (!ordered_map_delete(&info->pairs, key))
         return ERROR(MPI_ERR_INFO_NOKEY, "key is \"%s\", which is not set", key);
     return MPI_SUCCESS;
 }
 
 /* What the three ways to read a key share. `*text` is NULL if it is not set. */
-static int read_key(MPI_Info handle, const char *key, int *flag, const char **text)
+static int read_key(const struct info *info, const char *key, int *flag, const char **text)
 {
-    struct info *info;
-
-    TRY(find_with_key(handle, key, &info));
-    TRY(check_pointer(flag, "flag"));
+    TRY(check_key(key));
     *text = info_get(info, key);
     *flag = *text != NULL;
     return MPI_SUCCESS;
 }
 
-static int get_value(MPI_Info handle, const char *key, int limit, char *value, int *flag)
+static int get_value(const struct info *info, const char *key, int limit, char *value, int *flag)
 {
     const char *text;
 
-    TRY(read_key(handle, key, flag, &text));
+    TRY(read_key(info, key, flag, &text));
     if (limit < 0)
         return ERROR(MPI_ERR_ARG, "valuelen is %d", limit);
-    TRY(check_pointer(value, "value"));
     if (text)
         text_copy(value, text, (size_t)limit);
     return MPI_SUCCESS;
 }
 
-static int get_string(MPI_Info handle, const char *key, int *size, char *value, int *flag)
+static int get_string(const struct info *info, const char *key, int *size, char *value, int *flag)
 {
     const char *text;
 
-    TRY(read_key(handle, key, flag, &text));
+    TRY(read_key(info, key, flag, &text));
     TRY(text_check_buffer(value, "value", size, "buflen"));
     if (text)
         text_hand_out(text, value, size);
     return MPI_SUCCESS;
 }
 
-static int get_length(MPI_Info handle, const char *key, int *length, int *flag)
+static int get_length(const struct info *info, const char *key, int *length, int *flag)
 {
     const char *text;
 
-    TRY(read_key(handle, key, flag, &text));
-    TRY(check_pointer(length, "valuelen"));
+    TRY(read_key(info, key, flag, &text));
     if (text)
         *length = (int)strlen(text);
     return MPI_SUCCESS;
 }
 
-static int count_keys(MPI_Info handle, int *nkeys)
+static int get_key(const struct info *info, int n, char *key)
 {
-    struct info *info;
-
-    TRY(find_object(handle, "info", &info));
-    return result_set(RESULT(nkeys), (int)info->pairs.count);
-}
-
-static int get_key(MPI_Info handle, int n, char *key)
-{
-    struct info *info;
-
-    TRY(find_object(handle, "info", &info));
     if (n < 0 || (uint32_t)n >= info->pairs.count)
         return ERROR(MPI_ERR_ARG, "n is %d, but the info object has %u keys", n, info->pairs.count);
-    TRY(check_pointer(key, "key"));
     text_copy(key, ordered_map_key_at(&info->pairs, (uint32_t)n), MPI_MAX_INFO_KEY - 1);
     return MPI_SUCCESS;
 }

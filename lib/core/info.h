@@ -31,5 +31,6 @@ int info_hand_out(const struct info *source, MPI_Info *handle);
 
 /* Ends the making of an object that was filled with the result `error`: it becomes the user's, or is destroyed. */
 int info_give(struct info *info, int error, MPI_Info *handle);
+int info_give_description(int (*describe)(struct info **info), MPI_Info *handle);
 
 #endif

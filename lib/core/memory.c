@@ -141,11 +141,8 @@ static void *obtain(size_t size, size_t alignment)
     return address;
 }
 
-static int find_alignment(MPI_Info handle, size_t *alignment)
+static int find_alignment(const struct info *info, size_t *alignment)
 {
-    const struct info *info;
-
-    TRY(info_find(handle, "info", &info));
     const char *text = info_get(info, "mpi_minimum_memory_alignment");
     char *end;
     *alignment = text ? strtoull(text, &end, 10) : CACHE_LINE;
@@ -155,14 +152,13 @@ static int find_alignment(MPI_Info handle, size_t *alignment)
     return MPI_SUCCESS;
 }
 
-static int allocate(MPI_Aint size, MPI_Info info, void **base)
+static int allocate(MPI_Aint size, const struct info *info, void **base)
 {
     size_t alignment;
 
     if (size < 0)
         return ERROR(MPI_ERR_ARG, "size is %lld", (long long)size);
     TRY(find_alignment(info, &alignment));
-    TRY(check_pointer(base, "baseptr"));
 
     const char *limit = capacity_exceeded((uint64_t)size, (uint64_t)size);
     void *address = limit ? NULL : obtain((size_t)size, alignment);

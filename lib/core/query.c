@@ -10,22 +10,8 @@
 #include <sys/utsname.h>
 #include <time.h>
 
-static int get_version(int *version, int *subversion)
-{
-    TRY(result_set(RESULT(version), MPI_VERSION));
-    return result_set(RESULT(subversion), MPI_SUBVERSION);
-}
-
-static int get_abi_version(int *abi_major, int *abi_minor)
-{
-    TRY(result_set(RESULT(abi_major), MPI_ABI_VERSION));
-    return result_set(RESULT(abi_minor), MPI_ABI_SUBVERSION);
-}
-
 static int get_library_version(char *version, int *length)
 {
-    TRY(check_pointer(version, "version"));
-    TRY(check_pointer(length, "resultlen"));
     *length = snprintf(version, MPI_MAX_LIBRARY_VERSION_STRING, "minimpi %s (MPI %d.%d, standard ABI %d.%d)",
                        MINIMPI_VERSION, MPI_VERSION, MPI_SUBVERSION, MPI_ABI_VERSION, MPI_ABI_SUBVERSION);
     return MPI_SUCCESS;
@@ -35,8 +21,6 @@ static int get_processor_name(char *name, int *length)
 {
     struct utsname system;
 
-    TRY(check_pointer(name, "name"));
-    TRY(check_pointer(length, "resultlen"));
     if (uname(&system) != 0)
         return ERROR(MPI_ERR_OTHER, "cannot read the host's name: %s", strerror(errno));
     *length = snprintf(name, MPI_MAX_PROCESSOR_NAME, "%s", system.nodename);
@@ -68,15 +52,6 @@ static int describe_hardware(struct info **info)
     }
     hardware_close(hardware);
     return error;
-}
-
-static int give_description(int (*describe)(struct info **), MPI_Info *handle, const char *argument)
-{
-    struct info *info = NULL;
-
-    TRY(check_pointer(handle, argument));
-    int error = describe(&info);
-    return info_give(info, error, handle);
 }
 
 static int query_gpu(int gpu_type, int *is_supported)

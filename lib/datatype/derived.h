@@ -19,6 +19,10 @@ struct numbers {
 #define ADDRESSES(pointer) ((struct numbers){ADDRESS, (const MPI_Aint *){pointer}})
 #define LARGE_COUNTS(pointer) ((struct numbers){LARGE_COUNT, (const MPI_Count *){pointer}})
 
+/* For a body that serves both forms of a call, which the width of a count tells apart. */
+#define COUNTS(pointer) ((struct numbers){sizeof *(pointer) == sizeof(int) ? INTEGER : LARGE_COUNT, pointer})
+#define OFFSETS(pointer, count) ((struct numbers){sizeof(count) == sizeof(int) ? ADDRESS : LARGE_COUNT, pointer})
+
 static inline int64_t number_at(struct numbers numbers, int64_t index)
 {
     if (numbers.kind == INTEGER)

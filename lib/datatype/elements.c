@@ -47,23 +47,15 @@ static int64_t convert(const struct datatype *type, enum unit from, int64_t amou
     return amounts[from] ? MPI_UNDEFINED : amounts[!from];
 }
 
-static int get_elements(const MPI_Status *status, MPI_Datatype datatype, struct result count)
+static int get_elements(const MPI_Status *status, const struct datatype *type, struct result count)
 {
-    struct datatype *type;
-
-    TRY(check_pointer(status, "status"));
-    TRY(datatype_find(datatype, "datatype", &type));
     if (status_bytes(status) > INT64_MAX)
         return ERROR(MPI_ERR_ARG, "status was not set by any MPI call");
     return result_set(count, convert(type, BYTES, (int64_t)status_bytes(status)));
 }
 
-static int set_elements(MPI_Status *status, MPI_Datatype datatype, MPI_Count count)
+static int set_elements(MPI_Status *status, const struct datatype *type, MPI_Count count)
 {
-    struct datatype *type;
-
-    TRY(check_pointer(status, "status"));
-    TRY(datatype_find(datatype, "datatype", &type));
     TRY(check_count(count, "count"));
     if (type->size == 0) {
         status_set_bytes(status, 0);

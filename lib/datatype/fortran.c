@@ -1,10 +1,10 @@
 /* The calls that choose a predefined type by its properties. */
 #include "lib/core/call.h"
 #include "lib/datatype/derived.h"
-#include "support/keyed_queue.h"
 
 #include <float.h>
-#include <stdlib.h>
+#include <search.h>
+#include <string.h>
 
 /* Fortran's kinds, with their decimal precision and exponent range, smallest first. */
 static const struct {
@@ -22,65 +22,46 @@ static const struct {
     MPI_Datatype type;
 } integer_kinds[] = {{2, MPI_INTEGER1}, {4, MPI_INTEGER2}, {9, MPI_INTEGER4}, {18, MPI_INTEGER8}, {38, MPI_INTEGER16}};
 
-/* The unnamed predefined types made so far. The same arguments give the same handle. */
-struct fortran_type {
-    struct keyed_node node;
-    struct datatype *type;
-    struct fortran_type *older;
-};
+/* A tsearch() tree of the unnamed predefined types made so far. The same arguments give the same handle. */
+static void *made;
 
-static struct keyed_queue by_arguments; /* ready while there is a `newest` */
-static struct fortran_type *newest;
-
-static int create(int combiner, const int *numbers, int count, MPI_Datatype base, struct datatype **type)
+static int compare_arguments(const void *first, const void *second)
 {
-    MPI_Datatype handle;
+    const struct recipe *a = ((const struct datatype *)first)->recipe, *b = ((const struct datatype *)second)->recipe;
 
-    TRY(derived_begin(combiner, &(struct argument){INTEGERS(numbers), count}, 1, &base, 1, "base", type));
-    (*type)->item = (*type)->recipe->types[0]->item;
-    (*type)->is_committed = true;
-    return derived_finish(*type, MPI_SUCCESS, &handle);
+    if (a->combiner != b->combiner)
+        return a->combiner - b->combiner;
+    return memcmp(a->numbers[INTEGER], b->numbers[INTEGER], (size_t)a->counts[INTEGER] * sizeof(int));
 }
 
-/* `count` is 1 or 2. */
+static void forget(void *type)
+{
+    ((struct datatype *)type)->object.handles = 0;
+    datatype_release(type);
+}
+
 static int find_or_create(int combiner, const int *numbers, int count, MPI_Datatype base, MPI_Datatype *newtype)
 {
-    struct queue_key key = {(uint64_t)(uint32_t)numbers[0] << 32 | (uint32_t)numbers[count - 1], (uint32_t)combiner};
+    struct datatype *type;
 
-    TRY(check_pointer(newtype, "newtype"));
-    if (!newest)
-        keyed_queue_init(&by_arguments);
+    TRY(derived_begin(combiner, &(struct argument){INTEGERS(numbers), count}, 1, &base, 1, "base", &type));
+    type->item = type->recipe->types[0]->item;
+    type->is_committed = true;
+    TRY(derived_finish(type, MPI_SUCCESS, &(MPI_Datatype){0}));
 
-    struct keyed_node *node = *keyed_queue_place(&by_arguments, key);
-    if (node) {
-        *newtype = CONTAINER_OF(node, struct fortran_type, node)->type->object.handle;
-        return MPI_SUCCESS;
-    }
-
-    struct fortran_type *entry = malloc(sizeof *entry);
-    if (!entry)
+    struct datatype **found = tsearch(type, &made, compare_arguments);
+    if (!found || *found != type)
+        forget(type);
+    if (!found)
         return ERROR_NO_MEMORY();
-    int error = create(combiner, numbers, count, base, &entry->type);
-    if (error != MPI_SUCCESS) {
-        free(entry);
-        return error;
-    }
-    keyed_queue_add(&by_arguments, key, &entry->node);
-    entry->older = newest;
-    newest = entry;
-    *newtype = entry->type->object.handle;
+    *newtype = (*found)->object.handle;
     return MPI_SUCCESS;
 }
 
 void fortran_types_stop(void)
 {
-    if (newest)
-        keyed_queue_clear(&by_arguments);
-    for (struct fortran_type *entry; (entry = newest); free(entry)) {
-        newest = entry->older;
-        entry->type->object.handles = 0;
-        datatype_release(entry->type);
-    }
+    tdestroy(made, forget);
+    made = NULL;
 }
 
 static int create_floating(int combiner, int precision, int range, MPI_Datatype *newtype)
@@ -107,7 +88,6 @@ static int match_size(int type_class, int size, MPI_Datatype *datatype)
 {
     enum element_kind kind;
 
-    TRY(check_pointer(datatype, "datatype"));
     if (type_class == MPI_TYPECLASS_INTEGER)
         kind = ELEMENT_FORTRAN_INTEGER;
     else if (type_class == MPI_TYPECLASS_REAL)
@@ -131,21 +111,15 @@ static int match_size(int type_class, int size, MPI_Datatype *datatype)
     return ERROR(MPI_ERR_ARG, "size is %d, and no type of that class has it", size);
 }
 
-static int get_value_index(MPI_Datatype value_type, MPI_Datatype index_type, MPI_Datatype *pair_type)
+static MPI_Datatype find_pair(const struct datatype *value, const struct datatype *index)
 {
-    struct datatype *value, *index;
-
-    TRY(datatype_find(value_type, "value_type", &value));
-    TRY(datatype_find(index_type, "index_type", &index));
-    TRY(check_pointer(pair_type, "pair_type"));
-    *pair_type = MPI_DATATYPE_NULL;
     for (size_t i = 0; i < PREDEFINED_DATATYPES; i++) {
         const struct datatype *pair = predefined_datatypes[i];
 
         if (pair && pair->format.value == value && pair->format.index == index)
-            *pair_type = pair->object.handle;
+            return pair->object.handle;
     }
-    return MPI_SUCCESS;
+    return MPI_DATATYPE_NULL;
 }
 
 #include "api/datatype/fortran.inc"

@@ -32,22 +32,10 @@ static int describe_types(struct info **info)
     return MPI_SUCCESS;
 }
 
-static int get_info(MPI_Info *handle)
-{
-    struct info *info = NULL;
-
-    TRY(check_pointer(handle, "info"));
-    int error = describe_types(&info);
-    return info_give(info, error, handle);
-}
-
 static int get_booleans(int size, void *logical_true, void *logical_false, int *is_set)
 {
     if (size != 1 && size != 2 && size != 4 && size != 8 && size != 16)
         return ERROR(MPI_ERR_ARG, "logical_size is %d, but a logical has 1, 2, 4, 8 or 16 bytes", size);
-    TRY(check_pointer(logical_true, "logical_true"));
-    TRY(check_pointer(logical_false, "logical_false"));
-    TRY(check_pointer(is_set, "is_set"));
     memset(logical_true, 0, (size_t)size);
     memset(logical_false, 0, (size_t)size);
     ((char *)logical_true)[__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? 0 : size - 1] = 1;

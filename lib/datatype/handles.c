@@ -5,14 +5,9 @@
 #include "lib/datatype/derived.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-static int commit(const MPI_Datatype *datatype)
+static int commit(struct datatype *type)
 {
-    struct datatype *type;
-
-    TRY(check_pointer(datatype, "datatype"));
-    TRY(datatype_find(*datatype, "datatype", &type));
     type->is_committed = true;
     return MPI_SUCCESS;
 }
@@ -22,12 +17,8 @@ bool datatype_is_permanent(const struct datatype *type)
     return type->is_predefined || combiner_is_fortran(type->recipe->combiner);
 }
 
-static int free_handle(MPI_Datatype *datatype)
+static int free_handle(struct datatype *type, MPI_Datatype *datatype)
 {
-    struct datatype *type;
-
-    TRY(check_pointer(datatype, "datatype"));
-    TRY(datatype_find(*datatype, "datatype", &type));
     if (datatype_is_permanent(type))
         return ERROR(MPI_ERR_TYPE, "datatype is %s, which is predefined and cannot be freed",
                      type->is_predefined ? datatype_name(type) : "a Fortran kind");
@@ -45,33 +36,6 @@ static int free_handle(MPI_Datatype *datatype)
         *datatype = MPI_DATATYPE_NULL;
     datatype_release(type);
     return error;
-}
-
-static void forget_name(struct datatype *type)
-{
-    free(type->given_name);
-    type->given_name = NULL;
-}
-
-static int set_name(MPI_Datatype datatype, const char *name)
-{
-    struct datatype *type;
-
-    TRY(datatype_find(datatype, "datatype", &type));
-    TRY(check_pointer(name, "type_name"));
-
-    size_t length = strnlen(name, MPI_MAX_OBJECT_NAME - 1);
-
-    while (length && name[length - 1] == ' ')
-        length--;
-
-    char *copy = strndup(name, length);
-
-    if (!copy)
-        return ERROR_NO_MEMORY();
-    forget_name(type);
-    type->given_name = copy;
-    return MPI_SUCCESS;
 }
 
 static const char *current_name(const struct datatype *type)
@@ -115,7 +79,8 @@ void datatype_stop(void)
     fortran_types_stop();
     for (size_t i = 0; i < PREDEFINED_DATATYPES; i++) {
         if (predefined_datatypes[i]) {
-            forget_name(predefined_datatypes[i]);
+            free(predefined_datatypes[i]->given_name);
+            predefined_datatypes[i]->given_name = NULL;
             attribute_discard_all(&predefined_datatypes[i]->object);
         }
     }

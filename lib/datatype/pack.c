@@ -111,14 +111,12 @@ static int perform(const struct transfer *transfer, enum representation represen
     return result_set(transfer->position, position + size);
 }
 
-static int get_packed_size(MPI_Count count, MPI_Datatype datatype, enum representation representation,
+static int get_packed_size(MPI_Count count, const struct datatype *type, enum representation representation,
                            struct result size)
 {
-    struct datatype *type;
     int64_t bytes;
 
     TRY(check_count(count, "incount"));
-    TRY(datatype_find(datatype, "datatype", &type));
     return result_set(size,
                       __builtin_mul_overflow(count, item_size(type, representation), &bytes) ? MPI_UNDEFINED : bytes);
 }
@@ -150,16 +148,17 @@ static int transfer_external(const char *representation, const struct transfer *
     return perform(transfer, EXTERNAL32);
 }
 
-static int get_native_size(MPI_Count count, MPI_Datatype datatype, MPI_Comm comm, struct result size)
+static int get_native_size(MPI_Count count, const struct datatype *type, MPI_Comm comm, struct result size)
 {
     TRY(check_comm(comm));
-    return get_packed_size(count, datatype, NATIVE, size);
+    return get_packed_size(count, type, NATIVE, size);
 }
 
-static int get_external_size(const char *representation, MPI_Count count, MPI_Datatype datatype, struct result size)
+static int get_external_size(const char *representation, MPI_Count count, const struct datatype *type,
+                             struct result size)
 {
     TRY(check_representation(representation));
-    return get_packed_size(count, datatype, EXTERNAL32, size);
+    return get_packed_size(count, type, EXTERNAL32, size);
 }
 
 #include "api/datatype/pack.inc"

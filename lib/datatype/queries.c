@@ -5,39 +5,11 @@
 
 #include <string.h>
 
-static int get_size(MPI_Datatype datatype, struct result size)
-{
-    struct datatype *type;
-
-    TRY(datatype_find(datatype, "datatype", &type));
-    return result_set(size, type->size);
-}
-
-static int get_extent(MPI_Datatype datatype, struct result lower_bound, struct result extent)
-{
-    struct datatype *type;
-
-    TRY(datatype_find(datatype, "datatype", &type));
-    TRY(result_set(lower_bound, type->lower_bound));
-    return result_set(extent, type->extent);
-}
-
-static int get_true_extent(MPI_Datatype datatype, struct result lower_bound, struct result extent)
-{
-    struct datatype *type;
-
-    TRY(datatype_find(datatype, "datatype", &type));
-    TRY(result_set(lower_bound, type->true_lower_bound));
-    return result_set(extent, type->true_extent);
-}
-
 /* A named type has an empty recipe. Only the calls with large counts can decode a type that was made with them. */
-static int find_recipe(MPI_Datatype datatype, bool has_large_counts, const struct recipe **recipe)
+static int find_recipe(const struct datatype *type, bool has_large_counts, const struct recipe **recipe)
 {
     static const struct recipe named = {.combiner = MPI_COMBINER_NAMED};
-    struct datatype *type;
 
-    TRY(datatype_find(datatype, "datatype", &type));
     *recipe = type->is_predefined ? &named : type->recipe;
     if ((*recipe)->counts[LARGE_COUNT] && !has_large_counts)
         return ERROR(MPI_ERR_TYPE, "datatype was made with large counts, so only the _c form of this call decodes it");
@@ -51,12 +23,12 @@ static int64_t given_type_count(const struct recipe *recipe)
 }
 
 /* `large_counts` is NULL for the call that has none. */
-static int get_envelope(MPI_Datatype datatype, struct result integers, struct result addresses,
+static int get_envelope(const struct datatype *type, struct result integers, struct result addresses,
                         const struct result *large_counts, struct result types, int *combiner)
 {
     const struct recipe *recipe;
 
-    TRY(find_recipe(datatype, large_counts, &recipe));
+    TRY(find_recipe(type, large_counts, &recipe));
     TRY(result_set(integers, recipe->counts[INTEGER]));
     TRY(result_set(addresses, recipe->counts[ADDRESS]));
     if (large_counts)
@@ -84,7 +56,7 @@ static int check_output(const struct output *output, int64_t count, const char *
 #define OUTPUT(name) (&(struct output){array_of_##name, max_##name})
 
 /* `large_counts` is NULL unless the call is the large-count one. */
-static int get_contents(MPI_Datatype datatype, const struct output *integers, const struct output *addresses,
+static int get_contents(const struct datatype *type, const struct output *integers, const struct output *addresses,
                         const struct output *large_counts, const struct output *types)
 {
     static const char *const names[NUMBER_KINDS] = {"integers", "addresses", "large_counts"};
@@ -92,10 +64,9 @@ static int get_contents(MPI_Datatype datatype, const struct output *integers, co
     int kinds = large_counts ? NUMBER_KINDS : LARGE_COUNT;
     const struct recipe *recipe;
 
-    TRY(find_recipe(datatype, large_counts != NULL, &recipe));
+    TRY(find_recipe(type, large_counts != NULL, &recipe));
     if (recipe->combiner == MPI_COMBINER_NAMED)
-        return ERROR(MPI_ERR_TYPE, "datatype is %s, which is named and has no contents",
-                     datatype_name(datatype_lookup(datatype)));
+        return ERROR(MPI_ERR_TYPE, "datatype is %s, which is named and has no contents", datatype_name(type));
     for (int kind = 0; kind < kinds; kind++)
         TRY(check_output(numbers[kind], recipe->counts[kind], names[kind]));
     TRY(check_output(types, given_type_count(recipe), "datatypes"));

@@ -1,6 +1,5 @@
 /* The functions of minimpi.h. */
 #include "lib/core/counters.h"
-#include "lib/core/result.h"
 #include "lib/p2p/request.h"
 #include "progress/start.h"
 
@@ -56,7 +55,6 @@ static int check_counter(int counter)
 static int get_name(int counter, const char **name)
 {
     TRY(check_counter(counter));
-    TRY(check_pointer(name, "name"));
     *name = table[counter].name;
     return MPI_SUCCESS;
 }
@@ -64,16 +62,8 @@ static int get_name(int counter, const char **name)
 static int read_counter(int counter, MPI_Count *value)
 {
     TRY(check_counter(counter));
-    TRY(check_pointer(value, "value"));
     *value = (MPI_Count)(table[counter].value ? *table[counter].value : table[counter].read());
     return MPI_SUCCESS;
-}
-
-static int get_version(int *major, int *minor, int *patch)
-{
-    TRY(result_set(RESULT(major), MINIMPI_VERSION_MAJOR));
-    TRY(result_set(RESULT(minor), MINIMPI_VERSION_MINOR));
-    return result_set(RESULT(patch), MINIMPI_VERSION_PATCH);
 }
 
 #include "api/diagnosis/counters.inc"

@@ -29,13 +29,9 @@ static int take_line(const char *text, const char *argument, int error_class, ch
     return MPI_SUCCESS;
 }
 
-static int take_service(const char *name, MPI_Info handle, int error_class, struct service *service)
+static int take_service(const char *name, int error_class, struct service *service)
 {
-    const struct info *info;
-
-    TRY(check_pointer(name, "service_name"));
     TRY(take_line(name, "service_name", error_class, service->name));
-    TRY(info_find(handle, "info", &info));
     name_file_key(service->name, service->key);
     return MPI_SUCCESS;
 }
@@ -49,13 +45,13 @@ static int find_port(const struct service *service, char port[MPI_MAX_PORT_NAME]
     return MPI_SUCCESS;
 }
 
-static int publish(const char *name, MPI_Info info, const char *port_name)
+static int publish(const char *name, const char *port_name)
 {
     char port[MPI_MAX_PORT_NAME], earlier[MPI_MAX_PORT_NAME];
     struct service service;
     bool is_taken = true;
 
-    TRY(take_service(name, info, MPI_ERR_SERVICE, &service));
+    TRY(take_service(name, MPI_ERR_SERVICE, &service));
     TRY(take_line(port_name, "port_name", MPI_ERR_PORT, port));
     launcher_lookup(service.key, earlier);
     if (!*earlier)
@@ -67,13 +63,12 @@ static int publish(const char *name, MPI_Info info, const char *port_name)
     return MPI_SUCCESS;
 }
 
-static int look_up(const char *name, MPI_Info info, char *port_name)
+static int look_up(const char *name, char *port_name)
 {
     char port[MPI_MAX_PORT_NAME];
     struct service service;
 
-    TRY(take_service(name, info, MPI_ERR_NAME, &service));
-    TRY(check_pointer(port_name, "port_name"));
+    TRY(take_service(name, MPI_ERR_NAME, &service));
     TRY(find_port(&service, port));
     if (!*port)
         return ERROR(MPI_ERR_NAME,
@@ -84,12 +79,12 @@ static int look_up(const char *name, MPI_Info info, char *port_name)
     return MPI_SUCCESS;
 }
 
-static int unpublish(const char *name, MPI_Info info, const char *port_name)
+static int unpublish(const char *name, const char *port_name)
 {
     char port[MPI_MAX_PORT_NAME], published[MPI_MAX_PORT_NAME];
     struct service service;
 
-    TRY(take_service(name, info, MPI_ERR_SERVICE, &service));
+    TRY(take_service(name, MPI_ERR_SERVICE, &service));
     TRY(take_line(port_name, "port_name", MPI_ERR_PORT, port));
     TRY(find_port(&service, published));
     if (strcmp(port, published) != 0)

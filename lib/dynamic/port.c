@@ -286,13 +286,10 @@ int port_call(const struct appointment *appointment, const void *data, size_t si
     }
 }
 
-static int open_for_user(MPI_Info handle, char *name)
+static int open_for_user(char *name)
 {
-    const struct info *info;
     struct port *port;
 
-    TRY(info_find(handle, "info", &info));
-    TRY(check_pointer(name, "port_name"));
     TRY(port_open(&port));
     text_copy(name, port->name, MPI_MAX_PORT_NAME - 1);
     return MPI_SUCCESS;

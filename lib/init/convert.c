@@ -29,10 +29,8 @@ static int handle_to_int(const void *handle)
     return (int)(uintptr_t)handle;
 }
 
-static int copy_status(void *to, const char *to_argument, const void *from, const char *from_argument)
+static int copy_status(void *to, const void *from)
 {
-    TRY(check_pointer(from, from_argument));
-    TRY(check_pointer(to, to_argument));
     memmove(to, from, sizeof(MPI_Status));
     return MPI_SUCCESS;
 }

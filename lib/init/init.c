@@ -1,7 +1,6 @@
 /* The world model: Init, Finalize, Abort and their queries. */
 #include "lib/coll/coll.h"
 #include "lib/core/environment.h"
-#include "lib/core/result.h"
 #include "lib/dynamic/spawn.h"
 #include "lib/init/lifetime.h"
 #include "lib/io/io.h"
@@ -39,7 +38,6 @@ static int initialize(int required, int *provided)
         return ERROR(MPI_ERR_OTHER, "MPI is initialized already");
     if (!thread_level_name(required))
         return ERROR(MPI_ERR_ARG, "required is %d, which is not one of the MPI_THREAD_ levels", required);
-    TRY(check_pointer(provided, "provided"));
 
     is_initializing = true;
     int error = start_world();
@@ -93,11 +91,6 @@ static int finalize(void)
     stop_world(RUNTIME_WORLD);
     runtime.world = WORLD_FINALIZED;
     return MPI_SUCCESS;
-}
-
-static int query_thread(int *provided)
-{
-    return result_set(RESULT(provided), runtime.world == WORLD_RUNNING ? runtime.thread_level : MPI_THREAD_MULTIPLE);
 }
 
 /* It takes no lock, so that it works from a signal handler or beside a stuck thread. It always ends the whole job. */

@@ -2,13 +2,11 @@
 #include "lib/core/session.h"
 #include "lib/core/environment.h"
 #include "lib/core/errhandler.h"
-#include "lib/core/result.h"
 #include "lib/core/text.h"
 #include "lib/init/lifetime.h"
 #include "lib/p2p/p2p.h"
 
 #include <stdio.h>
-#include <stdlib.h>
 #include <strings.h>
 
 /* Every level costs the same, so the session gets the one that it asks for, and otherwise the highest. */
@@ -91,12 +89,8 @@ static int init_session(MPI_Info info, MPI_Errhandler errhandler, MPI_Session *h
     return error;
 }
 
-static int finalize_session(MPI_Session *handle)
+static int finalize_session(struct session *session, MPI_Session *handle)
 {
-    struct session *session;
-
-    TRY(check_pointer(handle, "session"));
-    TRY(session_find(*handle, "session", &session));
     session->object.handles = 0;
     bsend_buffer_close(&session->bsend_buffer);
     comm_stop_session(session);
@@ -106,33 +100,8 @@ static int finalize_session(MPI_Session *handle)
     return MPI_SUCCESS;
 }
 
-static int get_hints(MPI_Session handle, MPI_Info *info)
+static int get_set_name(int n, int *size, char *name)
 {
-    struct session *session;
-
-    TRY(session_find(handle, "session", &session));
-    TRY(check_pointer(info, "info_used"));
-    return info_hand_out(session->hints, info);
-}
-
-static int check_query(MPI_Session handle, MPI_Info info_handle)
-{
-    struct session *session;
-    const struct info *info;
-
-    TRY(session_find(handle, "session", &session));
-    return info_find(info_handle, "info", &info);
-}
-
-static int count_sets(MPI_Session handle, MPI_Info info, int *npprocess_set_names)
-{
-    TRY(check_query(handle, info));
-    return result_set(RESULT(npprocess_set_names), PROCESS_SETS);
-}
-
-static int get_set_name(MPI_Session handle, MPI_Info info, int n, int *size, char *name)
-{
-    TRY(check_query(handle, info));
     if (n < 0 || n >= PROCESS_SETS)
         return ERROR(MPI_ERR_ARG, "n is %d, but the session has %d process sets", n, PROCESS_SETS);
     TRY(text_check_buffer(name, "pset_name", size, "pset_len"));
@@ -149,26 +118,20 @@ static int find_set(const char *name, enum process_set *set)
                  process_set_names[SET_WORLD], process_set_names[SET_SELF]);
 }
 
-static int describe_set(MPI_Session handle, const char *name, MPI_Info *info_handle)
+static int describe_set(const char *name, MPI_Info *info_handle)
 {
-    struct session *session;
     struct info *info = NULL;
     enum process_set set;
 
-    TRY(session_find(handle, "session", &session));
     TRY(find_set(name, &set));
-    TRY(check_pointer(info_handle, "info"));
     int error = info_set_number(&info, "mpi_size", set == SET_WORLD ? runtime.size : 1);
     return info_give(info, error, info_handle);
 }
 
-static int group_of_set(MPI_Session handle, const char *name, MPI_Group *group)
+static int group_of_set(struct session *session, const char *name, MPI_Group *group)
 {
-    struct session *session;
     enum process_set set;
 
-    TRY(session_find(handle, "session", &session));
-    TRY(check_pointer(group, "newgroup"));
     *group = MPI_GROUP_NULL;
     TRY(find_set(name, &set));
 

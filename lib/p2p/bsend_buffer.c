@@ -9,34 +9,8 @@ struct bsend_buffer *process_buffer;
 
 static struct list buffers = LIST_EMPTY(buffers);
 
-/* What a buffer is attached to. */
-struct owner {
-    enum { PROCESS, COMM, SESSION } kind;
-    void *handle;
-};
-
-static int find_place(struct owner owner, struct bsend_buffer ***place, struct comm **comm)
+static int attach(struct bsend_buffer **place, void *address, MPI_Count size)
 {
-    struct session *session;
-
-    *place = &process_buffer;
-    *comm = NULL;
-    if (owner.kind == COMM) {
-        TRY(comm_find(owner.handle, "comm", comm));
-        *place = &(*comm)->bsend_buffer;
-    } else if (owner.kind == SESSION) {
-        TRY(session_find(owner.handle, "session", &session));
-        *place = &session->bsend_buffer;
-    }
-    return MPI_SUCCESS;
-}
-
-static int attach(struct owner owner, void *address, MPI_Count size)
-{
-    struct bsend_buffer **place;
-    struct comm *comm;
-
-    TRY(find_place(owner, &place, &comm));
     if (address == MPI_BUFFER_AUTOMATIC)
         size = 0;
     if (size < 0)
@@ -87,14 +61,14 @@ static void start_flush(struct bsend_buffer *buffer, struct request *flush)
 
 static const struct request_class flush_class = {.is_flush = true};
 
-static void flush_and_wait(struct bsend_buffer *buffer)
+static int flush_and_wait(struct bsend_buffer *buffer)
 {
     struct request flush;
 
     request_init(&flush);
     flush.class = &flush_class;
     start_flush(buffer, &flush);
-    request_wait(&flush);
+    return request_wait(&flush);
 }
 
 static void destroy(struct bsend_buffer *buffer)
@@ -124,41 +98,22 @@ void bsend_stop(void)
 }
 
 /* With nothing attached it gives NULL and 0. */
-static int detach(struct owner owner, void *address, struct result size)
+static int detach(struct bsend_buffer **place, void *address, struct result size)
 {
-    struct bsend_buffer **place;
-    struct comm *comm;
-
-    TRY(find_place(owner, &place, &comm));
-    TRY(check_pointer(address, "buffer_addr"));
     TRY(result_set(size, *place ? (int64_t)(*place)->size : 0));
     *(void **)address = *place ? (*place)->address : NULL;
     bsend_buffer_close(place);
     return MPI_SUCCESS;
 }
 
-static int flush_blocking(struct owner owner)
+static int flush_nonblocking(struct bsend_buffer *buffer, struct comm *comm, MPI_Request *handle)
 {
-    struct bsend_buffer **place;
-    struct comm *comm;
-
-    TRY(find_place(owner, &place, &comm));
-    flush_and_wait(*place);
-    return MPI_SUCCESS;
-}
-
-static int flush_nonblocking(struct owner owner, MPI_Request *handle)
-{
-    struct bsend_buffer **place;
-    struct comm *comm;
-
-    TRY(find_place(owner, &place, &comm));
-    TRY(check_pointer(handle, "request"));
     struct request *flush = request_new(&flush_class, comm);
+
     if (!flush)
         return ERROR_NO_MEMORY();
     request_hand_out(flush, handle);
-    start_flush(*place, flush);
+    start_flush(buffer, flush);
     return MPI_SUCCESS;
 }
 

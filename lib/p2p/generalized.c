@@ -60,7 +60,6 @@ static const struct request_class generalized = {.cancel = cancel, .query = quer
 
 static int start(struct callbacks given, MPI_Request *handle)
 {
-    TRY(check_pointer(handle, "request"));
     struct callbacks *callbacks = malloc(sizeof *callbacks);
     struct request *request = callbacks ? request_new(&generalized, NULL) : NULL;
 

@@ -128,13 +128,6 @@ static int probe(int source, int tag, MPI_Comm comm, bool blocks, int *flag, MPI
     return handle ? claim(message, probe.comm, handle) : MPI_SUCCESS;
 }
 
-static int matching_probe(int source, int tag, MPI_Comm comm, bool blocks, int *flag, MPI_Message *handle,
-                          MPI_Status *status)
-{
-    TRY(check_pointer(handle, "message"));
-    return probe(source, tag, comm, blocks, flag, handle, status);
-}
-
 /* Returns what it held. */
 static struct unexpected *destroy(struct message *message)
 {

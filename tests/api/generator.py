@@ -36,12 +36,21 @@ class Generator(unittest.TestCase):
                 self.assertIn(f"int P{signature};", self.output("include/mpi.h"))
                 self.assertIn(f"int P{signature} {{ return CALL(comm, ", self.output("api/new/new.inc"))
 
+    def test_marked_arguments_are_checked_in_order(self) -> None:
+        entry = "MPI_${Kind}_weigh($kind, out count)\n each comm datatype\n gives @$kind:heavy->weight\n"
+        self.assertEqual(self.generate(entry).stderr, "")
+        self.assertIn("int MPI_Type_weigh_c(MPI_Datatype datatype, MPI_Count *count);", self.output("include/mpi.h"))
+        self.assertIn('TRY(comm_find_heavy(comm_handle, "comm", &comm)); TRY(check_pointer(count, "count")); '
+                      "TRY(result_set(RESULT(count), comm->weight));", self.output("api/new/new.inc"))
+
     def test_a_bad_entry_is_named_with_its_line(self) -> None:
         line = self.table.count("\n") + 1
         for entry, cause in {
             "MPI_New(colour)\n body f()": "colour is not a kind",
             "MPI_New(int a b)\n body f()": '"int a b" is not of the form',
             "MPI_New(int list[n])\n body f()": "the length of list names n",
+            "MPI_New(comm)\n body f(@group)": "@group is no parameter",
+            "MPI_New(out int a, out int b)\n gives 1": "gives 1 values, but has 2 outputs",
             "MPI_New(comm)\n": "needs exactly one of",
             "MPI_New(comm\n body f()": "a parenthesis is not closed",
             "MPI_New()\n edge never\n body f()": "the edge never",
