@@ -51,7 +51,7 @@ void net_buffer_give(struct net_buffers *buffers, struct net_buffer *buffer)
     buffers->taken--;
 }
 
-static size_t pinned_size(const void *address, size_t size)
+size_t net_pinned_size(const void *address, size_t size)
 {
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
 
@@ -60,7 +60,7 @@ static size_t pinned_size(const void *address, size_t size)
 
 bool net_pin(struct net *net, const void *address, size_t size)
 {
-    size_t pinned = pinned_size(address, size);
+    size_t pinned = net_pinned_size(address, size);
 
     if (pinned < size || pinned > net->host->registered_max - net->port->registered)
         return false;
@@ -78,5 +78,5 @@ void net_pin_failed(struct net *net, const void *address, size_t size)
 
 void net_unpin(struct net *net, const void *address, size_t size)
 {
-    net->port->registered -= pinned_size(address, size);
+    net->port->registered -= net_pinned_size(address, size);
 }

@@ -7,6 +7,8 @@
 
 #define LONGEST_GAP (4 * MICROSECOND) /* between two frames of a burst */
 #define LONGEST_WAIT (100 * MICROSECOND)
+#define SHORTEST_PAUSE MILLISECOND /* between reminders of packets that a device has not taken */
+#define LONGEST_PAUSE (64 * MILLISECOND)
 
 enum {
     SMALL_MAX = 2 << 10,
@@ -75,4 +77,20 @@ void net_end_burst(struct net *net)
     bool was_left = bursts->last_send < bursts->due - LONGEST_WAIT / 2 && clock_now() >= bursts->due;
     bursts->wary = bursts->wariness = was_left ? MIN(4 * bursts->wariness + 2, WARY_BURSTS_MAX) : 0;
     set_reminder(bursts, 0);
+}
+
+/* The timer is left to run out, since stopping it each time would cost a stream a system call for each packet. */
+void net_note_unsent(struct net *net, bool has_unsent)
+{
+    struct net_bursts *bursts = &net->bursts;
+
+    if (LIKELY(!has_unsent && !bursts->unsent_due) || net->port->fit == MINIMPI_FIT_SOCKETS)
+        return;
+
+    uint64_t now = clock_now();
+    if (now < bursts->unsent_due)
+        return;
+    bursts->unsent_pause = bursts->unsent_due ? MIN(2 * bursts->unsent_pause, LONGEST_PAUSE) : SHORTEST_PAUSE;
+    bursts->unsent_due = has_unsent ? now + bursts->unsent_pause : 0;
+    net_timer_set(bursts->reminder, bursts->unsent_due);
 }

@@ -4,9 +4,12 @@ net_sources = files(
   'burst.c',
   'guest.c',
   'interface.c',
+  'local.c',
+  'monitor.c',
   'packet.c',
   'peer.c',
   'reach.c',
+  'region.c',
   'rma.c',
 )
 

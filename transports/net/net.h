@@ -13,7 +13,8 @@
 
 /* ---- The wire format. Numbers are in the host's byte order; the version does not match in the other. ---- */
 
-enum { NET_WIRE_VERSION = 0x6d700002 };
+/* In place of the version, the second marks a fragment: the next packet goes on where this one ends. */
+enum { NET_WIRE_VERSION = 0x6d700003, NET_WIRE_FRAGMENT = NET_WIRE_VERSION | 0x8000 };
 
 struct net_prefix {
     uint32_t version;
@@ -48,6 +49,8 @@ struct net_peer {
     bool is_lost;             /* nothing more is given to the provider for it */
     bool is_disconnected;     /* and lost: it is kept only until the provider has returned all that is its */
     struct list early;        /* packets that overtook the expected one, in order */
+    void *assembly;           /* the fragments so far, or NULL */
+    size_t assembled;
     struct list known;        /* in its network's `peers` */
     struct list awaited;      /* and `awaited` */
     uint64_t burst;           /* the last one with frames for it, */
@@ -63,6 +66,8 @@ struct net_bursts {
     uint64_t last_send;      /* when it returned */
     uint64_t due;            /* zero unless the reminder is set */
     unsigned wariness, wary; /* how many wary ones there were last time, and are left */
+    /* The same timer, on a device. */
+    uint64_t unsent_due, unsent_pause;
 };
 
 /* One opening of a network, and a member of the plugin's own. */
@@ -168,6 +173,10 @@ void net_note_send(struct net *net);
 
 void net_end_burst(struct net *net);
 
+/* A device's queue fills, and what is left at the sender moves only in a poll(). Call this at the end of each, and of a
+ * send() while `bursts.unsent_due` is zero. It has the library poll for as long as there are such packets. */
+void net_note_unsent(struct net *net, bool has_unsent);
+
 /* Call at the end of each poll(), when the frames that waited have been offered to the provider. */
 static inline void net_end_poll(struct net *net)
 {
@@ -203,6 +212,19 @@ static inline size_t net_size_with(size_t used, const struct minimpi_frame *fram
 size_t net_add_frame(void *packet, size_t used, const struct minimpi_frame *frame);
 size_t net_add_head(void *packet, size_t used, const struct minimpi_frame *frame);
 
+/* Cuts a packet that has been begun last, when its first `size` bytes are to be sent on their own. The second function
+ * follows once they have been copied. It begins a packet for the rest in their place, and returns its offset. */
+static inline void net_mark_fragment(void *packet)
+{
+    ((struct net_prefix *)packet)->version = NET_WIRE_FRAGMENT;
+}
+
+static inline size_t net_begin_rest(struct net_peer *peer, void *packet, size_t size)
+{
+    net_begin_packet(peer, (char *)packet + size - sizeof(struct net_prefix));
+    return size - sizeof(struct net_prefix);
+}
+
 /* Takes whatever arrived, at any alignment. It delivers the frames, with those of packets that were waiting for this
  * one, and returns how many; or it keeps a copy of a packet that is early; or it drops what is malformed, repeated or
  * from a stranger. Call it only from poll(). The second form is for a packet whose last payload lies apart, which
@@ -237,6 +259,8 @@ struct net_buffer *net_buffer_take(struct net_buffers *buffers);
 void net_buffer_give(struct net_buffers *buffers, struct net_buffer *buffer);
 
 /* ---- The account of pinned memory (buffer.c). A region counts with all the pages that it touches. ---- */
+
+size_t net_pinned_size(const void *address, size_t size);
 
 /* Call before registering. Returns false, and counts nothing, if the region would pass host->registered_max. */
 bool net_pin(struct net *net, const void *address, size_t size);

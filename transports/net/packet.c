@@ -10,11 +10,13 @@ struct body {
     size_t size;
     const void *apart;
     size_t apart_size;
+    bool is_fragment;
 };
 
 struct early_packet {
     struct list link;
     uint32_t sequence;
+    bool is_fragment;
     size_t size;
     uint64_t bytes[];
 };
@@ -48,7 +50,8 @@ static bool is_for_us(const struct net *net, const struct net_prefix *prefix)
 
     for (size_t i = 0; i < MINIMPI_SECRET_SIZE; i++)
         difference |= prefix->secret[i] ^ net->host->secret[i];
-    return prefix->version == NET_WIRE_VERSION && !difference && prefix->destination_rank < net->host->job_size;
+    return (prefix->version == NET_WIRE_VERSION || prefix->version == NET_WIRE_FRAGMENT) && !difference &&
+           prefix->destination_rank < net->host->job_size;
 }
 
 static bool is_well_formed(const struct body *body)
@@ -92,13 +95,12 @@ static const void *align(struct net *net, const void *payload, size_t size)
     return memcpy(net->aligned_copy, payload, size);
 }
 
-static unsigned deliver(struct net_peer *peer, const struct body *body)
+static unsigned deliver_frames(struct net_peer *peer, const struct body *body)
 {
     uint64_t header[MINIMPI_HEADER_MAX / 8];
     struct net_record record;
     unsigned count = 0;
 
-    peer->expected++;
     for (size_t at = 0; at < body->size; at += round_up(record.size, 8), count++) {
         memcpy(&record, body->bytes + at, sizeof record);
         memcpy(header, body->bytes + at + sizeof record, record.header_size);
@@ -109,6 +111,51 @@ static unsigned deliver(struct net_peer *peer, const struct body *body)
         peer->net->host->deliver(peer->peer, header, record.header_size, payload, record.size);
     }
     return count;
+}
+
+static COLD unsigned drop(struct net *net)
+{
+    net->dropped++;
+    return 0;
+}
+
+static void forget_fragments(struct net_peer *peer)
+{
+    free(peer->assembly);
+    peer->assembly = NULL;
+    peer->assembled = 0;
+}
+
+static unsigned assemble(struct net_peer *peer, const struct body *part)
+{
+    size_t capacity = NET_HEAD_MAX + peer->net->port->payload_max;
+
+    if (part->apart_size || part->size > capacity - peer->assembled) {
+        forget_fragments(peer);
+        return drop(peer->net);
+    }
+    if (!peer->assembly)
+        peer->assembly = allocate(peer->net, capacity);
+    memcpy((char *)peer->assembly + peer->assembled, part->bytes, part->size);
+    peer->assembled += part->size;
+    if (part->is_fragment)
+        return 0;
+
+    struct body whole = {.bytes = peer->assembly, .size = peer->assembled};
+    unsigned count = is_well_formed(&whole) ? deliver_frames(peer, &whole) : drop(peer->net);
+    forget_fragments(peer);
+    return count;
+}
+
+/* Takes the expected packet. Only now is it known whether that ends a larger one. */
+static unsigned deliver(struct net_peer *peer, const struct body *body)
+{
+    bool is_whole = LIKELY(!body->is_fragment && !peer->assembly);
+
+    if (is_whole && !is_well_formed(body))
+        return drop(peer->net);
+    peer->expected++;
+    return is_whole ? deliver_frames(peer, body) : assemble(peer, body);
 }
 
 static struct early_packet *early_at(struct list *link)
@@ -131,6 +178,7 @@ static bool keep_early(struct net_peer *peer, uint32_t sequence, const struct bo
 
     struct early_packet *early = allocate(peer->net, sizeof *early + body->size + body->apart_size);
     early->sequence = sequence;
+    early->is_fragment = body->is_fragment;
     early->size = body->size + body->apart_size;
     memcpy(early->bytes, body->bytes, body->size);
     if (body->apart_size)
@@ -149,16 +197,12 @@ static unsigned deliver_early(struct net_peer *peer)
         if (early->sequence != peer->expected)
             break;
         list_remove(link);
-        count += deliver(peer, &(struct body){.bytes = (unsigned char *)early->bytes, .size = early->size});
+        count += deliver(peer, &(struct body){.bytes = (unsigned char *)early->bytes,
+                                              .size = early->size,
+                                              .is_fragment = early->is_fragment});
         free(early);
     }
     return count;
-}
-
-static COLD unsigned drop(struct net *net)
-{
-    net->dropped++;
-    return 0;
 }
 
 /* Two processes that have disconnected may meet again while packets of the first time are still on their way. */
@@ -180,8 +224,9 @@ unsigned net_receive_split(struct net *net, const void *head, size_t head_size, 
         return drop(net);
     memcpy(&prefix, head, sizeof prefix);
 
-    struct body body = {(const unsigned char *)head + sizeof prefix, head_size - sizeof prefix, payload, size};
-    if (!is_for_us(net, &prefix) || !is_well_formed(&body))
+    struct body body = {(const unsigned char *)head + sizeof prefix, head_size - sizeof prefix, payload, size,
+                        prefix.version == NET_WIRE_FRAGMENT};
+    if (!is_for_us(net, &prefix))
         return drop(net);
 
     uint32_t tenant = prefix.destination_rank == net->host->self.rank ? 0 : prefix.destination_rank + 1;
@@ -206,6 +251,7 @@ void net_forget_early(struct net_peer *peer)
     LIST_EACH (link, &peer->early)
         free(early_at(link));
     list_init(&peer->early);
+    forget_fragments(peer);
 }
 
 void net_packets_close(struct net *net)

@@ -1,9 +1,10 @@
-/* Reads and writes of a peer's memory. A copy is cut into segments that are contiguous on both sides. */
+/* Reads, writes and updates of a peer's memory. A copy is cut into segments that are contiguous on both sides. */
 #include "transports/ofi/copy.h"
 #include "transports/ofi/address.h"
 #include "transports/ofi/queue.h"
 
 #include <errno.h>
+#include <rdma/fi_atomic.h>
 #include <rdma/fi_rma.h>
 #include <stdlib.h>
 #include <string.h>
@@ -15,6 +16,11 @@ struct segment {
     struct fi_rma_iov remote;
 };
 
+/* The local side of an update, each in its first bytes. */
+struct numbers {
+    uint64_t operand, compare, old;
+};
+
 struct transfer {
     struct list link;
     struct endpoint *endpoint;
@@ -22,99 +28,106 @@ struct transfer {
     bool write;
     int error;
     size_t count, posted, finished; /* segments */
-
-    /* Where local memory must be registered, a small copy passes through one of the send buffers. A large one is
-     * registered for the time, after it has been brought into one piece. */
-    struct registration registration;
-    struct net_buffer *buffer;
-    unsigned char *stage; /* in the buffer, or from malloc(), or NULL */
-    struct iovec *pieces; /* of the caller's memory, if there is a stage */
-    size_t piece_count;
-
+    struct net_local local;
+    struct minimpi_update update; /* its size is 0 for a copy */
+    struct numbers numbers;
     struct segment segments[];
 };
 
-static void discard(struct transfer *transfer)
+static const enum fi_op operations[] = {
+    [MINIMPI_ADD] = FI_SUM,  [MINIMPI_AND] = FI_BAND,          [MINIMPI_OR] = FI_BOR,
+    [MINIMPI_XOR] = FI_BXOR, [MINIMPI_SWAP] = FI_ATOMIC_WRITE, [MINIMPI_COMPARE_SWAP] = FI_CSWAP};
+
+static enum fi_datatype type_of(uint32_t size)
 {
-    registration_close(&transfer->registration);
-    if (transfer->buffer)
-        net_buffer_give(&ofi_of(transfer->endpoint)->large.pool, transfer->buffer);
-    else
-        free(transfer->stage);
+    return size == sizeof(uint64_t) ? FI_UINT64 : FI_UINT32;
+}
+
+static bool can_update(const struct ofi *ofi, uint32_t size)
+{
+    size_t count;
+
+    for (size_t i = 0; i < MINIMPI_COMPARE_SWAP; i++)
+        if (fi_fetch_atomicvalid(ofi->endpoint, type_of(size), operations[i], &count) != 0)
+            return false;
+    return fi_compare_atomicvalid(ofi->endpoint, type_of(size), FI_CSWAP, &count) == 0;
+}
+
+uint32_t updates_find_sizes(const struct ofi *ofi)
+{
+    uint32_t sizes = 0;
+
+    for (uint32_t size = sizeof(uint32_t); size <= sizeof(uint64_t) && ofi->info->caps & FI_ATOMIC; size *= 2)
+        sizes += can_update(ofi, size) ? size : 0;
+    return sizes;
+}
+
+static void discard(struct transfer *transfer, bool has_succeeded)
+{
+    uint32_t four;
+
+    if (transfer->update.size && has_succeeded) {
+        const struct numbers *numbers = (const void *)transfer->local.bytes;
+
+        memcpy(&four, &numbers->old, sizeof four);
+        *transfer->update.old = transfer->update.size == sizeof four ? four : numbers->old;
+    }
+    net_local_close(&transfer->local, has_succeeded);
     list_remove(&transfer->link);
     transfer->endpoint->transfers--;
     free(transfer);
 }
 
-/* Copies into the stage for a write, and out of it for a read. */
-static void pass_stage(const struct transfer *transfer)
+static void cut(struct transfer *transfer, const struct minimpi_remote *remote, const struct minimpi_copy *copy)
 {
-    unsigned char *place = transfer->stage;
-
-    for (const struct iovec *piece = transfer->pieces; piece < transfer->pieces + transfer->piece_count; piece++) {
-        memcpy(transfer->write ? place : piece->iov_base, transfer->write ? piece->iov_base : place, piece->iov_len);
-        place += piece->iov_len;
-    }
-}
-
-/* Answers MINIMPI_DONE if the device can now reach the local side. */
-static enum minimpi_result register_local(struct transfer *transfer, const struct minimpi_copy *copy, size_t size)
-{
-    struct ofi *ofi = ofi_of(transfer->endpoint);
-
-    if (size <= ofi->large.capacity) {
-        transfer->buffer = net_buffer_take(&ofi->large.pool);
-        if (!transfer->buffer)
-            return MINIMPI_RETRY;
-        transfer->stage = transfer->buffer->bytes;
-    } else {
-        void *memory = copy->local_count == 1 ? copy->local->iov_base : (transfer->stage = malloc(size));
-
-        if (!memory ||
-            registration_open(ofi, memory, size, copy->write ? FI_WRITE : FI_READ, &transfer->registration) != 0)
-            return MINIMPI_FAILED;
-    }
-    transfer->piece_count = copy->local_count;
-    memcpy(transfer->pieces, copy->local, copy->local_count * sizeof *copy->local);
-    if (transfer->stage && copy->write)
-        pass_stage(transfer);
-    return MINIMPI_DONE;
-}
-
-static void cut(struct transfer *transfer, const struct iovec *local, const struct minimpi_remote *remote,
-                const struct minimpi_copy *copy)
-{
-    size_t used = 0; /* of *local */
+    char *here = transfer->local.bytes;
 
     for (const struct minimpi_span *span = copy->remote; span < copy->remote + copy->remote_count; span++) {
-        for (size_t done = 0, size; done < span->size; done += size, used += size) {
-            for (; used == local->iov_len; local++)
-                used = 0;
-            size = MIN(MIN(span->size - done, local->iov_len - used),
-                       ofi_of(transfer->endpoint)->info->ep_attr->max_msg_size);
+        for (size_t done = 0, size; done < span->size; done += size, here += size) {
+            size = MIN(span->size - done, ofi_of(transfer->endpoint)->info->ep_attr->max_msg_size);
             transfer->segments[transfer->count++] = (struct segment){
                 .transfer = transfer,
-                .local = {(char *)local->iov_base + used, size},
+                .local = {here, size},
                 .remote = {remote->state[REMOTE_BASE] + span->offset + done, size, remote->state[REMOTE_KEY]}};
         }
     }
 }
 
-static bool post_segment(struct transfer *transfer, struct segment *segment)
+static ssize_t post_update(struct transfer *transfer, struct segment *segment)
 {
-    struct ofi *ofi = ofi_of(transfer->endpoint);
-    struct registration *registration = transfer->buffer ? &ofi->large.registration : &transfer->registration;
+    struct fid_ep *own = ofi_of(transfer->endpoint)->endpoint;
+    struct numbers *numbers = segment->local.iov_base;
+    void *descriptor = region_descriptor(transfer->local.region);
+    enum fi_datatype type = type_of(transfer->update.size);
+
+    if (transfer->update.operation == MINIMPI_COMPARE_SWAP)
+        return fi_compare_atomic(own, &numbers->operand, 1, descriptor, &numbers->compare, descriptor, &numbers->old,
+                                 descriptor, transfer->endpoint->address, segment->remote.addr, segment->remote.key,
+                                 type, FI_CSWAP, segment);
+    return fi_fetch_atomic(own, &numbers->operand, 1, descriptor, &numbers->old, descriptor,
+                           transfer->endpoint->address, segment->remote.addr, segment->remote.key, type,
+                           operations[transfer->update.operation], segment);
+}
+
+static ssize_t post_copy(struct transfer *transfer, struct segment *segment)
+{
+    struct fid_ep *own = ofi_of(transfer->endpoint)->endpoint;
+    void *descriptor = region_descriptor(transfer->local.region);
     struct fi_msg_rma message = {.msg_iov = &segment->local,
-                                 .desc = &registration->descriptor,
+                                 .desc = &descriptor,
                                  .iov_count = 1,
                                  .addr = transfer->endpoint->address,
                                  .rma_iov = &segment->remote,
                                  .rma_iov_count = 1,
                                  .context = segment};
 
-    return was_accepted(transfer->write ? fi_writemsg(ofi->endpoint, &message, FI_COMPLETION | FI_DELIVERY_COMPLETE)
-                                        : fi_readmsg(ofi->endpoint, &message, FI_COMPLETION),
-                        transfer->endpoint);
+    return transfer->write ? fi_writemsg(own, &message, FI_COMPLETION | FI_DELIVERY_COMPLETE)
+                           : fi_readmsg(own, &message, FI_COMPLETION);
+}
+
+static bool post_segment(struct transfer *transfer, struct segment *segment)
+{
+    return was_accepted((transfer->update.size ? post_update : post_copy)(transfer, segment), transfer->endpoint);
 }
 
 /* Returns how many segments the provider took. */
@@ -130,38 +143,76 @@ static unsigned post_segments(struct transfer *transfer)
     return count;
 }
 
-enum minimpi_result copy_start(void *endpoint, const struct minimpi_remote *remote, const struct minimpi_copy *copy)
+/* NULL if the peer is lost, or without memory. */
+static struct transfer *create(struct endpoint *endpoint, size_t segments, struct minimpi_completion *completion)
 {
-    struct ofi *ofi = ofi_of(endpoint);
-    size_t size = 0;
-
-    for (size_t i = 0; i < copy->local_count; i++)
-        size += copy->local[i].iov_len;
-    if (size == 0)
-        return MINIMPI_DONE;
-    if (!address_resolve(endpoint))
-        return MINIMPI_FAILED;
-
-    size_t most = copy->local_count + copy->remote_count + size / ofi->info->ep_attr->max_msg_size;
     struct transfer *transfer =
-        malloc(sizeof *transfer + most * sizeof(struct segment) + copy->local_count * sizeof(struct iovec));
-    if (!transfer)
-        return MINIMPI_FAILED;
-    *transfer = (struct transfer){.endpoint = endpoint,
-                                  .completion = copy->completion,
-                                  .write = copy->write,
-                                  .pieces = (struct iovec *)(void *)&transfer->segments[most]};
-    list_append(&ofi->waiting, &transfer->link);
-    transfer->endpoint->transfers++;
+        address_resolve(endpoint) ? malloc(sizeof *transfer + segments * sizeof(struct segment)) : NULL;
 
-    enum minimpi_result result = ofi->registers_local ? register_local(transfer, copy, size) : MINIMPI_DONE;
+    if (!transfer)
+        return NULL;
+    *transfer = (struct transfer){.endpoint = endpoint, .completion = completion};
+    list_append(&ofi_of(endpoint)->waiting, &transfer->link);
+    endpoint->transfers++;
+    return transfer;
+}
+
+static enum minimpi_result start(struct transfer *transfer, const struct minimpi_remote *remote,
+                                 const struct minimpi_copy *copy)
+{
+    struct ofi *ofi = ofi_of(transfer->endpoint);
+    enum minimpi_result result =
+        net_local_open(&transfer->local, &ofi->regions, &transfer->endpoint->base, copy, ofi->registers_local);
+
     if (result != MINIMPI_DONE) {
-        discard(transfer);
+        discard(transfer, false);
         return result;
     }
-    cut(transfer, transfer->stage ? &(struct iovec){transfer->stage, size} : copy->local, remote, copy);
+    transfer->write = copy->write;
+    cut(transfer, remote, copy);
     post_segments(transfer);
     return MINIMPI_POSTED;
+}
+
+enum minimpi_result copy_start(void *endpoint, const struct minimpi_remote *remote, const struct minimpi_copy *copy)
+{
+    size_t size = 0;
+
+    for (size_t i = 0; i < copy->remote_count; i++)
+        size += copy->remote[i].size;
+    if (size == 0)
+        return MINIMPI_DONE;
+
+    struct transfer *transfer =
+        create(endpoint, copy->remote_count + size / ofi_of(endpoint)->info->ep_attr->max_msg_size, copy->completion);
+    return transfer ? start(transfer, remote, copy) : MINIMPI_FAILED;
+}
+
+static void set_number(uint64_t *place, uint64_t value, uint32_t size)
+{
+    if (size == sizeof value)
+        *place = value;
+    else
+        memcpy(place, &(uint32_t){(uint32_t)value}, size);
+}
+
+/* Its numbers get to registered memory as the data of a write would. */
+enum minimpi_result update_start(void *endpoint, const struct minimpi_remote *remote,
+                                 const struct minimpi_update *update)
+{
+    struct transfer *transfer = create(endpoint, 1, update->completion);
+
+    if (!transfer)
+        return MINIMPI_FAILED;
+    transfer->update = *update;
+    set_number(&transfer->numbers.operand, update->operand, update->size);
+    set_number(&transfer->numbers.compare, update->compare, update->size);
+    return start(transfer, remote,
+                 &(struct minimpi_copy){.write = true,
+                                        .local = &(struct iovec){&transfer->numbers, sizeof transfer->numbers},
+                                        .local_count = 1,
+                                        .remote = &(struct minimpi_span){update->offset, update->size},
+                                        .remote_count = 1});
 }
 
 static void finish_segments(struct transfer *transfer, size_t count, int error)
@@ -177,9 +228,7 @@ static void finish_segments(struct transfer *transfer, size_t count, int error)
     if (transfer->finished < transfer->count)
         return;
     error = transfer->error;
-    if (transfer->stage && !transfer->write && !error)
-        pass_stage(transfer);
-    discard(transfer);
+    discard(transfer, !error);
     endpoint_free_if_unused(endpoint);
     completion->call(completion, error);
 }
@@ -235,7 +284,7 @@ unsigned copies_resume(struct ofi *ofi)
 void copies_close(struct ofi *ofi)
 {
     LIST_EACH (link, &ofi->waiting)
-        discard(CONTAINER_OF(link, struct transfer, link));
+        discard(CONTAINER_OF(link, struct transfer, link), false);
     LIST_EACH (link, &ofi->running)
-        discard(CONTAINER_OF(link, struct transfer, link));
+        discard(CONTAINER_OF(link, struct transfer, link), false);
 }

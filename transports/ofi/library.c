@@ -1,5 +1,6 @@
 /* Loads libfabric. It and the libraries behind it read their variables as they load, so it cannot simply be linked. */
 #include "transports/ofi/library.h"
+#include "transports/ofi/pools.h"
 
 #include <dlfcn.h>
 #include <errno.h>
@@ -22,11 +23,8 @@ static const char *const defaults[][2] = {
     {"FI_PSM3_NAME_SERVER", "0"},
     /* libfabric would ask for several endpoints a process, which keeps ranks from sharing a hardware context. */
     {"PSM2_MULTI_EP", "0"},
-    /* The usual monitor of the registration cache patches the C library's allocator. */
-    {"FI_MR_CACHE_MONITOR", "userfaultfd"},
-    /* rxm would fill 4096 buffers of 16 KiB. */
-    {"FI_OFI_RXM_MSG_RX_SIZE", "128"},
-    {"FI_OFI_RXM_MSG_TX_SIZE", "128"},
+    /* EFA's own shared memory would never be used, and keeps it from offering a descriptor. */
+    {"FI_EFA_ENABLE_SHM_TRANSFER", "0"},
 };
 
 /* Until libfabric 1.18 the TCP provider that we prefer was called net. What the user says of tcp holds for it too. */
@@ -82,7 +80,7 @@ static void set_variables(const struct net *net)
         if (value)
             variables_default(synonyms[i][0], value);
     }
-    default_number("FI_MR_CACHE_MAX_SIZE", net->host->registered_max);
+    pools_set_variables(net);
     /* Over TCP, rxm then sends a packet in one step. It ignores this elsewhere. */
     default_number("FI_OFI_RXM_EAGER_LIMIT", NET_HEAD_MAX + SOCKET_PAYLOAD_MAX);
     if (net->host->owners)

@@ -2,7 +2,6 @@
 #include "transports/ofi/memory.h"
 #include "transports/ofi/ofi.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 struct key {
@@ -37,56 +36,47 @@ static int bind_region(const struct ofi *ofi, struct fid_mr *region)
     return result;
 }
 
-int registration_open(struct ofi *ofi, const void *address, size_t size, uint64_t access,
-                      struct registration *registration)
+static uint64_t access_for(unsigned rights)
 {
-    struct fid_mr *region;
-
-    if (!net_pin(&ofi->net, address, size))
-        return -FI_ENOSPC;
-    int result = fi_mr_reg(ofi->domain, address, size, access, 0, next_key(ofi), 0, &region, NULL);
-    if (result == 0 && has_mode(ofi, FI_MR_ENDPOINT))
-        result = bind_region(ofi, region);
-    if (result != 0) {
-        net_pin_failed(&ofi->net, address, size);
-        return result;
-    }
-    *registration = (struct registration){region, fi_mr_desc(region), &ofi->net, address, size};
-    return 0;
+    return (rights & (MINIMPI_MAY_READ | MINIMPI_MAY_UPDATE) ? FI_REMOTE_READ : 0) |
+           (rights & (MINIMPI_MAY_WRITE | MINIMPI_MAY_UPDATE) ? FI_REMOTE_WRITE : 0) |
+           (rights & NET_AS_SOURCE ? FI_WRITE : 0) | (rights & NET_AS_DESTINATION ? FI_READ : 0) |
+           (rights & NET_FOR_PACKETS ? FI_SEND | FI_RECV : 0);
 }
 
-void registration_close(struct registration *registration)
+static bool register_region(struct net_region *base)
 {
-    if (!registration->region)
-        return;
-    fi_close(&registration->region->fid);
-    net_unpin(registration->net, registration->address, registration->size);
-    *registration = (struct registration){0};
+    struct region *region = (struct region *)base;
+    const struct ofi *ofi = ofi_of_net(base->regions->net);
+
+    if (fi_mr_reg(ofi->domain, base->address, base->size, access_for(base->rights), 0, next_key(ofi), 0,
+                  &region->handle, NULL) != 0 ||
+        (has_mode(ofi, FI_MR_ENDPOINT) && bind_region(ofi, region->handle) != 0))
+        return false;
+    region->descriptor = fi_mr_desc(region->handle);
+    return true;
 }
 
-size_t memory_register(struct ofi *ofi, void *address, size_t size, void *bytes, void **handle)
+static void deregister_region(struct net_region *region)
 {
-    struct registration *registration = ofi->has_rma && size ? malloc(sizeof *registration) : NULL;
+    fi_close(&((struct region *)region)->handle->fid);
+}
 
-    if (!registration)
-        return 0;
-    /* A send buffer may be read-only. */
-    if (registration_open(ofi, address, size, FI_REMOTE_READ | FI_REMOTE_WRITE, registration) != 0 &&
-        registration_open(ofi, address, size, FI_REMOTE_READ, registration) != 0) {
-        free(registration);
-        return 0;
-    }
+const struct net_registrar registrar = {sizeof(struct region), register_region, deregister_region};
 
-    struct key key = {fi_mr_key(registration->region), has_mode(ofi, FI_MR_VIRT_ADDR) ? (uintptr_t)address : 0, size};
+size_t memory_register(void *instance, void *address, size_t size, unsigned rights, void *bytes, void **registration)
+{
+    struct ofi *ofi = instance;
+    struct net_region *region = ofi->has_rma && size ? net_region_open(&ofi->regions, address, size, rights) : NULL;
+
+    if (!region)
+        return 0;
+
+    struct key key = {fi_mr_key(((struct region *)region)->handle),
+                      (uintptr_t)address - (has_mode(ofi, FI_MR_VIRT_ADDR) ? 0 : (uintptr_t)region->address), size};
     memcpy(bytes, &key, sizeof key);
-    *handle = registration;
+    *registration = region;
     return sizeof key;
-}
-
-void memory_deregister(void *handle)
-{
-    registration_close(handle);
-    free(handle);
 }
 
 bool memory_attach(void *endpoint, const void *bytes, size_t key_size, size_t size, struct minimpi_remote *remote)

@@ -1,30 +1,28 @@
 #ifndef TRANSPORTS_OFI_MEMORY_H
 #define TRANSPORTS_OFI_MEMORY_H
 
+#include "transports/net/region.h"
 #include "transports/ofi/library.h"
-
-struct ofi;
 
 /* What attach() keeps in a remote region's state. */
 enum { REMOTE_KEY, REMOTE_BASE };
 
-/* Memory that the domain knows. All zeros if it does not. */
-struct registration {
-    struct fid_mr *region;
+struct region {
+    struct net_region base;
+    struct fid_mr *handle;
     void *descriptor;
-    struct net *net;
-    const void *address;
-    size_t size;
 };
 
-/* Returns 0, or a negative libfabric error: -FI_ENOSPC if the region does not fit the budget. */
-int registration_open(struct ofi *ofi, const void *address, size_t size, uint64_t access,
-                      struct registration *registration);
-void registration_close(struct registration *registration);
+extern INTERNAL const struct net_registrar registrar;
 
-/* These are the contract's register_region(), deregister_region(), attach() and detach(). */
-size_t memory_register(struct ofi *ofi, void *address, size_t size, void *bytes, void **handle);
-void memory_deregister(void *handle);
+/* NULL for NULL. */
+static inline void *region_descriptor(const struct net_region *region)
+{
+    return region ? ((const struct region *)region)->descriptor : NULL;
+}
+
+/* These are the contract's register_region(), attach() and detach(). */
+size_t memory_register(void *instance, void *address, size_t size, unsigned rights, void *bytes, void **registration);
 bool memory_attach(void *endpoint, const void *bytes, size_t key_size, size_t size, struct minimpi_remote *remote);
 void memory_detach(void *endpoint, struct minimpi_remote *remote);
 

@@ -2,6 +2,7 @@
 #include "transports/ofi/ofi.h"
 #include "support/system.h"
 #include "transports/ofi/address.h"
+#include "transports/ofi/buffers.h"
 #include "transports/ofi/copy.h"
 #include "transports/ofi/provider_list.h"
 #include "transports/ofi/queue.h"
@@ -9,12 +10,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-
-enum { SMALL_CAPACITY = NET_HEAD_MAX + MINIMPI_PAYLOAD_MIN, SMALL_BUFFERS = 128, LARGE_BUFFERS = 8, INBOX_BUFFERS = 8 };
-
-/* Sends to a host that has gone silent cannot be cancelled, and TCP takes minutes to give up. So there is address space
- * for this many times the buffers that live peers may use. */
-enum { SOCKET_RESERVE = 8 };
 
 static int open_domain(struct net *net)
 {
@@ -44,60 +39,17 @@ static int open_endpoint(struct net *net)
     return error;
 }
 
-static int register_buffers(struct ofi *ofi)
-{
-    struct buffers *all[] = {&ofi->small, &ofi->large, &ofi->inbox};
-    uint64_t access = FI_SEND | FI_RECV | (ofi->has_rma ? FI_READ | FI_WRITE : 0);
-    bool is_required = ofi->info->domain_attr->mr_mode & FI_MR_LOCAL;
-    size_t size = 0;
-    int result = 0;
-
-    for (size_t i = 0; i < COUNT_OF(all); i++)
-        size += all[i]->pool.memory_size;
-    /* Tests take the path of real devices too, if the budget leaves as much again for what they register. */
-    ofi->registers_local = is_required || (net_is_rma_forced && size <= ofi->net.host->registered_max / 2);
-    for (size_t i = 0; i < COUNT_OF(all) && ofi->registers_local && result == 0; i++)
-        result = registration_open(ofi, all[i]->pool.memory, all[i]->pool.memory_size, access, &all[i]->registration);
-    if (result == 0)
-        return 0;
-    ofi->net.host->explain(
-        "cannot register the %zu KiB of buffers that %s needs: %s; see MINIMPI_MAX_REGISTERED and ulimit -l",
-        size >> 10, ofi->net.port->device,
-        result == -FI_ENOSPC ? "that is more than a rank may pin" : libfabric.strerror(-result));
-    return ENOMEM;
-}
-
-static int open_pool(struct ofi *ofi, struct buffers *buffers, size_t count, size_t reserve, size_t capacity)
-{
-    buffers->capacity = capacity;
-    buffers->limit = count;
-    return net_buffers_open(&ofi->net, &buffers->pool, count * reserve, capacity);
-}
-
-static int open_buffers(struct net *net)
+static int open_memory(struct net *net)
 {
     struct ofi *ofi = ofi_of_net(net);
-    /* Every packet costs a socket two system calls. A device pins its buffers, and moves large data without them. */
-    size_t payload_max = ofi->provider->fit == MINIMPI_FIT_SOCKETS ? SOCKET_PAYLOAD_MAX : DEVICE_PAYLOAD_MAX;
-    size_t capacity = MIN(NET_HEAD_MAX + payload_max, ofi->info->ep_attr->max_msg_size);
-    size_t reserve = ofi->provider->fit == MINIMPI_FIT_SOCKETS && !net_is_rma_forced ? SOCKET_RESERVE : 1;
+    int error = buffers_open(net);
 
-    if (capacity < SMALL_CAPACITY) {
-        net->host->explain("%s carries messages of only %zu bytes; FI_PROVIDER chooses another", net->port->device,
-                           capacity);
-        return EMSGSIZE;
-    }
-    net->port->payload_max = net->port->payload_step = (uint32_t)(capacity - NET_HEAD_MAX);
-
-    int error = open_pool(ofi, &ofi->small, SMALL_BUFFERS, reserve, SMALL_CAPACITY);
-    if (!error)
-        error = open_pool(ofi, &ofi->large, LARGE_BUFFERS, reserve, capacity);
-    if (!error)
-        error = open_pool(ofi, &ofi->inbox, INBOX_BUFFERS, 1, capacity);
-    if (!error)
-        error = register_buffers(ofi);
+    if (error)
+        return error;
     sends_open(ofi);
-    return error;
+    net->port->has_rdma = ofi->has_rma && (ofi->provider->copying >= COPIES_ALONE || net_is_rma_forced);
+    net->port->atomic_sizes = net->port->has_rdma ? updates_find_sizes(ofi) : 0;
+    return 0;
 }
 
 /* Any libfabric object, or NULL: each starts with its fid. */
@@ -110,13 +62,11 @@ static int close_object(void *object)
 static void close_transport(void *instance)
 {
     struct ofi *ofi = instance;
-    struct buffers *all[] = {&ofi->small, &ofi->large, &ofi->inbox};
 
     /* Some providers keep an endpoint for as long as regions are bound to it, and others the reverse. */
     bool is_endpoint_open = close_object(ofi->endpoint) != 0;
     copies_close(ofi);
-    for (size_t i = 0; i < COUNT_OF(all); i++)
-        registration_close(&all[i]->registration);
+    buffers_deregister(ofi);
     if (is_endpoint_open)
         close_object(ofi->endpoint);
     close_object(ofi->addresses);
@@ -126,8 +76,7 @@ static void close_transport(void *instance)
     close_object(ofi->fabric);
     if (ofi->info)
         libfabric.freeinfo(ofi->info);
-    for (size_t i = 0; i < COUNT_OF(all); i++)
-        net_buffers_close(&all[i]->pool);
+    buffers_close(ofi);
     descriptor_close(&ofi->timer);
     net_close(&ofi->net);
     free(ofi);
@@ -135,8 +84,9 @@ static void close_transport(void *instance)
 
 static int try_to_open(const struct minimpi_host *host, struct minimpi_port *port, struct tries *tries)
 {
-    static int (*const steps[])(struct net *) = {library_load,  provider_choose, open_domain, queue_open,
-                                                 open_endpoint, open_buffers,    queue_start, address_publish};
+    static int (*const steps[])(struct net *) = {library_load, provider_choose, pools_reserve,
+                                                 open_domain,  queue_open,      open_endpoint,
+                                                 open_memory,  queue_start,     address_publish};
     struct ofi *ofi = port->instance = malloc(sizeof *ofi);
 
     if (!ofi) {
@@ -186,12 +136,6 @@ static int connect_peer(void *instance, struct minimpi_name name, void *peer, vo
     return net_connect(&((struct ofi *)instance)->net, name, peer, endpoint);
 }
 
-static size_t register_memory(void *instance, void *address, size_t size, unsigned rights, void *key, void **handle)
-{
-    (void)rights;
-    return memory_register(instance, address, size, key, handle);
-}
-
 static unsigned poll_transport(void *instance)
 {
     return queue_poll(instance);
@@ -208,11 +152,12 @@ static void disarm(void *instance)
 }
 
 static const struct minimpi_memory memory = {
-    .register_region = register_memory,
-    .deregister_region = memory_deregister,
+    .register_region = memory_register,
+    .deregister_region = net_region_close,
     .attach = memory_attach,
     .detach = memory_detach,
     .copy = copy_start,
+    .update = update_start,
 };
 
 const struct minimpi_transport minimpi_transport_plugin = {

@@ -4,7 +4,10 @@
 #define TRANSPORTS_OFI_OFI_H
 
 #include "transports/ofi/memory.h"
+#include "transports/ofi/pools.h"
 #include "transports/ofi/provider.h"
+
+#include <string.h>
 
 struct endpoint {
     struct net_peer base;
@@ -16,6 +19,7 @@ struct endpoint {
     unsigned receipts;       /* that it owes */
     size_t unconfirmed;      /* bytes sent from buffers since the last packet that asked for a receipt */
     struct net_buffer *held; /* a packet for it that waits, or NULL */
+    size_t offset;           /* in the packet that is being sent, of what remains after its fragments */
 };
 
 /* What two processes must have in common. It comes before the provider's own address. */
@@ -26,8 +30,9 @@ struct dialect {
 
 struct buffers {
     struct net_buffers pool;
-    struct registration registration;
-    size_t capacity;
+    struct net_region *region;  /* of all but the spares; NULL if they need none */
+    struct net_region **spares; /* NULL until one is needed */
+    size_t capacity, count, spare_count;
     size_t limit; /* on those in use; it is raised for as long as the provider keeps some for a disconnected peer */
 };
 
@@ -45,14 +50,17 @@ struct ofi {
     bool is_polling, has_rma;
     bool registers_local;               /* every buffer of every operation must be registered */
     struct buffers small, large, inbox; /* the first two are for sending */
+    struct net_regions regions;
     struct dialect dialect;
 
     /* send.c */
     struct list held; /* the buffers of the packets that wait */
     size_t inject_max;
+    size_t fragment_size; /* of larger packets; its address is the context of all fragments */
     bool can_gather;
 
     /* queue.c */
+    enum waking waking;
     int timer;
     uint64_t next_pause, timer_due; /* the second is zero unless the timer is set */
 
@@ -68,6 +76,11 @@ static inline struct ofi *ofi_of_net(struct net *net)
 static inline struct ofi *ofi_of(const struct endpoint *endpoint)
 {
     return ofi_of_net(endpoint->base.net);
+}
+
+static inline bool is_rxm_on_device(const struct ofi *ofi)
+{
+    return ofi->provider->fit >= MINIMPI_FIT_DEVICE && strstr(ofi->provider->name, "ofi_rxm");
 }
 
 #endif

@@ -11,18 +11,18 @@
 
 /* The best first. */
 static const struct provider providers[] = {
-    {"cxi", MINIMPI_FIT_NATIVE, WAKES_NEVER, true},
-    {"gni", MINIMPI_FIT_NATIVE, WAKES_NEVER, true},
-    {"efa", MINIMPI_FIT_NATIVE, WAKES_NEVER, false},
-    {"psm2", MINIMPI_FIT_NATIVE, WAKES_NEVER, false},
-    {"opx", MINIMPI_FIT_NATIVE, WAKES_NEVER, false},
-    {"psm", MINIMPI_FIT_NATIVE, WAKES_NEVER, false},
-    {"verbs;ofi_rxm", MINIMPI_FIT_DEVICE, WAKES_BY_QUEUE, true},
-    {"psm3", MINIMPI_FIT_DEVICE, WAKES_NEVER, false},
-    {"net", MINIMPI_FIT_SOCKETS, WAKES_BY_SET, false},
-    {"tcp", MINIMPI_FIT_SOCKETS, WAKES_BY_QUEUE, false},
-    {"tcp;ofi_rxm", MINIMPI_FIT_SOCKETS, WAKES_BY_QUEUE, false},
-    {"any other", MINIMPI_FIT_FALLBACK, WAKES_NEVER, false},
+    {"cxi", MINIMPI_FIT_NATIVE, WAKES_MOSTLY, COPIES_AND_UPDATES_ALONE},
+    {"gni", MINIMPI_FIT_NATIVE, WAKES_NEVER, COPIES_ALONE},
+    {"efa", MINIMPI_FIT_NATIVE, WAKES_MOSTLY, COPIES_HELPED},
+    {"psm2", MINIMPI_FIT_NATIVE, WAKES_NEVER, COPIES_HELPED},
+    {"opx", MINIMPI_FIT_NATIVE, WAKES_NEVER, COPIES_HELPED},
+    {"psm", MINIMPI_FIT_NATIVE, WAKES_NEVER, COPIES_HELPED},
+    {"verbs;ofi_rxm", MINIMPI_FIT_DEVICE, WAKES_BY_QUEUE, COPIES_ALONE},
+    {"psm3", MINIMPI_FIT_DEVICE, WAKES_NEVER, COPIES_HELPED},
+    {"net", MINIMPI_FIT_SOCKETS, WAKES_BY_SET, COPIES_NOTHING},
+    {"tcp", MINIMPI_FIT_SOCKETS, WAKES_BY_QUEUE, COPIES_NOTHING},
+    {"tcp;ofi_rxm", MINIMPI_FIT_SOCKETS, WAKES_BY_QUEUE, COPIES_NOTHING},
+    {"any other", MINIMPI_FIT_FALLBACK, WAKES_NEVER, COPIES_NOTHING},
 };
 
 const struct provider *provider_of(const struct fi_info *info)
@@ -55,7 +55,7 @@ static int get_list(uint64_t rma, struct fi_info **list)
 
     if (!hints)
         return -FI_ENOMEM;
-    hints->caps = FI_MSG | FI_LOCAL_COMM | FI_REMOTE_COMM | (rma);
+    hints->caps = FI_MSG | FI_LOCAL_COMM | FI_REMOTE_COMM | rma;
     hints->mode = FI_CONTEXT | FI_CONTEXT2;
     hints->ep_attr->type = FI_EP_RDM;
     hints->tx_attr->op_flags = rma ? FI_DELIVERY_COMPLETE : 0;
@@ -155,7 +155,10 @@ int provider_choose(struct net *net)
     if (result != 0)
         return explain_absence(ofi, result);
     ofi->provider = provider_of(ofi->info);
-    if ((ofi->provider->has_rdma || net_is_rma_forced) && find_with(ofi, FI_RMA, &with_rma) == 0) {
+
+    enum copying copying = net_is_rma_forced ? COPIES_AND_UPDATES_ALONE : ofi->provider->copying;
+    if ((copying == COPIES_AND_UPDATES_ALONE && find_with(ofi, FI_RMA | FI_ATOMIC, &with_rma) == 0) ||
+        (copying != COPIES_NOTHING && find_with(ofi, FI_RMA, &with_rma) == 0)) {
         libfabric.freeinfo(ofi->info);
         ofi->info = with_rma;
         ofi->info->tx_attr->op_flags = 0; /* only writes wait for delivery, and each asks for that */

@@ -1,6 +1,7 @@
 /* The completion queue: receiving, finishing, and sleeping. */
 #include "transports/ofi/queue.h"
 #include "support/clock.h"
+#include "transports/ofi/buffers.h"
 #include "transports/ofi/copy.h"
 #include "transports/ofi/send.h"
 
@@ -9,7 +10,7 @@
 /* Wait sets are deprecated in libfabric 2, whose providers we never ask for one. */
 #pragma GCC diagnostic ignored "-Wdeprecated-declarations"
 
-enum { COMPLETIONS_PER_POLL = 16 };
+enum { COMPLETIONS_PER_POLL = 32 };
 
 /* No provider promises a wake-up when an operation that it refused may work, as when a connection has come about. So a
  * refusal sets a timer, for longer each time until something is accepted. */
@@ -53,9 +54,19 @@ int queue_open(struct net *net)
     struct ofi *ofi = ofi_of_net(net);
     struct fi_cq_attr attributes = {.format = FI_CQ_FORMAT_MSG, .wait_obj = FI_WAIT_NONE};
 
-    if (ofi->provider->waking == WAKES_BY_QUEUE)
+    ofi->waking = ofi->provider->waking;
+    /* Before 2.5 EFA may accept the request, and then never wake anyone. */
+    if (strcmp(ofi->provider->name, "efa") == 0 && libfabric.version() < FI_VERSION(2, 5))
+        ofi->waking = WAKES_NEVER;
+    if (ofi->waking == WAKES_MOSTLY) {
+        if (fi_cq_open(ofi->domain, &(struct fi_cq_attr){.format = attributes.format, .wait_obj = FI_WAIT_FD},
+                       &ofi->queue, NULL) == 0)
+            return 0;
+        ofi->waking = WAKES_NEVER;
+    }
+    if (ofi->waking == WAKES_BY_QUEUE)
         attributes.wait_obj = FI_WAIT_FD;
-    if (ofi->provider->waking == WAKES_BY_SET) {
+    if (ofi->waking == WAKES_BY_SET) {
         int result = fi_wait_open(ofi->fabric, &(struct fi_wait_attr){.wait_obj = FI_WAIT_FD}, &ofi->wait_set);
 
         if (result != 0)
@@ -79,9 +90,9 @@ static int watch_queue(struct ofi *ofi)
 /* Posts the buffers of the inbox that the provider does not have. Returns its error, if it is not for lack of room. */
 static ssize_t post_inbox(struct ofi *ofi)
 {
-    for (struct net_buffer *buffer; (buffer = net_buffer_take(&ofi->inbox.pool));) {
-        ssize_t result = fi_recv(ofi->endpoint, buffer->bytes, ofi->inbox.capacity, ofi->inbox.registration.descriptor,
-                                 FI_ADDR_UNSPEC, buffer);
+    for (struct net_buffer *buffer; (buffer = buffer_take(ofi, &ofi->inbox));) {
+        ssize_t result = fi_recv(ofi->endpoint, buffer->bytes, ofi->inbox.capacity,
+                                 buffer_descriptor(&ofi->inbox, buffer), FI_ADDR_UNSPEC, buffer);
 
         if (UNLIKELY(result != 0)) {
             net_buffer_give(&ofi->inbox.pool, buffer);
@@ -98,7 +109,7 @@ int queue_start(struct net *net)
     int error = 0;
 
     ofi->next_pause = SHORTEST_PAUSE;
-    if (ofi->provider->waking == WAKES_NEVER)
+    if (ofi->waking == WAKES_NEVER)
         net->port->descriptor = -1;
     else
         error = watch_queue(ofi);
@@ -110,23 +121,21 @@ static COLD void fail(const struct ofi *ofi, const char *what, ssize_t error)
     ofi->net.host->fail("%s failed on %s: %s", what, ofi->net.port->device, libfabric.strerror((int)error));
 }
 
-static bool lies_in(const struct buffers *buffers, const void *context)
-{
-    return (uintptr_t)context - (uintptr_t)buffers->pool.memory < buffers->pool.memory_size;
-}
-
 static COLD void take_error(struct ofi *ofi)
 {
     struct fi_cq_err_entry entry = {0};
 
     if (fi_cq_readerr(ofi->queue, &entry, 0) != 1)
         return;
-    if (lies_in(&ofi->inbox, entry.op_context)) {
+    if (buffers_have(&ofi->inbox, entry.op_context)) {
         /* Too long, so not ours, or cut short by the end of its sender. */
         ofi->net.dropped++;
         net_buffer_give(&ofi->inbox.pool, entry.op_context);
-    } else if (lies_in(&ofi->small, entry.op_context) || lies_in(&ofi->large, entry.op_context)) {
+    } else if (buffers_have(&ofi->small, entry.op_context) || buffers_have(&ofi->large, entry.op_context)) {
         send_fail(entry.op_context, entry.err);
+    } else if (entry.op_context == &ofi->fragment_size) {
+        /* The last part of its packet fails too. */
+        return;
     } else if (entry.op_context && !(entry.flags & FI_SEND)) {
         /* The TCP providers give a failed read no flags. */
         copy_fail_segment(ofi, entry.op_context, entry.err > 0 && entry.err < FI_ERRNO_OFFSET ? entry.err : EIO);
@@ -140,12 +149,12 @@ static void take_completion(struct ofi *ofi, const struct fi_cq_msg_entry *entry
 {
     struct net_buffer *buffer = entry->op_context;
 
-    if (lies_in(&ofi->inbox, buffer)) {
+    if (buffers_have(&ofi->inbox, buffer)) {
         net_receive(&ofi->net, buffer->bytes, MIN(entry->len, ofi->inbox.capacity));
         net_buffer_give(&ofi->inbox.pool, buffer);
-    } else if (entry->flags & FI_RMA) {
+    } else if (entry->flags & (FI_RMA | FI_ATOMIC)) {
         copy_finish_segment(entry->op_context);
-    } else {
+    } else if (entry->op_context != &ofi->fragment_size) {
         send_finish(buffer);
     }
 }
@@ -184,6 +193,8 @@ unsigned queue_poll(struct ofi *ofi)
     ssize_t result = post_inbox(ofi);
     if (UNLIKELY(result != 0))
         fail(ofi, "fi_recv", -result);
+    net_regions_poll(&ofi->regions);
+    net_note_unsent(&ofi->net, sends_are_unfinished(ofi));
     net_end_poll(&ofi->net);
     return (unsigned)count;
 }
@@ -193,7 +204,9 @@ bool queue_arm(struct ofi *ofi)
     struct fid *queue = &ofi->queue->fid;
 
     forget_errno();
-    if (ofi->provider->waking == WAKES_BY_SET)
+    if (ofi->waking == WAKES_BY_SET)
         return fi_wait(ofi->wait_set, 0) == -FI_ETIMEDOUT;
-    return ofi->provider->waking == WAKES_NEVER || fi_trywait(ofi->fabric, &queue, 1) == 0;
+    if (ofi->waking == WAKES_MOSTLY)
+        retry_soon(ofi);
+    return ofi->waking == WAKES_NEVER || fi_trywait(ofi->fabric, &queue, 1) == 0;
 }

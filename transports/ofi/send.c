@@ -3,6 +3,7 @@
  * when there is room. Each peer has at most one packet that so waits, which later frames join. */
 #include "transports/ofi/send.h"
 #include "transports/ofi/address.h"
+#include "transports/ofi/buffers.h"
 #include "transports/ofi/queue.h"
 
 enum {
@@ -38,8 +39,8 @@ static struct buffers *buffers_for(struct ofi *ofi, size_t size)
 static struct net_buffer *begin_packet(struct endpoint *endpoint, size_t size)
 {
     struct buffers *buffers = buffers_for(ofi_of(endpoint), size);
-    bool may_take = endpoint->buffers < BUFFERS_PER_PEER && buffers->pool.taken < buffers->limit;
-    struct net_buffer *buffer = may_take ? net_buffer_take(&buffers->pool) : NULL;
+    bool may_take = endpoint->buffers < BUFFERS_PER_PEER;
+    struct net_buffer *buffer = may_take ? buffer_take(ofi_of(endpoint), buffers) : NULL;
 
     if (!buffer)
         return NULL;
@@ -77,16 +78,44 @@ static bool post_for_receipt(struct endpoint *endpoint, struct net_buffer *buffe
     return true;
 }
 
+/* If the provider runs out of room, the packet waits, and the endpoint's `offset` tells how far it has come. */
+static bool post_fragments(struct endpoint *endpoint, struct net_buffer *buffer, void *descriptor)
+{
+    struct ofi *ofi = ofi_of(endpoint);
+
+    while (buffer->size - endpoint->offset > ofi->fragment_size) {
+        struct iovec part = {buffer->bytes + endpoint->offset, ofi->fragment_size};
+        struct fi_msg message = {.msg_iov = &part,
+                                 .desc = &descriptor,
+                                 .iov_count = 1,
+                                 .addr = endpoint->address,
+                                 .context = &ofi->fragment_size};
+
+        net_mark_fragment(part.iov_base);
+        if (!was_accepted(fi_sendmsg(ofi->endpoint, &message, FI_INJECT | FI_COMPLETION), endpoint))
+            return false;
+        endpoint->offset += net_begin_rest(&endpoint->base, part.iov_base, part.iov_len);
+    }
+    if (!was_accepted(fi_send(ofi->endpoint, buffer->bytes + endpoint->offset, buffer->size - endpoint->offset,
+                              descriptor, endpoint->address, buffer),
+                      endpoint))
+        return false;
+    endpoint->offset = 0;
+    return true;
+}
+
 /* Returns whether the provider took the packet. Then the buffer is no longer the caller's. */
 static bool post(struct net_buffer *buffer)
 {
     struct endpoint *endpoint = endpoint_of(buffer);
     struct ofi *ofi = ofi_of(endpoint);
     size_t size = buffer->size;
-    void *descriptor = buffers_for(ofi, size)->registration.descriptor;
+    void *descriptor = buffer_descriptor(buffers_for(ofi, size), buffer);
 
     if (UNLIKELY(endpoint->base.is_lost))
         return false;
+    if (size > ofi->fragment_size)
+        return post_fragments(endpoint, buffer, descriptor);
     if (endpoint->unconfirmed + size >= BYTES_PER_RECEIPT && ofi->provider->fit == MINIMPI_FIT_SOCKETS)
         return post_for_receipt(endpoint, buffer, descriptor);
 
@@ -185,7 +214,16 @@ enum minimpi_result send_frame(void *destination, const struct minimpi_frame *fr
     enum minimpi_result result = send_or_hold(endpoint, frame, ofi->is_polling || net_may_wait(&endpoint->base, frame));
 
     net_note_send(&ofi->net);
+    if (!ofi->net.bursts.unsent_due && !ofi->is_polling && sends_are_unfinished(ofi))
+        net_note_unsent(&ofi->net, true);
     return result;
+}
+
+/* Those that are kept for a disconnected peer do not count. */
+bool sends_are_unfinished(const struct ofi *ofi)
+{
+    return ofi->small.pool.taken + ofi->small.count > ofi->small.limit ||
+           ofi->large.pool.taken + ofi->large.count > ofi->large.limit;
 }
 
 void send_finish(struct net_buffer *buffer)

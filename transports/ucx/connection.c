@@ -1,6 +1,7 @@
 /* UCP's endpoints. Peers that have one address, because one process relays for them, share one. */
 #include "transports/ucx/connection.h"
 #include "support/clock.h"
+#include "transports/ucx/copy.h"
 #include "transports/ucx/packets.h"
 
 #include <poll.h>
@@ -15,6 +16,7 @@ struct connection {
     ucp_ep_h handle;
     struct list users; /* endpoints */
     const char *trouble;
+    bool is_flushing, is_flushed; /* at the end */
     unsigned char address[];
 };
 
@@ -121,6 +123,7 @@ static void leave(struct endpoint *endpoint, uint32_t flags)
 
     if (!connection)
         return;
+    memory_destroy_keys(endpoint);
     endpoint->connection = NULL;
     list_remove(&endpoint->sharing);
     if (!list_is_empty(&connection->users))
@@ -138,20 +141,63 @@ void endpoint_disconnect(void *argument)
     struct endpoint *endpoint = argument;
 
     net_disconnect(&endpoint->base);
+    copies_flush(ucx_of(endpoint));
     leave(endpoint, UCP_EP_CLOSE_FLAG_FORCE);
     packets_abandon(endpoint);
     worker_note_work(ucx_of(endpoint));
 }
 
-/* A peer may still need our last frames, so each connection is flushed. That fails at once if the peer has gone. */
-void connections_close(struct ucx *ucx)
+static void progress_until_none(struct ucx *ucx, const unsigned *count)
 {
     uint64_t deadline = clock_now() + CLOSE_PATIENCE;
 
-    LIST_EACH (link, &ucx->net.peers)
-        leave(CONTAINER_OF(link, struct endpoint, base.known), 0);
-    while (ucx->closing && clock_now() < deadline)
-        if (!ucp.worker_progress(ucx->worker) && ucx->closing && ucp.worker_arm(ucx->worker) == UCS_OK)
+    while (*count && clock_now() < deadline)
+        if (!ucp.worker_progress(ucx->worker) && *count && ucp.worker_arm(ucx->worker) == UCS_OK)
             poll(&(struct pollfd){ucx->net.port->descriptor, POLLIN, 0}, 1, 10);
+}
+
+static void on_flushed(void *request, ucs_status_t status, void *argument)
+{
+    struct endpoint *endpoint = argument;
+
+    ucp.request_free(request);
+    ucx_of(endpoint)->flushing--;
+    if (endpoint->connection)
+        endpoint->connection->is_flushed = status == UCS_OK;
+}
+
+static void flush_for_good(struct endpoint *endpoint)
+{
+    struct connection *connection = endpoint->connection;
+    ucp_request_param_t options = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA,
+                                   .cb.send = on_flushed,
+                                   .user_data = endpoint};
+
+    if (!connection || connection->is_flushing)
+        return;
+    connection->is_flushing = true;
+
+    ucs_status_ptr_t request = ucp.ep_flush_nbx(connection->handle, &options);
+    ucx_of(endpoint)->flushing += UCS_PTR_IS_PTR(request);
+    connection->is_flushed = !request;
+}
+
+/* Nobody waits for our frames any more, but a socket that is closed with data unread resets its connection. So those
+ * are flushed, which fails at once if the peer has gone. A device would try that for many seconds instead. UCX aborts
+ * if its worker is destroyed during an orderly close, so only a connection that has been flushed gets one. */
+void connections_close(struct ucx *ucx)
+{
+    if (ucx->net.port->fit == MINIMPI_FIT_SOCKETS) {
+        LIST_EACH (link, &ucx->net.peers)
+            flush_for_good(CONTAINER_OF(link, struct endpoint, base.known));
+        progress_until_none(ucx, &ucx->flushing);
+    }
+    LIST_EACH (link, &ucx->net.peers) {
+        struct endpoint *endpoint = CONTAINER_OF(link, struct endpoint, base.known);
+
+        leave(endpoint, endpoint->connection && endpoint->connection->is_flushed ? 0 : UCP_EP_CLOSE_FLAG_FORCE);
+    }
+    progress_until_none(ucx, &ucx->closing);
+    progress_until_none(ucx, &ucx->flushing);
     keyed_queue_clear(&ucx->connections);
 }

@@ -7,12 +7,12 @@
 #include <ucp/api/ucp.h>
 
 #define UCP_FUNCTIONS(each)                                                                                            \
-    each(am_send_nbx) each(cleanup) each(config_read) each(config_release) each(context_print_info) each(ep_close_nbx) \
-        each(ep_create) each(ep_flush_nbx) each(ep_rkey_unpack) each(get_nbx) each(get_version) each(init_version)     \
-            each(mem_map) each(mem_unmap) each(put_nbx) each(request_free) each(rkey_buffer_release)                   \
-                each(rkey_destroy) each(rkey_pack) each(worker_arm) each(worker_create) each(worker_destroy)           \
-                    each(worker_progress) each(worker_query) each(worker_release_address)                              \
-                        each(worker_set_am_recv_handler) each(worker_signal)
+    each(am_send_nbx) each(atomic_op_nbx) each(cleanup) each(config_read) each(config_release)                         \
+        each(context_print_info) each(ep_close_nbx) each(ep_create) each(ep_flush_nbx) each(ep_rkey_unpack)            \
+            each(get_nbx) each(get_version) each(init_version) each(mem_map) each(mem_unmap) each(put_nbx)             \
+                each(request_free) each(rkey_buffer_release) each(rkey_destroy) each(rkey_pack) each(worker_arm)       \
+                    each(worker_create) each(worker_destroy) each(worker_progress) each(worker_query)                  \
+                        each(worker_release_address) each(worker_set_am_recv_handler) each(worker_signal)
 
 #define UCP_MEMBER(name) __typeof__(ucp_##name) *(name);
 
@@ -26,6 +26,12 @@ extern INTERNAL struct ucp_functions ucp;
 
 /* Fills in `ucp`. The library is never unloaded. */
 int library_load(struct net *net);
+
+/* ucp_init(). */
+ucs_status_t library_init(const ucp_params_t *parameters, const ucp_config_t *configuration, ucp_context_h *context);
+
+/* Call before a region is registered, and before it is deregistered. */
+void library_forget(void *address, size_t size);
 
 /* UCX 1.13 aborts if a peer dies during its handshake for endpoint ids, which every message but a short one begins. */
 bool library_has_fragile_handshake(void);

@@ -1,37 +1,41 @@
 #ifndef TRANSPORTS_UCX_MEMORY_H
 #define TRANSPORTS_UCX_MEMORY_H
 
-#include "support/list.h"
+#include "transports/net/region.h"
 #include "transports/ucx/library.h"
 
-struct ucx;
+struct endpoint;
 
 struct region {
-    ucp_mem_h handle; /* NULL if it is not registered */
-    struct ucx *ucx;
-    void *address;
-    size_t size;
+    struct net_region base;
+    ucp_mem_h handle;
 };
 
-/* Returns false if the budget or the device refuses. Deregistering is safe on zeros. */
-bool region_register(struct ucx *ucx, struct region *region, void *address, size_t size);
-void region_deregister(struct region *region);
-
-struct copies {
-    struct list running, finished;
-    unsigned count;
+/* What attach() makes. */
+struct remote_key {
+    ucp_rkey_h handle; /* NULL once its endpoint has gone */
+    uint64_t address;
+    struct list link;
 };
 
-/* These are the contract's register_region(), deregister_region(), attach(), detach() and copy(). */
-size_t memory_register(struct ucx *ucx, void *address, size_t size, void *key, void **handle);
-void memory_deregister(void *handle);
+extern INTERNAL const struct net_registrar registrar;
+
+static inline ucp_mem_h region_handle(const struct net_region *region)
+{
+    return ((const struct region *)region)->handle;
+}
+
+static inline struct remote_key *remote_key_of(const struct minimpi_remote *remote)
+{
+    return (struct remote_key *)(uintptr_t)remote->state[0];
+}
+
+/* These are the contract's register_region(), attach() and detach(). */
+size_t memory_register(void *instance, void *address, size_t size, unsigned rights, void *key, void **registration);
 bool memory_attach(void *endpoint, const void *key, size_t key_size, size_t size, struct minimpi_remote *remote);
 void memory_detach(void *endpoint, struct minimpi_remote *remote);
-enum minimpi_result copy_start(void *endpoint, const struct minimpi_remote *remote, const struct minimpi_copy *order);
 
-/* Calls the completions of the copies that have finished, and returns how many. */
-unsigned copies_complete(struct copies *copies);
-bool copies_have_finished(const struct copies *copies);
-void copies_close(struct copies *copies);
+/* UCX wants a key destroyed before its endpoint is closed. */
+void memory_destroy_keys(struct endpoint *endpoint);
 
 #endif

@@ -130,8 +130,8 @@ static ucs_status_ptr_t send_message(const struct ucx *ucx, ucp_ep_h handle, str
 
     /* Buffers that the budget had no room for are copied by UCX, which would otherwise pin them. */
     if (ucx->has_rma)
-        options.op_attr_mask |= ucx->buffers_region.handle ? UCP_OP_ATTR_FIELD_MEMH : UCP_OP_ATTR_FLAG_FAST_CMPL;
-    options.memh = ucx->buffers_region.handle;
+        options.op_attr_mask |= ucx->buffers_region ? UCP_OP_ATTR_FIELD_MEMH : UCP_OP_ATTR_FLAG_FAST_CMPL;
+    options.memh = ucx->buffers_region ? region_handle(ucx->buffers_region) : NULL;
     return ucp.am_send_nbx(handle, PACKET_MESSAGE, NULL, 0, buffer->bytes, buffer->size, &options);
 }
 
@@ -288,6 +288,8 @@ enum minimpi_result packets_send(void *destination, const struct minimpi_frame *
 
     enum minimpi_result result = send_frame(endpoint, frame, ucx->is_polling || net_may_wait(&endpoint->base, frame));
     net_note_send(&ucx->net);
+    if (ucx->buffers.taken && !ucx->net.bursts.unsent_due && !ucx->is_polling)
+        net_note_unsent(&ucx->net, true);
     return result;
 }
 
@@ -379,8 +381,9 @@ int packets_open(struct net *net)
     list_init(&ucx->finished);
 
     int error = net_buffers_open(net, &ucx->buffers, ucx->tuning->buffers, packet_capacity(ucx));
-    if (!error && ucx->has_rma && ucx->buffers.memory_size <= net->host->registered_max / 4)
-        region_register(ucx, &ucx->buffers_region, ucx->buffers.memory, ucx->buffers.memory_size);
+    if (!error && ucx->has_rma && ucx->buffers.memory_size <= ucx->regions.budget / 4)
+        ucx->buffers_region =
+            net_region_open(&ucx->regions, ucx->buffers.memory, ucx->buffers.memory_size, NET_FOR_PACKETS);
     return error;
 }
 
@@ -394,6 +397,7 @@ void packets_stop(struct ucx *ucx)
 
 void packets_close(struct ucx *ucx)
 {
-    region_deregister(&ucx->buffers_region);
+    net_region_close(ucx->buffers_region);
+    library_forget(ucx->buffers.memory, ucx->buffers.memory_size);
     net_buffers_close(&ucx->buffers);
 }

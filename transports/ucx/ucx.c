@@ -1,8 +1,10 @@
 /* The UCX transport: opening, sleeping and closing. */
 #include "transports/ucx/ucx.h"
 #include "transports/ucx/connection.h"
+#include "transports/ucx/copy.h"
 #include "transports/ucx/device.h"
 #include "transports/ucx/packets.h"
+#include "transports/ucx/pools.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -19,17 +21,20 @@ static int check(const struct ucx *ucx, ucs_status_t status, const char *action)
 
 static int open_context(struct ucx *ucx)
 {
-    ucp_params_t parameters = {.field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS |
-                                             UCP_PARAM_FIELD_ESTIMATED_NUM_PPN,
-                               .features = UCP_FEATURE_AM | UCP_FEATURE_RMA | UCP_FEATURE_WAKEUP,
-                               .estimated_num_eps = ucx->net.host->job_size,
-                               .estimated_num_ppn = ucx->net.host->local_size};
+    ucp_params_t parameters = {
+        .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS | UCP_PARAM_FIELD_ESTIMATED_NUM_PPN,
+        .features = UCP_FEATURE_AM | UCP_FEATURE_RMA | UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64 | UCP_FEATURE_WAKEUP,
+        .estimated_num_eps = ucx->net.host->job_size,
+        .estimated_num_ppn = ucx->net.host->local_size};
     ucp_config_t *configuration;
 
     /* Its shared memory would cost megabytes and never be used. */
     variables_default("UCX_TLS", "^sm");
     /* Huge pages would make 2 MiB resident for each pool, however little of it is used. */
     variables_default("UCX_ALLOC_PRIO", "mmap,heap");
+    /* Its probes take a rank that is stopped for dead. In 1.13 their datagrams also carry the handshake, and it aborts
+     * if that is given up. */
+    variables_default("UCX_KEEPALIVE_INTERVAL", "inf");
     if (library_has_fragile_handshake())
         variables_default("UCX_RESOLVE_REMOTE_EP_ID", "off");
     if (net_publish_variables(&ucx->net) != 0)
@@ -38,8 +43,7 @@ static int open_context(struct ucx *ucx)
     int error = check(ucx, ucp.config_read(NULL, NULL, &configuration), "read its UCX_ variables");
     if (error)
         return error;
-    error =
-        check(ucx, ucp.init_version(UCP_API_MAJOR, UCP_API_MINOR, &parameters, configuration, &ucx->context), "start");
+    error = check(ucx, library_init(&parameters, configuration, &ucx->context), "start");
     ucp.config_release(configuration);
     return error;
 }
@@ -92,12 +96,26 @@ static int publish_address(struct net *net)
     return error;
 }
 
+/* On other verbs devices UCX imitates atomics with messages, which gains nothing. */
+static int open_memory(struct net *net)
+{
+    struct ucx *ucx = ucx_of_net(net);
+
+    ucx->has_rma = ucx->has_rma && net_stages_open(&ucx->regions);
+    net->port->has_rdma = ucx->has_rma;
+    if (ucx->has_rma && (strstr(net->port->device, "_mlx5/") || net_is_rma_forced))
+        net->port->atomic_sizes = sizeof(uint32_t) + sizeof(uint64_t);
+    return 0;
+}
+
 static void release_all(struct ucx *ucx)
 {
     if (ucx->worker)
         ucp.worker_destroy(ucx->worker);
-    copies_close(&ucx->copies);
+    copies_close(ucx);
     packets_close(ucx);
+    net_stages_close(&ucx->regions);
+    net_regions_close(&ucx->regions);
     if (ucx->context)
         ucp.cleanup(ucx->context);
     net_close(&ucx->net);
@@ -106,9 +124,9 @@ static void release_all(struct ucx *ucx)
 
 static int open_transport(const struct minimpi_host *host, struct minimpi_port *port)
 {
-    static int (*const steps[])(struct net *) = {library_load,          open_useful_context, device_choose,
-                                                 net_publish_variables, open_worker,         publish_address,
-                                                 packets_open};
+    static int (*const steps[])(struct net *) = {library_load,    open_useful_context,   device_choose,
+                                                 pools_plan,      net_publish_variables, open_worker,
+                                                 publish_address, packets_open,          open_memory};
     struct ucx *ucx = port->instance = calloc(1, sizeof *ucx);
 
     if (!ucx) {
@@ -116,8 +134,7 @@ static int open_transport(const struct minimpi_host *host, struct minimpi_port *
         return ENOMEM;
     }
     keyed_queue_init(&ucx->connections);
-    list_init(&ucx->copies.running);
-    list_init(&ucx->copies.finished);
+    copies_open(ucx);
 
     int error = net_open(&ucx->net, host, port, sizeof(struct endpoint));
     if (!error)
@@ -134,8 +151,13 @@ static int open_transport(const struct minimpi_host *host, struct minimpi_port *
 static unsigned poll_transport(void *instance)
 {
     struct ucx *ucx = instance;
-    unsigned count = packets_poll(ucx) + copies_complete(&ucx->copies);
 
+    copies_flush(ucx);
+
+    unsigned count = packets_poll(ucx) + copies_complete(ucx);
+    ucx->arming = ucx->is_drained && ucx->arming != UNARMED ? ARMED_AND_DRAINED : UNARMED;
+    net_regions_poll(&ucx->regions);
+    net_note_unsent(&ucx->net, ucx->buffers.taken > 0);
     net_end_poll(&ucx->net);
     return count;
 }
@@ -144,23 +166,27 @@ static unsigned poll_transport(void *instance)
 void worker_note_work(struct ucx *ucx)
 {
     ucx->is_drained = false;
-    if (ucx->is_armed)
+    if (ucx->has_sleeper)
         ucp.worker_signal(ucx->worker);
-    ucx->is_armed = false;
+    ucx->has_sleeper = false;
 }
 
 static bool arm(void *instance)
 {
     struct ucx *ucx = instance;
 
-    if (!ucx->is_drained || packets_have_work(ucx) || copies_have_finished(&ucx->copies))
+    if (!ucx->is_drained || packets_have_work(ucx) || copies_have_work(ucx))
         return false;
 
     ucs_status_t status = ucp.worker_arm(ucx->worker);
     if (status != UCS_OK && status != UCS_ERR_BUSY)
         ucx->net.host->fail("UCX cannot wait for events on %s: %s", ucx->net.port->device, ucp.status_string(status));
-    ucx->is_armed |= status == UCS_OK;
-    return status == UCS_OK;
+    if (status != UCS_OK)
+        ucx->arming = UNARMED;
+    else if (ucx->arming == UNARMED)
+        ucx->arming = ARMED;
+    ucx->has_sleeper |= ucx->arming == ARMED_AND_DRAINED;
+    return ucx->arming == ARMED_AND_DRAINED;
 }
 
 static void close_transport(void *instance)
@@ -177,23 +203,18 @@ static int connect_peer(void *instance, struct minimpi_name name, void *peer, vo
     return net_connect(&((struct ucx *)instance)->net, name, peer, endpoint);
 }
 
-static size_t register_memory(void *instance, void *address, size_t size, unsigned rights, void *key, void **handle)
-{
-    (void)rights;
-    return memory_register(instance, address, size, key, handle);
-}
-
 static void disarm(void *instance)
 {
-    ((struct ucx *)instance)->is_armed = false;
+    ((struct ucx *)instance)->has_sleeper = false;
 }
 
 static const struct minimpi_memory memory = {
-    .register_region = register_memory,
-    .deregister_region = memory_deregister,
+    .register_region = memory_register,
+    .deregister_region = net_region_close,
     .attach = memory_attach,
     .detach = memory_detach,
     .copy = copy_start,
+    .update = update_start,
 };
 
 const struct minimpi_transport minimpi_transport_plugin = {

@@ -13,11 +13,15 @@ struct endpoint {
     struct list queue;             /* buffers that UCX has not been given yet; set up with `ready` at the first use */
     struct list ready;             /* in the list of endpoints whose queue poll() must look at */
     struct list refused;           /* in the list of those that have no room until the worker has progressed */
+    struct list keys;              /* struct remote_key; set up at the first */
     unsigned buffers;              /* queued or in flight */
     unsigned in_flight;            /* given to UCX, and not finished */
     size_t unconfirmed;            /* bytes of buffers that the peer is not known to have taken */
     size_t confirming;             /* those of them that a running flush covers */
 };
+
+/* A verbs queue signals only what arrives after it has been armed, so the worker must progress once more. */
+enum arming { UNARMED, ARMED, ARMED_AND_DRAINED };
 
 struct ucx {
     struct net net;
@@ -27,21 +31,24 @@ struct ucx {
     bool has_rma;       /* then memory is registered, and the account applies */
     bool is_short_only; /* every packet is a short message, which UCX takes at once or refuses */
     bool is_drained;    /* the worker has said that it has nothing to do, and has been given nothing since */
-    bool is_armed;
+    bool has_sleeper;
+    enum arming arming;
+    struct net_regions regions;
 
     /* connection.c */
     struct keyed_queue connections;
-    unsigned closing;
+    unsigned flushing, closing;
 
     /* packets.c */
     struct net_buffers buffers;
-    struct region buffers_region;
-    struct list ready, refused; /* endpoints */
-    struct list finished;       /* buffers */
+    struct net_region *buffers_region; /* NULL if they are not registered */
+    struct list ready, refused;        /* endpoints */
+    struct list finished;              /* buffers */
     bool is_polling, is_stopping;
     unsigned delivered;
 
-    struct copies copies;
+    /* copy.c */
+    struct list unflushed_copies, running_copies, finished_copies;
 };
 
 static inline struct ucx *ucx_of_net(struct net *net)
