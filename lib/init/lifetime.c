@@ -10,6 +10,7 @@
 #include "lib/p2p/p2p.h"
 #include "lib/pmi/launcher.h"
 #include "lib/window/loss.h"
+#include "lib/window/slot.h"
 #include "progress/settings.h"
 #include "progress/start.h"
 #include "support/message.h"
@@ -79,6 +80,7 @@ static void leave_job(void)
     report_at_end();
     p2p_stop();
     groups_release_foreign();
+    slabs_stop();
     progress_close();
     launcher_close();
     joined = 0;
@@ -112,6 +114,7 @@ static int join_job(void)
     if (runtime.rank == 0)
         settings_warn_unknown();
     TRY(open_transports(&launch));
+    slabs_start();
     joined = getpid();
     return MPI_SUCCESS;
 }

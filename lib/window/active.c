@@ -108,6 +108,7 @@ static int signal_completion(struct window *window, enum target_state state)
         if (target->state != state)
             continue;
         TRY(epoch_open(window, target->rank, &target));
+        flights_land(target);
         TRY(origin_signal(target, FRAME_COMPLETE, 0, 0));
     }
     return MPI_SUCCESS;

@@ -15,18 +15,22 @@ struct memory_key {
     unsigned char bytes[MINIMPI_KEY_MAX];
 };
 
-/* It starts as all zeros. */
+/* It starts as all zeros. The words come last, so that one copy reads them and the slots that may follow. */
 struct control {
-    alignas(CACHE_LINE) atomic_uint lock; /* see lock_word.c */
-    atomic_uint all;                      /* see keeper.h */
-    /* Every accumulate reads and writes the window while it holds this lock, whichever path it came by. A holder works
-     * on one bounded piece, and never waits for another process. */
-    atomic_uint accumulate_lock;
-    atomic_uint accumulate_lock_is_wanted;
-
     alignas(CACHE_LINE) atomic_uint generation; /* counts the calls of MPI_Win_detach */
     struct memory_key key;                      /* of the memory of a window that is not dynamic */
+
+    alignas(CACHE_LINE) atomic_uint lock; /* see lock_word.c */
+    atomic_uint all;                      /* see keeper.h */
+    atomic_uint slot_count;               /* see slot.h */
+    /* Every accumulate but those of atomic.h reads and writes the window while it holds this lock, whichever path it
+     * came by. A holder works on one bounded piece, and never waits for another process. */
+    atomic_uint accumulate_lock;
+    atomic_uint accumulate_lock_is_wanted;
 };
+
+/* With the slots. A control block in a shared window's segment has none. */
+enum { CONTROL_SIZE = 4096 };
 
 bool accumulate_lock_contend(struct control *control);
 void accumulate_lock_give_way(struct control *control);

@@ -3,7 +3,9 @@
 #include "lib/construct/duplicate.h"
 #include "lib/core/attribute.h"
 #include "lib/core/errhandler.h"
+#include "lib/window/atomic.h"
 #include "lib/window/epoch.h"
+#include "lib/window/flight.h"
 #include "lib/window/hints.h"
 #include "lib/window/internal.h"
 #include "lib/window/keeper.h"
@@ -36,6 +38,7 @@ struct terms {
     int key_size;
     int is_contiguous;
     int from_first_with_memory; /* how many ranks there are from that one on */
+    int lacks_atomics[2];       /* of 4 and of 8 bytes */
     struct spread size, unit;
 };
 
@@ -77,8 +80,10 @@ void window_destroy(struct window *window)
     free(window->members);
     free(window->name);
     free(window);
-    if (object_tables[OBJECT_WINDOW].used == 0)
+    if (object_tables[OBJECT_WINDOW].used == 0) {
         origin_stop();
+        flights_stop();
+    }
 }
 
 static int new_window(const struct window_spec *spec, struct comm *comm, struct window **result)
@@ -104,6 +109,7 @@ static int new_window(const struct window_spec *spec, struct comm *comm, struct 
     list_init(&window->all_targets);
     list_init(&window->in_epoch);
     list_init(&window->busy);
+    list_init(&window->flights);
     list_init(&window->lock_queue.waiters);
     list_init(&window->lock_queue.shared_waiters);
     list_init(&window->keeper.lockers);
@@ -176,13 +182,16 @@ static int build(struct window *window, const struct creation_hints *hints, bool
 {
     struct memory_key key = {0};
     int error = prepare(window, hints, is_contiguous, &key);
-    struct terms terms = {.key_size = (int)key.size,
+    unsigned atomic_sizes = error == MPI_SUCCESS && hints->wants_atomics ? atomics_prepare(window) : 0;
+    struct terms terms = {.lacks_atomics = {!(atomic_sizes & 4), !(atomic_sizes & 8)},
+                          .key_size = (int)key.size,
                           .from_first_with_memory = window->size > 0 ? window->rank_count - window->comm->rank : 0,
                           .size = spread_of(window->size),
                           .unit = spread_of(window->unit)};
 
     TRY(agree(window->comm, error, &terms));
     window->first_with_memory = (window->rank_count - terms.from_first_with_memory) % window->rank_count;
+    window->atomic_sizes = (terms.lacks_atomics[0] ? 0 : 4) + (terms.lacks_atomics[1] ? 0 : 8);
     window->has_one_size = is_one_number(&terms.size);
     window->has_one_unit = is_one_number(&terms.unit);
     TRY(agree(window->comm, members_allocate(window, (size_t)terms.key_size), NULL));

@@ -1,18 +1,13 @@
-/* Accesses that the origin makes alone: by load and store where the memory is mapped, and by the transport's copies
- * where it is not. */
+/* Accesses that the origin makes alone, and at once: by load and store where the memory is mapped, and by the
+ * transport's copies where it is not. */
 #include "lib/window/access.h"
+#include "lib/window/copy.h"
 #include "lib/window/loss.h"
 
 #include <sched.h>
 
-/* Between two pieces other threads get the library's lock, and other origins the accumulate lock. */
-enum { TRANSFER_PIECE = 4 << 20, STAGED_PIECE = 16 << 10 };
-
-struct posted_copy {
-    struct minimpi_completion completion;
-    bool is_done;
-    int error;
-};
+/* Between two pieces other origins get the accumulate lock. */
+enum { STAGED_PIECE = 16 << 10 };
 
 bool accumulate_lock_wait(const struct target *target)
 {
@@ -26,52 +21,14 @@ bool accumulate_lock_wait(const struct target *target)
     return true;
 }
 
-static void finish_copy(struct minimpi_completion *completion, int error)
-{
-    struct posted_copy *posted = CONTAINER_OF(completion, struct posted_copy, completion);
-
-    posted->is_done = true;
-    posted->error = error;
-}
-
-static bool copy_is_done(void *posted)
-{
-    return ((struct posted_copy *)posted)->is_done;
-}
-
-static bool run_copy(struct view *view, struct minimpi_copy copy)
-{
-    struct posted_copy posted = {.completion.call = finish_copy};
-    struct peer *peer = view->peer;
-    enum minimpi_result result;
-
-    copy.completion = &posted.completion;
-    while ((result = peer->transport->memory->copy(peer->endpoint, &view->remote, &copy)) == MINIMPI_RETRY)
-        progress_test();
-    if (result == MINIMPI_POSTED)
-        progress_wait(copy_is_done, &posted);
-    if (result == MINIMPI_FAILED || posted.error)
-        view->has_failed = true;
-    return !view->has_failed;
-}
-
 /* Copies as many of `size` bytes as one call of the transport takes, and returns how many. 0 means that it failed. */
 static size_t copy_some(struct view *view, struct cursor local, struct cursor remote, size_t size, bool write)
 {
-    struct iovec pieces[MINIMPI_COPY_PIECES], runs[MINIMPI_COPY_PIECES];
-    struct minimpi_span spans[MINIMPI_COPY_PIECES];
-    struct minimpi_copy copy = {.write = write, .local = pieces, .remote = spans};
-    struct cursor start = remote;
+    struct cut cut;
 
-    copy.remote_count = cursor_runs(&remote, runs, MINIMPI_COPY_PIECES, &size);
-
-    size_t remote_size = size;
-    copy.local_count = cursor_runs(&local, pieces, MINIMPI_COPY_PIECES, &size);
-    if (size < remote_size)
-        copy.remote_count = cursor_runs(&start, runs, MINIMPI_COPY_PIECES, &size);
-    for (size_t i = 0; i < copy.remote_count; i++)
-        spans[i] = (struct minimpi_span){(uintptr_t)runs[i].iov_base - view->node.range.start, runs[i].iov_len};
-    return run_copy(view, copy) ? size : 0;
+    size = copy_cut(&cut, view, local, remote, size, write);
+    view->has_failed |= !copy_run(view->peer, &view->remote, cut.copy);
+    return view->has_failed ? 0 : size;
 }
 
 static struct cursor mapped_cursor(const struct view *view, struct cursor remote)

@@ -43,7 +43,12 @@ enum window_frame_flag {
     ANSWER_REFUSED = 8,  /* the bytes at `offset` are outside the window; nothing was written, and there is no data */
     ANSWER_GRANTED = 16, /* the origin holds the lock */
     ANSWER_LATER = 32,   /* send FRAME_REMIND in `offset` nanoseconds */
-    FRAME_NESTED = 64    /* the thread that waits for this lock holds an exclusive one in the window */
+    FRAME_NESTED = 64,   /* the thread that waits for this lock holds an exclusive one in the window */
+    FRAME_BY_SLOT = 128, /* the lock that this frees is not in the word; see slot.h */
+
+    /* FRAME_DESCRIBE has other meanings for the last two. */
+    FRAME_WANTS_NETWORK_KEY = 64, /* see atomic.h */
+    FRAME_WANTS_SLOT = 128
 };
 
 struct window_header {

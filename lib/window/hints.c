@@ -7,6 +7,7 @@
 
 #define ACCESS_KEY "minimpi_access"
 #define ALIGNMENT_KEY "mpi_minimum_memory_alignment"
+#define ATOMICS_KEY "acc_single_intrinsic" /* as in Open MPI */
 #define NONCONTIGUOUS_KEY "alloc_shared_noncontig"
 
 /* The program's promises. None makes anything faster here, so they are only kept for MPI_Win_get_info. */
@@ -68,7 +69,8 @@ int hints_start(struct window *window, MPI_Info info, struct creation_hints *cre
     const struct info *hints;
 
     TRY(info_find(info, "info", &hints));
-    *creation = (struct creation_hints){info_get_switch(hints, NONCONTIGUOUS_KEY, false), 1};
+    *creation = (struct creation_hints){info_get_switch(hints, NONCONTIGUOUS_KEY, false), 1,
+                                        info_get_switch(hints, ATOMICS_KEY, false)};
     if (info_get(hints, ACCESS_KEY))
         TRY(take_access(window, info_get(hints, ACCESS_KEY)));
     if (info_get(hints, ALIGNMENT_KEY))
@@ -93,6 +95,8 @@ static int describe(const struct window *window, struct info **used)
     TRY(info_merge(used, window->hints, NULL));
     if (window->flavor == MPI_WIN_FLAVOR_SHARED)
         TRY(info_set(used, NONCONTIGUOUS_KEY, window->segment ? "false" : "true"));
+    if (window->atomic_sizes)
+        TRY(info_set(used, ATOMICS_KEY, "true"));
     TRY(session_describe_memory(window->comm->session, used));
     return info_set(used, ACCESS_KEY, access_names[window->access]);
 }

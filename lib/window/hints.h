@@ -9,6 +9,7 @@
 struct creation_hints {
     bool is_noncontiguous;
     size_t alignment;
+    bool wants_atomics;
 };
 
 /* Sets the hints and the choice of access of a new window, whose flavour is set. Returns an error code. */

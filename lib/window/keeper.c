@@ -7,6 +7,7 @@
 
 #include "lib/window/lock_word.h"
 #include "lib/window/serve.h"
+#include "lib/window/slot.h"
 
 static struct target *borrower_at(struct list *link)
 {
@@ -26,9 +27,7 @@ static void note_loan(struct keeper *keeper, struct target *borrower)
  * leave. */
 int keeper_start(struct window *window)
 {
-    bool spans_jobs = !list_is_empty(&window->comm->loss_link);
-
-    if (!spans_jobs) {
+    if (!window_spans_jobs(window)) {
         atomic_store(&window->control->lock, WORD_KEPT);
     } else if (window->comm->rank == KEEPER) {
         atomic_store(&window->control->all, WORD_QUEUED);
@@ -45,7 +44,7 @@ int keeper_start(struct window *window)
 
 static bool has_holders(const struct window *window)
 {
-    return atomic_load(&window->control->all) >= WORD_SHARED;
+    return atomic_load(&window->control->all) >= WORD_SHARED || slots_scan_for_all(window->control);
 }
 
 static void lend(struct target *borrower)
@@ -138,7 +137,7 @@ static void serve_locker(struct target *origin, const struct window_header *requ
         lock_waiter_append(&window->keeper.lockers, origin, request);
     else if (request->kind == FRAME_REMIND)
         window->keeper.patience.reminder = NULL;
-    else if (atomic_fetch_sub(&window->control->all, WORD_SHARED) < WORD_SHARED)
+    else if (!(request->flags & FRAME_BY_SLOT) && atomic_fetch_sub(&window->control->all, WORD_SHARED) < WORD_SHARED)
         channel_refuse(origin->peer, "the release of a window's locks that are not held");
 }
 

@@ -1,7 +1,7 @@
-/* An origin that has the lock word mapped takes and frees it alone, as long as nobody is queued. Any other asks the
- * target, which keeps the queue and grants in order of arrival, but for the shared requests that patience.h lets
- * overtake. While WORD_QUEUED is set, only the target adds holders or removes the last one, so no origin can jump the
- * queue and no release goes unnoticed.
+/* An origin that has the lock word mapped takes and frees it alone, as long as nobody is queued, and so does one
+ * that has a slot (slot.h). Any other asks the target, which keeps the queue and grants in order of arrival, but for
+ * the shared requests that patience.h lets overtake. While WORD_QUEUED is set, only the target adds holders or removes
+ * the last one, so no origin can jump the queue and no release goes unnoticed.
  *
  * Every change of a word both acquires and releases, so a holder sees what those before it did in the window. */
 #include "lib/window/lock_word.h"
@@ -9,6 +9,7 @@
 #include "lib/window/keeper.h"
 #include "lib/window/origin.h"
 #include "lib/window/serve.h"
+#include "lib/window/slot.h"
 
 /* Spins for a held lock before queueing, which costs the target a frame and perhaps a wake-up. */
 enum { SPINS = 256 };
@@ -99,10 +100,33 @@ static NOINLINE int take_by_asking(struct target *target, int type)
     return window_check_intact(target->window);
 }
 
+/* Frees what we hold in the word. */
+static int give_up(struct target *target, int type, bool may_be_alone)
+{
+    if (may_be_alone && free_alone(word_of(target->control, type), weight_of((uint64_t)type)))
+        return MPI_SUCCESS;
+    return origin_signal(target, FRAME_UNLOCK, FRAME_ASKS, (uint64_t)type);
+}
+
+static int take(struct target *target, int type)
+{
+    unsigned weight = weight_of((uint64_t)type);
+
+    if (!target->control) {
+        target->holds_by_slot = slot_take(target, type);
+        return target->holds_by_slot ? MPI_SUCCESS : take_by_asking(target, type);
+    }
+    if (take_alone(word_of(target->control, type), weight)) {
+        if (LIKELY(type == LOCK_ALL || has_room_for(slots_lock(target->control), weight)))
+            return MPI_SUCCESS;
+        TRY(give_up(target, type, true));
+    }
+    return take_by_asking(target, type);
+}
+
 int lock_word_acquire(struct target *target, int type)
 {
-    if (!target->control || !take_alone(word_of(target->control, type), weight_of((uint64_t)type)))
-        TRY(take_by_asking(target, type));
+    TRY(take(target, type));
     target->held = type;
     if (type == MPI_LOCK_EXCLUSIVE) {
         target->window->exclusive_locks++;
@@ -113,19 +137,32 @@ int lock_word_acquire(struct target *target, int type)
 
 int lock_word_release(struct target *target)
 {
-    bool is_idle = target->finished == target->issued;
     int type = target->held;
 
     if (!type)
         return MPI_SUCCESS;
-    if (!is_idle || !target->control || !free_alone(word_of(target->control, type), weight_of((uint64_t)type)))
-        TRY(origin_signal(target, FRAME_UNLOCK, FRAME_ASKS, (uint64_t)type));
+    flights_land(target);
+
+    /* If the target has frames to serve anyway, one more is the quickest way. */
+    bool is_idle = target->finished == target->issued;
+    if (LIKELY(!target->holds_by_slot))
+        TRY(give_up(target, type, is_idle && target->control));
+    else if (!is_idle || !slot_release(target))
+        TRY(origin_signal(target, FRAME_UNLOCK, FRAME_ASKS | FRAME_BY_SLOT, (uint64_t)type));
     target->held = 0;
     target->window->exclusive_locks -= type == MPI_LOCK_EXCLUSIVE;
     return MPI_SUCCESS;
 }
 
 /* ---- The target ---- */
+
+/* The word as it would be with the holders of the slots, but for their number. */
+static unsigned state_of(const struct window *window)
+{
+    unsigned word = atomic_load(&window->control->lock);
+
+    return word | slots_lock(window->control);
+}
 
 void lock_waiter_append(struct list *waiters, struct target *origin, const struct window_header *request)
 {
@@ -156,7 +193,7 @@ static bool try_to_grant(struct window *window, struct target *waiter)
 {
     unsigned weight = weight_of(waiter->lock_request.offset);
 
-    if (!has_room_for(atomic_load(&window->control->lock), weight))
+    if (!has_room_for(state_of(window), weight))
         return false;
     atomic_fetch_add(&window->control->lock, weight);
     list_detach(&waiter->lock_link);
@@ -210,12 +247,12 @@ static void grant_what_can_be(struct window *window)
 {
     struct lock_queue *queue = &window->lock_queue;
 
-    if (queue->is_recalled && !(atomic_load(&window->control->lock) & WORD_EXCLUSIVE))
+    if (queue->is_recalled && !(state_of(window) & WORD_EXCLUSIVE))
         return_to_keeper(window);
     while (!list_is_empty(&queue->waiters) && try_to_grant(window, lock_waiter_at(queue->waiters.next)))
         queue->patience = (struct patience){0};
 
-    unsigned word = atomic_load(&window->control->lock);
+    unsigned word = state_of(window);
     if (list_is_empty(&queue->waiters) || (word & WORD_EXCLUSIVE))
         return;
     if (word == (WORD_KEPT | WORD_QUEUED))
@@ -237,10 +274,10 @@ static void serve_origin(struct target *origin, const struct window_header *requ
         channel_refuse(origin->peer, "a lock of an unknown type");
     if (request->kind == FRAME_LOCK)
         enqueue(origin, request);
-    else if (request->kind == FRAME_UNLOCK)
-        free_for(origin, weight_of(request->offset));
-    else
+    else if (request->kind == FRAME_REMIND)
         origin->window->lock_queue.patience.reminder = NULL;
+    else if (!(request->flags & FRAME_BY_SLOT))
+        free_for(origin, weight_of(request->offset));
 }
 
 static void serve_keeper(struct target *keeper, bool lends)

@@ -1,5 +1,6 @@
 #include "lib/window/loss.h"
 
+#include "lib/window/flight.h"
 #include "lib/window/keeper.h"
 #include "lib/window/origin.h"
 #include "lib/window/serve.h"
@@ -33,10 +34,18 @@ int window_break(struct window *window)
     return loss_error_of_comm(call_name(current_call), window->comm);
 }
 
+int window_fail(struct window *window)
+{
+    window_break(window);
+    flights_await(window);
+    return loss_error_of_comm(call_name(current_call), window->comm);
+}
+
 static bool is_needed(const struct target *target)
 {
-    return target->state != TARGET_CLOSED || target->operation_count > 0 || target->finished < target->last_asking ||
-           target->completions_owed > 0 || (target->rank == KEEPER && target->window->lock_queue.claim != CLAIM_NONE);
+    return target->state != TARGET_CLOSED || target->operation_count > 0 || !list_is_empty(&target->flights) ||
+           target->finished < target->last_asking || target->completions_owed > 0 ||
+           (target->rank == KEEPER && target->window->lock_queue.claim != CLAIM_NONE);
 }
 
 static void stop_awaiting(struct target *target)
@@ -56,7 +65,7 @@ static void review(struct window *window)
 {
     bool is_broken = window->comm->is_broken;
 
-    if (list_is_empty(&window->comm->loss_link))
+    if (!window_spans_jobs(window))
         return;
     LIST_EACH (link, &window->all_targets) {
         struct target *target = CONTAINER_OF(link, struct target, link);
@@ -90,7 +99,7 @@ void windows_leave(void)
     for (uint32_t index = 0; index < table->size; index++) {
         struct window *window = id_table_at(table, index);
 
-        if (window && window->epoch >= EPOCH_LOCK && !list_is_empty(&window->comm->loss_link))
+        if (window && window->epoch >= EPOCH_LOCK && window_spans_jobs(window))
             window_break(window);
     }
 }
@@ -165,7 +174,7 @@ void window_abandon(struct window *window)
 {
     uint64_t own_id = window_id_at(window, window->comm->rank);
 
-    window_break(window);
+    window_fail(window);
     has_abandoned_window = true;
     window->object.handles = 0;
     recent_window = NULL;

@@ -270,6 +270,8 @@ static bool has_settled(void *argument)
 
 int origin_flush_all(struct window *window, enum completion completion)
 {
+    if (UNLIKELY(window->flight_count))
+        flights_await(window);
     LIST_EACH (link, &window->busy) {
         struct target *target = CONTAINER_OF(link, struct target, busy);
 

@@ -3,7 +3,7 @@
 #ifndef LIB_WINDOW_ORIGIN_H
 #define LIB_WINDOW_ORIGIN_H
 
-#include "lib/window/access.h"
+#include "lib/window/flight.h"
 
 /* Sends or queues what remains of an access, without waiting. Its number is then `target->issued`. */
 int origin_issue(struct target *target, struct access *access, struct request *request);
@@ -22,12 +22,13 @@ enum completion {
     COMPLETE_REMOTELY
 };
 
-/* These two wait for the operations that have gone by frames so far. */
+/* These wait for the operations so far; the first only for those that have gone by frames. */
 int origin_flush_busy(struct target *target, enum completion completion);
 int origin_flush_all(struct window *window, enum completion completion);
 
 static inline int origin_flush(struct target *target, enum completion completion)
 {
+    flights_land(target);
     return LIKELY(target->finished == target->issued) ? MPI_SUCCESS : origin_flush_busy(target, completion);
 }
 

@@ -167,7 +167,7 @@ static ALWAYS_INLINE int flush(int rank, MPI_Win handle, enum completion complet
     struct window *window;
     const struct target *target = window_open_target(handle, rank, &window);
 
-    if (LIKELY(target && window->epoch >= EPOCH_LOCK && target->finished == target->issued))
+    if (LIKELY(target && window->epoch >= EPOCH_LOCK && target->finished == target->issued && !window->flight_count))
         return finish(window);
     return flush_slowly(rank, handle, completion);
 }

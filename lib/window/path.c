@@ -1,4 +1,6 @@
 /* The choice of the path for an access. */
+#include "lib/window/atomic.h"
+#include "lib/window/flight.h"
 #include "lib/window/origin.h"
 
 /* Up to this size a frame and its answer take less time than a copy by the transport, if the target is polling. */
@@ -33,12 +35,20 @@ static NOINLINE bool is_finely_scattered(struct cursor cursor)
     return cursor.type && cursor_runs(&cursor, runs, MANY_RUNS, &size) == MANY_RUNS;
 }
 
+/* A device takes less time than the target's processor, and leaves that to the program. */
+static bool suits_device(const struct target *target, const struct access *access)
+{
+    return target->peer->is_over_network && peer_port(target->peer)->has_rdma && !is_accumulate(access);
+}
+
 /* A copy by the transport costs the kernel a look-up for each run, and an accumulate must cross twice. */
 static bool prefers_frames(const struct target *target, const struct access *access)
 {
     size_t size = access->target.size;
 
     if (target->window->access != ACCESS_AUTO)
+        return false;
+    if (suits_device(target, access) && !access->target.type)
         return false;
     if ((size <= SMALL_ACCESS || access->target.type || is_accumulate(access)) && will_be_served(target))
         return true;
@@ -56,18 +66,18 @@ static bool can_go_directly(const struct target *target, const struct view *view
            (target->window->flavor != MPI_WIN_FLAVOR_DYNAMIC || !prefers_frames(target, access));
 }
 
-/* For a window that is not dynamic. Without its control block we have no key, and only a large transfer pays for
- * asking. */
+/* For a window that is not dynamic. Without its control block we have no key, and unless there is a device only a
+ * large transfer pays for asking. */
 static bool is_worth_a_view(const struct target *target, const struct access *access)
 {
-    if (target->mapped)
+    if (target->mapped || (target->window->atomic_sizes && target_memory(target)))
         return true;
     if (prefers_frames(target, access))
         return false;
-    if (target->control || target->views.count > 0)
+    if (target->control || (target->views.count > 0 && !target->peer->is_over_network))
         return true;
     return target->window->access != ACCESS_MESSAGES && target->peer->transport->memory && !is_accumulate(access) &&
-           access->target.size > SMALL_ACCESS;
+           (access->target.size > SMALL_ACCESS || suits_device(target, access));
 }
 
 static int check_attached(struct target *target, uint64_t start, uint64_t size)
@@ -139,8 +149,14 @@ int access_start(struct target *target, struct access *access, struct range exte
     struct view *view;
 
     TRY(locate(target, access, extent, &view));
-    if (view && can_go_directly(target, view, access))
-        access_directly(target, view, access);
+    if (UNLIKELY(target->window->atomic_sizes) && is_accumulate(access) && atomics_apply_to(target->window, access)) {
+        TRY(atomics_accumulate(target, access));
+    } else if (view && can_go_directly(target, view, access)) {
+        if (view->remote.mapped || !target->peer->is_over_network)
+            access_directly(target, view, access);
+        else if (flight_start(target, view, access, request))
+            return MPI_SUCCESS;
+    }
     if (cursor_remaining(&access->target)) {
         TRY(origin_issue(target, access, request));
         if (is_accumulate(access))

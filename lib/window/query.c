@@ -30,13 +30,13 @@ static int make_visible(struct window *window, int rank, void **address)
     if (!peer_is_local(comm_peer(window->comm, rank)))
         return MPI_SUCCESS;
     TRY(target_reach(window, rank, &target));
-    if (!target->mapped && target->size > 0 && window->flavor == MPI_WIN_FLAVOR_SHARED)
+    if (!target_memory(target) && target->size > 0 && window->flavor == MPI_WIN_FLAVOR_SHARED)
         return ERROR(MPI_ERR_RMA_SHARED, "rank is %d, whose %llu bytes cannot be mapped", rank,
                      (unsigned long long)target->size);
-    if (!target->mapped)
+    if (!target_memory(target))
         return MPI_SUCCESS;
     target->is_visible = true;
-    *address = target->mapped;
+    *address = target_memory(target);
     /* MPI_Win_start has left the wait for its post to the first access, which may now be a load or store. */
     return target->state == TARGET_EXPECTED ? epoch_open(window, rank, &target) : MPI_SUCCESS;
 }

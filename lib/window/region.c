@@ -71,6 +71,7 @@ bool regions_cover(const struct window *window, uint64_t start, uint64_t size)
 static const struct registration *register_memory(struct window *window, struct region *region, const struct peer *peer)
 {
     const struct minimpi_memory *memory = peer->transport->memory;
+    unsigned rights = MINIMPI_MAY_READ | MINIMPI_MAY_WRITE | (window->far_peer ? MINIMPI_MAY_UPDATE : 0);
     struct registration *registration;
     struct memory_key key;
     void *handle = NULL;
@@ -78,8 +79,8 @@ static const struct registration *register_memory(struct window *window, struct 
     for (registration = region->registrations; registration; registration = registration->next)
         if (registration->memory == memory)
             return registration;
-    key.size = peer_register(peer, window_address(window, region->node.range.start), region->node.range.size,
-                             MINIMPI_MAY_READ | MINIMPI_MAY_WRITE, key.bytes, &handle);
+    key.size = peer_register(peer, window_address(window, region->node.range.start), region->node.range.size, rights,
+                             key.bytes, &handle);
     registration = malloc(sizeof *registration + key.size);
     if (!registration) {
         if (key.size)

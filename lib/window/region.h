@@ -41,6 +41,9 @@ void region_describe(struct window *window, uint64_t offset, const struct peer *
 
 void regions_clear(struct window *window);
 
+/* Sends another rank a FRAME_DESCRIBE with these flags, and waits. Returns an error code. */
+int target_ask(struct target *target, uint64_t offset, unsigned flags, struct description *description);
+
 /* Asks a target about the region at `offset`, and waits. Returns an error code. */
 int target_describe(struct target *target, uint64_t offset, bool wants_key, struct description *description);
 

@@ -6,6 +6,7 @@
 #include "lib/window/lock_word.h"
 #include "lib/window/loss.h"
 #include "lib/window/origin.h"
+#include "lib/window/slot.h"
 #include "support/message.h"
 
 #include <sched.h>
@@ -236,7 +237,12 @@ static void serve_description(struct window *window, struct peer *peer, const st
 
     if (header->size != sizeof description)
         channel_refuse(peer, "a request for a description of a bad size");
-    region_describe(window, header->offset, header->flags & FRAME_WANTS_KEY ? peer : NULL, &description);
+    if (header->flags & FRAME_WANTS_SLOT)
+        slot_describe(serve_partner(window, header->rank), &description);
+    else if (header->flags & FRAME_WANTS_NETWORK_KEY)
+        region_describe(window, header->offset, window->atomic_sizes ? window->far_peer : NULL, &description);
+    else
+        region_describe(window, header->offset, header->flags & FRAME_WANTS_KEY ? peer : NULL, &description);
     if (description.key.size)
         serve_partner(window, header->rank)->has_key = true;
     answer_if_asked(window, header, &description);
@@ -244,6 +250,8 @@ static void serve_description(struct window *window, struct peer *peer, const st
 
 static void synchronise(struct target *origin, const struct window_header *header)
 {
+    if (header->kind == FRAME_LOCK || header->kind == FRAME_UNLOCK)
+        slot_clear(origin);
     if (header->kind == FRAME_POST)
         origin->posts++;
     else if (header->kind == FRAME_COMPLETE)

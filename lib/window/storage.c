@@ -2,7 +2,7 @@
 
 #include "lib/coll/coll.h"
 #include "lib/window/members.h"
-#include "lib/window/region.h"
+#include "lib/window/slot.h"
 #include "support/capacity.h"
 #include "support/system.h"
 
@@ -74,13 +74,16 @@ static void release(struct allocation *allocation)
 {
     if (allocation->is_registered)
         local_memory()->deregister_region(allocation->registration);
-    if (allocation->address && !peer_memory_release(allocation->address))
+    if (allocation->address && !slab_give(allocation->address) && !peer_memory_release(allocation->address))
         unmap_alone(allocation->address);
 }
 
 int storage_allocate_control(struct window *window, struct memory_key *key)
 {
-    TRY(allocate(window, &window->storage.control, sizeof *window->control));
+    /* A key to a slab is for all its windows, and for good, so no other job gets one. */
+    window->storage.control.address = window_spans_jobs(window) ? NULL : slab_take();
+    if (!window->storage.control.address)
+        TRY(allocate(window, &window->storage.control, sizeof *window->control));
     window->control = window->storage.control.address;
     register_memory(&window->storage.control, sizeof *window->control, key);
     return MPI_SUCCESS;

@@ -1,7 +1,8 @@
 /* The state that is kept for one rank of a window. It is made, and the rank is asked or mapped, on first use. */
+#include "lib/window/atomic.h"
 #include "lib/window/loss.h"
 #include "lib/window/members.h"
-#include "lib/window/region.h"
+#include "lib/window/slot.h"
 
 #include <stdlib.h>
 
@@ -66,6 +67,7 @@ struct target *target_of(struct window *window, int rank)
         target->unit = member->unit;
     }
     list_init(&target->operations);
+    list_init(&target->flights);
     list_init(&target->in_epoch);
     list_init(&target->busy);
     list_init(&target->lock_link);
@@ -118,10 +120,19 @@ static int probe(struct target *target)
 
         if (!view)
             return ERROR_NO_MEMORY();
-        target->mapped = view->remote.mapped;
+        if (!window->atomic_sizes)
+            target->mapped = view->remote.mapped;
     }
     target->is_probed = true;
     return MPI_SUCCESS;
+}
+
+char *target_memory(const struct target *target)
+{
+    const struct range *range =
+        target->window->atomic_sizes && target->control ? range_set_at(&target->views, 0) : NULL;
+
+    return range ? CONTAINER_OF(range, struct view, node.range)->remote.mapped : target->mapped;
 }
 
 int target_probe(struct window *window, int rank, struct target **result)
@@ -134,6 +145,8 @@ static void destroy(struct target *target)
 {
     target_let_go(target);
     views_forget(target);
+    slot_forget(target);
+    atomics_forget(target);
     peer_memory_unmap(target->peer, &target->control_remote);
     free(target);
 }

@@ -70,19 +70,23 @@ static void note_generation(struct target *target, unsigned generation)
     target->generation = generation;
 }
 
+int target_ask(struct target *target, uint64_t offset, unsigned flags, struct description *description)
+{
+    struct access question = access_of_bytes(FRAME_DESCRIBE, offset, sizeof *description, NULL, description);
+
+    question.flags = (uint8_t)flags;
+    *description = (struct description){0};
+    TRY(origin_issue(target, &question, NULL));
+    return origin_wait_for(target, target->issued);
+}
+
 int target_describe(struct target *target, uint64_t offset, bool wants_key, struct description *description)
 {
     if (target->peer == own_peer) {
         region_describe(target->window, offset, NULL, description);
         return MPI_SUCCESS;
     }
-
-    struct access question = access_of_bytes(FRAME_DESCRIBE, offset, sizeof *description, NULL, description);
-
-    question.flags = wants_key ? FRAME_WANTS_KEY : 0;
-    *description = (struct description){0};
-    TRY(origin_issue(target, &question, NULL));
-    TRY(origin_wait_for(target, target->issued));
+    TRY(target_ask(target, offset, wants_key ? FRAME_WANTS_KEY : 0, description));
 
     const struct range *range = &description->range;
     if (range->size && (range->start + range->size < range->start || !range_holds(range, offset, 1)))

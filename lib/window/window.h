@@ -71,9 +71,12 @@ struct window {
 
     /* As an origin. */
     enum epoch epoch;
-    int assertions;               /* of MPI_Win_start */
-    struct list in_epoch;         /* the targets that are not TARGET_CLOSED */
-    struct list busy;             /* the targets with unfinished operations */
+    int assertions;       /* of MPI_Win_start */
+    struct list in_epoch; /* the targets that are not TARGET_CLOSED */
+    struct list busy;     /* the targets with unfinished operations */
+    struct list flights;  /* see flight.h */
+    unsigned flight_count;
+    uint64_t flights_started;
     int unsettled;                /* the targets that have not reached their `flush_mark` */
     unsigned settlements;         /* how often that count has fallen to zero */
     int error;                    /* of an operation that a target refused, until a synchronisation returns it */
@@ -99,6 +102,8 @@ struct window {
     MPI_Aint size, unit;
     int int_unit, flavor;
     enum access_choice access;
+    unsigned atomic_sizes; /* see atomic.h */
+    struct peer *far_peer; /* if there are any: one that the network reaches */
     char *segment; /* of a contiguous shared window: all ranks' control blocks, then their memory; otherwise NULL */
     bool has_one_size, has_one_unit; /* on all ranks */
     int first_with_memory;           /* or 0 */
@@ -125,7 +130,7 @@ enum target_state {
 struct target {
     uint64_t size, unit;     /* NOT_ASKED until target_reach(), unless creation has told us */
     struct control *control; /* NULL if it cannot be mapped */
-    char *mapped;            /* its memory, if that and the control block are mapped and the window is not dynamic */
+    char *mapped;            /* its memory, if that and the control block are mapped and there is a quick way */
     enum target_state state;
     int rank;
     struct target *next_in_bucket;
@@ -133,6 +138,7 @@ struct target {
 
     /* The operations that go by frames are numbered from 1. */
     uint64_t issued, finished;
+    struct list flights;
     uint64_t last_asking, last_accumulate, flush_mark;
     struct list operations; /* those not wholly sent and those that await data, oldest first */
     struct queued *unsent;  /* the first of them that is not wholly sent */
@@ -154,6 +160,10 @@ struct target {
 
     unsigned posts; /* that have arrived from it and have not been taken */
     bool is_granted;
+    bool has_asked_for_slot, holds_by_slot;
+    struct slot *slot; /* ours at it, or NULL */
+    unsigned its_slot; /* at us, counted from 1; or 0 */
+    struct atomic_view *atomic_view;
     uint64_t remind_at; /* while we wait for its lock */
 
     /* Its own wish for our lock. */
@@ -180,16 +190,19 @@ static inline int window_find(MPI_Win handle, struct window **window)
 /* Breaks the window and its communicator, ends all that waits on it, and returns the error. */
 COLD int window_break(struct window *window);
 
+/* The same for a call of the program, which may reuse its buffers afterwards: it also waits for the flights. */
+COLD int window_fail(struct window *window);
+
 static inline int window_check_intact(struct window *window)
 {
-    return LIKELY(!window->comm->is_broken) ? MPI_SUCCESS : error_nonzero(window_break(window));
+    return LIKELY(!window->comm->is_broken) ? MPI_SUCCESS : error_nonzero(window_fail(window));
 }
 
 /* The same for a call that needs this rank. */
 static inline int target_check_intact(struct target *target)
 {
     return LIKELY(!target->peer->is_lost) ? window_check_intact(target->window)
-                                          : error_nonzero(window_break(target->window));
+                                          : error_nonzero(window_fail(target->window));
 }
 
 /* For the calls that communicate or synchronise. */
@@ -210,6 +223,11 @@ static ALWAYS_INLINE int window_wait(struct window *window, const struct conditi
 static inline bool window_allocates(int flavor)
 {
     return flavor == MPI_WIN_FLAVOR_ALLOCATE || flavor == MPI_WIN_FLAVOR_SHARED;
+}
+
+static inline bool window_spans_jobs(const struct window *window)
+{
+    return !list_is_empty(&window->comm->loss_link);
 }
 
 void window_destroy(struct window *window);
@@ -268,6 +286,9 @@ static inline void window_stay_responsive(struct window *window)
 
 /* Returns NULL without memory. It neither connects nor maps. */
 struct target *target_of(struct window *window, int rank);
+
+/* Its memory, if that and the control block are mapped and the window is not dynamic. */
+char *target_memory(const struct target *target);
 
 /* The slow part of target_reach(). */
 int target_probe(struct window *window, int rank, struct target **result);

@@ -280,7 +280,7 @@ static struct packet *packet_of(const struct minimpi_frame *frame, bool is_poste
 }
 
 /* Delays are slow, so a program that sends millions of frames meets them only at first, and then in spells. */
-static bool is_stormy(void)
+bool is_stormy(void)
 {
     enum { FIRST_STORM = 4096, SPELL = 128, SPELLS_PER_STORM = 32 };
     static uint64_t sends;

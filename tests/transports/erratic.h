@@ -20,6 +20,9 @@ extern struct minimpi_port *port;
 
 bool one_in(unsigned chances);
 
+/* Whether the next operation may be delayed or refused. */
+bool is_stormy(void);
+
 /* Whether its process is of another job. */
 bool is_foreign(const void *endpoint);
 
@@ -35,7 +38,7 @@ void complete_later(struct minimpi_completion *completion, int error);
 
 extern const struct minimpi_memory pinning_memory;
 
-/* Returns false for a bad value of ERRATIC_PINNING. */
+/* Fills in its part of the port. Returns false for a bad value of ERRATIC_PINNING. */
 bool pinning_open(void);
 
 #endif

@@ -69,6 +69,20 @@ unit_tests += {'source': 'transports/late_stores.c'}
 mpi_tests += {'source': 'transports/crowd.c', 'ranks': [40], 'variants': ['plain'], 'one_node': 'it fills rings'}
 unit_tests += {'source': 'transports/packets.c', 'dependencies': net}
 
+# The test transport stands in for a device that works alone and has atomics.
+foreach source, arguments : {'window/atomics.c': ['device'], 'window/stopped_target.c': []}
+  mpi_tests += {
+    'source': source,
+    'name': fs.parent(source) / fs.stem(source) + ' on a device',
+    'ranks': [3],
+    'args': arguments,
+    'env': {'MINIMPI_SHM': 'off', 'MINIMPI_NETWORK': erratic_plugin.full_path(), 'ERRATIC_PINNING': 'on'},
+    'depends': erratic_plugin,
+    'variants': ['plain'],
+    'one_node': 'it chooses its network',
+  }
+endforeach
+
 # A job of many nodes needs a network, though this one sends nothing.
 mpi_tests += {
   'source': 'pmi/million.c',

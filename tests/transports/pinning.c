@@ -4,8 +4,11 @@
 #include "erratic.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 enum { REGISTRATIONS_MAX = 1024, FAULT_CHANCES = 12 };
@@ -40,6 +43,8 @@ bool pinning_open(void)
 
     is_faulty = mode && strcmp(mode, "faulty") == 0;
     is_on = is_faulty || (mode && strcmp(mode, "on") == 0);
+    port->has_rdma = is_on;
+    port->atomic_sizes = is_on && !is_faulty ? sizeof(uint32_t) + sizeof(uint64_t) : 0;
     return is_on || !mode;
 }
 
@@ -143,11 +148,13 @@ static enum minimpi_result start_copy(void *endpoint, const struct minimpi_remot
     if (!remote->state[STATE_SERIAL] || copy->local_count > MINIMPI_COPY_PIECES ||
         copy->remote_count > MINIMPI_COPY_PIECES)
         host->fail("a copy breaks the contract");
-    if (one_in(8)) {
+
+    bool may_delay = is_stormy();
+    if (may_delay && one_in(8)) {
         wake_soon();
         return MINIMPI_RETRY;
     }
-    if (!copy->completion || one_in(8))
+    if (!may_delay || !copy->completion || one_in(8))
         return move_bytes(remote, copy, is_foreign(endpoint)) == 0 ? MINIMPI_DONE : MINIMPI_FAILED;
 
     struct late_copy *late = take_memory(sizeof *late);
@@ -161,10 +168,62 @@ static enum minimpi_result start_copy(void *endpoint, const struct minimpi_remot
     return MINIMPI_POSTED;
 }
 
+static uint64_t updated(const struct minimpi_update *update, uint64_t old)
+{
+    const uint64_t results[] = {
+        [MINIMPI_ADD] = old + update->operand, [MINIMPI_AND] = old & update->operand,
+        [MINIMPI_OR] = old | update->operand,  [MINIMPI_XOR] = old ^ update->operand,
+        [MINIMPI_SWAP] = update->operand,      [MINIMPI_COMPARE_SWAP] = old == update->compare ? update->operand : old};
+
+    return results[update->operation];
+}
+
+static int move_number(const struct minimpi_remote *remote, const struct minimpi_update *update, uint64_t *value,
+                       bool write)
+{
+    uint32_t four = (uint32_t)*value;
+    struct iovec here = {update->size == sizeof four ? (void *)&four : value, update->size};
+    int error = move_bytes(
+        remote, &(struct minimpi_copy){write, &here, 1, &(struct minimpi_span){update->offset, update->size}, 1, NULL},
+        false);
+
+    if (update->size == sizeof four)
+        *value = four;
+    return error;
+}
+
+/* A lock on the owner's folder in /proc makes updates atomic among themselves and, as with a device, with nothing else.
+ */
+static enum minimpi_result start_update(void *endpoint, const struct minimpi_remote *remote,
+                                        const struct minimpi_update *update)
+{
+    char path[32];
+
+    (void)endpoint;
+    if (one_in(8)) {
+        wake_soon();
+        return MINIMPI_RETRY;
+    }
+    snprintf(path, sizeof path, "/proc/%d", (int)remote->state[STATE_PROCESS]);
+
+    int folder = open(path, O_RDONLY | O_CLOEXEC);
+    if (folder < 0 || TEMP_FAILURE_RETRY(flock(folder, LOCK_EX)) != 0 || update->offset % update->size)
+        host->fail("an update is misaligned, or cannot lock %s", path);
+    *update->old = 0;
+
+    int error = move_number(remote, update, update->old, false);
+    if (!error)
+        error = move_number(remote, update, &(uint64_t){updated(update, *update->old)}, true);
+    close(folder);
+    complete_later(update->completion, error);
+    return MINIMPI_POSTED;
+}
+
 const struct minimpi_memory pinning_memory = {
     .register_region = register_memory,
     .deregister_region = deregister_memory,
     .attach = attach,
     .detach = detach,
     .copy = start_copy,
+    .update = start_update,
 };

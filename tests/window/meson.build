@@ -1,6 +1,7 @@
 mpi_tests += [
   {'source': 'window/accumulate.c', 'ranks': [1, 3]},
   {'source': 'window/active.c', 'ranks': [1, 4], 'threads': true},
+  {'source': 'window/atomics.c', 'ranks': [3], 'variants': ['plain']},
   {'source': 'window/datatypes.c', 'ranks': [3]},
   {'source': 'window/dynamic.c', 'ranks': [1, 2]},
   {'source': 'window/errors.c', 'ranks': [2]},
