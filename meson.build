@@ -80,7 +80,7 @@ subdir('tools')
 subdir('bench')
 
 # The default target of older Meson versions takes in every test program. This one does not.
-alias_target('product', libminimpi, library_link, archive, mpiexec, info, minimpi_bench, plugins, fortran_targets)
+alias_target('product', libminimpi, library_link, archive, mpiexec, info, network_check, minimpi_bench, plugins, fortran_targets)
 
 if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
   subdir('examples')

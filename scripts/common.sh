@@ -11,6 +11,7 @@ test_packages=(libcmocka-dev python3 g++ cmake)
 # Optional: what jobs on several hosts need, and what their tests need besides.
 network_packages=(libucx-dev libfabric-dev libpmix-dev)
 network_test_packages=(iproute2 mpich openmpi-bin munge slurm-client slurmctld slurmd)
+guest_packages=(qemu-system-x86 busybox-static cpio kmod iproute2 ibverbs-providers)
 
 say() {
     printf '==> %s\n' "$*"
@@ -40,7 +41,9 @@ has_package() {
     qemu-user) has_command qemu-aarch64 ;;
     mpich) has_command mpiexec.hydra ;;
     iproute2) PATH=$PATH:/usr/sbin:/sbin has_command ip ;;
-    lib*) [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ] ;;
+    qemu-system-x86) has_command qemu-system-x86_64 ;;
+    kmod) PATH=$PATH:/usr/sbin:/sbin has_command depmod ;;
+    lib* | busybox-static | ibverbs-providers) [ "$(dpkg-query -W -f '${db:Status-Status}' "$1" 2>/dev/null)" = installed ] ;;
     *) has_command "$1" ;;
     esac
 }

@@ -126,9 +126,10 @@ endforeach
 subdir('transports/psm')
 subdir('transports/relay')
 subdir('coll/levels')
+subdir('transports/verbs')
 subdir('coll/uneven')
 
-add_test_setup('one_node', exclude_suites: networks.keys() + ['network', 'psm', 'relay', 'source'], is_default: true)
+add_test_setup('one_node', exclude_suites: networks.keys() + ['network', 'psm', 'relay', 'verbs', 'source'], is_default: true)
 add_test_setup('everything')
 
 cmocka = dependency('cmocka', method: 'pkg-config', required: false)

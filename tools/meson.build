@@ -76,6 +76,14 @@ info = executable(
   install: true,
 )
 
+network_check = executable(
+  'minimpi-check',
+  'check.c',
+  dependencies: minimpi_dep,
+  install_rpath: installed_rpath,
+  install: true,
+)
+
 # Each wrapper is made twice: to work in the build tree, and to be installed.
 sanitizer = get_option('b_sanitize') == 'none' ? '' : ' -fsanitize=' + get_option('b_sanitize')
 fortran_compiler = has_fortran ? ' '.join(fc.cmd_array()) : 'gfortran'

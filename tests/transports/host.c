@@ -1,4 +1,5 @@
-/* Usage: conformance shm|tcp|PLUGIN */
+/* Usage: conformance shm|tcp|PLUGIN
+ * CONFORMANCE_SLOWNESS=N makes its pauses and its time limits N times as long. */
 #include "tests/transports/host.h"
 
 #include "transports/builtin.h"
@@ -17,7 +18,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { PATIENCE_MS = 10000, PAUSE_US = 200, CHECK_SECONDS = 30 };
+enum { PATIENCE_MS = 10000, PAUSE_US = 200, PATIENT_POLLS = 100, LONG_PAUSE_US = 10000, CHECK_SECONDS = 30 };
 
 const struct minimpi_transport *transport;
 struct minimpi_port port;
@@ -30,6 +31,7 @@ static struct minimpi_host host;
 static const char *stage = "start";
 static char problem[400];
 static uint64_t members_job;
+static unsigned slowness = 1;
 
 void host_fail(const char *format, ...)
 {
@@ -164,6 +166,11 @@ unsigned poll_transport(void)
     return count;
 }
 
+void restart_alarm(void)
+{
+    alarm(CHECK_SECONDS * slowness);
+}
+
 bool is_woken_within(int milliseconds)
 {
     return TEMP_FAILURE_RETRY(poll(&(struct pollfd){port.descriptor, POLLIN, 0}, 1, milliseconds)) > 0;
@@ -172,7 +179,7 @@ bool is_woken_within(int milliseconds)
 void poll_or_pause(void)
 {
     if (!poll_transport())
-        usleep(PAUSE_US);
+        usleep(PAUSE_US * slowness);
 }
 
 void poll_or_sleep(void)
@@ -191,8 +198,10 @@ void meet(void)
     static unsigned expected;
 
     expected += MEMBERS;
-    for (board->arrivals++; board->arrivals < expected;)
-        poll_or_pause();
+    board->arrivals++;
+    for (unsigned polls = 0; board->arrivals < expected; polls++)
+        if (!poll_transport())
+            usleep(polls < PATIENT_POLLS ? PAUSE_US * slowness : LONG_PAUSE_US * slowness);
 }
 
 static const struct minimpi_transport *load(const char *path)
@@ -236,7 +245,7 @@ static void open_transport(uint32_t job_size)
 static void join_job(uint32_t job_size)
 {
     for (board->opened++; board->opened < job_size;)
-        usleep(PAUSE_US);
+        usleep(PAUSE_US * slowness);
     if (transport->join)
         require_success(transport->join(port.instance, board->addresses[0], board->address_sizes[0]));
 }
@@ -244,11 +253,14 @@ static void join_job(uint32_t job_size)
 /* Starts and reaps the foreign processes that rank 0 asks for. */
 static void run_foreign_processes(void)
 {
-    /* Loading a provider is slow, so they inherit that. */
-    open_transport(1);
-    transport->close(port.instance);
+    /* Loading a provider is slow, so they inherit that. But a child cannot use verbs that its parent has opened. */
+    if (access("/dev/infiniband", F_OK) != 0) {
+        open_transport(1);
+        transport->close(port.instance);
+    }
     alarm(0);
-    for (unsigned visits = 0; !board->are_visits_over; usleep(PAUSE_US)) {
+    for (unsigned visits = 0; !board->are_visits_over;
+         usleep(visits ? PAUSE_US * slowness : LONG_PAUSE_US * slowness)) {
         if (visits == board->visits)
             continue;
         visits++;
@@ -258,6 +270,7 @@ static void run_foreign_processes(void)
         if (child == 0) {
             prctl(PR_SET_PDEATHSIG, SIGKILL);
             prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+            restart_alarm();
             stage = "a visit";
             open_transport(1);
             board->foreign_pid = getpid();
@@ -266,7 +279,8 @@ static void run_foreign_processes(void)
             _exit(0);
         }
         REQUIRE(child > 0 && waitpid(child, &status, 0) == child);
-        REQUIRE(status == 0 || (WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL));
+        if (status != 0 && !(WIFSIGNALED(status) && WTERMSIG(status) == SIGKILL))
+            host_fail("the process of visit %u ended with the status %#x", visits, (unsigned)status);
         board->foreign_pid = 0;
     }
 }
@@ -275,7 +289,7 @@ static void run_process(const char *name, uint32_t job_size)
 {
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     prctl(PR_SET_PTRACER, getppid());
-    alarm(CHECK_SECONDS);
+    restart_alarm();
     transport = !is_network ? &node_transport.base : strcmp(name, "tcp") == 0 ? &builtin_network : load(name);
     if (own_rank == FOREIGN) {
         run_foreign_processes();
@@ -290,7 +304,7 @@ static void run_process(const char *name, uint32_t job_size)
     }
     for (const struct check *check = checks; check->name; check++) {
         stage = check->name;
-        alarm(CHECK_SECONDS);
+        restart_alarm();
         meet();
         check->run();
         meet();
@@ -303,10 +317,13 @@ static void run_process(const char *name, uint32_t job_size)
 
 int main(int argc, char **argv)
 {
+    const char *factor = getenv("CONFORMANCE_SLOWNESS");
     int status;
 
     board = mmap(NULL, sizeof *board, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     REQUIRE(argc == 2 && board != MAP_FAILED);
+    if (factor)
+        slowness = (unsigned)strtoul(factor, NULL, 10);
     is_network = strcmp(argv[1], "shm") != 0;
 
     members_job = (uint64_t)getpid() << 32;

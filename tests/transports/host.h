@@ -68,6 +68,9 @@ void poll_or_sleep(void);
 /* Polls once, and pauses if that brings nothing. For waits that the transport does not end. */
 void poll_or_pause(void);
 
+/* The process is ended unless it calls this again within half a minute. */
+void restart_alarm(void);
+
 /* Whether the descriptor becomes readable within this time. */
 bool is_woken_within(int milliseconds);
 

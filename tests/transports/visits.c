@@ -1,6 +1,6 @@
 /* Processes of other jobs, which visit rank 0. It outlives whatever becomes of them, and keeps nothing of theirs.
  * CONFORMANCE_VISITS=N sets how many come and go in the second check, and CONFORMANCE_FATES=N keeps to the first N
- * fates. */
+ * fates. In the first check each fate comes twice, or CONFORMANCE_ROUNDS times. */
 #include "tests/transports/conformance.h"
 
 #include <dirent.h>
@@ -14,6 +14,9 @@ enum { GREETINGS = 3, TALK = 20, REFUSALS = 20, REGION = 8 << 20, VISITS = 32 };
 
 /* A provider may remember each address that it has seen. */
 enum { BYTES_PER_VISIT = 512, BYTES_SLACK = 64 << 10, DESCRIPTORS_SLACK = 2 };
+
+/* What it may register in place of the buffers that a stopped process holds. */
+enum { SPARES_MAX = 6 << 20 };
 
 enum fate { LEAVES, DIES_IDLE, RETURNS, DIES_UNMET, DIES_SENDING, DIES_RECEIVING, DIES_REGISTERED, GOES_SILENT, FATES };
 
@@ -175,12 +178,14 @@ static void meet_fate(enum fate fate)
 
 static void host_visit(enum fate fate)
 {
+    restart_alarm();
     board->fate = fate;
     board->step = 0;
     board->visits++;
     peers[FOREIGN].is_lost = false;
     while (!board->foreign_pid)
-        poll_or_pause();
+        if (!poll_transport())
+            usleep(5000);
     if (fate != DIES_UNMET)
         talk(FOREIGN, GREETINGS);
     if (fate == DIES_REGISTERED)
@@ -197,16 +202,19 @@ void check_fates(void)
 {
     uint32_t before = peers[0].received;
     uint64_t registered = port.registered;
+    size_t rounds = setting("CONFORMANCE_ROUNDS", 2);
 
     meet();
+    alarm(0); /* each visit has a time of its own */
     if (is_network && own_rank == 1 && fates_among(FATES) > GOES_SILENT)
-        for (uint32_t total = before + 2 * TALK; peers[0].received < total;)
-            poll_or_pause();
+        for (uint32_t total = before + (uint32_t)rounds * TALK; peers[0].received < total;)
+            if (!poll_transport())
+                usleep(50000);
     if (!is_network || own_rank != 0)
         return;
-    for (unsigned i = 0; i < 2 * fates_among(FATES); i++)
-        host_visit(i / 2);
-    REQUIRE(port.registered == registered);
+    for (unsigned i = 0; i < rounds * fates_among(FATES); i++)
+        host_visit(i / rounds);
+    REQUIRE(port.registered <= registered + SPARES_MAX);
     check_rest();
 }
 
@@ -224,10 +232,8 @@ static size_t count_descriptors(void)
 
 static void host_visits(size_t count)
 {
-    for (size_t i = 0; i < count && fates_among(FATES); i++) {
-        alarm(30);
+    for (size_t i = 0; i < count && fates_among(FATES); i++)
         host_visit(i / 2 % fates_among(DIES_UNMET + 1));
-    }
     check_rest();
 }
 
@@ -237,7 +243,7 @@ void check_churn(void)
 
     if (!is_network || own_rank != 0) {
         for (alarm(0); is_network && !board->are_visits_over;)
-            usleep(10000);
+            usleep(50000);
         return;
     }
 

@@ -1,0 +1,24 @@
+# The suite "verbs": both plugins on Soft-RoCE, in an emulated machine. Each test boots one, and `run` says what it does.
+verbs_counts = executable('counts', 'counts.c', export_dynamic: true, kwargs: mpi_program + {'dependencies': [minimpi_dep, dl]})
+verbs_programs = [conformance, verbs_counts, network_check]
+foreach source : [
+  'cases/all_pairs.c', 'cases/bsend_backlog.c', 'cases/handshake_memory.c', 'cases/lost_wakeup.c', 'coll/same_bits.c',
+  'construct/split.c', 'datatype/bottom.c', 'p2p/modes.c', 'window/huge_window.c', 'window/mixed_locks.c',
+  'window/sleeping_target.c', 'window/stopped_target.c', 'window/transfer.c',
+]
+  verbs_programs += programs[source]
+endforeach
+
+foreach name : ['ucx', 'ofi']
+  if name in networks
+    test(
+      'transports/verbs ' + name,
+      find_program('../../harness/guest'),
+      args: [files('run'), meson.project_build_root(), name],
+      env: {'GUEST_CPUS': '1', 'GUEST_MEMORY': '1024', 'GUEST_SECONDS': '900'},
+      depends: [verbs_programs, mpiexec, networks[name]['plugin']],
+      suite: 'verbs',
+      timeout: 960,
+    )
+  endif
+endforeach
