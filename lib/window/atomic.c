@@ -100,7 +100,7 @@ void atomics_forget(struct target *target)
 
 static uint64_t value_of(const void *bytes, size_t size)
 {
-    union number number;
+    union number number = {0};
 
     memcpy(&number, bytes, size);
     return size == sizeof number.eight ? number.eight : number.four;

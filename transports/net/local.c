@@ -87,7 +87,7 @@ static void scatter(const char *place, const struct iovec *pieces, size_t count)
 
 static bool keep_pieces(struct net_local *local, const struct minimpi_copy *copy)
 {
-    local->pieces = copy->local_count == 1 ? &local->only_piece : malloc(copy->local_count * sizeof *copy->local);
+    local->pieces = copy->local_count <= 1 ? &local->only_piece : malloc(copy->local_count * sizeof *copy->local);
     if (!local->pieces)
         return false;
     local->piece_count = copy->local_count;

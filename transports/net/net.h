@@ -51,13 +51,13 @@ struct net_peer {
     struct list early;        /* packets that overtook the expected one, in order */
     void *assembly;           /* the fragments so far, or NULL */
     size_t assembled;
-    struct list known;        /* in its network's `peers` */
-    struct list awaited;      /* and `awaited` */
-    uint64_t burst;           /* the last one with frames for it, */
-    uint64_t burst_frames;    /* and how many */
-    uint64_t ticks;           /* for which it has been awaited */
-    const char *doubt;        /* NULL, or what is known of why it does not answer */
-    const char *trouble;      /* see net_suspect() */
+    struct list known;     /* in its network's `peers` */
+    struct list awaited;   /* and `awaited` */
+    uint64_t burst;        /* the last one with frames for it, */
+    uint64_t burst_frames; /* and how many */
+    uint64_t ticks;        /* for which it has been awaited */
+    const char *doubt;     /* NULL, or what is known of why it does not answer */
+    const char *trouble;   /* see net_suspect() */
 };
 
 struct net_bursts {

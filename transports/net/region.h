@@ -62,7 +62,7 @@ void net_regions_close(struct net_regions *regions);
 struct net_region *net_region_open(struct net_regions *regions, void *address, size_t size, unsigned rights);
 
 /* Safe on NULL. It serves as the contract's deregister_region(). */
-void net_region_close(void *region);
+void net_region_close(void *argument);
 
 /* For buffers that a transport cannot do without: explains why they were refused, and returns ENOMEM. */
 int net_explain_refusal(const struct net_regions *regions, size_t size);
@@ -93,8 +93,8 @@ struct net_local {
     struct iovec only_piece;
 };
 
-/* For devices that need local memory registered: makes the stages, and turns the cache on if that is safe. Returns false if the budget
- * or the device refuses. Closing is safe on zeros, and comes before net_regions_close(). */
+/* For devices that need local memory registered: makes the stages, and turns the cache on if that is safe. Returns
+ * false if the budget or the device refuses. Closing is safe on zeros, and comes before net_regions_close(). */
 bool net_stages_open(struct net_regions *regions);
 void net_stages_close(struct net_regions *regions);
 

@@ -207,7 +207,9 @@ unsigned copies_complete(struct ucx *ucx)
 {
     unsigned count = 0;
 
-    for (struct copy *copy; count < COMPLETIONS_PER_POLL && (copy = first_of(&ucx->finished_copies)); count++) {
+    /* A completion may add to the list, and takes nothing off it. */
+    LIST_EACH (link, &ucx->finished_copies) {
+        struct copy *copy = CONTAINER_OF(link, struct copy, link);
         struct minimpi_completion *completion = copy->completion;
         int error = copy->has_failed ? EIO : 0;
 
@@ -215,6 +217,8 @@ unsigned copies_complete(struct ucx *ucx)
             *copy->old = copy->number_size == sizeof(uint64_t) ? copy->reply.eight : copy->reply.four;
         discard(copy, !error);
         completion->call(completion, error);
+        if (++count == COMPLETIONS_PER_POLL)
+            break;
     }
     return count;
 }
