@@ -11,7 +11,6 @@
 #include <errno.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
-#include <sys/epoll.h>
 
 #ifndef TCP_RTO_MAX_MS
 #define TCP_RTO_MAX_MS 44
@@ -32,18 +31,6 @@ static void plan_look(struct tcp *tcp, uint64_t now)
     tcp->next_look = now + (uint64_t)tcp->keepalive.probe_seconds * SECOND;
 }
 
-static int watch(struct tcp_endpoint *endpoint, int operation, bool wants_room)
-{
-    struct epoll_event event = {EPOLLIN | (wants_room ? EPOLLOUT : 0), {.ptr = endpoint}};
-
-    return epoll_ctl(tcp_of(endpoint)->net.events, operation, endpoint->socket, &event);
-}
-
-void connection_watch_room(struct tcp_endpoint *endpoint, bool wants_room)
-{
-    watch(endpoint, EPOLL_CTL_MOD, wants_room); /* which takes no memory */
-}
-
 void connection_start(struct tcp_endpoint *endpoint, int socket)
 {
     struct tcp *tcp = tcp_of(endpoint);
@@ -53,7 +40,7 @@ void connection_start(struct tcp_endpoint *endpoint, int socket)
     endpoint->state = CONNECTED;
     endpoint->base.trouble = NULL; /* a peer that cannot be dialled may still dial */
     net_reached(&endpoint->base);
-    if (watch(endpoint, EPOLL_CTL_ADD, false) != 0) {
+    if (!readiness_watch(endpoint)) {
         net_lose(&endpoint->base, resource_error(errno));
         return;
     }
@@ -68,7 +55,7 @@ void connection_start(struct tcp_endpoint *endpoint, int socket)
 void connection_close(struct tcp_endpoint *endpoint)
 {
     if (endpoint->state == CONNECTED) {
-        watch(endpoint, EPOLL_CTL_DEL, false);
+        readiness_forget(endpoint);
         socket_hang_up(endpoint->socket);
     }
     endpoint->state = ENDED;

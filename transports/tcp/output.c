@@ -126,8 +126,10 @@ static bool flush(struct tcp_endpoint *endpoint)
         note_failure(endpoint, errno);
 
     bool is_full = queued(output) || has_loan(output);
-    if (UNLIKELY(is_full != output->is_full))
-        connection_watch_room(endpoint, output->is_full = is_full);
+    if (UNLIKELY(is_full != output->is_full)) {
+        output->is_full = is_full;
+        readiness_update(endpoint);
+    }
     return count > 0;
 }
 

@@ -8,9 +8,8 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <sys/epoll.h>
 
-enum { EVENTS_PER_POLL = 16, HANDSHAKES_PER_POLL = 8, PAYLOAD_STEP = 64 << 10 };
+enum { HANDSHAKES_PER_POLL = 8, PAYLOAD_STEP = 256 << 10 };
 
 void *tcp_reallocate(const struct tcp *tcp, void *memory, size_t size)
 {
@@ -114,11 +113,11 @@ static unsigned serve_event(struct tcp *tcp, const struct epoll_event *event)
 static unsigned poll_transport(void *instance)
 {
     struct tcp *tcp = instance;
-    struct epoll_event events[EVENTS_PER_POLL];
+    struct epoll_event events[READY_MAX];
 
     tcp->is_polling = true;
     unsigned count = outputs_release(tcp);
-    int ready = epoll_wait(tcp->net.events, events, EVENTS_PER_POLL, 0);
+    int ready = readiness_find(tcp, events);
     for (int i = 0; i < ready; i++)
         count += serve_event(tcp, &events[i]);
     count += outputs_release(tcp);
@@ -127,15 +126,16 @@ static unsigned poll_transport(void *instance)
     return count;
 }
 
-/* The port's descriptor is readable whenever there is work. */
 static bool arm(void *instance)
 {
-    return list_is_empty(&((struct tcp *)instance)->held);
+    struct tcp *tcp = instance;
+
+    return readiness_arm(&tcp->readiness) && list_is_empty(&tcp->held);
 }
 
 static void disarm(void *instance)
 {
-    (void)instance;
+    ((struct tcp *)instance)->readiness.is_armed = false;
 }
 
 /* The library learns by this question whether the peer is a tenant, so it is asked even if the peer has dialled. */

@@ -6,6 +6,8 @@
 #include "support/internet.h"
 #include "transports/net/net.h"
 
+#include <sys/epoll.h>
+
 /* ---- The wire format. Numbers are in the host's byte order; the greeting's version does not match in the other. ----
  */
 
@@ -74,13 +76,22 @@ struct tcp_endpoint {
     int socket; /* while it is connected */
     int error;  /* of a send, which has shut the socket down */
     bool has_sent;
+    bool is_busy; /* see readiness.c */
+    uint32_t events, last_sleep;
     struct dial *dial; /* until it is connected */
     struct list link;  /* in its transport's `held` or `abandoned`, or else zeros */
     struct tcp_input input;
     struct tcp_output output;
 };
 
-enum { LOBBY_GROUPS = 16, OWN_INTERFACES_MAX = 64 };
+enum { LOBBY_GROUPS = 16, OWN_INTERFACES_MAX = 64, BUSY_MAX = 8, READY_MAX = 2 * BUSY_MAX };
+
+struct readiness {
+    struct tcp_endpoint *busy[BUSY_MAX]; /* the oldest first */
+    size_t busy_count;
+    uint32_t sleeps;
+    bool is_armed;
+};
 
 struct listener {
     struct handshake handshake;
@@ -100,6 +111,7 @@ struct tcp {
     int timer;
     uint64_t timer_due; /* or NEVER */
     uint64_t next_look; /* for silent hosts, or NEVER */
+    struct readiness readiness;
     struct listener listener;
     struct list dials;
     struct list held;      /* endpoints whose output waits for the next poll */
@@ -170,7 +182,6 @@ void connections_open(struct tcp *tcp);
 
 /* Makes a socket that has proved the secret the endpoint's connection. Call it only from poll(). */
 void connection_start(struct tcp_endpoint *endpoint, int socket);
-void connection_watch_room(struct tcp_endpoint *endpoint, bool wants_room);
 
 /* For a connection that has ended or makes no sense. `cause` must last. */
 void connection_fail(struct tcp_endpoint *endpoint, const char *cause);
@@ -180,6 +191,19 @@ void connection_close(struct tcp_endpoint *endpoint);
 
 /* Looks for hosts that have fallen silent, if it is time to. */
 void connections_review(struct tcp *tcp, uint64_t now);
+
+/* ---- readiness.c ---- */
+
+/* For a connection that starts (false with errno on failure), whose `output.is_full` changes, and that ends. */
+bool readiness_watch(struct tcp_endpoint *endpoint);
+void readiness_update(struct tcp_endpoint *endpoint);
+void readiness_forget(struct tcp_endpoint *endpoint);
+
+/* Returns how many events there are. Each points to an endpoint, to `handshakes`, or for a timer to nothing. */
+int readiness_find(struct tcp *tcp, struct epoll_event events[READY_MAX]);
+
+/* Has the port's descriptor show all connections, for as long as `is_armed` stays set. */
+bool readiness_arm(struct readiness *readiness);
 
 /* ---- input.c and output.c. Those that return a count are for poll(), and give 0 only if nothing has moved. ---- */
 
