@@ -94,6 +94,6 @@ summary(
     'libfabric plugin (libfabric-dev)': libfabric.found(),
     'PMIx client (libpmix-dev)': pmix.found(),
   },
-  section: 'For jobs on several hosts',
+  section: 'For RDMA devices and PMIx launchers',
   bool_yn: true,
 )
