@@ -46,6 +46,8 @@ void connection_start(struct tcp_endpoint *endpoint, int socket)
     }
     /* Before Linux 6.15 this is refused, and the pauses between retransmissions grow to two minutes. */
     setsockopt(socket, IPPROTO_TCP, TCP_RTO_MAX_MS, &(int){tcp->keepalive.probe_seconds * 1000}, sizeof(int));
+    /* Nothing is owed when a connection is closed. The kernel would else be as patient with it after our end. */
+    setsockopt(socket, SOL_SOCKET, SO_LINGER, &(struct linger){.l_onoff = true}, sizeof(struct linger));
     if (tcp->next_look == NEVER)
         plan_look(tcp, clock_now());
     tcp_review_at(tcp, tcp->next_look);
