@@ -537,6 +537,13 @@ void progress_test(void)
         ring_alarms(core_yield(clock_now()));
 }
 
+void progress_glance(void)
+{
+    node_transport.note_test();
+    progress_catch_up();
+    node_transport.note_test();
+}
+
 uint64_t progress_time_waited(void)
 {
     return loop.waited;

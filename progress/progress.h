@@ -46,6 +46,9 @@ bool progress_catch_up(void);
  * also wakes the peers that owe an answer, and gives way on a crowded core. */
 void progress_test(void);
 
+/* progress_catch_up() by an application that is about to wait, and so shows itself as attending meanwhile. */
+void progress_glance(void);
+
 /* What a wait is for. Its functions get the wait's argument, in any thread that holds the lock. */
 struct condition {
     unsigned kind; /* for the stall observer, which numbers them; zero says nothing */

@@ -16,21 +16,19 @@ static struct group empty_group = {
 
 struct group *group_new(struct session *session, int capacity)
 {
-    struct group *group = calloc(1, sizeof *group);
+    struct group *group = malloc(sizeof *group); /* calloc() would pass by the cache of freed blocks */
     struct peer **room = capacity > 0 ? malloc((size_t)capacity * sizeof(struct peer *)) : NULL;
 
+    if (group)
+        *group = (struct group){.rank = MPI_UNDEFINED, .stride = 1, .room = room, .capacity = capacity};
     if (!group || (capacity > 0 && !room) || object_register(&group->object, OBJECT_GROUP) != MPI_SUCCESS) {
         free(group);
         free(room);
         return NULL;
     }
     group->object.handles = 0;
-    group->rank = MPI_UNDEFINED;
     group->session = session_retain(session);
     list_append(&session_derived(session)->groups, &group->session_link);
-    group->stride = 1;
-    group->room = room;
-    group->capacity = capacity;
     return group;
 }
 

@@ -70,7 +70,13 @@ static bool transfer_piece(struct view *view, struct access *access)
     return true;
 }
 
-/* For contiguous data on both sides that fetches nothing. */
+/* Whether all is contiguous, and the result can be written before the operand is read. */
+static bool can_update_in_place(const struct view *view, const struct access *access)
+{
+    return view->remote.mapped && !access->origin.type && !access->target.type && !access->result.type &&
+           !access->update.compare && !cursors_overlap(access->origin, access->result);
+}
+
 static bool update_piece_in_place(const struct target *target, const struct view *view, struct access *access)
 {
     size_t size = access_piece(access, IN_PLACE_PIECE);
@@ -78,9 +84,13 @@ static bool update_piece_in_place(const struct target *target, const struct view
 
     if (!accumulate_lock_acquire(target))
         return false;
-    update_apply(&access->update, memory, access->origin.base + access->origin.position, memory, size);
+    if (access->result.size)
+        cursor_unpack(&access->result, memory, size);
+    if (cursor_remaining(&access->origin)) {
+        update_apply(&access->update, memory, access->origin.base + access->origin.position, memory, size);
+        access->origin.position += size;
+    }
     accumulate_lock_release(target->control);
-    access->origin.position += size;
     access->target.position += size;
     return true;
 }
@@ -113,9 +123,8 @@ static bool do_piece(struct target *target, struct view *view, struct access *ac
 {
     if (access->kind == FRAME_PUT || access->kind == FRAME_GET)
         return transfer_piece(view, access);
-    if (!view->remote.mapped || access->result.size || access->origin.type || access->target.type)
-        return update_piece(target, view, access);
-    return update_piece_in_place(target, view, access);
+    return can_update_in_place(view, access) ? update_piece_in_place(target, view, access)
+                                             : update_piece(target, view, access);
 }
 
 void access_directly(struct target *target, struct view *view, struct access *access)

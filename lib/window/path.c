@@ -17,12 +17,35 @@ static bool is_accumulate(const struct access *access)
     return access->kind == FRAME_ACCUMULATE || access->kind == FRAME_SWAP;
 }
 
+/* For so long a target that has attended is taken to attend still. Each look takes a cache line from it. */
+#define TRUST (10 * MICROSECOND)
+
+static bool is_in_active_epoch(const struct target *target)
+{
+    return target->window->epoch == EPOCH_FENCE || target->window->epoch == EPOCH_START;
+}
+
+/* Ranks that access each other are in and out of MPI all the time. Each would find the other away and copy for itself,
+ * unless it looked a few times, and attended meanwhile. This may handle frames. */
+static void look_for_target(struct target *target)
+{
+    enum { LOOKS = 8, LOOKS_IF_LATELY_SEEN = 64 };
+    uint64_t now = clock_now(), age = now - target->attended_at;
+
+    target->is_attending = age < TRUST;
+    for (int looks = age < 2 * TRUST ? LOOKS_IF_LATELY_SEEN : LOOKS; !target->is_attending && looks > 0; looks--) {
+        target->is_attending = peer_is_attending(target->peer);
+        if (target->is_attending)
+            target->attended_at = now;
+        else
+            progress_glance();
+    }
+}
+
 /* Whether frames would be served in time without waking the target's engine. */
 static bool will_be_served(const struct target *target)
 {
-    enum epoch epoch = target->window->epoch;
-
-    return epoch == EPOCH_FENCE || epoch == EPOCH_START || peer_is_attending(target->peer);
+    return is_in_active_epoch(target) || target->is_attending;
 }
 
 /* Whether copying its runs one by one would take longer than waking the target's engine. */
@@ -148,6 +171,8 @@ int access_start(struct target *target, struct access *access, struct range exte
 {
     struct view *view;
 
+    if (!target->mapped && target->peer->transport->is_attending && !is_in_active_epoch(target))
+        look_for_target(target);
     TRY(locate(target, access, extent, &view));
     if (UNLIKELY(target->window->atomic_sizes) && is_accumulate(access) && atomics_apply_to(target->window, access)) {
         TRY(atomics_accumulate(target, access));

@@ -146,6 +146,8 @@ struct target {
     uint32_t spent, spent_at_ask, repaid; /* credit */
     bool is_queued;                       /* `outgoing` is with the channel */
     bool is_working;                      /* progress_work_begin() was called for `unsent` */
+    bool is_attending;                    /* as the current access takes it; see path.c */
+    uint64_t attended_at;
     struct outgoing outgoing;
 
     struct window *window;
