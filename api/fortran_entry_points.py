@@ -5,7 +5,7 @@ import re
 
 from c_binding import wrap
 from fortran_procedures import HANDLES, Procedure, is_callback, is_given_to_keep, procedures
-from table import HAS_ERROR_HANDLER, Parameter, Table, TableError
+from table import HAS_ERROR_HANDLER, Parameter, Table
 
 FILE = """/* Fortran's {prefix}MPI_ procedures, generated from api/functions.txt. */
 #include "fortran/adapters.h"
@@ -178,10 +178,11 @@ class EntryPoint:
             self.convert(buffer, "void *", f"section_item({start}, {self.arguments[items[3]]})")
         else:
             count, datatype = items[2], items[3]
-            self.before += [f"struct items c_{name} = {{NULL, {self.arguments[count]}, {self.arguments[datatype]}}};",
-                            f"section_partitions({start}, *partitions, &c_{name});" if items[1] else
-                            f"section_items({start}, &c_{name});"]
-            self.arguments.update({name: f"c_{name}.address", count: f"c_{name}.count", datatype: f"c_{name}.datatype"})
+            given = f"(struct items){{{self.arguments[count]}, {self.arguments[datatype]}}}"
+            self.convert(buffer, "struct items", f"section_partitions({start}, *partitions, {given})" if items[1] else
+                         f"section_items({start}, {given})")
+            self.arguments.update({name: f"section_address({name})", count: f"c_{name}.count",
+                                   datatype: f"c_{name}.datatype"})
 
     def call(self, prefix: str) -> str:
         signature, adapter = self.procedure.signature, self.procedure.function.adapter
@@ -189,8 +190,6 @@ class EntryPoint:
             name, _, rest = adapter.partition("(")
             rest = re.sub(r"\w+", lambda word: self.arguments.get(word[0], word[0]), rest)
             return f"{name}{'_c' * signature.is_large}(&frame, {rest}"
-        if any(parameter.kind.name.endswith("attribute") for parameter in signature.parameters):
-            raise TableError(f"{signature.name} has an attribute, so it needs an adapter, or \"fortran no\"")
         return f"{prefix}{signature.name}({', '.join(self.arguments[each.name] for each in signature.parameters)})"
 
     def statements(self, prefix: str) -> list[str]:

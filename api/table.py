@@ -9,8 +9,8 @@ from typing import Iterator
 
 # What may stand in a length besides parameters, constants and numbers.
 LENGTH_WORDS = {"of", "at", "size", "peers", "indegree", "outdegree", "ndims", "sum", "last", "own"}
-PROPERTIES = {"body", "large", "gives", "checks", "collective", "missing", "edge", "errors", "returns", "header", "abi",
-              "fortran", "adapter", "each"}
+PROPERTIES = {"body", "large", "gives", "checks", "collective", "edge", "errors", "returns", "header", "fortran",
+              "adapter", "each"}
 EDGES = ("running", "any-time", "tool", "none")
 FORTRAN_CHOICES = ("yes", "old", "no")
 HAS_ERROR_HANDLER = ("comm", "win", "session", "file")
@@ -73,13 +73,11 @@ class Function:
     chapter: str
     file: str
     header: str
-    is_in_abi: bool
     edge: str
     errors: str
     body: str
     checks: dict[str, str]  # the parameters to check before the body, each with what its object must be
     results: tuple[str, ...]  # what the entry gives, if it has no body
-    missing: str
     fortran: str
     adapter: str
 
@@ -161,13 +159,13 @@ def forms(table: Table, blocking: Signature) -> Iterator[tuple[Signature, str]]:
 
 def bodies(table: Table, signature: Signature, properties: dict[str, str]) -> Iterator[tuple[Signature, str]]:
     """Each C function that an entry stands for, with its body."""
-    if len(properties.keys() & {"body", "gives", "collective", "missing"}) != 1:
-        raise TableError(f"{signature.name} needs exactly one of body, gives, collective and missing")
+    if len(properties.keys() & {"body", "gives", "collective"}) != 1:
+        raise TableError(f"{signature.name} needs exactly one of body, gives and collective")
     if "collective" in properties:
         for form, macro in forms(table, signature):
             yield from ((twin, f"{macro}, {properties['collective']})") for twin in form.twins())
         return
-    body = f'refuse("{properties["missing"]}")' if "missing" in properties else properties.get("body", "MPI_SUCCESS")
+    body = properties.get("body", "MPI_SUCCESS")
     for twin in signature.twins():
         yield twin, properties.get("large", body) if twin.is_large else body
 
@@ -192,6 +190,9 @@ def add_function(table: Table, text: str, properties: dict[str, str]) -> None:
     fortran = properties.get("fortran", "yes")
     if fortran not in FORTRAN_CHOICES:
         raise TableError(f"fortran is {fortran}, which is none of {', '.join(FORTRAN_CHOICES)}")
+    has_attribute = any(parameter.kind.name.endswith("attribute") for parameter in signature.parameters)
+    if has_attribute and fortran != "no" and "adapter" not in properties:
+        raise TableError(f"{signature.name} has an attribute, so for Fortran it needs an adapter")
     if "file" not in properties:
         raise TableError(f"no file is named before {signature.name} in its chapter")
     handles = (parameter.name for parameter in signature.parameters
@@ -205,8 +206,7 @@ def add_function(table: Table, text: str, properties: dict[str, str]) -> None:
             raise TableError(f"{twin.name} is in the table twice")
         table.functions[twin.name] = Function(
             twin, properties.get("chapter", ""), properties["file"], properties.get("header", "mpi.h"),
-            properties.get("abi") != "no", edge, errors, MARK.sub(r"\1", body), checks, results,
-            properties.get("missing", ""), fortran, properties.get("adapter", ""))
+            edge, errors, MARK.sub(r"\1", body), checks, results, fortran, properties.get("adapter", ""))
 
 
 def add_functions(table: Table, text: str, properties: dict[str, str]) -> None:

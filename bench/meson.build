@@ -27,3 +27,14 @@ minimpi_bench = executable(
   install: true,
   install_rpath: installed_rpath,
 )
+
+if has_fortran
+  fortran_targets += executable(
+    'minimpi-bench-fortran',
+    'bindings.f90',
+    fortran_args: fc.get_supported_arguments('-Wno-unused-parameter'),
+    dependencies: minimpi_fortran_dep,
+    install: true,
+    install_rpath: installed_rpath,
+  )
+endif

@@ -48,3 +48,8 @@ foreach name : ['window_server', 'window_client']
   pair += executable(name, name + '.c', dependencies: minimpi_dep, build_by_default: false)
 endforeach
 test('examples/window_server', files('../tests/dynamic/window-example'), args: [mpiexec, pair], suite: ['plain', 'examples'])
+
+if has_fortran
+  heat = executable('heat', 'heat.f90', dependencies: minimpi_fortran_dep, build_by_default: false)
+  test('examples/heat n=4', mpiexec, args: ['-n', '4', heat], suite: ['fortran', 'examples'], timeout: 60)
+endif

@@ -13,7 +13,7 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "configure with -Dfort
 #define CONVERSIONS(kind, type, fromint)                                                                               \
     static inline type kind##_to_c(MPI_Fint handle)                                                                    \
     {                                                                                                                  \
-        return (unsigned)handle < PREDEFINED_HANDLES ? (type)(uintptr_t)handle : fromint(handle);                      \
+        return LIKELY((unsigned)handle < PREDEFINED_HANDLES) ? (type)(uintptr_t)handle : fromint(handle);              \
     }
 
 CONVERSIONS(comm, MPI_Comm, PMPI_Comm_fromint)

@@ -1,51 +1,15 @@
-/* One library serves gfortran and flang, so it knows both layouts, and needs neither's ISO_Fortran_binding.h. */
 #include "fortran/descriptor.h"
-
-#include <stdbool.h>
-
-/* CFI_cdesc_t, which flang always passes, and gfortran to a BIND(C) procedure. They differ only within `codes`. */
-struct standard_descriptor {
-    char *base;
-    size_t element_size;
-    int version;
-    unsigned char rank, codes[3];
-    struct {
-        ptrdiff_t lower_bound, extent, stride;
-    } dimensions[];
-};
-
-/* What gfortran has passed to other procedures since its version 8. Strides are in elements. */
-struct gnu_descriptor {
-    char *base;
-    ptrdiff_t offset;
-    size_t element_size;
-    int version;
-    unsigned char rank, codes[3];
-    ptrdiff_t span;
-    struct {
-        ptrdiff_t stride, lower_bound, upper_bound;
-    } dimensions[];
-};
-
-/* The codes include that of the type, which is never zero. In gfortran's own layout, these bytes would be those of an
- * element size from a terabyte up. */
-static bool is_standard(const struct descriptor *descriptor)
-{
-    const unsigned char *codes = (const unsigned char *)descriptor + offsetof(struct standard_descriptor, codes);
-
-    return codes[0] | codes[1] | codes[2];
-}
 
 size_t descriptor_element_size(const struct descriptor *descriptor)
 {
-    return is_standard(descriptor) ? ((const struct standard_descriptor *)descriptor)->element_size
-                                   : ((const struct gnu_descriptor *)descriptor)->element_size;
+    return descriptor_is_standard(descriptor) ? ((const struct standard_descriptor *)descriptor)->element_size
+                                              : ((const struct gnu_descriptor *)descriptor)->element_size;
 }
 
 static int rank_of(const struct descriptor *descriptor)
 {
-    return is_standard(descriptor) ? ((const struct standard_descriptor *)descriptor)->rank
-                                   : ((const struct gnu_descriptor *)descriptor)->rank;
+    return descriptor_is_standard(descriptor) ? ((const struct standard_descriptor *)descriptor)->rank
+                                              : ((const struct gnu_descriptor *)descriptor)->rank;
 }
 
 static struct dimension dimension_of(const struct descriptor *descriptor, int index)
@@ -53,7 +17,7 @@ static struct dimension dimension_of(const struct descriptor *descriptor, int in
     const struct standard_descriptor *standard = (const void *)descriptor;
     const struct gnu_descriptor *gnu = (const void *)descriptor;
 
-    if (is_standard(descriptor))
+    if (descriptor_is_standard(descriptor))
         return (struct dimension){standard->dimensions[index].extent, standard->dimensions[index].stride};
     return (struct dimension){gnu->dimensions[index].upper_bound - gnu->dimensions[index].lower_bound + 1,
                               gnu->dimensions[index].stride * (ptrdiff_t)gnu->element_size};

@@ -4,14 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-void frame_leave(struct frame *frame, MPI_Fint *ierror, int code)
+void frame_free_temporaries(struct frame *frame)
 {
     for (struct temporary *temporary; (temporary = frame->temporaries); free(temporary)) {
         frame->temporaries = temporary->next;
         if (temporary->finish)
             temporary->finish(temporary);
     }
-    caller_leave(ierror, code);
 }
 
 void frame_refuse(struct frame *frame, int error_class, const char *format, ...)

@@ -47,7 +47,14 @@ static inline void frame_init(struct frame *frame, const char *function)
     frame->error_class = MPI_SUCCESS;
 }
 
-void frame_leave(struct frame *frame, MPI_Fint *ierror, int code);
+void frame_free_temporaries(struct frame *frame);
+
+static inline void frame_leave(struct frame *frame, MPI_Fint *ierror, int code)
+{
+    if (UNLIKELY(frame->temporaries))
+        frame_free_temporaries(frame);
+    caller_leave(ierror, code);
+}
 
 /* Only the first problem counts. */
 COLD PRINTF(3) void frame_refuse(struct frame *frame, int error_class, const char *format, ...);

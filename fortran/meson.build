@@ -43,7 +43,9 @@ fortran_modules = custom_target(
   install_dir: [false, includedir, includedir, includedir],
 )
 
-# The generated files are large, and gain nothing from more optimisation. Only profilers call the PMPI_ procedures.
+# The generated files are large. Of -O2 they need only what keeps the saving of registers out of the usual path, and only
+# profilers call the PMPI_ procedures.
+is_optimised = get_option('optimization') in ['2', '3', 's'] and '-O0' not in get_option('c_args')
 binding_part = {'include_directories': internal_include, 'gnu_symbol_visibility': 'hidden'}
 binding_parts = [
   static_library(
@@ -54,7 +56,7 @@ binding_parts = [
   static_library(
     'entry_points',
     here / 'entry_points.c',
-    c_args: get_option('optimization') in ['2', '3', 's'] and not get_option('c_args').contains('-O0') ? '-O1' : '-O0',
+    c_args: is_optimised ? ['-O1', cc.get_supported_arguments('-fcaller-saves')] : '-O0',
     kwargs: binding_part,
   ),
   static_library('profiling_entry_points', here / 'profiling_entry_points.c', c_args: '-O0', kwargs: binding_part),

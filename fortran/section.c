@@ -1,5 +1,7 @@
 #include "fortran/section.h"
 
+#include <string.h>
+
 /* The making of one datatype. After a failure every step does nothing. */
 struct job {
     struct frame *frame;
@@ -110,12 +112,17 @@ static void cut_runs(const struct job *job, MPI_Count count, struct pieces *piec
             cut_run(job, (intptr_t)runs[i].iov_base, (int64_t)runs[i].iov_len, pieces);
 }
 
-/* For any datatype. It takes memory for each piece. */
+/* For any datatype. It takes memory for each piece. A mix of types becomes bytes, which a file could not convert. */
 static MPI_Datatype make_listed(struct job *job, MPI_Count count)
 {
     struct pieces pieces = {0};
-    MPI_Datatype made;
+    MPI_Datatype made, element = job->shape.element == MPI_DATATYPE_NULL ? MPI_BYTE : job->shape.element;
 
+    if (element != job->shape.element && strstr(job->frame->function, "_File_")) {
+        frame_refuse(job->frame, MPI_ERR_TYPE, "%s is an array section with gaps inside items of mixed types",
+                     job->name);
+        return MPI_DATATYPE_NULL;
+    }
     cut_runs(job, count, &pieces);
     if (pieces.splits_elements) {
         frame_refuse(job->frame, MPI_ERR_TYPE, "%s is an array section whose gaps would split a value of the datatype",
@@ -127,8 +134,7 @@ static MPI_Datatype make_listed(struct job *job, MPI_Count count)
         return MPI_DATATYPE_NULL;
     pieces.places = pieces.lengths + pieces.count;
     cut_runs(job, count, &pieces);
-    return MAKE(job, made,
-                PMPI_Type_create_hindexed_c(pieces.count, pieces.lengths, pieces.places, job->shape.element, &made));
+    return MAKE(job, made, PMPI_Type_create_hindexed_c(pieces.count, pieces.lengths, pieces.places, element, &made));
 }
 
 static MPI_Datatype make_type(struct job *job, MPI_Count count)
@@ -161,8 +167,8 @@ static bool begin(struct job *job, MPI_Count count, MPI_Datatype datatype)
     return false;
 }
 
-/* Returns whether the buffer has gaps. Most have none, so this sets no more than it must. */
-static inline bool open_job(struct job *job, struct frame *frame, const char *name, const struct descriptor *buffer)
+/* Returns whether the buffer has gaps. */
+static bool open_job(struct job *job, struct frame *frame, const char *name, const struct descriptor *buffer)
 {
     job->frame = frame;
     job->name = name;
@@ -170,15 +176,14 @@ static inline bool open_job(struct job *job, struct frame *frame, const char *na
     return job->section.rank > 0;
 }
 
-void section_items(struct frame *frame, const char *name, const struct descriptor *buffer, struct items *items)
+struct items section_items_slowly(struct frame *frame, const char *name, const struct descriptor *buffer,
+                                  struct items items)
 {
     struct job job;
 
-    items->address = section_address(buffer);
-    if (UNLIKELY(open_job(&job, frame, name, buffer)) && begin(&job, items->count, items->datatype)) {
-        items->datatype = make_type(&job, items->count);
-        items->count = 1;
-    }
+    if (!open_job(&job, frame, name, buffer) || !begin(&job, items.count, items.datatype))
+        return items;
+    return (struct items){1, make_type(&job, items.count)};
 }
 
 /* Gives the distance between blocks of `size` bytes, if all that are in the first `total` bytes are alike and evenly
@@ -196,30 +201,29 @@ static bool find_step(const struct section *section, int64_t size, int64_t total
     return false;
 }
 
-void section_partitions(struct frame *frame, const char *name, const struct descriptor *buffer, int partitions,
-                        struct items *items)
+struct items section_partitions(struct frame *frame, const char *name, const struct descriptor *buffer, int partitions,
+                                struct items items)
 {
     struct job job;
     MPI_Count count;
     MPI_Datatype made;
     int64_t step = 0;
 
-    items->address = section_address(buffer);
     if (!open_job(&job, frame, name, buffer) || partitions < 0 ||
-        __builtin_mul_overflow(partitions, items->count, &count) || !begin(&job, count, items->datatype))
-        return;
+        __builtin_mul_overflow(partitions, items.count, &count) || !begin(&job, count, items.datatype))
+        return items;
 
-    int64_t size = items->count * job.shape.extent;
+    int64_t size = items.count * job.shape.extent;
     if (partitions > 1 && (size <= 0 || job.shape.true_lower_bound + job.shape.true_extent > job.shape.extent ||
                            !find_step(&job.section, size, partitions * size, &step))) {
         frame_refuse(frame, MPI_ERR_BUFFER,
                      "%s is an array section in which the partitions are not evenly spaced; use a contiguous array",
                      name);
-        return;
+        return items;
     }
-    MPI_Datatype first = make_type(&job, items->count);
-    items->datatype = partitions > 1 ? MAKE(&job, made, PMPI_Type_create_resized_c(first, 0, step, &made)) : first;
-    items->count = 1;
+    MPI_Datatype first = make_type(&job, items.count);
+    return (struct items){1,
+                          partitions > 1 ? MAKE(&job, made, PMPI_Type_create_resized_c(first, 0, step, &made)) : first};
 }
 
 void *section_item(struct frame *frame, const char *name, const struct descriptor *buffer, MPI_Datatype datatype)

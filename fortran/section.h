@@ -6,19 +6,25 @@
 #include "fortran/descriptor.h"
 #include "fortran/frame.h"
 
-/* A buffer's three arguments for C. */
+/* A buffer's count and datatype. Its address is always section_address(). */
 struct items {
-    void *address;
     MPI_Count count;
     MPI_Datatype datatype;
 };
 
-/* The caller has set the count and the datatype. `name` is that of the buffer. */
-void section_items(struct frame *frame, const char *name, const struct descriptor *buffer, struct items *items);
+struct items section_items_slowly(struct frame *frame, const char *name, const struct descriptor *buffer,
+                                  struct items items);
+
+/* Gives C's items for Fortran's. `name` is that of the buffer. */
+static ALWAYS_INLINE struct items section_items(struct frame *frame, const char *name, const struct descriptor *buffer,
+                                                struct items items)
+{
+    return LIKELY(descriptor_is_plain(buffer)) ? items : section_items_slowly(frame, name, buffer, items);
+}
 
 /* The same for a partitioned buffer, whose count is that of one partition. */
-void section_partitions(struct frame *frame, const char *name, const struct descriptor *buffer, int partitions,
-                        struct items *items);
+struct items section_partitions(struct frame *frame, const char *name, const struct descriptor *buffer, int partitions,
+                                struct items items);
 
 /* The address of a buffer whose one item must be in one piece, as for MPI_Fetch_and_op. */
 void *section_item(struct frame *frame, const char *name, const struct descriptor *buffer, MPI_Datatype datatype);
@@ -26,7 +32,6 @@ void *section_item(struct frame *frame, const char *name, const struct descripto
 /* The address of memory that the library is given to keep, as for a window. It must be contiguous. */
 void *section_memory(struct frame *frame, const char *name, const struct descriptor *buffer);
 
-/* The address of a buffer that only names a place. */
 static inline void *section_address(const struct descriptor *buffer)
 {
     return address_to_c(descriptor_base(buffer));

@@ -123,9 +123,11 @@ void *stage_buffer(struct frame *frame, const struct descriptor *buffer, unsigne
     struct section section;
     struct stage *stage = NULL;
 
+    if (LIKELY(descriptor_is_plain(buffer)))
+        return address_to_c(descriptor_base(buffer));
     descriptor_read(buffer, &section);
-    if (LIKELY(section.rank == 0))
-        return address_to_c(section.base);
+    if (section.rank == 0)
+        return section.base;
     if (frame->staging || begin_staging(frame, flags & STAGE_LASTING))
         stage = malloc(sizeof *stage + (size_t)section.size * (keeps_original(flags) ? 2 : 1));
     if (!stage) {

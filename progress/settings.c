@@ -230,7 +230,7 @@ static const char *nearest_name(const char *given, size_t length)
 
 static bool is_for_compiler_wrapper(const char *entry)
 {
-    return starts_with(entry, PREFIX "CC=") || starts_with(entry, PREFIX "CXX=");
+    return starts_with(entry, PREFIX "CC=") || starts_with(entry, PREFIX "CXX=") || starts_with(entry, PREFIX "FC=");
 }
 
 void settings_warn_unknown(void)

@@ -39,6 +39,7 @@ has_package() {
     slurmctld | slurmd) PATH=$PATH:/usr/sbin has_command "$1" ;;
     gcc-aarch64-linux-gnu) has_command aarch64-linux-gnu-gcc ;;
     qemu-user) has_command qemu-aarch64 ;;
+    flang-19) has_command flang-new-19 ;;
     mpich) has_command mpiexec.hydra ;;
     iproute2) PATH=$PATH:/usr/sbin:/sbin has_command ip ;;
     qemu-system-x86) has_command qemu-system-x86_64 ;;
@@ -75,6 +76,11 @@ install_packages() {
         say "Could not install ${missing[*]}" >&2
         exit 1
     fi
+}
+
+# Only Fortran's users need it, so the scripts go on without it.
+install_fortran() {
+    (install_packages gfortran) || say "Going on without the Fortran bindings"
 }
 
 # Shows a command's output only if it fails.

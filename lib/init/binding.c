@@ -61,11 +61,16 @@ struct datatype_shape minimpi_datatype_shape(MPI_Datatype handle)
     lock_acquire();
     const struct datatype *type = datatype_lookup(handle);
     if (type && type->is_committed) {
-        const struct datatype *element =
-            type->element && type->element->is_contiguous ? type->element : datatype_lookup(MPI_BYTE);
+        const struct datatype *element = type->element;
 
-        shape = (struct datatype_shape){type->size,        type->extent,           type->true_lower_bound,
-                                        type->true_extent, element->object.handle, element->size};
+        if (element && element->format.kind == ELEMENT_PAIR)
+            element = element->format.value == element->format.index ? element->format.value : NULL;
+        shape = (struct datatype_shape){type->size,
+                                        type->extent,
+                                        type->true_lower_bound,
+                                        type->true_extent,
+                                        element ? element->object.handle : MPI_DATATYPE_NULL,
+                                        element ? element->size : 1};
     }
     lock_release();
     return shape;

@@ -47,8 +47,8 @@ EXPORTED struct comm_shape minimpi_comm_shape(MPI_Comm handle);
 /* The size is zero for a handle that is bad or not committed. */
 struct datatype_shape {
     MPI_Count size, extent, true_lower_bound, true_extent;
-    MPI_Datatype element; /* the one predefined type that it is made of, if that has no gaps; else MPI_BYTE */
-    MPI_Count element_size;
+    MPI_Datatype element;   /* the type of all its values; MPI_DATATYPE_NULL for a mix */
+    MPI_Count element_size; /* 1 for a mix */
 };
 
 EXPORTED struct datatype_shape minimpi_datatype_shape(MPI_Datatype handle);

@@ -1,4 +1,4 @@
-"""The generator makes every form of a new entry, names the line of a bad one, and agrees with the manual."""
+"""The generator makes every form of a new entry, and names the line of a bad one."""
 import shutil
 import subprocess
 import sys
@@ -17,9 +17,9 @@ class Generator(unittest.TestCase):
         shutil.copytree(TOP / "api", self.folder / "api")
         self.table = (TOP / "api/functions.txt").read_text(encoding="utf-8") + NEW_FILE
 
-    def generate(self, entry: str, action: str = "--sources", path: str = "out") -> subprocess.CompletedProcess[str]:
+    def generate(self, entry: str, action: str = "--sources") -> subprocess.CompletedProcess[str]:
         (self.folder / "api/functions.txt").write_text(self.table + entry, encoding="utf-8")
-        return subprocess.run([sys.executable, "api/generate", action, path], cwd=self.folder, text=True,
+        return subprocess.run([sys.executable, "api/generate", action, "out"], cwd=self.folder, text=True,
                               capture_output=True, check=False)
 
     def output(self, path: str) -> str:
@@ -43,6 +43,12 @@ class Generator(unittest.TestCase):
         self.assertIn('TRY(comm_find_heavy(comm_handle, "comm", &comm)); TRY(check_pointer(count, "count")); '
                       "TRY(result_set(RESULT(count), comm->weight));", self.output("api/new/new.inc"))
 
+    def test_an_entry_gives_fortran_too(self) -> None:
+        self.assertEqual(self.generate("MPI_Blend(buffer buf[n], count n, comm)\n body f()", "--fortran").stderr, "")
+        for name in "MPI_Blend", "PMPI_Blend_f08ts", "MPI_Blend_c_f08ts":
+            self.assertIn(f"subroutine {name}(buf, n, comm, ierror)", self.output("include/minimpi_modules.f90"))
+        self.assertIn("MPI_Blend(address_to_c(buf), *n, comm_to_c(*comm));", self.output("fortran/entry_points.c"))
+
     def test_a_bad_entry_is_named_with_its_line(self) -> None:
         line = self.table.count("\n") + 1
         for entry, cause in {
@@ -54,6 +60,8 @@ class Generator(unittest.TestCase):
             "MPI_New(comm)\n": "needs exactly one of",
             "MPI_New(comm\n body f()": "a parenthesis is not closed",
             "MPI_New()\n edge never\n body f()": "the edge never",
+            "MPI_New()\n fortran maybe\n body f()": "fortran is maybe",
+            "MPI_New(attribute)\n body f()": "needs an adapter",
             "MPI_Send_c()\n body f()": "MPI_Send_c is in the table twice",
             " bdoy f()": "expected one of",
         }.items():
@@ -73,15 +81,6 @@ class Generator(unittest.TestCase):
         self.generate("MPI_New()\n body f()")
         self.assertTrue(before)
         self.assertEqual(times(), before)
-
-    def test_the_manual_lists_what_is_missing(self) -> None:
-        manual = (TOP / "docs/coverage.md").read_text(encoding="utf-8")
-        page = self.folder / "coverage.md"
-        page.write_text(manual, encoding="utf-8")
-        self.assertEqual(self.generate("", "--coverage", page.name).returncode, 0)
-        self.assertEqual(page.read_text(encoding="utf-8"), manual, "run api/generate --coverage docs/coverage.md")
-        self.generate("MPI_New()\n missing Novelties", "--coverage", page.name)
-        self.assertIn("**Novelties:** `MPI_New`", page.read_text(encoding="utf-8"))
 
 
 unittest.main()

@@ -13,7 +13,7 @@ packaging_env = {
   'PLUGINS': ' '.join(plugin_arguments.keys()),
 }
 foreach script, needs : {
-  'installation': [mpiexec, info, library_link, archive, minimpi_bench, plugins],
+  'installation': [mpiexec, info, library_link, archive, minimpi_bench, plugins, fortran_targets],
   'missing': [],
   'plots': [],
   'source': [],
@@ -27,6 +27,24 @@ foreach script, needs : {
     # That one builds the library three times, and runs these tests again.
     suite: script == 'source' ? 'source' : 'packaging',
     timeout: script == 'source' ? 900 : 180,
+    priority: 1,
+  )
+endforeach
+
+if not has_fortran or fc.get_id() != 'gcc'
+  subdir_done()
+endif
+# The argument names a class of the script. Debian's flang has only names with a version.
+flang = find_program('flang', 'flang-new', 'flang-new-19', 'flang-22', required: false)
+foreach compiler : flang.found() ? ['Gfortran', 'Flang'] : ['Gfortran']
+  test(
+    'packaging/fortran ' + compiler.to_lower(),
+    python,
+    args: ['-B', files('fortran.py'), compiler],
+    env: packaging_env + {'FLANG': flang.found() ? flang.full_path() : ''},
+    depends: [mpiexec, info, library_link, archive, minimpi_bench, plugins, fortran_targets],
+    suite: ['packaging', 'fortran'],
+    timeout: 300,
     priority: 1,
   )
 endforeach

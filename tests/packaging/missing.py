@@ -34,6 +34,9 @@ class Missing(Case):
         for name, package in {"ucx": "libucx", "ofi": "libfabric", "pmix": "libpmix", "tests": "libcmocka"}.items():
             self.refuses(environment, f"-D{name}=enabled", f"install {package}-dev ")
 
+    def test_fortran(self) -> None:
+        self.refuses({**os.environ, "FC": "absent"}, "-Dfortran=enabled", "install gfortran ")
+
     def test_a_library_that_is_too_old(self) -> None:
         environment = only_packages(self.work / "packages", "hwloc")
         (self.work / "packages/ucx.pc").write_text("Name: ucx\nDescription: ucx\nVersion: 1.8.0\n", encoding="utf-8")

@@ -1,4 +1,4 @@
-"""The source, as a tarball and as a Meson subproject, on a machine with neither UCX, libfabric nor PMIx.
+"""The source, as a tarball and as a Meson subproject, on a machine with neither UCX, libfabric, PMIx nor Fortran.
 
 It takes the files of a git checkout, committed or not, and builds them without optimisation.
 """
@@ -55,7 +55,8 @@ def setUpModule() -> None:
         os.environ.pop(name, None)
     hide_optional_packages()
     write_script(HOME / "bin/apt-get", "echo 'a test installs nothing' >&2; exit 1")
-    os.environ.update(HOME=str(HOME), PATH=f"{HOME}/bin:{os.environ['PATH']}", CFLAGS="-O0 -g0")
+    os.environ.update(HOME=str(HOME), PATH=f"{HOME}/bin:{os.environ['PATH']}", CFLAGS="-O0 -g0",
+                      FC="absent")
     shell("git init; git add .; git -c user.name=test -c user.email=test@localhost commit -m Test",
           REPOSITORY).check_returncode()
 
@@ -82,6 +83,7 @@ class Source(Case):
         over_a_network = [HOME / ".local/bin/mpiexec", "-n", "2", "-x", "MINIMPI_SHM=off"]
         self.succeeds(run(*over_a_network, top / "hello"))
         self.fails(run(*over_a_network, "-x", "MINIMPI_NETWORK=ucx", top / "hello"), 16, "-Ducx=enabled")
+        self.fails(run(HOME / ".local/bin/mpif90", "hello.f90"), 1, "built without Fortran. Install gfortran")
 
     def test_a_subproject_from_git(self) -> None:
         parent = HOME / "parent"
