@@ -110,11 +110,13 @@ int disk_name(struct disk *disk, const char *filename)
     disk->is_close_to_open = strncasecmp(filename, "nfs:", strlen("nfs:")) == 0;
     disk->label = join(hidden ? "file \"..." : "file \"", name + hidden, "\"");
     disk->path = absolute_path(name);
-    return disk->label && disk->path ? MPI_SUCCESS : ERROR_NO_MEMORY();
+    disk->name = strdup(filename);
+    return disk->label && disk->path && disk->name ? MPI_SUCCESS : ERROR_NO_MEMORY();
 }
 
 void disk_forget(struct disk *disk)
 {
+    free(disk->name);
     free(disk->path);
     free(disk->label);
 }

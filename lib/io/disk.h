@@ -12,6 +12,7 @@ enum file_direction { FILE_READ, FILE_WRITE };
 
 struct disk {
     int descriptor; /* -1 while it is not open */
+    char *name;     /* as the program gave it */
     char *path;     /* absolute, since the program may change its directory */
     char *label;    /* for messages: file "NAME" */
     int flags;      /* for opening it again */

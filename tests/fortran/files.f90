@@ -49,6 +49,7 @@ program files
   type(MPI_File) :: file
   type(MPI_Datatype) :: etype, filetype
   type(MPI_Errhandler) :: handler
+  type(MPI_Info) :: info
   type(MPI_Request) :: request
   type(MPI_Status) :: status
   integer(MPI_OFFSET_KIND) :: start
@@ -64,6 +65,10 @@ program files
                      file)
   inquire (file=name, exist=flag)
   call check(flag, 'the name has no padding')
+  call MPI_File_get_info(file, info)
+  call MPI_Info_get(info, 'filename', len(datarep), datarep, flag)
+  call check(flag .and. datarep == name, 'the name is kept as it was given')
+  call MPI_Info_free(info)
 
   table = reshape([(100 * rank + i, i=1, 3 * n)], shape(table))
   call MPI_File_set_view(file, 4_8 * n * rank, MPI_INTEGER, MPI_INTEGER, 'external32  ', MPI_INFO_NULL)
