@@ -110,7 +110,7 @@ static int describe(struct file *file, struct info **info)
 {
     char permissions[16];
 
-    if (strlen(file->disk.path) < MPI_MAX_INFO_VAL)
+    if (strlen(file->disk.name) < MPI_MAX_INFO_VAL)
         TRY(info_set(info, "filename", file->disk.name));
     snprintf(permissions, sizeof permissions, "%04o", (unsigned)file->hints.permissions & ALLPERMS);
     if (file->hints.permissions)
