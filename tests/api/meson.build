@@ -7,7 +7,7 @@ mpi_tests += {
 }
 
 foreach script : ['abi', 'generator']
-  test('api/' + script, python, args: ['-B', files(script + '.py')], env: {'BUILD_DIR': meson.project_build_root()}, suite: 'api')
+  test('api/' + script, python, args: ['-B', files(script + '.py')], env: {'BUILD_DIR': meson.project_build_root()}, suite: 'api', timeout: 120)
 endforeach
 
 mpi_tests += [

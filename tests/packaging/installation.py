@@ -200,9 +200,10 @@ class Installation(Case):
         self.succeeds(run("cc", "hello.c", *(flag.replace("-lminimpi", "-l:libminimpi.a") for flag in flags),
                           "-o", "static"))
         job = ["env", "MINIMPI_SHM=off", *LOOPBACK_ONLY, BIN / "mpiexec", "-n", 2]
-        self.assertIn("add LIBDIR/minimpi to LD_LIBRARY_PATH", run(*job, "./lost").stderr)
         module = [*python(GREET_AS_A_MODULE), str(LIB / ABI_NAME)]
         for network in os.environ["PLUGINS"].split():
+            self.assertIn("add LIBDIR/minimpi to LD_LIBRARY_PATH",
+                          run(*job, "-x", f"MINIMPI_NETWORK={network}", "./lost").stderr)
             for program in (["./shared"], ["./static"], module, ["-x", f"LD_LIBRARY_PATH={LIB}/minimpi", "./lost"]):
                 self.prints(run(*job, "-x", f"MINIMPI_NETWORK={network}", *program), greetings(2))
 
