@@ -9,6 +9,9 @@
 enum {
     /* Making one costs what some dozens of collectives do, so a communicator that is used briefly does without. */
     CALLS_BEFORE_ARENA = 32,
+    /* A few sums of this size make up for it. */
+    LARGE_SUM = 256 << 10,
+    CALLS_BEFORE_LARGE_SUM = 4,
     ARENAS_MAX = 64, /* that a process is in */
     SLOTS_SIZE = ARENA_SLOTS * sizeof(struct arena_slot),
 };
@@ -193,12 +196,21 @@ static bool may_wait_for_all(enum collective kind, size_t size)
     return (kind != COLLECTIVE_BCAST && kind != COLLECTIVE_REDUCE) || size > PIECE;
 }
 
+/* Only where ranks that differ so much in their sizes would wait for each other in any case. */
+static uint32_t calls_before_arena(enum collective kind, size_t size)
+{
+    bool is_sum = kind == COLLECTIVE_ALLREDUCE || kind == COLLECTIVE_REDUCE_SCATTER;
+
+    return is_sum && size >= LARGE_SUM ? CALLS_BEFORE_LARGE_SUM : CALLS_BEFORE_ARENA;
+}
+
 struct arena *arena_open_if_due(struct schedule *schedule, size_t size)
 {
     struct comm *comm = schedule->origin;
     uint32_t calls = comm->collectives[FORM_BLOCKING].started;
+    enum collective kind = tag_kind(schedule->tag);
 
-    if (calls <= MAX(comm->arena_due, CALLS_BEFORE_ARENA) || !may_wait_for_all(tag_kind(schedule->tag), size))
+    if (calls <= comm->arena_due || calls <= calls_before_arena(kind, size) || !may_wait_for_all(kind, size))
         return NULL;
     comm->arena_due = calls + MIN(calls, UINT32_MAX - calls);
     return comm->arena = open_arena(schedule);

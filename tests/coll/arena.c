@@ -187,6 +187,19 @@ static void check_limit(void)
     MPI_Comm_free(&pair);
 }
 
+static void check_large_sums_open_early(void)
+{
+    MPI_Comm comm;
+
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    check_sum(comm, LONG);
+    CHECK(!has_arena(comm));
+    for (int call = 0; call < 3; call++)
+        check_sum(comm, LONG);
+    CHECK(has_arena(comm));
+    MPI_Comm_free(&comm);
+}
+
 static long shared_kib(void)
 {
     return proc_kib("/proc/self/status", "RssShmem:");
@@ -246,6 +259,7 @@ static void check_all(void)
     check_large_items(comm, 2100, 5);
     MPI_Comm_free(&comm);
     if (size <= 3) {
+        check_large_sums_open_early();
         check_limit();
         check_memory_returns();
     }
