@@ -93,11 +93,9 @@ static const struct choice_row {
     {CHOICE_GATHERV,        0,               2 * BATCH - 1, ANY_SIZE,          DIRECTLY},
     {CHOICE_GATHERV,        0,               ANY_RANKS,     ANY_SIZE,          AGGREGATED},
 
-    {CHOICE_ALLGATHER,      0,               2,             ANY_SIZE,          DOUBLING},
     {CHOICE_ALLGATHER,      IN_ARENA,        ANY_RANKS,     ANY_SIZE,          NODE_SHARES},
     {CHOICE_ALLGATHER,      0,               ANY_RANKS,     ANY_SIZE,          DOUBLING},
 
-    {CHOICE_ALLGATHERV,     0,               2,             ANY_SIZE,          DOUBLING},
     {CHOICE_ALLGATHERV,     IN_ARENA,        ANY_RANKS,     ANY_SIZE,          NODE_SHARES},
     {CHOICE_ALLGATHERV,     0,               ANY_RANKS,     LARGE_BLOCK - 1,   PACKED_DOUBLING},
     {CHOICE_ALLGATHERV,     0,               ANY_RANKS,     ANY_SIZE,          DOUBLING},

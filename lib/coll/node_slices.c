@@ -3,6 +3,8 @@
  * result once, a slice to a rank. So a line crosses between two domains once in each direction. */
 #include "lib/coll/algorithms.h"
 
+enum { STRIP = 4 << 10 };
+
 struct piece {
     struct schedule *schedule;
     const struct hierarchy *hierarchy;
@@ -237,17 +239,37 @@ static struct cursor place_of_sum(const struct piece *piece, int position)
                            slice_start(piece, all, position + 1));
 }
 
+/* Each strip goes on to the result while it is in the first-level cache. */
+static void sum_in_strips(const struct piece *piece)
+{
+    struct range_of_ranks all = {0, piece->hierarchy->size};
+    int self = piece->hierarchy->position;
+    struct cursor operands[FAN_MAX], strips[FAN_MAX], result = slice_of(piece, all, self, piece->result);
+    struct cursor sum = place_of_sum(piece, self);
+    size_t start = slice_start(piece, all, self), step = MAX(STRIP / piece->granule, 1) * piece->granule;
+
+    for (int position = 0; position < all.count; position++)
+        operands[position] =
+            look_at(piece, (struct range_of_ranks){position, 1}, position, start, start + length_of(sum));
+    for (size_t done = 0; done < length_of(sum); done += step) {
+        struct cursor strip = piece_of(sum, done, step);
+
+        for (int position = 0; position < all.count; position++)
+            strips[position] = piece_of(operands[position], done, step);
+        node_combine(piece->schedule, strips, all.count, &strip);
+        schedule_copy(piece->schedule, strip, piece_of(result, done, step));
+    }
+}
+
 /* For ALL_RANKS on one level of an arena. A sum takes the place of its first operand, whose lines have just come to
  * this core: any others would have to be taken back from their last readers. An empty slot says that it is there. */
 static struct piece reduce_in_place(const struct piece *piece)
 {
     struct range_of_ranks all = {0, piece->hierarchy->size};
     int self = piece->hierarchy->position;
-    struct cursor sum = place_of_sum(piece, self);
 
-    sum_slice(piece, &piece->hierarchy->domains[0], all, sum);
+    sum_in_strips(piece);
     arena_write(piece->arena, piece->step + 1, &NO_DATA);
-    schedule_copy(piece->schedule, sum, slice_of(piece, all, self, piece->result));
 
     struct piece next = begin_next(*piece, piece->step + 2);
 

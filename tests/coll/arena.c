@@ -57,10 +57,9 @@ static void check_no_messages(MPI_Comm comm)
     MPI_Barrier(comm);
     MPI_Bcast(in, 1000, MPI_INT, size - 1, comm);
     MPI_Reduce(in, out, 1000, MPI_INT, MPI_SUM, 1, comm);
-    if (size > 2) {
-        MPI_Allgather(in, 10, MPI_INT, out, 10, MPI_INT, comm);
+    MPI_Allgather(in, 10, MPI_INT, out, 10, MPI_INT, comm);
+    if (size > 2)
         MPI_Alltoall(in, 10, MPI_INT, out, 10, MPI_INT, comm);
-    }
     check_sum(comm, LONG);
     CHECK_EQUAL(messages_sent(), before);
 }
