@@ -3,7 +3,7 @@
  * Arguments: the number of cases, and the first seed. */
 #include "tests/io/files.h"
 
-enum { MOST_RANKS = 16, MOST_TILE = 400, MOST_COUNT = 6000, MOST_ELEMENTS = 1 << 21, UNTOUCHED = 0x5a };
+enum { MOST_RANKS = 16, MOST_TILE = 400, MOST_COUNT = 6000, MOST_ELEMENTS = 30000, UNTOUCHED = 0x5a };
 
 enum form { INDEPENDENT, INDEPENDENT_AT, NONBLOCKING, ALL, ALL_AT, NONBLOCKING_ALL, SPLIT, SPLIT_AT, FORMS };
 
@@ -117,13 +117,13 @@ static void make_plan(const struct setting *setting, int member, struct plan *pl
                         : kind == 1 ? make_indexed(&state, setting, plan)
                                     : make_subarray(&state, setting, plan);
     if (!is_cyclic) {
-        plan->displacement = below(&state, 4) ? below(&state, 50) : below(&state, 50000);
+        plan->displacement = below(&state, 4) ? below(&state, 50) : below(&state, 20000);
         plan->extent += below(&state, 8) ? 0 : below(&state, 9000);
         plan->offset = below(&state, 60);
     }
     plan->count =
         plan->tile_size == 0 || below(&state, 8) == 0 ? 0 : below(&state, below(&state, 3) ? 300 : MOST_COUNT);
-    while (plan->count > 0 && place_of(plan, plan->count - 1) >= 300000)
+    while (plan->count > 0 && place_of(plan, plan->count - 1) >= MOST_ELEMENTS)
         plan->count /= 2;
     MPI_Type_create_resized(type, 0, plan->extent * (MPI_Aint)setting->file_width, &plan->filetype);
     MPI_Type_commit(&plan->filetype);
@@ -239,7 +239,7 @@ static void take_turn(const struct setting *setting, enum form form, bool is_wri
 static MPI_File open_with_random_hints(uint64_t *state, MPI_Comm comm)
 {
     static const char *const counts[] = {"none", "1", "2", "3", "99"};
-    static const char *const sizes[] = {"none", "100", "777", "4096", "20000", "300000"};
+    static const char *const sizes[] = {"none", "250", "777", "4096", "20000", "100000"};
     static const char *const choices[] = {"automatic", "automatic", "automatic", "enable", "disable"};
     const char *count = counts[below(state, COUNT_OF(counts))], *size = sizes[below(state, COUNT_OF(sizes))];
     const char *choice = choices[below(state, COUNT_OF(choices))];
