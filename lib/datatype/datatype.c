@@ -71,11 +71,11 @@ static int set_size_and_bounds(struct datatype *type)
     if (!type->has_sticky_bounds)
         TRY(set_natural_bounds(type));
     type->is_contiguous = type->size == 0 || (loop_is_run(&type->item) && type->extent == type->size);
-    type->items = loop_retain(type->item);
-    return loop_repeat_endlessly(&type->items, type->extent);
+    return loop_repeat_endlessly(&type->item, type->extent, (struct enclosure *)(type + 1), &type->items);
 }
 
-/* One allocation holds the type, its recipe and the recipe's arrays, the widest first. It has no parts yet. */
+/* One allocation holds the type, the room for its `items`, its recipe and the recipe's arrays, the widest first. It has
+ * no parts yet. */
 static struct datatype *create_type(int combiner, const struct argument *arguments, size_t argument_count,
                                     int64_t type_count)
 {
@@ -84,12 +84,12 @@ static struct datatype *create_type(int combiner, const struct argument *argumen
     for (size_t i = 0; i < argument_count; i++)
         size += (size_t)arguments[i].count * number_size(arguments[i].numbers.kind);
 
-    struct datatype *type = malloc(sizeof *type + size);
+    struct datatype *type = malloc(sizeof *type + sizeof(struct enclosure) + size);
 
     if (!type)
         return NULL;
 
-    struct recipe *recipe = (struct recipe *)(type + 1);
+    struct recipe *recipe = (struct recipe *)((struct enclosure *)(type + 1) + 1);
     *type = (struct datatype){.object.references = 1, .alignment = 1, .padded_end = INT64_MIN, .recipe = recipe};
     *recipe = (struct recipe){.combiner = combiner, .types = (struct datatype **)(recipe + 1)};
 

@@ -289,12 +289,17 @@ static int enclose(struct loop *loop)
     return error;
 }
 
-/* Gives the loop a stride at which it can be repeated just by raising its count. */
-static int prepare_to_repeat(struct loop *loop, int64_t stride)
+static bool must_be_enclosed(const struct loop *loop, int64_t stride)
 {
     int64_t period;
 
-    if (loop->count > 1 && (__builtin_mul_overflow(loop->count, loop->stride, &period) || period != stride))
+    return loop->count > 1 && (__builtin_mul_overflow(loop->count, loop->stride, &period) || period != stride);
+}
+
+/* Gives the loop a stride at which it can be repeated just by raising its count. */
+static int prepare_to_repeat(struct loop *loop, int64_t stride)
+{
+    if (must_be_enclosed(loop, stride))
         TRY(enclose(loop));
     if (loop->count == 1)
         loop->stride = stride;
@@ -322,8 +327,24 @@ int loop_repeat(struct loop *loop, int64_t offset, int64_t count, int64_t stride
     return MPI_SUCCESS;
 }
 
-int loop_repeat_endlessly(struct loop *loop, int64_t stride)
+/* Like enclose(). The list keeps a reference to itself, so that it is never freed. */
+static struct loop enclose_in(struct enclosure *room, const struct loop *item)
 {
+    room->block = *item;
+    room->block.offset = room->starts[0] = 0;
+    room->starts[1] = loop_size(item);
+    room->list = (struct block_list){.references = 2,
+                                     .count = 1,
+                                     .starts = room->starts,
+                                     .loops = &room->block,
+                                     .height = item->body ? item->body->height + 1 : 1};
+    loop_bounds(&room->block, &room->list.low, &room->list.high);
+    return (struct loop){.offset = item->offset, .count = 1, .item_size = room->starts[1], .body = &room->list};
+}
+
+int loop_repeat_endlessly(const struct loop *item, int64_t stride, struct enclosure *room, struct loop *loop)
+{
+    *loop = must_be_enclosed(item, stride) && !is_worth_unrolling(item) ? enclose_in(room, item) : loop_retain(*item);
     if (loop->count == 0)
         return MPI_SUCCESS;
     TRY(prepare_to_repeat(loop, stride));

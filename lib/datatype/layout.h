@@ -78,8 +78,16 @@ int layout_overflow(void);
  * the loop either way. */
 int loop_repeat(struct loop *loop, int64_t offset, int64_t count, int64_t stride);
 
-/* The same without end, for a walk that is bounded by a number of bytes. */
-int loop_repeat_endlessly(struct loop *loop, int64_t stride);
+/* Room for a list of one block. */
+struct enclosure {
+    struct block_list list;
+    int64_t starts[2];
+    struct loop block;
+};
+
+/* The same without end, for a walk that is bounded by a number of bytes. The result may lie in `room` and borrow from
+ * `item`, so it must not outlive them. */
+int loop_repeat_endlessly(const struct loop *item, int64_t stride, struct enclosure *room, struct loop *loop);
 
 enum { FEW_BLOCKS = 8 };
 
