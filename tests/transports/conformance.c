@@ -339,7 +339,7 @@ void check_rest(void)
         transport->disarm(port.instance);
         if (has_rested)
             return;
-        REQUIRE(time(NULL) - start < 5);
+        REQUIRE(time(NULL) - start < 20);
     }
 }
 

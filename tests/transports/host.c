@@ -173,7 +173,7 @@ void restart_alarm(void)
 
 bool is_woken_within(int milliseconds)
 {
-    return TEMP_FAILURE_RETRY(poll(&(struct pollfd){port.descriptor, POLLIN, 0}, 1, milliseconds)) > 0;
+    return TEMP_FAILURE_RETRY(poll(&(struct pollfd){port.descriptor, POLLIN, 0}, 1, milliseconds * (int)slowness)) > 0;
 }
 
 void poll_or_pause(void)

@@ -71,7 +71,7 @@ void poll_or_pause(void);
 /* The process is ended unless it calls this again within half a minute. */
 void restart_alarm(void);
 
-/* Whether the descriptor becomes readable within this time. */
+/* Whether the descriptor becomes readable within this time, or a multiple of it on a slow machine. */
 bool is_woken_within(int milliseconds);
 
 /* A barrier among the members, which polls. */

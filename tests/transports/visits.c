@@ -179,6 +179,8 @@ static void meet_fate(enum fate fate)
 static void host_visit(enum fate fate)
 {
     restart_alarm();
+    if (setting("CONFORMANCE_SLOWNESS", 0))
+        fprintf(stderr, "visit %u has fate %d\n", board->visits + 1, fate);
     board->fate = fate;
     board->step = 0;
     board->visits++;

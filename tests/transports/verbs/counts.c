@@ -175,6 +175,22 @@ static void test_window(size_t size, pid_t engine)
     munmap((void *)cells, size);
 }
 
+/* Beside a device nothing listens on TCP, and the guest has no listener of its own. */
+static void test_no_listener(void)
+{
+    static const char *const tables[] = {"/proc/net/tcp", "/proc/net/tcp6"};
+    char line[256], state[3];
+
+    for (size_t i = 0; i < COUNT_OF(tables); i++) {
+        FILE *table = fopen(tables[i], "r");
+
+        CHECK(table);
+        while (fgets(line, sizeof line, table))
+            CHECK_THAT(sscanf(line, "%*s %*s %*s %2s", state) == 1 && strcmp(state, "0A") != 0, "a listener: %s", line);
+        fclose(table);
+    }
+}
+
 int main(int argc, char **argv)
 {
     MPI_Init(&argc, &argv);
@@ -187,6 +203,7 @@ int main(int argc, char **argv)
         test_one_buffer((int)strtol(argv[1], NULL, 10));
         test_remapping();
         test_read_only();
+        test_no_listener();
     }
     /* Rank 2 is silent until here. */
     MPI_Bcast(&(int){0}, 1, MPI_INT, 0, MPI_COMM_WORLD);

@@ -2,7 +2,8 @@
 verbs_counts = executable('counts', 'counts.c', export_dynamic: true, kwargs: mpi_program + {'dependencies': [minimpi_dep, dl]})
 verbs_programs = [conformance, verbs_counts, network_check]
 foreach source : [
-  'cases/all_pairs.c', 'cases/bsend_backlog.c', 'cases/handshake_memory.c', 'cases/lost_wakeup.c', 'coll/same_bits.c',
+  'cases/all_pairs.c', 'cases/bsend_backlog.c', 'cases/handshake_memory.c', 'cases/lost_wakeup.c',
+  'coll/barrier.c', 'coll/same_bits.c', 'dynamic/loss/messages.c', 'dynamic/loss/windows.c', 'io/calls.c',
   'construct/split.c', 'datatype/bottom.c', 'p2p/modes.c', 'window/huge_window.c', 'window/mixed_locks.c',
   'window/sleeping_target.c', 'window/stopped_target.c', 'window/transfer.c',
 ]
