@@ -80,7 +80,7 @@ static void leave_job(void)
     report_at_end();
     p2p_stop();
     groups_release_foreign();
-    slabs_stop();
+    windows_stop();
     progress_close();
     launcher_close();
     joined = 0;

@@ -4,6 +4,7 @@
 #include "lib/window/keeper.h"
 #include "lib/window/origin.h"
 #include "lib/window/serve.h"
+#include "lib/window/slot.h"
 #include "support/message.h"
 
 bool has_abandoned_window;
@@ -102,6 +103,16 @@ void windows_leave(void)
         if (window && window->epoch >= EPOCH_LOCK && window_spans_jobs(window))
             window_break(window);
     }
+}
+
+void windows_stop(void)
+{
+    const struct id_table *table = &object_tables[OBJECT_WINDOW];
+
+    for (uint32_t index = 0; index < table->size; index++)
+        if (id_table_at(table, index))
+            regions_clear(id_table_at(table, index));
+    slabs_stop();
 }
 
 static struct target *partner_at(struct window *window, int rank)

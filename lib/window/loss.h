@@ -11,6 +11,9 @@ void windows_review(void);
 /* For a process that leaves MPI: breaks the windows with other jobs in which it still holds a lock. */
 void windows_leave(void);
 
+/* Just before the transports close: deregisters the memory of the windows that the program has not freed. */
+void windows_stop(void);
+
 /* Takes the place of the last barrier on a broken window. It has window_destroy() called once no survivor can touch the
  * memory any more, and waits for that if the memory is the user's. */
 void window_abandon(struct window *window);

@@ -83,6 +83,15 @@ foreach source, arguments : {'window/atomics.c': ['device'], 'window/stopped_tar
   }
 endforeach
 
+mpi_tests += {
+  'source': 'window/unfreed.c',
+  'ranks': [2],
+  'env': {'MINIMPI_SHM': 'off', 'MINIMPI_NETWORK': erratic_plugin.full_path(), 'ERRATIC_PINNING': 'on'},
+  'depends': erratic_plugin,
+  'variants': ['plain'],
+  'one_node': 'it chooses its network',
+}
+
 # A job of many nodes needs a network, though this one sends nothing.
 mpi_tests += {
   'source': 'pmi/million.c',
