@@ -76,11 +76,13 @@ subdir('transports/ucx')
 subdir('transports/ofi')
 subdir('packaging')
 subdir('fortran')
+subdir('fronts')
 subdir('tools')
 subdir('bench')
 
 # The default target of older Meson versions takes in every test program. This one does not.
-alias_target('product', libminimpi, library_link, archive, mpiexec, info, network_check, minimpi_bench, plugins, fortran_targets)
+alias_target('product', libminimpi, library_link, archive, mpiexec, info, runner, network_check, minimpi_bench, plugins,
+             fortran_targets, front_targets)
 
 if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
   subdir('examples')
@@ -88,6 +90,7 @@ if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
 endif
 
 summary('Fortran bindings (gfortran)', has_fortran, bool_yn: true)
+summary('The ABIs of MPICH and Open MPI', has_fronts, bool_yn: true)
 summary(
   {
     'UCX plugin (libucx-dev)': ucx.found(),

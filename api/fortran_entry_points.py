@@ -10,6 +10,7 @@ from table import HAS_ERROR_HANDLER, Parameter, Table
 FILE = """/* Fortran's {prefix}MPI_ procedures, generated from api/functions.txt. */
 #include "fortran/adapters.h"
 #include "fortran/arguments.h"
+#include "fortran/call.h"
 #include "fortran/section.h"
 #include "fortran/stage.h"
 
@@ -33,11 +34,11 @@ class EntryPoint:
         self.arguments = {"argc": "0", "argv": "NULL"}
         for parameter in procedure.parameters:
             self.take(parameter)
-        if procedure.is_f08:
+        if procedure.has_descriptors:
             for buffer in procedure.having("buffer"):
                 self.read_descriptor(buffer)
         if any("STAGE_LASTING" in line for line in self.before):
-            self.after.append("stages_follow(&frame, code == MPI_SUCCESS ? c_request : NULL);")
+            self.after.append("stages_follow(&frame, code == MPI_SUCCESS ? request_in(c_request) : NULL);")
 
     def declare(self, parameter: Parameter, c_type: str) -> None:
         self.declared.append(f"{'const ' * (parameter.direction in ('in', 'ref'))}{c_type} *{parameter.name}")
@@ -57,13 +58,16 @@ class EntryPoint:
             self.hidden.append(f"size_t {parameter.name}_length")
             (self.give_string if parameter.direction == "out" else self.take_strings)(parameter)
         elif kind == "buffer":
-            self.declared.append(f"const {'struct descriptor' if self.procedure.is_f08 else 'void'} *{parameter.name}")
-            self.arguments[parameter.name] = f"address_to_c({parameter.name})"
+            buffer_type = "struct descriptor" if self.procedure.has_descriptors else "void"
+            self.declared.append(f"const {buffer_type} *{parameter.name}")
+            self.arguments[parameter.name] = f"buffer_to_c({parameter.name})"
         elif kind.endswith("status") or kind == "weight" or (kind == "error" and parameter.length):
             self.declare(parameter, "void")
-            self.arguments[parameter.name] = f"address_to_c({parameter.name})"
+            self.arguments[parameter.name] = f"{kind.split('_')[-1]}_to_c({parameter.name})"
         elif kind == "address":
             self.give_address(parameter)
+        elif kind == "old_aint":
+            self.take_old_addresses(parameter)
         elif kind.endswith("attribute"):
             self.declare(parameter, "MPI_Aint" if kind == "attribute" else "MPI_Fint")
             self.arguments[parameter.name] = parameter.name
@@ -84,28 +88,38 @@ class EntryPoint:
             self.convert(parameter, "int", "MPI_UNDEFINED", by_address=True)
             self.after.append(f"*{name} = index_to_fortran(c_{name});")
 
+    def take_old_addresses(self, parameter: Parameter) -> None:
+        name = parameter.name
+        self.declare(parameter, "MPI_Fint")
+        self.arguments[name] = f"*{name}"
+        if parameter.length:
+            self.convert(parameter, "MPI_Aint *", f"old_aints_to_c(&frame, {name}, {self.length(parameter)})")
+        elif parameter.direction == "out":
+            self.convert(parameter, "MPI_Aint", "0", by_address=True)
+            self.after.append(f"*{name} = (MPI_Fint)c_{name};")
+
     def take_handle(self, parameter: Parameter) -> None:
         name, kind = parameter.name, parameter.kind
         self.declare(parameter, "MPI_Fint")
         self.arguments[name] = f"{kind.name}_to_c(*{name})"
         if parameter.direction != "in":
-            value = "NULL" if parameter.direction == "out" else self.arguments[name]
-            self.convert(parameter, kind.c_type, value, by_address=True)
+            value = f"UNSET_HANDLE({kind.name})" if parameter.direction == "out" else self.arguments[name]
+            self.convert(parameter, f"abi_{kind.name}", value, by_address=True)
         if parameter.direction in ("out", "inout"):
-            self.after.append(f"handle_store({name}, c_{name});")
+            self.after.append(f"HANDLE_STORE({kind.name}, {name}, c_{name});")
 
     def length(self, parameter: Parameter) -> str:
         """How many items of an array may be read."""
         of_comm = re.fullmatch(r"(\w+)\(comm\)", parameter.length)
-        length = f"minimpi_comm_shape(comm_to_c(*comm)).{of_comm[1]}" if of_comm else f"*{parameter.length}"
+        length = f"minimpi_comm_shape(comm_in(comm_to_c(*comm))).{of_comm[1]}" if of_comm else f"*{parameter.length}"
         for buffer in self.procedure.having("buffer"):
             if buffer.direction == "in" and f" of {parameter.name} " in buffer.length:
-                address = f"{'section_address' if self.procedure.is_f08 else 'address_to_c'}({buffer.name})"
-                return f"{address} == MPI_IN_PLACE ? 0 : {length}"
+                address = f"{'section_address' if self.procedure.has_descriptors else 'buffer_to_c'}({buffer.name})"
+                return f"buffer_in({address}) == MPI_IN_PLACE ? 0 : {length}"
         return f"{self.is_root()} ? {length} : 0" if parameter.at_root else length
 
     def is_root(self) -> str:
-        line = "bool is_root = minimpi_comm_shape(comm_to_c(*comm)).rank == *root;"
+        line = "bool is_root = minimpi_comm_shape(comm_in(comm_to_c(*comm))).rank == *root;"
         if line not in self.before:
             self.before.append(line)
         return "is_root"
@@ -113,17 +127,19 @@ class EntryPoint:
     def take_handles(self, parameter: Parameter) -> None:
         name, kind, length = parameter.name, parameter.kind, self.length(parameter)
         self.declare(parameter, "MPI_Fint")
-        self.convert(parameter, kind.c_type + " *", f"handles_unset(&frame, {length})" if parameter.direction == "out"
-                     else f"{kind.name}s_to_c(&frame, {name}, {length})")
+        self.convert(parameter, f"abi_{kind.name} *",
+                     f"{kind.name}s_unset(&frame, {length})" if parameter.direction == "out" else f"{kind.name}s_to_c(&frame, {name}, {length})")
         if parameter.direction != "in":
-            self.after.append(f"handles_store({name}, c_{name}, {length});")
+            self.after.append(f"{kind.name}s_store({name}, c_{name}, {length});")
 
     def take_callback(self, parameter: Parameter) -> None:
-        """Without an adapter the library calls it directly: see fortran/abi.h."""
         kind = parameter.kind
         c_type = kind.large_c_type if self.procedure.signature.is_large else kind.c_type
-        self.declared.append(("procedure *" if self.procedure.function.adapter else c_type) + parameter.name)
+        is_typed = not self.procedure.function.adapter and not self.procedure.front
+        self.declared.append((c_type if is_typed else "procedure *") + parameter.name)
         self.arguments[parameter.name] = parameter.name
+        if not self.procedure.function.adapter:
+            self.convert(parameter, c_type if is_typed else "procedure *", f"callback_to_c(&frame, {parameter.name})")
 
     def take_strings(self, parameter: Parameter) -> None:
         kind, text = parameter.kind.name, f"&frame, {parameter.name}, {parameter.name}_length"
@@ -160,7 +176,7 @@ class EntryPoint:
         if parameter.name != "baseptr":
             self.convert(parameter, "void *", "NULL", by_address=True)
             if self.procedure.is_f08:
-                self.after.append(f"*{parameter.name} = address_to_fortran(c_{parameter.name});")
+                self.after.append(f"*{parameter.name} = buffer_to_fortran(c_{parameter.name});")
 
     def read_descriptor(self, buffer: Parameter) -> None:
         name = buffer.name
@@ -175,22 +191,29 @@ class EntryPoint:
                 ["STAGE_LASTING"] * self.procedure.gives_request
             self.convert(buffer, "void *", f"stage_buffer(&frame, {name}, {' | '.join(flags) or 0})")
         elif items[2] == "1":
-            self.convert(buffer, "void *", f"section_item({start}, {self.arguments[items[3]]})")
+            self.convert(buffer, "void *", f"section_item({start}, datatype_in({self.arguments[items[3]]}))")
         else:
             count, datatype = items[2], items[3]
-            given = f"(struct items){{{self.arguments[count]}, {self.arguments[datatype]}}}"
+            given = f"(struct items){{{self.arguments[count]}, datatype_in({self.arguments[datatype]})}}"
             self.convert(buffer, "struct items", f"section_partitions({start}, *partitions, {given})" if items[1] else
                          f"section_items({start}, {given})")
             self.arguments.update({name: f"section_address({name})", count: f"c_{name}.count",
-                                   datatype: f"c_{name}.datatype"})
+                                   datatype: f"datatype_out(c_{name}.datatype)"})
+
+    def for_library(self, name: str) -> str:
+        """An argument as the library itself takes it. Any other word stays."""
+        parameter, value = self.by_name.get(name), self.arguments.get(name, name)
+        kind = parameter.kind.name if parameter and parameter.direction == "in" else ""
+        return f"{kind}_in({value})" if kind in HANDLES else f"keyval_from_fortran({value})" if kind == "keyval" else value
 
     def call(self, prefix: str) -> str:
         signature, adapter = self.procedure.signature, self.procedure.function.adapter
         if adapter:
             name, _, rest = adapter.partition("(")
-            rest = re.sub(r"\w+", lambda word: self.arguments.get(word[0], word[0]), rest)
+            rest = re.sub(r"\w+", lambda word: self.for_library(word[0]), rest)
             return f"{name}{'_c' * signature.is_large}(&frame, {rest}"
-        return f"{prefix}{signature.name}({', '.join(self.arguments[each.name] for each in signature.parameters)})"
+        arguments = ", ".join(self.arguments[each.name] for each in signature.parameters)
+        return f"ABI({prefix}{signature.name})({arguments})"
 
     def statements(self, prefix: str) -> list[str]:
         call = self.call(prefix)
@@ -198,10 +221,10 @@ class EntryPoint:
             return [f"{call};" if self.procedure.signature.is_variadic else f"return {call};"]
         if not any("&frame" in line for line in [*self.before, call]):
             return ["CALLER_ENTER();", *self.before, f"int code = {call};", *self.after, "caller_leave(ierror, code);"]
-        owner = next((self.arguments[parameter.name] for parameter in self.procedure.parameters
+        owner = next((self.for_library(parameter.name) for parameter in self.procedure.parameters
                       if parameter.kind.name in HAS_ERROR_HANDLER and parameter.direction == "in"), "NULL")
         return ["struct frame frame;", f'FRAME_ENTER(&frame, "P{self.procedure.signature.name}");', *self.before,
-                f"int code = frame.error_class ? frame_fail(&frame, {owner}) : {call};", *self.after,
+                f"int code = frame.error_class ? error_out(frame_fail(&frame, {owner})) : {call};", *self.after,
                 "frame_leave(&frame, ierror, code);"]
 
     def definition(self, prefix: str) -> str:
@@ -215,11 +238,11 @@ class EntryPoint:
         return f"static {returns} @({parameters or 'void'})\n{{\n{body}\n}}\n"
 
 
-def entry_points(table: Table, prefix: str) -> str:
+def entry_points(table: Table, prefix: str, front: str = "") -> str:
     """The MPI_ procedures call C's MPI_ functions, and the PMPI_ ones C's PMPI_ functions, so that a profiler in either
     language sees a call once. Where two bindings need the same code, they share it."""
     symbols: dict[str, list[str]] = {}
-    for procedure in procedures(table):
+    for procedure in procedures(table, front):
         symbols.setdefault(EntryPoint(procedure).definition(prefix), []).extend(procedure.symbols(prefix))
     texts = []
     for definition, names in symbols.items():

@@ -51,7 +51,7 @@ def constants(table: Table) -> Iterator[tuple[Constant, int]]:
 
 def numbers(table: Table) -> list[str]:
     return [f"integer(4), parameter :: {name} = {value}" for name, value in ONLY_IN_FORTRAN.items()] + \
-        [f"integer({8 if constant.kind.name == 'offset' else 4}), parameter :: {constant.name} = {value}"
+        [f"integer({8 if constant.kind.name == 'view_offset' else 4}), parameter :: {constant.name} = {value}"
          for constant, value in constants(table) if constant.kind.name not in HANDLES]
 
 

@@ -19,6 +19,11 @@ class Procedure:
     """A specific procedure of mpi_f08, or else of mpi and mpif.h."""
     function: Function
     is_f08: bool
+    front: str = ""  # the library whose ABI it has, if that is another
+
+    @property
+    def has_descriptors(self) -> bool:
+        return self.is_f08 and self.front != "open_mpi"
 
     @property
     def signature(self) -> Signature:
@@ -53,7 +58,7 @@ class Procedure:
     @property
     def is_bind_c(self) -> bool:
         """To any other procedure, gfortran passes a temporary copy of a section such as particles(:)%x."""
-        return self.is_f08 and self.is_asynchronous
+        return self.is_f08 and self.is_asynchronous and not self.front
 
     @property
     def generic_name(self) -> str:
@@ -64,11 +69,15 @@ class Procedure:
     @property
     def name(self) -> str:
         """The standard's specific name."""
-        return self.signature.name + ("" if not self.is_f08 else "_f08ts" if self.having("buffer") else "_f08")
+        takes_sections = self.has_descriptors and self.having("buffer")
+        return self.signature.name + ("" if not self.is_f08 else "_f08ts" if takes_sections else "_f08")
 
     def symbols(self, prefix: str) -> list[str]:
         if self.is_bind_c:
             return [prefix + self.name]
+        if self.front == "mpich" and self.is_f08:
+            name = (prefix + self.name).lower().replace("pmpi_", "pmpir_")
+            return [name + "_", *[name.replace("_c_f08", "_f08") + "_large_"] * self.signature.is_large]  # 5.0; 4.0
         return [f"{prefix}{self.name}{suffix}_".lower() for suffix in ["", *["_cptr"] * self.has_pointer_form]]
 
     @property
@@ -91,7 +100,7 @@ def name_of(parameter: Parameter) -> str:
     return "index" if parameter.name == "indx" else parameter.name
 
 
-def procedures(table: Table) -> Iterator[Procedure]:
+def procedures(table: Table, front: str = "") -> Iterator[Procedure]:
     for function in table.functions.values():
         signature = function.signature
         kinds = {parameter.kind.name for parameter in signature.parameters}
@@ -100,8 +109,8 @@ def procedures(table: Table) -> Iterator[Procedure]:
             continue
         # MPI 4 gave the count of a partition the large kind in every binding.
         if not signature.is_large or "partitions" in names:
-            yield Procedure(function, is_f08=False)
+            yield Procedure(function, is_f08=False, front=front)
         # An address is as large as a count, so a large form that only widens addresses would be the same procedure.
         differs = bool(kinds & {"count", "displacement"}) or any(map(is_callback, signature.parameters))
         if function.fortran != "old" and (differs or not signature.is_large):
-            yield Procedure(function, is_f08=True)
+            yield Procedure(function, is_f08=True, front=front)

@@ -1,8 +1,9 @@
 # The sources are generated while Meson configures, so no target has to wait for mpi.h. Reading a file makes Meson
 # configure again when it changes.
 foreach input : [
-  'c_binding.py', 'callbacks.txt', 'constants.txt', 'fortran_entry_points.py', 'fortran_modules.py',
-  'fortran_procedures.py', 'functions.txt', 'kinds.txt', 'modules.f90.in', 'mpi.h.in', 'table.py',
+  'c_binding.py', 'callbacks.txt', 'constants.txt', 'extensions.txt', 'fortran_entry_points.py', 'fortran_modules.py',
+  'fortran_procedures.py', 'front_entry_points.py', 'functions.txt', 'kinds.txt', 'modules.f90.in', 'mpi.h.in',
+  'other_abis.py', 'other_abis.txt', 'removed.txt', 'table.py',
 ]
   fs.read(input)
 endforeach

@@ -10,7 +10,7 @@ from typing import Iterator
 # What may stand in a length besides parameters, constants and numbers.
 LENGTH_WORDS = {"of", "at", "size", "peers", "indegree", "outdegree", "ndims", "sum", "last", "own"}
 PROPERTIES = {"body", "large", "gives", "checks", "collective", "edge", "errors", "returns", "header", "fortran",
-              "adapter", "each"}
+              "adapter", "front", "each"}
 EDGES = ("running", "any-time", "tool", "none")
 FORTRAN_CHOICES = ("yes", "old", "no")
 HAS_ERROR_HANDLER = ("comm", "win", "session", "file")
@@ -80,6 +80,7 @@ class Function:
     results: tuple[str, ...]  # what the entry gives, if it has no body
     fortran: str
     adapter: str
+    front: str
 
 
 @dataclass
@@ -159,7 +160,8 @@ def forms(table: Table, blocking: Signature) -> Iterator[tuple[Signature, str]]:
 
 def bodies(table: Table, signature: Signature, properties: dict[str, str]) -> Iterator[tuple[Signature, str]]:
     """Each C function that an entry stands for, with its body."""
-    if len(properties.keys() & {"body", "gives", "collective"}) != 1:
+    is_only_in_fronts = properties["file"].startswith("fronts/")
+    if len(properties.keys() & {"body", "gives", "collective"}) != 1 and not is_only_in_fronts:
         raise TableError(f"{signature.name} needs exactly one of body, gives and collective")
     if "collective" in properties:
         for form, macro in forms(table, signature):
@@ -206,7 +208,8 @@ def add_function(table: Table, text: str, properties: dict[str, str]) -> None:
             raise TableError(f"{twin.name} is in the table twice")
         table.functions[twin.name] = Function(
             twin, properties.get("chapter", ""), properties["file"], properties.get("header", "mpi.h"),
-            edge, errors, MARK.sub(r"\1", body), checks, results, fortran, properties.get("adapter", ""))
+            edge, errors, MARK.sub(r"\1", body), checks, results, fortran, properties.get("adapter", ""),
+            properties.get("front", ""))
 
 
 def add_functions(table: Table, text: str, properties: dict[str, str]) -> None:
@@ -240,17 +243,17 @@ def add_constant(table: Table, text: str, properties: dict[str, str]) -> None:
                                          properties.get("chapter", ""), match[5] or "")
 
 
-def read_table(folder: Path) -> Table:
+def read_table(folder: Path, has_removed: bool = False) -> Table:
     table = Table()
     for name, add in (("kinds", add_kind), ("callbacks", add_callback), ("constants", add_constant),
-                      ("functions", add_functions)):
+                      ("functions", add_functions), *[("removed", add_functions)] * has_removed):
         of_chapter: dict[str, str] = {}
         of_file: dict[str, str] = {}
         for entry in read_entries(folder / f"{name}.txt"):
             word, _, rest = entry.text.partition(" ")
             if word == "chapter":
                 of_chapter, of_file = {"chapter": rest, **entry.properties}, {}
-            elif word == "file" and name == "functions":
+            elif word == "file" and add is add_functions:
                 of_file = {"file": rest, **entry.properties}
             else:
                 try:

@@ -2,10 +2,9 @@
 #ifndef FORTRAN_ADAPTERS_H
 #define FORTRAN_ADAPTERS_H
 
-#include "fortran/frame.h"
+#include "fortran/abi.h"
 
-/* Any procedure of the user's. Each is converted to its own type before it is called. */
-typedef void procedure(void);
+/* They take the library's handles and keys, and return the ABI's codes. */
 
 /* attributes.c */
 int create_keyval(struct frame *frame, enum object_kind kind, procedure *copy, procedure *delete, int *keyval,
@@ -18,7 +17,7 @@ int get_old_attribute(struct frame *frame, MPI_Comm comm, int keyval, MPI_Fint *
 
 /* callbacks.c */
 int start_generalized(struct frame *frame, procedure *query, procedure *release, procedure *cancel,
-                      const MPI_Aint *extra_state, MPI_Request *request);
+                      const MPI_Aint *extra_state, abi_request *request);
 int register_datarep(struct frame *frame, const char *datarep, procedure *read, procedure *write, procedure *extent,
                      const MPI_Aint *extra_state);
 int register_datarep_c(struct frame *frame, const char *datarep, procedure *read, procedure *write, procedure *extent,

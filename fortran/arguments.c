@@ -12,25 +12,32 @@
         return converted;                                                                                              \
     }
 
-ARRAY_CONVERSION(datatype, MPI_Datatype)
-ARRAY_CONVERSION(info, MPI_Info)
-ARRAY_CONVERSION(request, MPI_Request)
+#define old_aint_to_c(number) (number)
 
-void *handles_unset(struct frame *frame, MPI_Count count)
+ARRAY_CONVERSION(datatype, abi_datatype)
+ARRAY_CONVERSION(info, abi_info)
+ARRAY_CONVERSION(request, abi_request)
+ARRAY_CONVERSION(old_aint, MPI_Aint)
+
+abi_datatype *datatypes_unset(struct frame *frame, MPI_Count count)
 {
-    void *handles = frame_allocate(frame, count, sizeof(void *));
+    abi_datatype *handles = frame_allocate(frame, count, sizeof(abi_datatype));
 
-    return handles && count > 0 ? memset(handles, 0, (size_t)count * sizeof(void *)) : handles;
+    for (MPI_Count i = 0; handles && i < count; i++)
+        handles[i] = UNSET_HANDLE(datatype);
+    return handles;
 }
 
-void handles_store(MPI_Fint places[], const void *handles, MPI_Count count)
+void datatypes_store(MPI_Fint places[], const abi_datatype handles[], MPI_Count count)
 {
-    for (MPI_Count i = 0; handles && i < count; i++) {
-        void *handle;
+    for (MPI_Count i = 0; handles && i < count; i++)
+        HANDLE_STORE(datatype, &places[i], handles[i]);
+}
 
-        memcpy(&handle, (void *const *)handles + i, sizeof handle);
-        handle_store(&places[i], handle);
-    }
+void requests_store(MPI_Fint places[], const abi_request handles[], MPI_Count count)
+{
+    for (MPI_Count i = 0; handles && i < count; i++)
+        HANDLE_STORE(request, &places[i], handles[i]);
 }
 
 void indices_to_fortran(MPI_Fint indices[], int count)
@@ -89,12 +96,12 @@ static char **row_to_c(struct frame *frame, const char *texts, size_t length, si
 
 char **argv_to_c(struct frame *frame, const char *texts, size_t length, bool is_significant)
 {
-    return is_significant && !is_special(texts) ? row_to_c(frame, texts, length, length) : MPI_ARGV_NULL;
+    return is_significant && !is_no_argv(texts) ? row_to_c(frame, texts, length, length) : MPI_ARGV_NULL;
 }
 
 char ***argvs_to_c(struct frame *frame, const char *texts, size_t length, int count)
 {
-    char ***rows = count > 0 && !is_special(texts) ? frame_allocate(frame, count, sizeof *rows) : MPI_ARGVS_NULL;
+    char ***rows = count > 0 && !is_no_argv(texts) ? frame_allocate(frame, count, sizeof *rows) : MPI_ARGVS_NULL;
 
     for (int i = 0; rows && i < count; i++)
         rows[i] = row_to_c(frame, texts + (size_t)i * length, length, (size_t)count * length);

@@ -3,17 +3,19 @@
 #ifndef FORTRAN_ARGUMENTS_H
 #define FORTRAN_ARGUMENTS_H
 
-#include "fortran/frame.h"
+#include "fortran/abi.h"
 
-MPI_Datatype *datatypes_to_c(struct frame *frame, const MPI_Fint handles[], MPI_Count count);
-MPI_Info *infos_to_c(struct frame *frame, const MPI_Fint handles[], MPI_Count count);
-MPI_Request *requests_to_c(struct frame *frame, const MPI_Fint handles[], MPI_Count count);
+abi_datatype *datatypes_to_c(struct frame *frame, const MPI_Fint handles[], MPI_Count count);
+abi_info *infos_to_c(struct frame *frame, const MPI_Fint handles[], MPI_Count count);
+abi_request *requests_to_c(struct frame *frame, const MPI_Fint handles[], MPI_Count count);
+MPI_Aint *old_aints_to_c(struct frame *frame, const MPI_Fint numbers[], MPI_Count count);
 
-/* Room for handles that the call gives, none of them set. */
-void *handles_unset(struct frame *frame, MPI_Count count);
+/* Room for datatypes that the call gives, none of them set. */
+abi_datatype *datatypes_unset(struct frame *frame, MPI_Count count);
 
-/* Stores those that are set. `handles` may be NULL. */
-void handles_store(MPI_Fint places[], const void *handles, MPI_Count count);
+/* These store those that are set. `handles` may be NULL. */
+void datatypes_store(MPI_Fint places[], const abi_datatype handles[], MPI_Count count);
+void requests_store(MPI_Fint places[], const abi_request handles[], MPI_Count count);
 
 /* Fortran counts from 1. The index and the count may be MPI_UNDEFINED. */
 static inline MPI_Fint index_to_fortran(int index)

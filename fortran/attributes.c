@@ -45,18 +45,18 @@ static void delete_nothing(MPI_Fint *handle, MPI_Fint *keyval, void *value, void
 // NOLINTEND(misc-unused-parameters)
 #pragma GCC diagnostic pop
 
-EXPORT(copy_nothing, mpi_null_copy_fn_);
-EXPORT(copy_nothing, mpi_comm_null_copy_fn_);
-EXPORT(copy_nothing, mpi_type_null_copy_fn_);
-EXPORT(copy_nothing, mpi_win_null_copy_fn_);
-EXPORT(duplicate_old, mpi_dup_fn_);
-EXPORT(duplicate, mpi_comm_dup_fn_);
-EXPORT(duplicate, mpi_type_dup_fn_);
-EXPORT(duplicate, mpi_win_dup_fn_);
-EXPORT(delete_nothing, mpi_null_delete_fn_);
-EXPORT(delete_nothing, mpi_comm_null_delete_fn_);
-EXPORT(delete_nothing, mpi_type_null_delete_fn_);
-EXPORT(delete_nothing, mpi_win_null_delete_fn_);
+EXPORT_CALLBACK(copy_nothing, mpi_null_copy_fn);
+EXPORT_CALLBACK(copy_nothing, mpi_comm_null_copy_fn);
+EXPORT_CALLBACK(copy_nothing, mpi_type_null_copy_fn);
+EXPORT_CALLBACK(copy_nothing, mpi_win_null_copy_fn);
+EXPORT_CALLBACK(duplicate_old, mpi_dup_fn);
+EXPORT_CALLBACK(duplicate, mpi_comm_dup_fn);
+EXPORT_CALLBACK(duplicate, mpi_type_dup_fn);
+EXPORT_CALLBACK(duplicate, mpi_win_dup_fn);
+EXPORT_CALLBACK(delete_nothing, mpi_null_delete_fn);
+EXPORT_CALLBACK(delete_nothing, mpi_comm_null_delete_fn);
+EXPORT_CALLBACK(delete_nothing, mpi_type_null_delete_fn);
+EXPORT_CALLBACK(delete_nothing, mpi_win_null_delete_fn);
 
 /* The extra state of a key, as the library has it. On a little-endian machine the address of an MPI_Aint also serves to
  * pass its low half. */
@@ -70,22 +70,22 @@ struct key {
 static int call_copy(void *handle, int keyval, void *state, void *value, void *copied, int *flag)
 {
     struct key *key = state;
-    MPI_Fint owner = handle_to_fortran(handle), is_copied = false, code = MPI_SUCCESS;
+    MPI_Fint owner = int_of_handle(handle), is_copied = false, code = MPI_SUCCESS;
     MPI_Aint in = (MPI_Aint)value, out = 0;
 
     key->copy(&owner, &keyval, &key->extra_state, &in, &out, &is_copied, &code);
     *(void **)copied = (void *)(key->is_old ? (MPI_Fint)out : out);
     *flag = is_copied;
-    return code;
+    return error_in(code);
 }
 
 static int call_delete(void *handle, int keyval, void *value, void *state)
 {
     struct key *key = state;
-    MPI_Fint owner = handle_to_fortran(handle), code = MPI_SUCCESS;
+    MPI_Fint owner = int_of_handle(handle), code = MPI_SUCCESS;
 
     key->delete (&owner, &keyval, &(MPI_Aint){(MPI_Aint)value}, &key->extra_state, &code);
-    return code;
+    return error_in(code);
 }
 
 static int create_key(struct frame *frame, enum object_kind kind, struct key wanted, int *keyval)
@@ -94,18 +94,16 @@ static int create_key(struct frame *frame, enum object_kind kind, struct key wan
     bool duplicates = wanted.copy == mpi_dup_fn_ || wanted.copy == mpi_comm_dup_fn_ || wanted.copy == mpi_type_dup_fn_;
     struct key *key = malloc(sizeof *key);
 
-    if (!key) {
-        frame_lacks_memory(frame);
-        return frame_fail(frame, NULL);
-    }
+    if (!key)
+        return error_out(fail_for_memory(frame->function, NULL));
     *key = wanted;
 
     int code =
         minimpi_create_keyval(frame->function, kind, duplicates ? (procedure *)MPI_COMM_DUP_FN : (procedure *)call_copy,
-                              (procedure *)call_delete, keyval, key);
+                              (procedure *)call_delete, keyval, key, KEY_OF_FORTRAN);
     if (code != MPI_SUCCESS)
         free(key);
-    return code;
+    return error_out(code);
 }
 
 int create_keyval(struct frame *frame, enum object_kind kind, procedure *copy, procedure *delete, int *keyval,
@@ -125,7 +123,7 @@ int create_old_keyval(struct frame *frame, procedure *copy, procedure *delete, i
 
 int set_attribute(struct frame *frame, enum object_kind kind, void *handle, int keyval, MPI_Aint value)
 {
-    return minimpi_set_attribute(frame->function, kind, handle, keyval, value);
+    return error_out(minimpi_set_attribute(frame->function, kind, handle, keyval, value));
 }
 
 /* C gets a pointer to each predefined attribute, except for the base of a window. */
@@ -133,12 +131,12 @@ static int get_predefined(enum object_kind kind, void *handle, int keyval, MPI_A
 {
     void *pointer;
 
-    TRY(kind == OBJECT_COMM ? PMPI_Comm_get_attr(handle, keyval, &pointer, flag)
-                            : PMPI_Win_get_attr(handle, keyval, &pointer, flag));
+    TRY(kind == OBJECT_COMM ? NATIVE(MPI_Comm_get_attr)(handle, keyval, &pointer, flag)
+                            : NATIVE(MPI_Win_get_attr)(handle, keyval, &pointer, flag));
     if (keyval == MPI_WIN_BASE)
         *value = (MPI_Aint)pointer;
     else if (*flag)
-        *value = keyval == MPI_WIN_SIZE ? *(MPI_Aint *)pointer : *(int *)pointer;
+        *value = keyval == MPI_WIN_SIZE ? *(MPI_Aint *)pointer : predefined_attribute_out(keyval, *(int *)pointer);
     return MPI_SUCCESS;
 }
 
@@ -146,8 +144,8 @@ int get_attribute(struct frame *frame, enum object_kind kind, void *handle, int 
 {
     if ((kind == OBJECT_COMM && keyval >= MPI_TAG_UB && keyval <= MPI_UNIVERSE_SIZE) ||
         (kind == OBJECT_WINDOW && keyval >= MPI_WIN_BASE && keyval <= MPI_WIN_MODEL))
-        return get_predefined(kind, handle, keyval, value, flag);
-    return minimpi_get_attribute(frame->function, kind, handle, keyval, value, flag);
+        return error_out(get_predefined(kind, handle, keyval, value, flag));
+    return error_out(minimpi_get_attribute(frame->function, kind, handle, keyval, value, flag));
 }
 
 int get_old_attribute(struct frame *frame, MPI_Comm comm, int keyval, MPI_Fint *value, int *flag)

@@ -5,14 +5,8 @@
 #include <stdatomic.h>
 #include <stdlib.h>
 
-static int fail_for_memory(struct frame *frame, const void *handle)
-{
-    frame_lacks_memory(frame);
-    return frame_fail(frame, handle);
-}
-
 struct generalized {
-    void (*query)(MPI_Aint *extra_state, MPI_Status *status, MPI_Fint *ierror);
+    void (*query)(MPI_Aint *extra_state, abi_status *status, MPI_Fint *ierror);
     void (*release)(MPI_Aint *extra_state, MPI_Fint *ierror);
     void (*cancel)(MPI_Aint *extra_state, MPI_Fint *complete, MPI_Fint *ierror);
     MPI_Aint extra_state;
@@ -27,7 +21,7 @@ static void keep_state(struct generalized *request, MPI_Aint before, MPI_Aint st
         *request->variable = request->extra_state = state;
 }
 
-static int call_query(void *argument, MPI_Status *status)
+static int call_query(void *argument, abi_status *status)
 {
     struct generalized *request = argument;
     MPI_Aint before = request->extra_state, state = before;
@@ -62,16 +56,17 @@ static int call_cancel(void *argument, int complete)
 }
 
 int start_generalized(struct frame *frame, procedure *query, procedure *release, procedure *cancel,
-                      const MPI_Aint *extra_state, MPI_Request *request)
+                      const MPI_Aint *extra_state, abi_request *request)
 {
     struct generalized *given = malloc(sizeof *given);
 
     if (!given)
-        return fail_for_memory(frame, NULL);
+        return error_out(fail_for_memory(frame->function, NULL));
     *given = (struct generalized){(__typeof__(given->query))query, (__typeof__(given->release))release,
                                   (__typeof__(given->cancel))cancel, *extra_state, (MPI_Aint *)extra_state};
 
-    int code = PMPI_Grequest_start(call_query, call_release, call_cancel, given, request);
+    int code =
+        ABI(PMPI_Grequest_start)(CALLBACK(call_query), CALLBACK(call_release), CALLBACK(call_cancel), given, request);
     if (code != MPI_SUCCESS)
         free(given);
     return code;
@@ -97,20 +92,20 @@ static void convert_nothing(void)
 {
 }
 
-EXPORT(convert_nothing, mpi_conversion_fn_null_);
-EXPORT(convert_nothing, mpi_conversion_fn_null_c_);
+EXPORT_CALLBACK(convert_nothing, mpi_conversion_fn_null);
+EXPORT_CALLBACK(convert_nothing, mpi_conversion_fn_null_c);
 
-static int convert(conversion_procedure *conversion, void *userbuf, MPI_Datatype datatype, MPI_Count count,
+static int convert(conversion_procedure *conversion, void *userbuf, abi_datatype datatype, MPI_Count count,
                    void *filebuf, MPI_Offset position, struct datarep *datarep)
 {
-    MPI_Fint handle = handle_to_fortran(datatype), code = MPI_SUCCESS;
+    MPI_Fint handle = datatype_to_fortran(datatype), code = MPI_SUCCESS;
 
     conversion(userbuf, &handle, &count, filebuf, &position, &datarep->extra_state, &code);
     return code;
 }
 
 #define CONVERSION(name, member, count_type)                                                                           \
-    static int name(void *userbuf, MPI_Datatype datatype, count_type count, void *filebuf, MPI_Offset position,        \
+    static int name(void *userbuf, abi_datatype datatype, count_type count, void *filebuf, MPI_Offset position,        \
                     void *state)                                                                                       \
     {                                                                                                                  \
         return convert(((struct datarep *)state)->member, userbuf, datatype, count, filebuf, position, state);         \
@@ -121,10 +116,10 @@ CONVERSION(call_write, write, int)
 CONVERSION(call_large_read, read, MPI_Count)
 CONVERSION(call_large_write, write, MPI_Count)
 
-static int call_extent(MPI_Datatype datatype, MPI_Aint *extent, void *state)
+static int call_extent(abi_datatype datatype, MPI_Aint *extent, void *state)
 {
     struct datarep *datarep = state;
-    MPI_Fint handle = handle_to_fortran(datatype), code = MPI_SUCCESS;
+    MPI_Fint handle = datatype_to_fortran(datatype), code = MPI_SUCCESS;
 
     datarep->extent(&handle, extent, &datarep->extra_state, &code);
     return code;
@@ -155,9 +150,9 @@ int register_datarep(struct frame *frame, const char *datarep, procedure *read, 
     struct datarep *state = new_datarep(read, write, extent, *extra_state);
 
     if (!state)
-        return fail_for_memory(frame, MPI_FILE_NULL);
-    return PMPI_Register_datarep(datarep, state->read ? call_read : MPI_CONVERSION_FN_NULL,
-                                 state->write ? call_write : MPI_CONVERSION_FN_NULL, call_extent, state);
+        return error_out(fail_for_memory(frame->function, MPI_FILE_NULL));
+    return ABI(PMPI_Register_datarep)(datarep, state->read ? CALLBACK(call_read) : NULL,
+                                      state->write ? CALLBACK(call_write) : NULL, CALLBACK(call_extent), state);
 }
 
 int register_datarep_c(struct frame *frame, const char *datarep, procedure *read, procedure *write, procedure *extent,
@@ -166,7 +161,7 @@ int register_datarep_c(struct frame *frame, const char *datarep, procedure *read
     struct datarep *state = new_datarep(read, write, extent, *extra_state);
 
     if (!state)
-        return fail_for_memory(frame, MPI_FILE_NULL);
-    return PMPI_Register_datarep_c(datarep, state->read ? call_large_read : MPI_CONVERSION_FN_NULL_C,
-                                   state->write ? call_large_write : MPI_CONVERSION_FN_NULL_C, call_extent, state);
+        return error_out(fail_for_memory(frame->function, MPI_FILE_NULL));
+    return ABI(PMPI_Register_datarep_c)(datarep, state->read ? CALLBACK(call_large_read) : NULL,
+                                        state->write ? CALLBACK(call_large_write) : NULL, CALLBACK(call_extent), state);
 }

@@ -1,4 +1,12 @@
 # The Fortran bindings are C that Fortran calls, and modules that only declare it. See docs/fortran.md.
+frame_source = files('../binding/frame.c')
+fortran_sources = frame_source + files('arguments.c', 'attributes.c', 'callbacks.c', 'descriptor.c', 'section.c', 'stage.c')
+binding_part = {'include_directories': internal_include, 'gnu_symbol_visibility': 'hidden'}
+# Generated entry points are large. Of -O2 they need only what keeps the saving of registers out of the usual path, and
+# only profilers call Fortran's PMPI_ procedures.
+is_optimised = get_option('optimization') in ['2', '3', 's'] and '-O0' not in get_option('c_args')
+entry_point_flags = is_optimised ? ['-O1', cc.get_supported_arguments('-fcaller-saves')] : '-O0'
+
 has_fortran = false
 if get_option('fortran').allowed() and host_machine.endian() == 'little'
   if add_languages('fortran', native: false, required: false)
@@ -43,22 +51,9 @@ fortran_modules = custom_target(
   install_dir: [false, includedir, includedir, includedir],
 )
 
-# The generated files are large. Of -O2 they need only what keeps the saving of registers out of the usual path, and only
-# profilers call the PMPI_ procedures.
-is_optimised = get_option('optimization') in ['2', '3', 's'] and '-O0' not in get_option('c_args')
-binding_part = {'include_directories': internal_include, 'gnu_symbol_visibility': 'hidden'}
 binding_parts = [
-  static_library(
-    'conversions',
-    ['arguments.c', 'attributes.c', 'callbacks.c', 'descriptor.c', 'frame.c', 'procedures.c', 'section.c', 'stage.c'],
-    kwargs: binding_part,
-  ),
-  static_library(
-    'entry_points',
-    here / 'entry_points.c',
-    c_args: is_optimised ? ['-O1', cc.get_supported_arguments('-fcaller-saves')] : '-O0',
-    kwargs: binding_part,
-  ),
+  static_library('conversions', fortran_sources, 'procedures.c', kwargs: binding_part),
+  static_library('entry_points', here / 'entry_points.c', c_args: entry_point_flags, kwargs: binding_part),
   static_library('profiling_entry_points', here / 'profiling_entry_points.c', c_args: '-O0', kwargs: binding_part),
 ]
 libmpifort = shared_library(

@@ -1,6 +1,6 @@
 /* The procedures that only Fortran has. api/fortran_modules.py declares them. */
+#include "fortran/abi.h"
 #include "fortran/descriptor.h"
-#include "fortran/frame.h"
 
 static void size_of(const struct descriptor *x, MPI_Fint *size, MPI_Fint *ierror)
 {

@@ -19,7 +19,7 @@ struct temporary_type {
 /* An operation that is still under way keeps its datatype. */
 static void free_type(struct temporary *temporary)
 {
-    PMPI_Type_free(&CONTAINER_OF(temporary, struct temporary_type, temporary)->handle);
+    NATIVE(MPI_Type_free)(&CONTAINER_OF(temporary, struct temporary_type, temporary)->handle);
 }
 
 static bool is_sound(const struct job *job)
@@ -36,10 +36,10 @@ static MPI_Datatype keep(struct job *job, int error, MPI_Datatype *made)
     }
     struct temporary_type *kept = frame_add_temporary(job->frame, sizeof *kept, free_type);
     if (!kept) {
-        PMPI_Type_free(made);
+        NATIVE(MPI_Type_free)(made);
         return MPI_DATATYPE_NULL;
     }
-    PMPI_Type_commit(made);
+    NATIVE(MPI_Type_commit)(made);
     return kept->handle = *made;
 }
 
@@ -67,20 +67,21 @@ static MPI_Datatype make_nested(struct job *job, MPI_Count count)
             first--;
             lengths[first] = 1;
             places[first] = section_place(section, (rest - some) * per_whole * job->shape.extent);
-            parts[first] = MAKE(job, made, PMPI_Type_create_hvector_c(some, block, dimension.stride, whole, &made));
+            parts[first] =
+                MAKE(job, made, NATIVE(MPI_Type_create_hvector_c)(some, block, dimension.stride, whole, &made));
         }
         rest = (rest - some) / dimension.extent;
         per_whole *= dimension.extent;
         if (rest > 0)
-            whole =
-                MAKE(job, made, PMPI_Type_create_hvector_c(dimension.extent, block, dimension.stride, whole, &made));
+            whole = MAKE(job, made,
+                         NATIVE(MPI_Type_create_hvector_c)(dimension.extent, block, dimension.stride, whole, &made));
     }
 
     int part_count = RANK_LIMIT + (lengths[RANK_LIMIT] > 0) - first;
     if (part_count == 1 && first < RANK_LIMIT)
         return parts[first];
     return MAKE(job, made,
-                PMPI_Type_create_struct_c(part_count, &lengths[first], &places[first], &parts[first], &made));
+                NATIVE(MPI_Type_create_struct_c)(part_count, &lengths[first], &places[first], &parts[first], &made));
 }
 
 /* The pieces into which the section's runs cut the datatype's. Without arrays they are only counted. */
@@ -134,7 +135,8 @@ static MPI_Datatype make_listed(struct job *job, MPI_Count count)
         return MPI_DATATYPE_NULL;
     pieces.places = pieces.lengths + pieces.count;
     cut_runs(job, count, &pieces);
-    return MAKE(job, made, PMPI_Type_create_hindexed_c(pieces.count, pieces.lengths, pieces.places, element, &made));
+    return MAKE(job, made,
+                NATIVE(MPI_Type_create_hindexed_c)(pieces.count, pieces.lengths, pieces.places, element, &made));
 }
 
 static MPI_Datatype make_type(struct job *job, MPI_Count count)
@@ -222,8 +224,8 @@ struct items section_partitions(struct frame *frame, const char *name, const str
         return items;
     }
     MPI_Datatype first = make_type(&job, items.count);
-    return (struct items){1,
-                          partitions > 1 ? MAKE(&job, made, PMPI_Type_create_resized_c(first, 0, step, &made)) : first};
+    return (struct items){1, partitions > 1 ? MAKE(&job, made, NATIVE(MPI_Type_create_resized_c)(first, 0, step, &made))
+                                            : first};
 }
 
 void *section_item(struct frame *frame, const char *name, const struct descriptor *buffer, MPI_Datatype datatype)

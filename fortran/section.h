@@ -3,8 +3,8 @@
 #ifndef FORTRAN_SECTION_H
 #define FORTRAN_SECTION_H
 
+#include "fortran/abi.h"
 #include "fortran/descriptor.h"
-#include "fortran/frame.h"
 
 /* A buffer's count and datatype. Its address is always section_address(). */
 struct items {
@@ -34,7 +34,7 @@ void *section_memory(struct frame *frame, const char *name, const struct descrip
 
 static inline void *section_address(const struct descriptor *buffer)
 {
-    return address_to_c(descriptor_base(buffer));
+    return buffer_to_c(descriptor_base(buffer));
 }
 
 #endif

@@ -124,7 +124,7 @@ void *stage_buffer(struct frame *frame, const struct descriptor *buffer, unsigne
     struct stage *stage = NULL;
 
     if (LIKELY(descriptor_is_plain(buffer)))
-        return address_to_c(descriptor_base(buffer));
+        return buffer_to_c(descriptor_base(buffer));
     descriptor_read(buffer, &section);
     if (section.rank == 0)
         return section.base;

@@ -3,8 +3,8 @@
 #ifndef FORTRAN_STAGE_H
 #define FORTRAN_STAGE_H
 
+#include "fortran/abi.h"
 #include "fortran/descriptor.h"
-#include "fortran/frame.h"
 
 enum stage_flags {
     STAGE_WRITTEN = 1, /* the call may change it */

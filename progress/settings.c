@@ -91,6 +91,12 @@ static const struct setting {
      &settings.stall_milliseconds,
      {NULL}},
     {PREFIX "REPORT", "leaks", "what MPI_Finalize prints", CHOICE, &settings.report, {"none", "leaks", "all"}},
+    {PREFIX "ABI",
+     "auto",
+     "whether mpiexec runs a program that was built for another MPI library on minimpi",
+     CHOICE,
+     &settings.abi,
+     {"auto", "off"}},
 };
 
 /* Copies `text` without its outer blanks. Returns false if it does not fit. */

@@ -8,6 +8,7 @@
 #include <stdint.h>
 
 enum bsend_policy { BSEND_WAIT, BSEND_FAIL };
+enum abi_mode { ABI_AUTO, ABI_OFF };
 enum report_level { REPORT_NONE, REPORT_LEAKS, REPORT_ALL };
 
 enum { SETTING_TEXT_MAX = 1024 };
@@ -25,6 +26,7 @@ struct settings {
     uint64_t stall_milliseconds, silence_milliseconds;
     char tcp_interfaces[SETTING_TEXT_MAX], tcp_ports[SETTING_TEXT_MAX]; /* the transport reads these itself */
     uint64_t report;                                                    /* enum report_level */
+    uint64_t abi;                                                       /* enum abi_mode */
 };
 
 extern INTERNAL struct settings settings;

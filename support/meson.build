@@ -2,6 +2,7 @@ support_sources += files(
   'capacity.c',
   'copy.c',
   'descriptor.c',
+  'elf_file.c',
   'ending.c',
   'greeting.c',
   'hardware.c',

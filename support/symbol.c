@@ -1,17 +1,13 @@
 #include "support/symbol.h"
 
-#include "support/descriptor.h"
+#include "support/elf_file.h"
 #include "support/lines.h"
 
 #include <errno.h>
-#include <fcntl.h>
-#include <link.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 struct search {
@@ -19,11 +15,6 @@ struct search {
     uintptr_t file_start; /* of the last mapping so far that is the readable start of a file */
     unsigned long long inode;
     struct site *site;
-};
-
-struct image {
-    const char *bytes;
-    size_t size;
 };
 
 /* How far the loader has moved a file, whose header is at `start`, from the addresses that it was linked for. */
@@ -67,66 +58,21 @@ static bool find_file(char *line, void *argument)
     return search->address < end;
 }
 
-/* Returns NULL unless the range lies inside the file, which may have been replaced since it was loaded. */
-static const void *image_range(struct image image, uint64_t offset, uint64_t size)
+struct lookup {
+    uintptr_t address;
+    struct symbol *symbol;
+};
+
+/* A return address may lie just past its function, and never at its start. */
+static bool holds_address(const char *name, const ElfW(Sym) * entry, void *argument)
 {
-    return offset <= image.size && size <= image.size - offset ? image.bytes + offset : NULL;
-}
+    const struct lookup *lookup = argument;
 
-static bool search_table(struct image image, const ElfW(Shdr) * table, const ElfW(Shdr) * strings, uintptr_t address,
-                         struct symbol *symbol)
-{
-    const ElfW(Sym) *entries = image_range(image, table->sh_offset, table->sh_size);
-    const char *names = image_range(image, strings->sh_offset, strings->sh_size);
-
-    for (size_t i = 0; entries && names && i < table->sh_size / sizeof *entries; i++) {
-        const ElfW(Sym) *entry = &entries[i];
-
-        /* A return address may lie just past its function, and never at its start. */
-        if (ELF64_ST_TYPE(entry->st_info) != STT_FUNC || address - 1 - entry->st_value >= entry->st_size ||
-            entry->st_name >= strings->sh_size)
-            continue;
-        const char *name = names + entry->st_name;
-        size_t length = strnlen(name, strings->sh_size - entry->st_name);
-        snprintf(symbol->place, sizeof symbol->place, "%.*s+%#lx", (int)(length < 128 ? length : 128), name,
-                 (unsigned long)(address - entry->st_value));
-        return true;
-    }
-    return false;
-}
-
-static void search_image(struct image image, uintptr_t address, struct symbol *symbol)
-{
-    const ElfW(Ehdr) *header = image_range(image, 0, sizeof *header);
-
-    if (!header || memcmp(header->e_ident, ELFMAG, SELFMAG) != 0)
-        return;
-    const ElfW(Shdr) *sections = image_range(image, header->e_shoff, header->e_shnum * sizeof *sections);
-    for (int i = 0; sections && i < header->e_shnum; i++) {
-        const ElfW(Shdr) *table = &sections[i];
-
-        if ((table->sh_type == SHT_SYMTAB || table->sh_type == SHT_DYNSYM) && table->sh_link < header->e_shnum &&
-            search_table(image, table, &sections[table->sh_link], address, symbol))
-            return;
-    }
-}
-
-static void search_file(const char *path, uintptr_t address, struct symbol *symbol)
-{
-    int descriptor = NEW_DESCRIPTOR(open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-    struct stat status;
-
-    if (descriptor < 0)
-        return;
-    if (fstat(descriptor, &status) == 0) {
-        void *bytes = mmap(NULL, (size_t)status.st_size, PROT_READ, MAP_PRIVATE, descriptor, 0);
-
-        if (bytes != MAP_FAILED) {
-            search_image((struct image){bytes, (size_t)status.st_size}, address, symbol);
-            munmap(bytes, (size_t)status.st_size);
-        }
-    }
-    close(descriptor);
+    if (ELF64_ST_TYPE(entry->st_info) != STT_FUNC || lookup->address - 1 - entry->st_value >= entry->st_size)
+        return false;
+    snprintf(lookup->symbol->place, sizeof lookup->symbol->place, "%.128s+%#lx", name,
+             (unsigned long)(lookup->address - entry->st_value));
+    return true;
 }
 
 /* It asks the kernel, since dladdr() and dl_iterate_phdr() wait for the loader's locks. */
@@ -147,7 +93,12 @@ void symbol_resolve(const struct site *site, struct symbol *symbol)
 {
     snprintf(symbol->place, sizeof symbol->place, "%#lx", (unsigned long)site->offset);
     snprintf(symbol->file, sizeof symbol->file, "%s", site->name);
-    search_file(site->path, site->offset, symbol);
+
+    struct elf_file file;
+    if (elf_open(site->path, &file)) {
+        elf_find_symbol(&file, holds_address, &(struct lookup){site->offset, symbol});
+        elf_close(&file);
+    }
 }
 
 void symbol_describe(const void *address, struct symbol *symbol)

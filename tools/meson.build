@@ -1,6 +1,12 @@
 # From the archives a tool takes only what it shares with the library, such as the settings and the PMI wire format.
+tool_library = static_library(
+  'tool',
+  ['prebuilt.c', 'tool.c'],
+  c_args: '-DBINDIR_TO_FRONTS="@0@"'.format(to_prefix['bin'] / libdir / 'minimpi'),
+  include_directories: internal_include,
+)
 tool = declare_dependency(
-  link_with: [static_library('tool', 'tool.c', include_directories: internal_include), core, support],
+  link_with: [tool_library, core, support],
   include_directories: internal_include,
   dependencies: [threads, dl],
 )
@@ -16,6 +22,7 @@ launch_sources = files(
   'launch/descendants.c',
   'launch/filters.c',
   'launch/forward.c',
+  'launch/fronts.c',
   'launch/handoff.c',
   'launch/hosts.c',
   'launch/input.c',
@@ -68,13 +75,15 @@ foreach name : plugin_arguments.keys()
 endforeach
 info = executable(
   'minimpi-info',
-  ['info/facts.c', 'info/json.c', 'info/main.c', 'info/text.c'],
+  ['info/facts.c', 'info/json.c', 'info/main.c', 'info/program.c', 'info/text.c'],
   c_args: '-DPLUGIN_NAMES=' + plugin_names,
   link_with: transports,
   dependencies: tool,
   install_rpath: installed_rpath / 'minimpi',
   install: true,
 )
+
+runner = executable('minimpi-run', 'run.c', dependencies: tool, install: true)
 
 network_check = executable(
   'minimpi-check',

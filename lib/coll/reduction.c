@@ -4,6 +4,7 @@
 #include "lib/coll/scratch.h"
 #include "lib/coll/sparse.h"
 #include "lib/core/call.h"
+#include "lib/core/front.h"
 #include "support/system.h"
 
 #include <errno.h>
@@ -115,10 +116,15 @@ static void call_user(const struct reduction *reduction, struct cursor in, struc
     type->object.handles++;
     struct call call = call_suspend();
 
-    if (reduction->op->function)
-        reduction->op->function(buffer_of(in, type), buffer_of(inout, type), &count, &handle);
+    const struct op *op = reduction->op;
+    if (minimpi_front.call_operation)
+        minimpi_front.call_operation(op->function ? (procedure *)op->function : (procedure *)op->large_function,
+                                     buffer_of(in, type), buffer_of(inout, type),
+                                     op->function ? (void *)&count : &large_count, handle);
+    else if (op->function)
+        op->function(buffer_of(in, type), buffer_of(inout, type), &count, &handle);
     else
-        reduction->op->large_function(buffer_of(in, type), buffer_of(inout, type), &large_count, &handle);
+        op->large_function(buffer_of(in, type), buffer_of(inout, type), &large_count, &handle);
     call_resume(call);
     type->object.handles--;
 }

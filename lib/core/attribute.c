@@ -16,7 +16,7 @@ struct keyval {
     enum object_kind kind; /* of the objects that it suits */
     attribute_callback *copy, *delete;
     void *extra_state;
-    bool takes_integers;
+    bool owns_state, takes_integers;
 };
 
 struct attribute {
@@ -67,20 +67,21 @@ static void release_key(struct keyval *key)
     if (--key->object.references > 0)
         return;
     object_unregister(&key->object);
-    if (key->takes_integers)
+    if (key->owns_state)
         free(key->extra_state);
     free(key);
 }
 
 int keyval_create(enum object_kind kind, attribute_callback *copy, attribute_callback *delete, int *keyval,
-                  void *extra_state, bool takes_integers)
+                  void *extra_state, enum key_maker maker)
 {
     TRY(check_pointer(keyval, "keyval"));
 
     struct keyval *key = object_new(sizeof *key, OBJECT_KEYVAL);
     if (!key)
         return ERROR_NO_MEMORY();
-    *key = (struct keyval){key->object, kind, copy, delete, extra_state, takes_integers};
+    *key =
+        (struct keyval){key->object, kind, copy, delete, extra_state, maker != KEY_OF_PROGRAM, maker == KEY_OF_FORTRAN};
     *keyval = number_of(key);
     return MPI_SUCCESS;
 }

@@ -13,10 +13,14 @@
 /* Any of the standard's copy and delete functions. Each is converted back to its own type before it is called. */
 typedef void attribute_callback(void);
 
+/* Who has made a key. Unless that is the program itself, the key owns `extra_state`, which is from malloc(). */
+enum key_maker { KEY_OF_PROGRAM, KEY_OF_FRONT, KEY_OF_FORTRAN };
+
 int keyval_create(enum object_kind kind, attribute_callback *copy, attribute_callback *delete, int *keyval,
-                  void *extra_state, bool takes_integers);
+                  void *extra_state, enum key_maker maker);
 #define KEYVAL_CREATE(kind, copy, delete, keyval, extra_state)                                                         \
-    keyval_create(kind, (attribute_callback *)(copy), (attribute_callback *)(delete), keyval, extra_state, false)
+    keyval_create(kind, (attribute_callback *)(copy), (attribute_callback *)(delete), keyval, extra_state,             \
+                  KEY_OF_PROGRAM)
 
 int keyval_free(enum object_kind kind, int *keyval);
 
@@ -27,8 +31,7 @@ int attribute_delete(enum object_kind kind, void *handle, int keyval);
 int attribute_get(enum object_kind kind, void *handle, int keyval, void *value, int *flag);
 
 /* Fortran's attributes are integers. C sees a pointer to such a one, and Fortran sees a pointer of C's as its address.
- * The callbacks of a key that `takes_integers` take and give those in place of pointers, and it owns `extra_state`,
- * which is from malloc(), once it exists. Getting knows no predefined key. */
+ * The callbacks of Fortran's keys take and give those in place of pointers. Getting knows no predefined key. */
 int attribute_set_integer(enum object_kind kind, void *handle, int keyval, MPI_Aint value);
 int attribute_get_integer(enum object_kind kind, void *handle, int keyval, MPI_Aint *value, int *flag);
 

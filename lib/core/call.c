@@ -2,9 +2,12 @@
 #include "lib/core/call.h"
 
 #include "lib/core/errhandler.h"
+#include "lib/core/front.h"
 #include "lib/core/runtime.h"
 
 struct runtime runtime;
+struct front minimpi_front = {
+    .bsend_overhead = MPI_BSEND_OVERHEAD, .default_darg = MPI_DISTRIBUTE_DFLT_DARG, .max_port_name = MPI_MAX_PORT_NAME};
 THREAD_LOCAL struct call current_call;
 THREAD_LOCAL const void *minimpi_caller;
 bool call_is_allowed;

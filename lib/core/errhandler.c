@@ -1,6 +1,7 @@
 #include "lib/core/errhandler.h"
 
 #include "lib/core/call.h"
+#include "lib/core/front.h"
 
 #include <stdlib.h>
 
@@ -110,7 +111,9 @@ int errhandler_invoke(struct error_target target, int code, int cause)
 
     int given = code;
     struct call call = call_suspend();
-    if (target.kind == OBJECT_COMM)
+    if (minimpi_front.call_errhandler)
+        minimpi_front.call_errhandler(target.function, target.kind, target.handle, &code);
+    else if (target.kind == OBJECT_COMM)
         ((MPI_Comm_errhandler_function *)target.function)(&(MPI_Comm){target.handle}, &code);
     else if (target.kind == OBJECT_WINDOW)
         ((MPI_Win_errhandler_function *)target.function)(&(MPI_Win){target.handle}, &code);

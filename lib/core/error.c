@@ -1,5 +1,4 @@
-/* An error code is its class in the low bits, and above them the number of the slot that holds its text. Slots are used
- * in a ring, so making a code never allocates and never fails. An old code keeps its class for ever. */
+/* Slots are used in a ring, so making a code never allocates and never fails. An old code keeps its class for ever. */
 #include "lib/core/error.h"
 
 #include "lib/core/call.h"
@@ -15,9 +14,6 @@
 #include <string.h>
 
 enum {
-    CLASS_BITS = 6,
-    CLASS_MASK = (1 << CLASS_BITS) - 1,
-    FIRST_SLOT = 16,
     SLOTS = (MPI_ERR_LASTCODE >> CLASS_BITS) + 1 - FIRST_SLOT,
     TEXT_SIZE = MPI_MAX_ERROR_STRING - 64, /* leaves room for the class and the rank */
 };

@@ -6,6 +6,9 @@
 
 #include <mpi.h>
 
+/* A code is its class in the low bits, and above them the number of the slot that holds its text. */
+enum { CLASS_BITS = 6, CLASS_MASK = (1 << CLASS_BITS) - 1, FIRST_SLOT = 16 };
+
 /* Makes a code of this class whose MPI_Error_string is the current call's name and the text. The text names the
  * argument and its value, and what to change: "dest is 5, but the communicator has 2 ranks". */
 PRINTF(2) COLD int error_format(int error_class, const char *format, ...);

@@ -1,4 +1,5 @@
 library_sources += files(
+  'abis.c',
   'attribute.c',
   'call.c',
   'counters.c',

@@ -1,6 +1,7 @@
 #include "lib/core/object.h"
 
 #include "lib/core/error.h"
+#include "lib/core/front.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -75,6 +76,19 @@ void object_unregister(struct object *object)
         id_table_clear(table);
 }
 
+/* MPICH's predefined handles have 01 in the top bits of an int, and its null ones nothing below the kind. */
+static const char *guess_origin(const void *handle)
+{
+    uint32_t low = (uint32_t)(uintptr_t)handle;
+    bool is_int = (uintptr_t)handle == low;
+
+    if (minimpi_front.convert_error)
+        return " that minimpi has; if it is another ABI's, build the whole program for one MPI library";
+    if (is_int && ((low >> 30 == 1 && (low & 0x3ff0000) == 0) || (low != 0 && low < 1 << 30 && low << 6 == 0)))
+        return " here, but may be a handle of MPICH's ABI; compile with the mpi.h of the library that you link";
+    return "";
+}
+
 int object_reject(const void *handle, enum object_kind kind, const char *argument)
 {
     const struct kind *wanted = &kinds[kind];
@@ -92,7 +106,8 @@ int object_reject(const void *handle, enum object_kind kind, const char *argumen
     if (actual && actual != kind)
         return ERROR(wanted->error_class, "%s is %#" PRIxPTR ", which is %s and not %s", argument, value,
                      kinds[actual].noun, wanted->noun);
-    return ERROR(wanted->error_class, "%s is %#" PRIxPTR ", which is not %s", argument, value, wanted->noun);
+    return ERROR(wanted->error_class, "%s is %#" PRIxPTR ", which is not %s%s", argument, value, wanted->noun,
+                 guess_origin(handle));
 }
 
 void *object_handle_from_int(int value, enum object_kind kind)

@@ -11,6 +11,7 @@
 
 #include <stdbool.h>
 
+/* In this order no handle's integer is a constant of the same kind in MPICH's ABI; its front asserts that. */
 enum object_kind {
     OBJECT_COMM = 1,
     OBJECT_GROUP,
@@ -18,8 +19,8 @@ enum object_kind {
     OBJECT_OP,
     OBJECT_INFO,
     OBJECT_ERRHANDLER,
-    OBJECT_SESSION,
     OBJECT_WINDOW,
+    OBJECT_SESSION,
     OBJECT_MESSAGE,
     OBJECT_REQUEST,
     OBJECT_KEYVAL,

@@ -1,5 +1,6 @@
 /* Subarrays and distributed arrays. Both select indices in each dimension of an array, from the innermost outwards. */
 #include "lib/core/call.h"
+#include "lib/core/front.h"
 #include "lib/datatype/derived.h"
 
 /* The indices taken from a dimension: `count` blocks, `period` apart from `first`, and perhaps a shorter last one. */
@@ -105,7 +106,7 @@ static int find_block_length(const struct distribution *distribution, int dimens
     if (kind != MPI_DISTRIBUTE_BLOCK && kind != MPI_DISTRIBUTE_CYCLIC)
         return ERROR(MPI_ERR_ARG, "array_of_distribs[%d] is %d, which is not MPI_DISTRIBUTE_BLOCK, _CYCLIC or _NONE",
                      dimension, kind);
-    *length = argument == MPI_DISTRIBUTE_DFLT_DARG ? least : argument;
+    *length = argument == minimpi_front.default_darg ? least : argument;
     return check_range("array_of_dargs", dimension, *length, least, INT64_MAX);
 }
 

@@ -3,6 +3,7 @@
 #include "lib/dynamic/port.h"
 
 #include "lib/core/call.h"
+#include "lib/core/front.h"
 #include "lib/core/info.h"
 #include "lib/core/text.h"
 #include "lib/dynamic/port_name.h"
@@ -139,6 +140,11 @@ int port_open(struct port **result)
     list_init(&port->queue);
     list_append(&ports, &port->link);
     port_name_format(&port->address, port->name);
+    /* MPICH's ABI has no room for many IPv6 addresses. The best ones come first. */
+    while (strlen(port->name) >= (size_t)minimpi_front.max_port_name) {
+        memset(&port->address.interfaces[--port->address.interface_count], 0, sizeof *port->address.interfaces);
+        port_name_format(&port->address, port->name);
+    }
     *result = port;
     return MPI_SUCCESS;
 }

@@ -5,6 +5,7 @@
 #include "lib/coll/coll.h"
 #include "lib/construct/construct.h"
 #include "lib/core/call.h"
+#include "lib/core/front.h"
 #include "lib/dynamic/port.h"
 
 #include <stdlib.h>
@@ -67,7 +68,7 @@ static int start_children(const struct order *order, struct spawn *spawn)
 static void fill_codes(int **next, int count, int code)
 {
     for (int i = 0; *next && i < count; i++)
-        *(*next)++ = code;
+        *(*next)++ = minimpi_front.convert_error ? minimpi_front.convert_error(code) : code;
 }
 
 /* Collective. Only the root knows how long the arrays are, and which entries stand for processes that were left out. */

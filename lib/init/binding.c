@@ -22,9 +22,9 @@ int minimpi_fail(const char *function, const void *handle, int error_class, cons
     (call_enter(function, NULL), call_leave(handle, call_is_allowed ? (body) : call_refuse()))
 
 int minimpi_create_keyval(const char *function, enum object_kind kind, void (*copy)(void), void (*delete)(void),
-                          int *keyval, void *extra_state)
+                          int *keyval, void *extra_state, enum key_maker maker)
 {
-    return CALL_AS(function, NULL, keyval_create(kind, copy, delete, keyval, extra_state, true));
+    return CALL_AS(function, NULL, keyval_create(kind, copy, delete, keyval, extra_state, maker));
 }
 
 int minimpi_set_attribute(const char *function, enum object_kind kind, void *handle, int keyval, MPI_Aint value)

@@ -1,9 +1,10 @@
-/* What the binding of another language needs from the library besides the C API. A binding is a shared library of its
- * own from the same build, so these names are exported; but they are no interface for programs. */
+/* What the binding of another language or ABI needs from the library besides the C API. A binding is a shared library
+ * of its own from the same build, so these names are exported; but they are no interface for programs. */
 #ifndef LIB_INIT_BINDING_H
 #define LIB_INIT_BINDING_H
 
-#include "lib/core/object.h"
+#include "lib/core/attribute.h"
+#include "lib/core/front.h"
 
 #include <mpi.h>
 #include <sys/uio.h>
@@ -29,11 +30,14 @@ EXPORTED int minimpi_fail(const char *function, const void *handle, int error_cl
 
 /* See attribute.h. */
 EXPORTED int minimpi_create_keyval(const char *function, enum object_kind kind, void (*copy)(void),
-                                   void (*delete)(void), int *keyval, void *extra_state);
+                                   void (*delete)(void), int *keyval, void *extra_state, enum key_maker maker);
 EXPORTED int minimpi_set_attribute(const char *function, enum object_kind kind, void *handle, int keyval,
                                    MPI_Aint value);
 EXPORTED int minimpi_get_attribute(const char *function, enum object_kind kind, void *handle, int keyval,
                                    MPI_Aint *value, int *flag);
+
+/* The requests that these integers name, in one turn with the lock. It leaves those that are not NULL. */
+EXPORTED void minimpi_requests_from_ints(const int values[], MPI_Request handles[], size_t count);
 
 /* These tell how to convert the arguments of a call, and leave it to that call to reject a bad handle. */
 

@@ -1,4 +1,5 @@
 /* Handles and statuses as integers. A handle's integer is its low half, for the standard ABI and for Fortran alike. */
+#include "lib/init/binding.h"
 #include "lib/p2p/request.h"
 
 #include <string.h>
@@ -22,6 +23,15 @@ static void *handle_from_int(int value, enum object_kind kind)
     void *handle = kind == OBJECT_REQUEST ? request_from_int(value) : object_handle_from_int(value, kind);
     lock_release();
     return handle;
+}
+
+void minimpi_requests_from_ints(const int values[], MPI_Request handles[], size_t count)
+{
+    lock_acquire();
+    for (size_t i = 0; i < count; i++)
+        if (!handles[i])
+            handles[i] = request_from_int(values[i]);
+    lock_release();
 }
 
 static int handle_to_int(const void *handle)

@@ -6,6 +6,7 @@
 #include "lib/diagnosis/report.h"
 #include "lib/dynamic/name.h"
 #include "lib/dynamic/port.h"
+#include "lib/init/other_libraries.h"
 #include "lib/io/io.h"
 #include "lib/p2p/p2p.h"
 #include "lib/pmi/launcher.h"
@@ -127,6 +128,7 @@ static int try_to_join(void)
     if (*failure)
         return ERROR(MPI_ERR_OTHER, "this process cannot join its job after an earlier failure: %s", failure);
     TRY(load_settings());
+    TRY(other_libraries_check());
 
     int error = join_job();
     if (error != MPI_SUCCESS && launcher_job_size() == 1)

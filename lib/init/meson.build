@@ -3,5 +3,6 @@ library_sources += files(
   'convert.c',
   'init.c',
   'lifetime.c',
+  'other_libraries.c',
   'session.c',
 )

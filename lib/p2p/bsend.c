@@ -1,6 +1,7 @@
 /* Buffered messages. */
 #include "lib/p2p/bsend.h"
 
+#include "lib/core/front.h"
 #include "lib/core/session.h"
 #include "lib/p2p/arguments.h"
 #include "progress/settings.h"
@@ -33,7 +34,7 @@ _Static_assert(sizeof(struct buffered) <= MPI_BSEND_OVERHEAD - 160, "the bookkee
 
 static size_t charge_for(size_t size)
 {
-    return size + MPI_BSEND_OVERHEAD;
+    return size + (size_t)minimpi_front.bsend_overhead;
 }
 
 static bool is_automatic(const struct bsend_buffer *buffer)

@@ -65,7 +65,7 @@ static bool describe(const struct launcher_program *program, const char *port_en
 
     *app = (pmix_app_t){.cmd = (char *)program->path,
                         .argv = calloc((size_t)program->argument_count + 2, sizeof(char *)),
-                        .env = calloc((size_t)program->variable_count + 2, sizeof(char *)),
+                        .env = calloc((size_t)program->variable_count + 3, sizeof(char *)),
                         .cwd = (char *)program->directory,
                         .maxprocs = program->count,
                         .info = has_info ? calloc(2, sizeof(pmix_info_t)) : NULL};
@@ -74,6 +74,9 @@ static bool describe(const struct launcher_program *program, const char *port_en
     app->env[0] = (char *)port_entry;
     for (int i = 0; i < program->variable_count; i++)
         app->env[i + 1] = program->variables[i];
+    /* Children get the launcher's variables, not their parent's, and may need a front as it does. */
+    if (getenv("LD_AUDIT"))
+        app->env[program->variable_count + 1] = getenv("LD_AUDIT") - strlen("LD_AUDIT=");
     app->argv[0] = app->cmd;
     for (int i = 0; i < program->argument_count; i++)
         app->argv[i + 1] = program->arguments[i];

@@ -36,4 +36,7 @@ void facts_free(struct facts *facts);
 void print_text(const struct facts *facts);
 void print_json(const struct facts *facts);
 
+/* Exits with 1 if it will not run. */
+_Noreturn void examine_program(const char *name);
+
 #endif

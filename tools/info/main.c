@@ -9,8 +9,10 @@
 enum { RANKS_MAX = 1 << 16 };
 
 static const char usage[] =
-    "Usage: minimpi-info [--json] [--ranks N]\n"
+    "Usage: minimpi-info [--json] [--ranks N] [PROGRAM]\n"
     "Prints minimpi's version, the transports and devices that it can use here, the topology and the settings.\n"
+    "Given a program or a library, it says instead which MPI ABI that needs, whether it will run, and what is "
+    "missing.\n"
     "  --json         the same for scripts\n"
     "  -n, --ranks N  plan the network contexts for N ranks on this node; the default is one for each core\n";
 
@@ -42,6 +44,10 @@ int main(int count, char **arguments)
         } else if (strcmp(arguments[i], "--version") == 0) {
             puts("minimpi " MINIMPI_VERSION);
             tool_finish();
+        } else if (*arguments[i] != '-' && count == 2) {
+            examine_program(arguments[i]);
+        } else if (*arguments[i] != '-') {
+            tool_fail(STATUS_USAGE, "a program such as %s must be the only argument", arguments[i]);
         } else {
             tool_fail(STATUS_USAGE, "unknown option %s; --help lists the options", arguments[i]);
         }

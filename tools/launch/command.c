@@ -3,6 +3,7 @@
 #include "lib/pmi/pmi_wire.h"
 #include "support/process.h"
 #include "support/text.h"
+#include "tools/launch/fronts.h"
 #include "tools/launch/machine.h"
 #include "tools/launch/server.h"
 #include "tools/tool.h"
@@ -56,17 +57,9 @@ static struct texts variables_of(const struct options *options, const struct pro
     return variables;
 }
 
-/* `start` is NAME= . */
-static const char *value_in(const struct texts *variables, const char *start)
-{
-    char **entry = variables_find(variables, start);
-
-    return entry ? *entry + strlen(start) : NULL;
-}
-
 static const char *find_program(const struct command *command, const char *name)
 {
-    const char *more = command->program->search_path, *usual = value_in(&command->variables, "PATH=");
+    const char *more = command->program->search_path, *usual = variables_value(&command->variables, "PATH=");
     char path[PATH_MAX];
 
     usual = usual ? usual : getenv("PATH");
@@ -98,6 +91,7 @@ struct command command_prepare(const struct options *options, int index)
     if (program->directory)
         check_directory(program->directory);
     command.path = find_program(&command, program->arguments[0]);
+    fronts_arrange(&command);
     if (options->streams.terminals.has_all || options->streams.terminals.ranks.count > 0)
         command.terminal_path = find_program(&command, "xterm");
     return command;
@@ -119,8 +113,9 @@ bool commands_have_threads(const struct options *options)
     for (const struct program *program = options->programs; program < options->programs + options->program_count;
          program++) {
         struct texts variables = variables_of(options, program);
-        const char *binding = value_in(&variables, "OMP_PROC_BIND="), *places = value_in(&variables, "OMP_PLACES=");
-        const char *own_places = value_in(&program->variables.set, "OMP_PLACES=");
+        const char *binding = variables_value(&variables, "OMP_PROC_BIND="),
+                   *places = variables_value(&variables, "OMP_PLACES=");
+        const char *own_places = variables_value(&program->variables.set, "OMP_PLACES=");
 
         free(variables.entries);
         if (own_places && options->program_count > 1 && strchr(own_places, '{'))
@@ -133,7 +128,7 @@ bool commands_have_threads(const struct options *options)
 /* A batch system may have listed the GPUs that the job has. */
 static struct texts listed_gpus(const struct command *command, int ranks)
 {
-    const char *list = value_in(&command->variables, GPU_VARIABLE "=");
+    const char *list = variables_value(&command->variables, GPU_VARIABLE "=");
     struct texts gpus = texts_split(list ? list : "", ",");
 
     if (list && (size_t)ranks * (size_t)command->options->gpus_per_rank > gpus.count)

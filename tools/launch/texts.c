@@ -49,6 +49,13 @@ char **variables_find(const struct texts *variables, const char *entry)
     return NULL;
 }
 
+const char *variables_value(const struct texts *variables, const char *start)
+{
+    char **entry = variables_find(variables, start);
+
+    return entry ? *entry + strlen(start) : NULL;
+}
+
 void variables_override(struct texts *variables, const struct texts *changes)
 {
     for (size_t i = 0; i < changes->count; i++) {

@@ -24,6 +24,9 @@ bool name_matches(const char *name, size_t length, const char *pattern);
 /* Returns the place of the variable with the same name, or NULL. */
 char **variables_find(const struct texts *variables, const char *entry);
 
+/* `start` is NAME= . Returns NULL if there is no such variable. */
+const char *variables_value(const struct texts *variables, const char *start);
+
 /* Replaces the variables of the same names, and appends the others. */
 void variables_override(struct texts *variables, const struct texts *changes);
 

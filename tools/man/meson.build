@@ -3,8 +3,11 @@ completions = get_option('datadir') / 'bash-completion' / 'completions'
 generated_pages = custom_target(
   'manuals',
   command: [python, files('render'), '@OUTDIR@'],
-  output: ['option_rows.c', 'mpiexec.1', 'mpicc.1', 'minimpi-info.1', 'minimpi-bench.1', 'minimpi-settings.7', 'mpiexec'],
-  install_dir: [false, man1, man1, man1, man1, get_option('mandir') / 'man7', completions],
+  output: [
+    'option_rows.c', 'mpiexec.1', 'mpicc.1', 'minimpi-info.1', 'minimpi-run.1', 'minimpi-bench.1', 'minimpi-settings.7',
+    'mpiexec',
+  ],
+  install_dir: [false, man1, man1, man1, man1, man1, get_option('mandir') / 'man7', completions],
   install: true,
   depend_files: files(
     '../../bench/main.c',
@@ -12,6 +15,7 @@ generated_pages = custom_target(
     '../info/main.c',
     '../launch/options/table.txt',
     '../mpicc.in',
+    '../run.c',
     'completion.bash.in',
     'mpiexec.1.in',
     'option_table.py',

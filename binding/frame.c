@@ -1,8 +1,10 @@
-#include "fortran/frame.h"
+#include "binding/frame.h"
 
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#define NO_MEMORY "out of memory while converting the arguments"
 
 void frame_free_temporaries(struct frame *frame)
 {
@@ -27,7 +29,12 @@ void frame_refuse(struct frame *frame, int error_class, const char *format, ...)
 
 void frame_lacks_memory(struct frame *frame)
 {
-    frame_refuse(frame, MPI_ERR_NO_MEM, "out of memory while converting Fortran's arguments");
+    frame_refuse(frame, MPI_ERR_NO_MEM, NO_MEMORY);
+}
+
+int fail_for_memory(const char *function, const void *handle)
+{
+    return minimpi_fail(function, handle, MPI_ERR_NO_MEM, NO_MEMORY);
 }
 
 int frame_fail(const struct frame *frame, const void *handle)

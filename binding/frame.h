@@ -1,24 +1,16 @@
-/* One call from Fortran: its caller, what its arguments need while it lasts, and the first failure to convert one. */
-#ifndef FORTRAN_FRAME_H
-#define FORTRAN_FRAME_H
+/* One call through a binding, which is Fortran's or a front: what its arguments need while it lasts, and the first
+ * failure to convert one. */
+#ifndef BINDING_FRAME_H
+#define BINDING_FRAME_H
 
-#include "fortran/abi.h"
+#define MINIMPI_ABI_PROTOTYPES
+#include "lib/init/binding.h"
 
 /* Exports a procedure under one of its names. A profiling library may replace it. */
 #define EXPORT(function, name) extern EXPORTED __typeof__(function)(name) __attribute__((weak, alias(#function)))
 
 /* The library's reports name this place in place of the binding: see lib/core/call.h. */
 extern EXPORTED THREAD_LOCAL const void *minimpi_caller;
-
-/* These two go around a call that needs no frame. In mpi_f08, `ierror` may be absent. */
-#define CALLER_ENTER() (minimpi_caller = __builtin_return_address(0))
-
-static inline void caller_leave(MPI_Fint *ierror, int code)
-{
-    minimpi_caller = NULL;
-    if (ierror)
-        *ierror = code;
-}
 
 /* The start of a block from malloc(), which the frame frees after it has called `finish`, if there is one. */
 struct temporary {
@@ -29,14 +21,12 @@ struct temporary {
 struct frame {
     const char *function; /* the PMPI_ name */
     struct temporary *temporaries;
-    struct staging *staging; /* see stage.h */
+    struct staging *staging; /* see fortran/stage.h */
     size_t used;             /* of `room` */
     int error_class;         /* unless it is MPI_SUCCESS, the call must not be made */
     char problem[256];
     _Alignas(void *) char room[1024];
 };
-
-#define FRAME_ENTER(frame, name) (CALLER_ENTER(), frame_init(frame, name))
 
 static inline void frame_init(struct frame *frame, const char *function)
 {
@@ -49,19 +39,21 @@ static inline void frame_init(struct frame *frame, const char *function)
 
 void frame_free_temporaries(struct frame *frame);
 
-static inline void frame_leave(struct frame *frame, MPI_Fint *ierror, int code)
+static inline void frame_finish(struct frame *frame)
 {
     if (UNLIKELY(frame->temporaries))
         frame_free_temporaries(frame);
-    caller_leave(ierror, code);
 }
 
 /* Only the first problem counts. */
 COLD PRINTF(3) void frame_refuse(struct frame *frame, int error_class, const char *format, ...);
 COLD void frame_lacks_memory(struct frame *frame);
 
-/* Gives the problem to the error handler of `handle`, and returns the code. */
+/* Gives the problem to the error handler of `handle`, and returns the code. Both are the library's own. */
 COLD int frame_fail(const struct frame *frame, const void *handle);
+
+/* The same for want of memory, without a frame. */
+COLD int fail_for_memory(const char *function, const void *handle);
 
 /* Each returns NULL without memory, and notes that. A negative count is taken for zero, and left to the library. */
 void *frame_allocate(struct frame *frame, MPI_Count count, size_t size);
