@@ -26,6 +26,7 @@ subdir('diagnosis')
 subdir('fuzz')
 subdir('packaging')
 subdir('fortran')
+subdir('fronts')
 subdir('transports')
 subdir('transports/network')
 subdir('transports/tcp')
@@ -93,6 +94,22 @@ foreach entry : mpi_tests
     endforeach
   endforeach
 
+  foreach library, names : foreign_tests
+    if name in names
+      ranks = entry['ranks'][entry['ranks'].length() > 1 and entry['ranks'][-1] > 8 ? -2 : -1].to_string()
+      test(
+        '@0@ n=@1@ for @2@'.format(name, ranks, library),
+        env,
+        args: ['TEST_VARIANT=plain', foreign, library, source, '--', wrappers, mpiexec, '-n', ranks, 'PROGRAM', arguments],
+        env: entry.get('env', {}) + foreign_env,
+        depends: [foreign_needs, entry.get('depends', [])],
+        suite: 'fronts',
+        timeout: entry.get('timeout', 60),
+        is_parallel: not entry.get('serial', false),
+      )
+    endif
+  endforeach
+
   # Networks are slow to load, so one count has to do. From 3 ranks on, two hosts mix shared memory and the network.
   network_ranks = 0
   foreach ranks : 'one_node' in entry or 'faults' in entry ? [] : entry['ranks']
@@ -130,7 +147,7 @@ subdir('coll/levels')
 subdir('transports/verbs')
 subdir('coll/uneven')
 
-add_test_setup('one_node', exclude_suites: networks.keys() + ['network', 'psm', 'relay', 'verbs', 'source'], is_default: true)
+add_test_setup('one_node', exclude_suites: networks.keys() + ['network', 'psm', 'relay', 'verbs', 'source', 'fronts'], is_default: true)
 add_test_setup('everything')
 
 cmocka = dependency('cmocka', method: 'pkg-config', required: false)

@@ -105,6 +105,7 @@ static inline MPI_Info info_with(const char *key, const char *value)
     return info;
 }
 
+#ifdef MPI_SESSION_NULL /* tests/fronts also compiles tests with older libraries */
 /* Collective. The whole job, with fatal errors; the caller frees it. */
 static inline MPI_Comm session_world(MPI_Session session)
 {
@@ -116,6 +117,7 @@ static inline MPI_Comm session_world(MPI_Session session)
     MPI_Group_free(&group);
     return comm;
 }
+#endif
 
 /* Collective. The ranks of MPI_COMM_WORLD that are on this node; the caller frees it. */
 static inline MPI_Comm node_comm(void)

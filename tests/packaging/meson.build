@@ -12,8 +12,9 @@ packaging_env = {
   'INCLUDEDIR': includedir,
   'PLUGINS': ' '.join(plugin_arguments.keys()),
 }
+installed = [mpiexec, info, runner, library_link, archive, minimpi_bench, plugins, fortran_targets, front_targets]
 foreach script, needs : {
-  'installation': [mpiexec, info, library_link, archive, minimpi_bench, plugins, fortran_targets],
+  'installation': installed,
   'missing': [],
   'plots': [],
   'source': [],
@@ -42,7 +43,7 @@ foreach compiler : flang.found() ? ['Gfortran', 'Flang'] : ['Gfortran']
     python,
     args: ['-B', files('fortran.py'), compiler],
     env: packaging_env + {'FLANG': flang.found() ? flang.full_path() : ''},
-    depends: [mpiexec, info, library_link, archive, minimpi_bench, plugins, fortran_targets],
+    depends: installed,
     suite: ['packaging', 'fortran'],
     timeout: 300,
     priority: 1,
