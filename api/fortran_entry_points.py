@@ -128,7 +128,8 @@ class EntryPoint:
         name, kind, length = parameter.name, parameter.kind, self.length(parameter)
         self.declare(parameter, "MPI_Fint")
         self.convert(parameter, f"abi_{kind.name} *",
-                     f"{kind.name}s_unset(&frame, {length})" if parameter.direction == "out" else f"{kind.name}s_to_c(&frame, {name}, {length})")
+                     f"{kind.name}s_unset(&frame, {length})" if parameter.direction == "out" else
+                     f"{kind.name}s_to_c(&frame, {name}, {length})")
         if parameter.direction != "in":
             self.after.append(f"{kind.name}s_store({name}, c_{name}, {length});")
 
@@ -204,7 +205,9 @@ class EntryPoint:
         """An argument as the library itself takes it. Any other word stays."""
         parameter, value = self.by_name.get(name), self.arguments.get(name, name)
         kind = parameter.kind.name if parameter and parameter.direction == "in" else ""
-        return f"{kind}_in({value})" if kind in HANDLES else f"keyval_from_fortran({value})" if kind == "keyval" else value
+        if kind in HANDLES:
+            return f"{kind}_in({value})"
+        return f"keyval_from_fortran({value})" if kind == "keyval" else value
 
     def call(self, prefix: str) -> str:
         signature, adapter = self.procedure.signature, self.procedure.function.adapter

@@ -131,7 +131,8 @@ class EntryPoint:
             self.before.append(f"char own_{name}[{limit}];")
             self.arguments[name] = f"({name} ? own_{name} : NULL)"
             length = "resultlen" if "resultlen" in self.by_name else "NULL"
-            self.after.append(f"if (code == MPI_SUCCESS)\n        string_out({name}, own_{name}, ABI_{limit}, {length});")
+            self.after.append("if (code == MPI_SUCCESS)\n        "
+                              f"string_out({name}, own_{name}, ABI_{limit}, {length});")
 
     def call(self) -> str:
         name = self.signature.name
@@ -144,7 +145,7 @@ class EntryPoint:
         front = self.function.front
         if self.signature.is_large and "CALL" not in front:
             front = front.replace("(", "_c(", 1)
-        return re.sub(r"\w+", lambda word: words.get(word[0], word[0]), front) or call
+        return re.sub(r"\w+", lambda word: words.get(word[0], word[0]), front) if front else call
 
     def statements(self) -> list[str]:
         returns = self.signature.returns.name if self.signature.returns else ""
@@ -171,7 +172,7 @@ class EntryPoint:
 
 
 def declarations(table: Table) -> str:
-    """The library's functions, as members of a struct, and the ABI's own, which are abi_ in C and not so in the link."""
+    """A list of the library's functions, and the ABI's own, whose names start with abi_ only in C."""
     functions = table.functions.values()
     own = [function.signature for function in functions if not function.file.startswith("fronts/")]
     lines = ["/* Generated from api/functions.txt and api/removed.txt. */", "#define FOR_NATIVE_FUNCTIONS(apply)" +

@@ -133,14 +133,14 @@ def object_lists(table: Table, abi: Abi) -> Iterator[str]:
 
 def facts(table: Table, abi: Abi) -> str:
     """In a front, ABI_MPI_X is the number that MPI_X has in the ABI; for a handle, its integer."""
-    parts = ["/* Generated from api/other_abis.txt and api/extensions.txt. */\n"]
+    parts = ["/* Generated from api/other_abis.txt and api/extensions.txt. */\n// NOLINTBEGIN\n"]
     parts += [f"#define ABI_{name} ({value})" for name, value in abi.integers.items()]
     parts += [f"#define ABI_{name} {name}" for name, constant in table.constants.items()
               if constant.kind.name == "int" and name not in abi.values]
     parts += ["", *object_lists(table, abi), *class_conversions(table, abi), *handle_conversions(table, abi)]
     parts += [text for kind in NUMBERS for text in number_conversions(table, abi, kind)]
     parts += [text for kind in BIT_SETS for text in bit_conversions(table, abi, kind)]
-    return "\n".join(parts)
+    return "\n".join([*parts, "// NOLINTEND\n"])
 
 
 def extension_rows(abis: dict[str, Abi]) -> str:

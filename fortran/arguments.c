@@ -3,12 +3,12 @@
 #include <string.h>
 
 #define ARRAY_CONVERSION(kind, type)                                                                                   \
-    type *kind##s_to_c(struct frame *frame, const MPI_Fint handles[], MPI_Count count)                                 \
+    type *kind##s_to_c(struct frame *frame, const MPI_Fint values[], MPI_Count count)                                  \
     {                                                                                                                  \
         __typeof__(type) *converted = frame_allocate(frame, count, sizeof(type));                                      \
                                                                                                                        \
         for (MPI_Count i = 0; converted && i < count; i++)                                                             \
-            converted[i] = kind##_to_c(handles[i]);                                                                    \
+            converted[i] = kind##_to_c(values[i]);                                                                     \
         return converted;                                                                                              \
     }
 

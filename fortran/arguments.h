@@ -5,10 +5,10 @@
 
 #include "fortran/abi.h"
 
-abi_datatype *datatypes_to_c(struct frame *frame, const MPI_Fint handles[], MPI_Count count);
-abi_info *infos_to_c(struct frame *frame, const MPI_Fint handles[], MPI_Count count);
-abi_request *requests_to_c(struct frame *frame, const MPI_Fint handles[], MPI_Count count);
-MPI_Aint *old_aints_to_c(struct frame *frame, const MPI_Fint numbers[], MPI_Count count);
+abi_datatype *datatypes_to_c(struct frame *frame, const MPI_Fint values[], MPI_Count count);
+abi_info *infos_to_c(struct frame *frame, const MPI_Fint values[], MPI_Count count);
+abi_request *requests_to_c(struct frame *frame, const MPI_Fint values[], MPI_Count count);
+MPI_Aint *old_aints_to_c(struct frame *frame, const MPI_Fint values[], MPI_Count count);
 
 /* Room for datatypes that the call gives, none of them set. */
 abi_datatype *datatypes_unset(struct frame *frame, MPI_Count count);

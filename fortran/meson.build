@@ -66,11 +66,19 @@ libmpifort = shared_library(
   install: true,
   install_rpath: '$ORIGIN',
 )
+# In a program with threads, gfortran 12's static library calls these, but refers to them too weakly to get them linked.
+thread_functions = []
+foreach name : [
+  'cond_broadcast', 'cond_destroy', 'cond_init', 'cond_wait', 'create', 'getspecific', 'join', 'key_create', 'key_delete',
+  'mutex_destroy', 'mutex_init', 'mutex_lock', 'mutex_trylock', 'mutex_unlock', 'self', 'setspecific',
+]
+  thread_functions += '-Wl,-u,pthread_' + name
+endforeach
 fortran_archive = custom_target(
   'libmpifort_abi.a',
   input: [binding_parts, fortran_modules[0]],
   output: 'libmpifort_abi.a',
-  command: make_archive,
+  command: make_archive + thread_functions,
   install: true,
   install_dir: libdir,
 )

@@ -29,8 +29,12 @@ void call_errhandler(procedure *function, enum object_kind kind, void *handle, i
         owner.file = file_out(handle);
     else
         owner.comm = comm_out(handle);
+    /* A handler may throw, or jump out of the call. */
+    const void *caller = minimpi_caller;
+    minimpi_caller = NULL;
     /* Open MPI adds the name of the call, and handlers print that. */
     ((void (*)(void *, int *, ...))function)(&owner, &left, "an MPI call", NULL);
+    minimpi_caller = caller;
     if (left != given)
         *code = error_in(left);
 }

@@ -1,7 +1,8 @@
 # The ABIs of other libraries, and the module that makes the loader take them. See docs/prebuilt.md.
 has_fronts = get_option('fronts').disable_auto_if(meson.is_subproject()).require(
-  cc.sizeof('void *') == 8 and host_machine.endian() == 'little' and cc.has_header_symbol('link.h', 'LAV_CURRENT', args: '-D_GNU_SOURCE'),
-  error_message: 'the fronts need a 64-bit little-endian machine with glibc',
+  host_machine.cpu_family() in ['x86_64', 'aarch64'] and host_machine.endian() == 'little' and
+  cc.has_header_symbol('link.h', 'LAV_CURRENT', args: '-D_GNU_SOURCE'),
+  error_message: 'the fronts need x86-64 or little-endian aarch64, and glibc',
 ).allowed()
 front_targets = []
 if not has_fronts
@@ -13,16 +14,19 @@ if generated.returncode() != 0
   error(generated.stderr().strip())
 endif
 
-# The loader gives the module a C library of its own, where a sanitizer's could not follow.
-front_targets += shared_module(
+front_targets += shared_library(
   'redirect',
-  ['redirect.c', 'static_tls.c', '../lib/core/abis.c'],
+  ['loader/bare.c', 'loader/redirect.c', 'loader/static_tls.c', '../lib/core/abis.c'],
   name_prefix: '',
+  c_args: ['-ffreestanding', '-fno-stack-protector', cc.get_supported_arguments('-fno-tree-loop-distribute-patterns')],
+  link_args: '-nostdlib',
   kwargs: binding_part,
-  override_options: ['b_sanitize=none'],
+  override_options: ['b_sanitize=none', 'b_coverage=false', 'b_lundef=true'],
   install: true,
   install_dir: libdir / 'minimpi',
 )
+
+configure_file(input: 'loader/redirect.supp', output: 'redirect.supp', copy: true, install_dir: libdir / 'minimpi')
 
 front_sources = frame_source + files('callbacks.c', 'errors.c', 'extensions.c', 'queries.c', 'removed.c', 'start.c')
 foreach front : ['mpich', 'open_mpi']

@@ -9,7 +9,7 @@
 
 enum { AUDIT_PATH_LIMIT = 255 }; /* glibc ignores a longer one, without a word */
 
-extern const ElfW(Ehdr) __ehdr_start; // NOLINT(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
+extern const ElfW(Ehdr) __ehdr_start;
 
 static bool is_mpi_library(const char *name, void *abi)
 {
@@ -61,24 +61,24 @@ char *describe_static_mpi(const char *path, enum abi abi)
 }
 
 /* An installation may have been moved, and a build tree has it elsewhere. */
-static char *find_module(void)
+static char *find_beside_fronts(const char *name)
 {
     static const char *const places[] = {BINDIR_TO_FRONTS, "../fronts"};
-    char *folder = realpath("/proc/self/exe", NULL), *module = NULL;
+    char *folder = realpath("/proc/self/exe", NULL), *found = NULL;
 
-    for (size_t i = 0; folder && !module && i < COUNT_OF(places); i++) {
-        char *path = tool_format("%.*s/%s/redirect.so", (int)(strrchr(folder, '/') - folder), folder, places[i]);
+    for (size_t i = 0; folder && !found && i < COUNT_OF(places); i++) {
+        char *path = tool_format("%.*s/%s/%s", (int)(strrchr(folder, '/') - folder), folder, places[i], name);
 
-        module = realpath(path, NULL);
+        found = realpath(path, NULL);
         free(path);
     }
     free(folder);
-    return module;
+    return found;
 }
 
 char *audit_list(const char *present, const char **problem)
 {
-    char *module = find_module(), *list = NULL;
+    char *module = find_beside_fronts("redirect.so"), *list = NULL;
 
     if (!module)
         *problem = "this minimpi was built or installed without its fronts (-Dfronts=enabled)";
@@ -92,14 +92,30 @@ char *audit_list(const char *present, const char **problem)
     return list;
 }
 
+/* Valgrind splits the variable at blanks. */
+char *valgrind_options(const char *present)
+{
+    char *path = find_beside_fronts("redirect.supp"), *options = NULL;
+
+    if (path && !strpbrk(path, " \t\n") && !(present && strstr(present, path)))
+        options = tool_format("--suppressions=%s %s", path, present ? present : "");
+    free(path);
+    return options;
+}
+
 void audit_children(void)
 {
-    const char *problem;
+    const char *problem = "";
     char *list = audit_list(getenv("LD_AUDIT"), &problem);
 
     if (!list)
         tool_fail(EXIT_FAILURE, "%s", problem);
     setenv("LD_AUDIT", list, 1);
     unsetenv(ABI_VARIABLE);
+
+    char *options = valgrind_options(getenv("VALGRIND_OPTS"));
+    if (options)
+        setenv("VALGRIND_OPTS", options, 1);
+    free(options);
     free(list);
 }

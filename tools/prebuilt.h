@@ -20,7 +20,11 @@ char *describe_static_mpi(const char *path, enum abi abi);
  * if there can be none. */
 char *audit_list(const char *present, const char **problem);
 
-/* Puts that in this process's environment, whatever MINIMPI_ABI says, or exits. */
+/* Likewise that of VALGRIND_OPTS, which hides a fault of glibc's that any such module brings out. Returns NULL if the
+ * present one is to stay. */
+char *valgrind_options(const char *present);
+
+/* Puts those in this process's environment, whatever MINIMPI_ABI says, or exits. */
 void audit_children(void);
 
 #endif

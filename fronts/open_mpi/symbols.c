@@ -1,7 +1,7 @@
 /* The variables of Open MPI's C library. A program may have its own copy of one, which must not be smaller. */
 #include "fronts/front.h"
 
-#define OBJECT(name) EXPORTED void *name[2];
+#define OBJECT(name) EXPORTED void *(name)[2];
 FOR_OBJECTS(OBJECT)
 
 /* For its library of C++ bindings, which writes to the first as it starts. */

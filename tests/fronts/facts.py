@@ -47,7 +47,7 @@ class Facts(Case):
             # A library that was built without a type has the null handle for it.
             lacks = f" && {name} != MPI_DATATYPE_NULL" * bool(re.fullmatch(r"MPI_(INTEGER|REAL|COMPLEX)\d+", name))
             checks += f'if ((long)({name}) != (long)({value}){lacks}) puts("{name}");\n'
-        objects = "".join(f"char {name}_[1] __asm__(\"{name}\");" for name in set(abi.values.values()) if "ompi_" in name)
+        objects = "".join(f'char {name}_[1] __asm__("{name}");' for name in {*abi.values.values()} if "ompi_" in name)
         with tempfile.TemporaryDirectory() as folder:
             program = Path(folder, "facts")
             self.succeeds(run("cc", *flags, "-x", "c", "-", "-o", program,

@@ -5,7 +5,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from launching import BUILD, HERE, Case, Result, main, run
+from launching import BUILD, HERE, MPIEXEC, Case, Result, main, run
 
 GREET = r"""#include <mpi.h>
 #include <stdio.h>
@@ -26,7 +26,8 @@ TOOL = r"""#include <mpi.h>
 #include <stdio.h>
 int MPI_Barrier(MPI_Comm comm) { puts("C"); return PMPI_Barrier(comm); }
 void pmpi_bcast_(void *, void *, void *, void *, void *, void *);
-void mpi_bcast_(void *a, void *b, void *c, void *d, void *e, void *f) { puts("Fortran"); pmpi_bcast_(a, b, c, d, e, f); }
+void mpi_bcast_(void *a, void *b, void *c, void *d, void *e, void *f)
+{ puts("Fortran"); pmpi_bcast_(a, b, c, d, e, f); }
 int MPI_Bcast(void *a, int b, MPI_Datatype c, int d, MPI_Comm e) { puts("twice"); return PMPI_Bcast(a, b, c, d, e); }
 """
 FORTRAN = """use mpi
@@ -86,7 +87,7 @@ class Loading(Case):
 
     def build(self, compiler: str, output: str, source: str, *flags: object, language: str = "c") -> str:
         library = compiler.partition(".")[2]
-        if library and run(self.need(f"mpicc.{library}"), "-E", "-x", "c", "-", input="#include <mpi.h>").returncode != 0:
+        if library and run(self.need(f"mpicc.{library}"), "-E", "-x", "c", "-", input="#include <mpi.h>").returncode:
             self.skipTest(f"lib{library}-dev is not installed")
         self.succeeds(run(compiler, "-x", language, "-", "-x", "none", "-o", output, *flags, input=source))
         return f"./{output}"
@@ -100,7 +101,8 @@ class Loading(Case):
             self.prints(mpiexec("-n", 2, "-genvnone", "sh", "-c", f"{program}; true"), TWO)
             self.prints(run("minimpi-run", program), ["1 on minim"])
             self.prints(run("mpiexec.hydra", "-n", 2, "minimpi-run", program), TWO)
-            self.prints(run("minimpi-info", program), [f"{program} needs {LIBRARIES[library]}, and will run on minimpi"])
+            self.prints(run("minimpi-info", program),
+                        [f"{program} needs {LIBRARIES[library]}, and will run on minimpi"])
         own = self.build("mpicc", "own", GREET + MAIN)
         self.prints(mpiexec("./mpich", ":", "./openmpi", ":", own), ["3 on minim"] * 3)
 
@@ -117,7 +119,8 @@ class Loading(Case):
             module = self.build(f"mpicc.{library}", f"{library}.so", GREET, "-shared", "-fPIC")
             self.prints(mpiexec("-n", 2, sys.executable, "-c", f"import ctypes; ctypes.CDLL('{module}').greet()"), TWO)
         ask = "import ctypes, sys; text = ctypes.create_string_buffer(8192);" \
-              "ctypes.CDLL(sys.argv[1]).MPI_Get_library_version(text, ctypes.pointer(ctypes.c_int())); print(text.value)"
+              "ctypes.CDLL(sys.argv[1]).MPI_Get_library_version(text, ctypes.pointer(ctypes.c_int()));" \
+              "print(text.value)"
         for name in "libmpich.so", "libmpi.so.12", run("cc", "-print-file-name=libmpich.so.12").stdout.strip():
             self.assertRegex(self.succeeds(mpiexec(sys.executable, "-c", ask, name)), "^b'minimpi .* ABI of MPICH")
 
@@ -130,6 +133,14 @@ class Loading(Case):
                          'int main(void) { return MPI_Wtime() < 0 || getenv("LD_AUDIT"); }')
         self.prints(mpiexec(own), [])
         self.assertIn("needs no MPI", self.succeeds(run("minimpi-info", "cat")))
+
+    def test_valgrind_finds_only_the_programs_faults(self) -> None:
+        leak = "#include <stdlib.h>\nint main(void) { return greet() || !malloc(4321); }"
+        valgrind = [self.need("valgrind"), "-q", "--leak-check=full"]
+        for compiler in "mpicc", "mpicc.openmpi":
+            result = run(MPIEXEC, *valgrind, self.build(compiler, "leaking", GREET + leak))
+            self.assertEqual(self.succeeds(result), "1 on minim\n")
+            self.assertRegex(result.stderr, r"^==\d+== 4,321 bytes .* lost .*\n(==\d+== ( .*)?\n)+\Z")
 
     def test_off(self) -> None:
         self.prints(mpiexec("--abi=off", "-n", 2, self.build("mpicc.mpich", "kept", GREET + MAIN)), ["2 on MPICH"] * 2)
@@ -180,7 +191,7 @@ class Loading(Case):
         modules = [os.path.abspath(self.build(compiler, f"lib{compiler}.so", GREET, "-shared", "-fPIC"))
                    for compiler in ("mpicc.mpich", "mpicc.openmpi", "mpicc")]
         for pair in modules[:2], modules[1:], modules[::-2]:
-            self.refused(self.build("cc", "both", MAIN, "-Wl,--no-as-needed", *pair), 127, "a process can have only one")
+            self.refused(self.build("cc", "both", MAIN, "-Wl,--no-as-needed", *pair), 127, "can have only one")
         own = self.build("mpicc", "own_first", GREET + MAIN, "-Wl,--no-as-needed", "-lminimpi", modules[0])
         self.assertRegex(mpiexec(own).stderr, "MPI_Init: this process also has .*libmpich.so.12")
         self.prints(mpiexec("--abi=off", own), ["1 on minim"])

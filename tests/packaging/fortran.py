@@ -123,8 +123,9 @@ class Gfortran(Building):
     def test_wrappers(self) -> None:
         self.builds_hello("mpifort", "-std=f2018", "-Wall", "-Wextra", "-Werror", "mpi_f08.f90")
         self.builds_hello(BUILD / "tools/mpif90", "mpi.f90")
-        self.builds_hello("mpifort", "mpi_f08.f90", "-Wl,-Bstatic", "-lmpifort_abi", "-lminimpi", "-Wl,-Bdynamic")
-        self.assertNotIn("libmpifort_abi.so.1", needed_by("hello"))
+        self.succeeds(run("mpifort", "-static", "mpi_f08.f90", "-o", "hello"))
+        self.greets("./hello")
+        self.assertEqual(needed_by("hello"), [])
         self.prints(run("mpif77", "-showme:libs"), ["mpifort_abi minimpi"])
         self.prints(run("env", "MINIMPI_FC=gfortran", "mpiexec", "./hello"), greetings(1))
 

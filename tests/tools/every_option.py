@@ -30,6 +30,7 @@ EFFECTS = {
     "-path": ("/none:own", "true : true", "^own\nstderr"),
     "-gpath": ("own", "true : true", "^own\nown\n"),
     "-umask": ("057", "sh -c umask", "^0057"),
+    "--abi": ("off", "printenv MINIMPI_ABI", "^off\n"),
     "-configfile": ("programs", "", "^one\ntwo\ntwo\n"),
     "-env": ("A new", TWO, "^A=a B=b\nA=new"),
     "-genv": ("A new", TWO, "^A=new B=b\nA=new"),

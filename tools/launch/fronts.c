@@ -38,7 +38,7 @@ void fronts_arrange(struct command *command)
 {
     struct linkage linkage = linkage_of(command->path);
     bool may_keep_library = is_off(command);
-    const char *problem;
+    const char *problem = "";
 
     if (may_keep_library)
         set_variable(command, ABI_VARIABLE "=off");
@@ -53,5 +53,10 @@ void fronts_arrange(struct command *command)
     else if (linkage.abi == OPEN_MPI_ABI || (linkage.abi != NO_ABI && !may_keep_library))
         tool_fail(STATUS_CANNOT_RUN, "%s needs %s, but %s", command->program->arguments[0], abi_name(linkage.abi),
                   problem);
+
+    char *options = list ? valgrind_options(variables_value(&command->variables, "VALGRIND_OPTS=")) : NULL;
+    if (options)
+        set_variable(command, tool_format("VALGRIND_OPTS=%s", options));
+    free(options);
     free(list);
 }
