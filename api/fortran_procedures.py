@@ -78,7 +78,9 @@ class Procedure:
         if self.front == "mpich" and self.is_f08:
             name = (prefix + self.name).lower().replace("pmpi_", "pmpir_")
             return [name + "_", *[name.replace("_c_f08", "_f08") + "_large_"] * self.signature.is_large]  # 5.0; 4.0
-        return [f"{prefix}{self.name}{suffix}_".lower() for suffix in ["", *["_cptr"] * self.has_pointer_form]]
+        is_wrapped = self.front == "open_mpi" and not self.is_f08 and not self.has_ierror  # by its module mpi
+        return [f"{prefix}{self.name}{suffix}_".lower()
+                for suffix in ["", *["_cptr"] * self.has_pointer_form, *["_f90"] * is_wrapped]]
 
     @property
     def has_pointer_form(self) -> bool:

@@ -26,7 +26,7 @@ front_targets += shared_library(
   install_dir: libdir / 'minimpi',
 )
 
-configure_file(input: 'loader/redirect.supp', output: 'redirect.supp', copy: true, install_dir: libdir / 'minimpi')
+front_targets += fs.copyfile('loader/redirect.supp', install: true, install_dir: libdir / 'minimpi')
 
 front_sources = frame_source + files('callbacks.c', 'errors.c', 'extensions.c', 'queries.c', 'removed.c', 'start.c')
 foreach front : ['mpich', 'open_mpi']

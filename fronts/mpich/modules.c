@@ -74,3 +74,9 @@ static void copy_status(const abi_status *from, abi_status *to, MPI_Fint *ierror
 
 EXPORT(copy_status, __mpi_f08_types_MOD_mpi_status_f082f);
 EXPORT(copy_status, __mpi_f08_types_MOD_mpi_status_f2f08);
+
+/* Only C has these here. */
+LACKING(MPIX_GPU_query_support, mpix_gpu_query_support)
+LACKING(MPIX_Query_cuda_support, mpix_query_cuda_support)
+LACKING(MPIX_Query_hip_support, mpix_query_hip_support)
+LACKING(MPIX_Query_ze_support, mpix_query_ze_support)

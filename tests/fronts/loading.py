@@ -66,6 +66,23 @@ STUCK = """#include <mpi.h>
 __attribute__((noinline)) void exchange(void) { MPI_Recv(0, 0, MPI_INT, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE); }
 int main(void) { MPI_Init(0, 0); exchange(); return MPI_Finalize(); }
 """
+FAMILY = """#include <mpi.h>
+#include <stdio.h>
+int main(int count, char **arguments)
+{
+    MPI_Comm other;
+    MPI_Info info;
+    MPI_Init(&count, &arguments);
+    MPI_Comm_get_parent(&other);
+    puts(other == MPI_COMM_NULL ? "parent" : "child");
+    MPI_Info_create(&info);
+    MPI_Info_set(info, "host", "node2");
+    if (other == MPI_COMM_NULL)
+        MPI_Comm_spawn(arguments[0], MPI_ARGV_NULL, 1, info, 0, MPI_COMM_WORLD, &other, MPI_ERRCODES_IGNORE);
+    MPI_Comm_disconnect(&other);
+    return MPI_Finalize();
+}
+"""
 LIBRARIES = {"mpich": "MPICH's ABI", "openmpi": "Open MPI's ABI"}
 SONAMES = {"mpich": "libmpich.so.12", "openmpi": "libmpi.so.40"}
 TWO = ["2 on minim"] * 2
@@ -92,6 +109,11 @@ class Loading(Case):
         self.succeeds(run(compiler, "-x", language, "-", "-x", "none", "-o", output, *flags, input=source))
         return f"./{output}"
 
+    def on_hosts(self, *command: object) -> Result:
+        if os.geteuid() != 0:
+            self.skipTest("simulated hosts need root")
+        return run(HERE.parent / "harness/cluster", 2, *command)
+
     def test_despite_search_paths_and_wrappers(self) -> None:
         for library in LIBRARIES:
             folder = Path(run(f"mpicc.{library}", f"-print-file-name={SONAMES[library]}").stdout.strip()).parent
@@ -108,11 +130,14 @@ class Loading(Case):
 
     def test_on_other_hosts(self) -> None:
         program = os.path.abspath(self.build("mpicc.openmpi", "far", GREET + MAIN))
-        if os.geteuid() != 0:
-            self.skipTest("simulated hosts need root")
-        self.prints(run(HERE.parent / "harness/cluster", 2, "mpiexec", "--via", "mpiexec.hydra", "-host", "node1,node2",
-                        "-n", 2, shutil.copy(program, f"/tmp/minimpi-far-{os.getpid()}")), TWO)
-        os.remove(f"/tmp/minimpi-far-{os.getpid()}")
+        self.prints(self.on_hosts("mpiexec", "--via", "mpiexec.hydra", "-host", "node1,node2", "-n", 2, program), TWO)
+
+    def test_spawning_under_a_pmix_launcher(self) -> None:
+        program = os.path.abspath(self.build("mpicc.mpich", "family", FAMILY))
+        launcher = [self.need("mpirun.openmpi"), "--allow-run-as-root", "--host", "node1,node2", "-n", 1]
+        result = self.on_hosts("sh", "-c", 'OMPI_MCA_plm_rsh_agent=$AGENT TMPDIR=/run exec "$@"', "sh", *launcher,
+                               shutil.which("minimpi-run"), program)
+        self.assertEqual(sorted(self.succeeds(result).split()), ["child", "parent"])
 
     def test_modules_that_are_loaded_later(self) -> None:
         for library in LIBRARIES:
