@@ -95,7 +95,7 @@ foreach entry : mpi_tests
   endforeach
 
   foreach library, names : foreign_tests
-    if name in names
+    if name in names and entry['ranks'] != [0] # a front needs a launcher
       ranks = entry['ranks'][entry['ranks'].length() > 1 and entry['ranks'][-1] > 8 ? -2 : -1].to_string()
       test(
         '@0@ n=@1@ for @2@'.format(name, ranks, library),

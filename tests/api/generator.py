@@ -47,7 +47,7 @@ class Generator(unittest.TestCase):
         self.assertEqual(self.generate("MPI_Blend(buffer buf[n], count n, comm)\n body f()", "--fortran").stderr, "")
         for name in "MPI_Blend", "PMPI_Blend_f08ts", "MPI_Blend_c_f08ts":
             self.assertIn(f"subroutine {name}(buf, n, comm, ierror)", self.output("include/minimpi_modules.f90"))
-        self.assertIn("MPI_Blend(address_to_c(buf), *n, comm_to_c(*comm));", self.output("fortran/entry_points.c"))
+        self.assertIn("ABI(MPI_Blend)(buffer_to_c(buf), *n, comm_to_c(*comm));", self.output("fortran/entry_points.c"))
 
     def test_a_bad_entry_is_named_with_its_line(self) -> None:
         line = self.table.count("\n") + 1
