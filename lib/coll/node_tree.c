@@ -160,16 +160,16 @@ static NOINLINE uint64_t reduce_in_pieces(const struct climb *climb, struct curs
     struct schedule *schedule = climb->schedule;
     size_t granule = granule_of(&schedule->reduction), size = length_of(input);
     size_t piece = MAX((climb->arena ? piece_for(size) : PIECE) / granule, 1) * granule;
-    struct scratch_top top = schedule->scratch.top;
     uint64_t step = 0;
 
     for (size_t done = 0; done < size; done += piece, step += 2) {
+        struct scratch_top top = schedule_begin_piece(schedule, step / 2);
         struct cursor from = piece_of(input, done, piece), to = piece_of(result, done, piece);
 
         if (climb->arena)
             arena_pass(climb->arena, step);
         reduce_piece(climb, step, &from, &to);
-        schedule->scratch.top = top;
+        schedule_end_piece(schedule, top);
     }
     return step;
 }

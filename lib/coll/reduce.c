@@ -46,16 +46,18 @@ static void reduce_in_pieces(struct schedule *schedule, bool divides, struct cur
 {
     const struct comm *comm = schedule->comm;
     size_t step = reduction_fit(&schedule->reduction, PIECE) * (divides ? (size_t)comm->size : 1), done = 0;
-    struct scratch_top top = schedule->scratch.top;
+    size_t index = 0;
     struct tree tree;
 
     tree_build(comm, root, &tree);
     do {
+        struct scratch_top top = schedule_begin_piece(schedule, index++);
+
         if (divides)
             reduce_divided(schedule, piece_of(input, done, step), piece_of(result, done, step), root);
         else
             reduce_along_tree(schedule, &tree, piece_of(input, done, step), piece_of(result, done, step));
-        schedule->scratch.top = top;
+        schedule_end_piece(schedule, top);
         done += step;
     } while (done < length_of(input));
 }

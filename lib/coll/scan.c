@@ -83,9 +83,9 @@ static int scan_either(struct schedule *schedule, bool is_exclusive, struct buff
     }
     size_t step = reduction_fit(&schedule->reduction, LARGE_MESSAGE);
     bool uses_chain = chain_is_shorter(comm->size, (length_of(input) + step - 1) / step);
-    struct scratch_top top = schedule->scratch.top;
 
-    for (size_t done = 0; done < length_of(input); done += step) {
+    for (size_t done = 0, index = 0; done < length_of(input); done += step) {
+        struct scratch_top top = schedule_begin_piece(schedule, index++);
         struct cursor from = piece_of(input, done, step), to = piece_of(result, done, step);
 
         if (uses_chain)
@@ -94,7 +94,7 @@ static int scan_either(struct schedule *schedule, bool is_exclusive, struct buff
             exscan_by_doubling(schedule, from, to);
         else
             scan_by_doubling(schedule, 0, from, to);
-        schedule->scratch.top = top;
+        schedule_end_piece(schedule, top);
     }
     return MPI_SUCCESS;
 }

@@ -48,7 +48,7 @@ void schedule_init(struct schedule *schedule, struct comm *comm, enum form form)
     schedule->local_tag = comm_is_inter(comm) ? next_tag(comm->local, form) : 0;
     schedule->team = NULL;
     schedule->form = form;
-    schedule->is_recording = schedule->allows_short = schedule->has_listener = false;
+    schedule->is_recording = schedule->allows_short = schedule->has_listener = schedule->is_paced = false;
     schedule->transfers = 0;
     schedule->reduction.op = NULL;
     schedule->held_types = NULL;
@@ -200,13 +200,14 @@ static const struct cursor *unless_spoiled(const struct schedule *schedule, cons
     return UNLIKELY(schedule->is_spoiled) ? &nothing : data;
 }
 
-static inline void perform_send(struct schedule *schedule, const struct route *route, const struct cursor *data)
+static inline void perform_send(struct schedule *schedule, const struct route *route, const struct cursor *data,
+                                bool is_paced)
 {
     if (UNLIKELY(schedule->is_spoiled) && schedule->is_aborted)
         return;
     data = unless_spoiled(schedule, data);
-    if (UNLIKELY(!send_at_once(route, data)))
-        send_start(begin_transfer(schedule, 0), route, data, SEND_STANDARD);
+    if (UNLIKELY(is_paced || !send_at_once(route, data)))
+        send_start(begin_transfer(schedule, 0), route, data, is_paced ? SEND_SYNCHRONOUS : SEND_STANDARD);
 }
 
 static void perform_receive(struct schedule *schedule, struct envelope pattern, const struct cursor *data)
@@ -250,8 +251,8 @@ static void perform_late(struct schedule *schedule, const struct step *step)
 
 void step_perform(struct schedule *schedule, const struct step *step)
 {
-    if (step->kind == STEP_SEND)
-        perform_send(schedule, &step->route, &step->data);
+    if (step->kind == STEP_SEND || step->kind == STEP_PACED_SEND)
+        perform_send(schedule, &step->route, &step->data, step->kind == STEP_PACED_SEND);
     else if (step->kind == STEP_RECEIVE)
         perform_receive(schedule, step->route.envelope, &step->data);
     else if (step->kind == STEP_COPY)
@@ -277,9 +278,10 @@ void step_send(struct schedule *schedule, int rank, const struct cursor *data)
     struct route route = route_to(comm, PLANE_COLLECTIVE, rank, schedule->tag);
 
     if (schedule->is_recording)
-        recording_add(schedule, &(struct step){STEP_SEND, *data, .route = route});
+        recording_add(schedule,
+                      &(struct step){schedule->is_paced ? STEP_PACED_SEND : STEP_SEND, *data, .route = route});
     else
-        perform_send(schedule, &route, data);
+        perform_send(schedule, &route, data, schedule->is_paced);
 }
 
 void step_receive(struct schedule *schedule, int rank, const struct cursor *data)

@@ -27,6 +27,7 @@ struct schedule {
     bool is_aborted;   /* spoiled by a loss, which every rank hears of by itself, so no more messages are sent */
     bool allows_short; /* a message may be shorter than its receive, since nothing is forwarded or combined */
     bool has_listener; /* for the end of the last transfer: the recording, or a thread that has slept */
+    bool is_paced;     /* see schedule_begin_piece() */
     size_t transfers;  /* sends and receives under way */
     struct reduction reduction; /* `op` is NULL if there is none */
     struct held_type *held_types;
@@ -169,6 +170,20 @@ static inline void *schedule_memory(struct schedule *schedule, size_t size)
 static inline struct cursor schedule_scratch(struct schedule *schedule, size_t size)
 {
     return cursor_of_bytes(schedule_memory(schedule, size), size);
+}
+
+/* These two surround each piece of a message that flows one way. Pieces are sent eagerly, so a rank that is ahead would
+ * leave most of the message with its receiver, were not every sixteenth sent synchronously. */
+static inline struct scratch_top schedule_begin_piece(struct schedule *schedule, size_t index)
+{
+    schedule->is_paced = index % 16 == 15;
+    return schedule->scratch.top;
+}
+
+static inline void schedule_end_piece(struct schedule *schedule, struct scratch_top top)
+{
+    schedule->is_paced = false;
+    schedule->scratch.top = top;
 }
 
 /* Between these two, the ranks of an intercommunicator's schedule are those of its local group. */

@@ -4,7 +4,7 @@
 
 #include "lib/coll/schedule.h"
 
-enum step_kind { STEP_SEND, STEP_RECEIVE, STEP_WAIT, STEP_COPY, STEP_REDUCE, STEP_LATE };
+enum step_kind { STEP_SEND, STEP_PACED_SEND, STEP_RECEIVE, STEP_WAIT, STEP_COPY, STEP_REDUCE, STEP_LATE };
 
 struct step {
     enum step_kind kind;

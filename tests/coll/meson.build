@@ -4,6 +4,7 @@ mpi_tests += [
   {'source': 'coll/extremes.c', 'ranks': [3]},
   {'source': 'coll/far_apart.c', 'ranks': [3]},
   {'source': 'coll/in_flight.c', 'ranks': [1, 5]},
+  {'source': 'coll/late_receiver.c', 'ranks': [2, 4], 'variants': ['plain']},
   {'source': 'coll/memory.c', 'ranks': [3]},
   {'source': 'coll/neighbors.c', 'ranks': [1, 6]},
   {'source': 'coll/operations.c', 'ranks': [1]},
