@@ -144,6 +144,7 @@ static void test_window(size_t size, pid_t engine)
     MPI_Win_create((void *)cells, rank ? 0 : (MPI_Aint)size, sizeof(long), MPI_INFO_NULL, MPI_COMM_WORLD, &win);
 
     long registrations = device_large_registrations, counted = counter(MPIX_COUNTER_REGISTRATIONS);
+    MPI_Barrier(MPI_COMM_WORLD); /* the first put makes rank 0's engine register, so it must come after the count */
     if (rank > 0) {
         MPI_Win_lock(MPI_LOCK_SHARED, 0, 0, win);
         put_and_flush(win, 1, rank);
