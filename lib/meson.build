@@ -20,7 +20,8 @@ core = static_library('core', library_sources, kwargs: part)
 exports = meson.current_source_dir() / 'exports.map'
 shared = {
   'dependencies': [threads, dl],
-  'link_args': '-Wl,--version-script=' + exports,
+  # A front has functions of the same names, to which the library's own references must not bind.
+  'link_args': ['-Wl,--version-script=' + exports, '-Wl,-Bsymbolic-functions'],
   'link_depends': exports,
   'soversion': 1,
 }

@@ -1,10 +1,7 @@
 # From the archives a tool takes only what it shares with the library, such as the settings and the PMI wire format.
-tool_library = static_library(
-  'tool',
-  ['prebuilt.c', 'tool.c'],
-  c_args: '-DBINDIR_TO_FRONTS="@0@"'.format(to_prefix['bin'] / libdir / 'minimpi'),
-  include_directories: internal_include,
-)
+tool_sources = files('prebuilt.c', 'tool.c')
+tool_flags = '-DBINDIR_TO_FRONTS="@0@"'.format(to_prefix['bin'] / libdir / 'minimpi')
+tool_library = static_library('tool', tool_sources, c_args: tool_flags, include_directories: internal_include)
 tool = declare_dependency(
   link_with: [tool_library, core, support],
   include_directories: internal_include,

@@ -1,7 +1,7 @@
 # Targets for libFuzzer, which `run` in this folder builds and runs. They exist only in a build with clang and ASan.
 #   'NAME': {} is NAME.c with its seeds in NAME.seeds, linked with the library's internals. It may have the keys
 #   'sources' (more files), 'dependencies', and 'wrap' (functions for the linker's --wrap).
-launcher_sources = [launch_sources, files('../../tools/tool.c')]
+launcher_sources = [launch_sources, tool_sources]
 fuzz_targets = {
   'frames': {
     'sources': ['isolate.c', 'mirror.c'],
@@ -34,7 +34,7 @@ if cc.get_id() == 'clang' and get_option('b_sanitize').startswith('address')
     executable(
       name,
       [name + '.c', target.get('sources', [])],
-      c_args: '-fsanitize=fuzzer-no-link',
+      c_args: ['-fsanitize=fuzzer-no-link', tool_flags],
       link_args: ['-fsanitize=fuzzer', wraps],
       link_with: fuzzed,
       include_directories: internal_include,
