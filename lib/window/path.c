@@ -26,15 +26,24 @@ static bool is_in_active_epoch(const struct target *target)
 }
 
 /* Ranks that access each other are in and out of MPI all the time. Each would find the other away and copy for itself,
- * unless it looked a few times, and attended meanwhile. This may handle frames. */
+ * unless it looked a few times, and attended meanwhile. A target that is always found stays in one call and leaves its
+ * line alone, so a look costs less than the clock. This may handle frames. */
 static void look_for_target(struct target *target)
 {
-    enum { LOOKS = 8, LOOKS_IF_LATELY_SEEN = 64 };
+    enum { LOOKS = 8, LOOKS_IF_LATELY_SEEN = 64, STEADY = 8 };
+
+    if (target->times_found == STEADY) {
+        if (peer_is_attending(target->peer))
+            return;
+        target->times_found = 0;
+    }
+
     uint64_t now = clock_now(), age = now - target->attended_at;
 
     target->is_attending = age < TRUST;
     for (int looks = age < 2 * TRUST ? LOOKS_IF_LATELY_SEEN : LOOKS; !target->is_attending && looks > 0; looks--) {
         target->is_attending = peer_is_attending(target->peer);
+        target->times_found = target->is_attending ? target->times_found + 1 : 0;
         if (target->is_attending)
             target->attended_at = now;
         else

@@ -147,6 +147,7 @@ struct target {
     bool is_queued;                       /* `outgoing` is with the channel */
     bool is_working;                      /* progress_work_begin() was called for `unsent` */
     bool is_attending;                    /* as the current access takes it; see path.c */
+    uint8_t times_found;                  /* attending, by looks in a row */
     uint64_t attended_at;
     struct outgoing outgoing;
 
