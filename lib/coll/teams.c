@@ -7,8 +7,7 @@ static int entry(const struct rank_table *table, int index)
     return (int)rank_table_at(table, (uint32_t)index);
 }
 
-/* No launcher knows where the members of several jobs are, so they count as one node. */
-static uint32_t host_of(const struct group *group, int rank)
+uint32_t teams_node_of(const struct group *group, int rank)
 {
     return group->has_foreign ? 0 : launcher_node_of(peer_name(group_peer(group, rank)).rank);
 }
@@ -16,9 +15,9 @@ static uint32_t host_of(const struct group *group, int rank)
 /* `slots` is a hash table of the numbers of the nodes so far, plus one, with two slots for each rank. */
 static uint32_t number_node(const struct group *group, int rank, struct rank_table *firsts, uint32_t slots[])
 {
-    uint32_t host = host_of(group, rank), count = 2 * (uint32_t)group->size, slot = host % count;
+    uint32_t host = teams_node_of(group, rank), count = 2 * (uint32_t)group->size, slot = host % count;
 
-    while (slots[slot] && host_of(group, entry(firsts, (int)slots[slot] - 1)) != host)
+    while (slots[slot] && teams_node_of(group, entry(firsts, (int)slots[slot] - 1)) != host)
         slot = (slot + 1) % count;
     if (!slots[slot]) {
         rank_table_append(firsts, (uint32_t)rank);
@@ -29,14 +28,14 @@ static uint32_t number_node(const struct group *group, int rank, struct rank_tab
 
 static bool fill_placement(const struct group *group, struct placement *placement, uint32_t slots[])
 {
-    uint32_t own_host = host_of(group, group->rank);
+    uint32_t own_host = teams_node_of(group, group->rank);
 
     placement->is_in_blocks = true;
     for (int rank = 0; rank < group->size; rank++) {
         uint32_t node = number_node(group, rank, &placement->firsts, slots);
 
         rank_table_append(&placement->nodes, node);
-        if (host_of(group, rank) == own_host)
+        if (teams_node_of(group, rank) == own_host)
             rank_table_append(&placement->locals, (uint32_t)rank);
         placement->is_in_blocks &= node == placement->firsts.size - 1;
         if (placement->nodes.is_out_of_memory || placement->firsts.is_out_of_memory ||

@@ -14,7 +14,7 @@ struct mpi_library {
 /* Takes a soname, or a path that ends in one or in a longer version. */
 struct mpi_library abi_of_library(const char *path);
 
-/* Such as "MPICH". */
+/* Such as "MPICH's ABI". */
 const char *abi_name(enum abi abi);
 
 static inline bool abi_is_foreign(enum abi abi)

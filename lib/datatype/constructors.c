@@ -83,18 +83,13 @@ int create_vector(int combiner, struct numbers count, struct numbers length, str
     return derived_finish(type, error, newtype);
 }
 
-static bool has_one_length(const struct blocks *blocks)
-{
-    return blocks->combiner == MPI_COMBINER_INDEXED_BLOCK || blocks->combiner == MPI_COMBINER_HINDEXED_BLOCK;
-}
-
 /* Gives a block's offset in bytes, and its length in items of `extent` bytes. */
 static ALWAYS_INLINE int read_block(const struct blocks *blocks, int64_t index, int64_t extent, int64_t *offset,
                                     int64_t *length)
 {
-    bool counts_extents = blocks->combiner == MPI_COMBINER_INDEXED || blocks->combiner == MPI_COMBINER_INDEXED_BLOCK;
+    bool counts_extents = combiner_counts_extents(blocks->combiner);
 
-    *length = number_at(blocks->lengths, has_one_length(blocks) ? 0 : index);
+    *length = number_at(blocks->lengths, combiner_has_one_length(blocks->combiner) ? 0 : index);
     *offset = number_at(blocks->displacements, index);
     if (UNLIKELY(*length < 0))
         return ERROR(MPI_ERR_ARG, "array_of_blocklengths[%lld] is %lld", (long long)index, (long long)*length);
@@ -155,7 +150,7 @@ static int build_runs(struct datatype *type, struct blocks blocks, int64_t count
 static int check_blocks(const struct blocks *blocks, int64_t count)
 {
     TRY(check_count(count, "count"));
-    if (has_one_length(blocks))
+    if (combiner_has_one_length(blocks->combiner))
         TRY(check_block_length(blocks->lengths));
     if (count == 0)
         return MPI_SUCCESS;
@@ -172,7 +167,7 @@ int create_blocks(int combiner, struct numbers count, struct numbers lengths, st
     struct blocks blocks = {combiner, lengths, displacements, types};
     int64_t length = number_at(count, 0);
     struct argument arguments[] = {
-        {count, 1}, {lengths, has_one_length(&blocks) ? 1 : length}, {displacements, length}};
+        {count, 1}, {lengths, combiner_has_one_length(blocks.combiner) ? 1 : length}, {displacements, length}};
     bool is_struct = combiner == MPI_COMBINER_STRUCT;
     struct datatype *type;
 

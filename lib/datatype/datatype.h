@@ -83,6 +83,12 @@ const char *datatype_name(const struct datatype *type);
 /* Whether the standard counts the type as predefined, so that the user never frees it. */
 bool datatype_is_permanent(const struct datatype *type);
 
+/* Gives the user one more handle to free, unless the type is permanent. */
+static inline MPI_Datatype datatype_hand_out(struct datatype *type)
+{
+    return datatype_is_permanent(type) ? type->object.handle : object_hand_out(&type->object);
+}
+
 void datatype_start(void);
 
 /* For the runtime's last user: frees the Fortran kinds, and what was attached to the named types. */

@@ -87,6 +87,17 @@ int create_darray(int size, int rank, int dimension_count, const struct distribu
 
 void fortran_types_stop(void);
 
+static inline bool combiner_has_one_length(int combiner)
+{
+    return combiner == MPI_COMBINER_INDEXED_BLOCK || combiner == MPI_COMBINER_HINDEXED_BLOCK;
+}
+
+/* In its blocks' displacements, which otherwise are bytes. */
+static inline bool combiner_counts_extents(int combiner)
+{
+    return combiner == MPI_COMBINER_INDEXED || combiner == MPI_COMBINER_INDEXED_BLOCK;
+}
+
 static inline bool combiner_is_fortran(int combiner)
 {
     return combiner == MPI_COMBINER_F90_INTEGER || combiner == MPI_COMBINER_F90_REAL ||

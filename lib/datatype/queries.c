@@ -73,12 +73,8 @@ static int get_contents(const struct datatype *type, const struct output *intege
     for (int kind = 0; kind < kinds; kind++)
         if (recipe->counts[kind])
             memcpy(numbers[kind]->array, recipe->numbers[kind], (size_t)recipe->counts[kind] * number_size(kind));
-    for (int64_t i = 0; i < given_type_count(recipe); i++) {
-        struct datatype *part = recipe->types[i];
-
-        ((MPI_Datatype *)types->array)[i] =
-            datatype_is_permanent(part) ? part->object.handle : object_hand_out(&part->object);
-    }
+    for (int64_t i = 0; i < given_type_count(recipe); i++)
+        ((MPI_Datatype *)types->array)[i] = datatype_hand_out(recipe->types[i]);
     return MPI_SUCCESS;
 }
 

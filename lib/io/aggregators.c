@@ -1,7 +1,7 @@
 /* The first rank of every node comes first, then the second of every node, and so on. */
 #include "lib/io/aggregators.h"
 
-#include "lib/pmi/launcher.h"
+#include "lib/coll/teams.h"
 
 #include <stdlib.h>
 
@@ -20,12 +20,6 @@ static int compare_candidates(const void *first, const void *second)
     return a->key != b->key ? compare_uint32(&a->key, &b->key) : a->rank - b->rank;
 }
 
-/* No launcher knows where the members of several jobs are, so they count as one node. */
-static uint32_t node_of(const struct comm *comm, int rank)
-{
-    return comm->group->has_foreign ? 0 : launcher_node_of(peer_name(comm_peer(comm, rank)).rank);
-}
-
 /* Returns how many the default takes. */
 static int sort_candidates(struct candidate candidates[], const struct comm *comm)
 {
@@ -33,7 +27,7 @@ static int sort_candidates(struct candidate candidates[], const struct comm *com
     int default_count = 0;
 
     for (int rank = 0; rank < comm->size; rank++)
-        candidates[rank] = (struct candidate){node_of(comm, rank), rank};
+        candidates[rank] = (struct candidate){teams_node_of(comm->group, rank), rank};
     qsort(candidates, (size_t)comm->size, sizeof *candidates, compare_candidates);
     for (int i = 0; i < comm->size; i++) {
         place = i > 0 && candidates[i].key == node ? place + 1 : 0;

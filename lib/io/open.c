@@ -221,11 +221,6 @@ static int delete_file(const char *filename, MPI_Info handle)
     return error;
 }
 
-void files_finish_operations(void)
-{
-    work_finish();
-}
-
 /* Its window cannot be freed without the other ranks, so that stays, as one of the program's would. */
 static void abandon(struct file *file)
 {

@@ -137,8 +137,8 @@ static int remake_vector(struct arguments *arguments, MPI_Datatype part, MPI_Dat
 static int remake_blocks(struct arguments *arguments, const MPI_Datatype *parts, MPI_Datatype *made)
 {
     int combiner = arguments->recipe->combiner;
-    bool has_one_length = combiner == MPI_COMBINER_INDEXED_BLOCK || combiner == MPI_COMBINER_HINDEXED_BLOCK;
-    bool counts_extents = combiner == MPI_COMBINER_INDEXED_BLOCK || combiner == MPI_COMBINER_INDEXED;
+    bool has_one_length = combiner_has_one_length(combiner);
+    bool counts_extents = combiner_counts_extents(combiner);
     struct numbers count = take_counts(arguments, INTEGER, 1);
     struct numbers lengths = take_counts(arguments, INTEGER, has_one_length ? 1 : number_at(count, 0));
     struct numbers displacements = take_counts(arguments, counts_extents ? INTEGER : ADDRESS, number_at(count, 0));

@@ -268,11 +268,6 @@ static int set_view(MPI_File handle, MPI_Offset displacement, MPI_Datatype etype
     return file->view_error;
 }
 
-static MPI_Datatype hand_out(struct datatype *type)
-{
-    return datatype_is_permanent(type) ? type->object.handle : object_hand_out(&type->object);
-}
-
 static int get_view(MPI_File handle, MPI_Offset *displacement, MPI_Datatype *etype, MPI_Datatype *filetype,
                     char *datarep)
 {
@@ -284,8 +279,8 @@ static int get_view(MPI_File handle, MPI_Offset *displacement, MPI_Datatype *ety
     TRY(check_pointer(filetype, "filetype"));
     TRY(check_pointer(datarep, "datarep"));
     *displacement = file->view.displacement;
-    *etype = hand_out(file->view.etype);
-    *filetype = hand_out(file->view.filetype);
+    *etype = datatype_hand_out(file->view.etype);
+    *filetype = datatype_hand_out(file->view.filetype);
     text_copy(datarep, file->view.representation->name, MPI_MAX_DATAREP_STRING - 1);
     return MPI_SUCCESS;
 }

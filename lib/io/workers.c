@@ -121,14 +121,14 @@ void work_await(size_t *count)
     condition_wait(&(struct condition){WAIT_BACKGROUND, is_zero, NULL}, count);
 }
 
-void work_finish(void)
+void files_finish_operations(void)
 {
     work_await(&busy_count);
 }
 
 void workers_stop(void)
 {
-    work_finish();
+    files_finish_operations();
     while (!list_is_empty(&idle))
         call_idle(NULL);
 }

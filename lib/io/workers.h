@@ -24,10 +24,7 @@ void work_submit(struct work_queue *queue, struct work *work);
 /* Waits until a number that workers count down is zero. */
 void work_await(size_t *count);
 
-/* Waits for all work. */
-void work_finish(void);
-
-/* The same, and then for the threads to end. */
+/* Waits for all work, and then for the threads to end. */
 void workers_stop(void);
 
 #endif

@@ -214,7 +214,7 @@ static int begin(const struct window_spec *spec, struct comm *comm, struct windo
     return hints_start(*window, spec->info, hints);
 }
 
-static int create_on(struct window_spec spec, struct comm *parent)
+static int create(struct window_spec spec, struct comm *parent)
 {
     struct creation_hints hints = {0};
     struct window *window = NULL;
@@ -253,17 +253,9 @@ static int create_on(struct window_spec spec, struct comm *parent)
     return MPI_SUCCESS;
 }
 
-static int create(struct window_spec spec, MPI_Comm handle)
-{
-    struct comm *parent;
-
-    TRY(comm_find_intra(handle, "comm", &parent));
-    return create_on(spec, parent);
-}
-
 int window_allocate(struct comm *comm, MPI_Aint size, void *baseptr, MPI_Win *win)
 {
-    return create_on((struct window_spec){MPI_WIN_FLAVOR_ALLOCATE, baseptr, size, 1, MPI_INFO_NULL, win}, comm);
+    return create((struct window_spec){MPI_WIN_FLAVOR_ALLOCATE, baseptr, size, 1, MPI_INFO_NULL, win}, comm);
 }
 
 /* After the barrier no frame for this window is on its way, and nobody touches its memory. */
@@ -275,7 +267,7 @@ static int finish_together(struct window *window)
 }
 
 /* A broken window is freed too, whatever epochs were open. */
-static int free_window(MPI_Win *handle)
+int window_free(MPI_Win *handle)
 {
     struct window *window;
 
@@ -297,11 +289,6 @@ static int free_window(MPI_Win *handle)
     (window->comm->is_broken ? window_abandon : window_destroy)(window);
     *handle = MPI_WIN_NULL;
     return error;
-}
-
-int window_free(MPI_Win *win)
-{
-    return free_window(win);
 }
 
 #include "api/window/create.inc"

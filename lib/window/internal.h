@@ -7,8 +7,8 @@
 
 /* The displacement unit is 1. */
 int window_allocate(struct comm *comm, MPI_Aint size, void *baseptr, MPI_Win *win);
-int window_free(MPI_Win *win);
-int window_lock(int type, int rank, int assertions, MPI_Win win);
-int window_unlock(int rank, MPI_Win win);
+int window_free(MPI_Win *handle);
+int window_lock(int type, int rank, int assertions, MPI_Win handle);
+int window_unlock(int rank, MPI_Win handle);
 
 #endif

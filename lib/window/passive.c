@@ -12,7 +12,7 @@ static void leave_lock(struct window *window, struct target *target)
         window->epoch = EPOCH_NONE;
 }
 
-static int lock(int type, int rank, int assertions, MPI_Win handle)
+int window_lock(int type, int rank, int assertions, MPI_Win handle)
 {
     struct window *window;
     struct target *target;
@@ -55,7 +55,7 @@ static int finish(struct window *window)
     return error;
 }
 
-static int unlock(int rank, MPI_Win handle)
+int window_unlock(int rank, MPI_Win handle)
 {
     struct window *window;
 
@@ -73,16 +73,6 @@ static int unlock(int rank, MPI_Win handle)
     if (LIKELY(is_locked(window, rank)))
         leave_lock(window, target);
     return finish(window);
-}
-
-int window_lock(int type, int rank, int assertions, MPI_Win win)
-{
-    return lock(type, rank, assertions, win);
-}
-
-int window_unlock(int rank, MPI_Win win)
-{
-    return unlock(rank, win);
 }
 
 static int acquire_all(struct window *window)
