@@ -6,6 +6,7 @@
 #include "support/compiler.h"
 #include "support/text.h"
 
+#include <inttypes.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -316,6 +317,24 @@ void variables_set(const char *name, const char *value)
 void variables_default(const char *name, const char *value)
 {
     stage(name, value, false);
+}
+
+static void stage_number(const char *name, uint64_t number, bool overrides)
+{
+    char text[24];
+
+    snprintf(text, sizeof text, "%" PRIu64, number);
+    stage(name, text, overrides);
+}
+
+void variables_set_number(const char *name, uint64_t number)
+{
+    stage_number(name, number, true);
+}
+
+void variables_default_number(const char *name, uint64_t number)
+{
+    stage_number(name, number, false);
 }
 
 bool variables_publish(void)

@@ -26,6 +26,14 @@ static int explain_lack_of_memory(const struct net *net)
     return ENOMEM;
 }
 
+bool net_find_symbol(void *library, const char *name, void *place)
+{
+    void *symbol = dlsym(library, name);
+
+    memcpy(place, &symbol, sizeof symbol);
+    return symbol != NULL;
+}
+
 int net_publish_variables(struct net *net)
 {
     return variables_publish() ? 0 : explain_lack_of_memory(net);

@@ -276,6 +276,9 @@ void net_unpin(struct net *net, const void *address, size_t size);
  * starts take no signal that is meant for the application. */
 int net_start_provider(struct net *net, int (*const steps[])(struct net *net), size_t count);
 
+/* dlsym() into a pointer of any type, a function's too. Returns whether there is such a symbol. */
+bool net_find_symbol(void *library, const char *name, void *place);
+
 /* variables_publish() as a step, or as part of one. */
 int net_publish_variables(struct net *net);
 

@@ -42,11 +42,9 @@ static bool is_fork_harmless(void)
 {
     enum { IBV_FORK_UNNEEDED = 2 };
     void *verbs = dlopen("libibverbs.so.1", RTLD_NOW | RTLD_NOLOAD);
-    void *symbol = verbs ? dlsym(verbs, "ibv_is_fork_initialized") : NULL;
     int (*ask)(void);
 
-    memcpy(&ask, &symbol, sizeof ask);
-    return symbol && ask() == IBV_FORK_UNNEEDED;
+    return verbs && net_find_symbol(verbs, "ibv_is_fork_initialized", &ask) && ask() == IBV_FORK_UNNEEDED;
 }
 
 int net_regions_open(struct net_regions *regions, struct net *net, const struct net_registrar *registrar,

@@ -3,7 +3,7 @@
 
 #include "transports/ofi/ofi.h"
 
-/* Opens `regions`, the stages and the three kinds of buffers, and sets the port's payloads. */
+/* Opens the stages and the three kinds of buffers, and sets the port's payloads. */
 int buffers_open(struct net *net);
 
 /* The first closes all that is registered, and the second frees the memory. Both are safe on zeros. */

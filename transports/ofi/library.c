@@ -4,7 +4,6 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -34,28 +33,14 @@ static const char *const synonyms[][2] = {
     {"FI_NET_PORT_HIGH_RANGE", "FI_TCP_PORT_HIGH_RANGE"},
 };
 
-static void set_number(const char *variable, uint64_t number)
-{
-    char text[24];
-
-    snprintf(text, sizeof text, "%" PRIu64, number);
-    variables_set(variable, text);
-}
-
-static void default_number(const char *variable, uint64_t number)
-{
-    if (!getenv(variable))
-        set_number(variable, number);
-}
-
 /* PSM shares its contexts among the processes that it is told of. Hydra tells it of all the node's ranks, also of those
  * that will open nothing. */
 static void plan_sharing(const struct net *net)
 {
-    set_number("MPI_LOCALNRANKS", net->host->owners);
-    set_number("MPI_LOCALRANKID", net->host->owner_index);
-    default_number("PSM_SHAREDCONTEXTS_MAX", net->host->contexts);
-    default_number("PSM2_MAX_CONTEXTS_PER_JOB", net->host->contexts);
+    variables_set_number("MPI_LOCALNRANKS", net->host->owners);
+    variables_set_number("MPI_LOCALRANKID", net->host->owner_index);
+    variables_default_number("PSM_SHAREDCONTEXTS_MAX", net->host->contexts);
+    variables_default_number("PSM2_MAX_CONTEXTS_PER_JOB", net->host->contexts);
 }
 
 /* Slurm names the virtual network of this job step first, and then, where it has one, that of all the job's steps. cxi
@@ -82,7 +67,7 @@ static void set_variables(const struct net *net)
     }
     pools_set_variables(net);
     /* Over TCP, rxm then sends a packet in one step. It ignores this elsewhere. */
-    default_number("FI_OFI_RXM_EAGER_LIMIT", NET_HEAD_MAX + SOCKET_PAYLOAD_MAX);
+    variables_default_number("FI_OFI_RXM_EAGER_LIMIT", NET_HEAD_MAX + SOCKET_PAYLOAD_MAX);
     if (net->host->owners)
         plan_sharing(net);
 
@@ -95,14 +80,6 @@ static void set_variables(const struct net *net)
     share_virtual_network();
 }
 
-static bool find(void *library, const char *name, void *function)
-{
-    void *symbol = dlsym(library, name);
-
-    memcpy(function, &symbol, sizeof symbol);
-    return symbol != NULL;
-}
-
 int library_load(struct net *net)
 {
     set_variables(net);
@@ -110,9 +87,12 @@ int library_load(struct net *net)
         return ENOMEM;
 
     void *library = dlopen("libfabric.so.1", RTLD_NOW | RTLD_LOCAL);
-    if (library && find(library, "fi_version", &libfabric.version) && find(library, "fi_getinfo", &libfabric.getinfo) &&
-        find(library, "fi_dupinfo", &libfabric.dupinfo) && find(library, "fi_freeinfo", &libfabric.freeinfo) &&
-        find(library, "fi_fabric", &libfabric.fabric) && find(library, "fi_strerror", &libfabric.strerror))
+    if (library && net_find_symbol(library, "fi_version", &libfabric.version) &&
+        net_find_symbol(library, "fi_getinfo", &libfabric.getinfo) &&
+        net_find_symbol(library, "fi_dupinfo", &libfabric.dupinfo) &&
+        net_find_symbol(library, "fi_freeinfo", &libfabric.freeinfo) &&
+        net_find_symbol(library, "fi_fabric", &libfabric.fabric) &&
+        net_find_symbol(library, "fi_strerror", &libfabric.strerror))
         return 0;
     net->host->explain("cannot load libfabric: %s; install it, or add its folder to LD_LIBRARY_PATH", dlerror());
     return ENOENT;

@@ -3,8 +3,6 @@
 #include "transports/ofi/ofi.h"
 
 #include <fcntl.h>
-#include <inttypes.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -19,14 +17,6 @@ enum {
     SHARED_UNIVERSE = 32,
     QUEUES = 512 << 10,
 };
-
-static void default_number(const char *variable, uint64_t number)
-{
-    char text[24];
-
-    snprintf(text, sizeof text, "%" PRIu64, number);
-    variables_default(variable, text);
-}
 
 static uint64_t expected_peers(const struct net *net)
 {
@@ -64,12 +54,12 @@ void pools_set_variables(const struct net *net)
     bool shares_queue = !bytes_for_own_queues(net);
 
     variables_default("FI_MR_CACHE_MONITOR", monitor_for_cache());
-    default_number("FI_MR_CACHE_MAX_SIZE", net->host->registered_max);
+    variables_default_number("FI_MR_CACHE_MAX_SIZE", net->host->registered_max);
     /* rxm's completion queue has room for the queues of this many peers. It pins that, and devices limit its length. */
-    default_number("FI_UNIVERSE_SIZE", shares_queue ? SHARED_UNIVERSE : expected_peers(net));
-    default_number("FI_OFI_RXM_BUFFER_SIZE", RXM_BUFFER);
-    default_number("FI_OFI_RXM_MSG_TX_SIZE", QUEUE_LENGTH);
-    default_number("FI_OFI_RXM_MSG_RX_SIZE", shares_queue ? SHARED_QUEUE_LENGTH : QUEUE_LENGTH);
+    variables_default_number("FI_UNIVERSE_SIZE", shares_queue ? SHARED_UNIVERSE : expected_peers(net));
+    variables_default_number("FI_OFI_RXM_BUFFER_SIZE", RXM_BUFFER);
+    variables_default_number("FI_OFI_RXM_MSG_TX_SIZE", QUEUE_LENGTH);
+    variables_default_number("FI_OFI_RXM_MSG_RX_SIZE", shares_queue ? SHARED_QUEUE_LENGTH : QUEUE_LENGTH);
     if (shares_queue)
         variables_default("FI_OFI_RXM_USE_SRX", "1");
 }

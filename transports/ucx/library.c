@@ -23,14 +23,6 @@ static struct {
     __typeof__(ucm_vm_munmap) *vm_munmap;
 } ucm;
 
-static bool find(void *library, const char *name, void *place)
-{
-    void *symbol = dlsym(library, name);
-
-    memcpy(place, &symbol, sizeof symbol);
-    return symbol != NULL;
-}
-
 static bool is_before_1_14(void)
 {
     unsigned major, minor, release;
@@ -41,9 +33,10 @@ static bool is_before_1_14(void)
 
 static void find_events(void *library)
 {
-    if (is_before_1_14() && find(library, "ucm_set_external_event", &ucm.set_external_event) &&
-        find(library, "ucm_unset_external_event", &ucm.unset_external_event) &&
-        find(library, "ucm_vm_munmap", &ucm.vm_munmap) && find(library, "ucm_global_opts", &ucm.options))
+    if (is_before_1_14() && net_find_symbol(library, "ucm_set_external_event", &ucm.set_external_event) &&
+        net_find_symbol(library, "ucm_unset_external_event", &ucm.unset_external_event) &&
+        net_find_symbol(library, "ucm_vm_munmap", &ucm.vm_munmap) &&
+        net_find_symbol(library, "ucm_global_opts", &ucm.options))
         variables_default("UCX_RCACHE_ENABLE", "no"); /* a second cache, above the device's */
 }
 
@@ -93,7 +86,7 @@ int library_load(struct net *net)
         return ENOENT;
     }
     for (size_t i = 0; i < COUNT_OF(symbols); i++) {
-        if (!find(library, symbols[i].name, symbols[i].place)) {
+        if (!net_find_symbol(library, symbols[i].name, symbols[i].place)) {
             net->host->explain("this UCX has no %s; version 1.13 or later is needed", symbols[i].name);
             return ENOSYS;
         }

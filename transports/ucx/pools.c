@@ -3,9 +3,6 @@
 #include "transports/ucx/pools.h"
 #include "support/text.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
 enum {
     SEGMENT = (8 << 10) + 256, /* with UCX's own header */
     RECEIVES_PER_PEER = 16,
@@ -18,28 +15,20 @@ enum {
     QUEUES_AND_KEYS = 512 << 10,
 };
 
-static void default_number(const char *variable, uint64_t number)
-{
-    char text[24];
-
-    snprintf(text, sizeof text, "%" PRIu64, number);
-    variables_default(variable, text);
-}
-
 /* Returns how many buffers may be in use for sending: one for each place in the completion queue. If they are scarce,
  * none may wait for later sends to be freed. UCX 1.13 aborts if the pool itself has a limit. */
 static uint64_t plan_sends(uint64_t share, uint64_t peers, bool is_connected)
 {
     uint64_t sends = SENDS_MIN;
 
-    default_number("UCX_IB_TX_BUFS_GROW", GROWTH);
+    variables_default_number("UCX_IB_TX_BUFS_GROW", GROWTH);
     while (sends < SENDS_MAX && 2 * sends <= share)
         sends *= 2;
     if (sends == SENDS_MAX)
         return sends;
-    default_number("UCX_IB_TX_QUEUE_LEN", MIN(sends, SENDS_PER_PEER));
+    variables_default_number("UCX_IB_TX_QUEUE_LEN", MIN(sends, SENDS_PER_PEER));
     if (is_connected)
-        default_number("UCX_RC_TX_CQ_LEN", sends);
+        variables_default_number("UCX_RC_TX_CQ_LEN", sends);
     if (is_connected && sends < SENDS_PER_PEER * peers)
         variables_default("UCX_RC_TX_CQ_MODERATION", "0");
     return sends;
@@ -51,8 +40,8 @@ static uint64_t plan_verbs(const struct net *net)
     uint64_t segments = net_lock_limit() / SEGMENT, peers = net->host->job_size;
     uint64_t receives = MAX(MIN(MIN(RECEIVES_PER_PEER * peers, RECEIVES_MAX), segments / 6), RECEIVES_MIN);
 
-    default_number("UCX_IB_RX_QUEUE_LEN", receives);
-    default_number("UCX_IB_RX_BUFS_GROW", GROWTH);
+    variables_default_number("UCX_IB_RX_QUEUE_LEN", receives);
+    variables_default_number("UCX_IB_RX_BUFS_GROW", GROWTH);
 
     uint64_t sends = plan_sends(segments / 12, peers, !starts_with(net->port->device, "ud_"));
     return (receives + GROWTH + sends) * SEGMENT * 3 / 2 + QUEUES_AND_KEYS;
