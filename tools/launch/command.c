@@ -151,7 +151,7 @@ static char *own(struct command *command, char *text)
 
 static void set_variable(struct command *command, char *entry)
 {
-    variables_override(&command->environment, &(struct texts){&(char *){own(command, entry)}, 1});
+    variables_put(&command->environment, own(command, entry));
 }
 
 static void set_number(struct command *command, const char *name, int number)

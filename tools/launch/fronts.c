@@ -6,11 +6,6 @@
 #include <stdlib.h>
 #include <strings.h>
 
-static void set_variable(struct command *command, char *entry)
-{
-    variables_override(&command->variables, &(struct texts){&entry, 1});
-}
-
 static bool is_off(const struct command *command)
 {
     const char *given = variables_value(&command->variables, ABI_VARIABLE "=");
@@ -41,7 +36,7 @@ void fronts_arrange(struct command *command)
     const char *problem = "";
 
     if (may_keep_library)
-        set_variable(command, ABI_VARIABLE "=off");
+        variables_put(&command->variables, ABI_VARIABLE "=off");
     if (linkage.holds_mpi && abi_is_foreign(linkage.abi))
         check_static(command, linkage.abi, may_keep_library);
     if (linkage.holds_mpi || linkage.abi == STANDARD_ABI)
@@ -49,14 +44,14 @@ void fronts_arrange(struct command *command)
 
     char *list = audit_list(variables_value(&command->variables, "LD_AUDIT="), &problem);
     if (list)
-        set_variable(command, tool_format("LD_AUDIT=%s", list));
+        variables_put(&command->variables, tool_format("LD_AUDIT=%s", list));
     else if (linkage.abi == OPEN_MPI_ABI || (linkage.abi != NO_ABI && !may_keep_library))
         tool_fail(STATUS_CANNOT_RUN, "%s needs %s, but %s", command->program->arguments[0], abi_name(linkage.abi),
                   problem);
 
     char *options = list ? valgrind_options(variables_value(&command->variables, "VALGRIND_OPTS=")) : NULL;
     if (options)
-        set_variable(command, tool_format("VALGRIND_OPTS=%s", options));
+        variables_put(&command->variables, tool_format("VALGRIND_OPTS=%s", options));
     free(options);
     free(list);
 }

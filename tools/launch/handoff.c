@@ -79,7 +79,7 @@ static char *shared_file(const struct options *options, int stream)
 {
     const char *pattern = options->streams.files[stream - STDOUT_FILENO];
 
-    return pattern && !pattern_has(pattern, "rR") ? pattern_fill(pattern, &(struct seat){0}) : NULL;
+    return pattern && !pattern_is_per_rank(pattern) ? pattern_fill(pattern, &(struct seat){0}) : NULL;
 }
 
 static _Noreturn void show(const struct translation *translation)
@@ -179,7 +179,7 @@ static void check_options(const struct options *options, const struct layout *la
         tool_fail(STATUS_USAGE, "%s works on one host only: leave it out, or use -host localhost to run here",
                   options->streams.is_xml ? "output in XML" : "--report-child-jobs-separately");
     for (size_t i = 0; i < COUNT_OF(options->streams.files); i++)
-        if (files[i] && !pattern_has(files[i], "rR") && pattern_has(files[i], "hp"))
+        if (files[i] && !pattern_is_per_rank(files[i]) && pattern_has(files[i], "hp"))
             tool_fail(STATUS_USAGE, "on several hosts the file %s must be for all ranks or for one: add %%r", files[i]);
     if (!layout->has_hosts && (placement->mapping != MAP_BY_SLOT || placement->ranking == RANK_BY_NODE ||
                                placement->map_spans || options->reports.map || options->reports.allocation))

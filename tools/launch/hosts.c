@@ -116,6 +116,12 @@ void hosts_append(struct hosts *hosts, struct host_entry entry)
     hosts->entries[hosts->count++] = entry;
 }
 
+void hosts_extend(struct hosts *hosts, const struct hosts *more)
+{
+    for (size_t i = 0; i < more->count; i++)
+        hosts_append(hosts, more->entries[i]);
+}
+
 struct hosts hosts_merged(const struct hosts *hosts)
 {
     struct hosts merged = {0};

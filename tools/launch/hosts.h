@@ -36,6 +36,7 @@ bool host_is_this_machine(const struct host *host);
 const char *this_machine(void);
 
 void hosts_append(struct hosts *hosts, struct host_entry entry);
+void hosts_extend(struct hosts *hosts, const struct hosts *more);
 void hosts_add_list(struct hosts *hosts, const char *list, const char *place);
 void hosts_add_file(struct hosts *hosts, const char *path);
 

@@ -209,16 +209,14 @@ static struct hosts common_hosts(struct options *options, struct layout *layout)
 {
     struct hosts found = hosts_of(options, &options->common, layout), hosts = {.takes_turns = found.takes_turns};
 
-    for (size_t i = 0; i < found.count; i++)
-        hosts_append(&hosts, found.entries[i]);
+    hosts_extend(&hosts, &found);
     if (options->more_hosts.count > 0) {
         found = hosts_merged(&found);
         resolve(&options->more_hosts, &found);
         layout->has_hosts = true;
         layout->is_allocated = false;
     }
-    for (size_t i = 0; i < options->more_hosts.count; i++)
-        hosts_append(&hosts, options->more_hosts.entries[i]);
+    hosts_extend(&hosts, &options->more_hosts);
     layout->offered = hosts_merged(&hosts);
     if (!options->placement.rank_file && !options->placement.rank_map)
         return usable_hosts(hosts, &options->placement, layout->ranks_per_host);
@@ -245,8 +243,7 @@ static struct host **place_on_own_hosts(struct options *options, struct program 
 
     if (placement->rank_file || placement->rank_map)
         tool_fail(STATUS_USAGE, "a rank file or rank map places all ranks, so a program cannot have hosts of its own");
-    for (size_t i = 0; i < offered.count; i++)
-        hosts_append(&layout->offered, offered.entries[i]);
+    hosts_extend(&layout->offered, &offered);
     set_size(options, program, count_slots(&hosts));
     return deal_ranks(&hosts, placement, program->ranks, false);
 }

@@ -13,6 +13,11 @@ char *pattern_quote(const char *text);
 /* Whether it has a field with any of these letters. */
 bool pattern_has(const char *pattern, const char *letters);
 
+static inline bool pattern_is_per_rank(const char *pattern)
+{
+    return pattern_has(pattern, "rR");
+}
+
 /* %t counts from here. */
 void patterns_start_clock(void);
 

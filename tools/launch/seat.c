@@ -169,7 +169,7 @@ static void stay_as_parent(const struct options *options, const struct seat *sea
 static bool changes_output(struct streams *streams)
 {
     for (size_t i = 0; i < COUNT_OF(streams->files); i++)
-        if (streams->files[i] && !pattern_has(streams->files[i], "rR"))
+        if (streams->files[i] && !pattern_is_per_rank(streams->files[i]))
             streams->files[i] = NULL;
     return streams->tags || streams->stamps || streams->prefix || streams->merges || streams->files[0] ||
            streams->files[1];

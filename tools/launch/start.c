@@ -41,7 +41,7 @@ void start_reserve_descriptors(const struct options *options)
 
     for (size_t i = 0; i < COUNT_OF(streams->files); i++)
         if (streams->files[i])
-            needed += pattern_has(streams->files[i], "rR") ? (rlim_t)size : 1;
+            needed += pattern_is_per_rank(streams->files[i]) ? (rlim_t)size : 1;
     getrlimit(RLIMIT_NOFILE, &original_file_limit);
     rlim_t most = original_file_limit.rlim_max;
     if (most < needed)

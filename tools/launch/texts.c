@@ -56,16 +56,20 @@ const char *variables_value(const struct texts *variables, const char *start)
     return entry ? *entry + strlen(start) : NULL;
 }
 
+void variables_put(struct texts *variables, char *entry)
+{
+    char **place = variables_find(variables, entry);
+
+    if (place)
+        *place = entry;
+    else
+        texts_append(variables, entry);
+}
+
 void variables_override(struct texts *variables, const struct texts *changes)
 {
-    for (size_t i = 0; i < changes->count; i++) {
-        char **place = variables_find(variables, changes->entries[i]);
-
-        if (place)
-            *place = changes->entries[i];
-        else
-            texts_append(variables, changes->entries[i]);
-    }
+    for (size_t i = 0; i < changes->count; i++)
+        variables_put(variables, changes->entries[i]);
 }
 
 FILE *writer_open(struct writer *writer)

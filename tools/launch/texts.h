@@ -27,7 +27,8 @@ char **variables_find(const struct texts *variables, const char *entry);
 /* `start` is NAME= . Returns NULL if there is no such variable. */
 const char *variables_value(const struct texts *variables, const char *start);
 
-/* Replaces the variables of the same names, and appends the others. */
+/* These replace the variables of the same names, and append the others. */
+void variables_put(struct texts *variables, char *entry);
 void variables_override(struct texts *variables, const struct texts *changes);
 
 /* Builds one text with stdio. Closing returns it, for the caller to free. */

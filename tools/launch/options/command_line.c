@@ -48,8 +48,7 @@ static struct program program_like(const struct program *model)
 
 static void move_hosts(struct hosts *to, struct hosts *from)
 {
-    for (size_t i = 0; i < from->count; i++)
-        hosts_append(to, from->entries[i]);
+    hosts_extend(to, from);
     if (from->count > 0)
         to->takes_turns = from->takes_turns;
     *from = (struct hosts){0};

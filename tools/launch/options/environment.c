@@ -22,7 +22,7 @@ static void take_variable(struct parser *parser, struct variables *variables)
 
     if (!strchr(entry, '='))
         entry = tool_format("%s=%s", entry, parser_text(parser));
-    variables_override(&variables->set, &(struct texts){&entry, 1});
+    variables_put(&variables->set, entry);
 
     const char *name = tool_format("%.*s", (int)strcspn(entry, "="), entry), *value = strchr(entry, '=') + 1;
     bool is_parameter = take_word(&name, "OMPI_MCA_") || take_word(&name, "PRTE_MCA_");
@@ -61,12 +61,13 @@ void export_variables(struct parser *parser)
 
 const char *parser_variable(const struct parser *parser, const char *name)
 {
-    char *entry = tool_format("%s=", name), **place = variables_find(&parser->program->variables.set, entry);
+    char *start = tool_format("%s=", name);
+    const char *value = variables_value(&parser->program->variables.set, start);
 
-    if (!place)
-        place = variables_find(&parser->options->common.variables.set, entry);
-    free(entry);
-    return place ? strchr(*place, '=') + 1 : getenv(name);
+    if (!value)
+        value = variables_value(&parser->options->common.variables.set, start);
+    free(start);
+    return value ? value : getenv(name);
 }
 
 static void extend_variable(struct parser *parser, bool is_in_front)

@@ -23,8 +23,7 @@ option_handler add_hosts, add_host_file, add_more_hosts, add_more_host_file, set
 option_handler choose_network, choose_fabric, set_interface, include_interfaces, exclude_interfaces;
 
 /* placement.c */
-option_handler set_binding, set_mapping, set_ranking, allow_overload, forbid_overload, count_threads, set_memory_policy,
-    set_places;
+option_handler set_binding, set_mapping, set_ranking, count_threads, set_memory_policy, set_places;
 
 /* streams.c */
 option_handler set_output_file, set_error_file, set_output_directory, set_output, set_xml_file, set_readers,

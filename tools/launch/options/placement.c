@@ -32,16 +32,6 @@ static bool find_level(const char *name, enum hardware_level *level)
     return true;
 }
 
-void allow_overload(struct parser *parser)
-{
-    parser->options->placement.overload = OVERLOAD_ALLOWED;
-}
-
-void forbid_overload(struct parser *parser)
-{
-    parser->options->placement.overload = OVERLOAD_FORBIDDEN;
-}
-
 void count_threads(struct parser *parser)
 {
     parser->options->placement.counts_threads = parser->options->placement.fills_machine = true;
