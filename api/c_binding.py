@@ -39,7 +39,7 @@ def wrap(line: str) -> str:
 
 
 def declare(parameter: Parameter, is_large: bool) -> str:
-    c_type = parameter.kind.large_c_type if is_large else parameter.kind.c_type
+    c_type = parameter.kind.type_in_c(is_large)
     const = "const " if parameter.direction == "in" else ""
     if c_type.endswith("*"):
         return c_type.replace("[const] ", const) + parameter.name

@@ -5,7 +5,7 @@ import re
 
 from c_binding import wrap
 from fortran_procedures import HANDLES, Procedure, is_callback, is_given_to_keep, procedures
-from table import HAS_ERROR_HANDLER, Parameter, Table
+from table import Parameter, Table
 
 FILE = """/* Fortran's {prefix}MPI_ procedures, generated from api/functions.txt. */
 #include "fortran/adapters.h"
@@ -79,7 +79,7 @@ class EntryPoint:
         if kind.name == "range":
             self.declared.append(f"int {name}[][3]")
         else:
-            self.declare(parameter, kind.large_c_type if self.procedure.signature.is_large else kind.c_type)
+            self.declare(parameter, kind.type_in_c(self.procedure.signature.is_large))
         self.arguments[name] = f"*{name}" if parameter.direction == "in" and not parameter.length else name
         if kind.name == "index" and parameter.length:
             self.convert(self.by_name["outcount"], "int", "MPI_UNDEFINED", by_address=True)
@@ -135,7 +135,7 @@ class EntryPoint:
 
     def take_callback(self, parameter: Parameter) -> None:
         kind = parameter.kind
-        c_type = kind.large_c_type if self.procedure.signature.is_large else kind.c_type
+        c_type = kind.type_in_c(self.procedure.signature.is_large)
         is_typed = not self.procedure.function.adapter and not self.procedure.front
         self.declared.append((c_type if is_typed else "procedure *") + parameter.name)
         self.arguments[parameter.name] = parameter.name
@@ -224,8 +224,7 @@ class EntryPoint:
             return [f"{call};" if self.procedure.signature.is_variadic else f"return {call};"]
         if not any("&frame" in line for line in [*self.before, call]):
             return ["CALLER_ENTER();", *self.before, f"int code = {call};", *self.after, "caller_leave(ierror, code);"]
-        owner = next((self.for_library(parameter.name) for parameter in self.procedure.parameters
-                      if parameter.kind.name in HAS_ERROR_HANDLER and parameter.direction == "in"), "NULL")
+        owner = self.for_library(self.procedure.function.errors)
         return ["struct frame frame;", f'FRAME_ENTER(&frame, "P{self.procedure.signature.name}");', *self.before,
                 f"int code = frame.error_class ? error_out(frame_fail(&frame, {owner})) : {call};", *self.after,
                 "frame_leave(&frame, ierror, code);"]
@@ -233,8 +232,7 @@ class EntryPoint:
     def definition(self, prefix: str) -> str:
         """With @ for its name."""
         signature = self.procedure.signature
-        is_function = not self.procedure.has_ierror and not signature.is_variadic
-        returns = signature.returns.c_type if signature.returns and is_function else "void"
+        returns = signature.returns.c_type if signature.returns and self.procedure.is_function else "void"
         parameters = ", ".join(self.declared + ["MPI_Fint *ierror"] * self.procedure.has_ierror + self.hidden)
         lines = [f"    {statement}" for statement in self.statements(prefix)]
         body = "\n".join(wrap(line) if "(" in line and "\n" not in line else line for line in lines)

@@ -79,7 +79,7 @@ def predefined_callbacks(table: Table, is_f08: bool) -> Iterator[str]:
 def type_of(parameter: Parameter, is_large: bool, is_f08: bool) -> tuple[str, str]:
     """The type and the shape of anything but a buffer."""
     kind = parameter.kind.name
-    c_type = parameter.kind.large_c_type if is_large else parameter.kind.c_type
+    c_type = parameter.kind.type_in_c(is_large)
     shape = "(*)" if parameter.length else ""
     if is_callback(parameter):
         return f"procedure({c_type.rstrip(' *')})" if is_f08 else "external", ""
@@ -139,18 +139,14 @@ def result_type(signature: Signature) -> str:
     return INTEGERS.get(signature.returns.c_type, "real(8)") if signature.returns else ""
 
 
-def is_function(procedure: Procedure) -> bool:
-    return not procedure.has_ierror and not procedure.signature.is_variadic
-
-
 def interface_body(procedure: Procedure, prefix: str, as_pointer: bool = False) -> list[str]:
     name = prefix + procedure.name + "_cptr" * as_pointer
-    word = "function" if is_function(procedure) else "subroutine"
+    word = "function" if procedure.is_function else "subroutine"
     dummies = ", ".join([*map(name_of, procedure.parameters), *["ierror"] * procedure.has_ierror])
     lines = [line for parameter in procedure.parameters for line in declare(parameter, procedure, as_pointer)]
     if procedure.has_ierror:
         lines.append(f"{INTEGER}, {'optional, intent(out)' if procedure.is_f08 else 'intent(inout)'} :: ierror")
-    if is_function(procedure):
+    if procedure.is_function:
         lines.append(f"{result_type(procedure.signature)} :: {name}")
     binding = f' bind(C, name="{name}")' * procedure.is_bind_c
     return [f"{word} {name}({dummies}){binding}", *indented(["import", *lines]), f"end {word}"]
@@ -233,5 +229,5 @@ def header(table: Table) -> str:
               for name in ("MPI_SUBARRAYS_SUPPORTED", "MPI_ASYNC_PROTECTS_NONBLOCKING")]
     lines += [*numbers(table), *handles(table, False), *special_constants(False), *predefined_callbacks(table, False)]
     lines += [f"{result_type(procedure.signature)}, external :: {prefix}{procedure.name}" for prefix in ("", "P")
-              for procedure in procedures(table) if is_function(procedure) and not procedure.is_f08]
+              for procedure in procedures(table) if procedure.is_function and not procedure.is_f08]
     return HEADER_START + "".join(f"{line}\n" for line in indented(lines, 3))

@@ -61,6 +61,10 @@ class Procedure:
         return self.is_f08 and self.is_asynchronous and not self.front
 
     @property
+    def is_function(self) -> bool:
+        return not self.has_ierror and not self.signature.is_variadic
+
+    @property
     def generic_name(self) -> str:
         """Procedures cannot be told apart by their callbacks, so those large forms have names of their own."""
         name = self.signature.name

@@ -7,7 +7,7 @@ from dataclasses import replace
 from c_binding import prototype, wrap
 from fortran_procedures import HANDLES, is_callback
 from other_abis import BIT_SETS, NUMBERS, Abi
-from table import HAS_ERROR_HANDLER, Function, Kind, Parameter, Signature, Table
+from table import Function, Kind, Parameter, Signature, Table
 
 FILE = """/* Generated from api/functions.txt and api/removed.txt. */
 #include "fronts/adapters.h"
@@ -138,7 +138,7 @@ class EntryPoint:
         name = self.signature.name
         if signature_in_abi(self.signature).is_large and not self.signature.is_large:
             name += "_c"
-        casts = {each.name: f"({each.kind.large_c_type if self.signature.is_large else each.kind.c_type})"
+        casts = {each.name: f"({each.kind.type_in_c(self.signature.is_large)})"
                  for each in self.signature.parameters if is_callback(each)}
         call = f"NATIVE({name})({', '.join(casts.get(key, '') + value for key, value in self.arguments.items())})"
         words = {**self.arguments, "NAME": f'"P{name}"', "CALL": call}
@@ -154,8 +154,7 @@ class EntryPoint:
             return [f"return {returns}_out({call});" if returns in HANDLES else f"return {call};"]
         start, end = ["const void *outer = FRONT_ENTER();"], ["return front_leave(outer, code);"]
         if any("&frame" in line for line in self.before):
-            owner = next((self.arguments[each.name] for each in self.signature.parameters
-                          if each.kind.name in HAS_ERROR_HANDLER and each.direction == "in"), "NULL")
+            owner = self.arguments.get(self.function.errors, self.function.errors)
             start += ["struct frame frame;", f'frame_init(&frame, "P{self.signature.name}");']
             end.insert(0, "frame_finish(&frame);")
             call = f"frame.error_class ? frame_fail(&frame, {owner}) : {call}"

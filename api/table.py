@@ -31,6 +31,9 @@ class Kind:
     c_type: str
     large_c_type: str
 
+    def type_in_c(self, is_large: bool) -> str:
+        return self.large_c_type if is_large else self.c_type
+
 
 @dataclass(frozen=True)
 class Constant:
