@@ -1,5 +1,7 @@
 #include "fortran/descriptor.h"
 
+#include "support/compiler.h"
+
 size_t descriptor_element_size(const struct descriptor *descriptor)
 {
     return descriptor_is_standard(descriptor) ? ((const struct standard_descriptor *)descriptor)->element_size
@@ -20,7 +22,7 @@ static struct dimension dimension_of(const struct descriptor *descriptor, int in
     if (descriptor_is_standard(descriptor))
         return (struct dimension){standard->dimensions[index].extent, standard->dimensions[index].stride};
     return (struct dimension){gnu->dimensions[index].upper_bound - gnu->dimensions[index].lower_bound + 1,
-                              gnu->dimensions[index].stride * (ptrdiff_t)gnu->element_size};
+                              gnu->dimensions[index].stride * MAX(gnu->span, (ptrdiff_t)gnu->element_size)};
 }
 
 /* A dimension that only continues the run, or the dimension before it, lengthens that. */

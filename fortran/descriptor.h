@@ -23,7 +23,8 @@ struct standard_descriptor {
     } dimensions[];
 };
 
-/* What gfortran has passed to other procedures since its version 8. Strides are in elements. */
+/* What gfortran has passed to other procedures since its version 8. Strides are in spans, which are longer than
+ * elements in a pointer to a component. */
 struct gnu_descriptor {
     char *base;
     ptrdiff_t offset;
@@ -56,7 +57,8 @@ static inline bool descriptor_is_plain(const struct descriptor *descriptor)
     if (descriptor_is_standard(descriptor))
         return standard->rank == 0 ||
                (standard->rank == 1 && standard->dimensions[0].stride == (ptrdiff_t)standard->element_size);
-    return gnu->rank == 0 || (gnu->rank == 1 && gnu->dimensions[0].stride == 1);
+    return gnu->rank == 0 ||
+           (gnu->rank == 1 && gnu->dimensions[0].stride == 1 && gnu->span <= (ptrdiff_t)gnu->element_size);
 }
 
 /* An array as runs of bytes, in Fortran's order of elements. With rank 0 it is contiguous, and only `base` counts. */

@@ -14,6 +14,7 @@ program sections
   call check(MPI_SUBARRAYS_SUPPORTED .and. MPI_ASYNC_PROTECTS_NONBLOCKING, 'the constants')
   call random_sections()
   call components()
+  call pointed_components()
   call collectives()
   call lasting_collectives()
   call partitions()
@@ -135,6 +136,35 @@ contains
     call MPI_Send('abcdef', 6, MPI_CHARACTER, 0, 0, MPI_COMM_SELF)
     call MPI_Wait(requests(1), MPI_STATUS_IGNORE)
     call check(all(words == ['.ab.', '.cd.', '.ef.']), 'substrings')
+  end subroutine
+
+  ! Where gfortran cannot see what a pointer is associated with, it makes no copy, even for a blocking call.
+  subroutine exchange_through(masses)
+    real(8), pointer :: masses(:)
+    real(8) :: got(n)
+    integer :: i
+
+    call MPI_Sendrecv(masses, n, MPI_REAL8, 0, 0, got, n, MPI_REAL8, 0, 0, MPI_COMM_SELF, MPI_STATUS_IGNORE)
+    call check(all(nint(got) == [(i, i=1, n)]), 'sending through a pointer to a component')
+    call MPI_Allreduce(MPI_IN_PLACE, masses, n, MPI_REAL8, MPI_SUM, MPI_COMM_WORLD)
+    got = 0
+    call MPI_Sendrecv(got, n / 2, MPI_REAL8, 0, 0, masses(::2), n / 2, MPI_REAL8, 0, 0, MPI_COMM_SELF, &
+                      MPI_STATUS_IGNORE)
+  end subroutine
+
+  subroutine pointed_components()
+    type particle
+      real(8) :: before, mass, after
+    end type
+    type(particle), target :: particles(n)
+    real(8), pointer :: masses(:)
+    integer :: i
+
+    particles = [(particle(-1, i, -2), i=1, n)]
+    masses => particles%mass
+    call exchange_through(masses)
+    call check(all(nint(particles%mass) == [(modulo(i + 1, 2) * i * ranks, i=1, n)]), 'receiving through such a pointer')
+    call check(all(nint(particles%before) == -1) .and. all(nint(particles%after) == -2), 'the other components')
   end subroutine
 
   subroutine collectives()
