@@ -284,7 +284,11 @@ int disk_flush(struct disk *disk)
     disk->is_dirty = false;
 
     int failure = UNLOCKED(fdatasync(disk->descriptor));
-    return outcome(disk, "sync", failure == EINVAL ? 0 : failure); /* as from /dev/null, which has nothing to sync */
+    if (failure == EINVAL) /* as from /dev/null, which has nothing to sync */
+        return MPI_SUCCESS;
+    if (failure)
+        disk->is_dirty = true;
+    return outcome(disk, "sync", failure);
 }
 
 /* Cached pages are dropped besides: a client that compares times misses a write within the same tick, and a file that

@@ -4,6 +4,7 @@
 
 #include "lib/core/call.h"
 #include "lib/datatype/derived.h"
+#include "support/keyed_queue.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -211,47 +212,84 @@ static struct datatype *take_back(MPI_Datatype handle)
     return type;
 }
 
-static int make_layout(struct representation *representation, const struct datatype *type, MPI_Datatype *made)
+/* The layouts that one call has made, by their types. A part may be shared at every level, and is laid out once. */
+struct layouts {
+    struct representation *representation;
+    struct keyed_queue by_type;
+    struct layout {
+        struct keyed_node node;
+        MPI_Datatype handle;
+        struct layout *earlier;
+    } * latest;
+};
+
+static int find_layout(struct layouts *layouts, const struct datatype *type, MPI_Datatype *handle);
+
+static int make_layout(struct layouts *layouts, const struct datatype *type, MPI_Datatype *made)
 {
     const struct recipe *recipe = type->recipe;
-    int64_t count = 0;
     int error = MPI_SUCCESS;
     size_t size;
 
     if (type->is_predefined) {
-        TRY(representation_measure(representation, type, &size));
+        TRY(representation_measure(layouts->representation, type, &size));
         return create_contiguous(INTEGERS(&(int){(int)size}), MPI_BYTE, made);
     }
 
     MPI_Datatype *parts = calloc((size_t)recipe->type_count + 1, sizeof(MPI_Datatype));
     if (!parts)
         return ERROR_NO_MEMORY();
-    for (; count < recipe->type_count; count++) {
-        if (count > 0 && recipe->types[count] == recipe->types[count - 1])
-            parts[count] = parts[count - 1];
-        else if ((error = make_layout(representation, recipe->types[count], &parts[count])) != MPI_SUCCESS)
-            break;
-    }
+    for (int64_t i = 0; i < recipe->type_count && error == MPI_SUCCESS; i++)
+        error = find_layout(layouts, recipe->types[i], &parts[i]);
     if (error == MPI_SUCCESS)
         error = remake(recipe, parts, made);
-    for (int64_t i = 0; i < count; i++)
-        if (i == 0 || parts[i] != parts[i - 1])
-            datatype_release(take_back(parts[i]));
     free(parts);
     return error;
 }
 
+static int find_layout(struct layouts *layouts, const struct datatype *type, MPI_Datatype *handle)
+{
+    struct queue_key key = {(uintptr_t)type, 0};
+    struct keyed_node *known = *keyed_queue_place(&layouts->by_type, key);
+
+    if (known) {
+        *handle = CONTAINER_OF(known, struct layout, node)->handle;
+        return MPI_SUCCESS;
+    }
+    TRY(make_layout(layouts, type, handle));
+
+    struct layout *layout = malloc(sizeof *layout);
+    if (!layout) {
+        datatype_release(take_back(*handle));
+        return ERROR_NO_MEMORY();
+    }
+    *layout = (struct layout){.handle = *handle, .earlier = layouts->latest};
+    layouts->latest = layout;
+    keyed_queue_add(&layouts->by_type, key, &layout->node);
+    return MPI_SUCCESS;
+}
+
 int representation_lay_out(struct representation *representation, struct datatype *type, struct datatype **layout)
 {
-    MPI_Datatype made = MPI_DATATYPE_NULL;
-
     if (representation->kind == REPRESENTATION_NATIVE) {
         datatype_retain(*layout = type);
         return MPI_SUCCESS;
     }
-    TRY(make_layout(representation, type, &made));
-    *layout = take_back(made);
-    return MPI_SUCCESS;
+
+    struct layouts layouts = {.representation = representation};
+    MPI_Datatype made = MPI_DATATYPE_NULL;
+
+    keyed_queue_init(&layouts.by_type);
+    int error = make_layout(&layouts, type, &made);
+
+    if (error == MPI_SUCCESS)
+        *layout = take_back(made);
+    keyed_queue_clear(&layouts.by_type);
+    for (struct layout *part; (part = layouts.latest); free(part)) {
+        layouts.latest = part->earlier;
+        datatype_release(take_back(part->handle));
+    }
+    return error;
 }
 
 #include "api/io/representation.inc"

@@ -197,6 +197,29 @@ static void check_hint(MPI_File file, const char *key, const char *expected)
     MPI_Info_free(&info);
 }
 
+/* Each level holds the one below twice, with another part between. */
+static void check_shared_parts(void)
+{
+    enum { LEVELS = 200 };
+    MPI_File file = open_scratch(NULL);
+    MPI_Datatype type;
+    MPI_Aint extent;
+
+    MPI_Type_dup(MPI_CHAR, &type);
+    for (int level = 1; level <= LEVELS; level++) {
+        MPI_Datatype inner = type;
+
+        MPI_Type_create_struct(3, (int[]){1, 1, 0}, (MPI_Aint[]){0, level, 0}, (MPI_Datatype[]){inner, MPI_CHAR, inner},
+                               &type);
+        MPI_Type_free(&inner);
+    }
+    OK(MPI_File_set_view(file, 0, MPI_BYTE, MPI_BYTE, "external32", MPI_INFO_NULL));
+    OK(MPI_File_get_type_extent(file, type, &extent));
+    CHECK_EQUAL(extent, LEVELS + 1);
+    MPI_Type_free(&type);
+    OK(MPI_File_close(&file));
+}
+
 static void check_hints(void)
 {
     MPI_File file = open_scratch(HINTS("cb_nodes", rank == 0 ? " 1\r\n" : "2", "cb_buffer_size", "10000",
@@ -217,6 +240,11 @@ static void check_hints(void)
     check_hint(file, "striping_unit", "3000");
     check_hint(file, "romio_cb_write", "disable");
     MPI_Info_free(&info);
+    OK(MPI_File_close(&file));
+
+    /* By default up to four ranks of each node are aggregators. */
+    file = open_scratch(NULL);
+    check_hint(file, "cb_nodes", all);
     OK(MPI_File_close(&file));
 }
 
@@ -277,6 +305,7 @@ int main(void)
     check_ordered();
     check_atomic_mode();
     check_hints();
+    check_shared_parts();
     if (rank == 0)
         check_external32();
     return finish_in_directory();

@@ -1,5 +1,6 @@
-/* What the library asks of a disk, and what it does when that is slow or fails. This program's own pwrite() and
- * fdatasync() take the place of libc's. With a directory as its argument, it fills that file system instead. */
+/* What the library asks of a disk, and what it does when that is slow or fails. This program's own pwrite(),
+ * fdatasync() and others take the place of libc's. With a directory as its argument, it fills that file system instead;
+ * with "unchecked", it ignores failures. */
 #include "tests/io/files.h"
 
 #include <errno.h>
@@ -10,7 +11,8 @@
 
 enum { SIZE = 40000, BLOCK = 8192 };
 
-static atomic_int write_failure, sync_failure, writes, unaligned_writes, syncs;
+static atomic_int write_failure, sync_failure, close_failure, writes, unaligned_writes, syncs, reopenings,
+    dropped_caches;
 static atomic_bool is_stuttering, is_stuck;
 static _Atomic uint64_t bytes_written, end_written;
 static char data[SIZE], back[SIZE];
@@ -44,6 +46,29 @@ int fdatasync(int descriptor)
     (void)descriptor;
     syncs++;
     return sync_failure ? fail_with(sync_failure) : 0;
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int close(int descriptor)
+{
+    int result = (int)syscall(SYS_close, descriptor);
+
+    return close_failure ? fail_with(close_failure) : result;
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int dup3(int descriptor, int place, int flags)
+{
+    reopenings++;
+    return (int)syscall(SYS_dup3, descriptor, place, flags);
+}
+
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+int posix_fadvise64(int descriptor, off64_t offset, off64_t size, int advice)
+{
+    (void)descriptor;
+    dropped_caches += offset == 0 && size == 0 && advice == POSIX_FADV_DONTNEED;
+    return 0;
 }
 
 static long sum_of(long own)
@@ -90,9 +115,13 @@ static void check_system_calls(void)
     OK(MPI_File_write_at_all(file, (MPI_Offset)(ranks - rank) * 2 * SIZE, data, SIZE - rank, MPI_BYTE,
                              MPI_STATUS_IGNORE));
     CHECK_EQUAL(bytes_written, SIZE - rank);
+
+    /* Under close-to-open consistency, only a new open shows what others have written. */
+    reopenings = dropped_caches = 0;
     OK(MPI_File_sync(file));
     OK(MPI_File_sync(file));
     CHECK_EQUAL(syncs, 1);
+    CHECK(reopenings == 2 && dropped_caches == 2);
     OK(MPI_File_close(&file));
 }
 
@@ -132,7 +161,8 @@ static void check_failing_disk(void)
     is_stuttering = false;
     check_data(file);
     sync_failure = is_victim ? EIO : 0;
-    CHECK_ERROR(MPI_File_sync(file), MPI_ERR_IO, "cannot sync file \"data\": Input/output error");
+    for (int attempt = 0; attempt < 2; attempt++)
+        CHECK_ERROR(MPI_File_sync(file), MPI_ERR_IO, "cannot sync file \"data\": Input/output error");
     sync_failure = 0;
 
     /* A request answers to its file's handler even after the close. */
@@ -252,10 +282,25 @@ static int fill_disk(const char *small_disk)
     return finish_in_directory();
 }
 
+static int ignore_failures(void)
+{
+    start_in_directory(MPI_THREAD_SINGLE);
+
+    MPI_File synced = open_scratch(NULL), closed = open_with(MPI_COMM_WORLD, "/dev/null", MPI_MODE_WRONLY, NULL);
+    OK(write_all(synced));
+    sync_failure = EIO;
+    MPI_File_sync(synced);
+    OK(MPI_File_close(&synced));
+    close_failure = EDQUOT;
+    MPI_File_close(&closed);
+    close_failure = 0;
+    return finish_in_directory();
+}
+
 int main(int argc, char **argv)
 {
     if (argc > 1)
-        return fill_disk(argv[1]);
+        return strcmp(argv[1], "unchecked") == 0 ? ignore_failures() : fill_disk(argv[1]);
     start_in_directory(MPI_THREAD_FUNNELED);
     fill(data, SIZE, (uint64_t)rank);
     check_system_calls();

@@ -21,6 +21,19 @@ mpi_tests += [
     },
   },
   printing + {
+    'source': 'io/disks.c',
+    'ranks': [2],
+    'args': ['unchecked'],
+    'expect': {
+      'status': 0,
+      'stderr': [
+        'rank 0: MPI_File_sync: cannot sync file "data": Input/output error',
+        'rank 0: MPI_File_close: cannot close file "/dev/null": Disk quota exceeded',
+      ],
+      'absent': 'rank 1:',
+    },
+  },
+  printing + {
     'source': 'io/errors.c',
     'ranks': [2],
     'args': ['deadlock'],
