@@ -1,4 +1,5 @@
 """Walks the table of mpiexec's options: each has its effect, has none, or is refused, as its row says."""
+import os
 import re
 import shlex
 import shutil
@@ -228,6 +229,21 @@ class Table(JobCase):
                                ("--tag_output", "--tag-output")]:
             self.refuses(typed, f"unknown option {typed}; the nearest is {nearest},")
         self.refuses("\u2013np 2", "typographic dash")
+
+    def test_an_exported_name_is_inherited_in_any_case(self) -> None:
+        show = ["sh", "-c", "echo $HOME"]
+        for options in ["-genvnone"], ["-genvlist", "PATH"], ["-envnone"], ["-genvexcl", "HOME"]:
+            self.prints(run(MPIEXEC, *options, "-x", "HOME", *show), [os.environ["HOME"]])
+        self.prints(run(MPIEXEC, "-genvnone", *show, ":", "-x", "HOME", *show), ["", os.environ["HOME"]])
+
+    def test_the_allocation_has_the_hosts_of_every_program(self) -> None:
+        options = "--display-allocation --do-not-launch -H a -n 1 true : -n 1 true : -H b true"
+        self.assertRegex(self.succeeds(run(MPIEXEC, *options.split())), "^a slots=1\nb slots=1\n")
+
+    def test_each_tool_has_a_manual(self) -> None:
+        for name in "mpicc", "minimpi-bench", "minimpi-check", "minimpi-info", "minimpi-run":
+            self.assertRegex((BUILD / f"tools/man/{name}.1").read_text(encoding="utf-8"),
+                             r"\.SH SYNOPSIS\n[^.].*\n\.SH DESCRIPTION\n[^.]")
 
     def test_most_of_each_peer_is_taken(self) -> None:
         for peer in PEERS:

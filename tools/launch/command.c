@@ -38,7 +38,11 @@ static bool is_inherited(const struct options *options, const struct program *pr
 
     if (options->seat.launcher && is_among(entry, of_launcher, COUNT_OF(of_launcher)))
         return true;
-    if (is_among(entry, of_outer_rank, COUNT_OF(of_outer_rank)) || is_in(entry, &own->excluded))
+    if (is_among(entry, of_outer_rank, COUNT_OF(of_outer_rank)))
+        return false;
+    if (is_in(entry, &own->exported) || is_in(entry, &common->exported))
+        return true;
+    if (is_in(entry, &own->excluded))
         return false;
     if (own->inheritance != INHERIT_ALL && is_in(entry, &common->excluded))
         return false;

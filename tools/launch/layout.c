@@ -205,6 +205,21 @@ static struct hosts place_each_rank(struct options *options, const struct hosts 
     return hosts;
 }
 
+/* Programs with hosts of their own have offered theirs already. Where those are among the common ones, these count. */
+static void offer_common(struct layout *layout, const struct hosts *common)
+{
+    struct hosts offered = hosts_merged(common);
+
+    for (size_t i = 0; i < common->count; i++)
+        common->entries[i].host->index = 0;
+    for (size_t i = 0; i < layout->offered.count; i++)
+        if (layout->offered.entries[i].host->index < 0)
+            hosts_append(&offered, layout->offered.entries[i]);
+    for (size_t i = 0; i < common->count; i++)
+        common->entries[i].host->index = -1;
+    layout->offered = offered;
+}
+
 static struct hosts common_hosts(struct options *options, struct layout *layout)
 {
     struct hosts found = hosts_of(options, &options->common, layout), hosts = {.takes_turns = found.takes_turns};
@@ -217,7 +232,7 @@ static struct hosts common_hosts(struct options *options, struct layout *layout)
         layout->is_allocated = false;
     }
     hosts_extend(&hosts, &options->more_hosts);
-    layout->offered = hosts_merged(&hosts);
+    offer_common(layout, &hosts);
     if (!options->placement.rank_file && !options->placement.rank_map)
         return usable_hosts(hosts, &options->placement, layout->ranks_per_host);
     layout->has_hosts = true;

@@ -16,7 +16,7 @@ enum inheritance { INHERIT_UNSAID, INHERIT_ALL, INHERIT_LISTED };
 struct variables {
     struct texts set; /* NAME=VALUE */
     enum inheritance inheritance;
-    struct texts listed, excluded; /* names, which may end in a star */
+    struct texts listed, excluded, exported; /* names, which may end in a star */
 };
 
 /* One of the colon-separated parts. Its pointers may be NULL. */

@@ -4,14 +4,15 @@ generated_pages = custom_target(
   'manuals',
   command: [python, files('render'), '@OUTDIR@'],
   output: [
-    'option_rows.c', 'mpiexec.1', 'mpicc.1', 'minimpi-info.1', 'minimpi-run.1', 'minimpi-bench.1', 'minimpi-settings.7',
-    'mpiexec',
+    'option_rows.c', 'mpiexec.1', 'mpicc.1', 'minimpi-info.1', 'minimpi-run.1', 'minimpi-bench.1', 'minimpi-check.1',
+    'minimpi-settings.7', 'mpiexec',
   ],
-  install_dir: [false, man1, man1, man1, man1, man1, get_option('mandir') / 'man7', completions],
+  install_dir: [false, man1, man1, man1, man1, man1, man1, get_option('mandir') / 'man7', completions],
   install: true,
   depend_files: files(
     '../../bench/main.c',
     '../../progress/settings.c',
+    '../check.c',
     '../info/main.c',
     '../launch/options/table.txt',
     '../mpicc.in',

@@ -42,6 +42,7 @@ static struct program program_like(const struct program *model)
     program.variables.set = copy_of(&model->variables.set);
     program.variables.listed = copy_of(&model->variables.listed);
     program.variables.excluded = copy_of(&model->variables.excluded);
+    program.variables.exported = copy_of(&model->variables.exported);
     program.repeated = copy_of(&model->repeated);
     return program;
 }

@@ -42,8 +42,10 @@ void set_job_variable(struct parser *parser)
 
 static void export(struct parser *parser, const char *entry)
 {
-    if (strchr(entry, '=')) /* a bare name is inherited anyway */
+    if (strchr(entry, '='))
         PARSER_APPLY(parser, parser->is_first ? "-genv" : "-env", entry);
+    else
+        PARSER_APPLY(parser, parser->is_first ? "--all-keep-variable" : "--keep-variable", entry);
 }
 
 void export_variable(struct parser *parser)
@@ -111,6 +113,16 @@ void list_job_variables(struct parser *parser)
 {
     take_names(parser, &parser->options->common.variables.listed);
     parser->options->common.variables.inheritance = INHERIT_LISTED;
+}
+
+void export_to_program(struct parser *parser)
+{
+    texts_append(&parser->program->variables.exported, parser_text(parser));
+}
+
+void export_to_job(struct parser *parser)
+{
+    texts_append(&parser->options->common.variables.exported, parser_text(parser));
 }
 
 void exclude_program_variables(struct parser *parser)

@@ -11,9 +11,9 @@ option_handler set_umask, set_program_file, set_universe_size, set_display, set_
     check_error_handler, print_help, print_version, set_spawned, set_words, set_seat;
 
 /* environment.c */
-option_handler set_program_variable, set_job_variable, export_variable, export_variables, prepend_to_variable,
-    append_to_variable, list_program_variables, list_job_variables, exclude_program_variables, exclude_job_variables,
-    set_gpus;
+option_handler set_program_variable, set_job_variable, export_variable, export_to_program, export_to_job,
+    export_variables, prepend_to_variable, append_to_variable, list_program_variables, list_job_variables,
+    exclude_program_variables, exclude_job_variables, set_gpus;
 
 /* cluster.c */
 option_handler add_hosts, add_host_file, add_more_hosts, add_more_host_file, set_batch_system, deal_ranks_per_host,
