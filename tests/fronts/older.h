@@ -21,6 +21,15 @@ __attribute__((constructor)) static void check_library(void)
         fprintf(stderr, "FAILED: this is %s\n", version);
         exit(EXIT_FAILURE);
     }
+#ifdef OPEN_MPI
+    /* What PETSc looks for. */
+    char release[32];
+    snprintf(release, sizeof release, "%d.%d", OMPI_MAJOR_VERSION, OMPI_MINOR_VERSION);
+    if (!strstr(version, "Open MPI") || !strstr(strstr(version, "Open MPI"), release)) {
+        fprintf(stderr, "FAILED: Open MPI %s is not named in %s\n", release, version);
+        exit(EXIT_FAILURE);
+    }
+#endif
 }
 
 #if defined(OPEN_MPI) && OMPI_MAJOR_VERSION < 5

@@ -2,7 +2,7 @@
 import sys
 from pathlib import Path
 
-from launching import EXCHANGE, HELLO, LOCATE, enter_cluster, located, main, run
+from launching import BUILD, EXCHANGE, HELLO, HERE, LOCATE, enter_cluster, located, main, run
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent / "pmi"))
 from starters import NODES, SRUN, SlurmCase  # noqa: E402
@@ -21,6 +21,14 @@ class Slurm(SlurmCase):
                 dealt = [*SRUN, interface, "-N2", "-n3", "--distribution=cyclic"]
                 self.prints(run(*dealt, EXCHANGE), [])
                 self.prints(run(*dealt, *LOCATE), located(1, 2, 1))
+
+    def test_programs_of_other_libraries(self) -> None:
+        for library, interface in ("mpich", "--mpi=pmi2"), ("openmpi", "--mpi=pmix"):
+            result = run(HERE.parent / "fronts/foreign", library, "comm/groups.c", "--", *SRUN, interface, "-N2", "-n3",
+                         BUILD / "tools/minimpi-run", "PROGRAM")
+            if result.returncode == 77 or not (BUILD / "fronts/redirect.so").exists():
+                self.skipTest(f"it needs the fronts, and Debian's lib{library}-dev")
+            self.succeeds(result)
 
     def test_no_interface_is_an_error(self) -> None:
         result = run("srun", "--mpi=none", "-N2", *HELLO)

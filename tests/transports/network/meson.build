@@ -14,6 +14,7 @@ actors = {}
 foreach name : ['hanging_up', 'loading', 'meddling', 'registration', 'resting', 'ring']
   actors += {name: executable(name, name + '.c', kwargs: mpi_program + {'dependencies': [minimpi_dep, threads, dl]})}
 endforeach
+atomics = executable('atomics', '../../window/atomics.c', kwargs: mpi_program)
 opener = executable('opener', 'opener.c', dependencies: dl, build_by_default: false)
 
 # Each is a command for env. These need only one node.
@@ -79,6 +80,10 @@ foreach variant, network : networks
   if variant == 'tcp'
     scenes += {'ring': '32', 'stall': '2', 'disagreement': '2'}
   else
+    # libfabric imitates atomics in its layer ofi_rxm, which the provider tcp goes with.
+    commands += {'atomics ' + variant: [
+      'MINIMPI_SHM=off', 'FI_PROVIDER=tcp', network['before'], with_rma, network['launcher'], '-n', '3', atomics, 'device',
+    ]}
     commands += {'loading ' + variant: [job, '3', actors['loading'], variant]}
     commands += {'meddling ' + variant: [job, '2', actors['meddling']]}
     commands += {'starting in a constructor ' + variant: [job, '2', opener, starter_module]}
