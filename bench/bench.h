@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <time.h>
 
 enum { KIB = 1024, MIB = 1024 * 1024, SIZES_MAX = 16, BUFFER_SIZE = 16 * MIB, SWEEP_RANKS_MAX = 32 };
 
@@ -17,7 +18,8 @@ enum row_flags {
     ROW_BANDWIDTH = 16 /* an operation moves `size` bytes one way */
 };
 
-/* All ranks call a row's functions, and rank 0's result counts. A row has one of `batch`, `step` and `once`. */
+/* All ranks call a row's functions, and rank 0's result counts. A row has one of `batch`, `step`, `once` and
+ * `among`. */
 struct row {
     const char *name, *description;
     size_t sizes[SIZES_MAX]; /* in bytes, up to the first zero; a row may have none */
@@ -30,12 +32,16 @@ struct row {
     void (*begin)(size_t size);
     void (*end)(void);
 
-    /* One operation of a row of the sweep, which runs only when named. The seed is new, and equal on all ranks. */
+    /* One operation of a row of the sweep: what applications do, on any number of ranks. It runs only when named,
+     * writes its data afresh from the seed, and checks what arrives. */
     void (*step)(size_t size, uint64_t seed);
 
     /* Returns one figure in `unit`. It may call MPI_Finalize. */
     double (*once)(void);
     const char *unit;
+
+    /* Returns the CPU time of `count` operations, for growth_of(). */
+    double (*among)(int count);
 };
 
 /* Each list ends with a row that has no name. */
@@ -47,11 +53,18 @@ extern int rank, rank_count;
 extern bool quick;
 extern double started_at; /* now() just before MPI_Init */
 
-/* Two page-aligned areas of BUFFER_SIZE bytes, from malloc, for any row without `once`. */
+/* New for each batch and equal on all ranks, so that data left from an earlier batch never passes. */
+extern uint64_t batch_seed;
+
+/* Two page-aligned areas of BUFFER_SIZE bytes, from malloc, for any row with `batch` or `step`. */
 extern uint64_t *outgoing, *incoming;
 
 /* common.c */
+double seconds_on(clockid_t clock);
 double now(void);
+void stay_busy(double seconds);
+/* Sends to the rank `distance` ahead, and checks what comes from the one as far behind. */
+void shift(int distance, uint64_t *out, uint64_t *in, size_t size, uint64_t seed);
 double median(double *values, size_t count);
 void *allocate(size_t size);
 _Noreturn void fail(const char *what);
@@ -63,6 +76,40 @@ static inline void require(bool condition, const char *what)
     if (!condition)
         fail(what);
 }
+
+static inline int next_rank(void)
+{
+    return (rank + 1) % rank_count;
+}
+
+static inline int previous_rank(void)
+{
+    return (rank + rank_count - 1) % rank_count;
+}
+
+/* The first word of what a rank sends in a step. */
+static inline uint64_t stamp_of(int sender, uint64_t seed)
+{
+    return seed + ((uint64_t)sender << 32);
+}
+
+static inline void write_own(size_t size, uint64_t seed)
+{
+    write_words(outgoing, size, stamp_of(rank, seed));
+}
+
+static inline void check_from(int sender, size_t size, uint64_t seed)
+{
+    check_words(incoming, size, stamp_of(sender, seed));
+}
+
+static inline int words_in(size_t size)
+{
+    return (int)(size / sizeof(uint64_t));
+}
+
+/* tenfold.c */
+double growth_of(const struct row *row);
 
 /* connect.c: the whole program of a client that the row starts. */
 int run_client(const char *port);

@@ -11,8 +11,7 @@ static void check_barrier(void)
 
     round++;
     if (arrived && rank == 1) {
-        for (double start = now(); now() - start < 20e-6;)
-            continue;
+        stay_busy(20e-6);
         atomic_store(arrived, round);
     }
     MPI_Barrier(MPI_COMM_WORLD);
@@ -61,35 +60,29 @@ static double allreduce(size_t size, long repeats)
 
 static double alltoall(size_t size, long repeats)
 {
-    static uint64_t seed;
     size_t words = size / sizeof *outgoing;
     double start, elapsed;
 
     require(size * rank_count <= BUFFER_SIZE, "too many ranks for the alltoall row");
-    seed++;
-    write_words(outgoing, size * rank_count, seed + ((uint64_t)rank << 32));
+    write_own(size * rank_count, batch_seed);
     MPI_Barrier(MPI_COMM_WORLD);
     start = now();
     for (long i = 0; i < repeats; i++)
         MPI_Alltoall(outgoing, (int)size, MPI_BYTE, incoming, (int)size, MPI_BYTE, MPI_COMM_WORLD);
     elapsed = now() - start;
     for (int source = 0; source < rank_count; source++)
-        check_words(&incoming[source * words], size, seed + ((uint64_t)source << 32) + rank * words);
+        check_words(&incoming[source * words], size, stamp_of(source, batch_seed) + rank * words);
     return elapsed / (double)repeats;
 }
 
 static double ring_and_allreduce(size_t size, long repeats)
 {
-    int next = (rank + 1) % rank_count, previous = (rank + rank_count - 1) % rank_count;
     double start = now();
 
     for (long i = 0; i < repeats; i++) {
         double mine = (double)(i + rank), sum;
 
-        write_words(outgoing, size, (uint64_t)(i + rank));
-        MPI_Sendrecv(outgoing, (int)size, MPI_BYTE, next, 0, incoming, (int)size, MPI_BYTE, previous, 0, MPI_COMM_WORLD,
-                     MPI_STATUS_IGNORE);
-        check_words(incoming, size, (uint64_t)(i + previous));
+        shift(1, outgoing, incoming, size, (uint64_t)i);
         MPI_Allreduce(&mine, &sum, 1, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
         require(sum == expected_sum((double)i), "a sum is wrong");
     }
@@ -98,21 +91,18 @@ static double ring_and_allreduce(size_t size, long repeats)
 
 static double ring_exchange(size_t size, long repeats)
 {
-    int next = (rank + 1) % rank_count, previous = (rank + rank_count - 1) % rank_count;
     double start, elapsed;
-    static uint64_t seed;
 
-    seed++;
-    write_words(outgoing, size, seed + ((uint64_t)rank << 32));
+    write_own(size, batch_seed);
     MPI_Barrier(MPI_COMM_WORLD);
     start = now();
     for (long i = 0; i < repeats; i++)
-        MPI_Sendrecv(outgoing, (int)size, MPI_BYTE, next, 0, incoming, (int)size, MPI_BYTE, previous, 0, MPI_COMM_WORLD,
-                     MPI_STATUS_IGNORE);
+        MPI_Sendrecv(outgoing, (int)size, MPI_BYTE, next_rank(), 0, incoming, (int)size, MPI_BYTE, previous_rank(), 0,
+                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
     /* One rank can be several exchanges ahead of the last. */
     MPI_Barrier(MPI_COMM_WORLD);
     elapsed = now() - start;
-    check_words(incoming, size, seed + ((uint64_t)previous << 32));
+    check_from(previous_rank(), size, batch_seed);
     return elapsed / (double)repeats;
 }
 

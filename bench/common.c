@@ -2,19 +2,29 @@
 
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 
 int rank, rank_count;
 bool quick;
 double started_at;
-uint64_t *outgoing, *incoming;
+uint64_t batch_seed, *outgoing, *incoming;
 
-double now(void)
+double seconds_on(clockid_t clock)
 {
     struct timespec time;
 
-    clock_gettime(CLOCK_MONOTONIC, &time);
+    clock_gettime(clock, &time);
     return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+}
+
+double now(void)
+{
+    return seconds_on(CLOCK_MONOTONIC);
+}
+
+void stay_busy(double seconds)
+{
+    for (double start = now(); now() - start < seconds;)
+        continue;
 }
 
 static int compare_doubles(const void *left, const void *right)
@@ -59,4 +69,14 @@ void check_words(const uint64_t *words, size_t size, uint64_t first)
     for (size_t i = 0; i < size / sizeof *words; i++)
         difference |= words[i] ^ (first + i);
     require(difference == 0, "wrong data arrived");
+}
+
+void shift(int distance, uint64_t *out, uint64_t *in, size_t size, uint64_t seed)
+{
+    int ahead = (rank + distance) % rank_count, behind = (rank + rank_count - distance) % rank_count;
+
+    write_words(out, size, stamp_of(rank, seed));
+    MPI_Sendrecv(out, words_in(size), MPI_UINT64_T, ahead, 0, in, words_in(size), MPI_UINT64_T, behind, 0,
+                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    check_words(in, size, stamp_of(behind, seed));
 }

@@ -4,19 +4,12 @@
 #include <float.h>
 #include <semaphore.h>
 #include <stdlib.h>
-#include <time.h>
 
 enum { SAMPLES = 200, COMPUTE_RUNS = 11, COMPUTE_STEPS = 10 * 1000 * 1000 };
 
 /* Between two samples the other side has the time to fall asleep again. */
 static const double PAUSE = 200e-6;
 static const double TARGET_SLEEP = 0.1;
-
-static void stay_busy(double seconds)
-{
-    for (double start = now(); now() - start < seconds;)
-        continue;
-}
 
 /* Two sleeping threads wake each other in turn, with no MPI. */
 static double wake_up(void)
@@ -108,12 +101,12 @@ static double idle_engine(void)
     MPI_Win window;
 
     MPI_Win_create(memory, sizeof *memory, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
-    MPI_Irecv(NULL, 0, MPI_BYTE, (rank + rank_count - 1) % rank_count, 0, MPI_COMM_WORLD, &request);
+    MPI_Irecv(NULL, 0, MPI_BYTE, previous_rank(), 0, MPI_COMM_WORLD, &request);
     if (rank == 0)
         put_under_lock(1, window);
     MPI_Barrier(MPI_COMM_WORLD);
     with_library = time_computing(&result);
-    MPI_Send(NULL, 0, MPI_BYTE, (rank + 1) % rank_count, 0, MPI_COMM_WORLD);
+    MPI_Send(NULL, 0, MPI_BYTE, next_rank(), 0, MPI_COMM_WORLD);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
     MPI_Win_free(&window);
     require(rank != 1 || *memory == 1, "the window holds wrong data");

@@ -8,7 +8,6 @@
 enum { RANK_BYTES = 8 * MIB };
 
 static MPI_File file;
-static uint64_t first_word;
 
 static void write_all(void)
 {
@@ -18,12 +17,6 @@ static void write_all(void)
 static void read_all(void)
 {
     MPI_File_read_at_all(file, 0, incoming, RANK_BYTES, MPI_BYTE, MPI_STATUS_IGNORE);
-}
-
-static void change_data(void)
-{
-    first_word += (uint64_t)rank * RANK_BYTES + 1;
-    write_words(outgoing, RANK_BYTES, first_word);
 }
 
 static void open_file(size_t size)
@@ -44,7 +37,7 @@ static void open_file(size_t size)
     MPI_File_set_view(file, (MPI_Offset)size * rank, MPI_BYTE, filetype, "native", MPI_INFO_NULL);
     MPI_Type_free(&block);
     MPI_Type_free(&filetype);
-    change_data();
+    write_own(RANK_BYTES, 0);
     write_all();
 }
 
@@ -68,21 +61,21 @@ static double repeat(void (*operate)(void), long repeats)
 static double time_writes(size_t size, long repeats)
 {
     (void)size;
-    change_data();
+    write_own(RANK_BYTES, batch_seed);
 
     double seconds = repeat(write_all, repeats);
     read_all();
-    check_words(incoming, RANK_BYTES, first_word);
+    check_from(rank, RANK_BYTES, batch_seed);
     return seconds;
 }
 
 static double time_reads(size_t size, long repeats)
 {
     (void)size;
-    write_words(incoming, RANK_BYTES, first_word + 1);
+    write_words(incoming, RANK_BYTES, stamp_of(rank, 1));
 
     double seconds = repeat(read_all, repeats);
-    check_words(incoming, RANK_BYTES, first_word);
+    check_from(rank, RANK_BYTES, 0);
     return seconds;
 }
 

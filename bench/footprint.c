@@ -49,23 +49,12 @@ static double idle_memory(void)
     return status_kib("VmHWM:");
 }
 
-/* Sends to the rank `distance` ahead, and receives from the one as far behind. */
-static void shift(int distance, size_t size, uint64_t *out, uint64_t *in)
-{
-    int ahead = (rank + distance) % rank_count, behind = (rank + rank_count - distance) % rank_count;
-
-    write_words(out, size, (uint64_t)rank);
-    MPI_Sendrecv(out, (int)size, MPI_BYTE, ahead, 0, in, (int)size, MPI_BYTE, behind, 0, MPI_COMM_WORLD,
-                 MPI_STATUS_IGNORE);
-    check_words(in, size, (uint64_t)behind);
-}
-
 static double ring_memory(void)
 {
     uint64_t out[4 * KIB / sizeof(uint64_t)], in[4 * KIB / sizeof(uint64_t)];
 
     for (int step = 0; step < 100; step++)
-        shift(1, step % 2 ? sizeof out : 8, out, in);
+        shift(1, out, in, step % 2 ? sizeof out : 8, 0);
     return over_ranks(MPI_SUM, status_kib("VmRSS:")) / rank_count;
 }
 
@@ -78,7 +67,7 @@ static double all_pairs_memory(void)
 
     for (int distance = 1; distance < rank_count; distance++)
         for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++)
-            shift(distance, sizes[i], out, in);
+            shift(distance, out, in, sizes[i], 0);
     MPI_Barrier(MPI_COMM_WORLD);
     kib = proc_kib("/proc/self/smaps_rollup", "Pss:");
     free(out);

@@ -200,6 +200,7 @@ static double run_steps(const struct bench_case *c, long repeats)
 
 static double run_batch(const struct bench_case *c, long repeats)
 {
+    batch_seed += UINT64_C(1) << 40;
     MPI_Barrier(MPI_COMM_WORLD);
     return c->row->step ? run_steps(c, repeats) : c->row->batch(c->size, repeats);
 }
@@ -255,7 +256,7 @@ static void run_batches(const struct bench_case *c)
 
 static void run_once(const struct bench_case *c)
 {
-    double value = c->row->once();
+    double value = c->row->once ? c->row->once() : growth_of(c->row);
 
     if (rank == 0 && csv)
         print_csv(c, value, c->row->unit, 0, 0);
@@ -265,7 +266,7 @@ static void run_once(const struct bench_case *c)
 
 static void run_case(const struct bench_case *c)
 {
-    if (c->row->once) {
+    if (c->row->unit) {
         run_once(c);
         return;
     }

@@ -7,14 +7,6 @@ enum { WINDOW = 64, STREAM_DEPTH = 16, STRIDE = 4 };
 
 typedef int send_function(const void *, int, MPI_Datatype, int, int, MPI_Comm);
 
-/* Differs from batch to batch and is equal on all ranks, so that data left from an earlier batch never passes. */
-static uint64_t new_seed(void)
-{
-    static uint64_t seed;
-
-    return seed += UINT64_C(1) << 40;
-}
-
 static void receive(void *buffer, size_t size)
 {
     MPI_Recv(buffer, (int)size, MPI_BYTE, 1 - rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
@@ -23,24 +15,23 @@ static void receive(void *buffer, size_t size)
 /* Only the first word changes from message to message; the rest is checked after the last one. */
 static inline double ping_pong(send_function *send, size_t size, long repeats)
 {
-    uint64_t seed = new_seed();
     double start, elapsed;
 
     if (rank > 1)
         return 0;
-    write_words(outgoing, size, seed);
+    write_words(outgoing, size, batch_seed);
     start = now();
     for (long i = repeats - 1; i >= 0; i--) {
         if (rank == 1)
             receive(incoming, size);
-        outgoing[0] = seed + (uint64_t)i;
+        outgoing[0] = batch_seed + (uint64_t)i;
         send(outgoing, (int)size, MPI_BYTE, 1 - rank, 0, MPI_COMM_WORLD);
         if (rank == 0)
             receive(incoming, size);
-        require(incoming[0] == seed + (uint64_t)i, "wrong data arrived");
+        require(incoming[0] == batch_seed + (uint64_t)i, "wrong data arrived");
     }
     elapsed = now() - start;
-    check_words(incoming, size, seed);
+    check_words(incoming, size, batch_seed);
     return elapsed / (2 * (double)repeats);
 }
 
@@ -73,18 +64,17 @@ static void detach_buffer(void)
 /* As in an application, the data starts in the sender's cache and ends in the receiver's. */
 static double fresh(size_t size, long repeats)
 {
-    uint64_t seed = new_seed();
     double start = now();
 
     if (rank > 1)
         return 0;
     for (long turn = 0; turn < 2 * repeats; turn++) {
         if (turn % 2 == rank) {
-            write_words(outgoing, size, seed + (uint64_t)turn);
+            write_words(outgoing, size, batch_seed + (uint64_t)turn);
             MPI_Send(outgoing, (int)size, MPI_BYTE, 1 - rank, 0, MPI_COMM_WORLD);
         } else {
             receive(incoming, size);
-            check_words(incoming, size, seed + (uint64_t)turn);
+            check_words(incoming, size, batch_seed + (uint64_t)turn);
         }
     }
     return (now() - start) / (2 * (double)repeats);
@@ -119,21 +109,20 @@ static void receive_window(size_t size, int depth, uint64_t stamp)
 /* `depth` messages in flight from distinct buffers, then an acknowledgement. The first window is not timed. */
 static double windows(size_t size, int depth, long repeats)
 {
-    uint64_t seed = new_seed();
     double start = 0, elapsed;
 
     if (rank > 1)
         return 0;
     if (rank == 0)
-        write_words(outgoing, size * depth, seed);
+        write_words(outgoing, size * depth, batch_seed);
     for (long i = repeats; i >= 0; i--) {
-        (rank == 0 ? send_window : receive_window)(size, depth, seed + (uint64_t)i);
+        (rank == 0 ? send_window : receive_window)(size, depth, batch_seed + (uint64_t)i);
         if (i == repeats)
             start = now();
     }
     elapsed = now() - start;
     if (rank == 1)
-        check_words(incoming, size * depth, seed);
+        check_words(incoming, size * depth, batch_seed);
     return elapsed / ((double)repeats * depth);
 }
 
@@ -183,7 +172,7 @@ static void compute(void)
 
 static double halo(size_t size, long repeats, bool tests)
 {
-    uint64_t seed = new_seed();
+    uint64_t seed = batch_seed;
     size_t words = size / sizeof *outgoing;
     double start = now();
     MPI_Request requests[4];

@@ -3,7 +3,6 @@
 #include "bench.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 enum { BATCHES = 21, WINDOW_MAX = 64 };
 

@@ -1,5 +1,5 @@
 /* The sweep's collectives. A size is that of one rank's block, and the root changes with each step. */
-#include "sweep.h"
+#include "bench.h"
 
 static int root_of(uint64_t seed)
 {

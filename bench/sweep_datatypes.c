@@ -1,5 +1,5 @@
 /* The sweep's datatypes. Each takes `run` words out of every 2 * `run`, and is exchanged round the ring or packed. */
-#include "sweep.h"
+#include "bench.h"
 
 #include <stdlib.h>
 

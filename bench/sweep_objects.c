@@ -1,5 +1,5 @@
 /* The sweep's rows that make and free communicators and memory. */
-#include "sweep.h"
+#include "bench.h"
 
 static void check_and_free(MPI_Comm comm, int expected_size)
 {

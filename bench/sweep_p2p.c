@@ -1,5 +1,5 @@
 /* The sweep's point-to-point rows. Most pass data round the ring of all ranks. */
-#include "sweep.h"
+#include "bench.h"
 
 enum { DEEP_QUEUE = 1000, BURST = 16 };
 
@@ -29,22 +29,14 @@ static void tested_exchange(size_t size, uint64_t seed)
     check_from(previous_rank(), size, seed);
 }
 
-static void shift(size_t size, uint64_t seed, int dest, int source)
-{
-    write_own(size, seed);
-    MPI_Sendrecv(outgoing, words_in(size), MPI_UINT64_T, dest, 0, incoming, words_in(size), MPI_UINT64_T, source, 0,
-                 MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-    check_from(source, size, seed);
-}
-
 static void sendrecv(size_t size, uint64_t seed)
 {
-    shift(size, seed, next_rank(), previous_rank());
+    shift(1, outgoing, incoming, size, seed);
 }
 
 static void to_self(size_t size, uint64_t seed)
 {
-    shift(size, seed, rank, rank);
+    shift(0, outgoing, incoming, size, seed);
 }
 
 static void replace(size_t size, uint64_t seed)

@@ -1,6 +1,6 @@
 /* The sweep's one-sided rows. Every rank is an origin, and the next rank is its target. A window has three parts of the
  * row's size: one that holds its owner's stamp and never changes, and two that are written in turn. */
-#include "sweep.h"
+#include "bench.h"
 
 #include <stdlib.h>
 

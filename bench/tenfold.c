@@ -7,7 +7,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 enum { FACTOR = 10, ROUNDS = 3, USUAL = 2000, USUAL_THREADS = 100, MOST = FACTOR * USUAL, STACK_SIZE = 256 * KIB };
 enum { TAG_READY = MOST, TAG_ANSWER };
@@ -30,35 +29,30 @@ static void shuffle(int count)
 
 static double cpu_time(void)
 {
-    struct timespec time;
-
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
+    return seconds_on(CLOCK_PROCESS_CPUTIME_ID);
 }
 
-/* All ranks call it. It returns the CPU time of `count` operations. */
-typedef double workload(int count);
-
-static double time_of(workload *work, int count, int repeats)
+static double time_of(const struct row *row, int count, int repeats)
 {
     double total = 0;
 
     shuffle(count);
     for (int i = 0; i < repeats; i++) {
         MPI_Barrier(MPI_COMM_WORLD);
-        total += work(count);
+        total += row->among(count);
     }
     return total;
 }
 
-static double growth_of(workload *work, int usual)
+double growth_of(const struct row *row)
 {
+    int usual = row->flags & ROW_THREADED ? USUAL_THREADS : USUAL;
     double ratios[ROUNDS];
     size_t rounds = quick ? 1 : ROUNDS;
 
-    time_of(work, usual, 1);
+    time_of(row, usual, 1);
     for (size_t i = 0; i < rounds; i++) {
-        double small = time_of(work, usual, FACTOR), large = time_of(work, FACTOR * usual, 1);
+        double small = time_of(row, usual, FACTOR), large = time_of(row, FACTOR * usual, 1);
 
         ratios[i] = small > 0 ? large / small : 0;
     }
@@ -317,24 +311,9 @@ static double threads_at_once(int count)
     return wake_threads(count, count);
 }
 
-#define GROWTH(work, usual)                                                                                            \
-    static double growth_of_##work(void)                                                                               \
-    {                                                                                                                  \
-        return growth_of(work, usual);                                                                                 \
-    }
-
-GROWTH(wildcard_receives, USUAL)
-GROWTH(wildcard_probes, USUAL)
-GROWTH(attributes, USUAL)
-GROWTH(info_keys, USUAL)
-GROWTH(attachments, USUAL)
-GROWTH(sessions, USUAL)
-GROWTH(threads_in_turn, USUAL_THREADS)
-GROWTH(threads_at_once, USUAL_THREADS)
-
 #define ROW(name, description, work, flags)                                                                            \
     {                                                                                                                  \
-        "tenfold-" name, description, {0}, ROW_OWN_JOB | (flags), .once = growth_of_##work, "times"                    \
+        "tenfold-" name, description, {0}, ROW_OWN_JOB | (flags), .unit = "times", .among = (work)                     \
     }
 
 const struct row tenfold_rows[] = {
