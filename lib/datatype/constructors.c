@@ -5,7 +5,8 @@
 
 /* The arguments of the indexed and struct constructors. */
 struct blocks {
-    int combiner;
+    bool is_struct, has_one_length;
+    bool counts_extents; /* in the displacements, which otherwise are bytes */
     struct numbers lengths, displacements;
     const MPI_Datatype *types;
 };
@@ -87,20 +88,18 @@ int create_vector(int combiner, struct numbers count, struct numbers length, str
 static ALWAYS_INLINE int read_block(const struct blocks *blocks, int64_t index, int64_t extent, int64_t *offset,
                                     int64_t *length)
 {
-    bool counts_extents = combiner_counts_extents(blocks->combiner);
-
-    *length = number_at(blocks->lengths, combiner_has_one_length(blocks->combiner) ? 0 : index);
+    *length = number_at(blocks->lengths, blocks->has_one_length ? 0 : index);
     *offset = number_at(blocks->displacements, index);
     if (UNLIKELY(*length < 0))
         return ERROR(MPI_ERR_ARG, "array_of_blocklengths[%lld] is %lld", (long long)index, (long long)*length);
-    if (UNLIKELY(__builtin_mul_overflow(*offset, counts_extents ? extent : 1, offset)) && *length > 0)
+    if (UNLIKELY(__builtin_mul_overflow(*offset, blocks->counts_extents ? extent : 1, offset)) && *length > 0)
         return layout_overflow();
     return MPI_SUCCESS;
 }
 
 static int add_block(struct datatype *type, struct layout_builder *builder, const struct blocks *blocks, int64_t index)
 {
-    const struct datatype *part = type->recipe->types[blocks->combiner == MPI_COMBINER_STRUCT ? index : 0];
+    const struct datatype *part = type->recipe->types[blocks->is_struct ? index : 0];
     int64_t offset, length;
 
     TRY(read_block(blocks, index, part->extent, &offset, &length));
@@ -150,7 +149,7 @@ static int build_runs(struct datatype *type, struct blocks blocks, int64_t count
 static int check_blocks(const struct blocks *blocks, int64_t count)
 {
     TRY(check_count(count, "count"));
-    if (combiner_has_one_length(blocks->combiner))
+    if (blocks->has_one_length)
         TRY(check_block_length(blocks->lengths));
     if (count == 0)
         return MPI_SUCCESS;
@@ -164,11 +163,12 @@ static int check_blocks(const struct blocks *blocks, int64_t count)
 int create_blocks(int combiner, struct numbers count, struct numbers lengths, struct numbers displacements,
                   const MPI_Datatype *types, MPI_Datatype *newtype)
 {
-    struct blocks blocks = {combiner, lengths, displacements, types};
-    int64_t length = number_at(count, 0);
-    struct argument arguments[] = {
-        {count, 1}, {lengths, combiner_has_one_length(blocks.combiner) ? 1 : length}, {displacements, length}};
     bool is_struct = combiner == MPI_COMBINER_STRUCT;
+    bool has_one_length = combiner == MPI_COMBINER_INDEXED_BLOCK || combiner == MPI_COMBINER_HINDEXED_BLOCK;
+    bool counts_extents = combiner == MPI_COMBINER_INDEXED || combiner == MPI_COMBINER_INDEXED_BLOCK;
+    struct blocks blocks = {is_struct, has_one_length, counts_extents, lengths, displacements, types};
+    int64_t length = number_at(count, 0);
+    struct argument arguments[] = {{count, 1}, {lengths, has_one_length ? 1 : length}, {displacements, length}};
     struct datatype *type;
 
     TRY(check_blocks(&blocks, length));

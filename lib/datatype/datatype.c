@@ -74,15 +74,14 @@ static int set_size_and_bounds(struct datatype *type)
     return loop_repeat_endlessly(&type->item, type->extent, (struct enclosure *)(type + 1), &type->items);
 }
 
-/* One allocation holds the type, the room for its `items`, its recipe and the recipe's arrays, the widest first. It has
- * no parts yet. */
+/* One allocation holds the type, the room for its `items`, its recipe and the recipe's arrays. It has no parts yet. */
 static struct datatype *create_type(int combiner, const struct argument *arguments, size_t argument_count,
                                     int64_t type_count)
 {
     size_t size = sizeof(struct recipe) + (size_t)type_count * sizeof(struct datatype *);
 
     for (size_t i = 0; i < argument_count; i++)
-        size += (size_t)arguments[i].count * number_size(arguments[i].numbers.kind);
+        size += sizeof *arguments + round_up(argument_size(&arguments[i]), sizeof(int64_t));
 
     struct datatype *type = malloc(sizeof *type + sizeof(struct enclosure) + size);
 
@@ -90,21 +89,17 @@ static struct datatype *create_type(int combiner, const struct argument *argumen
         return NULL;
 
     struct recipe *recipe = (struct recipe *)((struct enclosure *)(type + 1) + 1);
+    struct argument *copies = (struct argument *)(recipe + 1);
     *type = (struct datatype){.object.references = 1, .alignment = 1, .padded_end = INT64_MIN, .recipe = recipe};
-    *recipe = (struct recipe){.combiner = combiner, .types = (struct datatype **)(recipe + 1)};
+    *recipe = (struct recipe){combiner, (int)argument_count, copies, .types = (void *)(copies + argument_count)};
 
     char *next = (char *)(recipe->types + type_count);
 
-    for (int kind = NUMBER_KINDS - 1; kind >= 0; kind--) {
-        recipe->numbers[kind] = next;
-        for (size_t i = 0; i < argument_count; i++) {
-            const struct argument *argument = &arguments[i];
-
-            if ((int)argument->numbers.kind != kind || argument->count == 0)
-                continue;
-            next = mempcpy(next, argument->numbers.values, (size_t)argument->count * number_size(kind));
-            recipe->counts[kind] += argument->count;
-        }
+    for (size_t i = 0; i < argument_count; i++) {
+        copies[i] = (struct argument){{arguments[i].numbers.kind, next}, arguments[i].count};
+        if (arguments[i].count > 0)
+            memcpy(next, arguments[i].numbers.values, argument_size(&arguments[i]));
+        next += round_up(argument_size(&arguments[i]), sizeof(int64_t));
     }
     return type;
 }
@@ -165,11 +160,7 @@ int64_t derived_repeats(const struct datatype *type, int64_t index)
         return 0;
     if (recipe->combiner != MPI_COMBINER_STRUCT)
         return loop_size(&type->item) / recipe->types[0]->size;
-
-    /* The block lengths follow the count. */
-    enum number_kind kind = recipe->counts[LARGE_COUNT] ? LARGE_COUNT : INTEGER;
-
-    return number_at((struct numbers){kind, recipe->numbers[kind]}, 1 + index);
+    return number_at(recipe->arguments[1].numbers, index); /* the block lengths follow the count */
 }
 
 /* No sum overflows, since none is larger than the size. */

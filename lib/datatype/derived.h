@@ -34,22 +34,23 @@ static inline int64_t number_at(struct numbers numbers, int64_t index)
 
 _Static_assert(sizeof(MPI_Aint) == sizeof(int64_t), "addresses and large counts are both handled as 64 bits");
 
-static inline size_t number_size(enum number_kind kind)
-{
-    return kind == INTEGER ? sizeof(int) : sizeof(int64_t);
-}
-
 struct argument {
     struct numbers numbers;
     int64_t count;
 };
 
+static inline size_t argument_size(const struct argument *argument)
+{
+    return (size_t)argument->count * (argument->numbers.kind == INTEGER ? sizeof(int) : sizeof(int64_t));
+}
+
 /* A constructor's arguments. They also give the type's signature: in a struct, the block lengths of `types` in turn;
  * in any other type, `types[0]` over and over. */
 struct recipe {
     int combiner;
-    int64_t counts[NUMBER_KINDS], type_count;
-    void *numbers[NUMBER_KINDS];
+    int argument_count;
+    struct argument *arguments; /* copies of those that are numbers, in their order */
+    int64_t type_count;
     struct datatype **types; /* references */
     struct datatype *next;   /* among the types that wait to be freed */
 };
@@ -86,17 +87,6 @@ int create_darray(int size, int rank, int dimension_count, const struct distribu
                   MPI_Datatype oldtype, MPI_Datatype *newtype);
 
 void fortran_types_stop(void);
-
-static inline bool combiner_has_one_length(int combiner)
-{
-    return combiner == MPI_COMBINER_INDEXED_BLOCK || combiner == MPI_COMBINER_HINDEXED_BLOCK;
-}
-
-/* In its blocks' displacements, which otherwise are bytes. */
-static inline bool combiner_counts_extents(int combiner)
-{
-    return combiner == MPI_COMBINER_INDEXED || combiner == MPI_COMBINER_INDEXED_BLOCK;
-}
 
 static inline bool combiner_is_fortran(int combiner)
 {

@@ -31,7 +31,7 @@ static int compare_arguments(const void *first, const void *second)
 
     if (a->combiner != b->combiner)
         return a->combiner - b->combiner;
-    return memcmp(a->numbers[INTEGER], b->numbers[INTEGER], (size_t)a->counts[INTEGER] * sizeof(int));
+    return memcmp(a->arguments->numbers.values, b->arguments->numbers.values, argument_size(a->arguments));
 }
 
 static void forget(void *type)

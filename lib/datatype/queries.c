@@ -5,13 +5,22 @@
 
 #include <string.h>
 
+static int64_t count_numbers(const struct recipe *recipe, enum number_kind kind)
+{
+    int64_t count = 0;
+
+    for (int i = 0; i < recipe->argument_count; i++)
+        count += recipe->arguments[i].numbers.kind == kind ? recipe->arguments[i].count : 0;
+    return count;
+}
+
 /* A named type has an empty recipe. Only the calls with large counts can decode a type that was made with them. */
 static int find_recipe(const struct datatype *type, bool has_large_counts, const struct recipe **recipe)
 {
     static const struct recipe named = {.combiner = MPI_COMBINER_NAMED};
 
     *recipe = type->is_predefined ? &named : type->recipe;
-    if ((*recipe)->counts[LARGE_COUNT] && !has_large_counts)
+    if (!has_large_counts && count_numbers(*recipe, LARGE_COUNT) > 0)
         return ERROR(MPI_ERR_TYPE, "datatype was made with large counts, so only the _c form of this call decodes it");
     return MPI_SUCCESS;
 }
@@ -29,10 +38,10 @@ static int get_envelope(const struct datatype *type, struct result integers, str
     const struct recipe *recipe;
 
     TRY(find_recipe(type, large_counts, &recipe));
-    TRY(result_set(integers, recipe->counts[INTEGER]));
-    TRY(result_set(addresses, recipe->counts[ADDRESS]));
+    TRY(result_set(integers, count_numbers(recipe, INTEGER)));
+    TRY(result_set(addresses, count_numbers(recipe, ADDRESS)));
     if (large_counts)
-        TRY(result_set(*large_counts, recipe->counts[LARGE_COUNT]));
+        TRY(result_set(*large_counts, count_numbers(recipe, LARGE_COUNT)));
     TRY(result_set(types, given_type_count(recipe)));
     return result_set(RESULT(combiner), recipe->combiner);
 }
@@ -61,6 +70,7 @@ static int get_contents(const struct datatype *type, const struct output *intege
 {
     static const char *const names[NUMBER_KINDS] = {"integers", "addresses", "large_counts"};
     const struct output *numbers[NUMBER_KINDS] = {integers, addresses, large_counts};
+    void *next[NUMBER_KINDS] = {integers->array, addresses->array, large_counts ? large_counts->array : NULL};
     int kinds = large_counts ? NUMBER_KINDS : LARGE_COUNT;
     const struct recipe *recipe;
 
@@ -68,11 +78,11 @@ static int get_contents(const struct datatype *type, const struct output *intege
     if (recipe->combiner == MPI_COMBINER_NAMED)
         return ERROR(MPI_ERR_TYPE, "datatype is %s, which is named and has no contents", datatype_name(type));
     for (int kind = 0; kind < kinds; kind++)
-        TRY(check_output(numbers[kind], recipe->counts[kind], names[kind]));
+        TRY(check_output(numbers[kind], count_numbers(recipe, kind), names[kind]));
     TRY(check_output(types, given_type_count(recipe), "datatypes"));
-    for (int kind = 0; kind < kinds; kind++)
-        if (recipe->counts[kind])
-            memcpy(numbers[kind]->array, recipe->numbers[kind], (size_t)recipe->counts[kind] * number_size(kind));
+    for (const struct argument *given = recipe->arguments; given < recipe->arguments + recipe->argument_count; given++)
+        if (given->count > 0)
+            next[given->numbers.kind] = mempcpy(next[given->numbers.kind], given->numbers.values, argument_size(given));
     for (int64_t i = 0; i < given_type_count(recipe); i++)
         ((MPI_Datatype *)types->array)[i] = datatype_hand_out(recipe->types[i]);
     return MPI_SUCCESS;

@@ -17,8 +17,6 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum { SHOWN_NAME = 200 }; /* characters, so that an error's text has room for the reason */
-
 /* Makes a system call without the lock, again if a signal interrupts it. Gives 0 or an errno value. */
 #define UNLOCKED(call)                                                                                                 \
     __extension__({                                                                                                    \
@@ -30,33 +28,20 @@ enum { SHOWN_NAME = 200 }; /* characters, so that an error's text has room for t
 
 static int class_of(int failure)
 {
-    switch (failure) {
-    case ENOENT:
-        return MPI_ERR_NO_SUCH_FILE;
-    case EEXIST:
-        return MPI_ERR_FILE_EXISTS;
-    case EACCES:
-    case EPERM:
-        return MPI_ERR_ACCESS;
-    case EROFS:
-        return MPI_ERR_READ_ONLY;
-    case ENOSPC:
-        return MPI_ERR_NO_SPACE;
-    case EDQUOT:
-        return MPI_ERR_QUOTA;
-    case ENAMETOOLONG:
-    case ENOTDIR:
-    case EISDIR:
-    case ELOOP:
-        return MPI_ERR_BAD_FILE;
-    case EBUSY:
-    case ETXTBSY:
-        return MPI_ERR_FILE_IN_USE;
-    case ENOMEM:
-        return MPI_ERR_NO_MEM;
-    default:
-        return MPI_ERR_IO;
-    }
+    static const struct {
+        int failure, error_class;
+    } classes[] = {
+        {ENOENT, MPI_ERR_NO_SUCH_FILE}, {EEXIST, MPI_ERR_FILE_EXISTS},    {EACCES, MPI_ERR_ACCESS},
+        {EPERM, MPI_ERR_ACCESS},        {EROFS, MPI_ERR_READ_ONLY},       {ENOSPC, MPI_ERR_NO_SPACE},
+        {EDQUOT, MPI_ERR_QUOTA},        {ENAMETOOLONG, MPI_ERR_BAD_FILE}, {ENOTDIR, MPI_ERR_BAD_FILE},
+        {EISDIR, MPI_ERR_BAD_FILE},     {ELOOP, MPI_ERR_BAD_FILE},        {EBUSY, MPI_ERR_FILE_IN_USE},
+        {ETXTBSY, MPI_ERR_FILE_IN_USE}, {ENOMEM, MPI_ERR_NO_MEM},
+    };
+
+    for (size_t i = 0; i < COUNT_OF(classes); i++)
+        if (classes[i].failure == failure)
+            return classes[i].error_class;
+    return MPI_ERR_IO;
 }
 
 static int outcome(const struct disk *disk, const char *action, int failure)
@@ -76,25 +61,15 @@ static const char *without_prefix(const char *filename)
     return filename;
 }
 
-/* The caller frees the result, which is NULL without memory. */
-static char *join(const char *first, const char *second, const char *third)
-{
-    char *text = malloc(strlen(first) + strlen(second) + strlen(third) + 1);
-
-    if (text)
-        stpcpy(stpcpy(stpcpy(text, first), second), third);
-    return text;
-}
-
 /* A name stays relative if the directory cannot be reached from the root, as after a change of user. */
 static char *absolute_path(const char *name)
 {
-    char directory[PATH_MAX];
+    char directory[PATH_MAX], *path;
 
     if (*name == '/' || !getcwd(directory, sizeof directory) || strlen(directory) + strlen(name) + 1 >= PATH_MAX ||
         UNLOCKED(access(directory, X_OK)) != 0)
         return strdup(name);
-    return join(directory, "/", name);
+    return asprintf(&path, "%s/%s", directory, name) < 0 ? NULL : path;
 }
 
 int disk_name(struct disk *disk, const char *filename)
@@ -108,17 +83,16 @@ int disk_name(struct disk *disk, const char *filename)
     if (length == 0)
         return ERROR(MPI_ERR_BAD_FILE, "filename is \"%s\", which names no file", filename);
     disk->is_close_to_open = strncasecmp(filename, "nfs:", strlen("nfs:")) == 0;
-    disk->label = join(hidden ? "file \"..." : "file \"", name + hidden, "\"");
+    snprintf(disk->label, sizeof disk->label, "file \"%s%s\"", hidden ? "..." : "", name + hidden);
     disk->path = absolute_path(name);
     disk->name = strdup(filename);
-    return disk->label && disk->path && disk->name ? MPI_SUCCESS : ERROR_NO_MEMORY();
+    return disk->path && disk->name ? MPI_SUCCESS : ERROR_NO_MEMORY();
 }
 
 void disk_forget(struct disk *disk)
 {
     free(disk->name);
     free(disk->path);
-    free(disk->label);
 }
 
 static void classify(struct disk *disk)

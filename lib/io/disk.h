@@ -10,11 +10,12 @@
 
 enum file_direction { FILE_READ, FILE_WRITE };
 
+enum { SHOWN_NAME = 200 }; /* characters, so that an error's text has room for the reason */
+
 struct disk {
     int descriptor; /* -1 while it is not open */
     char *name;     /* as the program gave it */
     char *path;     /* absolute, since the program may change its directory */
-    char *label;    /* for messages: file "NAME" */
     int flags;      /* for opening it again */
     dev_t device;
     ino_t inode;
@@ -22,6 +23,8 @@ struct disk {
     bool is_dirty;         /* written since the last flush */
     bool may_map;          /* it is readable, and a mapping of it is the page cache that all writers use */
     bool is_close_to_open; /* other hosts may see writes only after a flush there and an open here */
+
+    char label[SHOWN_NAME + sizeof "file \"...\""]; /* for messages: file "NAME" */
 };
 
 /* ---- These are called with the lock held, and return an error code. ---- */

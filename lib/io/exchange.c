@@ -50,9 +50,8 @@ struct room {
 
 struct exchange_memory {
     struct reach *reaches;                /* by their low ends */
-    struct part *own_parts, *block_parts; /* with room for each aggregator; for each rank, at an aggregator */
-    int aggregator_count;
-    struct series_list series; /* of `own_parts` */
+    struct part *own_parts, *block_parts; /* with room for every rank; pages that are never used cost nothing */
+    struct series_list series;            /* of `own_parts` */
     struct room block, coverage, stage;
 };
 
@@ -89,34 +88,22 @@ struct exchange {
 
 /* ---- Memory ---- */
 
-static int prepare_parts(struct exchange_memory *memory, const struct file *file)
-{
-    const struct aggregators *aggregators = &file->aggregators;
-
-    if (memory->aggregator_count < aggregators->count) {
-        struct part *parts = reallocarray(memory->own_parts, (size_t)aggregators->count, sizeof *parts);
-
-        if (!parts)
-            return ERROR_NO_MEMORY();
-        memory->own_parts = parts;
-        memory->aggregator_count = aggregators->count;
-    }
-    if (aggregators->own_index >= 0 && !memory->block_parts &&
-        !(memory->block_parts = calloc((size_t)file->comm->size, sizeof *memory->block_parts)))
-        return ERROR_NO_MEMORY();
-    return MPI_SUCCESS;
-}
-
 int exchange_prepare(struct file *file)
 {
+    size_t ranks = (size_t)file->comm->size;
+
     TRY(aggregators_choose(&file->aggregators, file->comm, file->hints.aggregator_count));
-    if (!file->exchange_memory && !(file->exchange_memory = calloc(1, sizeof *file->exchange_memory)))
+    if (file->exchange_memory)
+        return MPI_SUCCESS;
+
+    struct exchange_memory *memory = malloc(sizeof *memory + ranks * (sizeof(struct reach) + 2 * sizeof(struct part)));
+    if (!memory)
         return ERROR_NO_MEMORY();
 
-    struct exchange_memory *memory = file->exchange_memory;
-    if (!memory->reaches && !(memory->reaches = calloc((size_t)file->comm->size, sizeof *memory->reaches)))
-        return ERROR_NO_MEMORY();
-    return prepare_parts(memory, file);
+    struct part *parts = (struct part *)(memory + 1);
+    *memory = (struct exchange_memory){(struct reach *)(parts + 2 * ranks), parts, parts + ranks, .series = {0}};
+    file->exchange_memory = memory;
+    return MPI_SUCCESS;
 }
 
 void exchange_forget(struct file *file)
@@ -125,9 +112,6 @@ void exchange_forget(struct file *file)
 
     if (!memory)
         return;
-    free(memory->reaches);
-    free(memory->own_parts);
-    free(memory->block_parts);
     free(memory->series.items);
     free(memory->block.bytes);
     free(memory->coverage.bytes);

@@ -1,14 +1,12 @@
 #include "lib/io/place.h"
 
+#include "lib/datatype/overlap.h"
+
 uint64_t place_offset(struct cursor place, size_t distance)
 {
-    struct iovec run = {0};
-    size_t size = 1;
-
     place.position += distance;
     place.size = place.position + 1;
-    cursor_runs(&place, &run, 1, &size);
-    return (uintptr_t)run.iov_base;
+    return cursor_first_address(place);
 }
 
 size_t place_bytes_before(struct cursor place, uint64_t offset)

@@ -100,104 +100,38 @@ int representation_measure(struct representation *representation, const struct d
 
 /* ---- Layouts ---- */
 
-/* Reads a constructor's arguments back in their order. */
-struct arguments {
-    const struct recipe *recipe;
-    int64_t taken[NUMBER_KINDS];
-};
-
-static struct numbers take(struct arguments *arguments, enum number_kind kind, int64_t count)
+static const int *integers(struct argument argument)
 {
-    const char *values = arguments->recipe->numbers[kind];
-    struct numbers numbers = {kind, values + (size_t)arguments->taken[kind] * number_size(kind)};
-
-    arguments->taken[kind] += count;
-    return numbers;
-}
-
-static const int *take_integers(struct arguments *arguments, int64_t count)
-{
-    return take(arguments, INTEGER, count).values;
-}
-
-/* For those that are wider in a constructor's large-count form. */
-static struct numbers take_counts(struct arguments *arguments, enum number_kind kind, int64_t count)
-{
-    return take(arguments, arguments->recipe->counts[LARGE_COUNT] ? LARGE_COUNT : kind, count);
-}
-
-static int remake_vector(struct arguments *arguments, MPI_Datatype part, MPI_Datatype *made)
-{
-    int combiner = arguments->recipe->combiner;
-    struct numbers count = take_counts(arguments, INTEGER, 1), length = take_counts(arguments, INTEGER, 1);
-    struct numbers stride = take_counts(arguments, combiner == MPI_COMBINER_VECTOR ? INTEGER : ADDRESS, 1);
-
-    return create_vector(combiner, count, length, stride, part, made);
-}
-
-static int remake_blocks(struct arguments *arguments, const MPI_Datatype *parts, MPI_Datatype *made)
-{
-    int combiner = arguments->recipe->combiner;
-    bool has_one_length = combiner_has_one_length(combiner);
-    bool counts_extents = combiner_counts_extents(combiner);
-    struct numbers count = take_counts(arguments, INTEGER, 1);
-    struct numbers lengths = take_counts(arguments, INTEGER, has_one_length ? 1 : number_at(count, 0));
-    struct numbers displacements = take_counts(arguments, counts_extents ? INTEGER : ADDRESS, number_at(count, 0));
-
-    return create_blocks(combiner, count, lengths, displacements, parts, made);
-}
-
-static int remake_resized(struct arguments *arguments, MPI_Datatype part, MPI_Datatype *made)
-{
-    struct numbers lower_bound = take_counts(arguments, ADDRESS, 1);
-
-    return create_resized(part, lower_bound, take_counts(arguments, ADDRESS, 1), made);
-}
-
-static int remake_subarray(struct arguments *arguments, MPI_Datatype part, MPI_Datatype *made)
-{
-    int count = *take_integers(arguments, 1);
-    struct numbers sizes = take_counts(arguments, INTEGER, count), lengths = take_counts(arguments, INTEGER, count);
-    struct numbers starts = take_counts(arguments, INTEGER, count);
-
-    return create_subarray(count, sizes, lengths, starts, *take_integers(arguments, 1), part, made);
-}
-
-static int remake_darray(struct arguments *arguments, MPI_Datatype part, MPI_Datatype *made)
-{
-    const int *first = take_integers(arguments, 3);
-    int size = first[0], rank = first[1], count = first[2];
-    struct distribution distribution = {.sizes = take_counts(arguments, INTEGER, count)};
-
-    distribution.kinds = take_integers(arguments, count);
-    distribution.arguments = take_integers(arguments, count);
-    distribution.process_counts = take_integers(arguments, count);
-    return create_darray(size, rank, count, &distribution, *take_integers(arguments, 1), part, made);
+    return argument.numbers.values;
 }
 
 /* Calls a type's constructor again, with other parts. */
 static int remake(const struct recipe *recipe, const MPI_Datatype *parts, MPI_Datatype *made)
 {
-    struct arguments arguments = {.recipe = recipe};
+    const struct argument *given = recipe->arguments;
 
     switch (recipe->combiner) {
     case MPI_COMBINER_CONTIGUOUS:
-        return create_contiguous(take_counts(&arguments, INTEGER, 1), *parts, made);
+        return create_contiguous(given[0].numbers, *parts, made);
     case MPI_COMBINER_VECTOR:
     case MPI_COMBINER_HVECTOR:
-        return remake_vector(&arguments, *parts, made);
+        return create_vector(recipe->combiner, given[0].numbers, given[1].numbers, given[2].numbers, *parts, made);
     case MPI_COMBINER_INDEXED:
     case MPI_COMBINER_HINDEXED:
     case MPI_COMBINER_INDEXED_BLOCK:
     case MPI_COMBINER_HINDEXED_BLOCK:
     case MPI_COMBINER_STRUCT:
-        return remake_blocks(&arguments, parts, made);
+        return create_blocks(recipe->combiner, given[0].numbers, given[1].numbers, given[2].numbers, parts, made);
     case MPI_COMBINER_RESIZED:
-        return remake_resized(&arguments, *parts, made);
+        return create_resized(*parts, given[0].numbers, given[1].numbers, made);
     case MPI_COMBINER_SUBARRAY:
-        return remake_subarray(&arguments, *parts, made);
+        return create_subarray(*integers(given[0]), given[1].numbers, given[2].numbers, given[3].numbers,
+                               *integers(given[4]), *parts, made);
     case MPI_COMBINER_DARRAY:
-        return remake_darray(&arguments, *parts, made);
+        return create_darray(
+            *integers(given[0]), *integers(given[1]), *integers(given[2]),
+            &(struct distribution){given[3].numbers, integers(given[4]), integers(given[5]), integers(given[6])},
+            *integers(given[7]), *parts, made);
     default: /* a duplicate, or a Fortran kind */
         return create_contiguous(INTEGERS(&(int){1}), *parts, made);
     }
