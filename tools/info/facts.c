@@ -123,10 +123,3 @@ void facts_find(struct facts *facts, uint32_t ranks)
     if (strchr(settings.network, '/'))
         add_network(facts, settings.network);
 }
-
-void facts_free(struct facts *facts)
-{
-    globfree(&facts->devices);
-    for (size_t i = 0; i < facts->network_count; i++)
-        free(facts->networks[i].seats);
-}

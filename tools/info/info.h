@@ -31,7 +31,6 @@ struct facts {
 
 /* Opens each network for a moment. The settings must have been loaded. With 0 ranks it plans for one on each core. */
 void facts_find(struct facts *facts, uint32_t ranks);
-void facts_free(struct facts *facts);
 
 void print_text(const struct facts *facts);
 void print_json(const struct facts *facts);

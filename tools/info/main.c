@@ -30,7 +30,7 @@ int main(int count, char **arguments)
 {
     void (*print)(const struct facts *) = print_text;
     uint32_t ranks = 0;
-    struct facts facts;
+    static struct facts facts;
     char problem[512];
 
     for (int i = 1; i < count; i++) {
@@ -57,6 +57,5 @@ int main(int count, char **arguments)
         tool_fail(EXIT_FAILURE, "%s", problem);
     facts_find(&facts, ranks);
     print(&facts);
-    facts_free(&facts);
     tool_finish();
 }

@@ -147,38 +147,19 @@ void commands_check_gpus(const struct command commands[], int ranks)
         listed_gpus(&commands[i], ranks);
 }
 
-static char *own(struct command *command, char *text)
-{
-    texts_append(&command->owned, text);
-    return text;
-}
-
-static void set_variable(struct command *command, char *entry)
-{
-    variables_put(&command->environment, own(command, entry));
-}
-
 static void set_number(struct command *command, const char *name, int number)
 {
-    set_variable(command, tool_format("%s=%d", name, number));
+    variables_put(&command->environment, tool_format("%s=%d", name, number));
 }
 
 static void set_gpus(struct command *command, const struct seat *seat)
 {
-    struct texts listed = listed_gpus(command, MAX(seat->local_size, seat->local_rank + 1));
+    struct texts listed = listed_gpus(command, MAX(seat->local_size, seat->local_rank + 1)), gpus = {0};
     int count = command->options->gpus_per_rank;
-    struct writer writer;
-    FILE *stream = writer_open(&writer);
 
-    fputs(GPU_VARIABLE "=", stream);
-    for (int i = 0, gpu = seat->local_rank * count; i < count; i++, gpu++) {
-        fputs(i ? "," : "", stream);
-        if (listed.entries)
-            fputs(listed.entries[gpu], stream);
-        else
-            fprintf(stream, "%d", gpu);
-    }
-    set_variable(command, writer_close(&writer));
+    for (int gpu = seat->local_rank * count; gpu < (seat->local_rank + 1) * count; gpu++)
+        texts_append(&gpus, listed.entries ? listed.entries[gpu] : tool_format("%d", gpu));
+    variables_put(&command->environment, tool_format(GPU_VARIABLE "=%s", texts_join(&gpus, ",")));
 }
 
 /* Wrapper scripts look for the names of Hydra and Intel MPI, or for those of Open MPI. */
@@ -211,7 +192,7 @@ static void set_environment(struct command *command, const struct seat *seat, in
         set_number(command, "PMI_RANK", seat->rank);
         set_number(command, "PMI_SIZE", seat->size);
         set_number(command, "PMI_FD", pmi_descriptor);
-        set_variable(command, entry);
+        variables_put(&command->environment, entry);
         command->own_entry = entry;
     }
     texts_append(&command->environment, NULL);
@@ -228,12 +209,12 @@ static void set_arguments(struct command *command, int rank)
         command->executable = command->terminal_path;
         texts_append(arguments, "xterm");
         texts_append(arguments, "-T");
-        texts_append(arguments, own(command, tool_format("rank %d", rank)));
+        texts_append(arguments, tool_format("rank %d", rank));
         texts_append(arguments, streams->terminals_stay ? "-hold" : "+hold");
         texts_append(arguments, "-e");
         name = command->path;
     } else if (command->options->indexes_names) {
-        name = own(command, tool_format("%s-%d", name, rank));
+        name = tool_format("%s-%d", name, rank);
     }
     texts_append(arguments, name);
     for (char **argument = command->program->arguments + 1; *argument; argument++)
@@ -243,12 +224,9 @@ static void set_arguments(struct command *command, int rank)
 
 void command_set_seat(struct command *command, const struct seat *seat, int pmi_descriptor)
 {
-    for (size_t i = 0; i < command->owned.count; i++)
-        free(command->owned.entries[i]);
-    free(command->owned.entries);
     free(command->arguments.entries);
     free(command->environment.entries);
-    command->owned = command->arguments = command->environment = (struct texts){0};
+    command->arguments = command->environment = (struct texts){0};
     set_environment(command, seat, pmi_descriptor);
     set_arguments(command, seat->rank);
 }

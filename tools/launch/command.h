@@ -13,7 +13,6 @@ struct command {
     /* Of one rank; see command_set_seat(). The two lists end with NULL. */
     const char *executable, *own_entry;
     struct texts arguments, environment;
-    struct texts owned;
 };
 
 /* These exit if a program or its directory is missing. The second returns one for each program. */

@@ -7,12 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { BATCH = 64 << 10 };
-
 static const char *prefix_pattern = "";
 static bool is_xml;
-static char batch[BATCH];
-static size_t batched;
 
 void decoration_choose(const struct streams *streams)
 {
@@ -22,66 +18,46 @@ void decoration_choose(const struct streams *streams)
     patterns_start_clock();
 }
 
-static void flush(struct sink *sink)
+static ssize_t write_batch(void *sink, const char *bytes, size_t length)
 {
-    sink_write(sink, batch, batched);
-    batched = 0;
-}
-
-static void put(struct sink *sink, char byte)
-{
-    batch[batched++] = byte;
-    if (batched == sizeof batch)
-        flush(sink);
-}
-
-static void put_text(struct sink *sink, const char *text)
-{
-    while (*text)
-        put(sink, *text++);
+    sink_write(sink, bytes, length);
+    return (ssize_t)length;
 }
 
 /* XML has no way to write the other control characters. */
-static void put_escaped(struct sink *sink, char byte)
+static void put_escaped(FILE *file, char byte)
 {
-    char entity[16];
-
-    if (byte && strchr("<>&\n\r", byte)) {
-        snprintf(entity, sizeof entity, "&#%03d;", byte);
-        put_text(sink, entity);
-    } else if ((unsigned char)byte < ' ' && byte != '\t') {
-        put_text(sink, "&#65533;");
-    } else {
-        put(sink, byte);
-    }
+    if (byte && strchr("<>&\n\r", byte))
+        fprintf(file, "&#%03d;", byte);
+    else if ((unsigned char)byte < ' ' && byte != '\t')
+        fputs_unlocked("&#65533;", file);
+    else
+        putc_unlocked(byte, file);
 }
 
-static void put_elements(struct sink *sink, int rank, int stream, const char *prefix, const char *bytes, size_t length)
+static void put_elements(FILE *file, int rank, int stream, const char *prefix, const char *bytes, size_t length)
 {
     const char *name = stream == STDOUT_FILENO ? "stdout" : "stderr";
-    char start[48], end[16];
 
-    snprintf(start, sizeof start, "<%s rank=\"%d\">", name, rank);
-    snprintf(end, sizeof end, "</%s>\n", name);
     for (size_t i = 0; i < length; i++) {
         if (i == 0 || bytes[i - 1] == '\n') {
-            put_text(sink, start);
+            fprintf(file, "<%s rank=\"%d\">", name, rank);
             for (const char *letter = prefix; *letter; letter++)
-                put_escaped(sink, *letter);
+                put_escaped(file, *letter);
         }
-        put_escaped(sink, bytes[i]);
+        put_escaped(file, bytes[i]);
         if (bytes[i] == '\n' || i + 1 == length)
-            put_text(sink, end);
+            fprintf(file, "</%s>\n", name);
     }
 }
 
 /* What follows a carriage return is drawn over the prefix, and so gets it again. */
-static void put_lines(struct sink *sink, const char *prefix, const char *bytes, size_t length, char previous)
+static void put_lines(FILE *file, const char *prefix, const char *bytes, size_t length, char previous)
 {
     for (size_t i = 0; i < length; previous = bytes[i++]) {
         if (previous == '\n' || (previous == '\r' && bytes[i] != '\n'))
-            put_text(sink, prefix);
-        put(sink, bytes[i]);
+            fputs_unlocked(prefix, file);
+        putc_unlocked(bytes[i], file);
     }
 }
 
@@ -92,12 +68,15 @@ void decoration_write(struct sink *sink, const struct seat *seat, int stream, co
         sink_write(sink, bytes, length);
         return;
     }
+    static char batch[64 << 10];
+    FILE *file = tool_require(fopencookie(sink, "w", (cookie_io_functions_t){.write = write_batch}));
     char *prefix = pattern_fill(prefix_pattern, seat);
 
+    setvbuf(file, batch, _IOFBF, sizeof batch);
     if (is_xml)
-        put_elements(sink, seat->rank, stream, prefix, bytes, length);
+        put_elements(file, seat->rank, stream, prefix, bytes, length);
     else
-        put_lines(sink, prefix, bytes, length, previous);
-    flush(sink);
+        put_lines(file, prefix, bytes, length, previous);
+    fclose(file);
     free(prefix);
 }

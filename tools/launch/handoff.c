@@ -43,19 +43,14 @@ static bool is_another_program(const char *path)
 /* Returns NULL if there is none. */
 static char *find_in_path(const char *name)
 {
-    char *copy = tool_format("%s", getenv("PATH") ? getenv("PATH") : DEFAULT_SEARCH_PATH), *path = NULL;
-
-    for (char *rest = copy; rest && !path;) {
+    for (char *rest = tool_format("%s", getenv("PATH") ? getenv("PATH") : DEFAULT_SEARCH_PATH); rest;) {
         const char *directory = strsep(&rest, ":");
+        char *path = tool_format("%s/%s", *directory ? directory : ".", name);
 
-        path = tool_format("%s/%s", *directory ? directory : ".", name);
-        if (!is_another_program(path)) {
-            free(path);
-            path = NULL;
-        }
+        if (is_another_program(path))
+            return path;
     }
-    free(copy);
-    return path;
+    return NULL;
 }
 
 /* Quotes the word so that a shell would read it back. */

@@ -32,6 +32,16 @@ struct texts texts_split(const char *text, const char *separators)
     return parts;
 }
 
+char *texts_join(const struct texts *texts, const char *separator)
+{
+    struct writer writer;
+    FILE *stream = writer_open(&writer);
+
+    for (size_t i = 0; i < texts->count; i++)
+        fprintf(stream, "%s%s", i ? separator : "", texts->entries[i]);
+    return writer_close(&writer);
+}
+
 bool name_matches(const char *name, size_t length, const char *pattern)
 {
     size_t fixed = strcspn(pattern, "*");
@@ -39,7 +49,8 @@ bool name_matches(const char *name, size_t length, const char *pattern)
     return (pattern[fixed] ? length >= fixed : length == fixed) && strncmp(name, pattern, fixed) == 0;
 }
 
-char **variables_find(const struct texts *variables, const char *entry)
+/* Returns the place of the variable with the same name, or NULL. */
+static char **variables_find(const struct texts *variables, const char *entry)
 {
     size_t length = strcspn(entry, "=") + 1;
 

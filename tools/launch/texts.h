@@ -18,11 +18,11 @@ void texts_extend(struct texts *texts, const struct texts *more);
 /* Copies the parts between any of the separators, without their outer blanks. Empty parts are left out. */
 struct texts texts_split(const char *text, const char *separators);
 
+/* For the caller to free. */
+char *texts_join(const struct texts *texts, const char *separator);
+
 /* Whether the first `length` letters of a name are the pattern, or start with one that ends in a star. */
 bool name_matches(const char *name, size_t length, const char *pattern);
-
-/* Returns the place of the variable with the same name, or NULL. */
-char **variables_find(const struct texts *variables, const char *entry);
 
 /* `start` is NAME= . Returns NULL if there is no such variable. */
 const char *variables_value(const struct texts *variables, const char *start);

@@ -28,39 +28,34 @@ static int whole_seconds(double seconds)
     return (int)seconds + (seconds > (int)seconds);
 }
 
-static void write_host(FILE *stream, const struct host *host)
+/* A `count` of 0 is left out. */
+static char *host_text(const struct host *host, size_t count)
 {
-    fprintf(stream, "%s%s%s%s", ftell(stream) ? "," : "", host->user ? host->user : "", host->user ? "@" : "",
-            host->name);
+    return tool_format("%s%s%s%s%.0zu", host->user ? host->user : "", host->user ? "@" : "", host->name,
+                       count ? ":" : "", count);
 }
 
 /* Each host once: "a:2,b:1", or "a,b". */
 static char *list_hosts(const struct layout *layout, bool with_counts)
 {
-    struct writer writer;
-    FILE *stream = writer_open(&writer);
+    const struct host_entry *hosts = layout->hosts.entries;
+    struct texts list = {0};
 
-    for (size_t i = 0; i < layout->hosts.count; i++) {
-        write_host(stream, layout->hosts.entries[i].host);
-        if (with_counts)
-            fprintf(stream, ":%d", layout->hosts.entries[i].slots);
-    }
-    return writer_close(&writer);
+    for (size_t i = 0; i < layout->hosts.count; i++)
+        texts_append(&list, host_text(hosts[i].host, with_counts ? (size_t)hosts[i].slots : 0));
+    return texts_join(&list, ",");
 }
 
 /* The hosts of the first ranks in order: "a:2,b:1,a:1", or "a,a,b,a". */
 static char *list_ranks(const struct layout *layout, size_t ranks, bool with_counts)
 {
-    struct writer writer;
-    FILE *stream = writer_open(&writer);
+    struct texts list = {0};
 
     for (size_t rank = 0, run; rank < ranks; rank += run) {
         run = with_counts ? rank_map_run(&layout->map, rank, ranks) : 1;
-        write_host(stream, layout->hosts.entries[layout->map.entries[rank]].host);
-        if (with_counts)
-            fprintf(stream, ":%zu", run);
+        texts_append(&list, host_text(layout->hosts.entries[layout->map.entries[rank]].host, with_counts ? run : 0));
     }
-    return writer_close(&writer);
+    return texts_join(&list, ",");
 }
 
 static bool has_other_user(const struct layout *layout)
@@ -310,16 +305,6 @@ static void add_program(struct translation *translation, int index)
         add(translation, program->arguments[i]);
 }
 
-static char *list_places(const struct options *options)
-{
-    struct writer writer;
-    FILE *stream = writer_open(&writer);
-
-    for (int rank = 0; rank < options->size; rank++)
-        fprintf(stream, "%s%s", rank ? "/" : "", options->placement.places.entries[rank]);
-    return writer_close(&writer);
-}
-
 /* The other hosts need mpiexec's directory only if a program is to run there, or files of output are relative to it. */
 void add_ranks_command(struct translation *translation, const struct cluster_launcher *launcher)
 {
@@ -337,7 +322,8 @@ void add_ranks_command(struct translation *translation, const struct cluster_lau
     if (translation->layout->has_hosts && !launcher->host_index)
         add_pair(translation, "--on-hosts", rank_map_text(&translation->layout->map));
     if (options->placement.rank_file)
-        add_pair(translation, "--at-places", list_places(options));
+        add_pair(translation, "--at-places",
+                 texts_join(&(struct texts){options->placement.places.entries, (size_t)options->size}, "/"));
     for (int index = 0; index < options->program_count; index++)
         add_program(translation, index);
     for (char **word = translation->words.entries + first; first < translation->words.count; first++, word++)

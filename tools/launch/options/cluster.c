@@ -43,12 +43,9 @@ void deal_ranks_per_host(struct parser *parser)
 
 void set_host_order(struct parser *parser)
 {
-    const char *text = parser_text(parser);
-    int index = word_among(text, (const char *const[]){"descending", "ascending", NULL});
+    static const char *const orders[] = {"descending", "ascending", NULL};
 
-    if (index < 0)
-        parser_reject(parser, text, "ascending or descending");
-    parser->options->placement.host_order = index ? 1 : -1;
+    parser->options->placement.host_order = parser_choice(parser, orders, "ascending or descending") ? 1 : -1;
 }
 
 static void tell_hydra(struct parser *parser, const char *option, const char *value)
@@ -65,11 +62,8 @@ void set_remote_shell(struct parser *parser)
                                         "pbsdsh", "lsf",   "blaunch", "sge", "qrsh", "ll",   NULL};
     static const char *const hydras[] = {NULL,  NULL,  NULL,  "ssh", "rsh", "ssh", "pbs",
                                          "pbs", "lsf", "lsf", "sge", "sge", "ll"};
-    const char *text = parser_text(parser);
-    int index = word_among(text, names);
+    int index = parser_choice(parser, names, "fork, ssh, rsh, slurm, pbs, lsf, sge or ll");
 
-    if (index < 0)
-        parser_reject(parser, text, "fork, ssh, rsh, slurm, pbs, lsf, sge or ll");
     parser->options->handoff.is_never = index == 0;
     if (hydras[index])
         tell_hydra(parser, "-launcher", hydras[index]);

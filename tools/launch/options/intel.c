@@ -70,22 +70,16 @@ void set_intel_processors(struct parser *parser)
 
 void set_intel_order(struct parser *parser)
 {
-    const char *text = parser_text(parser);
-    int index = word_among(text, (const char *const[]){"scatter", "compact", "bunch", "range", NULL});
+    static const char *const orders[] = {"scatter", "compact", "bunch", "range", NULL};
 
-    if (index < 0)
-        parser_reject(parser, text, "compact, bunch, range or scatter; see --map-by");
-    if (index == 0)
+    if (parser_choice(parser, orders, "compact, bunch, range or scatter; see --map-by") == 0)
         parser->options->placement.map_level = HARDWARE_PACKAGE;
 }
 
 void set_intel_cell(struct parser *parser)
 {
-    const char *cell = parser_text(parser);
-    int index = word_among(cell, (const char *const[]){"core", "unit", NULL});
+    int index = parser_choice(parser, (const char *const[]){"core", "unit", NULL}, "the cell core or unit");
 
-    if (index < 0)
-        parser_reject(parser, cell, "the cell core or unit");
     if (parser->options->placement.binding == BIND_UNSAID)
         PARSER_APPLY(parser, "--bind-to", index ? "hwthread" : "core");
 }

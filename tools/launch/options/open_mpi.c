@@ -16,13 +16,8 @@ void set_parameter(struct parser *parser)
 /* KEY = VALUE, wherever the blanks are. */
 static void apply_assignment(struct parser *parser, const struct texts *words)
 {
-    struct writer writer;
-    FILE *stream = writer_open(&writer);
+    char *line = texts_join(words, " "), *sign = strchr(line, '=');
 
-    for (size_t i = 0; i < words->count; i++)
-        fprintf(stream, "%s%s", i ? " " : "", words->entries[i]);
-
-    char *line = writer_close(&writer), *sign = strchr(line, '=');
     if (!sign)
         parser_reject(parser, line, "-x VARIABLE, --mca KEY VALUE or KEY = VALUE");
     line[strcspn(line, " =")] = '\0';

@@ -31,6 +31,16 @@ double parser_seconds(struct parser *parser)
     return to_seconds(parser_text(parser), parser->option);
 }
 
+int parser_choice(struct parser *parser, const char *const choices[], const char *expected)
+{
+    const char *text = parser_text(parser);
+    int index = word_among(text, choices);
+
+    if (index < 0)
+        parser_reject(parser, text, expected);
+    return index;
+}
+
 void parser_reject(const struct parser *parser, const char *text, const char *expected)
 {
     tool_fail(STATUS_USAGE, "%s is \"%s\", not %s", parser->option, text, expected);

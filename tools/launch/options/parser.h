@@ -48,6 +48,9 @@ char *parser_text(struct parser *parser);
 int parser_count(struct parser *parser);
 double parser_seconds(struct parser *parser);
 
+/* Takes a value that must be one of the choices, and returns its index; see word_among(). */
+int parser_choice(struct parser *parser, const char *const choices[], const char *expected);
+
 int to_count(const char *text, const char *name);
 double to_seconds(const char *text, const char *name);
 bool to_switch(const char *text, const char *name);
