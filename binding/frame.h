@@ -9,6 +9,11 @@
 /* Exports a procedure under one of its names. A profiling library may replace it. */
 #define EXPORT(function, name) extern EXPORTED __typeof__(function)(name) __attribute__((weak, alias(#function)))
 
+#define FOR_HANDLE_TYPES(apply)                                                                                        \
+    apply(comm, MPI_Comm) apply(datatype, MPI_Datatype) apply(errhandler, MPI_Errhandler) apply(file, MPI_File)        \
+        apply(group, MPI_Group) apply(info, MPI_Info) apply(message, MPI_Message) apply(op, MPI_Op)                    \
+            apply(request, MPI_Request) apply(session, MPI_Session) apply(win, MPI_Win)
+
 /* The library's reports name this place in place of the binding: see lib/core/call.h. */
 extern EXPORTED THREAD_LOCAL const void *minimpi_caller;
 

@@ -36,18 +36,8 @@ static MPI_Fint are_unequal(const MPI_Fint *a, const MPI_Fint *b)
     return *a != *b;
 }
 
-#define OPERATORS(kind)                                                                                                \
+#define OPERATORS(kind, type)                                                                                          \
     EXPORT(are_equal, minimpi_equal_##kind##_);                                                                        \
-    EXPORT(are_unequal, minimpi_unequal_##kind##_)
+    EXPORT(are_unequal, minimpi_unequal_##kind##_);
 
-OPERATORS(comm);
-OPERATORS(datatype);
-OPERATORS(errhandler);
-OPERATORS(file);
-OPERATORS(group);
-OPERATORS(info);
-OPERATORS(message);
-OPERATORS(op);
-OPERATORS(request);
-OPERATORS(session);
-OPERATORS(win);
+FOR_HANDLE_TYPES(OPERATORS)

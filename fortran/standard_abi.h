@@ -16,28 +16,19 @@ static inline MPI_Fint int_of_handle(const void *handle)
     return (MPI_Fint)(uintptr_t)handle;
 }
 
-#define CONVERSIONS(kind, type, fromint)                                                                               \
+#define PMPI_Datatype_fromint PMPI_Type_fromint
+#define CONVERSIONS(kind, type)                                                                                        \
     typedef type abi_##kind;                                                                                           \
     static inline type kind##_to_c(MPI_Fint handle)                                                                    \
     {                                                                                                                  \
-        return LIKELY((unsigned)handle < PREDEFINED_HANDLES) ? (type)(uintptr_t)handle : fromint(handle);              \
+        return LIKELY((unsigned)handle < PREDEFINED_HANDLES) ? (type)(uintptr_t)handle : P##type##_fromint(handle);    \
     }                                                                                                                  \
     static inline MPI_Fint kind##_to_fortran(type handle)                                                              \
     {                                                                                                                  \
         return int_of_handle(handle);                                                                                  \
     }
 
-CONVERSIONS(comm, MPI_Comm, PMPI_Comm_fromint)
-CONVERSIONS(datatype, MPI_Datatype, PMPI_Type_fromint)
-CONVERSIONS(errhandler, MPI_Errhandler, PMPI_Errhandler_fromint)
-CONVERSIONS(file, MPI_File, PMPI_File_fromint)
-CONVERSIONS(group, MPI_Group, PMPI_Group_fromint)
-CONVERSIONS(info, MPI_Info, PMPI_Info_fromint)
-CONVERSIONS(message, MPI_Message, PMPI_Message_fromint)
-CONVERSIONS(op, MPI_Op, PMPI_Op_fromint)
-CONVERSIONS(request, MPI_Request, PMPI_Request_fromint)
-CONVERSIONS(session, MPI_Session, PMPI_Session_fromint)
-CONVERSIONS(win, MPI_Win, PMPI_Win_fromint)
+FOR_HANDLE_TYPES(CONVERSIONS)
 
 #define comm_in(value) (value)
 #define datatype_in(value) (value)

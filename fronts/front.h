@@ -37,11 +37,6 @@ static inline int int_of_handle(const void *handle)
                                                            : int_of_predefined((int)(uintptr_t)handle);
 }
 
-#define FOR_HANDLE_TYPES(apply)                                                                                        \
-    apply(comm, MPI_Comm) apply(datatype, MPI_Datatype) apply(errhandler, MPI_Errhandler) apply(file, MPI_File)        \
-        apply(group, MPI_Group) apply(info, MPI_Info) apply(message, MPI_Message) apply(op, MPI_Op)                    \
-            apply(request, MPI_Request) apply(session, MPI_Session) apply(win, MPI_Win)
-
 #include "conversions.h"
 
 #define LACKING_TEXT                                                                                                   \

@@ -70,14 +70,14 @@ static int swap_errors(struct comm *local, const struct bridge *bridge, int erro
 
 static int adopt_members(const struct construction *construction, const struct member members[], int size)
 {
-    struct peer **peers = malloc((size_t)size * sizeof(struct peer *));
+    struct group *remote = group_new(construction->parent->group->session, size);
 
-    if (!peers)
+    if (!remote)
         return ERROR_NO_MEMORY();
     for (int rank = 0; rank < size; rank++)
-        peers[rank] = &own_job->peers[members[rank].rank];
-    int error = construction_join(construction, peers, size);
-    free(peers);
+        group_append(remote, &own_job->peers[members[rank].rank]);
+    int error = construction_join(construction, remote);
+    group_release(remote);
     TRY(error);
     for (int rank = 0; rank < size; rank++)
         TRY(comm_set_context_at(construction->comm, rank, members[rank].context));

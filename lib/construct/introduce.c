@@ -52,29 +52,16 @@ int lineup_gather(const struct construction *construction, int error, struct int
     return coll_allgather(parent, &own, *lineup, sizeof own);
 }
 
-static int check_disjoint(struct group *local, struct peer *const remote_peers[], int size)
-{
-    for (int rank = 0; rank < size; rank++)
-        if (group_rank_of(local, remote_peers[rank]) != MPI_UNDEFINED)
-            return ERROR(MPI_ERR_COMM, "the groups must be disjoint, but local rank %d is also remote rank %d",
-                         group_rank_of(local, remote_peers[rank]), rank);
-    return MPI_SUCCESS;
-}
-
-int construction_join(const struct construction *construction, struct peer *const remote_peers[], int size)
+int construction_join(const struct construction *construction, struct group *remote)
 {
     struct comm *comm = construction->comm;
     struct group *local = construction->parent->group;
 
-    TRY(check_disjoint(local, remote_peers, size));
-    struct group *remote = group_new(local->session, size);
-    if (!remote)
-        return ERROR_NO_MEMORY();
-    for (int rank = 0; rank < size; rank++)
-        group_append(remote, remote_peers[rank]);
-    int error = comm_set_groups(comm, local, remote);
-    group_release(remote);
-    TRY(error);
+    for (int rank = 0; rank < remote->size; rank++)
+        if (group_rank_of(local, group_peer(remote, rank)) != MPI_UNDEFINED)
+            return ERROR(MPI_ERR_COMM, "the groups must be disjoint, but local rank %d is also remote rank %d",
+                         group_rank_of(local, group_peer(remote, rank)), rank);
+    TRY(comm_set_groups(comm, local, remote));
     for (int rank = 0; rank < local->size; rank++)
         TRY(comm_set_context_at(comm->local, rank, construction->local[rank].context + CONTEXT_OF_LOCAL));
     return MPI_SUCCESS;
@@ -86,6 +73,7 @@ struct strangers {
     struct introduction *lineup;
     struct contact_address *contacts;
     struct peer **peers;
+    struct group *group;
 };
 
 static int meet(const struct construction *construction, const struct strangers *strangers)
@@ -94,14 +82,14 @@ static int meet(const struct construction *construction, const struct strangers 
         strangers->contacts[rank] = strangers->lineup[rank].contact;
     if (!contacts_meet(strangers->contacts, (size_t)strangers->size, strangers->peers))
         return ERROR_OF_CAUSE(progress_problem());
-
-    int error = construction_join(construction, strangers->peers, strangers->size);
     for (int rank = 0; rank < strangers->size; rank++) {
+        group_append(strangers->group, strangers->peers[rank]);
         peer_release(strangers->peers[rank]);
-        if (error == MPI_SUCCESS)
-            error = comm_set_context_at(construction->comm, rank, (uint32_t)strangers->lineup[rank].context);
     }
-    return error;
+    TRY(construction_join(construction, strangers->group));
+    for (int rank = 0; rank < strangers->size; rank++)
+        TRY(comm_set_context_at(construction->comm, rank, (uint32_t)strangers->lineup[rank].context));
+    return MPI_SUCCESS;
 }
 
 static int spread_and_meet(const struct construction *construction, int leader, const struct introduction *lineup,
@@ -109,7 +97,7 @@ static int spread_and_meet(const struct construction *construction, int leader, 
 {
     struct comm *parent = construction->parent;
     size_t bytes = (size_t)strangers->size * sizeof *lineup;
-    bool has_room = strangers->lineup && strangers->contacts && strangers->peers;
+    bool has_room = strangers->lineup && strangers->contacts && strangers->peers && strangers->group;
 
     TRY(share_error(parent, has_room ? MPI_SUCCESS : ERROR_NO_MEMORY()));
     if (parent->rank == leader)
@@ -124,12 +112,13 @@ int lineup_meet(const struct construction *construction, int leader, int error, 
     TRY(share_error(construction->parent, error));
     TRY(coll_bcast(construction->parent, &size, sizeof size, leader));
 
-    struct strangers strangers = {size, malloc((size_t)size * sizeof *lineup),
-                                  malloc((size_t)size * sizeof(struct contact_address)),
-                                  malloc((size_t)size * sizeof(struct peer *))};
+    struct strangers strangers = {
+        size, malloc((size_t)size * sizeof *lineup), malloc((size_t)size * sizeof(struct contact_address)),
+        malloc((size_t)size * sizeof(struct peer *)), group_new(construction->parent->group->session, size)};
     error = spread_and_meet(construction, leader, lineup, &strangers);
     free(strangers.lineup);
     free(strangers.contacts);
     free(strangers.peers);
+    group_release(strangers.group);
     return error;
 }

@@ -36,6 +36,6 @@ int lineup_meet(const struct construction *construction, int leader, int error, 
                 int size);
 
 /* Gives the construction's communicator its parent's group and this remote one, whose contexts the caller sets. */
-int construction_join(const struct construction *construction, struct peer *const remote_peers[], int size);
+int construction_join(const struct construction *construction, struct group *remote);
 
 #endif

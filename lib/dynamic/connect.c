@@ -18,8 +18,6 @@
 /* The standard wants a connect that nobody accepts to fail in the end. */
 #define CONNECT_TIMEOUT (3600 * SECOND)
 
-enum role { SERVER, CLIENT };
-
 /* One attempt, as one process sees it. */
 struct encounter {
     enum role role;
@@ -126,8 +124,7 @@ static int meet(struct encounter *encounter)
     return share_error(parent, error);
 }
 
-static int keep_appointment(struct comm *comm, enum role role, const struct appointment *appointment,
-                            struct comm **result)
+int keep_appointment(struct comm *comm, enum role role, const struct appointment *appointment, struct comm **result)
 {
     struct comm_spec spec = {
         .origin = appointment->origin, .shared_arguments = "root", .fingerprint = (uint32_t)appointment->root + 1};
@@ -145,16 +142,6 @@ static int keep_appointment(struct comm *comm, enum role role, const struct appo
         if (!encounter.has_lost_client)
             return error;
     }
-}
-
-int comm_accept(struct comm *comm, const struct appointment *appointment, struct comm **result)
-{
-    return keep_appointment(comm, SERVER, appointment, result);
-}
-
-int comm_connect(struct comm *comm, const struct appointment *appointment, struct comm **result)
-{
-    return keep_appointment(comm, CLIENT, appointment, result);
 }
 
 static int read_timeout(MPI_Info handle, uint64_t *deadline)

@@ -4,6 +4,8 @@
 
 #include "lib/comm/comm.h"
 
+enum role { SERVER, CLIENT };
+
 /* What one process brings to an accept or a connect. */
 struct appointment {
     const char *origin; /* as for comm_new() */
@@ -19,9 +21,8 @@ struct appointment {
     const int *objection;
 };
 
-/* Collective over an intracommunicator. Each succeeds on all of its processes or on none, and an error has the root's
+/* Collective over an intracommunicator. It succeeds on all of its processes or on none, and an error has the root's
  * class and text everywhere. `*result` has one reference and the error handler of `comm`; see comm_give(). */
-int comm_accept(struct comm *comm, const struct appointment *appointment, struct comm **result);
-int comm_connect(struct comm *comm, const struct appointment *appointment, struct comm **result);
+int keep_appointment(struct comm *comm, enum role role, const struct appointment *appointment, struct comm **result);
 
 #endif

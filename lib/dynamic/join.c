@@ -114,7 +114,7 @@ static int meet(int socket, struct comm *self, const char *own_name, const char 
         .deadline = NEVER,
         .objection = &reader.error,
     };
-    int error = accepts ? comm_accept(self, &appointment, comm) : comm_connect(self, &appointment, comm);
+    int error = keep_appointment(self, accepts ? SERVER : CLIENT, &appointment, comm);
 
     return swap_notes(socket, &reader, error, "");
 }

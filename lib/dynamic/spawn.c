@@ -24,7 +24,6 @@ struct spawn {
     struct port *port;
     struct brood brood;
     struct launcher_program *programs;
-    int program_count;
     int slots; /* the sum of maxprocs, once those have been checked */
 };
 
@@ -51,7 +50,6 @@ static int take_programs(const struct order *order, struct spawn *spawn)
     spawn->programs = calloc((unsigned)order->count, sizeof *spawn->programs);
     if (!spawn->programs)
         return ERROR_NO_MEMORY();
-    spawn->program_count = order->count;
     for (int i = 0; i < order->count; i++)
         TRY(spawn_program_take(order->is_multiple ? i : -1, order->commands[i], order->argv ? order->argv[i] : NULL,
                                order->maxprocs[i], order->info[i], &spawn->programs[i]));
@@ -112,7 +110,7 @@ static int spawn_children(const struct order *order, int root, MPI_Comm handle, 
         appointment.error = start_children(order, &spawn);
     appointment.port_name = spawn.port ? port_name_of(spawn.port) : NULL;
 
-    int error = comm_accept(comm, &appointment, &children);
+    int error = keep_appointment(comm, SERVER, &appointment, &children);
     brood_finish(&spawn.brood, error == MPI_SUCCESS);
     if (spawn.port)
         port_close(spawn.port);
@@ -120,7 +118,7 @@ static int spawn_children(const struct order *order, int root, MPI_Comm handle, 
         comm_give(children, intercomm);
     if (error == MPI_SUCCESS || error_class_of(error) == MPI_ERR_SPAWN)
         error = hand_out_codes(comm, root, order, &spawn, error, codes);
-    for (int i = 0; i < spawn.program_count; i++)
+    for (int i = 0; spawn.programs && i < order->count; i++)
         free(spawn.programs[i].variables);
     free(spawn.programs);
     return error;

@@ -48,7 +48,7 @@ int parents_connect(void)
 
     if (!runtime.parent_port)
         return MPI_SUCCESS;
-    TRY(comm_connect(comm_lookup(MPI_COMM_WORLD), &appointment, &comm));
+    TRY(keep_appointment(comm_lookup(MPI_COMM_WORLD), CLIENT, &appointment, &comm));
     comm_give(comm, &(MPI_Comm){0});
     comm_of_parents = comm;
     TRY(text_set_name(&comm->name, comm->origin));
@@ -60,13 +60,6 @@ void parents_forget(void)
     free(parents);
     parents = NULL;
     parent_count = 0;
-}
-
-static int get_parent(MPI_Comm *parent)
-{
-    TRY(check_pointer(parent, "parent"));
-    *parent = comm_of_parents ? comm_of_parents->object.handle : MPI_COMM_NULL;
-    return MPI_SUCCESS;
 }
 
 #include "api/dynamic/spawn_child.inc"

@@ -5,6 +5,7 @@
 #include "lib/pmi/pmi_wire.h"
 #include "lib/pmi/pmix_store.h"
 #include "support/ending.h"
+#include "support/siphash.h"
 #include "support/variables.h"
 
 #include <dlfcn.h>
@@ -336,13 +337,9 @@ static int pmix_get(uint32_t rank, const char *key, void *value, size_t capacity
 
 uint32_t pmix_hash(const char *name)
 {
-    uint64_t hash = 1;
+    static const unsigned char no_secret[SIPHASH_KEY_SIZE];
 
-    for (const char *letter = name; *letter; letter++) {
-        hash = (hash * UINT64_C(0x9E3779B97F4A7C15)) ^ (unsigned char)*letter;
-        hash ^= hash >> 32;
-    }
-    return (uint32_t)((hash * UINT64_C(0xD6E8FEB86659FD93)) >> 32);
+    return (uint32_t)siphash(no_secret, name, strlen(name));
 }
 
 /* The name comes first, since Slurm gives every rank the asker's PMIX_NODEID. */

@@ -11,7 +11,6 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/socket.h>
 #include <unistd.h>
 
 enum { GUESTS_MAX = 64 };
@@ -242,11 +241,8 @@ static void close_entrance(struct entrance *entrance)
             dismiss(guest);
     }
     watch_stop(&entrance->watch);
-    if (entrance->listening_socket < 0)
-        return;
     /* A forked child may have a copy, which must not go on taking connections. */
-    shutdown(entrance->listening_socket, SHUT_RDWR);
-    close(entrance->listening_socket);
+    socket_hang_up(entrance->listening_socket);
 }
 
 void listener_close(struct listener *listener)
