@@ -18,9 +18,9 @@ int get_old_attribute(struct frame *frame, MPI_Comm comm, int keyval, MPI_Fint *
 /* callbacks.c */
 int start_generalized(struct frame *frame, procedure *query, procedure *release, procedure *cancel,
                       const MPI_Aint *extra_state, abi_request *request);
-int register_datarep(struct frame *frame, const char *datarep, procedure *read, procedure *write, procedure *extent,
-                     const MPI_Aint *extra_state);
-int register_datarep_c(struct frame *frame, const char *datarep, procedure *read, procedure *write, procedure *extent,
-                       const MPI_Aint *extra_state);
+int add_datarep(bool is_large, struct frame *frame, const char *name, procedure *read, procedure *write,
+                procedure *extent, const MPI_Aint *extra_state);
+#define register_datarep(...) add_datarep(false, __VA_ARGS__)
+#define register_datarep_c(...) add_datarep(true, __VA_ARGS__)
 
 #endif

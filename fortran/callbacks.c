@@ -131,37 +131,20 @@ static conversion_procedure *conversion_of(procedure *given)
                                                                                   : (conversion_procedure *)given;
 }
 
-/* Returns NULL without memory. */
-static struct datarep *new_datarep(procedure *read, procedure *write, procedure *extent, MPI_Aint extra_state)
+int add_datarep(bool is_large, struct frame *frame, const char *name, procedure *read, procedure *write,
+                procedure *extent, const MPI_Aint *extra_state)
 {
-    struct datarep *datarep = malloc(sizeof *datarep);
-
-    if (datarep) {
-        *datarep =
-            (struct datarep){conversion_of(read), conversion_of(write), (extent_procedure *)extent, extra_state, NULL};
-        datarep->next = atomic_exchange(&datareps, datarep);
-    }
-    return datarep;
-}
-
-int register_datarep(struct frame *frame, const char *datarep, procedure *read, procedure *write, procedure *extent,
-                     const MPI_Aint *extra_state)
-{
-    struct datarep *state = new_datarep(read, write, extent, *extra_state);
+    struct datarep *state = malloc(sizeof *state);
 
     if (!state)
         return error_out(fail_for_memory(frame->function, MPI_FILE_NULL));
-    return ABI(PMPI_Register_datarep)(datarep, state->read ? CALLBACK(call_read) : NULL,
+    *state =
+        (struct datarep){conversion_of(read), conversion_of(write), (extent_procedure *)extent, *extra_state, NULL};
+    state->next = atomic_exchange(&datareps, state);
+    if (is_large)
+        return ABI(PMPI_Register_datarep_c)(name, state->read ? CALLBACK(call_large_read) : NULL,
+                                            state->write ? CALLBACK(call_large_write) : NULL, CALLBACK(call_extent),
+                                            state);
+    return ABI(PMPI_Register_datarep)(name, state->read ? CALLBACK(call_read) : NULL,
                                       state->write ? CALLBACK(call_write) : NULL, CALLBACK(call_extent), state);
-}
-
-int register_datarep_c(struct frame *frame, const char *datarep, procedure *read, procedure *write, procedure *extent,
-                       const MPI_Aint *extra_state)
-{
-    struct datarep *state = new_datarep(read, write, extent, *extra_state);
-
-    if (!state)
-        return error_out(fail_for_memory(frame->function, MPI_FILE_NULL));
-    return ABI(PMPI_Register_datarep_c)(datarep, state->read ? CALLBACK(call_large_read) : NULL,
-                                        state->write ? CALLBACK(call_large_write) : NULL, CALLBACK(call_extent), state);
 }

@@ -12,10 +12,10 @@ int make_keyval(const char *function, enum object_kind kind, procedure *copy, pr
                 void *extra_state);
 int make_generalized(const char *function, procedure *query, procedure *release, procedure *cancel, void *extra_state,
                      MPI_Request *request);
-int make_datarep(const char *function, const char *name, procedure *read, procedure *write, procedure *extent,
-                 void *extra_state);
-int make_datarep_c(const char *function, const char *name, procedure *read, procedure *write, procedure *extent,
-                   void *extra_state);
+int wrap_datarep(bool is_large, const char *function, const char *name, procedure *read, procedure *write,
+                 procedure *extent, void *extra_state);
+#define make_datarep(...) wrap_datarep(false, __VA_ARGS__)
+#define make_datarep_c(...) wrap_datarep(true, __VA_ARGS__)
 
 /* errors.c */
 int classify_error(int code, int *error_class);

@@ -188,36 +188,18 @@ static int call_extent(MPI_Datatype datatype, MPI_Aint *extent, void *state)
                                                                                  datarep->extra_state));
 }
 
-/* Returns NULL without memory. */
-static struct datarep *new_datarep(procedure *read, procedure *write, procedure *extent, void *extra_state)
+int wrap_datarep(bool is_large, const char *function, const char *name, procedure *read, procedure *write,
+                 procedure *extent, void *extra_state)
 {
-    struct datarep *datarep = malloc(sizeof *datarep);
-
-    if (datarep) {
-        *datarep = (struct datarep){read, write, extent, extra_state, NULL};
-        datarep->next = atomic_exchange(&datareps, datarep);
-    }
-    return datarep;
-}
-
-int make_datarep(const char *function, const char *name, procedure *read, procedure *write, procedure *extent,
-                 void *extra_state)
-{
-    struct datarep *state = new_datarep(read, write, extent, extra_state);
+    struct datarep *state = malloc(sizeof *state);
 
     if (!state)
         return fail_for_memory(function, MPI_FILE_NULL);
+    *state = (struct datarep){read, write, extent, extra_state, NULL};
+    state->next = atomic_exchange(&datareps, state);
+    if (is_large)
+        return NATIVE(MPI_Register_datarep_c)(name, read ? call_large_read : NULL, write ? call_large_write : NULL,
+                                              extent ? call_extent : NULL, state);
     return NATIVE(MPI_Register_datarep)(name, read ? call_read : NULL, write ? call_write : NULL,
                                         extent ? call_extent : NULL, state);
-}
-
-int make_datarep_c(const char *function, const char *name, procedure *read, procedure *write, procedure *extent,
-                   void *extra_state)
-{
-    struct datarep *state = new_datarep(read, write, extent, extra_state);
-
-    if (!state)
-        return fail_for_memory(function, MPI_FILE_NULL);
-    return NATIVE(MPI_Register_datarep_c)(name, read ? call_large_read : NULL, write ? call_large_write : NULL,
-                                          extent ? call_extent : NULL, state);
 }
