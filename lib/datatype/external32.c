@@ -14,7 +14,6 @@ enum { STAGE_BYTES = 2048 };
 
 struct conversion {
     enum direction direction;
-    struct cursor *cursor;
     unsigned char *external;
 };
 
@@ -130,38 +129,34 @@ static void convert_staged(struct conversion *conversion, const struct datatype 
     }
 }
 
-/* Converts the cursor's next `size` bytes, which are all of one predefined type. */
-static void convert_elements(struct conversion *conversion, const struct datatype *element, size_t size)
-{
-    unsigned char stage[STAGE_BYTES];
-    size_t element_size = (size_t)element->size;
-
-    for (size_t piece; size; size -= piece) {
-        piece = MIN(size, sizeof stage / element_size * element_size);
-        if (conversion->direction == PACKING)
-            cursor_pack(conversion->cursor, stage, piece);
-        convert_staged(conversion, element, stage, piece / element_size);
-        if (conversion->direction == UNPACKING)
-            cursor_unpack(conversion->cursor, stage, piece);
-    }
-}
-
 void external32_convert_elements(enum direction direction, struct cursor *cursor, const struct datatype *element,
                                  size_t count, void *external)
 {
-    convert_elements(&(struct conversion){direction, cursor, external}, element, count * (size_t)element->size);
+    struct conversion conversion = {direction, external};
+    unsigned char stage[STAGE_BYTES];
+    size_t element_size = (size_t)element->size;
+
+    for (size_t piece; count; count -= piece) {
+        piece = MIN(count, sizeof stage / element_size);
+        if (direction == PACKING)
+            cursor_pack(cursor, stage, piece * element_size);
+        convert_staged(&conversion, element, stage, piece);
+        if (direction == UNPACKING)
+            cursor_unpack(cursor, stage, piece * element_size);
+    }
 }
 
 int external32_convert(enum direction direction, struct cursor *cursor, const struct datatype *type, void *external)
 {
-    struct conversion conversion = {direction, cursor, external};
     struct signature walk;
 
     if (cursor->size == 0)
         return MPI_SUCCESS;
     TRY(signature_open(&walk, type, (int64_t)cursor->size / type->size));
-    for (; signature_advance(&walk); walk.count = 0)
-        convert_elements(&conversion, walk.element, walk.count * (size_t)walk.element->size);
+    for (; signature_advance(&walk); walk.count = 0) {
+        external32_convert_elements(direction, cursor, walk.element, walk.count, external);
+        external = (char *)external + walk.count * (size_t)walk.element->external_size;
+    }
     signature_close(&walk);
     return MPI_SUCCESS;
 }

@@ -3,8 +3,8 @@
 #include "lib/pmi/pmi_wire.h"
 #include "support/clock.h"
 #include "support/process.h"
+#include "tools/launch/numbers.h"
 #include "tools/launch/witness.h"
-#include "tools/tool.h"
 
 #include <dirent.h>
 #include <signal.h>
@@ -16,8 +16,7 @@
 #define KILL_PATIENCE (5 * SECOND)
 #define SWEEP_INTERVAL (20 * MILLISECOND)
 
-static pid_t *spared;
-static size_t spared_count;
+static struct numbers spared;
 
 static bool is_below(pid_t process, pid_t ancestor)
 {
@@ -34,31 +33,30 @@ bool is_descendant(pid_t process)
 
 void descendants_spare(pid_t process)
 {
-    spared = tool_extend(spared, spared_count, sizeof *spared);
-    spared[spared_count++] = process;
+    numbers_append(&spared, process);
 }
 
 void descendants_stop_sparing(pid_t process)
 {
-    for (size_t i = 0; i < spared_count; i++)
-        if (spared[i] == process)
-            spared[i] = spared[--spared_count];
+    for (size_t i = 0; i < spared.count; i++)
+        if (spared.entries[i] == process)
+            spared.entries[i] = spared.entries[--spared.count];
 }
 
 void descendants_spare_none(void)
 {
-    spared_count = 0;
+    spared.count = 0;
 }
 
 bool descendants_are_spared(void)
 {
-    return spared_count > 0;
+    return spared.count > 0;
 }
 
 static bool is_spared(pid_t process)
 {
-    for (size_t i = 0; i < spared_count; i++)
-        if (process == spared[i] || is_below(process, spared[i]))
+    for (size_t i = 0; i < spared.count; i++)
+        if (process == spared.entries[i] || is_below(process, spared.entries[i]))
             return true;
     return false;
 }
