@@ -57,6 +57,9 @@ if pmix.found()
   pmix = pmix.partial_dependency(compile_args: true, includes: true)
 endif
 
+# Only a helper is linked with this one. Without it, reports give addresses in place of source lines.
+libdw = dependency('libdw', method: 'pkg-config', required: get_option('lines'))
+
 fs = import('fs')
 subdir('api')
 public_include = include_directories('include')
@@ -82,7 +85,7 @@ subdir('bench')
 
 # The default target of older Meson versions takes in every test program. This one does not.
 alias_target('product', libminimpi, library_link, archive, mpiexec, info, runner, network_check, minimpi_bench, plugins,
-             fortran_targets, front_targets)
+             fortran_targets, front_targets, profile_helpers, lines_helper)
 
 if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
   subdir('examples')
@@ -90,6 +93,7 @@ if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()
 endif
 
 summary('Fortran bindings (gfortran)', has_fortran, bool_yn: true)
+summary('Source lines in reports (libdw-dev)', libdw.found(), bool_yn: true)
 summary('The ABIs of MPICH and Open MPI', has_fronts, bool_yn: true)
 summary(
   {

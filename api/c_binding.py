@@ -10,11 +10,12 @@ from table import Constant, Function, Parameter, Signature, Table
 
 WIDTH = 120
 EDGE_CALLS = {
-    "running": "CALL({errors}, {body})",
+    "running": "call_leave({errors}, {body})",
     "any-time": "CALL_ANY_TIME({errors}, {body})",
     "tool": "TOOL_CALL({body})",
     "none": "{body}",
 }
+NOTED_BUFFERS = 2  # as in lib/core/call.h
 HAS_OBJECT = ("comm", "datatype", "group", "info", "session")
 ENTRY_POINTS = """/* The entry points of {file}, generated from api/functions.txt. */
 #pragma GCC diagnostic push
@@ -123,14 +124,29 @@ def checker(function: Function) -> str:
     return heading + "\n{\n" + "".join(f"    {line}\n" for line in lines) + f"    return {function.body};\n}}\n\n"
 
 
+def measured_buffers(signature: Signature) -> list[Parameter]:
+    return [parameter for parameter in signature.parameters if parameter.kind.name == "buffer" and parameter.length]
+
+
+def opening(signature: Signature, names: str) -> str:
+    """What a function that needs the library to be running does first."""
+    lines = ["    CALL_ENTER();", "    if (call_is_diverted())", wrap(f"        return watched_{signature.name}({names});"),
+             *(f"    this_thread.buffers[{index}] = {parameter.name};"
+               for index, parameter in enumerate(measured_buffers(signature)[:NOTED_BUFFERS]))]
+    return "".join(line + "\n" for line in lines)
+
+
 def entry_point(function: Function) -> str:
     names = ", ".join(parameter.name for parameter in function.signature.parameters)
     body = f"checked_{function.signature.name}({names})" if function.checks else function.body
     call = EDGE_CALLS[function.edge].format(errors=function.errors, body=body)
     statement = f"    return {call};"
-    return (f"{checker(function) if function.checks else ''}"
+    is_watched = function.edge == "running"
+    twin = prototype(function.signature, "COLD INTERNAL ", "watched_") + ";\n" if is_watched else ""
+    return (f"{checker(function) if function.checks else ''}{twin}"
             f"TWIN({function.signature.name});\n{prototype(function.signature, prefix='P')}\n"
-            f"{{\n{wrap(statement) if '(' in call else statement}\n}}\n")
+            f"{{\n{opening(function.signature, names) if is_watched else ''}"
+            f"{wrap(statement) if '(' in call else statement}\n}}\n")
 
 
 def entry_points(table: Table) -> dict[str, str]:

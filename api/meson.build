@@ -3,7 +3,7 @@
 foreach input : [
   'c_binding.py', 'callbacks.txt', 'constants.txt', 'extensions.txt', 'fortran_entry_points.py', 'fortran_modules.py',
   'fortran_procedures.py', 'front_entry_points.py', 'functions.txt', 'kinds.txt', 'modules.f90.in', 'mpi.h.in',
-  'other_abis.py', 'other_abis.txt', 'removed.txt', 'table.py',
+  'other_abis.py', 'other_abis.txt', 'removed.txt', 'table.py', 'watched_calls.py',
 ]
   fs.read(input)
 endforeach

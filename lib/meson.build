@@ -21,7 +21,7 @@ exports = meson.current_source_dir() / 'exports.map'
 shared = {
   'dependencies': [threads, dl],
   # A front has functions of the same names, to which the library's own references must not bind.
-  'link_args': ['-Wl,--version-script=' + exports, '-Wl,-Bsymbolic-functions'],
+  'link_args': ['-Wl,--version-script=' + exports, '-Wl,-Bsymbolic-functions', '-static-libgcc'],
   'link_depends': exports,
   'soversion': 1,
 }

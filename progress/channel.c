@@ -60,6 +60,8 @@ void channel_deliver(void *peer, const void *header, size_t header_size, const v
 
     if (UNLIKELY(kinds[kind].header_size != header_size))
         channel_refuse(peer, "a frame of an unknown kind");
+    channels.last_sender = peer;
+    channels.last_sender->frames_taken++;
     kinds[kind].handler(peer, header, payload, size);
 }
 
@@ -71,6 +73,7 @@ enum minimpi_result channel_emit(struct peer *peer, const struct minimpi_frame *
         was_refused = true;
     else
         has_sent = true;
+    peer->frames_sent += result != MINIMPI_RETRY;
     burst += frame->size + FRAME_WEIGHT;
     return result;
 }
@@ -261,6 +264,7 @@ void channels_open(void)
 {
     list_init(&channels.blocked);
     list_init(&channels.awaited);
+    channels.last_sender = NULL;
 }
 
 void channels_close(void)

@@ -75,7 +75,10 @@ enum minimpi_result channel_emit(struct peer *peer, const struct minimpi_frame *
 /* The fast path: sends one frame if the peer is connected, nothing is queued before it and there is room. */
 static inline bool channel_try(struct peer *peer, const struct minimpi_frame *frame)
 {
-    return LIKELY(peer->send) && peer->send(peer->endpoint, frame) != MINIMPI_RETRY;
+    if (UNLIKELY(!peer->send) || peer->send(peer->endpoint, frame) == MINIMPI_RETRY)
+        return false;
+    peer->frames_sent++;
+    return true;
 }
 
 /* ---- For this layer only ---- */
@@ -83,6 +86,7 @@ static inline bool channel_try(struct peer *peer, const struct minimpi_frame *fr
 struct channels {
     struct list blocked; /* peers with a backlog or bulk */
     struct list awaited; /* peers that may need waking */
+    struct peer *last_sender;
     bool is_dispatching; /* inside a handler or an outgoing's resume */
 };
 

@@ -5,6 +5,7 @@
 #include "progress/channel.h"
 #include "progress/core.h"
 #include "progress/engine.h"
+#include "progress/jobs/job.h"
 #include "progress/lock.h"
 #include "progress/path.h"
 #include "progress/stall.h"
@@ -29,6 +30,8 @@ enum {
 #define PATIENCE (10 * MILLISECOND)       /* a wait is long: waking up then adds under 1% to it */
 
 #define LONGEST_PAUSE (10 * MILLISECOND) /* between polls of a network that cannot wake a sleeper */
+
+void (*progress_on_idle)(const struct condition *condition, void *argument, uint64_t nanoseconds);
 
 static struct loop loop;
 static THREAD_LOCAL bool is_background;
@@ -372,8 +375,11 @@ static uint64_t read_clock(const struct waiter *waiter, struct idleness *idlenes
 {
     uint64_t now = clock_now();
 
-    if (idleness->last_reading && waiter->poller == APPLICATION)
+    if (idleness->last_reading && waiter->poller == APPLICATION) {
         loop.waited += now - idleness->last_reading;
+        if (UNLIKELY(progress_on_idle))
+            progress_on_idle(waiter->condition, waiter->argument, now - idleness->last_reading);
+    }
     idleness->last_reading = now;
     return now;
 }
@@ -547,6 +553,11 @@ void progress_glance(void)
 uint64_t progress_time_waited(void)
 {
     return loop.waited;
+}
+
+int progress_last_sender(void)
+{
+    return peer_is_foreign(channels.last_sender) ? -1 : (int)(channels.last_sender - own_job->peers);
 }
 
 /* ---- Opening and closing ---- */

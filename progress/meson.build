@@ -14,6 +14,7 @@ library_sources += files(
   'meter.c',
   'network.c',
   'network_context.c',
+  'notice.c',
   'peer.c',
   'placeholder.c',
   'plugin.c',

@@ -21,6 +21,7 @@ struct peer {
     bool is_awaited_urgently;                  /* the last frame that asked for an answer was one of channel_await() */
     bool is_over_network;                      /* otherwise it is reached through the node's transport */
     bool is_lost;                              /* see job.h; valid at any time */
+    uint64_t frames_sent, frames_taken;        /* see wait_table.h */
 
     /* Room for what others keep for this pair, which only they look into. It lies here to save them a load. */
     uint64_t meter_state[2];    /* see meter.c */

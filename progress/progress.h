@@ -111,4 +111,10 @@ void progress_background_end(void);
 /* Nanoseconds that application threads have spent in waits long enough to be timed: a microsecond or so. */
 uint64_t progress_time_waited(void);
 
+/* Unless it is NULL, this hears of each such stretch of time, while the wait goes on. */
+extern INTERNAL void (*progress_on_idle)(const struct condition *condition, void *argument, uint64_t nanoseconds);
+
+/* The rank whose frame was taken last, or -1 if there is none or it is of another job. */
+int progress_last_sender(void);
+
 #endif

@@ -26,6 +26,8 @@ struct settings {
     uint64_t stall_milliseconds, silence_milliseconds;
     char tcp_interfaces[SETTING_TEXT_MAX], tcp_ports[SETTING_TEXT_MAX]; /* the transport reads these itself */
     uint64_t report;                                                    /* enum report_level */
+    uint64_t check;                                                     /* a switch */
+    char profile[SETTING_TEXT_MAX], trace[SETTING_TEXT_MAX];            /* lib/diagnosis/profile reads these itself */
     uint64_t abi;                                                       /* enum abi_mode */
 };
 

@@ -195,6 +195,7 @@ void progress_close(void)
     channels_close();
     jobs_close();
     network_context_close();
+    wait_table_close();
     path_close(&paths.local);
     loop_close();
     peers_close();

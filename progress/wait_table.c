@@ -11,10 +11,16 @@
 
 enum { POSTURES = POSTURE_GONE + 1, HEAD_SHARE = 64 };
 
+enum sheaf_state { SHEAF_NONE, SHEAF_SHOWN, SHEAF_TAKEN, SHEAF_RETURNED };
+
 /* The wait table starts with this, so that a look at all processes touches one page. */
 struct head {
     atomic_bool is_claimed[WAIT_TABLE_TASKS];
-    _Atomic uint64_t stamps[]; /* by local rank: POSTURES times the number of changes, plus the posture */
+    atomic_uint sheaves, leavers;
+    struct {
+        _Atomic uint64_t stamp; /* POSTURES times the number of changes, plus the posture */
+        atomic_int process, sheaf_state;
+    } members[]; /* by local rank */
 };
 
 /* Then come the sheets: by local rank, the frames sent to each local rank and a struct post. */
@@ -27,6 +33,27 @@ void wait_table_open(const struct minimpi_host *job_host)
 {
     host = job_host;
     head = node_transport.wait_table();
+    atomic_store(&head->members[host->local_rank].process, getpid());
+}
+
+void wait_table_close(void)
+{
+    head = NULL;
+}
+
+uint32_t wait_table_size(void)
+{
+    return head ? host->local_size : 0;
+}
+
+int wait_table_rank(uint32_t local_rank)
+{
+    return (int)host->local_ranks[local_rank];
+}
+
+int wait_table_process(uint32_t local_rank)
+{
+    return atomic_load(&head->members[local_rank].process);
 }
 
 static uint64_t *sent_by(uint32_t local_rank)
@@ -44,7 +71,7 @@ static struct post *post_of(uint32_t local_rank)
 /* Sequentially consistent, so that of two processes that post and then look, one sees both posts. */
 static void stamp(enum posture posture)
 {
-    _Atomic uint64_t *own = &head->stamps[host->local_rank];
+    _Atomic uint64_t *own = &head->members[host->local_rank].stamp;
 
     atomic_store(own, (atomic_load(own) / POSTURES + 1) * POSTURES + posture);
 }
@@ -61,7 +88,6 @@ void wait_table_publish(enum posture posture)
 {
     struct post *post = wait_table_edit();
 
-    post->process = getpid();
     post->delivered = 0;
     for (uint32_t rank = 0; rank < host->local_size; rank++) {
         struct node_frame_count count = node_transport.count_frames(rank);
@@ -74,7 +100,7 @@ void wait_table_publish(enum posture posture)
 
 static enum posture wait_table_posture(uint32_t local_rank)
 {
-    return (enum posture)(atomic_load(&head->stamps[local_rank]) % POSTURES);
+    return (enum posture)(atomic_load(&head->members[local_rank].stamp) % POSTURES);
 }
 
 bool peer_has_left(const struct peer *peer)
@@ -99,7 +125,7 @@ uint64_t wait_table_own_frames(void)
 static bool has_stood(uint32_t local_rank, uint64_t old_stamp)
 {
     atomic_thread_fence(memory_order_acquire);
-    return atomic_load(&head->stamps[local_rank]) == old_stamp;
+    return atomic_load(&head->members[local_rank].stamp) == old_stamp;
 }
 
 struct post *wait_table_copy(void)
@@ -108,13 +134,14 @@ struct post *wait_table_copy(void)
     struct post *posts = calloc(host->local_size, sizeof *posts);
 
     for (uint32_t rank = 0; posts && rank < host->local_size; rank++) {
-        uint64_t before = atomic_load(&head->stamps[rank]);
+        uint64_t before = atomic_load(&head->members[rank].stamp);
         enum posture posture = (enum posture)(before % POSTURES);
 
         if (posture != POSTURE_UNKNOWN)
             memcpy(&posts[rank], post_of(rank), sizeof *posts);
         posts[rank].posture = has_stood(rank, before) ? posture : POSTURE_UNKNOWN;
-        posts[rank].rank = (int)host->local_ranks[rank];
+        posts[rank].rank = wait_table_rank(rank);
+        posts[rank].process = wait_table_process(rank);
     }
     return posts;
 }
@@ -127,7 +154,7 @@ static uint64_t sum_of_still_stamps(void)
 
     atomic_thread_fence(memory_order_acquire);
     for (uint32_t rank = 0; rank < host->local_size; rank++) {
-        uint64_t value = atomic_load(&head->stamps[rank]);
+        uint64_t value = atomic_load(&head->members[rank].stamp);
 
         if (value % POSTURES < POSTURE_STUCK)
             return 0;
@@ -167,4 +194,40 @@ struct post *wait_table_copy_standstill(void)
 bool wait_table_claim(enum wait_table_task task)
 {
     return !atomic_exchange(&head->is_claimed[task], true);
+}
+
+void wait_table_show_sheaf(const char *sheaf, size_t size)
+{
+    bool has_left = wait_table_posture(host->local_rank) == POSTURE_GONE;
+
+    memcpy((has_left ? post_of(host->local_rank) : wait_table_edit())->account, sheaf, size);
+    atomic_store(&head->members[host->local_rank].sheaf_state, SHEAF_SHOWN);
+    atomic_fetch_add(&head->sheaves, 1);
+}
+
+const char *wait_table_take_sheaf(uint32_t local_rank)
+{
+    return atomic_compare_exchange_strong(&head->members[local_rank].sheaf_state, &(int){SHEAF_SHOWN}, SHEAF_TAKEN)
+               ? post_of(local_rank)->account
+               : NULL;
+}
+
+void wait_table_return_sheaf(uint32_t local_rank)
+{
+    atomic_store(&head->members[local_rank].sheaf_state, SHEAF_RETURNED);
+}
+
+bool wait_table_has_sheaf_returned(void)
+{
+    return atomic_load(&head->members[host->local_rank].sheaf_state) == SHEAF_RETURNED;
+}
+
+uint32_t wait_table_count_sheaves(void)
+{
+    return atomic_load(&head->sheaves);
+}
+
+uint32_t wait_table_count_leaver(void)
+{
+    return atomic_fetch_add(&head->leavers, 1) + 1;
 }

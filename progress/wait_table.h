@@ -31,6 +31,12 @@ struct post {
 };
 
 void wait_table_open(const struct minimpi_host *host);
+void wait_table_close(void);
+
+/* How many processes have a place in it, which is 0 while it is closed; and which ones. */
+uint32_t wait_table_size(void);
+int wait_table_rank(uint32_t local_rank);
+int wait_table_process(uint32_t local_rank);
 
 /* Withdraws this process's post, and returns it to be changed. */
 struct post *wait_table_edit(void);
@@ -51,9 +57,25 @@ uint64_t wait_table_own_frames(void);
 struct post *wait_table_copy(void);
 struct post *wait_table_copy_standstill(void);
 
-enum wait_table_task { WAIT_TABLE_REPORT_DEADLOCK, WAIT_TABLE_REPORT_STALL, WAIT_TABLE_TASKS };
+enum wait_table_task {
+    WAIT_TABLE_REPORT_DEADLOCK,
+    WAIT_TABLE_REPORT_STALL,
+    WAIT_TABLE_REPORT_FAILURE,
+    WAIT_TABLE_TASKS
+};
 
 /* Returns true to the first caller on the node. */
 bool wait_table_claim(enum wait_table_task task);
+
+/* A process that is about to end shows a sheaf of notices in place of its account. One process takes it, which gets
+ * NULL if there is none or another has, and returns it once it is printed. */
+void wait_table_show_sheaf(const char *sheaf, size_t size);
+const char *wait_table_take_sheaf(uint32_t local_rank);
+void wait_table_return_sheaf(uint32_t local_rank);
+bool wait_table_has_sheaf_returned(void);
+
+/* How many have been shown, and how many processes have left, with this one. */
+uint32_t wait_table_count_sheaves(void);
+uint32_t wait_table_count_leaver(void);
 
 #endif

@@ -9,6 +9,7 @@
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/socket.h>
 #include <unistd.h>
 
 static int own_rank = -1;
@@ -17,6 +18,11 @@ static void (*fatal_handler)(int status);
 void message_set_rank(int rank)
 {
     own_rank = rank;
+}
+
+int message_rank(void)
+{
+    return own_rank;
 }
 
 void message_on_fatal(void (*end_job)(int status))
@@ -61,6 +67,33 @@ void message_write(const char *text, size_t size)
     static atomic_bool is_stuck; /* a report of many lines waits only once */
 
     is_stuck = write_while_read(STDERR_FILENO, text, size, is_stuck ? 0 : READER_MILLISECONDS) < size;
+}
+
+void page_flush(struct page *page)
+{
+    if (page->socket == 0)
+        message_write(page->text, page->size);
+    else if (page->size > 0 && send(page->socket, page->text, page->size, MSG_NOSIGNAL) < 0)
+        page->socket = -1; /* a reader that has stopped costs only one time limit */
+    page->size = 0;
+}
+
+void page_add(struct page *page, const char *format, ...)
+{
+    char line[sizeof page->text];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    make_printable(line);
+
+    size_t length = strlen(line);
+    line[length++] = '\n';
+    if (page->size + length > sizeof page->text)
+        page_flush(page);
+    memcpy(page->text + page->size, line, length);
+    page->size += length;
 }
 
 __attribute__((format(printf, 1, 0))) static void print_line(const char *format, va_list arguments)

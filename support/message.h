@@ -4,10 +4,14 @@
 
 #include "support/compiler.h"
 
+#include <limits.h>
 #include <stddef.h>
 
 /* From now on lines name this rank. */
 void message_set_rank(int rank);
+
+/* -1 before that. */
+int message_rank(void);
 
 /* Turns control characters into '?'. Names come from the user, and must not break a line or drive a terminal. */
 void make_printable(char *text);
@@ -20,6 +24,17 @@ void message_write(const char *text, size_t size);
 
 /* Prints "minimpi: rank N: TEXT\n", made printable, in one write, so that the lines of different ranks do not mix. */
 PRINTF(1) COLD void message_print(const char *format, ...);
+
+/* Whole lines, as many as a pipe takes in one piece. A stream would need the lock on stdio's list. */
+struct page {
+    int socket; /* where they go; 0 for standard error */
+    size_t size;
+    char text[PIPE_BUF];
+};
+
+/* Adds a line, made printable. */
+PRINTF(2) void page_add(struct page *page, const char *format, ...);
+void page_flush(struct page *page);
 
 /* Registers how message_fatal() ends the job. Without it only this process exits. */
 void message_on_fatal(void (*end_job)(int status));

@@ -9,6 +9,7 @@ tool = declare_dependency(
 )
 
 subdir('man')
+subdir('profile')
 launch_sources = files(
   'launch/allocation.c',
   'launch/binding.c',
@@ -45,6 +46,7 @@ launch_sources = files(
   'launch/patterns.c',
   'launch/rank_file.c',
   'launch/rank_map.c',
+  'launch/records.c',
   'launch/reports.c',
   'launch/seat.c',
   'launch/server.c',
@@ -79,6 +81,17 @@ info = executable(
   install_rpath: installed_rpath / 'minimpi',
   install: true,
 )
+
+lines_helper = []
+if libdw.found()
+  lines_helper = executable(
+    'minimpi-lines',
+    ['lines/main.c', 'lines/name.c', 'lines/sample.c'],
+    dependencies: [tool, libdw],
+    install: true,
+    install_dir: libdir / 'minimpi',
+  )
+endif
 
 runner = executable('minimpi-run', 'run.c', dependencies: tool, install: true)
 

@@ -1,7 +1,7 @@
 /* Attributes and their keys, for communicators, datatypes and windows alike. `kind` says which. Those that take a
  * key are whole bodies of public functions, and check every argument:
  *
- *     return CALL(comm, attribute_set(OBJECT_COMM, comm, comm_keyval, attribute_val));
+ *     return call_leave(comm, attribute_set(OBJECT_COMM, comm, comm_keyval, attribute_val));
  *
  * They call the user with the lock released. */
 #ifndef LIB_CORE_ATTRIBUTE_H

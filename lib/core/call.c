@@ -8,9 +8,9 @@
 struct runtime runtime;
 struct front minimpi_front = {
     .bsend_overhead = MPI_BSEND_OVERHEAD, .default_darg = MPI_DISTRIBUTE_DFLT_DARG, .max_port_name = MPI_MAX_PORT_NAME};
-THREAD_LOCAL struct call current_call;
+THREAD_LOCAL struct calls_of_thread this_thread;
 THREAD_LOCAL const void *minimpi_caller;
-bool call_is_allowed;
+bool call_is_allowed, calls_are_plain;
 
 /* What a call has said about its failure. It names the call, so that the calls that succeed need not clear it. */
 static THREAD_LOCAL struct failure {

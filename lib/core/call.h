@@ -1,8 +1,11 @@
-/* The edge of the API. Each entry point is generated from api/functions.txt, as one line that calls its body:
+/* The edge of the API. Each entry point is generated from api/functions.txt, and calls its body:
  *
  *     int PMPI_Comm_delete_attr(MPI_Comm comm, int comm_keyval)
  *     {
- *         return CALL(comm, attribute_delete(OBJECT_COMM, comm, comm_keyval));
+ *         CALL_ENTER();
+ *         if (call_is_diverted())
+ *             return watched_MPI_Comm_delete_attr(comm, comm_keyval);
+ *         return call_leave(comm, attribute_delete(OBJECT_COMM, comm, comm_keyval));
  *     }
  *
  * The file that has the bodies includes their entry points at its end, so the compiler can make one function of both.
@@ -19,25 +22,35 @@
     extern EXPORTED __typeof__(name) P##name;                                                                          \
     extern EXPORTED __typeof__(name)(name) __attribute__((weak, alias("P" #name)))
 
-/* Runs `body` under the lock, if the library is running. An error goes to the handler of `handle`, a communicator,
- * window or session; with NULL or a bad handle it goes to that of MPI_COMM_SELF. */
-#define CALL(handle, body)                                                                                             \
-    (call_enter(__func__, __builtin_return_address(0)),                                                                \
-     call_leave(handle, LIKELY(call_is_allowed) ? (body) : call_refuse()))
+#define CALL_ENTER() call_enter(__func__, __builtin_return_address(0))
 
-/* The same, for the functions that may be called before MPI_Init and after MPI_Finalize. */
-#define CALL_ANY_TIME(handle, body) (call_enter(__func__, __builtin_return_address(0)), call_leave(handle, body))
+/* Runs `body` under the lock, for the functions that may be called before MPI_Init and after MPI_Finalize. An error
+ * goes to the handler of `handle`, a communicator, window or session; with NULL or a bad handle to that of
+ * MPI_COMM_SELF. */
+#define CALL_ANY_TIME(handle, body) (CALL_ENTER(), call_leave(handle, body))
 
 /* A call by the user, as reports name it. */
 struct call {
     const char *function; /* the PMPI_ name */
-    const void *site;     /* the return address */
+    const void *site;     /* the return address, or a mark: see origin.h */
 };
 
-extern INTERNAL THREAD_LOCAL struct call current_call;
+enum { NOTED_BUFFERS = 2 };
+
+/* One variable, so that an entry point finds its address only once. */
+struct calls_of_thread {
+    struct call latest;
+    const void *buffers[NOTED_BUFFERS]; /* of the latest call that had so many, for the report of a crash */
+    struct call pass;                   /* lets a watched twin enter its function; see watch.h */
+};
+
+extern INTERNAL THREAD_LOCAL struct calls_of_thread this_thread;
+#define current_call (this_thread.latest)
+
 /* While a binding is making a call, where its own caller is; otherwise NULL. */
 extern EXPORTED THREAD_LOCAL const void *minimpi_caller;
 extern INTERNAL bool call_is_allowed; /* between Init and Finalize, or while a session is open */
+extern INTERNAL bool calls_are_plain; /* they are allowed, and nobody watches them */
 
 static inline const char *call_name(struct call call)
 {
@@ -64,6 +77,18 @@ static inline void call_enter(const char *function, const void *site)
 {
     lock_acquire();
     current_call = (struct call){function, minimpi_caller ? minimpi_caller : site};
+}
+
+/* Whether the call is to go to its watched twin, which also refuses it unless the library is running. */
+static inline bool call_is_diverted(void)
+{
+    if (LIKELY(calls_are_plain))
+        return false;
+    if (!this_thread.pass.function)
+        return true;
+    current_call = this_thread.pass;
+    this_thread.pass.function = NULL;
+    return false;
 }
 
 static inline int call_leave(const void *handle, int error)

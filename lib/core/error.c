@@ -3,9 +3,10 @@
 
 #include "lib/core/call.h"
 #include "lib/core/error_class.h"
+#include "lib/core/origin.h"
 #include "lib/core/runtime.h"
 #include "lib/pmi/launcher.h"
-#include "support/message.h"
+#include "progress/notice.h"
 #include "support/system.h"
 
 #include <errno.h>
@@ -137,16 +138,20 @@ void error_describe(int code, char text[MPI_MAX_ERROR_STRING])
 void error_abort(int code)
 {
     const char *name = call_name(current_call);
+    struct notice notice = {.text = ""};
     struct explanation what;
 
     if (!explain(code, &what))
-        message_print("%s: unknown error code %d", name, code);
+        snprintf(notice.text, sizeof notice.text, "%s: unknown error code %d", name, code);
     else if (!what.class_name)
-        message_print("%s: %s (the program's error code %d)", name, *what.text ? what.text : "failed", code);
+        snprintf(notice.text, sizeof notice.text, "%s: %s (the program's error code %d)", name,
+                 *what.text ? what.text : "failed", code);
     else if (what.has_own_text)
-        message_print("%s (%s)", what.text, what.class_name);
+        snprintf(notice.text, sizeof notice.text, "%s (%s)", what.text, what.class_name);
     else
-        message_print("%s: %s (%s)", name, what.text, what.class_name);
+        snprintf(notice.text, sizeof notice.text, "%s: %s (%s)", name, what.text, what.class_name);
+    call_locate_current(&notice.place);
+    notice_last(&notice);
     launcher_fail(what.error_class > MPI_SUCCESS && what.error_class <= MPI_ERR_ABI ? what.error_class : 1,
                   runtime.world == WORLD_FINALIZED);
 }

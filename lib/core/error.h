@@ -1,4 +1,5 @@
-/* Error codes. Functions in lib/ return MPI_SUCCESS or a code made here, and CALL() hands it to the error handler. */
+/* Error codes. Functions in lib/ return MPI_SUCCESS or a code made here, and the entry point hands it to the error
+ * handler. */
 #ifndef LIB_CORE_ERROR_H
 #define LIB_CORE_ERROR_H
 

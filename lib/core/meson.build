@@ -10,7 +10,9 @@ library_sources += files(
   'info.c',
   'memory.c',
   'object.c',
+  'origin.c',
   'query.c',
   'session.c',
   'tool.c',
+  'watch.c',
 )

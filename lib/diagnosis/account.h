@@ -32,7 +32,6 @@ struct wait_account {
     uint64_t retractable;      /* the RTS of a buffered send that waits for room and could fail instead, or 0 */
     bool is_on_world, is_between_groups, is_synchronous, is_large, has_near_miss;
     char call[40], operation[40]; /* such as MPI_Wait and MPI_Ibcast; the same in a blocking call */
-    struct site origin;           /* of a request; its path is empty if there is none */
     struct wait_report_entry entry;
 };
 

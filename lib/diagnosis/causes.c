@@ -27,7 +27,7 @@ static bool select_ranks(struct inquiry *inquiry, question *fits)
         if (account_in(post) && fits(inquiry, account_in(post)))
             node->ranks[inquiry->count++] = post->rank;
     if (inquiry->count)
-        wait_report_list_ranks(node->ranks, inquiry->count, inquiry->who);
+        rank_list_write(node->ranks, inquiry->count, inquiry->who);
     return inquiry->count > 0;
 }
 
@@ -87,7 +87,7 @@ static bool select_circle(struct inquiry *inquiry)
         wait = first_wait_of(node, wait->peer);
     } while (wait != inquiry->wait);
     qsort(node->ranks, inquiry->count, sizeof *node->ranks, compare_uint32);
-    wait_report_list_ranks(node->ranks, inquiry->count, inquiry->who);
+    rank_list_write(node->ranks, inquiry->count, inquiry->who);
     return true;
 }
 

@@ -2,6 +2,7 @@
  * the argument of a wait, and from the queues. */
 #include "lib/coll/arena.h"
 #include "lib/comm/context.h"
+#include "lib/core/origin.h"
 #include "lib/diagnosis/account.h"
 #include "lib/p2p/bsend.h"
 #include "lib/p2p/protocol.h"
@@ -199,7 +200,7 @@ static void describe_request(struct wait_account *wait, const void *argument)
     if (request->has_handle && strcmp(call_name(request->call), wait->call) != 0) {
         snprintf(wait->operation, sizeof wait->operation, "%s", call_name(request->call));
         wait_report_append(&wait->entry, " for %s", wait->operation);
-        symbol_locate(request->call.site, &wait->origin);
+        call_locate(request->call, &wait->entry.origin);
     }
     if (transfer)
         describe_transfer(wait, transfer);
@@ -292,7 +293,7 @@ static void describe_wait(const struct long_wait *long_wait, struct wait_account
     snprintf(wait->call, sizeof wait->call, "%s", call_name(*call));
     memcpy(wait->operation, wait->call, sizeof wait->operation);
     wait_report_append(&wait->entry, "%s", wait->call);
-    symbol_locate(call->site, &wait->entry.site);
+    call_locate(*call, &wait->entry.place);
     if (describe)
         describe(wait, long_wait->argument);
     if (wait->obstacle == OBSTACLE_UNKNOWN)

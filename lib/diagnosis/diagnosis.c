@@ -3,6 +3,7 @@
 
 #include "lib/core/runtime.h"
 #include "lib/diagnosis/account.h"
+#include "lib/diagnosis/memo.h"
 #include "lib/diagnosis/report.h"
 #include "lib/dynamic/port.h"
 #include "lib/io/io.h"
@@ -82,16 +83,6 @@ static void add_wait(const struct node *node, const struct post *post, const str
     *entry = wait->entry;
     entry->rank = post->rank;
     note_causes(node, wait, entry);
-    if (*wait->origin.path) {
-        /* Many ranks have the same, and naming it means reading a file. */
-        static struct site last;
-        static struct symbol symbol;
-
-        if (last.offset != wait->origin.offset || strcmp(last.path, wait->origin.path) != 0)
-            symbol_resolve(&wait->origin, &symbol);
-        last = wait->origin;
-        wait_report_note(entry, "the request is from %s", symbol.place);
-    }
     if (*post->doubt)
         wait_report_note(entry, "this may be no deadlock: %s", post->doubt);
 }
@@ -174,6 +165,7 @@ void diagnosis_start(void)
     static const struct stall_observer observer = {identify, describe,       find_doubt,
                                                    withdraw, end_standstill, report_stall};
 
+    memos_start();
     retractions_start();
     request_on_excess = report_live_requests;
     stall_observe(&observer);

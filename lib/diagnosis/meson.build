@@ -3,6 +3,8 @@ library_sources += files(
   'counters.c',
   'describe.c',
   'diagnosis.c',
+  'mailbox.c',
+  'memo.c',
   'near_miss.c',
   'pending.c',
   'report.c',
@@ -10,3 +12,5 @@ library_sources += files(
   'wait_report.c',
   'windows.c',
 )
+subdir('check')
+subdir('profile')

@@ -3,10 +3,11 @@
 #include "lib/coll/tag.h"
 #include "lib/comm/context.h"
 #include "lib/core/counters.h"
+#include "lib/core/watch.h"
 #include "lib/p2p/match.h"
+#include "progress/notice.h"
 #include "progress/settings.h"
 #include "support/message.h"
-#include "support/symbol.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -92,16 +93,17 @@ static void print_requests(const struct group_of_leaks *group, const char *fate)
 {
     const struct request *request = group->example;
     char ranks[48], tags[48], peer[128] = "";
-    struct symbol site;
+    struct notice notice = {.text = ""};
 
-    symbol_describe(request->call.site, &site);
+    call_locate(request->call, &notice.place);
     describe_range(ranks, sizeof ranks, "rank", group->ranks, MPI_ANY_SOURCE);
     describe_range(tags, sizeof tags, "tag", group->tags, MPI_ANY_TAG);
     if (request->peer_rank != MPI_UNDEFINED)
         snprintf(peer, sizeof peer, "%s %s, %s, ", request->route.peer ? "to" : "from", ranks, tags);
-    message_print("%zu request%s from %s at %s %s %s (%s%s%sin %s)", group->count, group->count == 1 ? "" : "s",
-                  call_name(request->call), site.place, group->count == 1 ? "was" : "were", fate, peer,
-                  request->comm ? comm_describe(request->comm) : "", request->comm ? ", " : "", site.file);
+    snprintf(notice.text, sizeof notice.text, "%zu request%s from %s %s %s (%s%s)", group->count,
+             group->count == 1 ? "" : "s", call_name(request->call), group->count == 1 ? "was" : "were", fate, peer,
+             request->comm ? comm_describe(request->comm) : "no communicator");
+    notice_print(&notice);
 }
 
 static void report_requests(bool inactive, size_t lines, const char *fate)

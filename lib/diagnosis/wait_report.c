@@ -3,13 +3,11 @@
 #include "support/message.h"
 #include "support/text.h"
 
-#include <limits.h>
 #include <stdarg.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    RANGES_MAX = 5,
     GROUPS_PER_SITE = 4,
     NOTES_PER_GROUP = 4,
     NEIGHBOURS_MIN = 3, /* fewer ranks than this are clearer with a line each */
@@ -27,7 +25,9 @@ struct wait_report {
         size_t leader; /* the first entry of its group; `count` until it has one */
         enum likeness likeness;
     } * placings;
-    int *ranks; /* scratch */
+    int *ranks;         /* scratch */
+    const char **names; /* of the entries' places */
+    struct ordered_map known_names;
 };
 
 void wait_report_append(struct wait_report_entry *entry, const char *format, ...)
@@ -64,26 +64,6 @@ void wait_report_note(struct wait_report_entry *entry, const char *format, ...)
     }
 }
 
-void wait_report_list_ranks(const int ranks[], size_t count, char text[RANK_LIST_MAX])
-{
-    int length = snprintf(text, RANK_LIST_MAX, "rank%s ", ranks[0] == ranks[count - 1] ? "" : "s");
-    int ranges = 0, left_out = 0;
-
-    for (size_t first = 0, last = 0; first < count; first = ++last) {
-        while (last + 1 < count && ranks[last + 1] - ranks[last] <= 1)
-            last++;
-        if (++ranges > RANGES_MAX || length > RANK_LIST_MAX / 2)
-            left_out += ranks[last] - ranks[first] + 1;
-        else if (ranks[first] == ranks[last])
-            length += snprintf(text + length, RANK_LIST_MAX - (size_t)length, "%s%d", first ? "," : "", ranks[first]);
-        else
-            length += snprintf(text + length, RANK_LIST_MAX - (size_t)length, "%s%d-%d", first ? "," : "", ranks[first],
-                               ranks[last]);
-    }
-    if (left_out)
-        snprintf(text + length, RANK_LIST_MAX - (size_t)length, " and %d more", left_out);
-}
-
 /* The text starts with the names of one call or two, and goes on with the arguments. */
 static int call_length(const struct wait_report_entry *entry)
 {
@@ -94,11 +74,13 @@ static int call_length(const struct wait_report_entry *entry)
     return (int)length;
 }
 
-static bool are_alike(const struct wait_report_entry *a, const struct wait_report_entry *b, enum likeness likeness)
+static bool are_alike(const struct wait_report *report, size_t first, size_t second, enum likeness likeness)
 {
-    if (a->site.offset != b->site.offset || strcmp(a->site.path, b->site.path) != 0)
+    const struct wait_report_entry *a = &report->entries[first], *b = &report->entries[second];
+
+    if (strcmp(report->names[first], report->names[second]) != 0)
         return false;
-    if (likeness == SAME_CALL && *a->site.path)
+    if (likeness == SAME_CALL && *report->names[first])
         return strncmp(a->text, b->text, (size_t)call_length(a) + 1) == 0;
     if (strcmp(a->text, b->text) != 0)
         return false;
@@ -109,8 +91,7 @@ static bool are_alike(const struct wait_report_entry *a, const struct wait_repor
 
 static bool may_join(const struct wait_report *report, size_t index, size_t leader, enum likeness likeness)
 {
-    return report->placings[index].leader == report->count &&
-           are_alike(&report->entries[leader], &report->entries[index], likeness);
+    return report->placings[index].leader == report->count && are_alike(report, leader, index, likeness);
 }
 
 static size_t count_alike(const struct wait_report *report, size_t leader, enum likeness likeness)
@@ -128,8 +109,7 @@ static enum likeness choose_likeness(const struct wait_report *report, size_t le
     int earlier_groups = 0;
 
     for (size_t i = 0; i < leader; i++)
-        earlier_groups +=
-            report->placings[i].leader == i && are_alike(&report->entries[i], &report->entries[leader], SAME_CALL);
+        earlier_groups += report->placings[i].leader == i && are_alike(report, i, leader, SAME_CALL);
     if (earlier_groups >= GROUPS_PER_SITE && count_alike(report, leader, SAME_CALL) > MAX(exact, shifted))
         return SAME_CALL;
     return shifted > exact && shifted >= NEIGHBOURS_MIN ? SAME_DISTANCE : SAME_PEER;
@@ -167,7 +147,7 @@ static void make_head(const struct wait_report *report, size_t leader, struct he
     for (size_t i = leader; i < report->count; i++)
         if (report->placings[i].leader == leader)
             report->ranks[head->members++] = report->entries[i].rank;
-    wait_report_list_ranks(report->ranks, head->members, ranks);
+    rank_list_write(report->ranks, head->members, ranks);
     head->indent = (int)strlen(ranks) + 2;
     if (likeness == SAME_DISTANCE)
         snprintf(peer, sizeof peer, entry->peer == entry->rank ? "itself" : "own rank%+d", entry->peer - entry->rank);
@@ -204,34 +184,6 @@ static size_t find_bearers(const struct wait_report *report, size_t first, const
     return count;
 }
 
-/* Whole lines, as many as a pipe takes in one piece. A stream would need the lock on stdio's list. */
-struct page {
-    char text[PIPE_BUF];
-    size_t size;
-};
-
-static void flush(struct page *page)
-{
-    message_write(page->text, page->size);
-    page->size = 0;
-}
-
-PRINTF(2) static void print(struct page *page, const char *format, ...)
-{
-    char line[sizeof page->text];
-    va_list arguments;
-
-    va_start(arguments, format);
-    vsnprintf(line, sizeof line, format, arguments);
-    va_end(arguments);
-
-    size_t length = strlen(line);
-    if (page->size + length > sizeof page->text)
-        flush(page);
-    memcpy(page->text + page->size, line, length);
-    page->size += length;
-}
-
 static void print_notes(struct page *page, const struct wait_report *report, size_t leader, const struct head *head)
 {
     int printed = 0;
@@ -245,41 +197,42 @@ static void print_notes(struct page *page, const struct wait_report *report, siz
 
             if (bearers == 0)
                 continue;
-            wait_report_list_ranks(report->ranks, bearers, ranks);
+            rank_list_write(report->ranks, bearers, ranks);
             if (bearers == head->members)
-                print(page, "  %*s%s\n", head->indent, "", note);
+                page_add(page, "  %*s%s", head->indent, "", note);
             else
-                print(page, "  %*sfor %s: %s\n", head->indent, "", ranks, note);
+                page_add(page, "  %*sfor %s: %s", head->indent, "", ranks, note);
             printed++;
         }
     }
 }
 
-static void print_group(struct page *page, const struct wait_report *report, size_t leader, int column)
+static void print_group(struct page *page, struct wait_report *report, size_t leader, int column)
 {
-    const struct site *site = &report->entries[leader].site;
-    struct symbol symbol;
+    const char *name = report->names[leader], *callers = strstr(name, PLACE_CALLERS);
+    const char *origin = place_name(&report->known_names, &report->entries[leader].origin);
     struct head head;
 
     make_head(report, leader, &head);
-    if (*site->path) {
-        symbol_resolve(site, &symbol);
-        make_printable(symbol.place);
-        make_printable(symbol.file);
-        print(page, "  %-*s   at %s (%s)\n", column, head.text, symbol.place, symbol.file);
-    } else {
-        print(page, "  %s\n", head.text);
-    }
+    if (*name)
+        page_add(page, "  %-*s   %s%.*s", column, head.text, starts_with(name, PLACE_IN_CALL) ? "" : "at ",
+                 (int)(callers ? (size_t)(callers - name) : strlen(name)), name);
+    else
+        page_add(page, "  %s", head.text);
+    if (callers)
+        page_add(page, "  %*s%s", head.indent, "", callers + strlen(", "));
+    if (*origin)
+        page_add(page, "  %*sthe request is from %s", head.indent, "", origin);
     print_notes(page, report, leader, &head);
 }
 
-static void print_groups(struct page *page, const struct wait_report *report)
+static void print_groups(struct page *page, struct wait_report *report)
 {
     struct head head;
     size_t column = 0;
 
     for (size_t i = 0; i < report->count; i++) {
-        if (report->placings[i].leader != i || !*report->entries[i].site.path)
+        if (report->placings[i].leader != i || !*report->names[i])
             continue;
         make_head(report, i, &head);
         column = MAX(column, MIN(strlen(head.text), COLUMN_MAX));
@@ -289,20 +242,36 @@ static void print_groups(struct page *page, const struct wait_report *report)
             print_group(page, report, i, (int)column);
 }
 
-void wait_report_print(const char *headline, const struct wait_report_entry entries[], size_t count)
+static void name_places(struct wait_report *report)
 {
-    struct wait_report report = {entries, count, calloc(count + 1, sizeof *report.placings),
-                                 calloc(count + 1, sizeof(int))};
-    struct page page = {.size = 0};
+    for (size_t i = 0; i < report->count; i++) {
+        place_want(&report->known_names, &report->entries[i].place);
+        place_want(&report->known_names, &report->entries[i].origin);
+    }
+    for (size_t i = 0; i < report->count; i++)
+        report->names[i] = place_name(&report->known_names, &report->entries[i].place);
+}
 
-    print(&page, "%s\n", headline);
-    if (report.placings && report.ranks) {
+void wait_report_write(int socket, const char *headline, const struct wait_report_entry entries[], size_t count)
+{
+    struct wait_report report = {.entries = entries,
+                                 .count = count,
+                                 .placings = calloc(count + 1, sizeof *report.placings),
+                                 .ranks = calloc(count + 1, sizeof *report.ranks),
+                                 .names = calloc(count + 1, sizeof *report.names)};
+    struct page page = {.socket = socket};
+
+    page_add(&page, "%s", headline);
+    if (report.placings && report.ranks && report.names) {
+        name_places(&report);
         form_groups(&report);
         print_groups(&page, &report);
     }
-    flush(&page);
+    page_flush(&page);
+    ordered_map_clear(&report.known_names);
     free(report.placings);
     free(report.ranks);
+    free(report.names);
 }
 
 static void encode_text(char fields[PMI_LINE_MAX], const char *name, const char *text)
@@ -310,18 +279,16 @@ static void encode_text(char fields[PMI_LINE_MAX], const char *name, const char 
     char *field = fields + strlen(fields);
 
     snprintf(field, PMI_LINE_MAX - (size_t)(field - fields), " %s=%s", name, text);
-    make_printable(field);
-    for (char *blank = field + 1; (blank = strchr(blank, ' '));)
-        *blank = WIRE_BLANK;
+    for (char *letter = field + 1; *letter; letter++)
+        *letter = *letter == ' ' ? WIRE_BLANK : *letter;
 }
 
 void wait_report_encode(const struct wait_report_entry *entry, char fields[PMI_LINE_MAX])
 {
-    snprintf(fields, PMI_LINE_MAX, "peer=%d at=%d offset=%llx", entry->peer, entry->peer_at,
-             (unsigned long long)entry->site.offset);
+    snprintf(fields, PMI_LINE_MAX, "peer=%d at=%d", entry->peer, entry->peer_at);
     encode_text(fields, "text", entry->text);
-    encode_text(fields, "path", entry->site.path);
-    encode_text(fields, "name", entry->site.name);
+    encode_text(fields, "place", entry->place.text);
+    encode_text(fields, "origin", entry->origin.text);
     encode_text(fields, "note", entry->notes[0]);
 }
 
@@ -330,15 +297,14 @@ static void decode_text(const struct pmi_line *line, const char *name, char *tex
     snprintf(text, size, "%s", pmi_text(line, name));
     for (char *blank = text; (blank = strchr(blank, WIRE_BLANK));)
         *blank = ' ';
-    make_printable(text);
 }
 
 bool wait_report_decode(const struct pmi_line *line, struct wait_report_entry *entry)
 {
-    *entry = (struct wait_report_entry){.site.offset = strtoull(pmi_text(line, "offset"), NULL, 16)};
+    *entry = (struct wait_report_entry){.peer = NO_PEER};
     decode_text(line, "text", entry->text, sizeof entry->text);
-    decode_text(line, "path", entry->site.path, sizeof entry->site.path);
-    decode_text(line, "name", entry->site.name, sizeof entry->site.name);
+    decode_text(line, "place", entry->place.text, sizeof entry->place.text);
+    decode_text(line, "origin", entry->origin.text, sizeof entry->origin.text);
     decode_text(line, "note", entry->notes[0], sizeof entry->notes[0]);
     return pmi_parse_number(pmi_text(line, "peer"), &entry->peer) && entry->peer >= NO_PEER &&
            pmi_parse_number(pmi_text(line, "at"), &entry->peer_at) && (size_t)entry->peer_at <= strlen(entry->text);

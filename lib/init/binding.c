@@ -17,7 +17,7 @@ int minimpi_fail(const char *function, const void *handle, int error_class, cons
     return call_fail(handle, ERROR(error_class, "%s", text));
 }
 
-/* CALL() in the name of another function. */
+/* An entry point in the name of another function. */
 #define CALL_AS(function, handle, body)                                                                                \
     (call_enter(function, NULL), call_leave(handle, call_is_allowed ? (body) : call_refuse()))
 

@@ -2,7 +2,11 @@
 
 #include "lib/coll/coll.h"
 #include "lib/core/memory.h"
+#include "lib/core/watch.h"
+#include "lib/diagnosis/check/check.h"
 #include "lib/diagnosis/diagnosis.h"
+#include "lib/diagnosis/memo.h"
+#include "lib/diagnosis/profile/profile.h"
 #include "lib/diagnosis/report.h"
 #include "lib/dynamic/name.h"
 #include "lib/dynamic/port.h"
@@ -12,6 +16,7 @@
 #include "lib/pmi/launcher.h"
 #include "lib/window/loss.h"
 #include "lib/window/slot.h"
+#include "progress/notice.h"
 #include "progress/settings.h"
 #include "progress/start.h"
 #include "support/message.h"
@@ -66,6 +71,7 @@ static int open_transports(const struct launch *launch)
     comm_start(&p2p_comm_observer);
     p2p_start();
     diagnosis_start();
+    check_start();
     if (progress_open(&layout))
         return MPI_SUCCESS;
     p2p_stop();
@@ -75,14 +81,19 @@ static int open_transports(const struct launch *launch)
 static void leave_job(void)
 {
     is_leaving = true;
+    profile_stop();
     windows_leave();
     progress_stop();
     p2p_prepare_report();
     report_at_end();
+    notices_flush(!runtime.has_had_session);
+    check_stop();
+    memos_stop();
     p2p_stop();
     groups_release_foreign();
     windows_stop();
     progress_close();
+    origins_clear();
     launcher_close();
     joined = 0;
     is_leaving = false;
@@ -114,8 +125,10 @@ static int join_job(void)
     message_on_fatal(launcher_abort);
     if (runtime.rank == 0)
         settings_warn_unknown();
+    TRY(profile_start());
     TRY(open_transports(&launch));
     slabs_start();
+    profile_joined();
     joined = getpid();
     return MPI_SUCCESS;
 }
@@ -149,7 +162,7 @@ int runtime_acquire(enum runtime_user user)
     if (user == RUNTIME_SESSION && !runtime.has_had_session)
         runtime.has_had_session = atexit(leave_at_exit) == 0;
     users++;
-    call_is_allowed = true;
+    calls_allow(true);
     return MPI_SUCCESS;
 }
 
@@ -172,7 +185,7 @@ void runtime_release(enum runtime_user user)
         condition_wait(&(struct condition){WAIT_ALL_SENDS, has_delivered, NULL}, NULL);
     if (--users > 0)
         return;
-    call_is_allowed = false;
+    calls_allow(false);
     files_stop();
     names_stop();
     ports_close();

@@ -3,15 +3,17 @@
 #include "lib/comm/digest.h"
 #include "lib/construct/duplicate.h"
 #include "lib/core/errhandler.h"
+#include "lib/core/origin.h"
 #include "lib/io/agreement.h"
 #include "lib/io/exchange.h"
 #include "lib/io/io.h"
+#include "progress/notice.h"
 #include "progress/settings.h"
 #include "support/message.h"
-#include "support/symbol.h"
 
 #include <assert.h>
 #include <fcntl.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -224,12 +226,13 @@ static int delete_file(const char *filename, MPI_Info handle)
 /* Its window cannot be freed without the other ranks, so that stays, as one of the program's would. */
 static void abandon(struct file *file)
 {
-    struct symbol site;
+    struct notice notice = {.text = ""};
 
     if (file->comm->rank == 0 && settings.report != REPORT_NONE) {
-        symbol_describe(file->opener.site, &site);
-        message_print("%s from %s at %s was never closed (in %s)", file->disk.label, call_name(file->opener),
-                      site.place, site.file);
+        call_locate(file->opener, &notice.place);
+        snprintf(notice.text, sizeof notice.text, "%.600s from %s was never closed", file->disk.label,
+                 call_name(file->opener));
+        notice_print(&notice);
     }
     file_complain(file, disk_close(&file->disk));
     dismantle(file);

@@ -127,6 +127,8 @@ static COLD void note_truncation(struct request *request, size_t size)
 
 static inline void note_match(struct request *request, struct envelope envelope, size_t size)
 {
+    if (UNLIKELY(p2p_is_observed))
+        p2p_show_match(request, envelope, size);
     request->source = envelope.source;
     request->tag = envelope.tag;
     request->bytes = size;

@@ -10,6 +10,7 @@ library_sources += files(
   'index.c',
   'loss.c',
   'match.c',
+  'observers.c',
   'p2p.c',
   'partitioned.c',
   'probe.c',

@@ -99,6 +99,8 @@ static int claim(struct unexpected *unexpected, struct comm *comm, MPI_Message *
     message->comm = comm;
     comm_retain(comm);
     *handle = message->object.handle;
+    if (UNLIKELY(p2p_is_observed))
+        p2p_show_claim(*handle, envelope_of(unexpected));
     return MPI_SUCCESS;
 }
 

@@ -101,6 +101,26 @@ extern INTERNAL struct pool request_pool;
 /* Called once, when more than `count` requests are alive, which suggests a leak. */
 extern INTERNAL void (*request_on_excess)(size_t count);
 
+/* Each function runs under the rules for frame handlers, and also for the library's own requests. */
+struct p2p_observer {
+    /* A receive has matched a message, and none of the data has been stored yet. */
+    void (*matched)(struct request *request, struct envelope envelope, size_t size);
+    /* A probe has taken a message out of the queue. */
+    void (*claimed)(MPI_Message handle, struct envelope envelope);
+    /* The user learns that a request is complete. */
+    void (*reaped)(struct request *request);
+};
+
+enum p2p_observer_seat { P2P_OBSERVER_CHECK, P2P_OBSERVER_PROFILE, P2P_OBSERVER_SEATS };
+
+/* NULL takes one away. Any of its functions may be NULL. */
+void p2p_observe(enum p2p_observer_seat seat, const struct p2p_observer *observer);
+
+extern INTERNAL bool p2p_is_observed;
+COLD void p2p_show_match(struct request *request, struct envelope envelope, size_t size);
+COLD void p2p_show_claim(MPI_Message handle, struct envelope envelope);
+COLD void p2p_show_reaping(struct request *request);
+
 enum { COMPLETION_LOG = 1024 };
 
 /* What lets MPI_Waitany find a complete request without searching a long array. */

@@ -25,8 +25,10 @@ static inline MPI_Status *status_at(MPI_Status statuses[], int index)
 /* Gives the outcome of a complete request, and unless it is only inspected, retires it. */
 static ALWAYS_INLINE int reap(struct request *request, MPI_Request *handle, enum manner manner, MPI_Status *status)
 {
-    int error = request->error;
+    if (UNLIKELY(p2p_is_observed))
+        p2p_show_reaping(request);
 
+    int error = request->error;
     if (UNLIKELY(request->class->query)) {
         error = request->class->query(request, status);
     } else if (status) {

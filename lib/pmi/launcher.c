@@ -26,6 +26,7 @@ static const struct launcher_client *client; /* NULL while closed */
 static int job_size;                         /* 0 until a client has been opened */
 static bool is_paused;
 bool launcher_spans_nodes;
+void (*launcher_before_abort)(void);
 
 int launcher_open(struct launch *launch)
 {
@@ -162,6 +163,8 @@ static void request_abort(void *status)
 
 void launcher_abort(int status)
 {
+    if (launcher_before_abort)
+        launcher_before_abort();
     if (ending_begin())
         streams_flush_all();
     ending_attempt(request_abort, &status, ABORT_PATIENCE);

@@ -81,6 +81,9 @@ void launcher_close(void);
  * time, also before launcher_open(). */
 _Noreturn void launcher_abort(int status);
 
+/* Unless it is NULL, launcher_abort() calls this first. The caller may or may not hold the lock. */
+extern INTERNAL void (*launcher_before_abort)(void);
+
 /* The same for a fatal error, but a process that has finalized and left its job ends only itself. */
 _Noreturn void launcher_fail(int status, bool has_finalized);
 

@@ -15,7 +15,7 @@
 enum { SPINS = 256 };
 
 /* Its address tells threads apart. */
-static THREAD_LOCAL char this_thread;
+static THREAD_LOCAL char own_thread;
 
 static unsigned weight_of(uint64_t type)
 {
@@ -81,7 +81,7 @@ static const struct condition news = {WAIT_WINDOW_LOCK, has_news, NULL};
 /* Threads whose epochs merely overlap do not count, or they could keep MPI_Win_lock_all waiting for ever. */
 static bool is_nested(const struct window *window)
 {
-    return window->exclusive_locks > 0 && window->exclusive_thread == &this_thread;
+    return window->exclusive_locks > 0 && window->exclusive_thread == &own_thread;
 }
 
 static NOINLINE int take_by_asking(struct target *target, int type)
@@ -130,7 +130,7 @@ int lock_word_acquire(struct target *target, int type)
     target->held = type;
     if (type == MPI_LOCK_EXCLUSIVE) {
         target->window->exclusive_locks++;
-        target->window->exclusive_thread = &this_thread;
+        target->window->exclusive_thread = &own_thread;
     }
     return MPI_SUCCESS;
 }

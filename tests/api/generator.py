@@ -34,7 +34,9 @@ class Generator(unittest.TestCase):
                 signature = f"MPI_{name}{suffix}(void *buf, {count} n, MPI_Datatype datatype, MPI_Comm comm{more})"
                 self.assertIn(f"int {signature};", self.output("include/mpi.h"))
                 self.assertIn(f"int P{signature};", self.output("include/mpi.h"))
-                self.assertIn(f"int P{signature} {{ return CALL(comm, ", self.output("api/new/new.inc"))
+                self.assertIn(f"int P{signature} {{ CALL_ENTER();", self.output("api/new/new.inc"))
+                self.assertIn(f"int watched_{signature} {{", self.output("api/core/watched_calls.inc"))
+        self.assertEqual(self.output("api/new/new.inc").count("buffers[0] = buf; return call_leave(comm, "), 6)
 
     def test_marked_arguments_are_checked_in_order(self) -> None:
         entry = "MPI_${Kind}_weigh($kind, out count)\n each comm datatype\n gives @$kind:heavy->weight\n"

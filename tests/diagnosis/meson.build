@@ -34,3 +34,6 @@ mpi_tests += [
   report + {'name': 'diagnosis/reports all', 'args': ['objects'], 'env': {'MINIMPI_REPORT': 'all'}, 'expect': {'stderr': unfreed}},
   report + {'args': ['million'], 'ranks': [0], 'expect': silent},
 ]
+
+subdir('check')
+subdir('profile')

@@ -128,7 +128,7 @@ static bool name_ranks(bool (*is_meant)(const struct rank *), char text[RANK_LIS
         if (is_meant(rank))
             numbers[count++] = rank->number;
     if (count > 0)
-        wait_report_list_ranks(numbers, count, text);
+        rank_list_write(numbers, count, text);
     free(numbers);
     return count > 0;
 }

@@ -1,0 +1,42 @@
+#include "lib/diagnosis/mailbox.h"
+
+#include "lib/pmi/pmi_variables.h"
+#include "support/descriptor.h"
+#include "support/local_socket.h"
+#include "support/system.h"
+#include "support/text.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+static struct sockaddr_un address;
+static socklen_t address_size;
+static int rank;
+
+bool mailbox_find(void)
+{
+    const char *entry = pmi_variable(PMI_OWN_VARIABLE);
+    char prefix[64];
+
+    snprintf(prefix, sizeof prefix, "%s:%s:%s:minimpi-", pmi_variable("PMI_RANK"), pmi_variable("PMI_SIZE"),
+             pmi_variable("PMI_FD"));
+    if (!take_word(&entry, prefix) || *pmi_variable("PMI_PORT") || !pmi_parse_number(pmi_variable("PMI_RANK"), &rank))
+        return false;
+    address_size = local_socket_address(strtoull(entry, NULL, 16), MAILBOX_ROLE, &address);
+    return true;
+}
+
+bool mailbox_send(struct letter *letter, int descriptor)
+{
+    int mailbox = NEW_DESCRIPTOR(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
+
+    letter->entry.rank = rank;
+    /* An mpiexec that has been stopped must not keep a rank from dying. */
+    setsockopt(mailbox, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){.tv_sec = 2}, sizeof(struct timeval));
+
+    bool is_sent = TEMP_FAILURE_RETRY(connect(mailbox, (struct sockaddr *)&address, address_size)) == 0 &&
+                   local_socket_send(mailbox, letter, sizeof *letter, descriptor, 0) == sizeof *letter;
+    descriptor_close(&mailbox);
+    return is_sent;
+}
