@@ -16,7 +16,7 @@ EDGE_CALLS = {
     "none": "{body}",
 }
 NOTED_BUFFERS = 2  # as in lib/core/call.h
-HAS_OBJECT = ("comm", "datatype", "group", "info", "session")
+HAS_OBJECT = ("comm", "datatype", "file", "group", "info", "session")
 ENTRY_POINTS = """/* The entry points of {file}, generated from api/functions.txt. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"

@@ -109,7 +109,7 @@ static int access_blocking(const struct access_arguments *arguments, MPI_Status 
     struct file *file;
 
     status_set(status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
-    TRY(file_find(arguments->handle, arguments->participation, &file));
+    TRY(file_find_for(arguments->handle, arguments->participation, "fh", &file));
     int error = prepare(arguments, file, MPI_SUCCESS, &transfer);
     MPI_Offset pointer = file->pointer;
     size_t end = transfer.rest.place.size;
@@ -230,7 +230,7 @@ static int access_nonblocking(const struct access_arguments *arguments, MPI_Requ
 
     if (handle)
         *handle = MPI_REQUEST_NULL;
-    TRY(file_find(arguments->handle, arguments->participation, &file));
+    TRY(file_find_for(arguments->handle, arguments->participation, "fh", &file));
     TRY(start(arguments, file, check_pointer(handle, "request"), &request));
     assert(handle);
     request_hand_out(request, handle);
@@ -245,7 +245,7 @@ static int begin_split(const struct access_arguments *arguments)
     struct file *file;
     int error = MPI_SUCCESS;
 
-    TRY(file_find(arguments->handle, COLLECTIVE, &file));
+    TRY(file_find_for(arguments->handle, COLLECTIVE, "fh", &file));
     if (file->split.request)
         error = ERROR(MPI_ERR_IO, "the %s on %s has not been ended", call_name(file->split.request->call),
                       file->disk.label);
@@ -259,7 +259,7 @@ static int end_split(MPI_File handle, enum file_direction direction, enum positi
     struct file *file;
 
     status_set(status, MPI_ANY_SOURCE, MPI_ANY_TAG, 0);
-    TRY(file_find(handle, COLLECTIVE, &file));
+    TRY(file_find_for(handle, COLLECTIVE, "fh", &file));
     struct split split = file->split;
 
     if (!split.request)

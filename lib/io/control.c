@@ -1,32 +1,8 @@
 /* A file's size, its consistency, and what it was opened with. */
 #include "lib/io/agreement.h"
 
-static int get_amode(MPI_File handle, int *mode)
+static int get_size(struct file *file, MPI_Offset *size)
 {
-    struct file *file;
-
-    TRY(file_find(handle, INDEPENDENT, &file));
-    TRY(check_pointer(mode, "amode"));
-    *mode = file->mode;
-    return MPI_SUCCESS;
-}
-
-static int get_group(MPI_File handle, MPI_Group *group)
-{
-    struct file *file;
-
-    TRY(file_find(handle, INDEPENDENT, &file));
-    TRY(check_pointer(group, "group"));
-    *group = group_give(group_retain(file->comm->group));
-    return MPI_SUCCESS;
-}
-
-static int get_size(MPI_File handle, MPI_Offset *size)
-{
-    struct file *file;
-
-    TRY(file_find(handle, INDEPENDENT, &file));
-    TRY(check_pointer(size, "size"));
     if (file->is_atomic && file_has_separate_caches(file))
         disk_refresh(&file->disk);
     return disk_get_size(&file->disk, size);
@@ -40,42 +16,24 @@ static int check_resize(const struct file *file, MPI_Offset size)
 }
 
 /* Rank 0 does it, after every earlier access and before any later one. */
-static int resize(MPI_File handle, MPI_Offset size, int (*change)(struct disk *disk, MPI_Offset size))
+static int resize(struct file *file, MPI_Offset size, int (*change)(struct disk *disk, MPI_Offset size))
 {
     struct agenda agenda = {FILE_STEP_RESIZE, "size", (uint64_t)size, 0};
-    struct file *file;
 
-    TRY(file_find_idle(handle, &file));
     TRY(file_agree_coherently(file, check_resize(file, size), &agenda));
     return file_agree_coherently(file, file->comm->rank == 0 ? change(&file->disk, size) : MPI_SUCCESS, &agenda);
 }
 
-static int get_atomicity(MPI_File handle, int *flag)
+static int set_atomicity(struct file *file, int flag)
 {
-    struct file *file;
-
-    TRY(file_find(handle, INDEPENDENT, &file));
-    TRY(check_pointer(flag, "flag"));
-    *flag = file->is_atomic;
-    return MPI_SUCCESS;
-}
-
-static int set_atomicity(MPI_File handle, int flag)
-{
-    struct file *file;
-
-    TRY(file_find_idle(handle, &file));
     TRY(file_agree_coherently(file, MPI_SUCCESS, &(struct agenda){FILE_STEP_SET_ATOMICITY, "flag", flag != 0, 0}));
     file->is_atomic = flag != 0;
     return MPI_SUCCESS;
 }
 
 /* It refreshes even on one node, since the writer may be of another open, or another job. */
-static int sync_file(MPI_File handle)
+static int sync_file(struct file *file)
 {
-    struct file *file;
-
-    TRY(file_find_idle(handle, &file));
     TRY(file_agree(file, disk_flush(&file->disk), &(struct agenda){.step = FILE_STEP_SYNC}));
     disk_refresh(&file->disk);
     return MPI_SUCCESS;

@@ -39,11 +39,12 @@ void file_note_failed_open(int error, bool is_first_rank)
     failed_open.has_complained = false;
 }
 
-static COLD int reject(MPI_File handle, enum participation participation)
+static COLD int reject(MPI_File handle, enum participation participation, const char *argument)
 {
-    int error = handle == MPI_FILE_NULL && *failed_open.cause
-                    ? ERROR(MPI_ERR_FILE, "fh is MPI_FILE_NULL, after MPI_File_open failed: %s", failed_open.cause)
-                    : object_reject(handle, OBJECT_FILE, "fh");
+    int error =
+        handle == MPI_FILE_NULL && *failed_open.cause
+            ? ERROR(MPI_ERR_FILE, "%s is MPI_FILE_NULL, after MPI_File_open failed: %s", argument, failed_open.cause)
+            : object_reject(handle, OBJECT_FILE, argument);
     bool is_spokesman = participation == INDEPENDENT || failed_open.is_first_rank;
 
     if (is_spokesman && !failed_open.has_complained && errhandler_is_default_for_files(&null_file))
@@ -53,15 +54,15 @@ static COLD int reject(MPI_File handle, enum participation participation)
     return error;
 }
 
-int file_find(MPI_File handle, enum participation participation, struct file **file)
+int file_find_for(MPI_File handle, enum participation participation, const char *argument, struct file **file)
 {
     *file = object_find(handle, OBJECT_FILE);
-    return LIKELY(*file) ? MPI_SUCCESS : error_nonzero(reject(handle, participation));
+    return LIKELY(*file) ? MPI_SUCCESS : error_nonzero(reject(handle, participation, argument));
 }
 
-int file_find_idle(MPI_File handle, struct file **file)
+int file_find_idle(MPI_File handle, const char *argument, struct file **file)
 {
-    TRY(file_find(handle, COLLECTIVE, file));
+    TRY(file_find_for(handle, COLLECTIVE, argument, file));
     work_await(&(*file)->operation_count);
     return MPI_SUCCESS;
 }

@@ -44,10 +44,11 @@ struct file {
 /* Whether all ranks make a call. */
 enum participation { INDEPENDENT, COLLECTIVE };
 
-int file_find(MPI_File handle, enum participation participation, struct file **file);
+int file_find_for(MPI_File handle, enum participation participation, const char *argument, struct file **file);
+#define file_find(handle, argument, file) file_find_for(handle, INDEPENDENT, argument, file)
 
 /* For a collective call that moves no data: also waits for this rank's nonblocking accesses to the file. */
-int file_find_idle(MPI_File handle, struct file **file);
+int file_find_idle(MPI_File handle, const char *argument, struct file **file);
 
 /* The ranks have all started these before any blocking collective that follows, so that may wait for them. */
 void file_finish_collectives(struct file *file);

@@ -119,23 +119,16 @@ static int describe(struct file *file, struct info **info)
     return session_describe_memory(file->comm->session, info);
 }
 
-static int get_info(MPI_File handle, MPI_Info *info_used)
+static int get_info(struct file *file, MPI_Info *info_used)
 {
     struct info *info = NULL;
-    struct file *file;
-
-    TRY(file_find(handle, INDEPENDENT, &file));
-    TRY(check_pointer(info_used, "info_used"));
-
     int error = describe(file, &info);
+
     return info_give(info, error, info_used);
 }
 
-static int set_info(MPI_File handle, MPI_Info info)
+static int set_info(struct file *file, MPI_Info info)
 {
-    struct file *file;
-
-    TRY(file_find_idle(handle, &file));
     struct file_hints hints = file->hints;
 
     TRY(file_agree(file, hints_read(&hints, info), &(struct agenda){.step = FILE_STEP_SET_INFO}));

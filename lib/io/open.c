@@ -194,14 +194,10 @@ static int close_together(struct file *file)
 }
 
 /* The file is closed whatever the result. */
-static int close_file(MPI_File *handle)
+static int close_file(struct file *file, MPI_File *handle)
 {
-    struct file *file;
-
-    TRY(check_pointer(handle, "fh"));
-    TRY(file_find_idle(*handle, &file));
-
     int error = close_together(file);
+
     if (error != MPI_SUCCESS)
         call_blame(&file->object);
     dismantle(file);
@@ -209,12 +205,9 @@ static int close_file(MPI_File *handle)
     return error;
 }
 
-static int delete_file(const char *filename, MPI_Info handle)
+static int delete_file(const char *filename)
 {
-    const struct info *info;
     struct disk disk;
-
-    TRY(info_find(handle, "info", &info));
     int error = disk_name(&disk, filename);
 
     if (error == MPI_SUCCESS)

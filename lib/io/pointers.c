@@ -22,11 +22,8 @@ static int move_pointer(const struct file *file, MPI_Offset *pointer, MPI_Offset
     return MPI_SUCCESS;
 }
 
-static int seek(MPI_File handle, MPI_Offset offset, int whence)
+static int seek(struct file *file, MPI_Offset offset, int whence)
 {
-    struct file *file;
-
-    TRY(file_find(handle, INDEPENDENT, &file));
     TRY(file_check_seekable(file));
     TRY(check_whence(whence));
     return move_pointer(file, &file->pointer, offset, whence);
@@ -37,7 +34,7 @@ static int seek_shared(MPI_File handle, MPI_Offset offset, int whence)
     struct agenda agenda = {FILE_STEP_SEEK, "offset and whence", digest_number((uint64_t)whence, (uint64_t)offset), 0};
     struct file *file;
 
-    TRY(file_find(handle, COLLECTIVE, &file));
+    TRY(file_find_for(handle, COLLECTIVE, "fh", &file));
     file_finish_collectives(file);
 
     int error = file_check_seekable(file);
@@ -47,33 +44,12 @@ static int seek_shared(MPI_File handle, MPI_Offset offset, int whence)
     return file_agree(file, error, &agenda);
 }
 
-static int get_position(MPI_File handle, MPI_Offset *offset)
+static int get_position(struct file *file, MPI_Offset *offset)
 {
-    struct file *file;
-
-    TRY(file_find(handle, INDEPENDENT, &file));
     TRY(file_check_seekable(file));
     TRY(check_pointer(offset, "offset"));
     *offset = file->pointer;
     return MPI_SUCCESS;
-}
-
-static int get_shared_position(MPI_File handle, MPI_Offset *offset)
-{
-    struct file *file;
-
-    TRY(file_find(handle, INDEPENDENT, &file));
-    TRY(check_pointer(offset, "offset"));
-    return shared_advance(&file->shared, 0, offset);
-}
-
-static int get_byte_offset(MPI_File handle, MPI_Offset offset, MPI_Offset *byte)
-{
-    struct file *file;
-
-    TRY(file_find(handle, INDEPENDENT, &file));
-    TRY(check_pointer(byte, "disp"));
-    return file_view_byte_offset(file, offset, byte);
 }
 
 #include "api/io/pointers.inc"

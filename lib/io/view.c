@@ -251,13 +251,10 @@ static int replace_view(struct file *file, struct file_view *view, struct file_h
     return MPI_SUCCESS;
 }
 
-static int set_view(MPI_File handle, MPI_Offset displacement, MPI_Datatype etype, MPI_Datatype filetype,
+static int set_view(struct file *file, MPI_Offset displacement, MPI_Datatype etype, MPI_Datatype filetype,
                     const char *datarep, MPI_Info info)
 {
     struct file_view view = {.displacement = displacement};
-    struct file *file;
-
-    TRY(file_find_idle(handle, &file));
     struct file_hints hints = file->hints;
     int error = hints_read(&hints, info);
 
@@ -268,16 +265,9 @@ static int set_view(MPI_File handle, MPI_Offset displacement, MPI_Datatype etype
     return file->view_error;
 }
 
-static int get_view(MPI_File handle, MPI_Offset *displacement, MPI_Datatype *etype, MPI_Datatype *filetype,
+static int get_view(struct file *file, MPI_Offset *displacement, MPI_Datatype *etype, MPI_Datatype *filetype,
                     char *datarep)
 {
-    struct file *file;
-
-    TRY(file_find(handle, INDEPENDENT, &file));
-    TRY(check_pointer(displacement, "disp"));
-    TRY(check_pointer(etype, "etype"));
-    TRY(check_pointer(filetype, "filetype"));
-    TRY(check_pointer(datarep, "datarep"));
     *displacement = file->view.displacement;
     *etype = datatype_hand_out(file->view.etype);
     *filetype = datatype_hand_out(file->view.filetype);
@@ -285,13 +275,10 @@ static int get_view(MPI_File handle, MPI_Offset *displacement, MPI_Datatype *ety
     return MPI_SUCCESS;
 }
 
-static int get_type_extent(MPI_File handle, MPI_Datatype datatype, struct result extent)
+static int get_type_extent(struct file *file, struct datatype *type, struct result extent)
 {
-    struct datatype *type, *layout;
-    struct file *file;
+    struct datatype *layout;
 
-    TRY(file_find(handle, INDEPENDENT, &file));
-    TRY(datatype_find(datatype, "datatype", &type));
     TRY(representation_lay_out(file->view.representation, type, &layout));
 
     int error = result_set(extent, layout->extent);
