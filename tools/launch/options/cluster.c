@@ -6,26 +6,6 @@
 
 #include <string.h>
 
-void add_hosts(struct parser *parser)
-{
-    hosts_add_list(&parser->program->named_hosts, parser_text(parser), parser->option);
-}
-
-void add_host_file(struct parser *parser)
-{
-    hosts_add_file(&parser->program->filed_hosts, parser_text(parser));
-}
-
-void add_more_hosts(struct parser *parser)
-{
-    hosts_add_list(&parser->options->more_hosts, parser_text(parser), parser->option);
-}
-
-void add_more_host_file(struct parser *parser)
-{
-    hosts_add_file(&parser->options->more_hosts, parser_text(parser));
-}
-
 void set_batch_system(struct parser *parser)
 {
     const char *text = parser_text(parser);

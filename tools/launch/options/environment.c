@@ -16,7 +16,7 @@ static char *take_name(struct parser *parser)
 }
 
 /* Takes NAME VALUE, or NAME=VALUE. A variable that another launcher would act on is an option too. */
-static void take_variable(struct parser *parser, struct variables *variables)
+void take_variable(struct parser *parser, struct variables *variables)
 {
     char *entry = take_name(parser);
 
@@ -28,16 +28,6 @@ static void take_variable(struct parser *parser, struct variables *variables)
     bool is_parameter = take_word(&name, "OMPI_MCA_") || take_word(&name, "PRTE_MCA_");
     if (*value)
         parser_apply_parameter(parser, is_parameter ? "mca" : "env", name, value);
-}
-
-void set_program_variable(struct parser *parser)
-{
-    take_variable(parser, &parser->program->variables);
-}
-
-void set_job_variable(struct parser *parser)
-{
-    take_variable(parser, &parser->options->common.variables);
 }
 
 static void export(struct parser *parser, const char *entry)
@@ -72,7 +62,7 @@ const char *parser_variable(const struct parser *parser, const char *name)
     return value ? value : getenv(name);
 }
 
-static void extend_variable(struct parser *parser, bool is_in_front)
+void extend_variable(struct parser *parser, bool is_in_front)
 {
     const char *text = take_name(parser), *bracket = strchr(text, '[');
 
@@ -86,53 +76,17 @@ static void extend_variable(struct parser *parser, bool is_in_front)
                                                is_in_front ? old : more));
 }
 
-void prepend_to_variable(struct parser *parser)
+void add_names(struct texts *names, const char *list)
 {
-    extend_variable(parser, true);
-}
-
-void append_to_variable(struct parser *parser)
-{
-    extend_variable(parser, false);
-}
-
-static void take_names(struct parser *parser, struct texts *names)
-{
-    struct texts more = texts_split(parser_text(parser), ",");
+    struct texts more = texts_split(list, ",");
 
     texts_extend(names, &more);
 }
 
-void list_program_variables(struct parser *parser)
+void list_variables(struct variables *variables, const char *list)
 {
-    take_names(parser, &parser->program->variables.listed);
-    parser->program->variables.inheritance = INHERIT_LISTED;
-}
-
-void list_job_variables(struct parser *parser)
-{
-    take_names(parser, &parser->options->common.variables.listed);
-    parser->options->common.variables.inheritance = INHERIT_LISTED;
-}
-
-void export_to_program(struct parser *parser)
-{
-    texts_append(&parser->program->variables.exported, parser_text(parser));
-}
-
-void export_to_job(struct parser *parser)
-{
-    texts_append(&parser->options->common.variables.exported, parser_text(parser));
-}
-
-void exclude_program_variables(struct parser *parser)
-{
-    take_names(parser, &parser->program->variables.excluded);
-}
-
-void exclude_job_variables(struct parser *parser)
-{
-    take_names(parser, &parser->options->common.variables.excluded);
+    add_names(&variables->listed, list);
+    variables->inheritance = INHERIT_LISTED;
 }
 
 void set_gpus(struct parser *parser)

@@ -1,4 +1,4 @@
-/* The functions that rows of table.txt name, by their files. Each takes its option's values from the parser. */
+/* The functions that rows of table.txt name, by their files. A handler takes its values from the parser. */
 #ifndef TOOLS_LAUNCH_OPTIONS_HANDLERS_H
 #define TOOLS_LAUNCH_OPTIONS_HANDLERS_H
 
@@ -11,23 +11,26 @@ option_handler set_umask, set_program_file, set_universe_size, set_display, set_
     check_error_handler, print_help, print_version, set_spawned, set_words, set_seat;
 
 /* environment.c */
-option_handler set_program_variable, set_job_variable, export_variable, export_to_program, export_to_job,
-    export_variables, prepend_to_variable, append_to_variable, list_program_variables, list_job_variables,
-    exclude_program_variables, exclude_job_variables, set_gpus;
+option_handler export_variable, export_variables, set_gpus;
+void take_variable(struct parser *parser, struct variables *variables);
+void extend_variable(struct parser *parser, bool is_in_front);
+void add_names(struct texts *names, const char *list);
+void list_variables(struct variables *variables, const char *list);
 
 /* cluster.c */
-option_handler add_hosts, add_host_file, add_more_hosts, add_more_host_file, set_batch_system, deal_ranks_per_host,
-    set_host_order, set_remote_shell, set_remote_program, set_remote_arguments, pass_to_hydra, pass_parameter;
+option_handler set_batch_system, deal_ranks_per_host, set_host_order, set_remote_shell, set_remote_program,
+    set_remote_arguments, pass_to_hydra, pass_parameter;
 
 /* network.c */
-option_handler choose_network, choose_fabric, set_interface, include_interfaces, exclude_interfaces;
+option_handler choose_network, choose_fabric, set_interface, include_interfaces;
 
 /* placement.c */
-option_handler set_binding, set_mapping, set_ranking, count_threads, set_memory_policy, set_places;
+option_handler set_binding, set_mapping, set_ranking, set_memory_policy, set_places;
 
 /* streams.c */
-option_handler set_output_file, set_error_file, set_output_directory, set_output, set_xml_file, set_readers,
-    set_terminals;
+option_handler set_output, set_xml_file, set_readers, set_terminals;
+const char *take_pattern(struct parser *parser);
+void set_files(struct parser *parser, const char *text, bool is_directory);
 
 /* open_mpi.c */
 option_handler set_parameter, read_tuning, set_mapper;

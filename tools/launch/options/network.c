@@ -52,11 +52,6 @@ void include_interfaces(struct parser *parser)
         PARSER_APPLY(parser, "-genv", "FI_TCP_IFACE", list);
 }
 
-void exclude_interfaces(struct parser *parser)
-{
-    PARSER_APPLY(parser, "-genv", "MINIMPI_TCP_INTERFACES", tool_format("^%s", parser_text(parser)));
-}
-
 void set_interface(struct parser *parser)
 {
     const char *name = parser_text(parser);

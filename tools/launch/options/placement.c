@@ -32,11 +32,6 @@ static bool find_level(const char *name, enum hardware_level *level)
     return true;
 }
 
-void count_threads(struct parser *parser)
-{
-    parser->options->placement.counts_threads = parser->options->placement.fills_machine = true;
-}
-
 void bind_to_lists(struct parser *parser, struct texts lists, bool repeats)
 {
     struct placement *placement = &parser->options->placement;

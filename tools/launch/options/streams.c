@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static const char *take_pattern(struct parser *parser)
+const char *take_pattern(struct parser *parser)
 {
     const char *pattern = parser_text(parser);
 
@@ -14,16 +14,6 @@ static const char *take_pattern(struct parser *parser)
         parser_reject(parser, pattern, "the name of a file");
     parser->options->streams.files_are_copies = false;
     return pattern;
-}
-
-void set_output_file(struct parser *parser)
-{
-    parser->options->streams.files[0] = take_pattern(parser);
-}
-
-void set_error_file(struct parser *parser)
-{
-    parser->options->streams.files[1] = take_pattern(parser);
 }
 
 static bool take_ending(char *text, const char *ending)
@@ -37,7 +27,7 @@ static bool take_ending(char *text, const char *ending)
 }
 
 /* The names are Open MPI 4's for a directory, in which the job is number 1. */
-static void set_files(struct parser *parser, const char *text, bool is_directory)
+void set_files(struct parser *parser, const char *text, bool is_directory)
 {
     struct streams *streams = &parser->options->streams;
     char *path = pattern_quote(text);
@@ -57,11 +47,6 @@ static void set_files(struct parser *parser, const char *text, bool is_directory
         parser_reject(parser, text, "a path");
     streams->files[0] = is_directory ? tool_format("%s%s/rank.%%R/stdout", path, job) : tool_format("%s.%%R.out", path);
     streams->files[1] = is_directory ? tool_format("%s%s/rank.%%R/stderr", path, job) : tool_format("%s.%%R.err", path);
-}
-
-void set_output_directory(struct parser *parser)
-{
-    set_files(parser, parser_text(parser), true);
 }
 
 void set_output(struct parser *parser)
