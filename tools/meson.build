@@ -52,7 +52,6 @@ launch_sources = files(
   'launch/server.c',
   'launch/sinks.c',
   'launch/start.c',
-  'launch/store.c',
   'launch/supervisor.c',
   'launch/survivors.c',
   'launch/text_file.c',

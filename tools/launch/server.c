@@ -2,10 +2,10 @@
 
 #include "lib/pmi/pmi_wire.h"
 #include "support/clock.h"
+#include "support/ordered_map.h"
 #include "support/system.h"
 #include "tools/launch/descendants.h"
 #include "tools/launch/parent.h"
-#include "tools/launch/store.h"
 #include "tools/launch/waits.h"
 #include "tools/tool.h"
 
@@ -30,6 +30,12 @@ struct connection {
 
 static int poller, listener, strangers;
 static char socket_name[32], job_name[32];
+static struct ordered_map store; /* the values that ranks publish for each other */
+
+static void store_put(const char *key, const char *value)
+{
+    tool_require(ordered_map_set(&store, key, value) ? &store : NULL);
+}
 
 static void watch(int operation, int socket, uint32_t events, struct connection *connection)
 {
@@ -109,7 +115,7 @@ static void enter_barrier(struct rank *rank)
 
 static void answer_get(const struct connection *connection, const char *key)
 {
-    const char *value = store_get(key);
+    const char *value = ordered_map_get(&store, key);
 
     if (value)
         reply(connection, "cmd=get_result rc=0 msg=success value=%s\n", value);
