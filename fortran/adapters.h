@@ -8,9 +8,7 @@
 
 /* attributes.c */
 int create_keyval(struct frame *frame, enum object_kind kind, procedure *copy, procedure *delete, int *keyval,
-                  const MPI_Aint *extra_state);
-int create_old_keyval(struct frame *frame, procedure *copy, procedure *delete, int *keyval,
-                      const MPI_Fint *extra_state);
+                  MPI_Aint extra_state, bool is_old);
 int set_attribute(struct frame *frame, enum object_kind kind, void *handle, int keyval, MPI_Aint value);
 int get_attribute(struct frame *frame, enum object_kind kind, void *handle, int keyval, MPI_Aint *value, int *flag);
 int get_old_attribute(struct frame *frame, MPI_Comm comm, int keyval, MPI_Fint *value, int *flag);

@@ -88,8 +88,10 @@ static int call_delete(void *handle, int keyval, void *value, void *state)
     return error_in(code);
 }
 
-static int create_key(struct frame *frame, enum object_kind kind, struct key wanted, int *keyval)
+int create_keyval(struct frame *frame, enum object_kind kind, procedure *copy, procedure *delete, int *keyval,
+                  MPI_Aint extra_state, bool is_old)
 {
+    struct key wanted = {(copy_procedure *)copy, (delete_procedure *)delete, extra_state, is_old};
     /* The library's own duplication also keeps an attribute that C has set a pointer. */
     bool duplicates = wanted.copy == mpi_dup_fn_ || wanted.copy == mpi_comm_dup_fn_ || wanted.copy == mpi_type_dup_fn_;
     struct key *key = malloc(sizeof *key);
@@ -104,21 +106,6 @@ static int create_key(struct frame *frame, enum object_kind kind, struct key wan
     if (code != MPI_SUCCESS)
         free(key);
     return error_out(code);
-}
-
-int create_keyval(struct frame *frame, enum object_kind kind, procedure *copy, procedure *delete, int *keyval,
-                  const MPI_Aint *extra_state)
-{
-    struct key key = {(copy_procedure *)copy, (delete_procedure *)delete, *extra_state, false};
-
-    return create_key(frame, kind, key, keyval);
-}
-
-int create_old_keyval(struct frame *frame, procedure *copy, procedure *delete, int *keyval, const MPI_Fint *extra_state)
-{
-    struct key key = {(copy_procedure *)copy, (delete_procedure *)delete, *extra_state, true};
-
-    return create_key(frame, OBJECT_COMM, key, keyval);
 }
 
 int set_attribute(struct frame *frame, enum object_kind kind, void *handle, int keyval, MPI_Aint value)
