@@ -21,6 +21,9 @@ int coll_alltoallv(struct comm *comm, const void *send, const MPI_Count send_siz
 
 int coll_allreduce(struct comm *comm, const int *send, int *receive, int count, MPI_Op op);
 
+/* Turns `*sum` into that over the ranks of an intracommunicator up to this one. */
+int coll_scan(struct comm *comm, uint64_t *sum);
+
 /* The last step of a nonblocking collective. It runs once, perhaps before the collective's call returns and perhaps on
  * the engine thread, with the lock held; it must not wait or call the user. `error` is the collective's. */
 typedef void coll_completion(void *argument, int error);

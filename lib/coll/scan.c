@@ -20,6 +20,18 @@ static void scan_by_doubling(struct schedule *schedule, int first, struct cursor
     schedule_wait(schedule);
 }
 
+int coll_scan(struct comm *comm, uint64_t *sum)
+{
+    struct schedule schedule;
+
+    schedule_init(&schedule, comm, FORM_BLOCKING);
+    int error = reduction_open(MPI_SUM, MPI_UINT64_T, &schedule.reduction);
+
+    if (error == MPI_SUCCESS)
+        scan_by_doubling(&schedule, 0, cursor_of_bytes(sum, sizeof *sum), cursor_of_bytes(sum, sizeof *sum));
+    return schedule_close(&schedule, error);
+}
+
 /* Exscan is a scan, without rank 0, of the inputs moved up by one rank. */
 static void exscan_by_doubling(struct schedule *schedule, struct cursor input, struct cursor result)
 {

@@ -1,6 +1,6 @@
 #include "lib/io/shared.h"
 
-#include "lib/coll/schedule.h"
+#include "lib/coll/coll.h"
 #include "lib/window/arguments.h"
 #include "lib/window/internal.h"
 
@@ -62,31 +62,12 @@ int shared_advance(struct shared_state *shared, MPI_Offset amount, MPI_Offset *b
     return error;
 }
 
-/* Turns `*sum` into that over the ranks up to this one. After the round at distance d it covers 2d of them. */
-static int scan(struct comm *comm, uint64_t *sum)
-{
-    struct schedule schedule;
-
-    schedule_init(&schedule, comm, FORM_BLOCKING);
-    for (int64_t distance = 1; distance < comm->size; distance *= 2) {
-        uint64_t earlier = 0;
-
-        if (comm->rank + distance < comm->size)
-            schedule_send(&schedule, (int)(comm->rank + distance), cursor_of_bytes(sum, sizeof *sum));
-        if (comm->rank >= distance)
-            schedule_receive(&schedule, (int)(comm->rank - distance), cursor_of_bytes(&earlier, sizeof earlier));
-        schedule_wait(&schedule);
-        *sum += earlier;
-    }
-    return schedule_close(&schedule, MPI_SUCCESS);
-}
-
 int shared_advance_in_order(struct shared_state *shared, MPI_Offset amount, MPI_Offset *before)
 {
     struct comm *comm = shared->comm;
     uint64_t sum = (uint64_t)amount;
     MPI_Offset start = 0;
-    int error = scan(comm, &sum);
+    int error = coll_scan(comm, &sum);
 
     if (error == MPI_SUCCESS && comm->rank == comm->size - 1)
         error = shared_advance(shared, (MPI_Offset)sum, &start);
