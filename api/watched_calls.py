@@ -101,7 +101,7 @@ def members_of(parameter: Parameter, has_window: bool) -> Iterator[tuple[str, st
 def twin(table: Table, function: Function, index: int) -> str:
     signature = function.signature
     parameters = {parameter.name: parameter for parameter in signature.parameters}
-    members = {"function": f"&watched_functions[{index}]"}
+    members = {"function": f"&watched_functions[{index}]", "stack": "__builtin_dwarf_cfa()"}
     for parameter in signature.parameters:
         for member, value in members_of(parameter, "win" in parameters):
             members.setdefault(member, value)

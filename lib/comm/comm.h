@@ -49,6 +49,7 @@ struct comm {
     bool is_disconnecting; /* MPI_Comm_disconnect has begun, so the other side may already have returned from it */
     struct list loss_link; /* see p2p/loss.h; empty if all members are of this job */
     bool is_broken;
+    uint32_t checked_collectives; /* of all forms, under --check */
 };
 
 /* MPI_COMM_WORLD and MPI_COMM_SELF; NULL outside MPI_Init and MPI_Finalize. */

@@ -58,14 +58,17 @@ struct watched_buffer {
 /* The members from `comm` on are the arguments of those names or kinds, and zero where the function has none. */
 struct watched_call {
     const struct watched_function *function;
-    const void *site; /* the return address in the program */
-    uint64_t ticket;  /* no other call has the same */
+    const void *site;  /* the return address in the program */
+    const void *stack; /* the program's stack pointer, or a little less */
+    uint64_t ticket;   /* no other call has the same */
     /* A watcher that sets this has the call, and the requests and objects that it makes, marked with it and the ticket:
      * see call_origin(). */
     struct origin *origin;
-    bool is_synchronous; /* a watcher sets this to make a call of FAMILY_SEND one of FAMILY_SSEND, under its own name */
-    uint8_t seen_by;     /* a bit for each seat whose watcher has seen it begin */
-    int error;           /* what it returns; for `end` */
+    /* A watcher sets this to make a call of FAMILY_SEND one of FAMILY_SSEND, under its own name; and likewise the send
+     * of MPI_Sendrecv and its like. */
+    bool is_synchronous;
+    uint8_t seen_by;            /* a bit for each seat whose watcher has seen it begin */
+    int error;                  /* what it returns; for `end` */
     void *checker, *profiler;   /* for those two watchers, from `begin` to `end` */
     uint64_t began;             /* likewise, for the second */
     struct watched_call *outer; /* the call from whose callback this thread has made this one, or NULL */

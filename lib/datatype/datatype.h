@@ -30,6 +30,13 @@ struct element_format {
     struct datatype *value, *index; /* the members of a pair */
 };
 
+/* A hash of a type signature: see signature.h. */
+struct fingerprint {
+    uint64_t hash;
+    uint64_t power;  /* what appending this one multiplies a hash by; never 0 */
+    bool is_untyped; /* it has MPI_BYTE or MPI_PACKED */
+};
+
 struct datatype {
     struct object object;
     int64_t size;
@@ -51,8 +58,9 @@ struct datatype {
     uint8_t alignment;      /* the strictest in the type map */
     bool has_sticky_bounds; /* set by MPI_Type_create_resized, or inherited */
     const char *standard_name;
-    char *given_name;      /* NULL until MPI_Type_set_name */
-    struct recipe *recipe; /* the constructor's arguments; NULL in named types */
+    char *given_name;               /* NULL until MPI_Type_set_name */
+    struct recipe *recipe;          /* the constructor's arguments; NULL in named types */
+    struct fingerprint fingerprint; /* of one item; zeros until it is needed */
 };
 
 enum { FIRST_PREDEFINED_DATATYPE = 0x200, PREDEFINED_DATATYPES = 0x100 };

@@ -19,4 +19,19 @@ bool signature_advance(struct signature *walk);
 
 void signature_close(struct signature *walk);
 
+/* The same number for predefined types that have the same bits and meaning here, such as MPI_LONG and MPI_INT64_T. */
+uint32_t element_code(const struct datatype *element);
+
+static inline bool element_is_untyped(const struct datatype *element)
+{
+    return element->format.kind == ELEMENT_BYTE || element->format.kind == ELEMENT_PACKED;
+}
+
+/* A hash of the codes of the elements in the first `size` bytes of any number of items, which are not empty. A pair is
+ * two elements. It does not depend on how the type was built, and takes time logarithmic in `size`. */
+struct fingerprint signature_fingerprint(struct datatype *type, uint64_t size);
+
+/* Whether no displacement in it was given in bytes, so that it cannot be meant to reach into another variable. */
+bool signature_is_of_one_array(const struct datatype *type);
+
 #endif

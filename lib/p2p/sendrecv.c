@@ -1,5 +1,6 @@
 /* Sendrecv and its replacing and nonblocking forms. */
 #include "lib/core/status.h"
+#include "lib/core/watch.h"
 #include "lib/datatype/overlap.h"
 #include "lib/p2p/arguments.h"
 #include "support/capacity.h"
@@ -39,7 +40,7 @@ static inline bool overwrites(const struct operation *receive, const struct oper
     return cursors_overlap(first, send->cursor) && send->rank != MPI_PROC_NULL && receive->rank != MPI_PROC_NULL;
 }
 
-static inline int check(const struct arguments *given, struct operation *send, struct operation *receive)
+static ALWAYS_INLINE int check(const struct arguments *given, struct operation *send, struct operation *receive)
 {
     TRY(check_send(given->send_buffer, given->send_count, given->send_type, given->dest, given->send_tag, given->comm,
                    given->replaces ? &replaced : &sent, send));
@@ -61,10 +62,11 @@ static inline bool needs_copy(const struct arguments *given, const struct operat
 }
 
 /* Starts both halves, on requests that are ready, or nothing if it fails. */
-static inline int start(struct exchange *exchange, struct operation *send, const struct operation *receive,
-                        const struct arguments *given)
+static ALWAYS_INLINE int start(struct exchange *exchange, struct operation *send, const struct operation *receive,
+                               const struct arguments *given, enum send_mode mode)
 {
-    bool is_sent = send->rank == MPI_PROC_NULL || send_in_one_frame(&send->route, &send->cursor);
+    bool is_sent =
+        send->rank == MPI_PROC_NULL || (mode == SEND_STANDARD && send_in_one_frame(&send->route, &send->cursor));
     size_t size = send->cursor.size;
 
     exchange->copy = NULL;
@@ -83,7 +85,7 @@ static inline int start(struct exchange *exchange, struct operation *send, const
     if (is_sent)
         request_complete(&exchange->send);
     else
-        send_start(&exchange->send, &send->route, &send->cursor, SEND_STANDARD);
+        send_start(&exchange->send, &send->route, &send->cursor, mode);
     return MPI_SUCCESS;
 }
 
@@ -92,7 +94,7 @@ static int error_of(const struct exchange *exchange)
     return exchange->receive.error != MPI_SUCCESS ? exchange->receive.error : exchange->send.error;
 }
 
-static int exchange_blocking(const struct arguments *given, MPI_Status *status)
+static ALWAYS_INLINE int exchange_and_wait(const struct arguments *given, enum send_mode mode, MPI_Status *status)
 {
     struct operation send, receive;
     struct exchange exchange;
@@ -100,12 +102,33 @@ static int exchange_blocking(const struct arguments *given, MPI_Status *status)
     TRY(check(given, &send, &receive));
     request_init(&exchange.send);
     request_init(&exchange.receive);
-    TRY(start(&exchange, &send, &receive, given));
+    TRY(start(&exchange, &send, &receive, given, mode));
     request_wait(&exchange.receive);
     request_wait(&exchange.send);
     free(exchange.copy);
     status_set(status, exchange.receive.source, exchange.receive.tag, exchange.receive.bytes);
     return error_of(&exchange);
+}
+
+static enum send_mode watched_mode(void)
+{
+    return watched_call && watched_call->is_synchronous ? SEND_SYNCHRONOUS : SEND_STANDARD;
+}
+
+static NOINLINE int exchange_plainly(const struct arguments *given, MPI_Status *status)
+{
+    return exchange_and_wait(given, SEND_STANDARD, status);
+}
+
+static COLD NOINLINE int exchange_watched(const struct arguments *given, MPI_Status *status)
+{
+    return exchange_and_wait(given, watched_mode(), status);
+}
+
+/* The entry point has just made the same test, so the compiler can leave this one out. */
+static ALWAYS_INLINE int exchange_blocking(const struct arguments *given, MPI_Status *status)
+{
+    return LIKELY(calls_are_plain) ? exchange_plainly(given, status) : exchange_watched(given, status);
 }
 
 static void finish_half(struct request *half)
@@ -171,7 +194,7 @@ static int exchange_nonblocking(const struct arguments *given, MPI_Request *hand
     prepare_half(exchange, &exchange->receive);
     exchange->send.type = send.cursor.type;
     cursor_retain(&send.cursor);
-    error = start(exchange, &send, &receive, given);
+    error = start(exchange, &send, &receive, given, LIKELY(calls_are_plain) ? SEND_STANDARD : watched_mode());
     if (error != MPI_SUCCESS) {
         request_free(exchange->request);
         *handle = MPI_REQUEST_NULL;

@@ -1,1 +1,21 @@
-library_sources += files('check.c')
+library_sources += files(
+  'accesses.c',
+  'arguments.c',
+  'buffers.c',
+  'check.c',
+  'collectives.c',
+  'contents.c',
+  'exposure.c',
+  'finding.c',
+  'intervals.c',
+  'memory.c',
+  'memos.c',
+  'messages.c',
+  'races.c',
+  'record.c',
+  'summary.c',
+  'terms.c',
+  'threads.c',
+  'variables.c',
+  'windows.c',
+)

@@ -1,0 +1,244 @@
+#include "lib/diagnosis/check/buffers.h"
+
+#include "lib/diagnosis/check/arguments.h"
+#include "lib/diagnosis/check/contents.h"
+#include "lib/diagnosis/check/intervals.h"
+#include "lib/diagnosis/check/memory.h"
+#include "lib/diagnosis/check/variables.h"
+
+#include <stdlib.h>
+
+/* Layouts that interleave all meet each other, so a use is compared with only so many. */
+enum { NEIGHBOURS_MAX = 64 };
+
+/* Smaller buffers are not worth a system call: freeing one hardly ever unmaps it. */
+enum { MAPPING_WORTH_ASKING = 32 << 10 };
+
+/* A power of two, so that an aligned piece of this size lies within a page. */
+enum { SAMPLE_MAX = 64 };
+
+/* One block of a buffer. */
+struct use {
+    struct interval interval;
+    struct use *next;
+    const struct buffers *owner;
+    const char *name;
+    struct cursor cursor; /* retained */
+    bool is_written;
+    size_t sealed; /* the bytes that `checksum` covers */
+    uint64_t checksum;
+    size_t sampled; /* the bytes of `sample` */
+    char sample[SAMPLE_MAX];
+};
+
+static struct intervals pending[2]; /* by `is_written` */
+
+/* A receive may have a generous count, so only a sanitizer's word is taken about memory that is to be written. */
+static void examine(struct spot *spot, const struct watched_buffer *buffer, const struct block *block, bool is_read)
+{
+    const char *fault = memory_poisoned(block->cursor);
+
+    if (!fault)
+        fault = memory_out_of_scope(block->cursor);
+    if (!fault)
+        variable_examine(spot, buffer->name, block);
+    if (!fault && is_read && block->cursor.size >= MAPPING_WORTH_ASKING)
+        fault = memory_unmapped(block->cursor);
+    if (fault)
+        finding(spot, NULL, "%s, which is to hold %zu bytes, %s", buffer->name, block->cursor.size, fault);
+}
+
+static void add(struct buffers *buffers, const char *name, struct cursor cursor, bool is_written)
+{
+    struct use *use = check_allocate(sizeof *use);
+
+    use->interval.span = cursor_span(cursor);
+    use->next = buffers->uses;
+    use->owner = buffers;
+    use->name = name;
+    use->cursor = cursor;
+    use->is_written = is_written;
+    cursor_retain(&cursor);
+    buffers->uses = use;
+}
+
+static void gather_buffer(const struct watched_call *call, const struct watched_buffer *buffer, const struct comm *comm,
+                          struct spot *spot, struct buffers *buffers)
+{
+    bool is_split =
+        buffer->displacements.width || buffer->blocks == BLOCKS_INDEGREE || buffer->blocks == BLOCKS_OUTDEGREE;
+    bool is_written = buffer_is_written(call, buffer, comm);
+    int count = is_split ? buffer_block_count(call, buffer, comm) : 1;
+    struct block block;
+
+    for (int i = 0; i < count; i++) {
+        if (!(is_split ? buffer_block(buffer, comm, i, &block) : buffer_whole(call, buffer, comm, &block)))
+            return;
+        if (block.cursor.size == 0 || (is_split && block_is_void(buffer, comm, i)))
+            continue;
+        examine(spot, buffer, &block, !is_written);
+        /* The standard lets a comparand share memory with the result. */
+        if (buffers && strcmp(buffer->name, "compare_addr") != 0)
+            add(buffers, buffer->name, block.cursor, is_written);
+    }
+}
+
+void buffers_gather(const struct watched_call *call, struct spot *spot, struct buffers *buffers)
+{
+    const struct comm *comm = comm_lookup(call->comm);
+
+    if (call->function->is_collective && !comm)
+        return;
+    for (int i = 0; i < call->buffer_count; i++)
+        if (buffer_is_significant(call, &call->buffers[i], comm))
+            gather_buffer(call, &call->buffers[i], comm, spot, buffers);
+}
+
+static COLD _Noreturn void report_overlap(const struct use *use, const struct use *other, const struct spot *here)
+{
+    if (other->owner != use->owner)
+        finding(here, other->owner->spot,
+                "%s overlaps %s of a pending %s, which %s it; complete that first, or use separate memory", use->name,
+                other->name, other->owner->spot->function, other->is_written ? "writes to" : "reads");
+    if (other->name == use->name)
+        finding(here, NULL, "two blocks of %s overlap; check the counts and displacements", use->name);
+    finding(here, NULL,
+            "%s (%zu bytes) and %s (%zu bytes) overlap; check the counts and datatypes, and use separate memory or the "
+            "call's in-place form",
+            use->name, use->cursor.size, other->name, other->cursor.size);
+}
+
+static void check_against(const struct intervals *set, const struct use *use, const struct spot *here)
+{
+    struct interval *found[NEIGHBOURS_MAX];
+    size_t count = intervals_meeting(set, use->interval.span, found, COUNT_OF(found));
+
+    for (size_t i = 0; i < count; i++) {
+        const struct use *other = CONTAINER_OF(found[i], struct use, interval);
+
+        if (contents_overlap(use->cursor, other->cursor))
+            report_overlap(use, other, here);
+    }
+}
+
+void buffers_claim(struct buffers *buffers, const struct spot *here)
+{
+    buffers_release(buffers);
+    for (struct use *use = buffers->uses; use; use = use->next) {
+        if (use->is_written && contents_overlap_themselves(use->cursor))
+            finding(here, NULL,
+                    "the datatype of %s names some bytes twice, which only a send may do; check its strides, "
+                    "displacements and extent",
+                    use->name);
+        check_against(&pending[true], use, here);
+        if (use->is_written)
+            check_against(&pending[false], use, here);
+        intervals_add(&pending[use->is_written], &use->interval);
+    }
+    buffers->are_pending = true;
+}
+
+static struct cursor sealed_part(const struct use *use)
+{
+    return (struct cursor){use->cursor.base, use->cursor.type, 0, use->sealed};
+}
+
+static void seal(struct buffers *buffers, bool is_written, size_t size)
+{
+    for (struct use *use = buffers->uses; use; use = use->next) {
+        if (use->is_written != is_written)
+            continue;
+        use->sealed = MIN(size, use->cursor.size);
+        use->checksum = contents_checksum(sealed_part(use));
+    }
+}
+
+void buffers_seal_read(struct buffers *buffers)
+{
+    seal(buffers, false, SIZE_MAX);
+}
+
+void buffers_seal_written(struct buffers *buffers, size_t size)
+{
+    seal(buffers, true, size);
+}
+
+/* Only the part that the message fills is known to be the program's, and its size is not known yet. So this keeps a
+ * copy, of which any part can be compared. */
+void buffers_seal_empty(struct buffers *buffers)
+{
+    for (struct use *use = buffers->uses; use; use = use->next) {
+        if (!use->is_written || use->cursor.type)
+            continue;
+        use->sampled = MIN(use->cursor.size, SAMPLE_MAX - (uintptr_t)use->cursor.base % SAMPLE_MAX);
+        memcpy(use->sample, use->cursor.base, use->sampled);
+    }
+}
+
+static COLD _Noreturn void report_fault(const struct use *use, const char *fault, bool is_completing)
+{
+    const struct spot *end = is_completing ? spot_of_call(watched_call) : NULL;
+
+    finding(use->owner->spot, end, "%s %s, while the operation was pending; leave it alone until %s", use->name, fault,
+            end ? "the call that completes it has returned" : "a wait or test has completed it");
+}
+
+void buffers_check_empty(struct buffers *buffers, size_t size)
+{
+    for (struct use *use = buffers->uses; use; use = use->next) {
+        struct cursor sampled = cursor_of_bytes(use->cursor.base, MIN(size, use->sampled));
+        const char *fault = memory_poisoned(sampled);
+
+        if (!fault && sampled.size && memcmp(use->sample, sampled.base, sampled.size) != 0)
+            fault = "was changed";
+        if (fault)
+            report_fault(use, fault, false);
+        use->sampled = 0;
+    }
+}
+
+static const char *find_fault(const struct use *use)
+{
+    const char *fault = memory_out_of_scope(use->cursor);
+
+    if (!fault)
+        fault = memory_poisoned(use->cursor);
+    if (!fault && use->sealed >= MAPPING_WORTH_ASKING)
+        fault = memory_unmapped(sealed_part(use));
+    if (fault || use->sealed == 0 || contents_checksum(sealed_part(use)) == use->checksum)
+        return fault;
+    fault = memory_freed(use->cursor);
+    return fault ? fault : "was changed";
+}
+
+void buffers_complete(struct buffers *buffers)
+{
+    for (struct use *use = buffers->uses; use && buffers->are_pending; use = use->next) {
+        const char *fault = find_fault(use);
+
+        if (fault)
+            report_fault(use, fault, watched_call != NULL);
+    }
+    buffers_release(buffers);
+}
+
+void buffers_release(struct buffers *buffers)
+{
+    for (struct use *use = buffers->uses; use && buffers->are_pending; use = use->next) {
+        intervals_remove(&pending[use->is_written], &use->interval);
+        use->sealed = use->sampled = 0;
+    }
+    buffers->are_pending = false;
+}
+
+void buffers_clear(struct buffers *buffers)
+{
+    buffers_release(buffers);
+    while (buffers->uses) {
+        struct use *use = buffers->uses;
+
+        buffers->uses = use->next;
+        cursor_release(&use->cursor);
+        free(use);
+    }
+}

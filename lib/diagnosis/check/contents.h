@@ -1,0 +1,19 @@
+/* What the bytes of a cursor are, and exactly where. */
+#ifndef LIB_DIAGNOSIS_CHECK_CONTENTS_H
+#define LIB_DIAGNOSIS_CHECK_CONTENTS_H
+
+#include "lib/datatype/cursor.h"
+
+static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
+{
+    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
+    return hash ^ hash >> 32;
+}
+
+uint64_t contents_checksum(struct cursor cursor);
+
+/* These two never err towards yes. They look at the first 262,144 runs of each cursor. */
+bool contents_overlap(struct cursor a, struct cursor b);
+bool contents_overlap_themselves(struct cursor cursor);
+
+#endif

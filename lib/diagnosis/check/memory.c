@@ -1,0 +1,137 @@
+#include "lib/diagnosis/check/memory.h"
+
+#include "lib/core/watch.h"
+#include "lib/datatype/overlap.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): AddressSanitizer's name */
+extern EXPORTED void *__asan_region_is_poisoned(void *start, size_t size) __attribute__((weak));
+
+enum { RUNS_AT_ONCE = 64 };
+
+/* What glibc writes in the second word of a block that it keeps for the thread's next malloc(); or 0. */
+static uintptr_t mark_of_freed;
+
+const char *memory_poisoned(struct cursor cursor)
+{
+    struct iovec runs[RUNS_AT_ONCE];
+
+    while (__asan_region_is_poisoned && cursor_remaining(&cursor)) {
+        bool is_first = cursor.position == 0;
+        size_t size = cursor_remaining(&cursor), count = cursor_runs(&cursor, runs, COUNT_OF(runs), &size);
+
+        for (size_t i = 0; i < count; i++) {
+            const void *bad = __asan_region_is_poisoned(runs[i].iov_base, runs[i].iov_len);
+
+            if (bad && is_first && bad == runs[0].iov_base)
+                return "has been freed, is out of scope or was never allocated, says AddressSanitizer";
+            if (bad)
+                return "is too short for its count and datatype, says AddressSanitizer";
+        }
+    }
+    return NULL;
+}
+
+static bool is_mapped(uintptr_t start, size_t size)
+{
+    uintptr_t page = start - start % (uintptr_t)getpagesize();
+    int saved = errno;
+    bool is_there = msync((void *)page, start + size - page, MS_ASYNC) == 0 || errno != ENOMEM;
+
+    errno = saved;
+    return is_there;
+}
+
+/* The gaps of a layout need not be mapped, so only its first and last bytes are asked about. */
+const char *memory_unmapped(struct cursor cursor)
+{
+    struct cursor last = {cursor.base, cursor.type, cursor.size - 1, cursor.size};
+    uintptr_t first = cursor_first_address(cursor);
+
+    if (cursor.type ? is_mapped(first, 1) && is_mapped(cursor_first_address(last), 1) : is_mapped(first, cursor.size))
+        return NULL;
+    return is_mapped(first, 1) ? "is too short: it runs into memory that is not mapped"
+                               : "is not mapped: it has been freed, or was never allocated";
+}
+
+static struct span find_stack(void)
+{
+    pthread_attr_t attributes;
+    void *low = NULL;
+    size_t size = 0;
+
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return EMPTY_SPAN;
+    pthread_attr_getstack(&attributes, &low, &size);
+    pthread_attr_destroy(&attributes);
+    return (struct span){(intptr_t)low, (intptr_t)((uintptr_t)low + size)};
+}
+
+/* With no limit on its size, the main thread's stack is said to reach down to the heap, which then grows into that. So
+ * only what is near this frame or above it counts. */
+bool memory_is_on_stack(uintptr_t address)
+{
+    enum { NEAR = 8 << 20 };
+    static THREAD_LOCAL struct span stack;
+    int64_t frame = (intptr_t)__builtin_frame_address(0);
+
+    if (stack.high == 0)
+        stack = find_stack();
+    return frame >= stack.low && frame < stack.high && (int64_t)address >= MAX(stack.low, frame - NEAR) &&
+           (int64_t)address < stack.high;
+}
+
+const char *memory_out_of_scope(struct cursor cursor)
+{
+    uintptr_t address = cursor_first_address(cursor);
+
+    if (watched_call && address < (uintptr_t)watched_call->stack && memory_is_on_stack(address))
+        return "was a local variable of a function that has returned";
+    return NULL;
+}
+
+const char *memory_freed(struct cursor cursor)
+{
+    uintptr_t words[2];
+
+    /* An aligned pair of words lies in one page, so it can be read even if the memory is shorter. */
+    if (!mark_of_freed || cursor.type || (uintptr_t)cursor.base % sizeof words != 0)
+        return NULL;
+    memcpy(words, cursor.base, sizeof words);
+    return words[1] == ~mark_of_freed ? "has been freed" : NULL;
+}
+
+/* The second word of a block that has just been freed, if allocating the block again clears that. The kernel reads it,
+ * so that neither a memory checker nor an allocator that unmaps it is upset. The result is inverted, since a copy that
+ * was left on the stack would make a variable there look freed. */
+static uintptr_t learn_mark(size_t size)
+{
+    static uintptr_t word;
+    void *volatile block = malloc(size);
+    struct iovec to = {&word, sizeof word}, from = {(void *)((uintptr_t)block + sizeof word), sizeof word};
+
+    free(block);
+    if (process_vm_readv(getpid(), &to, 1, &from, 1, 0) != sizeof word || word == 0)
+        return 0;
+    uintptr_t inverted = ~word;
+
+    block = malloc(size);
+    bool is_cleared = process_vm_readv(getpid(), &to, 1, &from, 1, 0) == sizeof word && word == 0;
+
+    free(block);
+    return is_cleared ? inverted : 0;
+}
+
+void memory_start_checking(void)
+{
+    if (__asan_region_is_poisoned)
+        return;
+    uintptr_t mark = learn_mark(200);
+
+    mark_of_freed = mark == learn_mark(600) ? mark : 0;
+}
