@@ -43,7 +43,7 @@ variants = {
 }
 mpi_test_keys = [
   'source', 'ranks', 'name', 'args', 'env', 'timeout', 'variants', 'deny', 'serial', 'threads', 'expect', 'one_node',
-  'faults', 'depends', 'no_library',
+  'faults', 'depends', 'no_library', 'c_args',
 ]
 
 programs = {}
@@ -58,6 +58,7 @@ foreach entry : mpi_tests
     programs += {source: executable(
       stem.underscorify(),
       source,
+      c_args: entry.get('c_args', []),
       include_directories: internal_include,
       dependencies: ['faults' in entry ? faulty_dep : minimpi_dep, test_libraries],
       build_by_default: false,

@@ -2,11 +2,14 @@
 
 #include "lib/datatype/overlap.h"
 #include "lib/diagnosis/check/arguments.h"
+#include "lib/window/origin.h"
 
 #include <stdlib.h>
 
 /* Past the first, the buffers of further accesses are not followed. The second is of one access's target datatype. */
 enum { PENDING_MAX = 1 << 17, RUNS_TOLD_MAX = 256 };
+
+enum { FETCHES_AWAITED = 16 };
 
 /* A target that keeps something of ours open. */
 struct told_target {
@@ -183,9 +186,20 @@ static void tell_access(struct accesses *accesses, const struct watched_call *ca
     send_memo(accesses, call->target_rank, CHECK_MEMO_ACCESS, &memo, spot, runs, count);
 }
 
-static bool has_landed(const struct window *window)
+/* What a fetch writes can be sealed only once it has landed. Waiting for that costs a round trip, so only the first
+ * fetches of a spot do. */
+static bool land(struct window *window, const struct watched_call *call, struct spot *spot)
 {
-    return list_is_empty(&window->busy) && window->flight_count == 0 && list_is_empty(&window->deferred);
+    struct target *target = window_target(window, call->target_rank);
+
+    if (!target || !call->buffers[call->buffer_count - 1].is_written)
+        return false;
+    if (target->finished == target->issued && list_is_empty(&target->flights))
+        return true;
+    if (spot->fetches_awaited == FETCHES_AWAITED)
+        return false;
+    spot->fetches_awaited++;
+    return origin_flush(target, COMPLETE_LOCALLY) == MPI_SUCCESS;
 }
 
 void access_add(struct accesses *accesses, const struct watched_call *call, struct record *record)
@@ -202,7 +216,7 @@ void access_add(struct accesses *accesses, const struct watched_call *call, stru
     buffers_seal_read(&record->buffers);
     /* A fetch may be shorter than its buffer. */
     struct block target;
-    if (has_landed(accesses->window) && open_target(call, &target))
+    if (land(accesses->window, call, record->spot) && open_target(call, &target))
         buffers_seal_written(&record->buffers, target.cursor.size);
     keyed_queue_add(&pending_by_target, key_at(accesses, call->target_rank), &record->access.by_target);
     list_append(&accesses->pending, &record->access.link);

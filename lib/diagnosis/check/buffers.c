@@ -42,7 +42,9 @@ static void examine(struct spot *spot, const struct watched_buffer *buffer, cons
         fault = memory_out_of_scope(block->cursor);
     if (!fault)
         variable_examine(spot, buffer->name, block);
-    if (!fault && is_read && block->cursor.size >= MAPPING_WORTH_ASKING)
+    struct span span = cursor_span(block->cursor);
+
+    if (!fault && is_read && (uint64_t)span.high - (uint64_t)span.low >= MAPPING_WORTH_ASKING)
         fault = memory_unmapped(block->cursor);
     if (fault)
         finding(spot, NULL, "%s, which is to hold %zu bytes, %s", buffer->name, block->cursor.size, fault);

@@ -100,6 +100,18 @@ static bool is_start(const struct watched_call *call)
 }
 
 /* After MPI_Request_free nothing tells when the program learns of the completion. */
+static void abandon(struct watched_call *call, struct record *record)
+{
+    const struct request *request = request_lookup(*call->requests);
+
+    if (request->state == REQUEST_ACTIVE && request->class->forbids_free_while_active)
+        return;
+    if (record->receive.type && record->buffers.uses && request->state != REQUEST_INACTIVE && !request->is_cancelled)
+        note(NOTE_ABANDONED, record->spot, spot_of_site(call->function->name, call->site),
+             "its request is freed without a wait or test, so nothing tells when buf holds the message");
+    discard(record);
+}
+
 static void begin_on_requests(struct watched_call *call)
 {
     enum family family = call->function->family;
@@ -111,7 +123,7 @@ static void begin_on_requests(struct watched_call *call)
     else if (record && family == FAMILY_CANCEL)
         message_retract(record);
     else if (record)
-        discard(record);
+        abandon(call, record);
 }
 
 static bool lends_memory(enum family family)

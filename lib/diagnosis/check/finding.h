@@ -6,7 +6,7 @@
 #include "progress/peer.h"
 #include "support/keyed_queue.h"
 
-enum note { NOTE_RACE, NOTE_SIGNATURE, NOTE_VARIABLE, NOTE_UNRECEIVED };
+enum note { NOTE_RACE, NOTE_SIGNATURE, NOTE_VARIABLE, NOTE_UNRECEIVED, NOTE_ABANDONED };
 
 /* An origin of this rank, or one that another has told us of. It lasts until spots_stop(). */
 struct spot {
@@ -15,6 +15,8 @@ struct spot {
     int rank;              /* in the job */
     struct origin *origin; /* NULL if we have been told */
     unsigned notes;        /* a bit for each kind that it has had */
+
+    unsigned fetches_awaited; /* see accesses.c */
 
     /* See variables.c. */
     unsigned examinations;

@@ -47,16 +47,20 @@ static bool is_mapped(uintptr_t start, size_t size)
     return is_there;
 }
 
-/* The gaps of a layout need not be mapped, so only its first and last bytes are asked about. */
+/* The gaps of a layout need not be mapped, so only its lowest and highest bytes are asked about. */
 const char *memory_unmapped(struct cursor cursor)
 {
-    struct cursor last = {cursor.base, cursor.type, cursor.size - 1, cursor.size};
+    struct span span = cursor_span(cursor);
     uintptr_t first = cursor_first_address(cursor);
 
-    if (cursor.type ? is_mapped(first, 1) && is_mapped(cursor_first_address(last), 1) : is_mapped(first, cursor.size))
+    if (cursor.type ? is_mapped((uintptr_t)span.low, 1) && is_mapped((uintptr_t)span.high - 1, 1)
+                    : is_mapped(first, cursor.size))
         return NULL;
-    return is_mapped(first, 1) ? "is too short: it runs into memory that is not mapped"
-                               : "is not mapped: it has been freed, or was never allocated";
+    if (!is_mapped(first, 1))
+        return "is not mapped: it has been freed, or was never allocated";
+    return cursor.type
+               ? "reaches memory that is not mapped; check the count, and the datatype's displacements and extent"
+               : "is too short: it runs into memory that is not mapped";
 }
 
 static struct span find_stack(void)

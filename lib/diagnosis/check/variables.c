@@ -175,12 +175,10 @@ static void compare(struct spot *spot, const char *argument, const struct block 
     if (!variable)
         return;
     if (needed > end_of(variable, frame) - frame->address)
-        finding(
-            spot, NULL,
-            "%s is too short: its count and datatype (%s) need %zu bytes, but the variable '%.59s' has only %zu from "
-            "there on",
-            argument, datatype_name(block->type), needed, variable->name,
-            (size_t)(end_of(variable, frame) - frame->address));
+        finding(spot, NULL, "%s is too short: the call needs %zu bytes of %s, but the variable '%.59s' has %s%zu",
+                argument, needed, datatype_name(block->type), variable->name,
+                frame->address == start_of(variable, frame) ? "only " : "from there on only ",
+                (size_t)(end_of(variable, frame) - frame->address));
     if (is_alone && element && element->size > 1 && scalar_of(element) && variable->scalar &&
         (scalar_of(element) != variable->scalar || element->size != variable->width))
         note(NOTE_VARIABLE, spot, NULL, "the datatype of %s is %s, but the variable '%.59s' holds %.31s", argument,

@@ -1,0 +1,135 @@
+checking = {'MINIMPI_CHECK': 'on'}
+has_address_sanitizer = get_option('b_sanitize').contains('address')
+check_helpers = [lines_helper, get_variable('variables_helper', [])]
+
+# For each program and case, what standard error must have. Unless that starts with "note:", the job must fail.
+mistakes = {
+  'messages': {
+    'types': ['check: MPI_Recv: it takes 3 MPI_FLOAT, but rank 0 sent 2 MPI_INT with tag 7', 'rank 0\'s MPI_Send at '],
+    'large_types': 'it takes 100000 MPI_LONG, but rank 0 sent 100000 MPI_DOUBLE',
+    'struct_types': 'it takes {1 MPI_FLOAT, 1 MPI_INT}, but rank 0 sent {1 MPI_INT, 1 MPI_FLOAT}',
+    'alike_types': 'note: MPI_Recv: it takes 1 MPI_INT64_T, but rank 0 sent 1 MPI_LONG',
+    'persistent_types': ['MPI_Recv_init: it takes 1 MPI_FLOAT', 'rank 0\'s MPI_Send_init at '],
+    'probed_types': 'MPI_Mrecv: it takes 1 MPI_INT, but rank 0 sent 1 MPI_FLOAT',
+    'exchanged_types': 'MPI_Sendrecv: it takes 1 MPI_FLOAT',
+    'buffering': ['deadlock', 'MPI_Send to rank 1'],
+    'exchange_buffering': ['deadlock', 'MPI_Sendrecv'],
+    'ready': 'rank 0\'s MPI_Rsend: this rank has posted no receive for its message with tag 5',
+    'race': 'note: MPI_Recv: with MPI_ANY_SOURCE it matched a message from rank',
+    'late_race': 'note: MPI_Recv: with MPI_ANY_SOURCE it matched a message from rank',
+    'abandoned': 'note: MPI_Irecv: its request is freed without a wait or test',
+  },
+  'collectives': {
+    'order': ['MPI_Bcast: rank 2 calls MPI_Barrier at this point on MPI_COMM_WORLD', 'rank 2\'s MPI_Barrier at '],
+    'form': ['MPI_Barrier: rank 2 calls MPI_Ibarrier', 'use one form'],
+    'nonblocking_order': 'MPI_Ibcast: rank 2 calls MPI_Ibarrier',
+    'constructor': 'MPI_Comm_split: rank 2 calls MPI_Comm_dup',
+    'root': 'root is 0, but 1 on rank 2',
+    'operation': 'op is MPI_SUM, but rank 2 gives MPI_MAX',
+    'counts': 'it gives 1 MPI_INT, but rank 2 gives 2 MPI_INT',
+    'types': 'it gives 1 MPI_INT, but rank 2 gives 1 MPI_FLOAT',
+    'own_block': 'it sends itself 1 MPI_FLOAT, but it takes 1 MPI_INT',
+    'gatherv': 'it takes 1 MPI_INT, but rank 2 sends it nothing',
+    'scatterv': 'it sends 1 MPI_INT, but rank 2 takes from it 2 MPI_INT',
+    'allgatherv': 'recvcounts differs from rank 2\'s',
+    'alltoallv': 'it sends 1 MPI_INT, but rank 2 takes from it 3 MPI_INT',
+    'between_groups': 'op is MPI_SUM, but rank 2 gives MPI_MIN',
+    'unsynchronised': ['deadlock', 'MPI_Bcast'],
+    'bad_argument': 'count is -1',
+    'file_order': 'MPI_File_write_all: rank 2 calls MPI_File_sync',
+  },
+  'buffers': {
+    'changed': ['MPI_Isend: buf was changed', 'the MPI_Wait at '],
+    'changed_column': 'MPI_Isend: buf was changed',
+    'changed_persistent': ['round 0 passed', 'MPI_Send_init: buf was changed'],
+    'changed_collective': 'MPI_Iallreduce: sendbuf was changed',
+    'changed_receive': 'MPI_Irecv: buf was changed',
+    'overlapping': ['MPI_Irecv: buf overlaps buf of a pending MPI_Irecv', 'the MPI_Irecv at '],
+    'overlapping_layouts': 'MPI_Irecv: buf overlaps buf of a pending MPI_Irecv',
+    'sent_while_receiving': 'MPI_Send: buf overlaps buf of a pending MPI_Irecv',
+    'aliased': 'MPI_Allreduce: sendbuf (4 bytes) and recvbuf (4 bytes) overlap',
+    'folded': 'the datatype of buf names some bytes twice',
+    'unmapped': 'runs into memory that is not mapped',
+  },
+  'windows': {
+    'two_puts': ['MPI_Put: it conflicts with', 'bytes 8 to 11', 'both write'],
+    'get_and_accumulate': ['it conflicts with', 'bytes 36 to 39', 'MPI_Get', 'MPI_Accumulate'],
+    'posted': 'MPI_Put: it conflicts with',
+    'passive': 'MPI_Put: it conflicts with',
+    'unflushed': 'rank 1\'s MPI_Get: it conflicts with rank 1\'s MPI_Put',
+    'changed_put': ['MPI_Put: origin_addr was changed', 'the MPI_Win_fence at '],
+    'changed_get': 'MPI_Get: origin_addr was changed',
+    'types': 'origin_addr has 1 MPI_INT, but the target has 1 MPI_FLOAT',
+    'no_precede': 'it asserts MPI_MODE_NOPRECEDE, but completes this rank\'s MPI_Put',
+    'no_succeed': 'only one of this rank and rank 2 asserts MPI_MODE_NOSUCCEED',
+    'no_put': 'it asserts MPI_MODE_NOPUT, but rank 1\'s MPI_Put',
+    'no_store': 'it asserts MPI_MODE_NOSTORE',
+    'early_start': 'this rank has not called MPI_Win_post yet',
+    'unchecked_post': 'MPI_Win_post: it asserts MPI_MODE_NOCHECK, but the call that matches it does not',
+    'unchecked_lock': 'it asserts MPI_MODE_NOCHECK, but rank 1 has a conflicting lock',
+    'missing_fence': 'MPI_Win_fence: rank 2 calls MPI_Win_free',
+    'unmapped': 'the window\'s memory is not mapped',
+    'out_of_scope': 'the window\'s memory ',
+  },
+  'threads': {
+    'other_thread 0': 'MPI_Comm_size: the thread level is MPI_THREAD_SINGLE',
+    'other_thread 1': 'MPI_Comm_size: the thread level is MPI_THREAD_FUNNELED',
+    'at_once 2': 'another thread is in MPI_Probe at the same time; MPI_THREAD_SERIALIZED',
+    'collectives_at_once 3': 'another thread is in MPI_Barrier at the same time; collective',
+    'foreign_finalize 3': 'MPI_Finalize: this is not the thread that initialised MPI',
+    'early_finalize 3': 'MPI_Finalize: another thread is in MPI_Probe',
+  },
+}
+
+# What only a sanitizer sees, or what it would see first. ThreadSanitizer has an allocator of its own too.
+more_mistakes = {'buffers': {}, 'windows': {}}
+if has_address_sanitizer
+  too_short = 'is too short for its count and datatype, says AddressSanitizer'
+  more_mistakes += {
+    'buffers': {'short_local': too_short, 'short_global': too_short, 'short_allocated': too_short},
+    'windows': {'freed': 'the window\'s memory has been freed'},
+  }
+elif get_option('b_sanitize') == 'none'
+  by_variable = is_variable('variables_helper') ? {
+    'short_local': 'needs 12 bytes of MPI_INT, but the variable \'few\' has from there on only 8',
+    'short_global': 'needs 32768 bytes of MPI_DOUBLE, but the variable \'data\' has only 16384',
+    'other_type': 'note: MPI_Sendrecv: the datatype of recvbuf is MPI_INT, but the variable \'real\' holds float',
+  } : {}
+  more_mistakes += {
+    'buffers': {'out_of_scope': 'buf was a local variable of a function that has returned'} + by_variable,
+    'windows': {'freed': 'the window\'s memory has been freed'},
+  }
+endif
+
+foreach program, cases : mistakes
+  foreach case, texts : cases + more_mistakes.get(program, {})
+    is_note = ([] + texts)[0].startswith('note:')
+    mpi_tests += {
+      'source': 'diagnosis/check' / program + '.c',
+      'ranks': [{'buffers': 1, 'threads': 2}.get(program, 3)],
+      'args': case.split(),
+      'env': checking,
+      'variants': ['plain'],
+      'depends': check_helpers,
+      'c_args': '-g3',
+      'expect': {'status': is_note ? 0 : 'failure', 'stderr': texts},
+    } + (program in ['buffers', 'threads'] or case == 'file_order' ? {'one_node': 'no network plays a part'} : {})
+  endforeach
+endforeach
+
+says_nothing = {'env': checking, 'depends': check_helpers, 'c_args': '-g3', 'expect': {'absent': 'minimpi:'}}
+in_threads = says_nothing + {'source': 'diagnosis/check/threads.c', 'ranks': [2], 'variants': ['plain'], 'threads': true}
+mpi_tests += [
+  says_nothing + {'source': 'diagnosis/check/correct.c', 'ranks': [3, 5]},
+  in_threads + {'args': ['harmless', '0']},
+  in_threads + {'args': ['other_thread', '2']},
+  {
+    'source': 'diagnosis/check/messages.c',
+    'ranks': [3],
+    'args': ['tested_buffering'],
+    'env': checking + {'MINIMPI_STALL_SECONDS': '0.1'},
+    'variants': ['plain'],
+    'expect': {'stderr': 'note: MPI_Isend: rank 1 has still not posted the receive'},
+  },
+]
+unit_tests += {'source': 'diagnosis/check/intervals.c'}
