@@ -1,5 +1,6 @@
 #include "tools/launch/options/handlers.h"
 
+#include "lib/diagnosis/profile/outputs.h"
 #include "lib/pmi/pmi_wire.h"
 #include "support/text.h"
 #include "tools/launch/parent.h"
@@ -139,6 +140,33 @@ void check_error_handler(struct parser *parser)
 
     if (strcasecmp(text, "mpi_errors_are_fatal") != 0 && strcasecmp(text, "fatal") != 0)
         parser_reject(parser, text, "mpi_errors_are_fatal; set another with MPI_Comm_set_errhandler");
+}
+
+/* The path is made absolute, since ranks may start in another directory. */
+static void set_record_output(struct parser *parser, enum output output, const char *variable, const char *value)
+{
+    char problem[OUTPUT_PROBLEM_MAX], resolved[SETTING_TEXT_MAX];
+
+    if (!*value)
+        tool_fail(STATUS_USAGE, "%s needs the name of a file", parser->option);
+    if (!output_check(output, value, problem) || !output_resolve(value, resolved))
+        tool_fail(STATUS_USAGE, "%.*s is \"%s\", %s", (int)strcspn(parser->option, "="), parser->option, value,
+                  problem);
+    PARSER_APPLY(parser, "-genv", variable, tool_format("%s", resolved));
+}
+
+void set_profile(struct parser *parser)
+{
+    const char *next = *parser->next;
+
+    if (!parser->attached_value && next && output_format(next) >= FORMAT_HTML && output_format(next) <= FORMAT_OTF2)
+        tool_fail(STATUS_USAGE, "%s takes its file after an equals sign: --profile=%s", parser->option, next);
+    set_record_output(parser, OUTPUT_PROFILE, "MINIMPI_PROFILE", parser->attached_value ? parser_text(parser) : "on");
+}
+
+void set_trace(struct parser *parser)
+{
+    set_record_output(parser, OUTPUT_TRACE, "MINIMPI_TRACE", parser_text(parser));
 }
 
 static void print_lines(const char *const lines[])

@@ -8,7 +8,7 @@ typedef void option_handler(struct parser *parser);
 
 /* general.c */
 option_handler set_umask, set_program_file, set_universe_size, set_display, set_runtime_options, check_signals,
-    check_error_handler, print_help, print_version, set_spawned, set_words, set_seat;
+    check_error_handler, set_profile, set_trace, print_help, print_version, set_spawned, set_words, set_seat;
 
 /* environment.c */
 option_handler export_variable, export_variables, set_gpus;

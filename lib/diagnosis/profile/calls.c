@@ -1,0 +1,247 @@
+/* The watcher of calls, which counts and times them. */
+#include "lib/comm/context.h"
+#include "lib/diagnosis/profile/internal.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+/* Further threads share the places of earlier ones, which have mostly ended by then. */
+enum { CALLERS = 1024 };
+
+static struct caller *callers;
+static unsigned caller_count, site_count;
+static unsigned generation; /* a process may join a job again */
+static unsigned inside;     /* calls under way, in all threads */
+static THREAD_LOCAL struct {
+    unsigned generation, index;
+} own;
+
+static NOINLINE struct caller *add_caller(void)
+{
+    struct caller *caller = &callers[caller_count % CALLERS];
+
+    if (!caller->record && !(caller->record = tables_add(ITEM_THREAD, sizeof *caller->record)))
+        return NULL;
+    own.generation = generation;
+    own.index = caller->number = caller_count++ % CALLERS;
+    return caller;
+}
+
+static inline struct caller *find_caller(void)
+{
+    return LIKELY(own.generation == generation) ? &callers[own.index] : add_caller();
+}
+
+struct caller *caller_find(void)
+{
+    return find_caller();
+}
+
+static enum role role_of_family(enum family family)
+{
+    switch (family) {
+    case FAMILY_SEND:
+    case FAMILY_SSEND:
+    case FAMILY_BSEND:
+    case FAMILY_RSEND:
+    case FAMILY_PSEND:
+        return ROLE_SEND;
+    case FAMILY_RECV:
+    case FAMILY_PRECV:
+        return ROLE_RECEIVE;
+    case FAMILY_SENDRECV:
+    case FAMILY_SENDRECV_REPLACE:
+        return ROLE_EXCHANGE;
+    case FAMILY_MRECV:
+        return ROLE_MATCHED_RECEIVE;
+    case FAMILY_START:
+    case FAMILY_STARTALL:
+        return ROLE_START;
+    case FAMILY_REQUEST_FREE:
+        return ROLE_FREE;
+    case FAMILY_TEST:
+    case FAMILY_TESTALL:
+    case FAMILY_TESTANY:
+    case FAMILY_TESTSOME:
+    case FAMILY_REQUEST_GET_STATUS:
+    case FAMILY_REQUEST_GET_STATUS_ALL:
+    case FAMILY_REQUEST_GET_STATUS_ANY:
+    case FAMILY_REQUEST_GET_STATUS_SOME:
+    case FAMILY_PROBE:
+    case FAMILY_MPROBE:
+    case FAMILY_PARRIVED:
+    case FAMILY_WIN_TEST:
+        return ROLE_TEST;
+    default:
+        return ROLE_PLAIN;
+    }
+}
+
+static enum role role_of(const struct watched_call *call)
+{
+    const struct watched_function *function = call->function;
+
+    if (function->is_collective)
+        return function->manner == CALL_PERSISTENT ? ROLE_PERSISTENT_COLLECTIVE : ROLE_COLLECTIVE;
+    if (call->buffer_count > 0 && call->win && function->family != FAMILY_WIN_ATTACH)
+        return ROLE_ONE_SIDED;
+    return call->buffer_count > 0 && call->file ? ROLE_FILE : role_of_family(function->family);
+}
+
+static NOINLINE struct record_site *add_site(const struct watched_call *call)
+{
+    static const uint8_t kinds[ROLE_FREE + 1] = {[ROLE_SEND] = SITE_SEND,
+                                                 [ROLE_EXCHANGE] = SITE_SEND,
+                                                 [ROLE_RECEIVE] = SITE_RECEIVE,
+                                                 [ROLE_MATCHED_RECEIVE] = SITE_RECEIVE,
+                                                 [ROLE_COLLECTIVE] = SITE_COLLECTIVE,
+                                                 [ROLE_PERSISTENT_COLLECTIVE] = SITE_COLLECTIVE,
+                                                 [ROLE_ONE_SIDED] = SITE_ONE_SIDED,
+                                                 [ROLE_FILE] = SITE_FILE};
+    struct record_site *site = tables_add(ITEM_SITE, sizeof *site);
+
+    if (!site)
+        return NULL;
+    site->number = site_count++;
+    site->role = role_of(call);
+    site->kind = kinds[site->role];
+    site->smallest = UINT64_MAX;
+    snprintf(site->function, sizeof site->function, "%s", call->function->name + 1);
+    site->place = *origin_place(call->origin);
+    return call->origin->profiler = site;
+}
+
+/* Also while the profile is off, since a request that is made then may be started later. Finding the origin may release
+ * the lock, and the record be sealed meanwhile. */
+static inline struct record_site *find_site(struct watched_call *call)
+{
+    if (!call->origin && !(call->origin = origin_find(call->function->name, call->site, false)))
+        return NULL;
+    if (LIKELY(call->origin->profiler))
+        return call->origin->profiler;
+    return recorder.header && !recorder.header->end.ticks ? add_site(call) : NULL;
+}
+
+static inline void enter(struct watched_call *call, struct record_site *site, struct caller *caller)
+{
+    uint64_t now = ticks_now();
+
+    call->profiler = site;
+    call->began = now;
+    site->calls++;
+    if (LIKELY(inside++ == 0))
+        recorder.header->in_mpi.since = now;
+    if (LIKELY(!call->outer)) {
+        caller->record->site = site->number;
+        caller->record->began = now;
+    }
+    if (UNLIKELY(recorder.is_tracing)) {
+        caller->waited = caller->longest = 0;
+        trace_write((struct event){.ticks = now, .kind = EVENT_ENTER, .site = site->number});
+    }
+}
+
+static void begin(struct watched_call *call)
+{
+    struct record_site *site = find_site(call);
+    struct caller *caller = LIKELY(site && recorder.is_on) ? find_caller() : NULL;
+
+    if (LIKELY(caller))
+        enter(call, site, caller);
+    if (UNLIKELY(site && site->role == ROLE_FREE) && call->requests && request_lookup(*call->requests))
+        volumes_forget(call_ticket(request_lookup(*call->requests)->call));
+    if (UNLIKELY(recorder.has_trace) && site)
+        arrows_begin(call, site->role);
+}
+
+static NOINLINE void count_volume(const struct watched_call *call, struct record_site *site)
+{
+    struct volume volume = volumes_count(call, site);
+
+    if (UNLIKELY(recorder.is_tracing) && site->role == ROLE_COLLECTIVE && call->function->manner == CALL_BLOCKING &&
+        trace_knows(comm_lookup(call->comm)))
+        trace_write((struct event){.kind = EVENT_COLLECTIVE,
+                                   .rank = call->root,
+                                   .bytes = volume.sent,
+                                   .received = volume.received,
+                                   .comm = trace_comm(comm_lookup(call->comm))});
+}
+
+static inline void leave(const struct watched_call *call, struct record_site *site, struct caller *caller)
+{
+    bool is_failed_test = site->role == ROLE_TEST && call->error == MPI_SUCCESS && call->flag && !*call->flag;
+    uint64_t now = ticks_now(), ticks = ticks_between(call->began, now);
+    struct stopwatch *in_mpi = &recorder.header->in_mpi;
+
+    site->ticks += ticks;
+    if (LIKELY(--inside == 0))
+        *in_mpi = (struct stopwatch){in_mpi->ticks + ticks_between(in_mpi->since, now), 0};
+    if (LIKELY(!call->outer))
+        caller->record->began = 0;
+    if (is_failed_test)
+        waiting_note_failed_test(caller, call, ticks);
+    else if (UNLIKELY(caller->unsettled))
+        waiting_settle(caller);
+    if (UNLIKELY(recorder.has_trace))
+        trace_leave(caller, site, now, is_failed_test);
+}
+
+static void end(struct watched_call *call)
+{
+    struct record_site *site = call->origin ? call->origin->profiler : NULL;
+
+    if (UNLIKELY(!site))
+        return;
+    if (site->role != ROLE_PLAIN && site->role != ROLE_TEST && site->role != ROLE_RECEIVE &&
+        LIKELY(call->error == MPI_SUCCESS))
+        count_volume(call, site);
+    if (UNLIKELY(recorder.has_trace))
+        arrows_end(call, site->role);
+    if (LIKELY(call->profiler))
+        leave(call, site, &callers[own.index]);
+}
+
+/* The library's own receives have the mark of whichever call was running, but never the plane of the user's. */
+static void note_match(struct request *request, struct envelope envelope, size_t size)
+{
+    struct record_site *site = envelope.context % CONTEXT_STEP == PLANE_P2P ? site_of_request(request) : NULL;
+
+    if (own.generation == generation && UNLIKELY(callers[own.index].unsettled))
+        waiting_note_match(request);
+    if (!site || (site->kind != SITE_RECEIVE && site->role != ROLE_EXCHANGE))
+        return;
+    if (LIKELY(recorder.is_on))
+        volumes_count_receipt(site, MIN(size, cursor_remaining(&request->cursor)));
+    if (UNLIKELY(recorder.has_trace))
+        arrows_match(request, site->role, envelope, size);
+}
+
+bool calls_start(void)
+{
+    static const struct watcher watcher = {begin, end};
+    static const struct p2p_observer for_profile = {note_match, NULL, NULL};
+    static const struct p2p_observer for_trace = {note_match, arrows_claim, arrows_reap};
+
+    callers = calloc(CALLERS, sizeof *callers);
+    if (!callers)
+        return false;
+    generation++;
+    caller_count = site_count = inside = 0;
+    calls_watch(WATCHER_PROFILE, &watcher);
+    p2p_observe(P2P_OBSERVER_PROFILE, recorder.has_trace ? &for_trace : &for_profile);
+    progress_on_idle = waiting_note_idle;
+    return true;
+}
+
+void calls_stop(void)
+{
+    if (!callers)
+        return;
+    for (unsigned i = 0; i < MIN(caller_count, CALLERS); i++)
+        waiting_settle(&callers[i]);
+    calls_watch(WATCHER_PROFILE, NULL);
+    p2p_observe(P2P_OBSERVER_PROFILE, NULL);
+    progress_on_idle = NULL;
+    free(callers);
+    callers = NULL;
+}

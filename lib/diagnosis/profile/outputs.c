@@ -1,0 +1,195 @@
+#include "lib/diagnosis/profile/outputs.h"
+
+#include "support/descriptor.h"
+#include "support/helper.h"
+#include "support/message.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/socket.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* The second is the first with OTF2's library, which need not be installed where the first is. */
+#define HELPER "minimpi-profile"
+#define OTF2_HELPER "minimpi-profile-otf2"
+
+static bool is_among(const char *word, const char *const words[])
+{
+    while (*words && strcasecmp(word, *words) != 0)
+        words++;
+    return *words;
+}
+
+enum output_format output_format(const char *value)
+{
+    const char *ending = strrchr(value, '.');
+
+    if (is_among(value, (const char *[]){"", "off", "0", "no", "false", NULL}))
+        return FORMAT_NONE;
+    if (is_among(value, (const char *[]){"on", "1", "yes", "true", NULL}))
+        return FORMAT_SCREEN;
+    if (!ending || ending == value || ending[-1] == '/')
+        return FORMAT_UNKNOWN;
+    if (strcasecmp(ending, ".html") == 0)
+        return FORMAT_HTML;
+    if (strcasecmp(ending, ".json") == 0)
+        return FORMAT_JSON;
+    return strcmp(ending, ".otf2") == 0 ? FORMAT_OTF2 : FORMAT_UNKNOWN;
+}
+
+bool output_resolve(const char *value, char resolved[SETTING_TEXT_MAX])
+{
+    char folder[PATH_MAX] = "";
+
+    if (output_format(value) > FORMAT_SCREEN && *value != '/' && !getcwd(folder, sizeof folder))
+        return false;
+    return snprintf(resolved, SETTING_TEXT_MAX, "%s%s%s", folder, *folder ? "/" : "", value) < SETTING_TEXT_MAX;
+}
+
+/* O_TMPFILE is missing on NFS and other file systems of clusters. */
+int scratch_file_beside(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    char name[PATH_MAX];
+
+    snprintf(name, sizeof name, "%.*s.minimpi-XXXXXX", slash ? (int)(slash + 1 - path) : 0, path);
+    int file = NEW_DESCRIPTOR(mkostemp(name, O_CLOEXEC));
+    if (file >= 0)
+        unlink(name);
+    return file;
+}
+
+/* Returns an errno value. */
+static int try_to_write(const char *path)
+{
+    struct stat facts;
+
+    if (stat(path, &facts) == 0 && S_ISDIR(facts.st_mode))
+        return EISDIR;
+    if (access(path, W_OK) != 0 && errno != ENOENT)
+        return errno;
+    int file = scratch_file_beside(path);
+    if (file < 0)
+        return errno;
+    close(file);
+    return 0;
+}
+
+/* With nothing to read, a helper ends at once. */
+static bool has_helper(const char *name)
+{
+    pid_t helper = helper_start((const char *[]){name, NULL}, (int[]){-1, -1, -1});
+
+    if (helper >= 0)
+        helper_wait(helper);
+    return helper >= 0;
+}
+
+/* An archive is a folder and a .def file beside its .otf2 file. Only those of an earlier archive may be replaced. */
+static bool is_archive_in_the_way(const char *path)
+{
+    char folder[PATH_MAX];
+
+    snprintf(folder, sizeof folder, "%.*s", (int)(strrchr(path, '.') - path), path);
+    return access(folder, F_OK) == 0 && access(path, F_OK) != 0;
+}
+
+static const char *find_objection(enum output output, enum output_format format, const char *path)
+{
+    if (output == OUTPUT_PROFILE && (format == FORMAT_UNKNOWN || format == FORMAT_OTF2))
+        return "which is not on, off, or a name that ends in .html or .json";
+    if (output == OUTPUT_TRACE && format != FORMAT_NONE && format != FORMAT_JSON && format != FORMAT_OTF2)
+        return "which is not off, or a name that ends in .json or .otf2";
+    if (format == FORMAT_OTF2 && !has_helper(OTF2_HELPER))
+        return "but this minimpi was built without OTF2; use .json, or install OTF2 (Debian: libotf2-trace-dev) and "
+               "build it again";
+    if (format == FORMAT_OTF2 && is_archive_in_the_way(path))
+        return "but OTF2 needs a folder of that name without .otf2, and something else has it; choose another name";
+    return NULL;
+}
+
+bool output_check(enum output output, const char *value, char problem[OUTPUT_PROBLEM_MAX])
+{
+    enum output_format format = output_format(value);
+    const char *objection = find_objection(output, format, value);
+    char resolved[SETTING_TEXT_MAX];
+    int error = 0;
+
+    if (!objection && format > FORMAT_SCREEN)
+        error = output_resolve(value, resolved) ? try_to_write(resolved) : ENAMETOOLONG;
+    if (objection)
+        snprintf(problem, OUTPUT_PROBLEM_MAX, "%s", objection);
+    else if (error)
+        snprintf(problem, OUTPUT_PROBLEM_MAX, "which cannot be written: %s; choose another file", strerror(error));
+    return !objection && !error;
+}
+
+/* A socket, unlike a pipe, can be written without the risk of SIGPIPE. */
+bool feed_open(struct feed *feed, const struct record_header *header, bool is_secondary)
+{
+    const char *name = output_format(header->trace) == FORMAT_OTF2 ? OTF2_HELPER : HELPER;
+    int ends[2];
+
+    *feed = (struct feed){-1, -1};
+    if (SPARING_STANDARD_DESCRIPTORS(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) != 0) {
+        message_print("cannot write the profile or trace: %s", resource_error(errno));
+        return false;
+    }
+    int errors = fcntl(STDERR_FILENO, F_GETFD) < 0 ? -1 : STDERR_FILENO;
+    feed->socket = ends[0];
+    feed->helper =
+        helper_start((const char *[]){name, is_secondary ? "--secondary" : NULL, NULL}, (int[]){ends[1], -1, errors});
+    close(ends[1]);
+    if (feed->helper >= 0)
+        return true;
+    descriptor_close(&feed->socket);
+    message_print("cannot write the profile or trace: %s, a part of minimpi's installation, does not start", name);
+    return false;
+}
+
+void feed_write(struct feed *feed, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size && feed->socket >= 0;) {
+        ssize_t count = send(feed->socket, (const char *)bytes + done, size - done, MSG_NOSIGNAL);
+
+        if (count > 0)
+            done += (size_t)count;
+        else if (errno != EINTR)
+            descriptor_close(&feed->socket);
+    }
+}
+
+void feed_copy(struct feed *feed, int file, uint64_t size)
+{
+    char piece[16 << 10];
+
+    for (uint64_t done = 0; done < size && feed->socket >= 0; done += sizeof piece) {
+        size_t length = MIN(sizeof piece, size - done);
+
+        if (pread(file, piece, length, (off_t)done) != (ssize_t)length)
+            memset(piece, 0, length);
+        feed_write(feed, piece, length);
+    }
+}
+
+void feed_record(struct feed *feed, const uint64_t sizes[RECORD_FILES], const int files[RECORD_FILES])
+{
+    feed_write(feed, sizes, RECORD_FILES * sizeof *sizes);
+    for (int file = 0; file < RECORD_FILES; file++)
+        feed_copy(feed, files[file], sizes[file]);
+}
+
+/* A child that the program has forked meanwhile may hold the socket too. */
+void feed_close(struct feed *feed)
+{
+    if (feed->socket >= 0)
+        shutdown(feed->socket, SHUT_WR);
+    descriptor_close(&feed->socket);
+    if (feed->helper >= 0)
+        helper_wait(feed->helper);
+}

@@ -1,0 +1,231 @@
+/* The bytes of a call, as its arguments give them. A receive's are those of the message that it matches. */
+#include "lib/comm/topology.h"
+#include "lib/diagnosis/profile/internal.h"
+#include "lib/window/window.h"
+
+#include <stdlib.h>
+
+/* The volume of a persistent collective, by the ticket of the call that made it. */
+struct plan {
+    struct keyed_node node;
+    struct list link;
+    struct volume volume;
+};
+
+static struct keyed_queue plans;
+static struct list all_plans = LIST_EMPTY(all_plans);
+
+static inline void add_size(struct record_site *site, uint64_t size)
+{
+    site->sizes[size_class(size)]++;
+    site->smallest = MIN(site->smallest, size);
+    site->largest = MAX(site->largest, size);
+}
+
+void volumes_count_receipt(struct record_site *site, uint64_t size)
+{
+    site->received += size;
+    if (site->kind == SITE_RECEIVE)
+        add_size(site, size);
+}
+
+static inline void add_volume(struct record_site *site, struct volume volume)
+{
+    site->sent += volume.sent;
+    site->received += volume.received;
+    add_size(site, volume.sent ? volume.sent : volume.received);
+}
+
+static inline void add_flow(struct flow *flow, uint64_t bytes)
+{
+    flow->messages++;
+    flow->bytes += bytes;
+}
+
+static inline void add_send(struct record_site *site, int rank, uint64_t size)
+{
+    struct record_pair *pair = tables_find_pair(rank);
+
+    add_volume(site, (struct volume){size, 0});
+    if (LIKELY(pair))
+        add_flow(&pair->sent, size);
+}
+
+static inline uint64_t bytes_of(MPI_Count count, MPI_Datatype handle)
+{
+    const struct datatype *type = count > 0 ? datatype_lookup(handle) : NULL;
+
+    return type ? (uint64_t)count * (uint64_t)type->size : 0;
+}
+
+uint64_t volume_of_send(const struct watched_call *call)
+{
+    return bytes_of(call->buffers->count, call->buffers->datatype);
+}
+
+static int count_blocks(const struct watched_buffer *buffer, const struct comm *comm)
+{
+    switch (buffer->blocks) {
+    case BLOCKS_PEERS:
+        return comm->remote_size;
+    case BLOCKS_SIZE:
+        return comm->size;
+    case BLOCKS_INDEGREE:
+        return comm->topology->indegree;
+    case BLOCKS_OUTDEGREE:
+        return comm->topology->outdegree;
+    default:
+        return 1;
+    }
+}
+
+static uint64_t bytes_in_blocks(const struct watched_buffer *buffer, const struct comm *comm)
+{
+    int blocks = count_blocks(buffer, comm);
+    uint64_t bytes = 0;
+
+    if (!buffer->counts.width)
+        return (uint64_t)blocks * bytes_of(buffer->count, buffer->datatype);
+    if (buffer->is_own_count)
+        return bytes_of(watched_number(buffer->counts, comm->rank), buffer->datatype);
+    for (int i = 0; i < blocks; i++)
+        bytes +=
+            bytes_of(watched_number(buffer->counts, i), buffer->datatypes ? buffer->datatypes[i] : buffer->datatype);
+    return bytes;
+}
+
+/* An argument that the call ignores may hold anything. With MPI_IN_PLACE only a reduction keeps its count. */
+static bool is_used(const struct watched_call *call, const struct watched_buffer *buffer, const struct comm *comm,
+                    bool is_root)
+{
+    if (comm_is_inter(comm) && call->root == MPI_PROC_NULL)
+        return false;
+    if (buffer->is_at_root)
+        return is_root;
+    if (comm_is_inter(comm) && is_root)
+        return call->function->family == FAMILY_BCAST;
+    return buffer->address != MPI_IN_PLACE || call->op;
+}
+
+static struct volume volume_of_collective(const struct watched_call *call)
+{
+    const struct comm *comm = comm_lookup(call->comm);
+    bool is_root = comm && call->root == (comm_is_inter(comm) ? MPI_ROOT : comm->rank);
+    enum family family = call->function->family;
+    struct volume volume = {0, 0};
+
+    for (int i = 0; comm && i < call->buffer_count; i++) {
+        const struct watched_buffer *buffer = &call->buffers[i];
+        bool is_sent = family == FAMILY_BCAST ? is_root : !buffer->is_written;
+
+        if (is_used(call, buffer, comm, is_root))
+            *(is_sent ? &volume.sent : &volume.received) = bytes_in_blocks(buffer, comm);
+    }
+    if ((family == FAMILY_ALLTOALL || family == FAMILY_ALLTOALLV || family == FAMILY_ALLTOALLW) &&
+        call->buffers->address == MPI_IN_PLACE)
+        volume.sent = volume.received;
+    return volume;
+}
+
+static struct volume volume_of_access(const struct watched_call *call)
+{
+    const struct watched_buffer *first = call->buffers, *last = &call->buffers[call->buffer_count - 1];
+    bool is_sending = !first->is_written && call->op != MPI_NO_OP;
+
+    return (struct volume){is_sending ? bytes_of(first->count, first->datatype) : 0,
+                           last->is_written ? bytes_of(last->count, last->datatype) : 0};
+}
+
+static void count_one_sided(const struct watched_call *call, struct record_site *site)
+{
+    const struct window *window = object_find(call->win, OBJECT_WINDOW);
+    struct record_pair *pair = tables_find_pair(rank_in_comm(window ? window->comm : NULL, call->target_rank));
+    struct volume volume = volume_of_access(call);
+
+    if (call->target_rank == MPI_PROC_NULL)
+        return;
+    add_volume(site, volume);
+    if (pair && volume.sent)
+        add_flow(&pair->sent, volume.sent);
+    if (pair && volume.received)
+        add_flow(&pair->fetched, volume.received);
+}
+
+static struct plan *find_plan(uint64_t ticket)
+{
+    struct keyed_node *node = *keyed_queue_place(&plans, (struct queue_key){ticket, 0});
+
+    return node ? CONTAINER_OF(node, struct plan, node) : NULL;
+}
+
+static void keep_plan(const struct watched_call *call)
+{
+    struct plan *plan = malloc(sizeof *plan);
+
+    if (!plan)
+        return;
+    plan->volume = volume_of_collective(call);
+    list_append(&all_plans, &plan->link);
+    keyed_queue_add(&plans, (struct queue_key){call->ticket, 0}, &plan->node);
+}
+
+void volumes_forget(uint64_t ticket)
+{
+    struct plan *plan = find_plan(ticket);
+
+    if (!plan)
+        return;
+    keyed_queue_remove(&plans, &plan->node);
+    list_remove(&plan->link);
+    free(plan);
+}
+
+/* Both sides of a partitioned message have the same size. */
+static void count_start(const struct request *request)
+{
+    struct record_site *site = request ? site_of_request(request) : NULL;
+    const struct plan *plan = site && site->kind == SITE_COLLECTIVE ? find_plan(call_ticket(request->call)) : NULL;
+
+    if (plan)
+        add_volume(site, plan->volume);
+    if (!site || site->kind == SITE_COLLECTIVE || request->peer_rank == MPI_PROC_NULL)
+        return;
+    if (site->kind == SITE_SEND)
+        add_send(site, rank_in_comm(request->comm, request->peer_rank), request->cursor.size);
+    else if (request->class->is_partitioned)
+        volumes_count_receipt(site, request->cursor.size);
+}
+
+struct volume volumes_count(const struct watched_call *call, struct record_site *site)
+{
+    struct volume volume = {0, 0};
+
+    if (site->role == ROLE_PERSISTENT_COLLECTIVE && call->buffer_count > 0)
+        keep_plan(call);
+    if (!call->profiler || call->function->manner == CALL_PERSISTENT)
+        return volume;
+    if (site->kind == SITE_SEND && call->dest != MPI_PROC_NULL)
+        add_send(site, rank_in_comm(comm_lookup(call->comm), call->dest), volume_of_send(call));
+    else if (site->kind == SITE_COLLECTIVE && call->buffer_count > 0)
+        add_volume(site, volume = volume_of_collective(call));
+    else if (site->kind == SITE_ONE_SIDED)
+        count_one_sided(call, site);
+    else if (site->kind == SITE_FILE)
+        add_volume(site, volume_of_access(call));
+    for (int i = 0; site->role == ROLE_START && i < call->request_count; i++)
+        count_start(request_lookup(call->requests[i]));
+    return volume;
+}
+
+void volumes_start(void)
+{
+    keyed_queue_init(&plans);
+}
+
+void volumes_stop(void)
+{
+    LIST_EACH (link, &all_plans)
+        free(CONTAINER_OF(link, struct plan, link));
+    list_init(&all_plans);
+    keyed_queue_clear(&plans);
+}

@@ -1,0 +1,248 @@
+/* A trace as an OTF2 archive, for Vampir and Scalasca: NAME.otf2, NAME.def and the folder NAME. It is written in a
+ * folder of its own beside them, and moved when it is complete. */
+#include "tools/profile/draft.h"
+#include "tools/profile/otf2_definitions.h"
+#include "tools/profile/timeline.h"
+#include "tools/tool.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { EVENT_CHUNK = 1 << 20, DEFINITION_CHUNK = 16 << 20, THREADS_MAX = UINT16_MAX + 1 };
+
+struct thread {
+    OTF2_EvtWriter *writer;
+    uint64_t time; /* of its last event */
+};
+
+struct site_names {
+    OTF2_RegionRef region;
+    OTF2_StringRef place;
+};
+
+static const char *anchor;
+static char *stem, *workplace, *draft_stem;
+static OTF2_Archive *archive;
+static OTF2_AttributeList *attributes;
+static OTF2_ErrorCode first_error;
+static uint64_t length;
+
+/* Of the present rank. */
+static struct thread *threads;
+static unsigned thread_count;
+static struct site_names *sites;
+static OTF2_RegionRef program;
+static uint64_t start;
+
+static OTF2_ErrorCode note_error(void *unused, const char *file, uint64_t line, const char *function,
+                                 OTF2_ErrorCode error, const char *format, va_list arguments)
+{
+    (void)unused, (void)file, (void)line, (void)function, (void)format, (void)arguments;
+    if (error > OTF2_SUCCESS && first_error == OTF2_SUCCESS)
+        first_error = error;
+    return error;
+}
+
+static OTF2_FlushType always_flush(void *unused, OTF2_FileType type, OTF2_LocationRef location, void *caller,
+                                   bool is_final)
+{
+    (void)unused, (void)type, (void)location, (void)caller, (void)is_final;
+    return OTF2_FLUSH;
+}
+
+/* It removes only what an archive has, so a folder with anything else in it stays. */
+static void remove_archive(const char *path)
+{
+    DIR *folder = opendir(path);
+
+    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
+        const char *ending = entry->d_name + strspn(entry->d_name, "0123456789");
+
+        if (ending > entry->d_name && (strcmp(ending, ".evt") == 0 || strcmp(ending, ".def") == 0))
+            unlinkat(dirfd(folder), entry->d_name, 0);
+    }
+    if (folder)
+        closedir(folder);
+    rmdir(path);
+}
+
+/* Returns an errno value. After one, it only removes the draft. */
+static int move_part(const char *ending, int error)
+{
+    char *from = tool_format("%s%s", draft_stem, ending), *to = tool_format("%s%s", stem, ending);
+
+    if (!error && !*ending)
+        remove_archive(to);
+    if (!error && rename(from, to) != 0)
+        error = errno;
+    if (error && unlink(from) != 0)
+        remove_archive(from);
+    free(from);
+    free(to);
+    return error;
+}
+
+static void finish(void)
+{
+    int error = move_part(".otf2", move_part(".def", move_part("", first_error ? EIO : 0)));
+
+    rmdir(workplace);
+    if (error)
+        tell_unwritten("trace", anchor, first_error ? OTF2_Error_GetDescription(first_error) : strerror(error));
+    else
+        tell_written("trace", anchor);
+    free(stem);
+    free(workplace);
+    free(draft_stem);
+}
+
+static bool open_trace(const char *path)
+{
+    static const OTF2_FlushCallbacks flushing = {always_flush, NULL};
+
+    anchor = path;
+    stem = tool_format("%.*s", (int)(strrchr(path, '.') - path), path);
+    workplace = tool_format("%s.%d", path, (int)getpid());
+    draft_stem = tool_format("%s/%s", workplace, basename(stem));
+    OTF2_Error_RegisterCallback(note_error, NULL);
+    archive = OTF2_Archive_Open(workplace, basename(stem), OTF2_FILEMODE_WRITE, EVENT_CHUNK, DEFINITION_CHUNK,
+                                OTF2_SUBSTRATE_POSIX, OTF2_COMPRESSION_NONE);
+    OTF2_Archive_SetFlushCallbacks(archive, &flushing, NULL);
+    OTF2_Archive_SetSerialCollectiveCallbacks(archive);
+    OTF2_Archive_SetCreator(archive, "minimpi " MINIMPI_VERSION);
+    OTF2_Archive_OpenEvtFiles(archive);
+    if (first_error) {
+        finish();
+        return false;
+    }
+    attributes = tool_require(OTF2_AttributeList_New());
+    threads = tool_allocate(THREADS_MAX, sizeof *threads);
+    return true;
+}
+
+/* Analyses want one call at the root of each thread's. */
+static struct thread *find_thread(const struct record *record, unsigned number)
+{
+    for (; thread_count <= number; thread_count++) {
+        OTF2_EvtWriter *writer = OTF2_Archive_GetEvtWriter(archive, location_of(record->header->rank, thread_count));
+
+        threads[thread_count] = (struct thread){tool_require(writer), start};
+        OTF2_EvtWriter_Enter(writer, NULL, start, program);
+    }
+    return &threads[number];
+}
+
+static void begin_rank(const struct record *record, uint64_t time)
+{
+    define_rank(record->header);
+    sites = tool_allocate(record->site_count + 1, sizeof *sites);
+    for (uint32_t i = 0; i < record->site_count; i++)
+        sites[i] = (struct site_names){define_region(record->sites[i]->function), define_string(record->site_names[i])};
+    program = define_region(record->header->program);
+    start = time;
+    find_thread(record, 0);
+}
+
+static void write_message(OTF2_EvtWriter *writer, const struct event *event, uint64_t time)
+{
+    OTF2_CommRef comm;
+    int other = event->rank;
+
+    find_comm(event, &comm, &other);
+    uint32_t rank = (uint32_t)other, tag = (uint32_t)event->tag;
+    if (event->kind == EVENT_SEND && event->request)
+        OTF2_EvtWriter_MpiIsend(writer, NULL, time, rank, comm, tag, event->bytes, event->request);
+    else if (event->kind == EVENT_SEND)
+        OTF2_EvtWriter_MpiSend(writer, NULL, time, rank, comm, tag, event->bytes);
+    else if (event->request)
+        OTF2_EvtWriter_MpiIrecv(writer, NULL, time, rank, comm, tag, event->bytes, event->request);
+    else
+        OTF2_EvtWriter_MpiRecv(writer, NULL, time, rank, comm, tag, event->bytes);
+}
+
+static void write_collective(const struct record *record, const struct event *event, uint64_t time,
+                             const struct open_call *call)
+{
+    const struct thread *thread = &threads[event->thread];
+    OTF2_CollectiveOp operation;
+    OTF2_RegionRole role;
+    OTF2_CommRef comm;
+
+    if (!call || !find_collective(record->sites[call->site]->function, &operation, &role) ||
+        !find_comm(event, &comm, &(int){record->header->rank}))
+        return;
+    bool has_root = role == OTF2_REGION_ROLE_COLL_ONE2ALL || role == OTF2_REGION_ROLE_COLL_ALL2ONE;
+    OTF2_EvtWriter_MpiCollectiveBegin(thread->writer, NULL, thread->time);
+    OTF2_EvtWriter_MpiCollectiveEnd(thread->writer, NULL, time, operation, comm,
+                                    has_root ? (uint32_t)event->rank : OTF2_UNDEFINED_UINT32, event->bytes,
+                                    event->received);
+}
+
+static void write_event(const struct record *record, const struct event *event, uint64_t time,
+                        const struct open_call *call)
+{
+    struct thread *thread = find_thread(record, event->thread);
+
+    switch (event->kind) {
+    case EVENT_MEMBERS:
+        define_members(event);
+        return;
+    case EVENT_ENTER:
+        OTF2_AttributeList_AddStringRef(attributes, PLACE_ATTRIBUTE, sites[call->site].place);
+        OTF2_EvtWriter_Enter(thread->writer, attributes, time, sites[call->site].region);
+        break;
+    case EVENT_LEAVE:
+        OTF2_EvtWriter_Leave(thread->writer, NULL, time, sites[call->site].region);
+        break;
+    case EVENT_SEND:
+    case EVENT_RECEIVE:
+        write_message(thread->writer, event, time);
+        break;
+    case EVENT_POST:
+        OTF2_EvtWriter_MpiIrecvRequest(thread->writer, NULL, time, event->request);
+        break;
+    case EVENT_SENT:
+        OTF2_EvtWriter_MpiIsendComplete(thread->writer, NULL, time, event->request);
+        break;
+    case EVENT_CANCELLED:
+        OTF2_EvtWriter_MpiRequestCancelled(thread->writer, NULL, time, event->request);
+        break;
+    case EVENT_COLLECTIVE:
+        write_collective(record, event, time, call);
+        break;
+    default:
+        OTF2_EvtWriter_MeasurementOnOff(thread->writer, NULL, time,
+                                        event->kind == EVENT_RESUME ? OTF2_MEASUREMENT_ON : OTF2_MEASUREMENT_OFF);
+    }
+    thread->time = time;
+}
+
+static void end_rank(const struct record *record, uint64_t time)
+{
+    for (unsigned i = 0; i < thread_count; i++) {
+        uint64_t events = 0;
+
+        OTF2_EvtWriter_Leave(threads[i].writer, NULL, time, program);
+        OTF2_EvtWriter_GetNumberOfEvents(threads[i].writer, &events);
+        OTF2_Archive_CloseEvtWriter(archive, threads[i].writer);
+        define_location(record->header->rank, i, events);
+    }
+    thread_count = 0;
+    length = MAX(length, time + 1);
+    free(sites);
+}
+
+static void close_trace(void)
+{
+    write_definitions(archive, length);
+    OTF2_Archive_Close(archive);
+    OTF2_AttributeList_Delete(attributes);
+    free(threads);
+    finish();
+}
+
+const struct trace_writer *const otf2_writer =
+    &(const struct trace_writer){open_trace, begin_rank, write_event, end_rank, close_trace};
