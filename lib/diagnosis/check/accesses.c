@@ -2,6 +2,7 @@
 
 #include "lib/datatype/overlap.h"
 #include "lib/diagnosis/check/arguments.h"
+#include "lib/diagnosis/check/contents.h"
 #include "lib/window/origin.h"
 
 #include <stdlib.h>
@@ -96,7 +97,7 @@ static bool open_target(const struct watched_call *call, struct block *block)
 }
 
 /* Sizes that do not fit are left to the ordinary error. */
-void access_compare(const struct watched_call *call, struct spot *spot)
+static void compare_signatures(const struct watched_call *call, struct spot *spot)
 {
     struct block target, local;
     char ours[SUMMARY_TEXT], theirs[SUMMARY_TEXT];
@@ -121,6 +122,17 @@ void access_compare(const struct watched_call *call, struct spot *spot)
         note(NOTE_SIGNATURE, spot, NULL, "%s has %s, but the target has %s; " SIGNATURES_SHOULD_MATCH, buffer->name,
              ours, theirs);
     }
+}
+
+void access_prepare(const struct watched_call *call, struct record *record)
+{
+    compare_signatures(call, record->spot);
+    /* Two accumulates may fetch different values from one place. */
+    if (call->buffer_count == 1)
+        record->buffers.source = hash_mix(hash_mix(hash_mix((uintptr_t)call->win, (uint32_t)call->target_rank),
+                                                   (uint64_t)call->target_displacement),
+                                          (uintptr_t)call->target_datatype) |
+                                 1;
 }
 
 static void send_memo(const struct accesses *accesses, int rank, enum check_memo kind, struct window_memo *memo,
@@ -181,6 +193,10 @@ static void tell_access(struct accesses *accesses, const struct watched_call *ca
         return;
     struct told_target *target = make_told(accesses, call->target_rank);
 
+    struct block origin;
+
+    if (memo.kind == ACCESS_PUT && buffer_block(&call->buffers[0], NULL, 0, &origin))
+        memo.digest = hash_mix(contents_digest(origin.cursor), (uint64_t)runs[0].low);
     memo.is_brief = memo.fetches && call_makes_request(call);
     *(memo.fetches ? &target->has_fetches : &target->has_updates) = true;
     send_memo(accesses, call->target_rank, CHECK_MEMO_ACCESS, &memo, spot, runs, count);

@@ -19,7 +19,7 @@ void accesses_init(struct accesses *accesses, struct window *window);
 void accesses_clear(struct accesses *accesses);
 
 /* Before the call: compares the signatures of its origin and its target. */
-void access_compare(const struct watched_call *call, struct spot *spot);
+void access_prepare(const struct watched_call *call, struct record *record);
 
 /* After it has succeeded. This takes the record over. */
 void access_add(struct accesses *accesses, const struct watched_call *call, struct record *record);

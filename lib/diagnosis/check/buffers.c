@@ -25,6 +25,10 @@ struct use {
     const char *name;
     struct cursor cursor; /* retained */
     bool is_written;
+    bool is_shared; /* with another use, byte for byte */
+    /* Of the data that it, or a use that it shares its memory with, is known to move; or 0. */
+    uint64_t digest;
+    const struct spot *digest_from;
     size_t sealed; /* the bytes that `checksum` covers */
     uint64_t checksum;
     size_t sampled; /* the bytes of `sample` */
@@ -110,20 +114,81 @@ static COLD _Noreturn void report_overlap(const struct use *use, const struct us
             use->name, use->cursor.size, other->name, other->cursor.size);
 }
 
-static void check_against(const struct intervals *set, const struct use *use, const struct spot *here)
+static bool are_same(const struct use *a, const struct use *b)
+{
+    return a->cursor.base == b->cursor.base && a->cursor.type == b->cursor.type && a->cursor.size == b->cursor.size;
+}
+
+/* A receive shares its buffer on trial, until its message comes. */
+static bool share(struct use *use, struct use *other)
+{
+    if (use->owner == other->owner || !use->is_written || !are_same(use, other))
+        return false;
+    if (use->owner->source)
+        return other->is_written && use->owner->source == other->owner->source;
+    if (!use->owner->are_of_message || !other->owner->are_of_message)
+        return false;
+    use->is_shared = other->is_shared = true;
+    if (!other->is_written || other->digest) {
+        use->digest = other->is_written ? other->digest : contents_digest(other->cursor);
+        use->digest_from = other->is_written ? other->digest_from : other->owner->spot;
+    }
+    return true;
+}
+
+static void check_against(const struct intervals *set, struct use *use, struct spot *here)
 {
     struct interval *found[NEIGHBOURS_MAX];
     size_t count = intervals_meeting(set, use->interval.span, found, COUNT_OF(found));
 
     for (size_t i = 0; i < count; i++) {
-        const struct use *other = CONTAINER_OF(found[i], struct use, interval);
+        struct use *other = CONTAINER_OF(found[i], struct use, interval);
 
-        if (contents_overlap(use->cursor, other->cursor))
+        if (share(use, other))
+            note(NOTE_OVERLAP, here, other->owner->spot,
+                 "%s is also the buffer of a pending %s; the standard forbids that, and it works only while both move "
+                 "the "
+                 "same data",
+                 use->name, other->owner->spot->function);
+        else if (contents_overlap(use->cursor, other->cursor))
             report_overlap(use, other, here);
     }
 }
 
-void buffers_claim(struct buffers *buffers, const struct spot *here)
+static void pass_digest_on(const struct use *use)
+{
+    struct interval *found[NEIGHBOURS_MAX];
+    size_t count = intervals_meeting(&pending[true], use->interval.span, found, COUNT_OF(found));
+
+    for (size_t i = 0; i < count; i++) {
+        struct use *other = CONTAINER_OF(found[i], struct use, interval);
+
+        if (are_same(use, other)) {
+            other->digest = use->digest;
+            other->digest_from = use->digest_from;
+        }
+    }
+}
+
+void buffers_note_data(struct buffers *buffers, uint64_t digest)
+{
+    for (struct use *use = buffers->uses; use && buffers->are_pending; use = use->next) {
+        if (!use->is_written)
+            continue;
+        if (use->digest && use->digest != digest)
+            finding(
+                buffers->spot, use->digest_from,
+                "%s overlaps the buffer of a pending %s, and the two move different data; complete that first, or use "
+                "separate memory",
+                use->name, use->digest_from->function);
+        use->digest = digest;
+        use->digest_from = buffers->spot;
+        if (use->is_shared)
+            pass_digest_on(use);
+    }
+}
+
+void buffers_claim(struct buffers *buffers, struct spot *here)
 {
     buffers_release(buffers);
     for (struct use *use = buffers->uses; use; use = use->next) {
@@ -191,7 +256,7 @@ void buffers_check_empty(struct buffers *buffers, size_t size)
         struct cursor sampled = cursor_of_bytes(use->cursor.base, MIN(size, use->sampled));
         const char *fault = memory_poisoned(sampled);
 
-        if (!fault && sampled.size && memcmp(use->sample, sampled.base, sampled.size) != 0)
+        if (!fault && sampled.size && !use->is_shared && memcmp(use->sample, sampled.base, sampled.size) != 0)
             fault = "was changed";
         if (fault)
             report_fault(use, fault, false);
@@ -207,7 +272,8 @@ static const char *find_fault(const struct use *use)
         fault = memory_poisoned(use->cursor);
     if (!fault && use->sealed >= MAPPING_WORTH_ASKING)
         fault = memory_unmapped(sealed_part(use));
-    if (fault || use->sealed == 0 || contents_checksum(sealed_part(use)) == use->checksum)
+    if (fault || use->sealed == 0 || (use->is_shared && use->is_written) ||
+        contents_checksum(sealed_part(use)) == use->checksum)
         return fault;
     fault = memory_freed(use->cursor);
     return fault ? fault : "was changed";
@@ -229,6 +295,8 @@ void buffers_release(struct buffers *buffers)
     for (struct use *use = buffers->uses; use && buffers->are_pending; use = use->next) {
         intervals_remove(&pending[use->is_written], &use->interval);
         use->sealed = use->sampled = 0;
+        use->digest = 0;
+        use->is_shared = false;
     }
     buffers->are_pending = false;
 }

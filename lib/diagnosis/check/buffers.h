@@ -9,13 +9,16 @@ struct buffers {
     struct spot *spot;
     struct use *uses;
     bool are_pending;
+    /* These let it share a buffer with another operation, for as long as the data is the same. */
+    bool are_of_message;
+    uint64_t source; /* of a fetch: a hash of what it fetches; otherwise 0 */
 };
 
 /* Looks at the memory of each buffer of the call. Unless `buffers` is NULL, it also adds them to that. */
 void buffers_gather(const struct watched_call *call, struct spot *spot, struct buffers *buffers);
 
 /* The operation starts, at `here`. It may overlap neither itself nor one that is pending. */
-void buffers_claim(struct buffers *buffers, const struct spot *here);
+void buffers_claim(struct buffers *buffers, struct spot *here);
 
 /* From now on, what the operation reads must not change. */
 void buffers_seal_read(struct buffers *buffers);
@@ -26,6 +29,9 @@ void buffers_seal_written(struct buffers *buffers, size_t size);
 /* For a receive that is still to be matched, and for when a message of this size is about to land in it. */
 void buffers_seal_empty(struct buffers *buffers);
 void buffers_check_empty(struct buffers *buffers, size_t size);
+
+/* The message that is about to land has this contents_digest(). */
+void buffers_note_data(struct buffers *buffers, uint64_t digest);
 
 /* The program has learnt of the completion, in the call that this thread is in. */
 void buffers_complete(struct buffers *buffers);

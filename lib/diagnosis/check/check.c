@@ -19,14 +19,14 @@ static void begin_operation(struct watched_call *call, enum traffic_kind traffic
     struct record *record = call->checker = record_new(call, spot);
 
     if (traffic == MOVES_ONE_SIDED)
-        access_compare(call, spot);
+        access_prepare(call, record);
     /* A callback may well work on the buffers of the call that it serves. */
     buffers_gather(call, spot, call->outer ? NULL : &record->buffers);
     if (traffic == MOVES_MESSAGES)
         message_prepare(call, record);
 }
 
-static void start_operation(struct record *record, const struct spot *here)
+static void start_operation(struct record *record, struct spot *here)
 {
     buffers_claim(&record->buffers, here);
     message_start(record);
@@ -67,7 +67,7 @@ static bool are_all_startable(const struct watched_call *call)
 
 static void begin_starts(struct watched_call *call)
 {
-    const struct spot *here = spot_of_call(call);
+    struct spot *here = spot_of_call(call);
 
     if (!are_all_startable(call))
         return;

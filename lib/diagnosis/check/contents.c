@@ -4,7 +4,7 @@
 
 #include <stdlib.h>
 
-enum { LANES = 4, PIECE = 4096, RUNS_MAX = 1 << 18, REMEMBERED = 4096 };
+enum { LANES = 4, PIECE = 4096, DIGESTED = 1024, RUNS_MAX = 1 << 18, REMEMBERED = 4096 };
 
 /* Every step can be undone, so a change to one word always shows. */
 static void add_bytes(uint64_t lanes[LANES], const char *bytes, size_t size)
@@ -40,6 +40,15 @@ uint64_t contents_checksum(struct cursor cursor)
     for (int i = 0; i < LANES; i++)
         sum = hash_mix(sum, lanes[i]);
     return sum;
+}
+
+uint64_t contents_digest(struct cursor cursor)
+{
+    char start[DIGESTED];
+    size_t size = MIN(cursor.size, sizeof start);
+
+    cursor_pack(&cursor, start, size);
+    return hash_mix(contents_checksum(cursor_of_bytes(start, size)), cursor.size) | 1;
 }
 
 struct runs {

@@ -12,6 +12,10 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
 
 uint64_t contents_checksum(struct cursor cursor);
 
+/* Of its size and its first kilobyte, and never 0. Operations that overlap do no harm while they write the same data,
+ * and benchmarks and tests count on that; they are told from the others by this. */
+uint64_t contents_digest(struct cursor cursor);
+
 /* These two never err towards yes. They look at the first 262,144 runs of each cursor. */
 bool contents_overlap(struct cursor a, struct cursor b);
 bool contents_overlap_themselves(struct cursor cursor);

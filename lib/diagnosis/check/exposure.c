@@ -13,6 +13,7 @@ struct open_access {
     struct list link;
     const struct spot *spot;
     enum access_kind kind;
+    uint64_t digest;
 };
 
 /* A post that no start has met yet, or the reverse. */
@@ -43,6 +44,7 @@ struct exposure {
     struct list guests, lockers;
     const struct spot *forbids_puts; /* the call that asserted MPI_MODE_NOPUT, or NULL */
     enum epoch forbidding_epoch;
+    const struct lent_memory *memory; /* may be NULL */
 };
 
 uint64_t exposure_writes;
@@ -106,34 +108,55 @@ static bool do_conflict(enum access_kind a, enum access_kind b)
     return (writes(a) || writes(b)) && (a < ACCESS_ATOMIC_READ || b < ACCESS_ATOMIC_READ);
 }
 
-static void check_run(const struct exposure *exposure, struct span run, enum access_kind kind, const struct spot *spot)
+static void report_conflict(const struct open_access *access, struct spot *spot, const struct open_access *other)
+{
+    struct span ours = access->interval.span, theirs = other->interval.span;
+    long long first = MAX(ours.low, theirs.low), last = MIN(ours.high, theirs.high) - 1;
+
+    if (access->digest && access->digest == other->digest && ours.low == theirs.low && ours.high == theirs.high)
+        note(NOTE_CONFLICT, spot, other->spot,
+             "rank %d's %s also writes bytes %lld to %lld of this rank's window in this epoch; the standard leaves the "
+             "result "
+             "undefined, and it works only while both put the same data",
+             other->spot->rank, other->spot->function, first, last);
+    else
+        finding(spot, other->spot,
+                "it conflicts with rank %d's %s: both access bytes %lld to %lld of this rank's window in one epoch, "
+                "and %s; synchronise between them, or make both accumulates",
+                other->spot->rank, other->spot->function, first, last,
+                writes(access->kind) && writes(other->kind) ? "both write" : "one writes");
+}
+
+static void check_run(const struct exposure *exposure, const struct open_access *access, struct spot *spot)
 {
     struct interval *found;
 
-    for (enum access_kind other = 0; other < ACCESS_KINDS; other++) {
-        if (!do_conflict(kind, other) || !intervals_meeting(&exposure->open[other], run, &found, 1))
-            continue;
-        const struct spot *there = CONTAINER_OF(found, struct open_access, interval)->spot;
-
-        finding(
-            spot, there,
-            "it conflicts with rank %d's %s: both access bytes %lld to %lld of this rank's window in one epoch, and "
-            "%s; synchronise between them, or make both accumulates",
-            there->rank, there->function, (long long)MAX(run.low, found->span.low),
-            (long long)MIN(run.high, found->span.high) - 1,
-            writes(kind) && writes(other) ? "both write" : "one writes");
-    }
+    for (enum access_kind other = 0; other < ACCESS_KINDS; other++)
+        if (do_conflict(access->kind, other) &&
+            intervals_meeting(&exposure->open[other], access->interval.span, &found, 1))
+            report_conflict(access, spot, CONTAINER_OF(found, struct open_access, interval));
 }
 
-static void keep_run(struct exposure *exposure, struct list *list, struct span run, enum access_kind kind,
-                     const struct spot *spot)
+static void keep_run(struct exposure *exposure, struct list *list, const struct open_access *access)
 {
-    struct open_access *access = check_allocate(sizeof *access);
+    struct open_access *kept = check_allocate(sizeof *kept);
 
-    *access = (struct open_access){.interval.span = run, .spot = spot, .kind = kind};
-    intervals_add(&exposure->open[kind], &access->interval);
-    list_append(list, &access->link);
+    *kept = *access;
+    intervals_add(&exposure->open[kept->kind], &kept->interval);
+    list_append(list, &kept->link);
     exposure->open_count++;
+}
+
+/* The target makes no call in a passive epoch, so its memory is looked at when a guest comes. */
+static struct list *passive_list(struct exposure *exposure, struct guest *guest, const struct spot *spot, bool fetches)
+{
+    if (exposure->memory && list_is_empty(&guest->fetches) && list_is_empty(&guest->updates)) {
+        const char *fault = lent_memory_gone(exposure->memory);
+
+        if (fault)
+            finding(spot, exposure->memory->lender, "the window's memory on this rank %s; " KEEP_WINDOW_MEMORY, fault);
+    }
+    return fetches ? &guest->fetches : &guest->updates;
 }
 
 static void take_access(struct peer *peer, const void *head, const void *rest, size_t size)
@@ -141,22 +164,24 @@ static void take_access(struct peer *peer, const void *head, const void *rest, s
     const struct window_memo *memo = head;
     const struct span *runs = rest;
     struct exposure *exposure = exposure_at(memo->context);
-    const struct spot *spot = spot_told(peer, memo->spot);
-    enum access_kind kind = memo->kind % ACCESS_KINDS;
-    struct list *list = &exposure->active;
+    struct spot *spot = spot_told(peer, memo->spot);
+    struct open_access access = {.spot = spot, .kind = memo->kind % ACCESS_KINDS, .digest = memo->digest};
+    struct list *list = memo->epoch < EPOCH_LOCK
+                            ? &exposure->active
+                            : passive_list(exposure, guest_of(exposure, peer), spot, memo->fetches);
 
-    exposure_writes += writes(kind);
-    if (writes(kind) && exposure->forbids_puts && memo->epoch == exposure->forbidding_epoch)
+    exposure_writes += writes(access.kind);
+    if (writes(access.kind) && exposure->forbids_puts && memo->epoch == exposure->forbidding_epoch)
         finding(exposure->forbids_puts, spot,
                 "it asserts MPI_MODE_NOPUT, but rank %d's %s updates this rank's window in the epoch that it opens; "
                 "remove the assertion",
                 spot->rank, spot->function);
-    if (memo->epoch >= EPOCH_LOCK)
-        list = memo->fetches ? &guest_of(exposure, peer)->fetches : &guest_of(exposure, peer)->updates;
-    for (size_t i = 0; i < size / sizeof *runs; i++)
-        check_run(exposure, runs[i], kind, spot);
-    for (size_t i = 0; i < size / sizeof *runs && !memo->is_brief && exposure->open_count < OPEN_RUNS_MAX; i++)
-        keep_run(exposure, list, runs[i], kind, spot);
+    for (size_t i = 0; i < size / sizeof *runs; i++) {
+        access.interval.span = runs[i];
+        check_run(exposure, &access, spot);
+        if (!memo->is_brief && exposure->open_count < OPEN_RUNS_MAX)
+            keep_run(exposure, list, &access);
+    }
 }
 
 static void take_close(struct peer *peer, const void *head, const void *rest, size_t size)
@@ -280,6 +305,11 @@ static void free_exposure(struct exposure *exposure)
     keyed_queue_remove(&by_context, &exposure->node);
     list_remove(&exposure->link);
     free(exposure);
+}
+
+void exposure_lend(uint32_t context, const struct lent_memory *memory)
+{
+    exposure_at(context)->memory = memory;
 }
 
 void exposure_forget(uint32_t context)

@@ -4,6 +4,7 @@
 #define LIB_DIAGNOSIS_CHECK_EXPOSURE_H
 
 #include "lib/diagnosis/check/finding.h"
+#include "lib/diagnosis/check/memory.h"
 #include "lib/diagnosis/check/memos.h"
 #include "lib/window/window.h"
 
@@ -22,6 +23,7 @@ struct window_memo {
     uint8_t is_brief;                   /* the end of its request closes it, so it is compared but not kept */
     uint8_t is_exclusive, is_unchecked; /* of a lock; the second is MPI_MODE_NOCHECK, and also for a start */
     uint16_t unused;
+    uint64_t digest;   /* of a put: of its data, and where that starts */
     uint64_t question; /* which the answer repeats */
 };
 
@@ -35,6 +37,8 @@ void exposure_post(const struct window *window, const struct spot *spot, int ass
 /* After MPI_Win_wait. */
 void exposure_close(const struct window *window);
 
+/* It must stay until the next. */
+void exposure_lend(uint32_t context, const struct lent_memory *memory);
 void exposure_forget(uint32_t context);
 
 void exposures_start(void);

@@ -6,7 +6,16 @@
 #include "progress/peer.h"
 #include "support/keyed_queue.h"
 
-enum note { NOTE_RACE, NOTE_SIGNATURE, NOTE_VARIABLE, NOTE_UNRECEIVED, NOTE_ABANDONED };
+enum note {
+    NOTE_RACE,
+    NOTE_SIGNATURE,
+    NOTE_VARIABLE,
+    NOTE_UNRECEIVED,
+    NOTE_ABANDONED,
+    NOTE_OVERLAP,
+    NOTE_CONFLICT,
+    NOTE_MEMORY
+};
 
 /* An origin of this rank, or one that another has told us of. It lasts until spots_stop(). */
 struct spot {

@@ -110,6 +110,20 @@ const char *memory_freed(struct cursor cursor)
     return words[1] == ~mark_of_freed ? "has been freed" : NULL;
 }
 
+struct lent_memory memory_lend(struct cursor cursor, const struct spot *lender)
+{
+    return (struct lent_memory){cursor, lender, memory_is_on_stack((uintptr_t)cursor.base) || memory_freed(cursor)};
+}
+
+const char *lent_memory_gone(const struct lent_memory *memory)
+{
+    const char *fault = memory_poisoned(cursor_of_bytes(memory->cursor.base, 1));
+
+    if (!fault)
+        fault = memory_unmapped(memory->cursor);
+    return fault || memory->may_look_freed ? fault : memory_freed(memory->cursor);
+}
+
 /* The second word of a block that has just been freed, if allocating the block again clears that. The kernel reads it,
  * so that neither a memory checker nor an allocator that unmaps it is upset. The result is inverted, since a copy that
  * was left on the stack would make a variable there look freed. */

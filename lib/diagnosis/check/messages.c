@@ -2,6 +2,7 @@
 
 #include "lib/comm/context.h"
 #include "lib/diagnosis/check/arguments.h"
+#include "lib/diagnosis/check/contents.h"
 #include "lib/diagnosis/check/memos.h"
 #include "lib/diagnosis/check/races.h"
 #include "lib/p2p/match.h"
@@ -15,6 +16,7 @@ struct message_memo {
     struct envelope envelope;
     uint32_t spot, mode, unused;
     struct summary summary;
+    uint64_t digest;
 };
 
 static struct keyed_queue by_envelope, by_handle; /* the second has those that a probe has claimed */
@@ -46,6 +48,7 @@ static void prepare_send(struct watched_call *call, struct record *record)
         !is_of_own_job(comm_peer(comm, call->dest)) || !buffer_block(&call->buffers[0], comm, 0, &block))
         return;
     record->send.route = route_to(comm, PLANE_P2P, call->dest, call->send_tag);
+    record->send.data = block.cursor;
     record->send.summary = summary_of(block.type, block.cursor.size);
 }
 
@@ -76,6 +79,7 @@ static void prepare_receive(const struct watched_call *call, struct record *reco
 
 void message_prepare(struct watched_call *call, struct record *record)
 {
+    record->buffers.are_of_message = true;
     if (call_sends(call))
         prepare_send(call, record);
     if (call_receives(call))
@@ -94,7 +98,8 @@ void message_start(struct record *record)
     struct message_memo memo = {.envelope = record->send.route.envelope,
                                 .spot = spot_tell(peer, record->spot),
                                 .mode = record->send.mode,
-                                .summary = record->send.summary};
+                                .summary = record->send.summary,
+                                .digest = contents_digest(record->send.data)};
 
     check_memo_send(peer, CHECK_MEMO_MESSAGE, &memo.head, sizeof memo, NULL, 0);
     record->send.first_tested = 0;
@@ -173,8 +178,12 @@ static void take_announcement(struct peer *peer, const void *head, const void *r
         return;
     struct announcement *message = check_allocate(sizeof *message);
 
-    *message = (struct announcement){
-        .envelope = memo->envelope, .peer = peer, .spot = spot, .summary = memo->summary, .mode = memo->mode};
+    *message = (struct announcement){.envelope = memo->envelope,
+                                     .peer = peer,
+                                     .spot = spot,
+                                     .summary = memo->summary,
+                                     .digest = memo->digest,
+                                     .mode = memo->mode};
     keyed_queue_add(&by_envelope, key_of(memo->envelope), &message->node);
     list_append(&announced, &message->link);
     races_note_arrival(message, memo->head.clock, receive);
@@ -232,6 +241,8 @@ void message_matched(struct request *request, struct envelope envelope, size_t s
     /* Threads that send with one envelope at once may announce in another order; then the sizes tell. */
     if (record && record->receive.type && message && message->summary.size == size) {
         compare(record, message, request->cursor.size);
+        if (size > 0)
+            buffers_note_data(&record->buffers, message->digest);
         races_note_match(request, record->spot, message, &announced);
     }
     free(message);

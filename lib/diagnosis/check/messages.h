@@ -13,6 +13,7 @@ struct announcement {
     struct peer *peer;
     struct spot *spot; /* NULL in one that stands for all later messages with its envelope, and says nothing of them */
     struct summary summary;
+    uint64_t digest;
     enum sending mode;
 };
 

@@ -19,6 +19,7 @@ struct record {
     struct {
         struct route route; /* it has no peer if nothing is to be announced */
         struct summary summary;
+        struct cursor data; /* the call or its request keeps the datatype alive */
         enum sending mode;
         struct list link;      /* among the active requests that only the checker has made synchronous */
         uint64_t first_tested; /* a time, or 0 */

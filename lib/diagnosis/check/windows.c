@@ -16,9 +16,7 @@ struct checked_window {
     struct list link;
     uint32_t context;
     struct accesses accesses;
-    const struct spot *creator;
-    struct cursor lent; /* the program's own memory; empty in other flavours */
-    bool looked_freed;  /* from the start, so that look means nothing */
+    struct lent_memory lent; /* zeros if it has none */
 
     /* For MPI_MODE_NOSTORE. */
     bool asserts_no_stores;
@@ -47,11 +45,10 @@ static void adopt(struct watched_call *call)
     struct checked_window *checked = check_allocate(sizeof *checked);
 
     checked->context = window->comm->context;
-    checked->creator = spot_of_call(call);
     accesses_init(&checked->accesses, window);
     if (window->flavor == MPI_WIN_FLAVOR_CREATE && window->size > 0) {
-        checked->lent = memory_of(window);
-        checked->looked_freed = memory_is_on_stack((uintptr_t)window->base) || memory_freed(checked->lent);
+        checked->lent = memory_lend(memory_of(window), spot_of_call(call));
+        exposure_lend(checked->context, &checked->lent);
     }
     keyed_queue_add(&by_handle, (struct queue_key){(uintptr_t)*call->new_win, 0}, &checked->node);
     list_append(&windows, &checked->link);
@@ -78,21 +75,22 @@ static void check_new_memory(struct watched_call *call)
         finding(spot_of_call(call), NULL, "base, which is to hold %zu bytes, %s", block.cursor.size, fault);
 }
 
-static void check_memory(struct watched_call *call, const struct checked_window *checked)
+/* Many programs free the memory just before the window, when nothing will touch it any more. */
+static void check_memory(struct watched_call *call, const struct lent_memory *lent)
 {
-    if (checked->lent.size == 0)
-        return;
-    const char *fault = memory_out_of_scope(checked->lent);
+    const char *out_of_scope = memory_out_of_scope(lent->cursor),
+               *fault = out_of_scope ? out_of_scope : lent_memory_gone(lent);
 
-    if (!fault)
-        fault = memory_poisoned(cursor_of_bytes(checked->lent.base, 1));
-    if (!fault)
-        fault = memory_unmapped(checked->lent);
-    if (!fault && !checked->looked_freed)
-        fault = memory_freed(checked->lent);
-    if (fault)
-        finding(spot_of_call(call), checked->creator, "the window's memory %s; keep it until MPI_Win_free has returned",
-                fault);
+    if (fault && !out_of_scope && call->function->family == FAMILY_WIN_FREE)
+        note(NOTE_MEMORY, spot_of_call(call), lent->lender, "the window's memory %s; " KEEP_WINDOW_MEMORY, fault);
+    else if (fault)
+        finding(spot_of_call(call), lent->lender, "the window's memory %s; " KEEP_WINDOW_MEMORY, fault);
+}
+
+static bool exposes_memory(enum family family)
+{
+    return family == FAMILY_WIN_FENCE || family == FAMILY_WIN_POST || family == FAMILY_WIN_WAIT ||
+           family == FAMILY_WIN_FREE;
 }
 
 static void begin_fence(struct watched_call *call, struct checked_window *checked)
@@ -215,9 +213,8 @@ void window_call_begin(struct watched_call *call)
         check_new_memory(call);
     if (!checked || call->buffer_count > 0)
         return;
-    if (family == FAMILY_WIN_FENCE || family == FAMILY_WIN_POST || family == FAMILY_WIN_WAIT ||
-        family == FAMILY_WIN_FREE)
-        check_memory(call, checked);
+    if (checked->lent.lender && exposes_memory(family))
+        check_memory(call, &checked->lent);
     if (family == FAMILY_WIN_FENCE && checked->accesses.window->epoch <= EPOCH_FENCE) {
         begin_fence(call, checked);
         return;

@@ -67,6 +67,37 @@ static void overlapping(void)
     MPI_Irecv(data + 9, 10, MPI_INT, 0, 1, WORLD, &requests[1]);
 }
 
+static void receive_twice(int second)
+{
+    MPI_Request requests[2];
+
+    MPI_Irecv(data, 1, MPI_INT, 0, 0, WORLD, &requests[0]);
+    MPI_Irecv(data, 1, MPI_INT, 0, 1, WORLD, &requests[1]);
+    MPI_Send(&(int){5}, 1, MPI_INT, 0, 0, WORLD);
+    MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+    MPI_Send(&second, 1, MPI_INT, 0, 1, WORLD);
+    MPI_Wait(&requests[1], MPI_STATUS_IGNORE);
+}
+
+static void shared(void)
+{
+    receive_twice(6);
+}
+
+static void shared_harmlessly(void)
+{
+    receive_twice(5);
+}
+
+static void received_while_sending(void)
+{
+    MPI_Request requests[2];
+
+    MPI_Isend(data, 1, MPI_INT, 0, 0, WORLD, &requests[0]);
+    MPI_Irecv(data, 1, MPI_INT, 0, 1, WORLD, &requests[1]);
+    MPI_Send(&(int){5}, 1, MPI_INT, 0, 1, WORLD);
+}
+
 static void overlapping_layouts(void)
 {
     MPI_Request requests[2];
@@ -153,10 +184,25 @@ static void other_type(void)
 int main(int count, char **arguments)
 {
     static const struct test_case cases[] = {
-        CASE(changed),         CASE(changed_column), CASE(changed_persistent),  CASE(changed_collective),
-        CASE(changed_receive), CASE(overlapping),    CASE(overlapping_layouts), CASE(sent_while_receiving),
-        CASE(aliased),         CASE(folded),         CASE(out_of_scope),        CASE(unmapped),
-        CASE(short_local),     CASE(short_global),   CASE(short_allocated),     CASE(other_type),
+        CASE(changed),
+        CASE(changed_column),
+        CASE(changed_persistent),
+        CASE(changed_collective),
+        CASE(changed_receive),
+        CASE(overlapping),
+        CASE(shared),
+        CASE(shared_harmlessly),
+        CASE(received_while_sending),
+        CASE(overlapping_layouts),
+        CASE(sent_while_receiving),
+        CASE(aliased),
+        CASE(folded),
+        CASE(out_of_scope),
+        CASE(unmapped),
+        CASE(short_local),
+        CASE(short_global),
+        CASE(short_allocated),
+        CASE(other_type),
     };
 
     (void)count;

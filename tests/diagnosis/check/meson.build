@@ -45,6 +45,9 @@ mistakes = {
     'changed_collective': 'MPI_Iallreduce: sendbuf was changed',
     'changed_receive': 'MPI_Irecv: buf was changed',
     'overlapping': ['MPI_Irecv: buf overlaps buf of a pending MPI_Irecv', 'the MPI_Irecv at '],
+    'shared': 'buf overlaps the buffer of a pending MPI_Irecv, and the two move different data',
+    'shared_harmlessly': 'note: MPI_Irecv: buf is also the buffer of a pending MPI_Irecv',
+    'received_while_sending': 'buf overlaps the buffer of a pending MPI_Isend',
     'overlapping_layouts': 'MPI_Irecv: buf overlaps buf of a pending MPI_Irecv',
     'sent_while_receiving': 'MPI_Send: buf overlaps buf of a pending MPI_Irecv',
     'aliased': 'MPI_Allreduce: sendbuf (4 bytes) and recvbuf (4 bytes) overlap',
@@ -53,6 +56,8 @@ mistakes = {
   },
   'windows': {
     'two_puts': ['MPI_Put: it conflicts with', 'bytes 8 to 11', 'both write'],
+    'equal_puts': ['note: ', 'it works only while both put the same data'],
+    'two_gets': 'origin_addr overlaps origin_addr of a pending MPI_Get',
     'get_and_accumulate': ['it conflicts with', 'bytes 36 to 39', 'MPI_Get', 'MPI_Accumulate'],
     'posted': 'MPI_Put: it conflicts with',
     'passive': 'MPI_Put: it conflicts with',
@@ -83,11 +88,12 @@ mistakes = {
 
 # What only a sanitizer sees, or what it would see first. ThreadSanitizer has an allocator of its own too.
 more_mistakes = {'buffers': {}, 'windows': {}}
+freed_early = 'note: MPI_Win_free: the window\'s memory has been freed'
 if has_address_sanitizer
   too_short = 'is too short for its count and datatype, says AddressSanitizer'
   more_mistakes += {
     'buffers': {'short_local': too_short, 'short_global': too_short, 'short_allocated': too_short},
-    'windows': {'freed': 'the window\'s memory has been freed'},
+    'windows': {'freed': freed_early},
   }
 elif get_option('b_sanitize') == 'none'
   by_variable = is_variable('variables_helper') ? {
@@ -97,7 +103,7 @@ elif get_option('b_sanitize') == 'none'
   } : {}
   more_mistakes += {
     'buffers': {'out_of_scope': 'buf was a local variable of a function that has returned'} + by_variable,
-    'windows': {'freed': 'the window\'s memory has been freed'},
+    'windows': {'freed': freed_early, 'freed_while_locked': 'the window\'s memory on this rank has been freed'},
   }
 endif
 

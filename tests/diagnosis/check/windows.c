@@ -23,6 +23,7 @@ static MPI_Win fenced(int assertions)
 
 static void put(MPI_Win window, int displacement)
 {
+    data[0] = rank;
     MPI_Put(data, 2, MPI_INT, 0, displacement, 2, MPI_INT, window);
 }
 
@@ -33,6 +34,23 @@ static void two_puts(void)
     if (rank > 0)
         put(window, rank);
     MPI_Win_fence(0, window);
+}
+
+static void equal_puts(void)
+{
+    MPI_Win window = fenced(0);
+
+    MPI_Put(data, 1, MPI_INT, 0, 0, 1, MPI_INT, window);
+    MPI_Win_fence(0, window);
+    MPI_Win_free(&window);
+}
+
+static void two_gets(void)
+{
+    MPI_Win window = fenced(0);
+
+    for (int target = 0; target < 2; target++)
+        MPI_Get(data, 1, MPI_INT, target, 0, 1, MPI_INT, window);
 }
 
 static void get_and_accumulate(void)
@@ -195,6 +213,17 @@ static void freed(void)
     MPI_Win_free(&window);
 }
 
+static void freed_while_locked(void)
+{
+    int *block = allocate(sizeof memory);
+    MPI_Win window = window_on(block);
+
+    MPI_Win_lock_all(0, window);
+    free(block);
+    MPI_Get(data, 1, MPI_INT, rank, 60, 1, MPI_INT, window);
+    MPI_Win_unlock_all(window);
+}
+
 static void unmapped(void)
 {
     char *pages = mmap(NULL, 1 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -220,11 +249,12 @@ static void out_of_scope(void)
 int main(int count, char **arguments)
 {
     static const struct test_case cases[] = {
-        CASE(two_puts),    CASE(get_and_accumulate), CASE(posted),         CASE(passive),
-        CASE(unflushed),   CASE(changed_put),        CASE(changed_get),    CASE(types),
-        CASE(no_precede),  CASE(no_succeed),         CASE(no_put),         CASE(no_store),
-        CASE(early_start), CASE(unchecked_post),     CASE(unchecked_lock), CASE(missing_fence),
-        CASE(freed),       CASE(unmapped),           CASE(out_of_scope),
+        CASE(two_puts),           CASE(equal_puts),     CASE(two_gets),      CASE(freed_while_locked),
+        CASE(get_and_accumulate), CASE(posted),         CASE(passive),       CASE(unflushed),
+        CASE(changed_put),        CASE(changed_get),    CASE(types),         CASE(no_precede),
+        CASE(no_succeed),         CASE(no_put),         CASE(no_store),      CASE(early_start),
+        CASE(unchecked_post),     CASE(unchecked_lock), CASE(missing_fence), CASE(freed),
+        CASE(unmapped),           CASE(out_of_scope),
     };
 
     (void)count;
