@@ -84,7 +84,7 @@ subdir('tools')
 subdir('bench')
 
 # The default target of older Meson versions takes in every test program. This one does not.
-alias_target('product', libminimpi, library_link, archive, mpiexec, info, runner, network_check, minimpi_bench, plugins,
+alias_target('product', libminimpi, library_link, archive, mpiexec, info, runner, where, network_check, minimpi_bench, plugins,
              fortran_targets, front_targets, profile_helpers, lines_helper)
 
 if get_option('tests').disable_auto_if(meson.is_subproject()).allowed()

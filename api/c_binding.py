@@ -130,7 +130,8 @@ def measured_buffers(signature: Signature) -> list[Parameter]:
 
 def opening(signature: Signature, names: str) -> str:
     """What a function that needs the library to be running does first."""
-    lines = ["    CALL_ENTER();", "    if (call_is_diverted())", wrap(f"        return watched_{signature.name}({names});"),
+    lines = ["    CALL_ENTER();", "    if (call_is_diverted())",
+             wrap(f"        return watched_{signature.name}({names});"),
              *(f"    this_thread.buffers[{index}] = {parameter.name};"
                for index, parameter in enumerate(measured_buffers(signature)[:NOTED_BUFFERS]))]
     return "".join(line + "\n" for line in lines)
@@ -142,7 +143,7 @@ def entry_point(function: Function) -> str:
     call = EDGE_CALLS[function.edge].format(errors=function.errors, body=body)
     statement = f"    return {call};"
     is_watched = function.edge == "running"
-    twin = prototype(function.signature, "COLD INTERNAL ", "watched_") + ";\n" if is_watched else ""
+    twin = prototype(function.signature, "static COLD NOINLINE ", "watched_") + ";\n" if is_watched else ""
     return (f"{checker(function) if function.checks else ''}{twin}"
             f"TWIN({function.signature.name});\n{prototype(function.signature, prefix='P')}\n"
             f"{{\n{opening(function.signature, names) if is_watched else ''}"

@@ -18,14 +18,13 @@ FIRST_OF_KIND = ("comm", "win", "file", "op", "group")
 HANDLES = ("comm", "datatype", "errhandler", "file", "group", "info", "message", "op", "request", "win")
 BLOCKS = re.compile(r"(?:(?P<blocks>\w+)(?:\(comm\))? \* )?(?:(?P<whole>sum|own)\()?(?P<count>\w+)\)?"
                     r"(?: of (?P<datatype>\w+))?(?: at (?P<displacements>\w+))?")
-SOURCE = """/* The watched twins of the entry points, generated from api/functions.txt. */
+DESCRIPTIONS = """/* The functions that can be watched, generated from api/functions.txt. */
 
 const struct watched_function watched_functions[] = {{
 {functions}
 }};
 const size_t watched_function_count = COUNT_OF(watched_functions);
-
-{definitions}"""
+"""
 
 
 def watched(table: Table) -> list[Function]:
@@ -107,19 +106,23 @@ def twin(table: Table, function: Function, index: int) -> str:
             members.setdefault(member, value)
     lines = [f"        {buffer(parameter, parameters)}," for parameter in measured_buffers(signature)]
     if lines:
-        members.update(buffers="buffers", buffer_count=str(len(lines)))
-        lines = ["    const struct watched_buffer buffers[] = {", *lines, "    };"]
+        members.update(buffers="given_buffers", buffer_count=str(len(lines)))
+        lines = ["    const struct watched_buffer given_buffers[] = {", *lines, "    };"]
     callee = "P" + signature.name
     if family_of(table, signature.name)[0] == "FAMILY_SEND":
         callee = f"(call.is_synchronous ? {callee.replace('Isend', 'Issend').replace('Send', 'Ssend')} : {callee})"
-    heading = prototype(signature, prefix="watched_")
+    heading = prototype(signature, "static ", "watched_")
     lines += ["    struct watched_call call = {", *(f"        .{key} = {value}," for key, value in members.items()),
               "    };", "", f"    if (!watch_begin(&call, {function.errors}))", "        return call.error;",
               wrap(f"    return watch_end(&call, {callee}({', '.join(parameters)}));")]
-    return f"{heading};\n{heading}\n{{\n" + "\n".join(lines) + "\n}\n"
+    return f"{heading}\n{{\n" + "\n".join(lines) + "\n}\n"
 
 
-def source(table: Table) -> str:
-    functions = watched(table)
-    return SOURCE.format(functions="\n".join(description(table, function) for function in functions),
-                         definitions="\n".join(twin(table, each, index) for index, each in enumerate(functions)))
+def descriptions(table: Table) -> str:
+    return DESCRIPTIONS.format(functions="\n".join(description(table, function) for function in watched(table)))
+
+
+def twins(table: Table, file: str) -> str:
+    """What follows the entry points of a source file."""
+    definitions = [twin(table, each, index) for index, each in enumerate(watched(table)) if each.file == file]
+    return "\n".join(['\n#include "lib/core/watch.h"\n', *definitions]) if definitions else ""

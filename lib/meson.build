@@ -20,8 +20,9 @@ core = static_library('core', library_sources, kwargs: part)
 exports = meson.current_source_dir() / 'exports.map'
 shared = {
   'dependencies': [threads, dl],
-  # A front has functions of the same names, to which the library's own references must not bind.
-  'link_args': ['-Wl,--version-script=' + exports, '-Wl,-Bsymbolic-functions', '-static-libgcc'],
+  # A front has functions of the same names, to which the library's own references must not bind. Under mpiexec the
+  # library has signal handlers, so it is never unloaded.
+  'link_args': ['-Wl,--version-script=' + exports, '-Wl,-Bsymbolic-functions', '-Wl,-z,nodelete', '-static-libgcc'],
   'link_depends': exports,
   'soversion': 1,
 }

@@ -153,7 +153,9 @@ static void answer_watches(void)
 static void answer_reminder(void)
 {
     lock_acquire();
-    progress_catch_up();
+    /* A sleeper's post counts the frames. */
+    if (progress_catch_up())
+        loop_note_news();
     lock_release();
 }
 

@@ -264,17 +264,16 @@ static uint64_t next_poll(uint64_t idle_time)
 }
 
 /* Sleeps until there may be something to do. Returns whether it really slept. */
-static NOINLINE bool waiter_sleep(const struct waiter *waiter, uint64_t next_alarm, struct wait_times times)
+static NOINLINE bool waiter_sleep(const struct waiter *waiter, uint64_t deadline, uint64_t next_alarm,
+                                  struct wait_times times)
 {
-    struct sleeper sleeper = {.waiter = waiter, .caller = stall_identify()};
+    struct sleeper sleeper = {.waiter = waiter, .caller = stall_identify(waiter)};
     bool is_watcher = !loop.sleepers.watcher, is_watch_ready = false;
     int watches = watches_descriptor(), network = paths.network.transport ? paths.network.port.descriptor : -1;
 
     /* Every sleeper arms, since it may have queued a send after the watcher did. */
     bool may_sleep = arm() && (!waiter->arm || waiter->arm(waiter->argument));
     if (may_sleep) {
-        uint64_t deadline = waiter->deadline;
-
         loop.has_news = false;
         if (is_watcher) {
             uint64_t poll_time = next_poll(times.now - times.idle_since);
@@ -338,6 +337,10 @@ static bool take_nap(const struct waiter *waiter, const struct idleness *idlenes
 {
     struct wait_times times = {now, idleness->first_reading, idleness->since};
     unsigned is_application = waiter->poller == APPLICATION;
+    uint64_t deadline = waiter->deadline;
+
+    if (is_application && stall_locate(times, &deadline))
+        return true;
     uint64_t next_alarm = ring_alarms(now);
 
     /* A peer that only waits for a core would lose it to its engine. So an early nap ends in time to insist. */
@@ -348,7 +351,7 @@ static bool take_nap(const struct waiter *waiter, const struct idleness *idlenes
     loop.polling -= is_application;
     loop.asleep += is_application;
     show_attendance();
-    bool has_slept = waiter_sleep(waiter, next_alarm, times);
+    bool has_slept = waiter_sleep(waiter, deadline, next_alarm, times);
     loop.polling += is_application;
     loop.asleep -= is_application;
     show_attendance();

@@ -73,14 +73,6 @@ static struct place place_of(const struct entry *entry, int part)
     return place;
 }
 
-static void add_place(struct page *page, struct ordered_map *names, const char *lead, struct place place)
-{
-    const char *name = place_name(names, &place);
-
-    if (*lead || *name)
-        page_add(page, "  %s%s%s%s", lead, *lead && *name ? " " : "", *name ? "at " : "", name);
-}
-
 static bool is_at_same_place(const struct entry *a, const struct entry *b)
 {
     return *a->parts[PLACE] && strcmp(a->parts[PLACE], b->parts[PLACE]) == 0 &&
@@ -111,9 +103,17 @@ static void take_like(struct entry *first, struct entry *end,
     rank_list_write(ranks, count, text);
 }
 
+static const char *name_of(struct ordered_map *names, const struct entry *entry, int part)
+{
+    struct place place = place_of(entry, part);
+
+    return place_name(names, &place);
+}
+
 /* Prints an entry, and those after it that are about the same place. */
 static void print_place(struct entry *first, struct entry *end, int ranks[], struct ordered_map *names)
 {
+    const char *name = name_of(names, first, PLACE), *other_name = name_of(names, first, OTHER_PLACE);
     struct page page = {.size = 0};
     char who[RANK_LIST_MAX];
     int texts = 0;
@@ -122,14 +122,12 @@ static void print_place(struct entry *first, struct entry *end, int ranks[], str
         if (entry->is_printed || (entry != first && !is_at_same_place(first, entry)))
             continue;
         take_like(entry, end, texts < TEXTS_PER_PLACE ? is_same : is_at_same_place, ranks, who);
-        if (entry->rank < 0)
-            page_add(&page, "minimpi: %s", entry->parts[TEXT]);
-        else
-            page_add(&page, "minimpi: %s: %s", who,
-                     texts++ < TEXTS_PER_PLACE ? entry->parts[TEXT] : "likewise, with other values");
+        page_add(&page, "minimpi: %s%s%s%s%s", entry->rank < 0 ? "" : who, entry->rank < 0 ? "" : ": ",
+                 texts < TEXTS_PER_PLACE ? entry->parts[TEXT] : "likewise, with other values,",
+                 *name || texts > 0 ? " at " : "", texts > 0 ? "the same place" : name);
+        if (texts++ == 0 && (*first->parts[OTHER] || *other_name))
+            page_add(&page, "  %s%s%s", first->parts[OTHER], *other_name ? " at " : "", other_name);
     }
-    add_place(&page, names, "", place_of(first, PLACE));
-    add_place(&page, names, first->parts[OTHER], place_of(first, OTHER_PLACE));
     page_flush(&page);
 }
 

@@ -1,7 +1,6 @@
 /* Notices: what a rank has to say about a place in the program. Like ones from the ranks of a node are printed as one:
  *
- *     minimpi: ranks 0-3: TEXT
- *       at PLACE
+ *     minimpi: ranks 0-3: TEXT at PLACE
  *       OTHER at OTHER_PLACE
  *
  * All of this is called with the lock held, which it keeps. */

@@ -13,7 +13,7 @@
 #include <sys/mman.h>
 
 struct job *own_job;
-struct peer *own_peer;
+struct peer *own_peer, *peers_afar;
 
 static const struct minimpi_host *host;
 
@@ -41,7 +41,7 @@ void peers_close(void)
     if (own_job)
         munmap(own_job->peers, own_job->size * sizeof *own_job->peers);
     own_job = NULL;
-    own_peer = NULL;
+    own_peer = peers_afar = NULL;
 }
 
 struct job *peer_job(const struct peer *peer)
@@ -97,6 +97,10 @@ void peer_use(struct peer *peer, const struct path *path, const struct minimpi_t
         list_init(&peer->bulk);
         list_init(&peer->blocked);
         list_init(&peer->awaited);
+        if (path == &paths.network && !peer_is_foreign(peer)) {
+            peer->next_afar = peers_afar;
+            peers_afar = peer;
+        }
     }
     if (!transport->wake)
         list_detach(&peer->awaited);

@@ -21,6 +21,7 @@ struct peer {
     bool is_awaited_urgently;                  /* the last frame that asked for an answer was one of channel_await() */
     bool is_over_network;                      /* otherwise it is reached through the node's transport */
     bool is_lost;                              /* see job.h; valid at any time */
+    struct peer *next_afar;                    /* see `peers_afar` */
     uint64_t frames_sent, frames_taken;        /* see wait_table.h */
 
     /* Room for what others keep for this pair, which only they look into. It lies here to save them a load. */
@@ -89,6 +90,9 @@ void peer_memory_unmap(struct peer *peer, struct minimpi_remote *remote);
 /* ---- For this layer only ---- */
 
 struct path;
+
+/* The processes of this job that have been reached through the network. */
+extern INTERNAL struct peer *peers_afar;
 
 bool peers_open(const struct minimpi_host *host);
 void peers_close(void);

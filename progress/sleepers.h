@@ -11,6 +11,7 @@
 #include "progress/progress.h"
 
 #include <stdatomic.h>
+#include <sys/types.h>
 
 enum poller { APPLICATION, ENGINE, BACKGROUND };
 
@@ -22,10 +23,17 @@ struct waiter {
     bool (*arm)(void *argument); /* see condition_wait_armed(); may be NULL */
 };
 
+/* Who has made a wait. The pointers are the stall observer's. */
+struct caller {
+    pid_t thread;
+    const void *call, *place; /* the second is NULL until the wait is long */
+    bool is_located;          /* that has been tried */
+};
+
 struct sleeper {
     struct list link;
     const struct waiter *waiter;
-    const void *caller;   /* see struct long_wait */
+    struct caller caller;
     atomic_uint is_woken; /* then it is neither under review nor parked */
     bool is_parked, was_parked;
     unsigned asked;

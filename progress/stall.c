@@ -6,6 +6,7 @@
 #include "progress/path.h"
 #include "progress/settings.h"
 #include "support/process.h"
+#include "support/threads.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -13,12 +14,17 @@
 #define LONG_WAIT (100 * MILLISECOND)   /* also the least time between two looks */
 #define SECOND_LOOK (400 * MILLISECOND) /* at what may change with nothing to wake us, such as a thread's end */
 
+#define FIRST_SURVEY (500 * MILLISECOND) /* of the other nodes */
+#define NEXT_SURVEY (1500 * MILLISECOND)
+
+static THREAD_LOCAL void *own_place;
+static THREAD_LOCAL bool is_located;
 static const struct stall_observer *observer;
 static const struct minimpi_host *host;
 static const struct loop *loop;
 
 static struct lookout {
-    uint64_t next_look;
+    uint64_t next_look, next_survey;
     enum posture posture; /* as posted */
     struct post *post;
     uint64_t frames, quiet_since; /* wait_table_own_frames() at the last look, and since when it has been that */
@@ -42,9 +48,30 @@ void stall_open(const struct minimpi_host *job_host, const struct loop *waiting_
     wait_table_open(host);
 }
 
-const void *stall_identify(void)
+struct caller stall_identify(const struct waiter *waiter)
 {
-    return observer ? observer->identify() : NULL;
+    return (struct caller){thread_id(), observer ? observer->identify() : NULL, own_place,
+                           is_located || waiter->poller != APPLICATION};
+}
+
+bool stall_locate(struct wait_times times, uint64_t *deadline)
+{
+    if (is_located || !observer)
+        return false;
+    if (times.now < times.began + LONG_WAIT) {
+        *deadline = MIN(*deadline, times.began + LONG_WAIT);
+        return false;
+    }
+    void *place = observer->locate();
+
+    free(own_place);
+    own_place = place;
+    return is_located = true;
+}
+
+bool stall_spans_network(void)
+{
+    return paths.is_network_shared;
 }
 
 static void publish(enum posture posture, const char *doubt)
@@ -54,8 +81,17 @@ static void publish(enum posture posture, const char *doubt)
     wait_table_publish(lookout.posture = posture);
 }
 
+void stall_stir(void)
+{
+    wait_table_edit();
+    loop_note_news();
+}
+
 void stall_withdraw(void)
 {
+    free(own_place);
+    own_place = NULL;
+    is_located = false;
     if (lookout.posture == POSTURE_UNKNOWN)
         return;
     wait_table_edit();
@@ -84,8 +120,6 @@ static bool may_get_room(void)
 static void describe(const struct long_wait waits[], unsigned count)
 {
     lookout.lasting_doubt = observer->describe(waits, MIN(count, LONG_WAITS_MAX), wait_table_edit()->account);
-    if (paths.is_network_shared)
-        lookout.lasting_doubt = "the job uses a network";
 }
 
 static unsigned background_sleepers(void)
@@ -112,27 +146,51 @@ static const char *find_doubt(const struct long_wait waits[], unsigned count)
         return "it waits for a rank to take its frames";
     if (!list_is_empty(&loop->tasks) || loop->running_tasks || loop->background > background_sleepers())
         return "an operation is at work";
-    return observer->doubt(count);
+    return observer->doubt(waits, count);
 }
 
 enum verdict { MOVING, HELD, ENDED };
 
 /* Whoever stops or traces a process wants the job to stay, and may change it. */
-static enum verdict judge(void)
+static bool is_one_held(const struct post posts[])
+{
+    for (uint32_t i = 0; i < host->local_size; i++)
+        if (posts[i].posture == POSTURE_STUCK && process_is_held(posts[i].process))
+            return true;
+    return false;
+}
+
+struct post *stall_copy_standstill(void)
 {
     struct post *posts = wait_table_copy_standstill();
-    enum verdict verdict = posts ? ENDED : MOVING;
 
-    for (uint32_t i = 0; verdict == ENDED && i < host->local_size; i++)
-        if (posts[i].posture == POSTURE_STUCK && process_is_held(posts[i].process))
-            verdict = HELD;
+    if (!posts || !is_one_held(posts))
+        return posts;
+    free(posts);
+    return NULL;
+}
+
+static enum verdict judge(void)
+{
+    struct post *posts = paths.is_network_shared ? NULL : wait_table_copy_standstill();
+    enum verdict verdict = !posts ? MOVING : is_one_held(posts) ? HELD : ENDED;
+
     if (verdict == ENDED) {
-        /* We may be about to send without having got a frame, which our post denies. */
-        wait_table_edit();
+        wait_table_edit(); /* see stall_stir() */
         observer->end_standstill(posts, host->local_size);
     }
     free(posts);
     return verdict;
+}
+
+/* In a deadlock every node stands still, so one asker is enough. Returns when to look again. */
+static uint64_t survey_if_due(uint64_t now)
+{
+    if (now >= lookout.next_survey) {
+        lookout.next_survey = now + NEXT_SURVEY;
+        observer->ask_other_nodes();
+    }
+    return lookout.next_survey;
 }
 
 /* Returns when to look again. */
@@ -146,13 +204,17 @@ static uint64_t look_at_quiet_wait(const struct long_wait waits[], unsigned coun
     publish(doubt ? POSTURE_WAITING : POSTURE_STUCK, doubt);
     if (doubt)
         return lookout.lasting_doubt ? NEVER : now + SECOND_LOOK;
+    if (paths.is_network_shared && host->self.rank == 0)
+        return survey_if_due(now);
     return judge() == MOVING ? NEVER : now + SECOND_LOOK;
 }
 
-/* Returns when it will be time to, if it is not yet. */
+/* Returns when it will be time to, if it is not yet. Frames of other jobs are not counted, and only show in how long
+ * the thread has been idle; but so do those of a survey. */
 static uint64_t report_if_stalled(uint64_t now, uint64_t idle_since)
 {
-    uint64_t due = MAX(lookout.quiet_since - LONG_WAIT, idle_since) + settings.stall_milliseconds * MILLISECOND;
+    uint64_t due = MAX(lookout.quiet_since - LONG_WAIT, jobs_are_connected() ? idle_since : 0) +
+                   settings.stall_milliseconds * MILLISECOND;
 
     if (settings.stall_milliseconds == 0 || lookout.has_stalled)
         return NEVER;
@@ -179,6 +241,14 @@ static unsigned list_waits(struct long_wait waits[])
     return count;
 }
 
+static bool are_located(const struct long_wait waits[], unsigned count)
+{
+    for (unsigned i = 0; i < MIN(count, LONG_WAITS_MAX); i++)
+        if (!waits[i].caller.is_located)
+            return false;
+    return true;
+}
+
 uint64_t stall_look(struct wait_times times)
 {
     struct long_wait waits[LONG_WAITS_MAX];
@@ -192,7 +262,8 @@ uint64_t stall_look(struct wait_times times)
 
     unsigned count = list_waits(waits);
     uint64_t frames = wait_table_own_frames();
-    if (lookout.posture != POSTURE_UNKNOWN && frames == lookout.frames && count == lookout.waiting_threads) {
+    if (lookout.posture != POSTURE_UNKNOWN && frames == lookout.frames && count == lookout.waiting_threads &&
+        are_located(waits, count)) {
         uint64_t again = look_at_quiet_wait(waits, count, now), stall = report_if_stalled(now, times.idle_since);
 
         return MIN(again, stall);
@@ -203,6 +274,7 @@ uint64_t stall_look(struct wait_times times)
     lookout.frames = frames;
     lookout.waiting_threads = count;
     lookout.quiet_since = now;
+    lookout.next_survey = now + FIRST_SURVEY;
     lookout.is_described = lookout.has_seen_deserter = lookout.has_stalled = false;
     publish(POSTURE_WAITING, NULL);
     return lookout.next_look;

@@ -1,6 +1,7 @@
 #include "progress/wait_table.h"
 
 #include "progress/jobs/job.h"
+#include "support/siphash.h"
 #include "transports/node.h"
 
 #include <assert.h>
@@ -84,11 +85,20 @@ struct post *wait_table_edit(void)
     return post_of(host->local_rank);
 }
 
+static uint64_t weight_of(const struct peer *peer)
+{
+    uint64_t name[] = {own_job->id, (uint64_t)(peer - own_job->peers)};
+
+    return siphash((const unsigned char[SIPHASH_KEY_SIZE]){0}, name, sizeof name) | 1;
+}
+
 void wait_table_publish(enum posture posture)
 {
     struct post *post = wait_table_edit();
 
-    post->delivered = 0;
+    post->delivered = post->balance = 0;
+    for (const struct peer *peer = peers_afar; peer; peer = peer->next_afar)
+        post->balance += peer->frames_sent * weight_of(peer) - peer->frames_taken * weight_of(own_peer);
     for (uint32_t rank = 0; rank < host->local_size; rank++) {
         struct node_frame_count count = node_transport.count_frames(rank);
 
@@ -113,6 +123,8 @@ uint64_t wait_table_own_frames(void)
 {
     uint64_t frames = 0;
 
+    for (const struct peer *peer = peers_afar; peer; peer = peer->next_afar)
+        frames += peer->frames_sent + peer->frames_taken;
     for (uint32_t rank = 0; rank < host->local_size; rank++) {
         struct node_frame_count count = node_transport.count_frames(rank);
 
@@ -139,7 +151,9 @@ struct post *wait_table_copy(void)
 
         if (posture != POSTURE_UNKNOWN)
             memcpy(&posts[rank], post_of(rank), sizeof *posts);
-        posts[rank].posture = has_stood(rank, before) ? posture : POSTURE_UNKNOWN;
+        posts[rank].posture = posture;
+        if (!has_stood(rank, before))
+            memset(&posts[rank], 0, sizeof *posts);
         posts[rank].rank = wait_table_rank(rank);
         posts[rank].process = wait_table_process(rank);
     }

@@ -5,7 +5,12 @@
  * had sent to each other one and had taken by then. Suppose that all are STUCK or GONE, and that each STUCK process has
  * taken as many frames as the posts say were sent to it. The first process to stir after its post would need a frame
  * that was sent before its sender's post and taken after its own, and there is none. So nobody will ever stir, however
- * slow any process is and however old its post. tests/diagnosis/standstill.pml checks this. */
+ * slow any process is and however old its post. tests/diagnosis/standstill.pml checks this.
+ *
+ * For frames through a network a post has only a balance: each frame that the process has sent adds a weight that
+ * belongs to its receiver, and each that it has taken subtracts its own. Weights are as good as random, so if the
+ * balances of the whole job add up to zero in 64 bits, every process has taken all that was sent to it. Plain totals
+ * would not do, since a frame that an old post lacks could hide one that is on its way. */
 #ifndef PROGRESS_WAIT_TABLE_H
 #define PROGRESS_WAIT_TABLE_H
 
@@ -25,7 +30,7 @@ enum posture {
 struct post {
     enum posture posture; /* only in a copy */
     int rank, process;
-    uint64_t delivered;
+    uint64_t delivered, balance;
     char doubt[96];                       /* why it is only WAITING */
     alignas(8) char account[ACCOUNT_MAX]; /* the layer above's, while it is WAITING or STUCK */
 };
@@ -44,12 +49,12 @@ struct post *wait_table_edit(void);
 /* Fills in the counts and shows the post. */
 void wait_table_publish(enum posture posture);
 
-/* Whether a rank of this job has left it for good, after sending its last frame. In a job on several nodes none does
+/* Whether a rank of this job has left it for good, after sending its last frame. In a job on a network none does
  * before all have come that far. One that ends its last session and exits tells nobody in its job; those of other jobs
  * become lost instead. */
 bool peer_has_left(const struct peer *peer);
 
-/* All the frames that this process has sent and taken within the job and the node. */
+/* All the frames that this process has sent and taken within the job. */
 uint64_t wait_table_own_frames(void);
 
 /* These two return a copy of every post, by local rank, for the caller to free; NULL without memory. The second also

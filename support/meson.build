@@ -25,6 +25,7 @@ support_sources += files(
   'space.c',
   'streams.c',
   'system.c',
+  'threads.c',
   'variables.c',
 )
 

@@ -19,6 +19,14 @@ static void read_status(pid_t process, char status[SHORT_FILE_MAX])
     read_short_file(path, status, SHORT_FILE_MAX);
 }
 
+bool process_is_stopped(pid_t process)
+{
+    char status[SHORT_FILE_MAX];
+
+    read_status(process, status);
+    return strcasestr(status, "\nState:\tT");
+}
+
 bool process_is_held(pid_t process)
 {
     char status[SHORT_FILE_MAX];
@@ -36,11 +44,6 @@ bool process_is_dying(pid_t process)
     return strstr(status, "\nThreads:") && !strstr(status, "\nVmSize:");
 }
 
-unsigned process_thread_count(void)
-{
-    return (unsigned)read_number("/proc/self", "status", "Threads:", 0);
-}
-
 pid_t process_parent(pid_t process)
 {
     char path[32], text[256];
@@ -51,6 +54,13 @@ pid_t process_parent(pid_t process)
     /* "PID (NAME) S PARENT ...", where the name may itself hold parentheses. */
     const char *name_end = strrchr(text, ')');
     return name_end && strlen(name_end) > strlen(") S ") ? (pid_t)strtol(name_end + strlen(") S "), NULL, 10) : 0;
+}
+
+bool process_descends_from(pid_t process, pid_t ancestor)
+{
+    while (process > 0 && process != ancestor)
+        process = process_parent(process);
+    return process > 0;
 }
 
 pid_t process_at_other_end(int socket)

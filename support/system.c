@@ -103,8 +103,11 @@ int thread_start(pthread_t *thread, void *(*run)(void *argument), void *argument
 {
     sigset_t all, before;
 
-    /* The thread inherits the mask. */
+    /* The thread inherits the mask. A fault of its own would end the process before any handler could report it. */
     sigfillset(&all);
+    sigdelset(&all, SIGSEGV);
+    sigdelset(&all, SIGBUS);
+    sigdelset(&all, SIGFPE);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     int error = pthread_create(thread, NULL, run, argument);
     pthread_sigmask(SIG_SETMASK, &before, NULL);

@@ -27,6 +27,7 @@ launch_sources = files(
   'launch/inspect.c',
   'launch/job.c',
   'launch/layout.c',
+  'launch/letters.c',
   'launch/machine.c',
   'launch/mapping.c',
   'launch/numbers.c',
@@ -92,6 +93,7 @@ if libdw.found()
   )
 endif
 
+where = executable('minimpi-where', 'where.c', dependencies: tool, install: true)
 runner = executable('minimpi-run', 'run.c', dependencies: tool, install: true)
 
 network_check = executable(

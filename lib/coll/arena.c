@@ -145,7 +145,7 @@ bool arena_wait_find_stray(const struct arena_wait *wait, int *tag)
     const struct arena *arena = wait->arena;
     const struct arena_slot *slot = arena_slot_of(arena, wait->rank, 0);
 
-    if (atomic_load(&slot->stamp) != arena->first_stamp || tag_kind(slot->tag) == tag_kind(arena->schedule->tag))
+    if (atomic_load(&slot->stamp) != arena->first_stamp || slot->tag == arena->schedule->tag)
         return false;
     *tag = slot->tag;
     return true;

@@ -133,7 +133,7 @@ static ALWAYS_INLINE int operands_open(struct schedule *schedule, struct buffer 
         if (UNLIKELY(cursors_overlap(*input, *result)) && input->base != result->base)
             return error_nonzero(buffer_reject_overlap(schedule, *input, send.names, *result, receive.names));
     }
-    return reduction_open(op, receive.datatype, &schedule->reduction);
+    return schedule_set_reduction(schedule, op, receive.datatype);
 }
 
 /* Checks a buffer with a block for each of `count` ranks. */

@@ -24,6 +24,14 @@ static struct op *const predefined_ops[PREDEFINED_OPS] = {
     [0x1c] = PREDEFINED(REPLACE, false), [0x1d] = PREDEFINED(NO_OP, false),
 };
 
+const char *op_name(enum operation operation)
+{
+    for (int i = 0; i < PREDEFINED_OPS; i++)
+        if (predefined_ops[i] && predefined_ops[i]->operation == operation)
+            return predefined_ops[i]->name;
+    return "an operation of the program's";
+}
+
 int op_find(MPI_Op handle, const char *argument, struct op **op)
 {
     uintptr_t index = (uintptr_t)handle - FIRST_PREDEFINED_OP;

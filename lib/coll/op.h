@@ -42,6 +42,9 @@ static inline bool op_is_predefined(const struct op *op)
     return op->operation != OP_USER;
 }
 
+/* For messages. */
+const char *op_name(enum operation operation);
+
 int op_find(MPI_Op handle, const char *argument, struct op **op);
 
 /* Finds the kernel of a predefined operation, MPI_REPLACE and MPI_NO_OP included, for the elements of `type`, which may

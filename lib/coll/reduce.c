@@ -162,7 +162,7 @@ static int reduce(struct schedule *schedule, struct buffer send, struct buffer r
         TRY(operands_open(schedule, send, receive, op, &input, &result));
     } else {
         TRY(buffer_open(schedule, root == MPI_ROOT ? receive : send, &input));
-        TRY(reduction_open(op, send.datatype, &schedule->reduction));
+        TRY(schedule_set_reduction(schedule, op, send.datatype));
     }
     if (comm_is_inter(comm))
         reduce_to_other_group(schedule, input, root);

@@ -182,7 +182,7 @@ static int reduce_scatter_block(struct schedule *schedule, struct buffer send, s
 
     TRY(buffer_check(receive, &block));
     TRY(total_size(length_of(block), schedule->comm->size, "recvcount", &total));
-    TRY(reduction_open(op, receive.datatype, &schedule->reduction));
+    TRY(schedule_set_reduction(schedule, op, receive.datatype));
     send.count = total ? receive.count * schedule->comm->size : 0;
     return reduce_scatter_blocks(schedule, send, receive, &(struct blocks){.block_size = length_of(block)});
 }
@@ -199,7 +199,7 @@ static int reduce_scatter(struct schedule *schedule, const void *sendbuf, void *
     if (!offsets)
         return ERROR_NO_MEMORY();
     TRY(check_pointer(counts.array, counts.name));
-    TRY(reduction_open(op, datatype, &schedule->reduction));
+    TRY(schedule_set_reduction(schedule, op, datatype));
     offsets[0] = 0;
     for (int rank = 0; rank < size; rank++) {
         TRY(count_at(counts, rank, &count));

@@ -89,7 +89,7 @@ static int scan_either(struct schedule *schedule, bool is_exclusive, struct buff
     /* Rank 0 of an Exscan has no result, and need not give a buffer for one. */
     if (is_exclusive && comm->rank == 0 && !receive.address && send.address != MPI_IN_PLACE) {
         TRY(buffer_open(schedule, send, &input));
-        TRY(reduction_open(op, send.datatype, &schedule->reduction));
+        TRY(schedule_set_reduction(schedule, op, send.datatype));
     } else {
         TRY(operands_open(schedule, send, receive, op, &input, &result));
     }

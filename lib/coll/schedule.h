@@ -65,6 +65,17 @@ static inline void schedule_set_kind(struct schedule *schedule, enum collective 
     schedule->local_tag = tag_with_kind(schedule->local_tag, kind);
 }
 
+/* A public reduction calls this next, before it adds a step. Returns an error code. */
+static inline int schedule_set_reduction(struct schedule *schedule, MPI_Op op, MPI_Datatype datatype)
+{
+    TRY(reduction_open(op, datatype, &schedule->reduction));
+
+    int mark = schedule->form == FORM_BLOCKING ? (int)schedule->reduction.op->operation * OPERATION_STEP : 0;
+    schedule->tag = schedule->origin_tag |= mark;
+    schedule->local_tag |= mark;
+    return MPI_SUCCESS;
+}
+
 /* Releases what a schedule holds, and returns `refusal` or else the schedule's error. A refusal gives the tag back. */
 int schedule_close(struct schedule *schedule, int refusal);
 

@@ -1,5 +1,7 @@
 #include "lib/coll/tag.h"
 
+#include "lib/coll/op.h"
+
 const char *tag_describe(int tag)
 {
     static const char *const names[COLLECTIVE_LIMIT] = {
@@ -21,4 +23,10 @@ const char *tag_describe(int tag)
     const char *name = names[tag_kind(tag)];
 
     return name ? name : "a collective call for a communicator or window";
+}
+
+const char *tag_describe_operation(int tag)
+{
+    _Static_assert((int)OP_USER < (int)OPERATION_LIMIT, "a tag has room for every operation");
+    return op_name((enum operation)(tag / OPERATION_STEP));
 }

@@ -59,6 +59,11 @@ static struct placement *place(const struct group *group)
     return placement;
 }
 
+const struct placement *teams_placement(struct group *group)
+{
+    return group->placement ? group->placement : (group->placement = place(group));
+}
+
 static int local_index(const struct placement *placement, int rank)
 {
     int index = 0;
@@ -77,7 +82,7 @@ static const struct placement *find_placement(struct schedule *schedule)
 {
     struct group *group = schedule->comm->group;
 
-    if (!group->placement && !(group->placement = place(group)))
+    if (!group->placement && !teams_placement(group))
         schedule_fail_to_choose(schedule);
     return group->placement;
 }

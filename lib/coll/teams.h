@@ -29,6 +29,9 @@ static inline bool teams_are_possible(void)
 /* No launcher knows where the members of several jobs are, so they count as one node. */
 uint32_t teams_node_of(const struct group *group, int rank);
 
+/* The group keeps it. NULL without memory. */
+const struct placement *teams_placement(struct group *group);
+
 /* Returns whether teams pay, and are allowed by the schedule's operation; all ranks get the same answer. A node's
  * leader is its first rank, but `root` leads its own. */
 bool teams_find(struct schedule *schedule, int root, struct teams *teams);

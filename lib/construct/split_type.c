@@ -11,16 +11,16 @@
 #define RESOURCE_KEY "mpi_hw_resource_type"
 
 /* For each level, the object that holds this process, or MPI_UNDEFINED if it is not bound within one. */
-struct place {
+struct position {
     int holders[HARDWARE_LEVELS];
 };
 
-static struct place find_place(const struct comm *comm)
+static struct position find_place(const struct comm *comm)
 {
     static bool has_warned;
     const char *problem;
     struct hardware *hardware = hardware_open(&problem);
-    struct place place = {{[HARDWARE_MACHINE] = 0}};
+    struct position place = {{[HARDWARE_MACHINE] = 0}};
 
     for (enum hardware_level level = HARDWARE_MACHINE + 1; level < HARDWARE_LEVELS; level++) {
         int holder = hardware ? hardware_holder(hardware, level) : -1;
@@ -97,7 +97,7 @@ static bool is_on_this_node(const struct group *group)
     return true;
 }
 
-static enum hardware_level first_difference(const struct place places[], size_t count)
+static enum hardware_level first_difference(const struct position places[], size_t count)
 {
     enum hardware_level level = HARDWARE_MACHINE;
 
@@ -118,7 +118,7 @@ static int find_dividing_level(struct comm *comm, enum hardware_level *level, in
     if (!is_on_this_node(comm->group) || !is_on_this_node(comm->remote))
         return MPI_SUCCESS;
 
-    struct place own = find_place(comm), *places = malloc(count * sizeof own);
+    struct position own = find_place(comm), *places = malloc(count * sizeof own);
     if (!places)
         coll_out_of_memory(call_name(current_call));
     int error = gather_from_both_groups(comm, &own, places, sizeof own);

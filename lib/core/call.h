@@ -29,12 +29,6 @@
  * MPI_COMM_SELF. */
 #define CALL_ANY_TIME(handle, body) (CALL_ENTER(), call_leave(handle, body))
 
-/* A call by the user, as reports name it. */
-struct call {
-    const char *function; /* the PMPI_ name */
-    const void *site;     /* the return address, or a mark: see origin.h */
-};
-
 enum { NOTED_BUFFERS = 2 };
 
 /* One variable, so that an entry point finds its address only once. */

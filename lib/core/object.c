@@ -1,6 +1,6 @@
 #include "lib/core/object.h"
 
-#include "lib/core/error.h"
+#include "lib/core/call.h"
 #include "lib/core/front.h"
 
 #include <inttypes.h>
@@ -52,7 +52,7 @@ int object_register(struct object *object, enum object_kind kind)
 
     if (!id)
         return ERROR(MPI_ERR_NO_MEM, "out of memory for the handle of %s", kinds[kind].noun);
-    *object = (struct object){.handle = handle_of_id(id, kind), .references = 1, .handles = 1};
+    *object = (struct object){.handle = handle_of_id(id, kind), .references = 1, .handles = 1, .maker = current_call};
     return MPI_SUCCESS;
 }
 
@@ -64,6 +64,14 @@ void *object_new(size_t size, enum object_kind kind)
         return object;
     free(object);
     return NULL;
+}
+
+void *object_hand_out(struct object *object)
+{
+    if (object->handles++ == 0)
+        object->maker = current_call;
+    object->references++;
+    return object->handle;
 }
 
 void object_unregister(struct object *object)

@@ -30,12 +30,19 @@ enum object_kind {
 
 enum { PREDEFINED_HANDLES = 4096 };
 
+/* A call by the user, as reports name it. */
+struct call {
+    const char *function; /* the PMPI_ name */
+    const void *site;     /* the return address, or a mark: see origin.h */
+};
+
 struct object {
     void *handle;
     int references;                /* the user's handles and the library's own uses; the object is destroyed at zero */
     int handles;                   /* the user's alone; at zero the handle counts as freed */
     struct errhandler *errhandler; /* a reference, in communicators, windows and sessions; otherwise NULL */
     struct attribute *attributes;  /* newest first, in communicators, datatypes and windows; otherwise NULL */
+    struct call maker;             /* that gave the user the first of the present handles */
 };
 
 extern INTERNAL struct id_table object_tables[OBJECT_KINDS];
@@ -88,12 +95,7 @@ struct object *object_lookup(const void *handle, enum object_kind kind);
 int object_find_argument(const void *handle, enum object_kind kind, struct object **object);
 
 /* Gives the user one more handle to an object that exists. */
-static inline void *object_hand_out(struct object *object)
-{
-    object->references++;
-    object->handles++;
-    return object->handle;
-}
+void *object_hand_out(struct object *object);
 
 /* The whole handle whose low half is `value`, or one that will be rejected. */
 void *object_handle_from_int(int value, enum object_kind kind);

@@ -74,4 +74,4 @@ const struct watched_function *watched_function_named(const char *name)
     return NULL;
 }
 
-#include "api/core/watched_calls.inc"
+#include "api/core/watched_functions.inc"

@@ -27,10 +27,11 @@ struct wait_account {
     enum form form;
     uint32_t sequence;         /* how many collectives of that form came before this one */
     int members;               /* of its communicator */
+    int tag;                   /* of its collective */
     int stray_rank, stray_tag; /* of a message that another kind of collective has sent in its place, or NO_PEER */
     int request_count;         /* those that are active, in a wait for an array */
     uint64_t retractable;      /* the RTS of a buffered send that waits for room and could fail instead, or 0 */
-    bool is_on_world, is_between_groups, is_synchronous, is_large, has_near_miss;
+    bool is_on_world, is_between_groups, is_synchronous, is_large, has_near_miss, is_leaving;
     char call[40], operation[40]; /* such as MPI_Wait and MPI_Ibcast; the same in a blocking call */
     struct wait_report_entry entry;
 };
@@ -112,6 +113,20 @@ typedef void describer(struct wait_account *wait, const void *argument);
 /* Returns whether only a frame can end the waits. */
 bool describe_waits(const struct long_wait waits[], unsigned count, struct account *account);
 
+/* doubt.c */
+
+const char *find_doubt(const struct long_wait waits[], unsigned count);
+
+/* diagnosis.c */
+
+/* Writes the report of posts that are in order of rank. `socket` is a page's. */
+void print_posts(int socket, const char *headline, const struct post posts[], uint32_t count, bool is_deadlocked);
+
+/* inquiry.c */
+
+void inquiries_open(void);
+void inquiries_close(void);
+
 /* near_miss.c */
 
 /* These two add notes. */
@@ -125,6 +140,7 @@ void find_stray_message(struct wait_account *wait, struct envelope pattern);
 
 describer describe_target_opening, describe_window_lock, describe_window_completes;
 void list_held_locks(struct account *account);
+bool windows_have_flights(void);
 
 /* What the user calls a communicator, or the window that it serves. */
 const char *comm_label(const struct comm *comm);

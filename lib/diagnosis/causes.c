@@ -64,7 +64,7 @@ static void note_finalized_peer(const struct inquiry *inquiry)
     const struct wait_account *wait = inquiry->wait, *other = first_wait_of(inquiry->node, wait->peer);
     const struct post *post = post_of(inquiry->node, wait->peer);
 
-    if (post && post->posture == POSTURE_GONE)
+    if (post && !wait->is_leaving && (post->posture == POSTURE_GONE || (other && other->is_leaving)))
         wait_report_note(
             inquiry->entry, "rank %d has already finalized%s", wait->peer,
             wait->obstacle == OBSTACLE_COLLECTIVE ? ", after fewer collective calls than this rank has made" : "");
@@ -234,8 +234,13 @@ static bool note_other_collective(struct inquiry *inquiry)
     }
     if (inquiry->wait->stray_rank == NO_PEER)
         return false;
-    wait_report_note(inquiry->entry, "different collectives: rank %d sent its part of %s at this point",
-                     inquiry->wait->stray_rank, tag_describe(inquiry->wait->stray_tag));
+    if (tag_kind(inquiry->wait->stray_tag) == tag_kind(inquiry->wait->tag))
+        wait_report_note(inquiry->entry, "different operations: rank %d gave %s, and rank %d %s", inquiry->entry->rank,
+                         tag_describe_operation(inquiry->wait->tag), inquiry->wait->stray_rank,
+                         tag_describe_operation(inquiry->wait->stray_tag));
+    else
+        wait_report_note(inquiry->entry, "different collectives: rank %d sent its part of %s at this point",
+                         inquiry->wait->stray_rank, tag_describe(inquiry->wait->stray_tag));
     return true;
 }
 

@@ -75,6 +75,12 @@ static void describe_collective(struct wait_account *wait, const struct route *r
 
     wait->obstacle = OBSTACLE_COLLECTIVE;
     wait->peer = rank_in_job(other.peer);
+    wait->tag = route->envelope.tag;
+    if (!comm && tag_form(wait->tag) == FORM_FINAL) {
+        wait_report_append(&wait->entry, ", and waiting for the others to leave");
+        wait->is_leaving = true;
+        return;
+    }
     if (!comm) {
         wait_report_note(&wait->entry, "every member of the group must make this call, with the same group and tag");
         return;
@@ -286,14 +292,17 @@ static void describe_deserted(struct wait_account *wait)
 
 static void describe_wait(const struct long_wait *long_wait, struct wait_account *wait)
 {
-    const struct call *call = long_wait->caller;
+    const struct call *call = long_wait->caller.call;
     describer *describe = describers[long_wait->condition->kind];
 
     *wait = (struct wait_account){.peer = NO_PEER, .stray_rank = NO_PEER, .entry.peer = NO_PEER};
     snprintf(wait->call, sizeof wait->call, "%s", call_name(*call));
     memcpy(wait->operation, wait->call, sizeof wait->operation);
     wait_report_append(&wait->entry, "%s", wait->call);
-    call_locate(*call, &wait->entry.place);
+    if (long_wait->caller.place)
+        wait->entry.place = *(const struct place *)long_wait->caller.place;
+    else
+        call_locate(*call, &wait->entry.place);
     if (describe)
         describe(wait, long_wait->argument);
     if (wait->obstacle == OBSTACLE_UNKNOWN)

@@ -1,26 +1,35 @@
 /* When a standstill is a deadlock, and the reports. */
 #include "lib/diagnosis/diagnosis.h"
 
+#include "lib/core/origin.h"
 #include "lib/core/runtime.h"
 #include "lib/diagnosis/account.h"
 #include "lib/diagnosis/memo.h"
 #include "lib/diagnosis/report.h"
-#include "lib/dynamic/port.h"
-#include "lib/io/io.h"
+#include "lib/diagnosis/survey.h"
 #include "lib/pmi/launcher.h"
 #include "progress/settings.h"
-#include "support/process.h"
+#include "support/message.h"
 #include "support/streams.h"
 
 #include <assert.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/time.h>
+
+enum { RANKS_ALWAYS_COMPARED = 1024 };
 
 static const void *identify(void)
 {
     return &current_call;
+}
+
+static void *locate(void)
+{
+    struct place *place = malloc(sizeof *place);
+
+    if (place)
+        call_locate_current(place);
+    return place;
 }
 
 static const char *describe(const struct long_wait waits[], unsigned count, void *bytes)
@@ -42,76 +51,51 @@ static void withdraw(void)
     launcher_tell_wait(NULL);
 }
 
-/* The standard lets no signal handler call MPI, but a program that has set itself an alarm has plans for it. */
-static bool expects_alarm(void)
+static const char *whereabouts(const struct post *post)
 {
-    struct itimerval timer;
-    struct sigaction action;
-
-    return getitimer(ITIMER_REAL, &timer) == 0 && timerisset(&timer.it_value) &&
-           sigaction(SIGALRM, NULL, &action) == 0 && action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
+    if (!post->process)
+        return "no answer from its node";
+    return post->posture == POSTURE_GONE ? "finalized" : *post->account ? WAIT_REPORT_RUNNING : WAIT_REPORT_NOT_WAITING;
 }
 
-/* Below MPI_THREAD_MULTIPLE no thread may call while one waits, so an idle pool of them does not count. */
-static bool may_other_threads_call(unsigned waiting_threads)
-{
-    enum { ENGINE_THREADS = 1 };
-
-    if (runtime.thread_level != MPI_THREAD_MULTIPLE && !runtime.has_had_session && waiting_threads == 1)
-        return false;
-    return process_thread_count() != waiting_threads + ENGINE_THREADS + files_idle_threads();
-}
-
-static const char *find_doubt(unsigned waiting_threads)
-{
-    if (generalized_requests_are_pending())
-        return "it has a generalized request to complete";
-    if (cancellations_are_pending())
-        return "it is cancelling a send";
-    if (ports_are_open())
-        return "it has a port open";
-    if (may_other_threads_call(waiting_threads))
-        return "it has other threads, which may call MPI";
-    if (expects_alarm())
-        return "it has set an alarm, and handles SIGALRM";
-    return NULL;
-}
-
-static void add_wait(const struct node *node, const struct post *post, const struct wait_account *wait,
-                     struct wait_report_entry *entry)
-{
-    *entry = wait->entry;
-    entry->rank = post->rank;
-    note_causes(node, wait, entry);
-    if (*post->doubt)
-        wait_report_note(entry, "this may be no deadlock: %s", post->doubt);
-}
-
+/* Comparing the accounts takes each rank a pass over all, so in a very large job the last ones go without causes. */
 static size_t list_entries(const struct node *node, struct wait_report_entry entries[])
 {
-    size_t count = 0;
+    uint64_t deadline = clock_now() + SECOND;
+    struct wait_report_entry *entry = entries;
 
     for (const struct post *post = node->posts; post < node->posts + node->count; post++) {
         const struct account *account = account_in(post);
 
-        for (unsigned i = 0; account && i < account->wait_count; i++)
-            add_wait(node, post, &account->waits[i], &entries[count++]);
-        if (!account) {
-            entries[count] = (struct wait_report_entry){.rank = post->rank, .peer = NO_PEER};
-            wait_report_append(&entries[count++],
-                               post->posture == POSTURE_GONE ? "finalized" : WAIT_REPORT_NOT_WAITING);
+        for (unsigned i = 0; account && i < account->wait_count; i++, entry++) {
+            *entry = account->waits[i].entry;
+            entry->rank = post->rank;
+            if (post < node->posts + RANKS_ALWAYS_COMPARED || clock_now() < deadline)
+                note_causes(node, &account->waits[i], entry);
+            if (*post->doubt)
+                wait_report_note(entry, "this may be no deadlock: %s", post->doubt);
         }
+        if (account)
+            continue;
+        *entry = (struct wait_report_entry){.rank = post->rank, .peer = NO_PEER};
+        if (post->posture == POSTURE_UNKNOWN)
+            snprintf(entry->place.text, PLACE_MAX, "%.*s", PLACE_MAX - 1, post->account);
+        wait_report_append(entry++, "%s", whereabouts(post));
     }
-    return count;
+    return (size_t)(entry - entries);
 }
 
-static void print_report(const char *headline, const struct post posts[], uint32_t count, bool is_deadlocked)
+void print_posts(int socket, const char *headline, const struct post posts[], uint32_t count, bool is_deadlocked)
 {
     assert(count > 0);
     struct node node = {posts, count, is_deadlocked, calloc(count, sizeof *node.ranks)};
-    struct wait_report_entry *entries = calloc((size_t)count * ACCOUNT_WAITS, sizeof *entries);
+    size_t room = count;
 
-    wait_report_print(headline, entries, posts && entries && node.ranks ? list_entries(&node, entries) : 0);
+    for (uint32_t i = 0; posts && i < count; i++)
+        room += account_in(&posts[i]) && account_in(&posts[i])->wait_count > 1 ? ACCOUNT_WAITS : 0;
+
+    struct wait_report_entry *entries = calloc(room, sizeof *entries);
+    wait_report_write(socket, headline, entries, posts && entries && node.ranks ? list_entries(&node, entries) : 0);
     free(entries);
     free(node.ranks);
 }
@@ -131,8 +115,28 @@ static void end_standstill(const struct post posts[], uint32_t count)
         snprintf(headline, sizeof headline,
                  "minimpi: deadlock: all %u ranks are waiting%s and no message is on its way", count,
                  waiting < count ? " or have finalized," : "");
-    print_report(headline, posts, count, true);
+    print_posts(0, headline, posts, count, true);
+    if (settings.check)
+        message_print("under --check a standard send waits for its receive, and a collective for all its ranks. MPI "
+                      "allows both, so a program that needs either to return early may hang on any library");
     launcher_abort(EXIT_FAILURE);
+}
+
+static void take_posts(const struct findings *findings)
+{
+    stall_stir();
+    end_standstill(findings->posts, own_job->size);
+}
+
+static void take_verdict(const struct findings *findings)
+{
+    if (findings->is_standstill)
+        survey_start(QUESTION_POSTS, take_posts);
+}
+
+static void ask_other_nodes(void)
+{
+    survey_start(QUESTION_STANDSTILL, take_verdict);
 }
 
 /* A server may wait for its clients as long as it likes. */
@@ -156,17 +160,29 @@ static void report_stall(const void *account, uint32_t local_size)
              "minimpi: rank %d has waited %g s with no progress; the job goes on (see MINIMPI_STALL_SECONDS). %s:",
              runtime.rank, (double)settings.stall_milliseconds / 1000,
              local_size < (uint32_t)runtime.size ? "The ranks of its node" : "The ranks");
-    print_report(headline, posts, local_size, false);
+    print_posts(0, headline, posts, local_size, false);
     free(posts);
 }
 
 void diagnosis_start(void)
 {
-    static const struct stall_observer observer = {identify, describe,       find_doubt,
-                                                   withdraw, end_standstill, report_stall};
+    static const struct stall_observer observer = {identify, locate,         describe,        find_doubt,
+                                                   withdraw, end_standstill, ask_other_nodes, report_stall};
 
     memos_start();
+    surveys_start();
     retractions_start();
-    request_on_excess = report_live_requests;
+    report_start();
     stall_observe(&observer);
+}
+
+void diagnosis_joined(void)
+{
+    inquiries_open();
+}
+
+void diagnosis_leave(void)
+{
+    surveys_stop();
+    inquiries_close();
 }

@@ -32,11 +32,32 @@ bool mailbox_send(struct letter *letter, int descriptor)
     int mailbox = NEW_DESCRIPTOR(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
 
     letter->entry.rank = rank;
-    /* An mpiexec that has been stopped must not keep a rank from dying. */
-    setsockopt(mailbox, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){.tv_sec = 2}, sizeof(struct timeval));
+    mailbox_limit_sending(mailbox);
 
     bool is_sent = TEMP_FAILURE_RETRY(connect(mailbox, (struct sockaddr *)&address, address_size)) == 0 &&
                    local_socket_send(mailbox, letter, sizeof *letter, descriptor, 0) == sizeof *letter;
     descriptor_close(&mailbox);
     return is_sent;
+}
+
+int mailbox_listen(uint64_t token)
+{
+    int mailbox = NEW_DESCRIPTOR(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
+    struct sockaddr_un own;
+    socklen_t size = local_socket_address(token, MAILBOX_ROLE, &own);
+
+    if (mailbox >= 0 && (bind(mailbox, (struct sockaddr *)&own, size) != 0 || listen(mailbox, SOMAXCONN) != 0))
+        descriptor_close(&mailbox);
+    return mailbox;
+}
+
+void mailbox_limit_sending(int socket)
+{
+    setsockopt(socket, SOL_SOCKET, SO_SNDTIMEO, &(struct timeval){.tv_sec = 2}, sizeof(struct timeval));
+}
+
+void where_headline(char text[WHERE_HEADLINE_MAX], pid_t process, const char *program, int size)
+{
+    snprintf(text, WHERE_HEADLINE_MAX, "the job of process %d (%.100s, %d rank%s):", process, program, size,
+             size == 1 ? "" : "s");
 }

@@ -82,8 +82,7 @@ void find_stray_message(struct wait_account *wait, struct envelope pattern)
 
         /* Partitions have the same context, and negative sources. */
         if (envelope.context == pattern.context && envelope.source >= 0 && rank_in_job(message->peer) != NO_PEER &&
-            tag_sequence(envelope.tag) == tag_sequence(pattern.tag) &&
-            tag_form(envelope.tag) == tag_form(pattern.tag) && tag_kind(envelope.tag) != tag_kind(pattern.tag)) {
+            tags_clash(envelope.tag, pattern.tag)) {
             wait->stray_rank = rank_in_job(message->peer);
             wait->stray_tag = envelope.tag;
             return;

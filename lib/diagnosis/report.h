@@ -2,12 +2,10 @@
 #ifndef LIB_DIAGNOSIS_REPORT_H
 #define LIB_DIAGNOSIS_REPORT_H
 
-#include <stddef.h>
-
 /* For MPI_Finalize, once nothing is on its way any more. */
 void report_at_end(void);
 
-/* Says that more than `count` requests are alive, and where most come from. */
-void report_live_requests(size_t count);
+/* Before the job is joined. */
+void report_start(void);
 
 #endif

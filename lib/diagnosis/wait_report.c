@@ -274,6 +274,13 @@ void wait_report_write(int socket, const char *headline, const struct wait_repor
     free(report.names);
 }
 
+void wait_report_terminate(struct wait_report_entry *entry)
+{
+    entry->text[sizeof entry->text - 1] = entry->place.text[PLACE_MAX - 1] = entry->origin.text[PLACE_MAX - 1] = '\0';
+    for (int i = 0; i < WAIT_REPORT_NOTES; i++)
+        entry->notes[i][WAIT_REPORT_NOTE_MAX - 1] = '\0';
+}
+
 static void encode_text(char fields[PMI_LINE_MAX], const char *name, const char *text)
 {
     char *field = fields + strlen(fields);

@@ -12,6 +12,7 @@
 enum { NO_PEER = -1, WAIT_REPORT_NOTES = 3, WAIT_REPORT_NOTE_MAX = 320 };
 
 #define WAIT_REPORT_NOT_WAITING "running, or polling"
+#define WAIT_REPORT_RUNNING "running" /* if its place is known, which then tells the two apart */
 
 /* One wait of one rank. It holds no pointer, so it means the same in every process. */
 struct wait_report_entry {
@@ -36,6 +37,9 @@ static inline void wait_report_print(const char *headline, const struct wait_rep
 {
     wait_report_write(0, headline, entries, count);
 }
+
+/* For one that another process has sent: ends each of its texts. */
+void wait_report_terminate(struct wait_report_entry *entry);
 
 /* An entry, without its rank and with only its first note, as the fields of a PMI line. */
 void wait_report_encode(const struct wait_report_entry *entry, char fields[PMI_LINE_MAX]);

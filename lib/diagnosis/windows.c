@@ -99,3 +99,13 @@ void list_held_locks(struct account *account)
             list_if_held(account, CONTAINER_OF(link, struct target, in_epoch));
     }
 }
+
+bool windows_have_flights(void)
+{
+    const struct window *window;
+
+    for (uint32_t index = 0; (window = next_window(&index));)
+        if (window->flight_count)
+            return true;
+    return false;
+}

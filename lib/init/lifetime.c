@@ -20,6 +20,7 @@
 #include "progress/settings.h"
 #include "progress/start.h"
 #include "support/message.h"
+#include "support/threads.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -83,6 +84,8 @@ static void leave_job(void)
     is_leaving = true;
     profile_stop();
     windows_leave();
+    diagnosis_leave();
+    coll_stop();
     progress_stop();
     p2p_prepare_report();
     report_at_end();
@@ -128,6 +131,7 @@ static int join_job(void)
     TRY(profile_start());
     TRY(open_transports(&launch));
     slabs_start();
+    diagnosis_joined();
     profile_joined();
     joined = getpid();
     return MPI_SUCCESS;
@@ -143,7 +147,9 @@ static int try_to_join(void)
     TRY(load_settings());
     TRY(other_libraries_check());
 
+    threads_expect();
     int error = join_job();
+    threads_adopt();
     if (error != MPI_SUCCESS && launcher_job_size() == 1)
         launcher_close();
     else if (error != MPI_SUCCESS)

@@ -8,7 +8,4 @@ void files_finish_operations(void);
 /* For the runtime's last user: does the same, and names and closes the files that the program has left open. */
 void files_stop(void);
 
-/* The background threads that have no work. */
-unsigned files_idle_threads(void);
-
 #endif

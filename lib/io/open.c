@@ -225,7 +225,7 @@ static void abandon(struct file *file)
         call_locate(file->opener, &notice.place);
         snprintf(notice.text, sizeof notice.text, "%.600s from %s was never closed", file->disk.label,
                  call_name(file->opener));
-        notice_print(&notice);
+        notice_keep(&notice);
     }
     file_complain(file, disk_close(&file->disk));
     dismantle(file);

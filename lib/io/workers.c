@@ -132,8 +132,3 @@ void workers_stop(void)
     while (!list_is_empty(&idle))
         call_idle(NULL);
 }
-
-unsigned files_idle_threads(void)
-{
-    return (unsigned)idle_count;
-}

@@ -3,22 +3,14 @@
 
 #include <stdio.h>
 
-enum { SUSPICIOUS_REQUESTS = 1000000 };
-
 struct pool request_pool = POOL_OF(request_pool, struct request);
 struct completions completions;
 
-void (*request_on_excess)(size_t count);
+void (*request_on_growth)(size_t room);
 
 bool request_pool_refill(void)
 {
-    static bool has_warned;
-
-    if (!has_warned && (size_t)request_pool.busy_slabs * POOL_SLAB_ITEMS > SUSPICIOUS_REQUESTS &&
-        pool_used(&request_pool) > SUSPICIOUS_REQUESTS) {
-        has_warned = true;
-        request_on_excess(SUSPICIOUS_REQUESTS);
-    }
+    request_on_growth((size_t)request_pool.busy_slabs * POOL_SLAB_ITEMS);
     return pool_refill(&request_pool);
 }
 

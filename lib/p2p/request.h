@@ -98,8 +98,8 @@ struct request {
 
 extern INTERNAL struct pool request_pool;
 
-/* Called once, when more than `count` requests are alive, which suggests a leak. */
-extern INTERNAL void (*request_on_excess)(size_t count);
+/* Called when the pool needs another slab, with how many requests the others have room for. That may be a leak. */
+extern INTERNAL void (*request_on_growth)(size_t room);
 
 /* Each function runs under the rules for frame handlers, and also for the library's own requests. */
 struct p2p_observer {
@@ -133,7 +133,7 @@ struct completions {
 
 extern INTERNAL struct completions completions;
 
-/* Makes the pool ready to give a request, or returns false. Warns once if the live ones pass a million. */
+/* Makes the pool ready to give a request, or returns false. */
 bool request_pool_refill(void);
 
 /* Makes an active request with no handle, class or communicator, in memory of the caller's. */

@@ -35,7 +35,7 @@ class Generator(unittest.TestCase):
                 self.assertIn(f"int {signature};", self.output("include/mpi.h"))
                 self.assertIn(f"int P{signature};", self.output("include/mpi.h"))
                 self.assertIn(f"int P{signature} {{ CALL_ENTER();", self.output("api/new/new.inc"))
-                self.assertIn(f"int watched_{signature} {{", self.output("api/core/watched_calls.inc"))
+                self.assertIn(f"int watched_{signature} {{", self.output("api/new/new.inc"))
         self.assertEqual(self.output("api/new/new.inc").count("buffers[0] = buf; return call_leave(comm, "), 6)
 
     def test_marked_arguments_are_checked_in_order(self) -> None:

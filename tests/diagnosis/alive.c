@@ -2,14 +2,17 @@
 #include "tests/harness/check.h"
 
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
+#include <sys/mman.h>
 #include <sys/time.h>
 #include <unistd.h>
 
 #define WORLD MPI_COMM_WORLD
 
-enum { PAUSE = 700 /* milliseconds: several times what a report takes */, LARGE = 600000 };
+enum { LARGE = 600000 };
 
+static long pause_time = 700; /* milliseconds: several times what a report takes, or else the second argument */
 static int rank;
 static MPI_Request generalized;
 
@@ -26,7 +29,7 @@ static void receive_from(int source)
 static void slow(void)
 {
     if (rank == 0)
-        sleep_milliseconds(PAUSE);
+        sleep_milliseconds(pause_time);
 }
 
 /* Rank 1 has long been stuck when it is stopped, and then a message is on its way to it while all wait. */
@@ -40,10 +43,10 @@ static void stopped(void)
         send_to(0);
         return;
     }
-    sleep_milliseconds(PAUSE / 2);
+    sleep_milliseconds(pause_time / 2);
     CHECK(kill(process, SIGSTOP) == 0 && (waker = fork()) >= 0);
     if (waker == 0) {
-        sleep_milliseconds(PAUSE);
+        sleep_milliseconds(pause_time);
         _exit(kill(process, SIGCONT));
     }
     send_to(1);
@@ -52,14 +55,14 @@ static void stopped(void)
 
 static void *send_later(void *unused)
 {
-    sleep_milliseconds(PAUSE);
+    sleep_milliseconds(pause_time);
     send_to(1 - rank);
     return unused;
 }
 
 static void *complete_later(void *unused)
 {
-    sleep_milliseconds(PAUSE);
+    sleep_milliseconds(pause_time);
     MPI_Grequest_complete(generalized);
     return unused;
 }
@@ -71,6 +74,77 @@ static void thread(void)
     CHECK(pthread_create(&other, NULL, send_later, NULL) == 0);
     receive_from(1 - rank);
     pthread_join(other, NULL);
+}
+
+static sem_t *batons;
+static double relay_end;
+
+/* At almost any moment, one of the two is asleep with no time limit and the other is about to be. */
+static void *pass_baton(void *own)
+{
+    sem_t *other = own == batons ? batons + 1 : batons;
+
+    for (bool is_last = false; !is_last; sem_post(other)) {
+        while (sem_wait(own) != 0)
+            continue;
+        is_last = MPI_Wtime() >= relay_end;
+    }
+    if (own == batons)
+        send_to(1 - rank);
+    return NULL;
+}
+
+static void start_runners(int sharing, int count, pthread_t runners[])
+{
+    batons = mmap(NULL, 2 * sizeof *batons, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    CHECK(batons != MAP_FAILED && sem_init(batons, sharing, 0) == 0 && sem_init(batons + 1, sharing, 0) == 0);
+    for (int i = 0; i < count; i++)
+        CHECK(pthread_create(&runners[i], NULL, pass_baton, batons + i) == 0);
+}
+
+static void relayed_thread(void)
+{
+    pthread_t runners[2];
+
+    relay_end = MPI_Wtime() + (double)pause_time / 1000;
+    start_runners(false, 2, runners);
+    sem_post(batons);
+    receive_from(1 - rank);
+    pthread_join(runners[0], NULL);
+    pthread_join(runners[1], NULL);
+}
+
+static void post_baton(int signal)
+{
+    (void)signal;
+    sem_post(batons);
+}
+
+/* A thread with no time limit, which another process wakes: through memory that they share, or by a signal. */
+static void wake_from_outside(bool is_shared)
+{
+    pid_t parent = getpid();
+    pthread_t runner;
+
+    if (!is_shared)
+        sigaction(SIGUSR1, &(struct sigaction){.sa_handler = post_baton}, NULL);
+    start_runners(is_shared, 1, &runner);
+    if (fork() == 0) {
+        sleep_milliseconds(pause_time);
+        _exit(is_shared ? sem_post(batons) : kill(parent, SIGUSR1));
+    }
+    receive_from(1 - rank);
+    pthread_join(runner, NULL);
+}
+
+static void shared_thread(void)
+{
+    wake_from_outside(true);
+}
+
+static void signalled_thread(void)
+{
+    wake_from_outside(false);
 }
 
 /* Below MPI_THREAD_MULTIPLE, so that only the request stands in the way of a report. */
@@ -100,7 +174,7 @@ static void handler(void)
 {
     if (rank == 0) {
         sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm}, NULL);
-        setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = PAUSE * 1000L}, NULL);
+        setitimer(ITIMER_REAL, &(struct itimerval){.it_value = {pause_time / 1000, pause_time % 1000 * 1000}}, NULL);
     }
     receive_from(1 - rank);
     if (rank == 1)
@@ -110,7 +184,7 @@ static void handler(void)
 static void add_slowly(void *in, void *inout, int *count, MPI_Datatype *type)
 {
     (void)count, (void)type;
-    sleep_milliseconds(PAUSE);
+    sleep_milliseconds(pause_time);
     *(int *)inout += *(int *)in;
 }
 
@@ -175,6 +249,9 @@ int main(int argc, char **argv)
     } scenes[] = {{"slow", slow},
                   {"stopped", stopped},
                   {"thread", thread},
+                  {"relayed_thread", relayed_thread},
+                  {"shared_thread", shared_thread},
+                  {"signalled_thread", signalled_thread},
                   {"grequest", grequest},
                   {"handler", handler},
                   {"engine_thread", engine_thread},
@@ -182,7 +259,8 @@ int main(int argc, char **argv)
     size_t i = 0;
     int provided;
 
-    CHECK(argc == 2);
+    CHECK(argc >= 2);
+    pause_time = argc > 2 ? strtol(argv[2], NULL, 10) : pause_time;
     if (strcmp(argv[1], "sessions") == 0) {
         meet_in_session();
         slow();

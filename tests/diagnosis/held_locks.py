@@ -44,10 +44,11 @@ class HeldLocks(unittest.TestCase):
         self.ends("error", 1, 6, "MPI_ERR_RANK", holds=["fgets", "list", "writer"])
 
     def test_deadlock(self) -> None:
-        self.ends("deadlock", 1, 1, r"deadlock.*\n.*MPI_Recv.* at end\+0x")
+        self.ends("deadlock", 1, 1, r"deadlock.*\n.*MPI_Recv.* at .*holder.c:\d+ in end")
 
     def test_long_wait_and_leak(self) -> None:
-        self.ends("report", 2, 0, r"MPI_Barrier.* at report\+0x", r"MPI_Irecv at report\+0x.* never completed")
+        self.ends("report", 2, 0, r"MPI_Barrier.* at .*holder.c:\d+ in report",
+                  r"MPI_Irecv was never completed .* at .*holder.c:\d+ in report")
 
 
 unittest.main(verbosity=2)

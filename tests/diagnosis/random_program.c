@@ -5,7 +5,8 @@
  * at which some rank waits for what no rank ever does. */
 #include "tests/harness/check.h"
 
-enum { STEPS_MAX = 24, LARGEST = 200000, NEVER_SENT = 1000, COMMS = 3, LONG_PAUSE = 260 /* milliseconds */ };
+enum { STEPS_MAX = 24, LARGEST = 200000, NEVER_SENT = 1000, COMMS = 3 };
+enum { LONG_PAUSE = 260, SURVEYED_PAUSE = 900 }; /* milliseconds; the second is for several hosts */
 
 static uint64_t state;
 static int rank, size, pending;
@@ -96,7 +97,8 @@ static void take_step(int tag, int *pauses_left)
 {
     struct step step = draw_step(tag);
     int kind = draw(10), first = draw(SEND_MANNERS), second = draw(RECEIVE_MANNERS);
-    int pause = draw(4) == 0 && (*pauses_left)-- > 0 ? LONG_PAUSE - draw(100) : 0;
+    int pause =
+        draw(4) == 0 && (*pauses_left)-- > 0 ? (getenv("LAUNCHER") ? SURVEYED_PAUSE : LONG_PAUSE) - draw(100) : 0;
 
     if (kind == 0) {
         lock_for(step, rank == step.from ? pause : 0);

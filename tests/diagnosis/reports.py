@@ -19,10 +19,11 @@ WORLD = "MPI_COMM_WORLD"
 # By scene and ranks: what the report must contain, in this order, with runs of blanks as one.
 DEADLOCKS = {
     ("tag", 3): ["minimpi: deadlock: all 3 ranks are waiting and no message is on its way\n rank 0 MPI_Recv from "
-                 f"rank 1, tag 7, {WORLD} at tag_scene+0x", "stuck)\n rank 1 did send tag 8, which nothing has "
-                 f"received\n ranks 1-2 MPI_Barrier, {WORLD} at tag_scene+0x"],
+                 f"rank 1, tag 7, {WORLD} at ", "stuck.c:", " in tag_scene\n",
+                 "\n rank 1 did send tag 8, which nothing has "
+                 f"received\n ranks 1-2 MPI_Barrier, {WORLD} at ", " in tag_scene"],
     ("comm", 2): ["rank 1 did send tag 7, which nothing has received, on another communicator: rows",
-                  "rank 1 has already called MPI_Finalize", "rank 1 MPI_Finalize at main+"],
+                  "rank 1 has already called MPI_Finalize", "rank 1 MPI_Finalize at ", " in main"],
     ("source", 4): ["ranks 0-2 MPI_Sendrecv from own rank+1, tag 3", "for rank 0: it was rank 3 that sent tag 3"],
     ("posted_tag", 2): ["its MPI_Irecv wants tag 1; rank 1 did send tag 2", "rank 1 MPI_Send to rank 0, tag 2"],
     ("large_sends", 1): ["the only rank is waiting", "rank 0 sends to itself"],
@@ -33,7 +34,7 @@ DEADLOCKS = {
     ("halves", 6): ["ranks 0,2,4 MPI_Finalize", "from rank 3, tag 4, a communicator from MPI_Comm_split",
                     "(as its rank 1)", "ranks 3,5 MPI_Barrier", "rank 1 has not called it"],
     ("probe", 2): ["MPI_Probe from any rank, any tag", "MPI_Mprobe from rank 0, tag 5"],
-    ("waits", 4): ["MPI_Wait for MPI_Irecv from rank 0, tag 0", "the request is from waits_scene+",
+    ("waits", 4): ["MPI_Wait for MPI_Irecv from rank 0, tag 0", "the request is from ", "waits_scene",
                    "MPI_Waitall for MPI_Irecv", "MPI_Waitany for MPI_Irecv", "2 other requests", "MPI_Waitsome for"],
     ("requests", 6): ["MPI_Isendrecv from rank 1, tag 6", "MPI_Psend_init to rank 2, tag 9", "every partition ready",
                       "MPI_Precv_init from rank 1", "MPI_Ssend_init to rank 4, tag 2", f"MPI_Ibarrier, {WORLD}",
@@ -51,7 +52,7 @@ DEADLOCKS = {
                           "MPI_Intercomm_create from rank 0, tag 11"],
     ("intercomm", 4): ["ranks 0-2 MPI_Barrier, both", "rank 3 has already called MPI_Finalize"],
     ("no_root", 2): ["MPI_Bcast, root 0, both", "no rank gave MPI_ROOT"],
-    ("extra_barrier", 4): ["ranks 0,2-3 MPI_Finalize", f"rank 1 MPI_Barrier, {WORLD} at extra_barrier_scene+",
+    ("extra_barrier", 4): ["ranks 0,2-3 MPI_Finalize", f"rank 1 MPI_Barrier, {WORLD} at ", " in extra_barrier_scene",
                            "ranks 0,2-3 have already called MPI_Finalize"],
     ("extra_gather", 2): ["rank 0 MPI_Gatherv, root 0", "rank 1 has already called MPI_Finalize"],
     ("extra_copy", 2): ["rank 0 MPI_Comm_dup", "rank 1 has already called MPI_Finalize"],
@@ -66,6 +67,9 @@ DEADLOCKS = {
     ("probed_bsend", 2): ["rank 0 MPI_Bsend to rank 1, tag 1"],
     ("detach", 2): ["MPI_Buffer_detach, delivering a message to rank 1, tag 3"],
     ("idle_pool", 2): ["ranks 0-1 wait for each other"],
+    ("threads_parked", 2): ["ranks 0-1 wait for each other"],
+    ("operations", 2): ["different operations: rank 0 gave MPI_SUM, and rank 1 MPI_MAX"],
+    ("later_operations", 3): ["different operations: rank 0 gave MPI_SUM, and rank 1 MPI_MAX"],
     ("threads_waiting", 2): ["rank 0 MPI_Recv", "rank 0 MPI_Recv", "rank 1 MPI_Recv", "rank 1 MPI_Recv"],
     ("threads_ending", 2): ["rank 0 MPI_Recv from rank 1"],
     ("session_left", 2): ["MPI_Recv from rank 1", "rank 1 has already finalized"],
@@ -141,7 +145,8 @@ class Reports(Case):
         def check(scene: str) -> Callable[[], None]:
             return lambda: self.prints(mpiexec("-n", 2, ALIVE, scene), [])
         self.side_by_side({scene: check(scene) for scene in ["slow", "stopped", "thread", "grequest", "handler",
-                                                             "engine_thread", "full_buffers", "sessions"]})
+                                                             "engine_thread", "full_buffers", "sessions",
+                                                             "relayed_thread", "shared_thread", "signalled_thread"]})
 
     def test_doubts_are_reported_once_and_end_nothing(self) -> None:
         def check(scene: str) -> None:
@@ -151,11 +156,11 @@ class Reports(Case):
                     break
             self.assertEqual(text.count("with no progress"), 1, text)
             self.says(text, [f"has waited {seconds} s", DOUBTS[scene], "mpiexec: where the ranks were:",
-                             "rank 1 MPI_Recv from rank 0", " at receive+0x"])
+                             "rank 1 MPI_Recv from rank 0", " in receive\n"])
 
         def check_silence(scene: str, seconds: float) -> None:
             text = self.interrupt_after_a_second(self.start_stuck(scene, STALL_SECONDS=seconds), has_stall_report=False)
-            self.assertNotIn("minimpi", text.replace(STUCK, ""))
+            self.assertNotIn("minimpi:", text)
 
         def bind(scene: str) -> Callable[[], None]:
             return lambda: check(scene)
@@ -178,7 +183,8 @@ class Reports(Case):
             if "ranks 1-2  MPI_Recv" in result.stderr:
                 break
         self.assertEqual(result.returncode, 124)
-        self.says(result.stderr, ["rank 0 running", f"ranks 1-2 MPI_Recv from rank 0, tag 2, {WORLD} at receive+0x"])
+        self.says(result.stderr, ["rank 0 running", f"ranks 1-2 MPI_Recv from rank 0, tag 2, {WORLD} at ",
+                                  " in receive\n"])
 
     def test_a_traced_job_is_left_until_the_tracer_goes(self) -> None:
         job = self.start_stuck("traced")
@@ -206,7 +212,7 @@ class Reports(Case):
         ranks = int(os.environ.get("LARGE_JOB", "256"))
         result = mpiexec("-n", ranks, STUCK, "large_sends")
         self.is_deadlock(result, [f"ranks 0-{ranks - 2} MPI_Send to own rank+1", f"ranks 0-{ranks - 1} each send"])
-        self.assertLessEqual(len(result.stderr.splitlines()), 5)
+        self.assertLessEqual(len([line for line in result.stderr.splitlines() if "called from" not in line]), 5)
 
 
 main()

@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <unistd.h>
 
@@ -21,7 +22,7 @@ enum { LARGE = 1 << 20 };
 static struct scene {
     const char *name;
     void (*play)(void);
-} scenes[64];
+} scenes[96];
 static int scene_count, rank, size, next, previous;
 static char data[LARGE], other[LARGE];
 
@@ -447,6 +448,43 @@ SCENE(idle_pool)
 SCENE(threads_idle)
 {
     receive_beside(idle);
+}
+
+static void *park(void *unused)
+{
+    sem_t never;
+
+    CHECK(sem_init(&never, false, 0) == 0);
+    while (sem_wait(&never) != 0)
+        continue;
+    return unused;
+}
+
+static void *join_parked(void *unused)
+{
+    pthread_t thread;
+
+    CHECK(pthread_create(&thread, NULL, park, NULL) == 0);
+    pthread_join(thread, NULL);
+    return unused;
+}
+
+SCENE(threads_parked)
+{
+    receive_beside(join_parked);
+}
+
+SCENE(operations)
+{
+    MPI_Allreduce(MPI_IN_PLACE, &(int){1}, 1, MPI_INT, rank == 1 ? MPI_MAX : MPI_SUM, WORLD);
+}
+
+/* The communicator has an arena by then. */
+SCENE(later_operations)
+{
+    for (int i = 0; i < 1000; i++)
+        MPI_Allreduce(MPI_IN_PLACE, &(int){1}, 1, MPI_INT, MPI_SUM, WORLD);
+    MPI_Reduce(&(int){1}, &(int){0}, 1, MPI_INT, rank == 1 ? MPI_MAX : MPI_SUM, 0, WORLD);
 }
 
 SCENE(threads_waiting)

@@ -15,7 +15,7 @@ mpi_tests += [
         'rank 0: MPI_File_write_all: fh is MPI_FILE_NULL, after MPI_File_open failed: cannot open file "absent/data"',
         'rank 0: MPI_File_write_all: cannot write file "/dev/full" at byte 0: No space left on device',
         'the old view holds, after MPI_File_set_view failed: disp is -8',
-        'file "/dev/null" from MPI_File_open at',
+        'file "/dev/null" from MPI_File_open was never closed at',
       ],
       'absent': ['rank 1:', 'MPI_File_close:', 'MPI_File_write_at:', 'never completed'],
     },

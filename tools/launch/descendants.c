@@ -18,17 +18,9 @@
 
 static struct numbers spared;
 
-static bool is_below(pid_t process, pid_t ancestor)
-{
-    do
-        process = process_parent(process);
-    while (process > 0 && process != ancestor);
-    return process == ancestor;
-}
-
 bool is_descendant(pid_t process)
 {
-    return is_below(process, getpid());
+    return process != getpid() && process_descends_from(process, getpid());
 }
 
 void descendants_spare(pid_t process)
@@ -56,7 +48,7 @@ bool descendants_are_spared(void)
 static bool is_spared(pid_t process)
 {
     for (size_t i = 0; i < spared.count; i++)
-        if (process == spared.entries[i] || is_below(process, spared.entries[i]))
+        if (process_descends_from(process, spared.entries[i]))
             return true;
     return false;
 }

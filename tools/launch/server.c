@@ -29,6 +29,7 @@ struct connection {
 };
 
 static int poller, listener, strangers;
+static uint64_t names[2]; /* of the socket and of the job */
 static char socket_name[32], job_name[32];
 static struct ordered_map store; /* the values that ranks publish for each other */
 
@@ -310,6 +311,11 @@ void server_attach(struct rank *rank, int socket)
     rank->connection = connection_open(socket, 0, rank);
 }
 
+uint64_t server_token(void)
+{
+    return names[0];
+}
+
 const char *server_socket_name(void)
 {
     return socket_name;
@@ -318,7 +324,6 @@ const char *server_socket_name(void)
 int server_open(void)
 {
     struct sockaddr_un address;
-    uint64_t names[2];
     char mapping[32];
 
     if (getrandom(names, sizeof names, GRND_NONBLOCK) != sizeof names)

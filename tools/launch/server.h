@@ -13,6 +13,9 @@ int server_open(void);
 
 const char *server_socket_name(void);
 
+/* The number in that name. */
+uint64_t server_token(void);
+
 /* Takes over the server's end of a rank's PMI_FD. */
 void server_attach(struct rank *rank, int socket);
 

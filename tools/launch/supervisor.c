@@ -2,8 +2,10 @@
 
 #include "support/system.h"
 #include "tools/launch/input.h"
+#include "tools/launch/letters.h"
 #include "tools/launch/output.h"
 #include "tools/launch/parent.h"
+#include "tools/launch/records.h"
 #include "tools/launch/reports.h"
 #include "tools/launch/server.h"
 #include "tools/launch/sinks.h"
@@ -107,9 +109,10 @@ static bool reap_children(const struct origin *origin, int signal_descriptor)
 }
 
 /* Signals come before exits, which they may have caused, and exits before requests, for the same reason. */
-static void serve_job(const struct origin *origin, int signal_descriptor, int server_descriptor)
+static void serve_job(const struct origin *origin, int signal_descriptor, int server_descriptor, int mailbox)
 {
-    struct pollfd watched[] = {{signal_descriptor, POLLIN, POLLIN}, {server_descriptor, POLLIN, 0}, {-1, POLLIN, 0}};
+    struct pollfd watched[] = {
+        {signal_descriptor, POLLIN, POLLIN}, {server_descriptor, POLLIN, 0}, {-1, POLLIN, 0}, {mailbox, POLLIN, 0}};
 
     for (;;) {
         if (watched[0].revents) {
@@ -121,6 +124,8 @@ static void serve_job(const struct origin *origin, int signal_descriptor, int se
             server_serve();
         if (watched[2].revents)
             parent_serve();
+        if (watched[3].revents)
+            letters_serve();
         watched[2].fd = parent_descriptor();
 
         uint64_t next = job_advance();
@@ -178,6 +183,7 @@ static _Noreturn void conclude(const struct options *options)
     if (options->reports.exit_codes)
         print_exit_codes();
     waits_print();
+    records_report();
     if (*job.verdict && !(write_error == EPIPE && job.status == STATUS_SIGNAL + SIGPIPE))
         tool_warn("%s", job.verdict);
     _exit(job.status);
@@ -193,7 +199,7 @@ void supervise(const struct launch_plan *plan, const struct origin *origin, cons
     job_limit_grace(options->grace);
     output_create(&options->streams, &(struct seat){.size = options->size}, options->size);
 
-    int server_descriptor = server_open();
+    int server_descriptor = server_open(), mailbox = letters_open(server_token());
     int signal_descriptor = signalfd(-1, signals, SFD_NONBLOCK | SFD_CLOEXEC);
     if (signal_descriptor < 0)
         tool_fail(EXIT_FAILURE, "cannot create a signalfd: %s", resource_error(errno));
@@ -201,8 +207,9 @@ void supervise(const struct launch_plan *plan, const struct origin *origin, cons
     output_start();
     input_start();
     witness_start(origin);
-    serve_job(origin, signal_descriptor, server_descriptor);
+    serve_job(origin, signal_descriptor, server_descriptor, mailbox);
     job_kill();
+    letters_serve();
     become_mortal(origin, signals);
     conclude(options);
 }

@@ -61,10 +61,12 @@ bool survivors_have_lost_a_rank(void)
     return false;
 }
 
-/* A handler runs with its signal blocked. */
+/* A handler runs with its signal blocked. But the library has one for SIGINT, so blocking that along with a signal that
+ * has none says nothing. */
 static uint64_t signals_in_hand(const struct process *process)
 {
-    return process->blocked & process->caught;
+    return process->blocked & process->caught &
+           ~(process->blocked & ~process->caught & signal_bit(SIGTERM) ? signal_bit(SIGINT) : 0);
 }
 
 uint64_t survivors_signals_in_hand(void)

@@ -1,0 +1,82 @@
+/* What, besides a frame, may yet move a process whose calls all wait. */
+#include "lib/core/runtime.h"
+#include "lib/diagnosis/account.h"
+#include "lib/dynamic/port.h"
+#include "lib/p2p/rendezvous.h"
+#include "support/system.h"
+#include "support/threads.h"
+
+#include <signal.h>
+#include <sys/time.h>
+
+static bool is_handled(int signal)
+{
+    struct sigaction action;
+
+    return sigaction(signal, NULL, &action) == 0 && action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
+}
+
+/* The standard lets no signal handler call MPI, but a program that has set itself an alarm has plans for it. */
+static bool expects_alarm(void)
+{
+    struct itimerval timer;
+
+    return getitimer(ITIMER_REAL, &timer) == 0 && timerisset(&timer.it_value) && is_handled(SIGALRM);
+}
+
+/* A handler may wake an idle thread, with sem_post(). The signals that end a job or report a fault do not count. */
+static bool expects_signal(void)
+{
+    static const int signals[] = {SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD, SIGIO, SIGURG};
+
+    for (size_t i = 0; i < COUNT_OF(signals); i++)
+        if (is_handled(signals[i]))
+            return true;
+    for (int signal = SIGRTMIN; signal <= SIGRTMAX; signal++)
+        if (is_handled(signal))
+            return true;
+    return false;
+}
+
+/* Below MPI_THREAD_MULTIPLE no thread may call while one waits, so the others do not count. One that waits for our own
+ * lock looks idle too. */
+static const char *doubt_threads(const struct long_wait waits[], unsigned count)
+{
+    pid_t waiting[LONG_WAITS_MAX];
+    size_t idle;
+
+    if (runtime.thread_level != MPI_THREAD_MULTIPLE && !runtime.has_had_session && count == 1)
+        return NULL;
+    for (unsigned i = 0; i < count; i++)
+        waiting[i] = waits[i].caller.thread;
+    if (!threads_are_idle(waiting, count, &idle) || atomic_load(&lock_bias.wanted))
+        return "it has other threads, which may call MPI";
+    return idle > 0 && expects_signal() ? "it handles a signal, which may wake one of its idle threads" : NULL;
+}
+
+static bool is_moving(const struct request *send, void *unused)
+{
+    (void)unused;
+    return send->rendezvous && send->rendezvous->holds > send->rendezvous->awaits_receiver;
+}
+
+/* A device completes its copies without a frame. */
+static bool has_transfers(void)
+{
+    return !accepts_are_finished() || find_rendezvous_send(is_moving, NULL) || windows_have_flights();
+}
+
+const char *find_doubt(const struct long_wait waits[], unsigned count)
+{
+    if (generalized_requests_are_pending())
+        return "it has a generalized request to complete";
+    if (cancellations_are_pending())
+        return "it is cancelling a send";
+    if (ports_are_open())
+        return "it has a port open";
+    if (stall_spans_network() && has_transfers())
+        return "the network is moving its data";
+    if (expects_alarm())
+        return "it has set an alarm, and handles SIGALRM";
+    return doubt_threads(waits, count);
+}
