@@ -13,28 +13,21 @@ static unsigned caller_count, site_count;
 static unsigned generation; /* a process may join a job again */
 static unsigned inside;     /* calls under way, in all threads */
 static THREAD_LOCAL struct {
-    unsigned generation, index;
+    unsigned generation;
+    struct caller *caller;
 } own;
-
-static NOINLINE struct caller *add_caller(void)
-{
-    struct caller *caller = &callers[caller_count % CALLERS];
-
-    if (!caller->record && !(caller->record = tables_add(ITEM_THREAD, sizeof *caller->record)))
-        return NULL;
-    own.generation = generation;
-    own.index = caller->number = caller_count++ % CALLERS;
-    return caller;
-}
-
-static inline struct caller *find_caller(void)
-{
-    return LIKELY(own.generation == generation) ? &callers[own.index] : add_caller();
-}
 
 struct caller *caller_find(void)
 {
-    return find_caller();
+    struct caller *caller = &callers[caller_count % CALLERS];
+
+    if (own.generation == generation)
+        return own.caller;
+    if (!caller->record && !(caller->record = tables_add(ITEM_THREAD, sizeof *caller->record)))
+        return NULL;
+    caller->number = caller_count++ % CALLERS;
+    own.generation = generation;
+    return own.caller = caller;
 }
 
 static enum role role_of_family(enum family family)
@@ -90,20 +83,21 @@ static enum role role_of(const struct watched_call *call)
 
 static NOINLINE struct record_site *add_site(const struct watched_call *call)
 {
-    static const uint8_t kinds[ROLE_FREE + 1] = {[ROLE_SEND] = SITE_SEND,
-                                                 [ROLE_EXCHANGE] = SITE_SEND,
-                                                 [ROLE_RECEIVE] = SITE_RECEIVE,
-                                                 [ROLE_MATCHED_RECEIVE] = SITE_RECEIVE,
-                                                 [ROLE_COLLECTIVE] = SITE_COLLECTIVE,
-                                                 [ROLE_PERSISTENT_COLLECTIVE] = SITE_COLLECTIVE,
-                                                 [ROLE_ONE_SIDED] = SITE_ONE_SIDED,
-                                                 [ROLE_FILE] = SITE_FILE};
+    static const uint8_t kinds[ROLES] = {[ROLE_SEND] = SITE_SEND,
+                                         [ROLE_EXCHANGE] = SITE_SEND,
+                                         [ROLE_RECEIVE] = SITE_RECEIVE,
+                                         [ROLE_MATCHED_RECEIVE] = SITE_RECEIVE,
+                                         [ROLE_COLLECTIVE] = SITE_COLLECTIVE,
+                                         [ROLE_PERSISTENT_COLLECTIVE] = SITE_COLLECTIVE,
+                                         [ROLE_ONE_SIDED] = SITE_ONE_SIDED,
+                                         [ROLE_FILE] = SITE_FILE};
     struct record_site *site = tables_add(ITEM_SITE, sizeof *site);
 
     if (!site)
         return NULL;
     site->number = site_count++;
     site->role = role_of(call);
+    site->is_intricate = recorder.has_trace || site->role == ROLE_FREE || site->role == ROLE_PERSISTENT_COLLECTIVE;
     site->kind = kinds[site->role];
     site->smallest = UINT64_MAX;
     snprintf(site->function, sizeof site->function, "%s", call->function->name + 1);
@@ -122,7 +116,7 @@ static inline struct record_site *find_site(struct watched_call *call)
     return recorder.header && !recorder.header->end.ticks ? add_site(call) : NULL;
 }
 
-static inline void enter(struct watched_call *call, struct record_site *site, struct caller *caller)
+static inline void enter(struct watched_call *call, struct record_site *site, const struct caller *caller)
 {
     uint64_t now = ticks_now();
 
@@ -135,70 +129,88 @@ static inline void enter(struct watched_call *call, struct record_site *site, st
         caller->record->site = site->number;
         caller->record->began = now;
     }
-    if (UNLIKELY(recorder.is_tracing)) {
+}
+
+static NOINLINE void begin_slowly(struct watched_call *call, struct record_site *site)
+{
+    struct caller *caller = recorder.is_on ? caller_find() : NULL;
+    const struct request *freed = site->role == ROLE_FREE && call->requests ? request_lookup(*call->requests) : NULL;
+
+    if (caller) {
+        enter(call, site, caller);
         caller->waited = caller->longest = 0;
-        trace_write((struct event){.ticks = now, .kind = EVENT_ENTER, .site = site->number});
+        trace_write((struct event){.ticks = call->began, .kind = EVENT_ENTER, .site = site->number});
     }
+    if (freed)
+        volumes_forget(call_ticket(freed->call));
+    if (recorder.has_trace)
+        arrows_begin(call, site->role);
 }
 
 static void begin(struct watched_call *call)
 {
     struct record_site *site = find_site(call);
-    struct caller *caller = LIKELY(site && recorder.is_on) ? find_caller() : NULL;
 
-    if (LIKELY(caller))
-        enter(call, site, caller);
-    if (UNLIKELY(site && site->role == ROLE_FREE) && call->requests && request_lookup(*call->requests))
-        volumes_forget(call_ticket(request_lookup(*call->requests)->call));
-    if (UNLIKELY(recorder.has_trace) && site)
-        arrows_begin(call, site->role);
+    if (LIKELY(site && !site->is_intricate && recorder.is_on && own.generation == generation))
+        enter(call, site, own.caller);
+    else if (site)
+        begin_slowly(call, site);
 }
 
-static NOINLINE void count_volume(const struct watched_call *call, struct record_site *site)
+/* Returns the time. */
+static inline uint64_t leave(const struct watched_call *call, struct record_site *site, const struct caller *caller)
 {
-    struct volume volume = volumes_count(call, site);
-
-    if (UNLIKELY(recorder.is_tracing) && site->role == ROLE_COLLECTIVE && call->function->manner == CALL_BLOCKING &&
-        trace_knows(comm_lookup(call->comm)))
-        trace_write((struct event){.kind = EVENT_COLLECTIVE,
-                                   .rank = call->root,
-                                   .bytes = volume.sent,
-                                   .received = volume.received,
-                                   .comm = trace_comm(comm_lookup(call->comm))});
-}
-
-static inline void leave(const struct watched_call *call, struct record_site *site, struct caller *caller)
-{
-    bool is_failed_test = site->role == ROLE_TEST && call->error == MPI_SUCCESS && call->flag && !*call->flag;
-    uint64_t now = ticks_now(), ticks = ticks_between(call->began, now);
     struct stopwatch *in_mpi = &recorder.header->in_mpi;
+    uint64_t now = ticks_now();
 
-    site->ticks += ticks;
+    site->ticks += ticks_between(call->began, now);
     if (LIKELY(--inside == 0))
         *in_mpi = (struct stopwatch){in_mpi->ticks + ticks_between(in_mpi->since, now), 0};
     if (LIKELY(!call->outer))
         caller->record->began = 0;
-    if (is_failed_test)
-        waiting_note_failed_test(caller, call, ticks);
-    else if (UNLIKELY(caller->unsettled))
-        waiting_settle(caller);
-    if (UNLIKELY(recorder.has_trace))
-        trace_leave(caller, site, now, is_failed_test);
+    return now;
+}
+
+static inline bool is_failed_test(const struct watched_call *call, const struct record_site *site)
+{
+    return site->role == ROLE_TEST && call->error == MPI_SUCCESS && call->flag && !*call->flag;
+}
+
+static inline void account(const struct watched_call *call, struct record_site *site, uint64_t now)
+{
+    if (is_failed_test(call, site))
+        waiting_note_failed_test(own.caller, call, ticks_between(call->began, now));
+    else if (UNLIKELY(own.caller->unsettled))
+        waiting_settle(own.caller);
+    if (volume_counters[site->role] && LIKELY(call->error == MPI_SUCCESS))
+        volume_counters[site->role](call, site);
+}
+
+static NOINLINE void end_slowly(const struct watched_call *call, struct record_site *site)
+{
+    if (site->role == ROLE_PERSISTENT_COLLECTIVE && call->error == MPI_SUCCESS)
+        volumes_remember(call);
+    if (recorder.has_trace)
+        arrows_end(call, site->role);
+    if (!call->profiler)
+        return;
+    if (recorder.is_tracing && site->role == ROLE_COLLECTIVE && call->error == MPI_SUCCESS)
+        trace_collective(call);
+
+    uint64_t now = leave(call, site, own.caller);
+    account(call, site, now);
+    if (recorder.has_trace)
+        trace_leave(own.caller, site, now, is_failed_test(call, site));
 }
 
 static void end(struct watched_call *call)
 {
-    struct record_site *site = call->origin ? call->origin->profiler : NULL;
+    struct record_site *site = call->profiler;
 
-    if (UNLIKELY(!site))
-        return;
-    if (site->role != ROLE_PLAIN && site->role != ROLE_TEST && site->role != ROLE_RECEIVE &&
-        LIKELY(call->error == MPI_SUCCESS))
-        count_volume(call, site);
-    if (UNLIKELY(recorder.has_trace))
-        arrows_end(call, site->role);
-    if (LIKELY(call->profiler))
-        leave(call, site, &callers[own.index]);
+    if (LIKELY(site && !site->is_intricate))
+        account(call, site, leave(call, site, own.caller));
+    else if (call->origin && call->origin->profiler)
+        end_slowly(call, call->origin->profiler);
 }
 
 /* The library's own receives have the mark of whichever call was running, but never the plane of the user's. */
@@ -206,7 +218,7 @@ static void note_match(struct request *request, struct envelope envelope, size_t
 {
     struct record_site *site = envelope.context % CONTEXT_STEP == PLANE_P2P ? site_of_request(request) : NULL;
 
-    if (own.generation == generation && UNLIKELY(callers[own.index].unsettled))
+    if (own.generation == generation && UNLIKELY(own.caller->unsettled))
         waiting_note_match(request);
     if (!site || (site->kind != SITE_RECEIVE && site->role != ROLE_EXCHANGE))
         return;

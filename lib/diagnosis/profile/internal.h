@@ -23,6 +23,7 @@ enum role {
     ROLE_START,
     ROLE_TEST,
     ROLE_FREE,
+    ROLES
 };
 
 struct recorder {
@@ -101,11 +102,18 @@ struct volume {
     uint64_t sent, received;
 };
 
-/* For a call that has succeeded. */
-struct volume volumes_count(const struct watched_call *call, struct record_site *site);
+/* By role, for a call that has succeeded. NULL if there is nothing to count. */
+typedef void volume_counter(const struct watched_call *call, struct record_site *site);
+extern INTERNAL volume_counter *const volume_counters[ROLES];
+
 void volumes_count_receipt(struct record_site *site, uint64_t size);
 uint64_t volume_of_send(const struct watched_call *call);
+struct volume volume_of_collective(const struct watched_call *call);
+
+/* For a persistent collective, when it is made and freed. */
+void volumes_remember(const struct watched_call *call);
 void volumes_forget(uint64_t ticket);
+
 void volumes_start(void);
 void volumes_stop(void);
 
@@ -123,12 +131,8 @@ void trace_close(void);
 
 /* Fills in the thread, and the time if that is zero. Does nothing unless `is_tracing`. */
 void trace_write(struct event event);
+void trace_collective(const struct watched_call *call);
 void trace_leave(const struct caller *caller, const struct record_site *site, uint64_t ticks, bool is_failed_test);
-
-static inline bool trace_knows(const struct comm *comm)
-{
-    return comm && !comm_is_inter(comm) && !comm->group->has_foreign;
-}
 
 /* Gives the `comm` of events, after writing its members if need be. Accepts NULL. */
 uint64_t trace_comm(const struct comm *comm);

@@ -114,9 +114,9 @@ enum site_kind { SITE_OTHER, SITE_SEND, SITE_RECEIVE, SITE_COLLECTIVE, SITE_ONE_
 /* One function, called from one place. The bytes of a request belong to the site that made it. */
 struct record_site {
     struct item item;
-    uint32_t number; /* from 0, in the order of the items */
-    uint8_t kind;    /* enum site_kind; MPI_Sendrecv is a send */
-    uint8_t role;    /* the library's own note */
+    uint32_t number;            /* from 0, in the order of the items */
+    uint8_t kind;               /* enum site_kind; MPI_Sendrecv is a send */
+    uint8_t role, is_intricate; /* the library's own notes */
     uint64_t calls, ticks;
     uint64_t sent, received;
     uint64_t smallest, largest;

@@ -191,9 +191,14 @@ static void write_members(const struct comm *comm, uint64_t identity)
     }
 }
 
+static bool is_one_group(const struct comm *comm)
+{
+    return comm && !comm_is_inter(comm) && !comm->group->has_foreign;
+}
+
 uint64_t trace_comm(const struct comm *comm)
 {
-    if (!trace_knows(comm) || comm == comm_lookup(MPI_COMM_WORLD))
+    if (!is_one_group(comm) || comm == comm_lookup(MPI_COMM_WORLD))
         return 0;
     uint64_t identity = comm_identity(comm), *known = &known_comms[identity % KNOWN_COMMS];
 
@@ -202,4 +207,18 @@ uint64_t trace_comm(const struct comm *comm)
         write_members(comm, identity);
     }
     return identity;
+}
+
+void trace_collective(const struct watched_call *call)
+{
+    const struct comm *comm = comm_lookup(call->comm);
+
+    if (call->function->manner != CALL_BLOCKING || !is_one_group(comm))
+        return;
+    struct volume volume = volume_of_collective(call);
+    trace_write((struct event){.kind = EVENT_COLLECTIVE,
+                               .rank = call->root,
+                               .bytes = volume.sent,
+                               .received = volume.received,
+                               .comm = trace_comm(comm)});
 }

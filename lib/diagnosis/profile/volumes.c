@@ -58,9 +58,14 @@ static inline uint64_t bytes_of(MPI_Count count, MPI_Datatype handle)
     return type ? (uint64_t)count * (uint64_t)type->size : 0;
 }
 
+static inline uint64_t bytes_in_one(const struct watched_buffer *buffer)
+{
+    return bytes_of(buffer->count, buffer->datatype);
+}
+
 uint64_t volume_of_send(const struct watched_call *call)
 {
-    return bytes_of(call->buffers->count, call->buffers->datatype);
+    return bytes_in_one(call->buffers);
 }
 
 static int count_blocks(const struct watched_buffer *buffer, const struct comm *comm)
@@ -85,7 +90,7 @@ static uint64_t bytes_in_blocks(const struct watched_buffer *buffer, const struc
     uint64_t bytes = 0;
 
     if (!buffer->counts.width)
-        return (uint64_t)blocks * bytes_of(buffer->count, buffer->datatype);
+        return (uint64_t)blocks * bytes_in_one(buffer);
     if (buffer->is_own_count)
         return bytes_of(watched_number(buffer->counts, comm->rank), buffer->datatype);
     for (int i = 0; i < blocks; i++)
@@ -107,7 +112,7 @@ static bool is_used(const struct watched_call *call, const struct watched_buffer
     return buffer->address != MPI_IN_PLACE || call->op;
 }
 
-static struct volume volume_of_collective(const struct watched_call *call)
+static NOINLINE struct volume volume_of_any_collective(const struct watched_call *call)
 {
     const struct comm *comm = comm_lookup(call->comm);
     bool is_root = comm && call->root == (comm_is_inter(comm) ? MPI_ROOT : comm->rank);
@@ -127,13 +132,21 @@ static struct volume volume_of_collective(const struct watched_call *call)
     return volume;
 }
 
+/* The most frequent one is also the simplest. */
+struct volume volume_of_collective(const struct watched_call *call)
+{
+    if (call->function->family != FAMILY_ALLREDUCE)
+        return volume_of_any_collective(call);
+    uint64_t bytes = bytes_in_one(call->buffers);
+    return (struct volume){bytes, bytes};
+}
+
 static struct volume volume_of_access(const struct watched_call *call)
 {
     const struct watched_buffer *first = call->buffers, *last = &call->buffers[call->buffer_count - 1];
     bool is_sending = !first->is_written && call->op != MPI_NO_OP;
 
-    return (struct volume){is_sending ? bytes_of(first->count, first->datatype) : 0,
-                           last->is_written ? bytes_of(last->count, last->datatype) : 0};
+    return (struct volume){is_sending ? bytes_in_one(first) : 0, last->is_written ? bytes_in_one(last) : 0};
 }
 
 static void count_one_sided(const struct watched_call *call, struct record_site *site)
@@ -158,9 +171,9 @@ static struct plan *find_plan(uint64_t ticket)
     return node ? CONTAINER_OF(node, struct plan, node) : NULL;
 }
 
-static void keep_plan(const struct watched_call *call)
+void volumes_remember(const struct watched_call *call)
 {
-    struct plan *plan = malloc(sizeof *plan);
+    struct plan *plan = call->buffer_count > 0 ? malloc(sizeof *plan) : NULL;
 
     if (!plan)
         return;
@@ -196,26 +209,34 @@ static void count_start(const struct request *request)
         volumes_count_receipt(site, request->cursor.size);
 }
 
-struct volume volumes_count(const struct watched_call *call, struct record_site *site)
+static void count_starts(const struct watched_call *call, struct record_site *unused)
 {
-    struct volume volume = {0, 0};
-
-    if (site->role == ROLE_PERSISTENT_COLLECTIVE && call->buffer_count > 0)
-        keep_plan(call);
-    if (!call->profiler || call->function->manner == CALL_PERSISTENT)
-        return volume;
-    if (site->kind == SITE_SEND && call->dest != MPI_PROC_NULL)
-        add_send(site, rank_in_comm(comm_lookup(call->comm), call->dest), volume_of_send(call));
-    else if (site->kind == SITE_COLLECTIVE && call->buffer_count > 0)
-        add_volume(site, volume = volume_of_collective(call));
-    else if (site->kind == SITE_ONE_SIDED)
-        count_one_sided(call, site);
-    else if (site->kind == SITE_FILE)
-        add_volume(site, volume_of_access(call));
-    for (int i = 0; site->role == ROLE_START && i < call->request_count; i++)
+    (void)unused;
+    for (int i = 0; i < call->request_count; i++)
         count_start(request_lookup(call->requests[i]));
-    return volume;
 }
+
+static void count_send(const struct watched_call *call, struct record_site *site)
+{
+    if (LIKELY(call->dest != MPI_PROC_NULL) && call->function->manner != CALL_PERSISTENT)
+        add_send(site, rank_in_comm(comm_lookup(call->comm), call->dest), bytes_in_one(call->buffers));
+}
+
+static void count_collective(const struct watched_call *call, struct record_site *site)
+{
+    if (call->buffer_count > 0)
+        add_volume(site, volume_of_collective(call));
+}
+
+static void count_file_access(const struct watched_call *call, struct record_site *site)
+{
+    add_volume(site, volume_of_access(call));
+}
+
+volume_counter *const volume_counters[ROLES] = {
+    [ROLE_SEND] = count_send,           [ROLE_EXCHANGE] = count_send,    [ROLE_COLLECTIVE] = count_collective,
+    [ROLE_ONE_SIDED] = count_one_sided, [ROLE_FILE] = count_file_access, [ROLE_START] = count_starts,
+};
 
 void volumes_start(void)
 {
