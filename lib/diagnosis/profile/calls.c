@@ -8,18 +8,18 @@
 /* Further threads share the places of earlier ones, which have mostly ended by then. */
 enum { CALLERS = 1024 };
 
-static struct caller *callers;
+static struct calling_thread *callers;
 static unsigned caller_count, site_count;
 static unsigned generation; /* a process may join a job again */
 static unsigned inside;     /* calls under way, in all threads */
 static THREAD_LOCAL struct {
     unsigned generation;
-    struct caller *caller;
+    struct calling_thread *caller;
 } own;
 
-struct caller *caller_find(void)
+struct calling_thread *caller_find(void)
 {
-    struct caller *caller = &callers[caller_count % CALLERS];
+    struct calling_thread *caller = &callers[caller_count % CALLERS];
 
     if (own.generation == generation)
         return own.caller;
@@ -116,7 +116,7 @@ static inline struct record_site *find_site(struct watched_call *call)
     return recorder.header && !recorder.header->end.ticks ? add_site(call) : NULL;
 }
 
-static inline void enter(struct watched_call *call, struct record_site *site, const struct caller *caller)
+static inline void enter(struct watched_call *call, struct record_site *site, const struct calling_thread *caller)
 {
     uint64_t now = ticks_now();
 
@@ -133,7 +133,7 @@ static inline void enter(struct watched_call *call, struct record_site *site, co
 
 static NOINLINE void begin_slowly(struct watched_call *call, struct record_site *site)
 {
-    struct caller *caller = recorder.is_on ? caller_find() : NULL;
+    struct calling_thread *caller = recorder.is_on ? caller_find() : NULL;
     const struct request *freed = site->role == ROLE_FREE && call->requests ? request_lookup(*call->requests) : NULL;
 
     if (caller) {
@@ -158,7 +158,8 @@ static void begin(struct watched_call *call)
 }
 
 /* Returns the time. */
-static inline uint64_t leave(const struct watched_call *call, struct record_site *site, const struct caller *caller)
+static inline uint64_t leave(const struct watched_call *call, struct record_site *site,
+                             const struct calling_thread *caller)
 {
     struct stopwatch *in_mpi = &recorder.header->in_mpi;
     uint64_t now = ticks_now();

@@ -39,7 +39,7 @@ struct recorder {
 extern INTERNAL struct recorder recorder;
 
 /* A thread that has made calls. */
-struct caller {
+struct calling_thread {
     struct record_thread *record;
     uint16_t number;
     /* In its present call, for the trace. */
@@ -91,7 +91,7 @@ bool calls_start(void);
 void calls_stop(void);
 
 /* NULL without memory. */
-struct caller *caller_find(void);
+struct calling_thread *caller_find(void);
 
 /* profile.c: ends the record. It may be called again. */
 void profile_seal(void);
@@ -121,8 +121,8 @@ void volumes_stop(void);
 
 void waiting_note_idle(const struct condition *condition, void *argument, uint64_t nanoseconds);
 void waiting_note_match(const struct request *request);
-void waiting_note_failed_test(struct caller *caller, const struct watched_call *call, uint64_t ticks);
-void waiting_settle(struct caller *caller);
+void waiting_note_failed_test(struct calling_thread *caller, const struct watched_call *call, uint64_t ticks);
+void waiting_settle(struct calling_thread *caller);
 
 /* trace.c */
 
@@ -132,7 +132,8 @@ void trace_close(void);
 /* Fills in the thread, and the time if that is zero. Does nothing unless `is_tracing`. */
 void trace_write(struct event event);
 void trace_collective(const struct watched_call *call);
-void trace_leave(const struct caller *caller, const struct record_site *site, uint64_t ticks, bool is_failed_test);
+void trace_leave(const struct calling_thread *caller, const struct record_site *site, uint64_t ticks,
+                 bool is_failed_test);
 
 /* Gives the `comm` of events, after writing its members if need be. Accepts NULL. */
 uint64_t trace_comm(const struct comm *comm);

@@ -129,7 +129,7 @@ static struct event *append(struct event event)
 
 void trace_write(struct event event)
 {
-    const struct caller *caller = recorder.is_tracing ? caller_find() : NULL;
+    const struct calling_thread *caller = recorder.is_tracing ? caller_find() : NULL;
 
     if (!caller)
         return;
@@ -158,7 +158,8 @@ static bool merge(const struct record_site *site, struct event leave)
 }
 
 /* Also after MPI_Pcontrol has turned the trace off meanwhile. */
-void trace_leave(const struct caller *caller, const struct record_site *site, uint64_t ticks, bool is_failed_test)
+void trace_leave(const struct calling_thread *caller, const struct record_site *site, uint64_t ticks,
+                 bool is_failed_test)
 {
     struct event leave = {.ticks = ticks,
                           .kind = EVENT_LEAVE,

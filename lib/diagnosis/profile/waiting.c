@@ -80,7 +80,7 @@ static int awaited_by_wait(enum wait_kind kind, const void *argument)
     }
 }
 
-static void charge(struct caller *caller, const struct record_site *site, int rank, uint64_t nanoseconds)
+static void charge(struct calling_thread *caller, const struct record_site *site, int rank, uint64_t nanoseconds)
 {
     struct record_wait *wait = rank < 0 || rank == recorder.header->rank ? NULL : tables_find_wait(site, rank);
 
@@ -95,7 +95,7 @@ static void charge(struct caller *caller, const struct record_site *site, int ra
     }
 }
 
-void waiting_settle(struct caller *caller)
+void waiting_settle(struct calling_thread *caller)
 {
     if (caller->unsettled)
         charge(caller, caller->unsettled_site, progress_last_sender(), caller->unsettled);
@@ -103,7 +103,7 @@ void waiting_settle(struct caller *caller)
 }
 
 /* Only a message for `subject` can end the waiting, if that is not NULL. */
-static void add_waiting(struct caller *caller, struct record_site *site, int awaited, const void *subject,
+static void add_waiting(struct calling_thread *caller, struct record_site *site, int awaited, const void *subject,
                         uint64_t nanoseconds)
 {
     if (awaited == MOVING)
@@ -123,7 +123,7 @@ static void add_waiting(struct caller *caller, struct record_site *site, int awa
 
 void waiting_note_match(const struct request *request)
 {
-    struct caller *caller = caller_find();
+    struct calling_thread *caller = caller_find();
     const void *subject = caller->unsettled_subject;
 
     if (!subject || subject == request || (!request->has_handle && subject == request->owner))
@@ -143,7 +143,7 @@ void waiting_note_idle(const struct condition *condition, void *argument, uint64
 
     if (!site)
         return;
-    struct caller *caller = caller_find();
+    struct calling_thread *caller = caller_find();
     int awaited = awaited_by_wait(condition->kind, argument);
 
     add_waiting(caller, site, awaited, subject_of(condition->kind, argument), nanoseconds);
@@ -185,7 +185,7 @@ static uint64_t nanoseconds_of(uint64_t ticks, uint64_t now)
     return (uint64_t)(int64_t)((double)(int64_t)ticks * tick);
 }
 
-void waiting_note_failed_test(struct caller *caller, const struct watched_call *call, uint64_t ticks)
+void waiting_note_failed_test(struct calling_thread *caller, const struct watched_call *call, uint64_t ticks)
 {
     add_waiting(caller, call->profiler, awaited_by_test(call), NULL, nanoseconds_of(ticks, call->began));
 }
