@@ -112,6 +112,8 @@ static const struct setting {
      {"auto", "off"}},
 };
 
+static char overrides[COUNT_OF(table)][SETTING_TEXT_MAX]; /* empty where there is none */
+
 /* Copies `text` without its outer blanks. Returns false if it does not fit. */
 static bool trim(const char *text, char trimmed[SETTING_TEXT_MAX])
 {
@@ -183,7 +185,8 @@ static bool parse(const struct setting *setting, const char *text)
         return parse_seconds(text, number);
     if (setting->kind == SIZE || setting->kind == COUNT) {
         *number = SETTING_UNSET;
-        return (setting->kind == SIZE ? parse_size : parse_count)(text, number) || text == setting->default_value;
+        return (setting->kind == SIZE ? parse_size : parse_count)(text, number) ||
+               strcmp(text, setting->default_value) == 0;
     }
     for (size_t i = 0; i < CHOICES_MAX && setting->choices[i]; i++) {
         if (strcasecmp(text, setting->choices[i]) != 0)
@@ -222,7 +225,7 @@ static void describe_problem(const struct setting *setting, const char *text, ch
 bool settings_load(char *problem, size_t problem_size)
 {
     for (const struct setting *setting = table; setting < table + COUNT_OF(table); setting++) {
-        const char *given = getenv(setting->name);
+        const char *given = *overrides[setting - table] ? overrides[setting - table] : getenv(setting->name);
         char text[SETTING_TEXT_MAX];
 
         if (!trim(given ? given : "", text) || !parse(setting, *text ? text : setting->default_value)) {
@@ -231,6 +234,21 @@ bool settings_load(char *problem, size_t problem_size)
         }
     }
     return true;
+}
+
+bool settings_override(size_t index, const char *value)
+{
+    char text[SETTING_TEXT_MAX];
+
+    if (!trim(value, text) || !parse(&table[index], *text ? text : table[index].default_value))
+        return false;
+    snprintf(overrides[index], sizeof overrides[index], "%s", *text ? text : table[index].default_value);
+    return true;
+}
+
+size_t settings_count(void)
+{
+    return COUNT_OF(table);
 }
 
 /* A name that was cut short is nearest to the one that it starts. */

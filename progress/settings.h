@@ -36,6 +36,11 @@ extern INTERNAL struct settings settings;
 /* Fills `settings` from the environment. On a bad value it returns false and says in `problem` what is allowed. */
 bool settings_load(char *problem, size_t problem_size);
 
+/* From now on a setting has this value, whatever the environment says. Returns false if it is not allowed. */
+bool settings_override(size_t index, const char *value);
+
+size_t settings_count(void);
+
 /* Prints a line for each MINIMPI_ variable that is no setting, with the nearest name that is one. */
 void settings_warn_unknown(void);
 

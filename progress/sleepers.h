@@ -24,7 +24,7 @@ struct waiter {
 };
 
 /* Who has made a wait. The pointers are the stall observer's. */
-struct caller {
+struct wait_owner {
     pid_t thread;
     const void *call, *place; /* the second is NULL until the wait is long */
     bool is_located;          /* that has been tried */
@@ -33,7 +33,7 @@ struct caller {
 struct sleeper {
     struct list link;
     const struct waiter *waiter;
-    struct caller caller;
+    struct wait_owner caller;
     atomic_uint is_woken; /* then it is neither under review nor parked */
     bool is_parked, was_parked;
     unsigned asked;

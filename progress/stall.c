@@ -48,10 +48,10 @@ void stall_open(const struct minimpi_host *job_host, const struct loop *waiting_
     wait_table_open(host);
 }
 
-struct caller stall_identify(const struct waiter *waiter)
+struct wait_owner stall_identify(const struct waiter *waiter)
 {
-    return (struct caller){thread_id(), observer ? observer->identify() : NULL, own_place,
-                           is_located || waiter->poller != APPLICATION};
+    return (struct wait_owner){thread_id(), observer ? observer->identify() : NULL, own_place,
+                               is_located || waiter->poller != APPLICATION};
 }
 
 bool stall_locate(struct wait_times times, uint64_t *deadline)

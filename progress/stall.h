@@ -14,7 +14,7 @@ struct long_wait {
     const struct condition *condition;
     void *argument;
     uint64_t deadline;
-    struct caller caller;
+    struct wait_owner caller;
 };
 
 /* Its functions run under the rules for frame handlers, in any thread. A doubt is a literal that says why something
@@ -62,7 +62,7 @@ struct wait_times {
 };
 
 void stall_open(const struct minimpi_host *job_host, const struct loop *waiting_loop);
-struct caller stall_identify(const struct waiter *waiter);
+struct wait_owner stall_identify(const struct waiter *waiter);
 
 /* For an application thread that is about to sleep: notes its place once its wait has become long. Returns whether it
  * has just done so, and may have released the lock. Otherwise it lowers `*deadline` to when it will be time to. */

@@ -13,6 +13,5 @@ library_sources += files(
   'origin.c',
   'query.c',
   'session.c',
-  'tool.c',
   'watch.c',
 )

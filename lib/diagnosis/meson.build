@@ -13,6 +13,7 @@ library_sources += files(
   'report.c',
   'retract.c',
   'survey.c',
+  'tool.c',
   'wait_report.c',
   'windows.c',
 )

@@ -12,7 +12,6 @@ mpi_tests += [
   {'source': 'core/info.c', 'ranks': [2], 'variants': ['plain'], 'args': ['first', 'second']},
   {'source': 'core/queries.c', 'ranks': [1], 'variants': ['plain']},
   {'source': 'core/threads.c', 'ranks': [1], 'variants': ['plain'], 'threads': true},
-  {'source': 'core/tool.c', 'ranks': [1], 'variants': ['plain']},
   {'source': 'core/untouched.c', 'ranks': [3], 'variants': ['plain']},
   {'source': 'core/many_objects.c', 'ranks': [1], 'variants': ['plain']},
 ]

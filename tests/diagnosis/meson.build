@@ -34,6 +34,7 @@ leaked = ['3 requests from MPI_Irecv were never completed', ') at ', 'tag 77', '
 unfreed = ['1 request from MPI_Send_init', '1 datatype was never freed', '1 communicator was never freed', 'peak buffer use']
 report = {'source': 'diagnosis/reports.c', 'ranks': [2], 'variants': ['plain']}
 mpi_tests += [
+  {'source': 'diagnosis/tool.c', 'ranks': [1], 'variants': ['plain']},
   report + {'args': ['traffic'], 'expect': {'stderr': leaked}},
   report + {'name': 'diagnosis/reports none', 'args': ['traffic'], 'env': {'MINIMPI_REPORT': 'none'}, 'expect': silent},
   report + {'args': ['collective'], 'ranks': [3], 'expect': {'stderr': ['part of a reduce, 4 bytes, both']}},

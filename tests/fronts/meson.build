@@ -15,7 +15,7 @@ with_both = [
 ]
 with_mpich = [
   'coll/bad_input', 'coll/extremes', 'coll/neighbors', 'coll/property', 'comm/lifetime', 'construct/duplicate',
-  'construct/intercomm', 'construct/one_bad_rank', 'construct/split', 'construct/threads', 'core/tool',
+  'construct/intercomm', 'construct/one_bad_rank', 'construct/split', 'construct/threads', 'diagnosis/tool',
   'datatype/bounds', 'datatype/external32', 'datatype/random_messages', 'datatype/random_signatures',
   'dynamic/loss/messages', 'dynamic/loss/windows', 'dynamic/within_job', 'init/sessions', 'io/errors', 'io/property',
   'p2p/bad_input after', 'p2p/cancel_absent', 'p2p/partitioned', 'p2p/same_buffer', 'window/session', 'window/shared',
