@@ -30,6 +30,7 @@ has_package() {
     binutils) has_command objcopy ;;
     ninja-build) has_command ninja ;;
     libhwloc-dev) pkg-config --exists 'hwloc >= 2' 2>/dev/null ;;
+    libdw-dev) pkg-config --exists libdw 2>/dev/null ;;
     libcmocka-dev) pkg-config --exists cmocka 2>/dev/null ;;
     libucx-dev) pkg-config --exists ucx 2>/dev/null ;;
     libfabric-dev) pkg-config --exists libfabric 2>/dev/null ;;
@@ -39,6 +40,7 @@ has_package() {
     slurmctld | slurmd) PATH=$PATH:/usr/sbin has_command "$1" ;;
     gcc-aarch64-linux-gnu) has_command aarch64-linux-gnu-gcc ;;
     qemu-user) has_command qemu-aarch64 ;;
+    otf2-tools) has_command otf2-print ;;
     flang-19) has_command flang-new-19 ;;
     mpich) has_command mpiexec.hydra ;;
     iproute2) PATH=$PATH:/usr/sbin:/sbin has_command ip ;;
@@ -78,8 +80,9 @@ install_packages() {
     fi
 }
 
-# Only Fortran's users need it, so the scripts go on without it.
-install_fortran() {
+# The library works without these, so the scripts go on if they cannot be had.
+install_extras() {
+    (install_packages libdw-dev) || say "Going on without source lines in reports"
     (install_packages gfortran) || say "Going on without the Fortran bindings"
 }
 

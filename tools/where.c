@@ -11,7 +11,7 @@
 
 enum { SECONDS_TO_ANSWER = 30 };
 
-static const char help[] =
+static const char usage[] =
     "Usage: minimpi-where [PID]\n"
     "Prints where every rank of a running job is, on all its hosts, and leaves the job running.\n"
     "PID is one of its ranks or its launcher. Without it, all your jobs that have a rank on this host are asked.\n";
@@ -77,7 +77,7 @@ int main(int count, char **arguments)
     static struct inquiry inquiry;
 
     if (count == 2 && (strcmp(arguments[1], "--help") == 0 || strcmp(arguments[1], "-h") == 0)) {
-        fputs(help, stdout);
+        fputs(usage, stdout);
         tool_finish();
     }
     if (count > 2 || (count == 2 && (!pmi_parse_number(arguments[1], &inquiry.process) || inquiry.process <= 0)))

@@ -7,6 +7,6 @@ mpi_tests += [
     'source': 'cases/handshake_memory.c',
     'ranks': [2],
     'args': ['forget'],
-    'expect': {'stderr': ['20000 requests from MPI_Isend were never completed', 'handshake_memory.c:']},
+    'expect': {'stderr': ['20000 requests from MPI_Isend were never completed', libdw.found() ? 'handshake_memory.c:' : ') at 0x']},
   },
 ]

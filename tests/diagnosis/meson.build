@@ -18,7 +18,10 @@ stall_tests += {'places on hosts': ['places', ['Hosts'], 'network']}
 foreach network, variant : networks
   stall_tests += {'between nodes ' + network: ['between_nodes', [network, network == 'tcp' ? '24' : '6'], 'network']}
 endforeach
-foreach name, entry : stall_tests
+if not libdw.found()
+  warning('libdw was not found, so the tests of reports are left out: install libdw-dev (Debian)')
+endif
+foreach name, entry : libdw.found() ? stall_tests : {}
   test(
     'diagnosis/' + name,
     python,

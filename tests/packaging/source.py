@@ -39,7 +39,7 @@ def shell(commands: str, folder: Path) -> Result:
 
 
 def hide_optional_packages() -> None:
-    os.environ.update(only_packages(HOME / "packages", "hwloc", "cmocka"))
+    os.environ.update(only_packages(HOME / "packages", "hwloc", "cmocka", "libdw"))
     for header in ("ucp/api/ucp.h", "rdma/fabric.h", "pmix.h"):
         (HOME / "headers" / header).parent.mkdir(parents=True, exist_ok=True)
         (HOME / "headers" / header).write_text("#error this package is not installed\n", encoding="utf-8")

@@ -5,9 +5,9 @@ generated_pages = custom_target(
   command: [python, files('render'), '@OUTDIR@'],
   output: [
     'option_rows.c', 'mpiexec.1', 'mpicc.1', 'minimpi-info.1', 'minimpi-run.1', 'minimpi-bench.1', 'minimpi-check.1',
-    'minimpi-settings.7', 'mpiexec',
+    'minimpi-where.1', 'minimpi-settings.7', 'mpiexec',
   ],
-  install_dir: [false, man1, man1, man1, man1, man1, man1, get_option('mandir') / 'man7', completions],
+  install_dir: [false, man1, man1, man1, man1, man1, man1, man1, get_option('mandir') / 'man7', completions],
   install: true,
   depend_files: files(
     '../../bench/main.c',
@@ -17,6 +17,7 @@ generated_pages = custom_target(
     '../launch/options/table.txt',
     '../mpicc.in',
     '../run.c',
+    '../where.c',
     'completion.bash.in',
     'mpiexec.1.in',
     'option_table.py',
