@@ -100,8 +100,12 @@ static void start_attempt(struct attempt *attempt)
 {
     struct dial *dial = attempt->dial;
     struct tcp *tcp = tcp_of_dial(dial);
-    int socket = socket_dial_remotely(attempt->ip, dial->port, &tcp->keepalive);
+    int socket;
 
+    /* At once, or the listener would give the guest's descriptor to the next stranger. */
+    do
+        socket = socket_dial_remotely(attempt->ip, dial->port, &tcp->keepalive);
+    while (socket < 0 && is_shortage(errno) && listener_dismiss_guest(tcp));
     if (socket >= 0 && handshake_start(tcp, &attempt->handshake, socket)) {
         setsockopt(socket, IPPROTO_TCP, TCP_SYNCNT, &(int){SYN_RETRIES}, sizeof(int));
         attempt->stage = AWAITS_CHALLENGE;
@@ -111,8 +115,7 @@ static void start_attempt(struct attempt *attempt)
 
     int error = errno;
     note_error(attempt, error);
-    if (is_shortage(error) && !count_attempts(dial, AWAITS_CHALLENGE) && !count_attempts(dial, AWAITS_VERDICT) &&
-        !listener_dismiss_guest(tcp))
+    if (is_shortage(error) && !count_attempts(dial, AWAITS_CHALLENGE) && !count_attempts(dial, AWAITS_VERDICT))
         net_lose(&dial->endpoint->base, resource_error(error));
 }
 

@@ -1,6 +1,9 @@
 /* The port's listening socket. A connection is a guest until it has proved the secret, and nothing but its greeting is
  * read till then. Guests are few and short-lived. The oldest from the most crowded address makes room for a newcomer,
- * so strangers push out only each other. A dialler that loses its place tries again. */
+ * so strangers push out only each other. A dialler that loses its place tries again.
+ *
+ * With no descriptor left there may be just one seat, and callers who each took it from the last would all fail. So a
+ * guest then has a moment to prove itself, unless another from its address has just let that pass. */
 #include "transports/tcp/tcp.h"
 
 #include "support/clock.h"
@@ -9,12 +12,14 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 
 enum { SPARE_GUESTS = 64 };
 
 #define LONGEST_STAY (10 * SECOND)
+#define SHORTEST_STAY (200 * MILLISECOND)
 #define REST (20 * MILLISECOND) /* when the process cannot take a connection */
 
 struct guest {
@@ -22,7 +27,8 @@ struct guest {
     struct tcp *tcp;
     struct list link;
     unsigned group;
-    uint64_t deadline;
+    unsigned char from[IP_SIZE];
+    uint64_t arrival;
     struct challenge challenge;
     struct hearing hearing;
     bool has_greeted;
@@ -147,11 +153,12 @@ static void seat(struct tcp *tcp, int socket, const unsigned char from[IP_SIZE])
     *guest = (struct guest){.handshake.ready = hear_guest,
                             .tcp = tcp,
                             .group = siphash(tcp->net.host->secret, from, IP_SIZE) % LOBBY_GROUPS,
-                            .deadline = clock_now() + LONGEST_STAY};
+                            .arrival = clock_now()};
+    memcpy(guest->from, from, IP_SIZE);
     list_append(&listener->groups[guest->group].guests, &guest->link);
     listener->groups[guest->group].count++;
     listener->guests++;
-    tcp_review_at(tcp, guest->deadline);
+    tcp_review_at(tcp, guest->arrival + LONGEST_STAY);
     if (!handshake_start(tcp, &guest->handshake, socket) || !challenge_make(&guest->challenge) ||
         !greeting_send(socket, VERDICT_WELCOME, &guest->challenge, 0))
         dismiss(guest);
@@ -161,12 +168,35 @@ static void rest(struct tcp *tcp, int error)
 {
     struct listener *listener = &tcp->listener;
 
-    if (!listener->has_complained)
+    if (!listener->has_complained && !listener->guests) {
         tcp->net.host->warn("cannot take another TCP connection, so its caller has to wait: %s", resource_error(error));
-    listener->has_complained = true;
+        listener->has_complained = true;
+    }
     listener->handshake.socket = handshake_stop(tcp, &listener->handshake);
     listener->rests_until = clock_now() + REST;
     tcp_review_at(tcp, listener->rests_until);
+}
+
+/* Returns false if every guest may yet be a rank. */
+static bool dismiss_idler(struct listener *listener)
+{
+    uint64_t now = clock_now();
+
+    for (struct guest_group *group = listener->groups; group < listener->groups + LOBBY_GROUPS; group++) {
+        LIST_EACH (link, &group->guests) {
+            struct guest *guest = guest_at(link);
+
+            if (now >= guest->arrival + SHORTEST_STAY) {
+                memcpy(group->idler, guest->from, IP_SIZE);
+                group->idler_until = now + LONGEST_STAY;
+            }
+            if (now < group->idler_until && memcmp(group->idler, guest->from, IP_SIZE) == 0) {
+                dismiss(guest);
+                return true;
+            }
+        }
+    }
+    return false;
 }
 
 static void answer(struct handshake *handshake)
@@ -177,7 +207,7 @@ static void answer(struct handshake *handshake)
 
     if (socket >= 0)
         seat(tcp, socket, from);
-    else if (is_shortage(errno))
+    else if (is_shortage(errno) && !dismiss_idler(&tcp->listener))
         rest(tcp, errno);
 }
 
@@ -194,8 +224,8 @@ void listener_review(struct tcp *tcp, uint64_t now)
     }
     for (unsigned group = 0; group < LOBBY_GROUPS; group++) {
         LIST_EACH (link, &listener->groups[group].guests) {
-            if (guest_at(link)->deadline > now) {
-                tcp_review_at(tcp, guest_at(link)->deadline);
+            if (guest_at(link)->arrival + LONGEST_STAY > now) {
+                tcp_review_at(tcp, guest_at(link)->arrival + LONGEST_STAY);
                 break;
             }
             dismiss(guest_at(link));

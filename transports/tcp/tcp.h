@@ -93,12 +93,16 @@ struct readiness {
     bool is_armed;
 };
 
+struct guest_group {
+    struct list guests; /* the oldest first */
+    unsigned count;
+    unsigned char idler[IP_SIZE]; /* the address of the last that said nothing while descriptors were short, */
+    uint64_t idler_until;         /* and for how long that counts against it */
+};
+
 struct listener {
     struct handshake handshake;
-    struct {
-        struct list guests; /* the oldest first */
-        unsigned count;
-    } groups[LOBBY_GROUPS]; /* by the address that they come from */
+    struct guest_group groups[LOBBY_GROUPS]; /* by the address that they come from */
     unsigned guests, guests_max;
     uint64_t rests_until; /* zero unless it does */
     bool has_complained;

@@ -1,4 +1,6 @@
-foreach name, hosts : {'silence': 6, 'outage': 6, 'crowd': 3, 'interfaces': 2, 'ports': 2, 'descriptors': 2}
+foreach name, hosts : {
+  'silence': 6, 'outage': 6, 'crowd': 3, 'last_descriptor': 3, 'interfaces': 2, 'ports': 2, 'descriptors': 2,
+}
   test(
     'transports/tcp/' + name,
     find_program(cluster),

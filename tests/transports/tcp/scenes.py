@@ -5,6 +5,7 @@ What is particular to tcp, seen from outside a job of the program RING on simula
 
 import os
 import resource
+import select
 import signal
 import socket
 import subprocess
@@ -40,6 +41,23 @@ def footprint(process: int) -> tuple[int, int]:
     """Descriptors, and KiB of private memory."""
     memory = Path(f"/proc/{process}/status").read_text(encoding="ascii").partition("RssAnon:")[2].split()[0]
     return len(os.listdir(f"/proc/{process}/fd")), int(memory)
+
+
+def leave_descriptors(process: int, count: int) -> int:
+    """Lowers its limit until so many are free, and returns that."""
+    limit = sorted(set(range(1024)) - {int(name) for name in os.listdir(f"/proc/{process}/fd")})[count]
+    resource.prlimit(process, resource.RLIMIT_NOFILE, (limit, resource.getrlimit(resource.RLIMIT_NOFILE)[1]))
+    return limit
+
+
+def restore_descriptors(process: int) -> None:
+    resource.prlimit(process, resource.RLIMIT_NOFILE, resource.getrlimit(resource.RLIMIT_NOFILE))
+
+
+def besiege(host: str) -> subprocess.Popen[str]:
+    [((_, port), _)] = sockets(host, "listening")
+    command = ["ip", "netns", "exec", "node3", sys.executable, "-c", CROWD, address_of(host), port]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
 
 
 def add_network(name: str, address: str, is_joined: bool) -> None:
@@ -92,10 +110,8 @@ class Tcp(Scenes):
     def crowd(self) -> None:
         """The ranks first meet while strangers besiege one."""
         job = Job(late=True)
-        [((_, port), _)] = sockets("node2", "listening")
         before = footprint(rank_on("node2"))
-        command = ["ip", "netns", "exec", "node3", sys.executable, "-c", CROWD, address_of("node2"), port]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as crowd:
+        with besiege("node2") as crowd:
             assert crowd.stdout
             self.assertEqual(crowd.stdout.readline(), WRONG_KEY)
             after = footprint(rank_on("node2"))
@@ -105,6 +121,22 @@ class Tcp(Scenes):
             while address_of("node1") not in reached_from("node2"):
                 time.sleep(0.02)
             self.assertEqual(job.finish(), "")
+
+    def last_descriptor(self) -> None:
+        """Strangers take turns with a rank's last descriptor. It still gets a call, and makes one."""
+        for caller in 0, 1:
+            job = Job(late=True)
+            process = rank_on("node2")
+            leave_descriptors(process, 1)
+            with besiege("node2") as crowd:
+                assert crowd.stdout
+                self.assertTrue(select.select([crowd.stdout], [], [], 30)[0], "the strangers are not turned away")
+                job.go(caller)
+                # Then it has none, and says so for the next stranger.
+                self.assertIn("ulimit -n is", job.line_with("cannot take another TCP connection"))
+                self.assertEqual(reached_from("node1"), {address_of("node2")})
+                restore_descriptors(process)
+                self.assertEqual(job.finish(), "")
 
     def way_with(self, **variables: str) -> set[str]:
         job = Job(2, 1, False, **variables)
@@ -147,15 +179,13 @@ class Tcp(Scenes):
         for rank, text in (0, "rank 0 on node1 cannot reach rank 1"), (1, "cannot take another TCP connection"):
             job = Job(late=True)
             process = rank_on(HOSTS[rank])
-            lowest_free = min(set(range(1024)) - {int(name) for name in os.listdir(f"/proc/{process}/fd")})
-            limits = resource.prlimit(process, resource.RLIMIT_NOFILE)
-            resource.prlimit(process, resource.RLIMIT_NOFILE, (lowest_free, limits[1]))
+            limit = leave_descriptors(process, 0)
             job.go(0)
-            self.assertIn(f"ulimit -n is {lowest_free}", job.line_with(text))
+            self.assertIn(f"ulimit -n is {limit}", job.line_with(text))
             if rank == 0:
                 job.errors()
             else:
-                resource.prlimit(process, resource.RLIMIT_NOFILE, limits)
+                restore_descriptors(process)
                 job.finish()
 
 
