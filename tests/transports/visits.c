@@ -245,9 +245,15 @@ void check_churn(void)
 
     if (!is_network || own_rank != 0) {
         for (alarm(0); is_network && !board->are_visits_over;)
-            usleep(50000);
+            if (!poll_transport())
+                usleep(50000);
         return;
     }
+
+    /* A network may probe the members a second or two after its last frame to them, and hold a buffer until
+     * they answer. */
+    for (unsigned pauses = 0; count > 0 && pauses < 250; pauses += !poll_transport())
+        usleep(10000);
 
     size_t descriptors = count_descriptors(), heap = mallinfo2().uordblks;
     host_visits(count);

@@ -4,6 +4,7 @@
 #ifndef TRANSPORTS_NET_NET_H
 #define TRANSPORTS_NET_NET_H
 
+#include "support/clock.h"
 #include "support/compiler.h"
 #include "support/keyed_queue.h"
 #include "support/list.h"
@@ -56,6 +57,8 @@ struct net_peer {
     uint64_t burst;        /* the last one with frames for it, */
     uint64_t burst_frames; /* and how many */
     uint64_t ticks;        /* for which it has been awaited */
+    uint32_t last_heard;   /* `expected` at the last of those */
+    uint64_t next_attempt; /* see net_postpone() */
     const char *doubt;     /* NULL, or what is known of why it does not answer */
     const char *trouble;   /* see net_suspect() */
 };
@@ -75,9 +78,12 @@ struct net {
     const struct minimpi_host *host;
     struct minimpi_port *port;
     struct list peers;
-    struct list awaited;         /* peers whose first answer has not come, and suspects */
+    struct list awaited;         /* peers whose answer has not come, and suspects */
     const char *device_variable; /* by which the user chooses the device, for messages; may be NULL */
     uint64_t dropped;            /* packets that were turned away */
+    /* Optional: see net_expect(). Returns whether something that the peer was sent is not known to have arrived. If so
+     * it asks for a confirmation, unless it has, and calls net_confirmed() when that comes. */
+    bool (*probe)(struct net_peer *peer);
 
     /* The plugin leaves the rest alone. */
     struct keyed_queue table; /* the peers that are not disconnected */
@@ -126,6 +132,26 @@ bool net_interface_is_inner(const char *name);
 
 /* Call when first trying to send. The peer counts as silent until net_reached(). */
 void net_await(struct net_peer *peer);
+void net_start_counting(struct net_peer *peer);
+
+/* With a `probe`, call for whatever is sent later too. The peer is then probed in each second in which no packet comes
+ * from it, and is silent for as long as that finds something unconfirmed. Other jobs have their control connections. */
+static inline void net_expect(struct net_peer *peer)
+{
+    if (UNLIKELY(list_is_empty(&peer->awaited)) && peer->net->probe && !peer->is_foreign)
+        net_start_counting(peer);
+}
+
+void net_confirmed(struct net_peer *peer);
+
+/* For an attempt to connect that has blocked and timed out, as when the kernel cannot resolve an address for RoCE. None
+ * is to follow for some seconds, and the peer counts as silent. Returns false if it is of another job. */
+bool net_postpone(struct net_peer *peer);
+
+static inline bool net_is_postponed(const struct net_peer *peer)
+{
+    return UNLIKELY(peer->next_attempt) && clock_now() < peer->next_attempt;
+}
 
 /* For a connection that broke with nothing on its way. That is no fault if the peer has closed, but then this process
  * is about to close or disconnect too. If it has not after 30 seconds, the peer is lost. `cause` must last. */

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 #define TICK SECOND
+#define POSTPONEMENT (10 * SECOND)
 #define REPORT_TIME (60 * SECOND)
 
 /* For a suspect, and for a process of another job that has never answered. */
@@ -23,7 +24,7 @@ static void set_timer(struct net *net)
     net_timer_set(net->timer, net->next_tick);
 }
 
-static void start_counting(struct net_peer *peer)
+void net_start_counting(struct net_peer *peer)
 {
     if (!list_is_empty(&peer->awaited) || peer->is_lost)
         return;
@@ -43,7 +44,16 @@ void net_stop_awaiting(struct net_peer *peer)
 void net_await(struct net_peer *peer)
 {
     if (!peer->is_reached)
-        start_counting(peer);
+        net_start_counting(peer);
+}
+
+bool net_postpone(struct net_peer *peer)
+{
+    if (peer->is_foreign)
+        return false;
+    peer->next_attempt = clock_now() + POSTPONEMENT;
+    net_start_counting(peer);
+    return true;
 }
 
 void net_suspect(struct net_peer *peer, const char *cause)
@@ -51,16 +61,23 @@ void net_suspect(struct net_peer *peer, const char *cause)
     if (!peer->trouble)
         peer->ticks = 0;
     peer->trouble = cause;
-    start_counting(peer);
+    net_start_counting(peer);
+}
+
+void net_confirmed(struct net_peer *peer)
+{
+    if (peer->trouble)
+        return;
+    peer->ticks = 0;
+    net_note_silence(peer, 0);
 }
 
 void net_reached_first(struct net_peer *peer)
 {
     peer->is_reached = true;
-    if (peer->trouble)
-        return;
-    net_stop_awaiting(peer);
-    net_note_silence(peer, 0);
+    if (!peer->trouble && (!peer->net->probe || peer->is_foreign))
+        net_stop_awaiting(peer);
+    net_confirmed(peer);
 }
 
 /* Such as "rank 0 on node1 has lost rank 1 on node2 over tcp/eth0". */
@@ -136,6 +153,21 @@ void net_note_silence(struct net_peer *peer, uint64_t time)
     }
 }
 
+/* Returns false if the peer has been heard since the last tick, or owes nothing. */
+static bool is_silent(struct net_peer *peer)
+{
+    bool was_heard = peer->last_heard != peer->expected;
+
+    peer->last_heard = peer->expected;
+    if (!peer->is_reached || !peer->net->probe)
+        return true;
+    if (!was_heard && peer->net->probe(peer))
+        return true;
+    if (!was_heard && !peer->trouble)
+        net_stop_awaiting(peer);
+    return false;
+}
+
 void net_check_awaited(struct net *net)
 {
     if (clock_now() < net->next_tick)
@@ -145,9 +177,13 @@ void net_check_awaited(struct net *net)
         struct net_peer *peer = CONTAINER_OF(link, struct net_peer, awaited);
         uint64_t time = peer->ticks++ * TICK; /* the first tick may come at once */
 
-        if (!peer->trouble)
+        if (peer->trouble) {
+            if (time >= SHORT_PATIENCE)
+                net_lose(peer, peer->trouble);
+        } else if (is_silent(peer)) {
             net_note_silence(peer, time);
-        else if (time >= SHORT_PATIENCE)
-            net_lose(peer, peer->trouble);
+        } else {
+            net_confirmed(peer);
+        }
     }
 }

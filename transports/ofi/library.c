@@ -1,9 +1,11 @@
 /* Loads libfabric. It and the libraries behind it read their variables as they load, so it cannot simply be linked. */
 #include "transports/ofi/library.h"
+#include "support/clock.h"
 #include "transports/ofi/pools.h"
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -55,6 +57,7 @@ static void share_virtual_network(void)
 
 static void set_variables(const struct net *net)
 {
+    uint64_t silence_seconds = MIN(round_up(net->host->silence_max, SECOND) / SECOND, INT_MAX);
     char uuid[40];
 
     for (size_t i = 0; i < COUNT_OF(defaults); i++)
@@ -68,6 +71,10 @@ static void set_variables(const struct net *net)
     pools_set_variables(net);
     /* Over TCP, rxm then sends a packet in one step. It ignores this elsewhere. */
     variables_default_number("FI_OFI_RXM_EAGER_LIMIT", NET_HEAD_MAX + SOCKET_PAYLOAD_MAX);
+    /* PSM aborts if a peer is stopped for the 5 or 10 s that it waits for a first answer. Zero is for ever there too.
+     */
+    variables_default_number("FI_PSM2_CONN_TIMEOUT", silence_seconds);
+    variables_default_number("FI_PSM3_CONN_TIMEOUT", silence_seconds);
     if (net->host->owners)
         plan_sharing(net);
 

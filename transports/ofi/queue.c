@@ -41,9 +41,10 @@ bool was_accepted(ssize_t result, struct endpoint *endpoint)
 {
     if (LIKELY(result == 0)) {
         ofi_of(endpoint)->next_pause = SHORTEST_PAUSE;
+        endpoint->base.next_attempt = 0;
         return true;
     }
-    if (!is_passing(result))
+    if (!is_passing(result) && (result != -FI_ETIMEDOUT || !net_postpone(&endpoint->base)))
         net_lose(&endpoint->base, libfabric.strerror((int)-result));
     retry_soon(ofi_of(endpoint));
     return false;
@@ -141,7 +142,8 @@ static COLD void take_error(struct ofi *ofi)
         copy_fail_segment(ofi, entry.op_context, entry.err > 0 && entry.err < FI_ERRNO_OFFSET ? entry.err : EIO);
     } else if (entry.flags & FI_SEND) {
         /* It was injected, and so for a process of this job. */
-        fail(ofi, "sending to a rank that may have ended", entry.err);
+        ofi->net.host->fail("sending to a rank that may have ended failed on %s: %s", ofi->net.port->device,
+                            send_failure_text(ofi, entry.err));
     }
 }
 

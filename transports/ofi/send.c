@@ -17,13 +17,6 @@ enum { BYTES_PER_RECEIPT = 128 << 10, RECEIPTS_MAX = 3 };
 
 static struct minimpi_completion receipt; /* marks the buffer of such a packet */
 
-void sends_open(struct ofi *ofi)
-{
-    list_init(&ofi->held);
-    ofi->inject_max = ofi->info->tx_attr->inject_size;
-    ofi->can_gather = !ofi->registers_local && ofi->info->tx_attr->iov_limit >= 2;
-}
-
 static struct endpoint *endpoint_of(const struct net_buffer *buffer)
 {
     return CONTAINER_OF(buffer->peer, struct endpoint, base);
@@ -78,6 +71,32 @@ static bool post_for_receipt(struct endpoint *endpoint, struct net_buffer *buffe
     return true;
 }
 
+/* Its packet is too short to be one, and is dropped. */
+static bool probe(struct net_peer *peer)
+{
+    struct endpoint *endpoint = CONTAINER_OF(peer, struct endpoint, base);
+    bool is_due = endpoint->unconfirmed && !endpoint->receipts && !net_is_postponed(peer);
+    struct net_buffer *buffer = is_due ? begin_packet(endpoint, 1) : NULL;
+
+    if (buffer) {
+        net_cancel_packet(peer);
+        buffer->size = 1;
+        if (!post_for_receipt(endpoint, buffer, buffer_descriptor(&ofi_of(endpoint)->small, buffer)))
+            give_buffer(buffer);
+    }
+    return endpoint->unconfirmed || endpoint->buffers;
+}
+
+void sends_open(struct ofi *ofi)
+{
+    list_init(&ofi->held);
+    ofi->inject_max = ofi->info->tx_attr->inject_size;
+    ofi->can_gather = !ofi->registers_local && ofi->info->tx_attr->iov_limit >= 2;
+    /* These can confirm a delivery. Without a probe, rxm would lose an injected packet and say nothing. */
+    if (ofi->provider->fit == MINIMPI_FIT_SOCKETS || ofi->has_rma || is_rxm_on_device(ofi))
+        ofi->net.probe = probe;
+}
+
 /* If the provider runs out of room, the packet waits, and the endpoint's `offset` tells how far it has come. */
 static bool post_fragments(struct endpoint *endpoint, struct net_buffer *buffer, void *descriptor)
 {
@@ -112,7 +131,7 @@ static bool post(struct net_buffer *buffer)
     size_t size = buffer->size;
     void *descriptor = buffer_descriptor(buffers_for(ofi, size), buffer);
 
-    if (UNLIKELY(endpoint->base.is_lost))
+    if (UNLIKELY(endpoint->base.is_lost) || net_is_postponed(&endpoint->base))
         return false;
     if (size > ofi->fragment_size)
         return post_fragments(endpoint, buffer, descriptor);
@@ -213,6 +232,7 @@ enum minimpi_result send_frame(void *destination, const struct minimpi_frame *fr
     struct ofi *ofi = ofi_of(endpoint);
     enum minimpi_result result = send_or_hold(endpoint, frame, ofi->is_polling || net_may_wait(&endpoint->base, frame));
 
+    net_expect(&endpoint->base);
     net_note_send(&ofi->net);
     if (!ofi->net.bursts.unsent_due && !ofi->is_polling && sends_are_unfinished(ofi))
         net_note_unsent(&ofi->net, true);
@@ -233,20 +253,33 @@ void send_finish(struct net_buffer *buffer)
 
     net_reached(&endpoint->base);
     give_buffer(buffer);
-    if (completion == &receipt)
+    if (completion == &receipt) {
         endpoint->receipts--;
-    else if (completion)
+        net_confirmed(&endpoint->base);
+    } else if (completion) {
         completion->call(completion, 0);
+    }
     endpoint_free_if_unused(endpoint);
+}
+
+const char *send_failure_text(const struct ofi *ofi, int error)
+{
+    /* The kernel sets the timeout, and libfabric has no variable for it. */
+    if (is_rxm_on_device(ofi) && (error == FI_ECANCELED || error == FI_EIO || error == FI_ETIMEDOUT))
+        return "the device has given up, as it does after some seconds with no answer (MINIMPI_NETWORK=ucx waits "
+               "longer)";
+    return libfabric.strerror(error);
 }
 
 void send_fail(struct net_buffer *buffer, int error)
 {
+    const char *cause = send_failure_text(ofi_of(endpoint_of(buffer)), error);
+
     /* A peer that has all it needs may close before it has sent a receipt. */
     if (buffer->completion == &receipt)
-        net_suspect(buffer->peer, "the connection broke");
+        net_suspect(buffer->peer, cause);
     else
-        net_lose(buffer->peer, libfabric.strerror(error));
+        net_lose(buffer->peer, cause);
     send_finish(buffer);
 }
 

@@ -7,6 +7,7 @@ void sends_open(struct ofi *ofi);
 enum minimpi_result send_frame(void *destination, const struct minimpi_frame *frame);
 bool sends_are_unfinished(const struct ofi *ofi);
 void send_finish(struct net_buffer *buffer);
+const char *send_failure_text(const struct ofi *ofi, int error);
 COLD void send_fail(struct net_buffer *buffer, int error);
 
 /* For a peer that is disconnected. */

@@ -79,17 +79,17 @@ static COLD void connect_endpoint(struct endpoint *endpoint)
     uint64_t address[MINIMPI_ADDRESS_MAX / sizeof(uint64_t)] = {0};
     size_t size;
 
-    if (!net_find_address(&endpoint->base, address, &size))
+    if (net_is_postponed(&endpoint->base) || !net_find_address(&endpoint->base, address, &size))
         return;
     endpoint->connection = find_connection(ucx, address, size);
 
     ucs_status_t status = endpoint->connection ? UCS_OK : create_connection(ucx, address, size, &endpoint->connection);
-    if (status != UCS_OK) {
+    if (status == UCS_OK) {
+        list_append(&endpoint->connection->users, &endpoint->sharing);
+        net_await(&endpoint->base);
+    } else if (status != UCS_ERR_ENDPOINT_TIMEOUT || !net_postpone(&endpoint->base)) {
         net_lose(&endpoint->base, ucp.status_string(status));
-        return;
     }
-    list_append(&endpoint->connection->users, &endpoint->sharing);
-    net_await(&endpoint->base);
 }
 
 ucp_ep_h endpoint_handle(struct endpoint *endpoint)

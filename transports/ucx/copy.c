@@ -79,6 +79,8 @@ static struct copy *create(struct endpoint *endpoint, struct minimpi_completion 
     list_append(&copy->ucx->running_copies, &copy->link);
     /* Its key has come, though perhaps not by this network. */
     net_reached(&endpoint->base);
+    endpoint->unconfirmed += endpoint->unconfirmed == endpoint->confirming; /* so that a probe has a reason */
+    net_expect(&endpoint->base);
     return copy;
 }
 

@@ -5,6 +5,7 @@
 #include "support/text.h"
 
 #include <errno.h>
+#include <inttypes.h>
 #include <net/if.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -254,6 +255,24 @@ static void configure_sockets(const struct minimpi_host *host)
     variables_default("UCX_TCP_RX_BUFS_GROW", "1");
 }
 
+/* A connection gives up when 8 tries have each had a timeout: after 8 s by default. The tries cannot be more, and a
+ * timeout is 4.096 us times a power of two. The infinite one would never try again. Datagrams, which also carry the
+ * handshakes, are given up after 30 s, even if the whole job has been stopped for those. */
+static void configure_verbs(const struct minimpi_host *host, const char *description)
+{
+    enum { TRIES = 8, DEFAULT_POWER = 18, HIGHEST_POWER = 31 };
+    uint64_t timeout = UINT64_C(4096) << DEFAULT_POWER;
+    char text[32];
+
+    while (timeout < UINT64_C(4096) << HIGHEST_POWER && (!host->silence_max || TRIES * timeout < host->silence_max))
+        timeout *= 2;
+    snprintf(text, sizeof text, "%" PRIu64 "ns", timeout);
+    if (strstr(description, " rc_") || strstr(description, " dc_"))
+        variables_default("UCX_RC_TIMEOUT", text);
+    if (strstr(description, " ud_"))
+        variables_default("UCX_UD_TIMEOUT", "1000000s");
+}
+
 /* Makes short messages as large as packets. With a GPU, UCX sends none from memory whose kind it has not looked up. */
 static void avoid_handshake(struct ucx *ucx, const char *description)
 {
@@ -288,6 +307,8 @@ int device_choose(struct net *net)
         avoid_handshake(ucx, description);
     if (strstr(description, " tcp/"))
         configure_sockets(net->host);
+    if (!getenv("UCX_TIMEOUT")) /* which stands for both */
+        configure_verbs(net->host, description);
     free(description);
     net->port->fit = kind->fit;
     net->device_variable = "UCX_NET_DEVICES";

@@ -87,17 +87,19 @@ static void on_confirmed(void *request, ucs_status_t status, void *argument)
 {
     struct endpoint *endpoint = argument;
 
-    (void)status;
     ucp.request_free(request);
+    ucx_of(endpoint)->flushing--;
     endpoint->unconfirmed -= endpoint->confirming;
     endpoint->confirming = 0;
     note_ready(endpoint);
+    if (status == UCS_OK)
+        net_confirmed(&endpoint->base);
 }
 
-/* Over TCP a flush finishes when the peer's worker has read all that came before it. */
-static void confirm_if_due(struct endpoint *endpoint)
+/* A flush finishes when the peer's device has all that came before it, and over TCP when its worker has read that. */
+static void confirm_from(struct endpoint *endpoint, size_t least)
 {
-    if (LIKELY(endpoint->unconfirmed < UNCONFIRMED_MAX / 2) || endpoint->confirming || !endpoint->connection ||
+    if (LIKELY(endpoint->unconfirmed < least) || endpoint->confirming || !endpoint->connection ||
         endpoint->base.is_lost)
         return;
 
@@ -107,6 +109,7 @@ static void confirm_if_due(struct endpoint *endpoint)
     endpoint->confirming = endpoint->unconfirmed;
 
     ucs_status_ptr_t request = ucp.ep_flush_nbx(endpoint_handle(endpoint), &options);
+    ucx_of(endpoint)->flushing += UCS_PTR_IS_PTR(request);
     if (UCS_PTR_IS_PTR(request))
         worker_note_work(ucx_of(endpoint));
     else
@@ -140,13 +143,12 @@ static bool is_refusal(ucs_status_ptr_t request)
     return UCS_PTR_STATUS(request) == UCS_ERR_NO_RESOURCE;
 }
 
-/* UCX also refuses a message that the user's thresholds keep from being short. Then it takes an empty one, which the
- * receiver drops. */
-static bool lacks_room(ucp_ep_h handle)
+/* The receiver drops it. Returns false if there is no room. */
+static bool send_empty_message(ucp_ep_h handle)
 {
     ucp_request_param_t options = {.op_attr_mask = UCP_OP_ATTR_FLAG_FORCE_IMM_CMPL};
 
-    return ucp.am_send_nbx(handle, PACKET_MESSAGE, NULL, 0, NULL, 0, &options) != NULL;
+    return ucp.am_send_nbx(handle, PACKET_MESSAGE, NULL, 0, NULL, 0, &options) == NULL;
 }
 
 static void put_back(struct endpoint *endpoint, struct net_buffer *buffer)
@@ -170,7 +172,8 @@ static bool post(struct endpoint *endpoint, struct net_buffer *buffer)
 
     ucs_status_ptr_t request = send_message(ucx, handle, buffer);
     if (UNLIKELY(is_refusal(request)) && ucx->is_short_only) {
-        if (lacks_room(handle)) {
+        /* UCX also refuses a message that the user's thresholds keep from being short. */
+        if (!send_empty_message(handle)) {
             put_back(endpoint, buffer);
             return false;
         }
@@ -179,7 +182,8 @@ static bool post(struct endpoint *endpoint, struct net_buffer *buffer)
     }
     /* Two of the largest packets must fit, so that one travels while the other is confirmed. */
     endpoint->unconfirmed += MIN(buffer->size, UNCONFIRMED_MAX / 2);
-    confirm_if_due(endpoint);
+    net_expect(&endpoint->base);
+    confirm_from(endpoint, UNCONFIRMED_MAX / 2);
     if (LIKELY(!request))
         return true;
     endpoint->in_flight++;
@@ -263,7 +267,7 @@ static enum minimpi_result send_frame(struct endpoint *endpoint, const struct mi
     if (has_joined)
         return MINIMPI_DONE;
 
-    bool may_take = endpoint->buffers < ucx->tuning->buffers_per_peer && !endpoint->base.is_lost;
+    bool may_take = endpoint->buffers < ucx->tuning->buffers_per_peer;
     struct net_buffer *buffer = may_take ? net_buffer_take(&ucx->buffers) : NULL;
     if (!buffer)
         return MINIMPI_RETRY;
@@ -285,12 +289,28 @@ enum minimpi_result packets_send(void *destination, const struct minimpi_frame *
     struct ucx *ucx = ucx_of(endpoint);
 
     set_up_lists(endpoint);
+    if (UNLIKELY(!endpoint_handle(endpoint)))
+        return MINIMPI_RETRY;
 
     enum minimpi_result result = send_frame(endpoint, frame, ucx->is_polling || net_may_wait(&endpoint->base, frame));
     net_note_send(&ucx->net);
     if (ucx->buffers.taken && !ucx->net.bursts.unsent_due && !ucx->is_polling)
         net_note_unsent(&ucx->net, true);
     return result;
+}
+
+/* A device repeats a lost packet only after the timeout that device.c has made long, or when the peer's device says
+ * that a later one has come out of turn. So there are later ones, but few, since each keeps a place in the queue. */
+static bool probe(struct net_peer *peer)
+{
+    struct endpoint *endpoint = (struct endpoint *)peer;
+    bool is_time_to_prod = peer->net->port->fit >= MINIMPI_FIT_DEVICE && (peer->ticks < 5 || peer->ticks % 10 == 0);
+
+    if (endpoint->confirming && is_time_to_prod && send_empty_message(endpoint_handle(endpoint)))
+        worker_note_work(ucx_of(endpoint));
+    set_up_lists(endpoint);
+    confirm_from(endpoint, 1);
+    return endpoint->confirming || (peer->next_attempt && !endpoint->connection);
 }
 
 static void post_all(struct endpoint *endpoint)
@@ -334,7 +354,7 @@ static void serve_first_ready(struct ucx *ucx)
     struct endpoint *endpoint = CONTAINER_OF(ucx->ready.next, struct endpoint, ready);
 
     list_detach(&endpoint->ready);
-    confirm_if_due(endpoint);
+    confirm_from(endpoint, UNCONFIRMED_MAX / 2);
     post_queue(endpoint);
     if (UNLIKELY(endpoint->base.is_disconnected) && !endpoint->buffers && !endpoint->confirming)
         net_free(&endpoint->base);
@@ -376,6 +396,7 @@ int packets_open(struct net *net)
         net->host->explain("UCX cannot receive active messages: %s", ucp.status_string(status));
         return EIO;
     }
+    net->probe = probe;
     list_init(&ucx->ready);
     list_init(&ucx->refused);
     list_init(&ucx->finished);

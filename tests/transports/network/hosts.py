@@ -69,6 +69,27 @@ class Hosts(Scenes):
         os.kill(receiver, signal.SIGCONT)
         job.finish()
 
+    def held(self) -> None:
+        """A rank is stopped at its first contact for longer than PSM waits by itself."""
+        job = Job(late=True)
+        receiver = rank_on("node2")
+        stop(receiver)
+        job.go(0)
+        time.sleep(12)
+        os.kill(receiver, signal.SIGCONT)
+        job.finish()
+
+    def outage(self) -> None:
+        """Ranks that have met are cut off with data on its way: one pair for a while, and one for good."""
+        patient, impatient = Job(MINIMPI_SILENCE_SECONDS="16"), Job(first=3, MINIMPI_SILENCE_SECONDS="4")
+        isolate(1, 2, 3, 4)
+        patient.go()
+        impatient.go()
+        self.assertRegex(patient.line_with("is waiting for"), r"no answer in \d+ seconds; it waits for 16 in all")
+        isolate(1, 2, state="off")
+        self.assertRegex(impatient.errors(), "on node. has lost rank . on node. over .*: no answer in 4 seconds")
+        self.assertRegex(patient.finish(), "on node. hears rank . on node. over .* again")
+
     def bridges(self) -> None:
         """Each host has a bridge for its containers, with one and the same address."""
         for host in HOSTS:

@@ -88,7 +88,7 @@ foreach variant, network : networks
     commands += {'meddling ' + variant: [job, '2', actors['meddling']]}
     commands += {'starting in a constructor ' + variant: [job, '2', opener, starter_module]}
     commands += {'hanging up ' + variant: [job, '2', actors['hanging_up']]}
-    scenes += {'ring': '5'}
+    scenes += {'ring': '5', 'outage': '4'}
   endif
   foreach name, hosts : scenes
     commands += {name + ' ' + variant: [

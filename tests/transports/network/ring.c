@@ -1,7 +1,7 @@
 /* Usage: ring [FOLDER [late]]
  * Exchanges messages with both neighbours. Given a folder, the rank then leaves the file "ready" there and waits
  * outside MPI for the file "go", so that a script can work on the running job. No message may have come meanwhile. With
- * "late" the first exchange is left out. */
+ * "late" the first exchange is left out. With RING_SMALL set, the messages have one byte. */
 #include "tests/harness/check.h"
 
 #include <limits.h>
@@ -16,7 +16,7 @@ static void exchange(int rank, int ranks)
 
     fill(out, SIZE, (uint64_t)rank);
     for (int way = 0; way < 2; way++) {
-        int size = way ? SIZE : EAGER;
+        int size = getenv("RING_SMALL") ? 1 : way ? SIZE : EAGER;
 
         MPI_Sendrecv(out, size, MPI_BYTE, neighbours[way], way, in, SIZE, MPI_BYTE, neighbours[!way], way,
                      MPI_COMM_WORLD, MPI_STATUS_IGNORE);

@@ -26,6 +26,10 @@ psm_commands = {
     [psm3, expect, '--status', 'failure', '--stderr', 'cannot reach', '--stderr', 'FI_PROVIDER chooses one for all'],
     ['--', 'mpiexec.hydra', '-n', '1', actors['ring'], ':', '-n', '1', 'env', 'FI_PROVIDER=tcp', actors['ring']],
   ],
+  'a rank that is held': [
+    'PYTHONPATH=' + scene_variables['PYTHONPATH'], 'BUILD_DIR=' + scene_variables['BUILD_DIR'],
+    [psm3, python.full_path(), '-B', files('../network/hosts.py'), actors['ring'], 'held'],
+  ],
   'an adapter whose link is down': [
     [psm2, 'sh', '-c', 'echo 2: Polling >$HFI_SYSFS_PATH/ports/1/phys_state && exec "$@"', 'sh'],
     [expect, '--status', 'failure', '--stderr', 'cannot use the network ofi', '--stderr', 'failed on psm2 hfi1_0'],

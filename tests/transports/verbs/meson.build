@@ -1,6 +1,6 @@
 # The suite "verbs": both plugins on Soft-RoCE, in an emulated machine. Each test boots one, and `run` says what it does.
 verbs_counts = executable('counts', 'counts.c', export_dynamic: true, kwargs: mpi_program + {'dependencies': [minimpi_dep, dl]})
-verbs_programs = [conformance, verbs_counts, network_check]
+verbs_programs = [conformance, verbs_counts, network_check, actors['ring']]
 foreach source : [
   'cases/all_pairs.c', 'cases/bsend_backlog.c', 'cases/handshake_memory.c', 'cases/lost_wakeup.c',
   'coll/barrier.c', 'coll/same_bits.c', 'dynamic/loss/messages.c', 'dynamic/loss/windows.c', 'io/calls.c',
