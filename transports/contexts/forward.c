@@ -38,11 +38,8 @@ static struct pair *pair_of(struct tenant *tenant, struct minimpi_name name)
     if (pair)
         return pair;
     name.tenant = tenant->account.rank + 1;
-    pair = route_add(&tenant->routes, name, sizeof *pair);
-    if (!pair) {
-        owner.host->fail("out of memory for an endpoint of rank %u (MPI_ERR_NO_MEM)", tenant->account.rank);
-        abort();
-    }
+    pair =
+        require_memory(owner.host, route_add(&tenant->routes, name, sizeof *pair), sizeof *pair, "a tenant's endpoint");
     pair->tenant = tenant;
     list_init(&pair->parked);
     list_init(&pair->blocked);

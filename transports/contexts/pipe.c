@@ -53,23 +53,16 @@ static void fill(struct record *record, struct minimpi_name name, const struct m
     record->name = name;
     if (body->header_size)
         memcpy(record->bytes, body->header, body->header_size);
-    if (body->pack)
-        body->pack((void *)body->data, record->bytes + body->header_size, body->size);
-    else if (body->size)
-        memcpy(record->bytes + body->header_size, body->data, body->size);
+    write_payload(record->bytes + body->header_size, body);
 }
 
 void record_keep(const struct pipe *pipe, struct list *queue, size_t *queue_size, enum record_kind kind,
                  struct minimpi_name name, const struct minimpi_frame *body)
 {
     size_t length = length_of(body->header_size, body->size);
-    struct kept_record *kept = malloc(sizeof *kept + length);
-
-    if (!kept) {
-        pipe->host->fail("out of memory for %zu bytes that wait to be relayed (MPI_ERR_NO_MEM)", length);
-        abort();
-    }
+    struct kept_record *kept = require_memory(pipe->host, malloc(sizeof *kept + length), length, "a relayed frame");
     struct record *record = (struct record *)kept->record;
+
     atomic_init(&record->kind, kind);
     fill(record, name, body);
     list_append(queue, &kept->link);

@@ -5,6 +5,7 @@
 
 #include "support/compiler.h"
 #include "support/list.h"
+#include "transports/common.h"
 #include "transports/contexts/relay.h"
 
 #include <stdatomic.h>

@@ -35,10 +35,8 @@ static int connect_peer(void *instance, struct minimpi_name name, void *peer, vo
     struct relay *relay = instance;
     struct endpoint *endpoint = route_find(&relay->routes, name);
 
-    if (!endpoint && !(endpoint = route_add(&relay->routes, name, sizeof *endpoint))) {
-        relay->host->explain("out of memory for an endpoint");
-        return ENOMEM;
-    }
+    if (!endpoint && !(endpoint = route_add(&relay->routes, name, sizeof *endpoint)))
+        return explain_errno(relay->host, "allocate an endpoint");
     endpoint->relay = relay;
     endpoint->peer = peer;
     *result = endpoint;
@@ -107,12 +105,9 @@ static enum minimpi_result send_frame(void *argument, const struct minimpi_frame
 /* Returns NULL for a process that the host does not know, which the owner is then told to forget. */
 static struct endpoint *accept_peer(struct relay *relay, struct minimpi_name name)
 {
-    struct endpoint *endpoint = route_add(&relay->routes, name, sizeof *endpoint);
+    struct endpoint *endpoint =
+        require_memory(relay->host, route_add(&relay->routes, name, sizeof *endpoint), sizeof *endpoint, "an endpoint");
 
-    if (!endpoint) {
-        relay->host->fail("out of memory for an endpoint (MPI_ERR_NO_MEM)");
-        abort();
-    }
     endpoint->relay = relay;
     endpoint->peer = relay->host->accept(name, endpoint);
     if (endpoint->peer)
@@ -203,7 +198,7 @@ static bool open_pipe(struct relay *relay, uint64_t relay_socket, struct lease *
     bool is_open = socket >= 0 && pipe_open(&relay->to_owner, host, socket, memory, false);
 
     if (!is_open) {
-        host->explain("cannot share the network context of another rank: %s", resource_error(errno));
+        explain_errno(host, "share the network context of another rank");
         descriptor_close(&socket);
     }
     descriptor_close(&memory);

@@ -9,8 +9,7 @@
 #include "support/keyed_queue.h"
 #include "support/list.h"
 #include "support/variables.h"
-
-#include <minimpi/transport.h>
+#include "transports/common.h"
 
 /* ---- The wire format. Numbers are in the host's byte order; the version does not match in the other. ---- */
 

@@ -36,10 +36,7 @@ size_t net_add_head(void *packet, size_t used, const struct minimpi_frame *frame
 size_t net_add_frame(void *packet, size_t used, const struct minimpi_frame *frame)
 {
     used = net_add_head(packet, used, frame);
-    if (frame->pack)
-        frame->pack((void *)frame->data, (char *)packet + used, frame->size);
-    else if (frame->size)
-        memcpy((char *)packet + used, frame->data, frame->size);
+    write_payload((char *)packet + used, frame);
     return used + frame->size;
 }
 
@@ -74,13 +71,7 @@ static bool is_well_formed(const struct body *body)
 
 static void *allocate(const struct net *net, size_t size)
 {
-    void *memory = malloc(size);
-
-    if (!memory) {
-        net->host->fail("out of memory for a packet of %zu bytes (MPI_ERR_NO_MEM)", size);
-        abort();
-    }
-    return memory;
+    return require_memory(net->host, malloc(size), size, "a packet");
 }
 
 static const void *align(struct net *net, const void *payload, size_t size)

@@ -12,26 +12,19 @@
 
 static uint64_t epochs; /* of the process, so that they go on growing when a network is opened again */
 
-static int explain_errno(const struct net *net, const char *action)
-{
-    int error = errno;
-
-    net->host->explain("cannot %s: %s", action, resource_error(error));
-    return error;
-}
-
 int net_watch(const struct net *net, int descriptor)
 {
     struct epoll_event event = {.events = EPOLLIN};
 
-    return epoll_ctl(net->events, EPOLL_CTL_ADD, descriptor, &event) == 0 ? 0
-                                                                          : explain_errno(net, "watch a descriptor");
+    return epoll_ctl(net->events, EPOLL_CTL_ADD, descriptor, &event) == 0
+               ? 0
+               : explain_errno(net->host, "watch a descriptor");
 }
 
 int net_timer_open(const struct net *net, int *descriptor)
 {
     *descriptor = NEW_DESCRIPTOR(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
-    return *descriptor < 0 ? explain_errno(net, "create a timer") : net_watch(net, *descriptor);
+    return *descriptor < 0 ? explain_errno(net->host, "create a timer") : net_watch(net, *descriptor);
 }
 
 void net_timer_set(int descriptor, uint64_t time)
@@ -49,7 +42,7 @@ int net_open(struct net *net, const struct minimpi_host *host, struct minimpi_po
     port->urgent_descriptor = -1;
     port->descriptor = net->events = NEW_DESCRIPTOR(epoll_create1(EPOLL_CLOEXEC));
     if (net->events < 0)
-        return explain_errno(net, "create an epoll set");
+        return explain_errno(net->host, "create an epoll set");
 
     int error = net_timer_open(net, &net->timer);
     return error ? error : net_bursts_open(net);
@@ -122,10 +115,8 @@ int net_connect(struct net *net, struct minimpi_name name, void *peer, void **en
 
     if (!found) {
         found = create_peer(net, name);
-        if (!found) {
-            net->host->explain("out of memory for an endpoint");
-            return ENOMEM;
-        }
+        if (!found)
+            return explain_errno(net->host, "allocate an endpoint");
         add_peer(found);
     }
     learn_secret(found);
@@ -147,11 +138,7 @@ struct net_peer *net_sender(struct net *net, struct minimpi_name name)
 
     if (LIKELY(peer))
         return peer;
-    peer = create_peer(net, name);
-    if (!peer) {
-        net->host->fail("out of memory for an endpoint (MPI_ERR_NO_MEM)");
-        return NULL;
-    }
+    peer = require_memory(net->host, create_peer(net, name), net->peer_size, "an endpoint");
     peer->peer = net->host->accept(name, peer);
     if (!peer->peer) {
         free(peer);

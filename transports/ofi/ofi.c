@@ -89,10 +89,8 @@ static int try_to_open(const struct minimpi_host *host, struct minimpi_port *por
                                                  open_memory,  queue_start,     address_publish};
     struct ofi *ofi = port->instance = malloc(sizeof *ofi);
 
-    if (!ofi) {
-        host->explain("out of memory");
-        return ENOMEM;
-    }
+    if (!ofi)
+        return explain_errno(host, "allocate the network's state");
     *ofi = (struct ofi){.tries = tries, .timer = -1};
     list_init(&ofi->waiting);
     list_init(&ofi->running);

@@ -65,12 +65,9 @@ static struct endpoint *endpoint_of_rank(struct shm *shm, uint32_t local_rank)
 struct endpoint *endpoint_accept(struct shm *shm, uint32_t local_rank)
 {
     struct minimpi_name name = {.job = shm->host->self.job, .rank = shm->host->local_ranks[local_rank]};
-    struct endpoint *endpoint = endpoint_of_rank(shm, local_rank);
+    struct endpoint *endpoint =
+        require_memory(shm->host, endpoint_of_rank(shm, local_rank), sizeof *endpoint, "an endpoint");
 
-    if (!endpoint) {
-        shm->host->fail("out of memory for the connection from rank %u", name.rank);
-        abort();
-    }
     endpoint->peer = shm->host->accept(name, endpoint);
     return endpoint;
 }
@@ -88,7 +85,7 @@ int endpoint_connect(struct shm *shm, struct minimpi_name name, void *peer, void
     struct endpoint *endpoint =
         shm->endpoints[local_rank] ? shm->endpoints[local_rank] : endpoint_of_rank(shm, local_rank);
     if (!endpoint)
-        return shm_explain(shm->host, "allocate an endpoint");
+        return explain_errno(shm->host, "allocate an endpoint");
     endpoint->peer = peer;
     *result = endpoint;
     return 0;

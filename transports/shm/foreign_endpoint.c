@@ -67,13 +67,13 @@ int foreign_endpoint_invite(struct shm *shm, void *peer, void **result, struct n
     struct endpoint *endpoint = place ? endpoint_new(shm, place) : NULL;
 
     if (!endpoint)
-        return shm_explain(shm->host, "allocate an endpoint");
+        return explain_errno(shm->host, "allocate an endpoint");
     endpoint->peer = peer;
     endpoint->heap.segment = -1;
 
     int file = memory_file_create("minimpi-ring", ring_size(RING_SLOTS));
     if (file < 0 || !(endpoint->out = map_part(file, 0, ring_size(RING_SLOTS)))) {
-        int error = shm_explain(shm->host, "create shared memory");
+        int error = explain_errno(shm->host, "create shared memory");
 
         descriptor_close(&file);
         foreign_endpoint_disconnect(endpoint);
@@ -108,7 +108,7 @@ int foreign_endpoint_join(void *argument, const struct node_invitation *invitati
         !(endpoint->mailbox = map_part(files[NODE_SEGMENT_FILE], invitation->mailbox, sizeof(struct mailbox))) ||
         !(endpoint->pool = map_part(files[NODE_SEGMENT_FILE], invitation->pool, POOL_SIZE)) ||
         !(endpoint->in = map_part(files[NODE_RING_FILE], 0, ring_size(RING_SLOTS))))
-        return shm_explain(endpoint->shm->host, "map its shared memory");
+        return explain_errno(endpoint->shm->host, "map its shared memory");
     endpoint->in_lane = (struct lane){endpoint->in->slots, RING_SLOTS - 1};
     return 0;
 }

@@ -22,14 +22,6 @@ struct address {
     uint64_t token;
 };
 
-int shm_explain(const struct minimpi_host *host, const char *action)
-{
-    int error = errno;
-
-    host->explain("cannot %s: %s", action, resource_error(error));
-    return error;
-}
-
 static size_t rings_offset(const struct segment *segment)
 {
     return round_up(segment->host->local_size * sizeof(struct mailbox), PAGE_ALIGNMENT);
@@ -137,7 +129,7 @@ static int create(struct segment *segment)
         return EFBIG;
     }
     segment->file = memory_file_create("minimpi", MIN(limit, mapped_size(segment) + heap_max));
-    return segment->file < 0 ? shm_explain(segment->host, "create shared memory") : 0;
+    return segment->file < 0 ? explain_errno(segment->host, "create shared memory") : 0;
 }
 
 int segment_open(struct segment *segment, uint64_t token)
@@ -152,7 +144,7 @@ int segment_open(struct segment *segment, uint64_t token)
     if (segment->host->local_size > 1) {
         segment->listener = socket_bind(token, SOCKET_LISTENER);
         if (segment->listener < 0 || listen(segment->listener, (int)segment->host->local_size) != 0)
-            return shm_explain(segment->host, "listen on a Unix socket");
+            return explain_errno(segment->host, "listen on a Unix socket");
     }
     return create(segment);
 }
@@ -178,11 +170,11 @@ static int hand_out(struct segment *segment)
         if (connection < 0 && (errno == EINTR || errno == ECONNABORTED))
             continue;
         if (connection < 0)
-            return shm_explain(segment->host, "accept a local rank");
+            return explain_errno(segment->host, "accept a local rank");
         if (local_socket_is_of_same_user(connection)) {
             error = send_segment(segment, connection)
                         ? 0
-                        : shm_explain(segment->host, "pass shared memory to a local rank");
+                        : explain_errno(segment->host, "pass shared memory to a local rank");
             served++;
         }
         close(connection);
@@ -200,8 +192,8 @@ static int receive_segment(struct segment *segment, int connection, uint64_t tok
     struct address echo;
 
     if (TEMP_FAILURE_RETRY(connect(connection, (struct sockaddr *)&name, name_size)) != 0)
-        return shm_explain(segment->host,
-                           "reach the node's first rank (ranks on one node must share a network namespace)");
+        return explain_errno(segment->host,
+                             "reach the node's first rank (ranks on one node must share a network namespace)");
     if (!local_socket_is_of_same_user(connection)) {
         segment->host->explain("the node's first rank runs as another user");
         return EACCES;
@@ -210,7 +202,7 @@ static int receive_segment(struct segment *segment, int connection, uint64_t tok
     ssize_t count = local_socket_receive(connection, &echo, sizeof echo, &segment->file, 0);
     if (count >= 0 && segment->file < 0)
         errno = ECONNRESET;
-    return count < 0 || segment->file < 0 ? shm_explain(segment->host, "receive shared memory") : 0;
+    return count < 0 || segment->file < 0 ? explain_errno(segment->host, "receive shared memory") : 0;
 }
 
 static int fetch(struct segment *segment, const void *bytes, size_t size)
@@ -224,7 +216,7 @@ static int fetch(struct segment *segment, const void *bytes, size_t size)
     }
     int connection = NEW_DESCRIPTOR(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
     if (connection < 0)
-        return shm_explain(segment->host, "open a Unix socket");
+        return explain_errno(segment->host, "open a Unix socket");
     int error = receive_segment(segment, connection, address.token);
     close(connection);
     return error;
@@ -241,10 +233,10 @@ int segment_join(struct segment *segment, const void *address, size_t address_si
     if (error)
         return error;
     if (fstat(segment->file, &file) != 0)
-        return shm_explain(segment->host, "find the size of shared memory");
+        return explain_errno(segment->host, "find the size of shared memory");
     void *base = mmap(NULL, mapped_size(segment), PROT_READ | PROT_WRITE, MAP_SHARED, segment->file, 0);
     if (base == MAP_FAILED)
-        return shm_explain(segment->host, "map shared memory");
+        return explain_errno(segment->host, "map shared memory");
     segment->base = base;
     /* A core dump would fill in every page of every rank. */
     madvise(base, mapped_size(segment), MADV_DONTDUMP);

@@ -1,6 +1,7 @@
 #ifndef TRANSPORTS_SHM_SEGMENT_H
 #define TRANSPORTS_SHM_SEGMENT_H
 
+#include "transports/common.h"
 #include "transports/shm/layout.h"
 
 #include <sys/types.h>
@@ -13,9 +14,6 @@ struct segment {
     uint64_t heap_size;
     uint32_t ring_slots;
 };
-
-/* Explains a failed system call, with the limit behind it if there is one, and returns errno. */
-int shm_explain(const struct minimpi_host *host, const char *action);
 
 /* Writes the port's address. Closing is safe after any failure. */
 int segment_open(struct segment *segment, uint64_t token);

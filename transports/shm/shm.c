@@ -36,15 +36,15 @@ static int open_resources(struct shm *shm)
 {
     shm->endpoints = calloc(shm->host->local_size, sizeof(struct endpoint *));
     if (!shm->endpoints)
-        return shm_explain(shm->host, "allocate the table of local ranks");
+        return explain_errno(shm->host, "allocate the table of local ranks");
     if (getrandom(&shm->token, sizeof shm->token, 0) != sizeof shm->token)
-        return shm_explain(shm->host, "get random bytes");
+        return explain_errno(shm->host, "get random bytes");
     shm->token |= 1;
     shm->port->descriptor = socket_bind(shm->token, SOCKET_DOORBELL);
     if (shm->port->descriptor >= 0)
         shm->port->urgent_descriptor = socket_bind(shm->token, SOCKET_URGENT);
     if (shm->port->urgent_descriptor < 0)
-        return shm_explain(shm->host, "open a Unix socket");
+        return explain_errno(shm->host, "open a Unix socket");
     return segment_open(&shm->segment, shm->token);
 }
 

@@ -181,12 +181,8 @@ int address_publish(struct tcp *tcp, uint32_t port)
     struct tcp_address address = {host_identity(), TCP_WIRE_VERSION, .port = (uint16_t)port};
     int count = address.host ? host_interfaces(tcp->interfaces, OWN_INTERFACES_MAX) : -1;
 
-    if (count < 0) {
-        int error = errno;
-
-        tcp->net.host->explain("cannot list the network interfaces: %s", resource_error(error));
-        return error;
-    }
+    if (count < 0)
+        return explain_errno(tcp->net.host, "list the network interfaces");
     tcp->interface_count = (size_t)count;
     sort_interfaces(tcp);
     TRY(obey_user(tcp));

@@ -270,15 +270,13 @@ int listener_start(struct tcp *tcp, uint32_t *port)
     int socket = listen_within(tcp, low, high, port);
     if (socket >= 0 && handshake_start(tcp, &listener->handshake, socket))
         return 0;
+    if (!low)
+        return explain_errno(tcp->net.host, "listen on a TCP port");
 
     int error = errno;
-    if (low)
-        tcp->net.host->explain(
-            "cannot listen on a TCP port from %u to %u: %s; MINIMPI_TCP_PORTS needs one for each rank "
-            "on a node",
-            low, high, resource_error(error));
-    else
-        tcp->net.host->explain("cannot listen on a TCP port: %s", resource_error(error));
+    tcp->net.host->explain(
+        "cannot listen on a TCP port from %u to %u: %s; MINIMPI_TCP_PORTS needs one for each rank on a node", low, high,
+        resource_error(error));
     return error;
 }
 

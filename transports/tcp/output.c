@@ -228,10 +228,7 @@ static void send_copy(struct tcp_endpoint *endpoint, const struct minimpi_frame 
 
     if (room)
         memset(payload + room - 8, 0, 8);
-    if (frame->pack)
-        frame->pack((void *)frame->data, payload, frame->size);
-    else if (frame->size)
-        memcpy(payload, frame->data, frame->size);
+    write_payload(payload, frame);
     if (!is_flowing(endpoint))
         return;
     if (queued(&endpoint->output) < QUEUE_MAX && (tcp_of(endpoint)->is_polling || net_may_wait(&endpoint->base, frame)))

@@ -13,13 +13,7 @@ enum { HANDSHAKES_PER_POLL = 8, PAYLOAD_STEP = 256 << 10 };
 
 void *tcp_reallocate(const struct tcp *tcp, void *memory, size_t size)
 {
-    void *result = realloc(memory, size);
-
-    if (!result) {
-        tcp->net.host->fail("out of memory for %zu bytes of a TCP connection (MPI_ERR_NO_MEM)", size);
-        abort();
-    }
-    return result;
+    return require_memory(tcp->net.host, realloc(memory, size), size, "a TCP connection");
 }
 
 bool handshake_start(struct tcp *tcp, struct handshake *handshake, int socket)
@@ -204,10 +198,7 @@ static int open_handshakes(struct tcp *tcp)
     tcp->handshakes = NEW_DESCRIPTOR(epoll_create1(EPOLL_CLOEXEC));
     if (tcp->handshakes >= 0 && epoll_ctl(tcp->net.events, EPOLL_CTL_ADD, tcp->handshakes, &event) == 0)
         return 0;
-
-    int error = errno;
-    tcp->net.host->explain("cannot create an epoll set: %s", resource_error(error));
-    return error;
+    return explain_errno(tcp->net.host, "create an epoll set");
 }
 
 static int start(struct tcp *tcp, const struct minimpi_host *host, struct minimpi_port *port)
@@ -226,10 +217,8 @@ static int open_transport(const struct minimpi_host *host, struct minimpi_port *
 {
     struct tcp *tcp = malloc(sizeof *tcp);
 
-    if (!tcp) {
-        host->explain("out of memory");
-        return ENOMEM;
-    }
+    if (!tcp)
+        return explain_errno(host, "allocate the network's state");
     *tcp = (struct tcp){.handshakes = -1, .timer = -1, .timer_due = NEVER, .listener.handshake.socket = -1};
     list_init(&tcp->dials);
     list_init(&tcp->held);

@@ -291,10 +291,9 @@ int device_choose(struct net *net)
     struct ucx *ucx = ucx_of_net(net);
     char *description = describe_context(ucx);
 
-    if (!description) {
-        net->host->explain("out of memory for the list of UCX's devices");
-        return ENOMEM;
-    }
+    if (!description)
+        return explain_errno(net->host, "list UCX's devices");
+
     const struct kind *kind = find_best_kind(ucx, description);
 
     if (!kind || kind->fit < net->host->least_fit) {

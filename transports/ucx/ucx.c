@@ -129,10 +129,8 @@ static int open_transport(const struct minimpi_host *host, struct minimpi_port *
                                                  publish_address, packets_open,          open_memory};
     struct ucx *ucx = port->instance = calloc(1, sizeof *ucx);
 
-    if (!ucx) {
-        host->explain("out of memory");
-        return ENOMEM;
-    }
+    if (!ucx)
+        return explain_errno(host, "allocate the network's state");
     keyed_queue_init(&ucx->connections);
     copies_open(ucx);
 
