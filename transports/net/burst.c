@@ -2,8 +2,7 @@
  * share one. The first few to each peer leave at once. The rest wait for the next poll, which usually follows directly,
  * and a timer has the library poll if it does not. */
 #include "support/clock.h"
-#include "support/system.h"
-#include "transports/net/internal.h"
+#include "transports/net/net.h"
 
 #define LONGEST_GAP (4 * MICROSECOND) /* between two frames of a burst */
 #define LONGEST_WAIT (100 * MICROSECOND)
@@ -18,19 +17,6 @@ enum {
     WARY_PROMPT_FRAMES = 64,
     WARY_BURSTS_MAX = 1024,
 };
-
-int net_bursts_open(struct net *net)
-{
-    int error = net_timer_open(net, &net->bursts.reminder);
-
-    net->port->reminder_descriptor = net->bursts.reminder;
-    return error;
-}
-
-void net_bursts_close(struct net *net)
-{
-    descriptor_close(&net->bursts.reminder);
-}
 
 static void set_reminder(struct net_bursts *bursts, uint64_t time)
 {

@@ -72,7 +72,7 @@ struct net_bursts {
     uint64_t unsent_due, unsent_pause;
 };
 
-/* One opening of a network, and a member of the plugin's own. */
+/* One opening of a network, and the first member of the plugin's own. */
 struct net {
     const struct minimpi_host *host;
     struct minimpi_port *port;
@@ -110,7 +110,7 @@ void net_close(struct net *net);
 
 /* Serves as the transport's connect(). An endpoint is also made when its process sends first, so the address is
  * looked up only at the first send. */
-int net_connect(struct net *net, struct minimpi_name name, void *peer, void **endpoint);
+int net_connect(void *instance, struct minimpi_name name, void *peer, void **endpoint);
 
 /* The peer that has sent first, made if need be. NULL if the library does not know the name. Only for poll(). */
 struct net_peer *net_sender(struct net *net, struct minimpi_name name);

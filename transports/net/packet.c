@@ -244,10 +244,3 @@ void net_forget_early(struct net_peer *peer)
     list_init(&peer->early);
     forget_fragments(peer);
 }
-
-void net_packets_close(struct net *net)
-{
-    free(net->aligned_copy);
-    net->aligned_copy = NULL;
-    net->aligned_capacity = 0;
-}

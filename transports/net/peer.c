@@ -43,9 +43,10 @@ int net_open(struct net *net, const struct minimpi_host *host, struct minimpi_po
     port->descriptor = net->events = NEW_DESCRIPTOR(epoll_create1(EPOLL_CLOEXEC));
     if (net->events < 0)
         return explain_errno(net->host, "create an epoll set");
-
-    int error = net_timer_open(net, &net->timer);
-    return error ? error : net_bursts_open(net);
+    TRY(net_timer_open(net, &net->timer));
+    TRY(net_timer_open(net, &net->bursts.reminder));
+    port->reminder_descriptor = net->bursts.reminder;
+    return 0;
 }
 
 void net_free(struct net_peer *peer)
@@ -61,8 +62,8 @@ void net_close(struct net *net)
         net_free(CONTAINER_OF(link, struct net_peer, known));
     list_init(&net->awaited);
     keyed_queue_clear(&net->table);
-    net_packets_close(net);
-    net_bursts_close(net);
+    free(net->aligned_copy);
+    descriptor_close(&net->bursts.reminder);
     descriptor_close(&net->timer);
     descriptor_close(&net->events);
 }
@@ -109,8 +110,9 @@ static void add_peer(struct net_peer *peer)
     list_append(&peer->net->peers, &peer->known);
 }
 
-int net_connect(struct net *net, struct minimpi_name name, void *peer, void **endpoint)
+int net_connect(void *instance, struct minimpi_name name, void *peer, void **endpoint)
 {
+    struct net *net = instance;
     struct net_peer *found = find_peer(net, name);
 
     if (!found) {

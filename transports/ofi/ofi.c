@@ -129,21 +129,6 @@ static void disconnect(void *argument)
     endpoint_free_if_unused(endpoint);
 }
 
-static int connect_peer(void *instance, struct minimpi_name name, void *peer, void **endpoint)
-{
-    return net_connect(&((struct ofi *)instance)->net, name, peer, endpoint);
-}
-
-static unsigned poll_transport(void *instance)
-{
-    return queue_poll(instance);
-}
-
-static bool arm(void *instance)
-{
-    return queue_arm(instance);
-}
-
 static void disarm(void *instance)
 {
     (void)instance;
@@ -163,11 +148,11 @@ const struct minimpi_transport minimpi_transport_plugin = {
     .name = "ofi",
     .open = open_transport,
     .close = close_transport,
-    .connect = connect_peer,
+    .connect = net_connect,
     .disconnect = disconnect,
     .send = send_frame,
-    .poll = poll_transport,
-    .arm = arm,
+    .poll = queue_poll,
+    .arm = queue_arm,
     .disarm = disarm,
     .memory = &memory,
 };

@@ -168,8 +168,9 @@ static void forget_errno(void)
     errno = 0;
 }
 
-unsigned queue_poll(struct ofi *ofi)
+unsigned queue_poll(void *instance)
 {
+    struct ofi *ofi = instance;
     struct fi_cq_msg_entry entries[COMPLETIONS_PER_POLL];
 
     /* Whatever is refused from here on sets the timer again. */
@@ -201,8 +202,9 @@ unsigned queue_poll(struct ofi *ofi)
     return (unsigned)count;
 }
 
-bool queue_arm(struct ofi *ofi)
+bool queue_arm(void *instance)
 {
+    struct ofi *ofi = instance;
     struct fid *queue = &ofi->queue->fid;
 
     forget_errno();

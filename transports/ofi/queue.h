@@ -5,8 +5,8 @@
 
 int queue_open(struct net *net);
 int queue_start(struct net *net);
-unsigned queue_poll(struct ofi *ofi);
-bool queue_arm(struct ofi *ofi);
+unsigned queue_poll(void *instance);
+bool queue_arm(void *instance);
 
 /* Wakes a sleeper after a short pause. */
 void retry_soon(struct ofi *ofi);

@@ -102,8 +102,10 @@ static bool ask_for_room(struct shm *shm)
     return !shm->has_late_room;
 }
 
-bool doorbell_arm(struct shm *shm)
+bool doorbell_arm(void *instance)
 {
+    struct shm *shm = instance;
+
     shm->is_armed = true;
     shm->naps++;
     watching_stop(shm);
@@ -115,8 +117,9 @@ bool doorbell_arm(struct shm *shm)
     return !shm->was_refused || ask_for_room(shm);
 }
 
-void doorbell_disarm(struct shm *shm)
+void doorbell_disarm(void *instance)
 {
+    struct shm *shm = instance;
     char byte;
 
     shm->is_armed = false;

@@ -20,8 +20,8 @@ int socket_bind(uint64_t token, enum socket_role role);
 void doorbell_announce(struct endpoint *endpoint);
 void doorbell_wake(struct endpoint *endpoint);
 void doorbell_set(struct mailbox *mailbox, uint32_t place);
-bool doorbell_arm(struct shm *shm);
-void doorbell_disarm(struct shm *shm);
+bool doorbell_arm(void *instance);
+void doorbell_disarm(void *instance);
 bool doorbell_wake_engine(void *argument, enum minimpi_urgency urgency);
 bool doorbell_is_attending(void *endpoint);
 

@@ -72,8 +72,9 @@ struct endpoint *endpoint_accept(struct shm *shm, uint32_t local_rank)
     return endpoint;
 }
 
-int endpoint_connect(struct shm *shm, struct minimpi_name name, void *peer, void **result)
+int endpoint_connect(void *instance, struct minimpi_name name, void *peer, void **result)
 {
+    struct shm *shm = instance;
     const uint32_t *ranks = shm->host->local_ranks;
     const uint32_t *found = bsearch(&name.rank, ranks, shm->host->local_size, sizeof *ranks, compare_uint32);
 

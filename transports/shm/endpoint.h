@@ -53,7 +53,7 @@ void places_set(struct shm *shm, uint32_t count);
 struct endpoint *endpoint_new(struct shm *shm, uint32_t place);
 void endpoint_free(struct endpoint *endpoint);
 
-int endpoint_connect(struct shm *shm, struct minimpi_name name, void *peer, void **result);
+int endpoint_connect(void *instance, struct minimpi_name name, void *peer, void **result);
 
 /* Returns the endpoint of a local rank that has sent to us. */
 struct endpoint *endpoint_accept(struct shm *shm, uint32_t local_rank);

@@ -91,24 +91,9 @@ static int join(void *argument, const void *address, size_t address_size)
     return 0;
 }
 
-static int connect_peer(void *shm, struct minimpi_name name, void *peer, void **endpoint)
-{
-    return endpoint_connect(shm, name, peer, endpoint);
-}
-
 static unsigned poll_transport(void *shm)
 {
     return rings_poll(shm);
-}
-
-static bool arm(void *shm)
-{
-    return doorbell_arm(shm);
-}
-
-static void disarm(void *shm)
-{
-    doorbell_disarm(shm);
 }
 
 static void *allocate(size_t size)
@@ -195,12 +180,12 @@ const struct node_transport node_transport = {
     .base.open = open_transport,
     .base.join = join,
     .base.close = close_transport,
-    .base.connect = connect_peer,
+    .base.connect = endpoint_connect,
     .base.disconnect = foreign_endpoint_disconnect,
     .base.send = ring_send,
     .base.poll = poll_transport,
-    .base.arm = arm,
-    .base.disarm = disarm,
+    .base.arm = doorbell_arm,
+    .base.disarm = doorbell_disarm,
     .base.wake = doorbell_wake_engine,
     .base.is_attending = doorbell_is_attending,
     .base.memory = &memory,

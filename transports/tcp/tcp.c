@@ -157,11 +157,6 @@ static enum minimpi_result send_frame(void *argument, const struct minimpi_frame
     return output_send(endpoint, frame);
 }
 
-static int connect_peer(void *instance, struct minimpi_name name, void *peer, void **endpoint)
-{
-    return net_connect(&((struct tcp *)instance)->net, name, peer, endpoint);
-}
-
 static void disconnect(void *argument)
 {
     struct tcp_endpoint *endpoint = argument;
@@ -239,7 +234,7 @@ const struct minimpi_transport builtin_network = {
     .name = "tcp",
     .open = open_transport,
     .close = close_transport,
-    .connect = connect_peer,
+    .connect = net_connect,
     .disconnect = disconnect,
     .send = send_frame,
     .poll = poll_transport,

@@ -302,7 +302,7 @@ int device_choose(struct net *net)
         free(description);
         return ENODEV;
     }
-    if (kind->fit == MINIMPI_FIT_SOCKETS && library_has_fragile_handshake())
+    if (kind->fit == MINIMPI_FIT_SOCKETS && library_is_before_1_14())
         avoid_handshake(ucx, description);
     if (strstr(description, " tcp/"))
         configure_sockets(net->host);

@@ -23,7 +23,7 @@ static struct {
     __typeof__(ucm_vm_munmap) *vm_munmap;
 } ucm;
 
-static bool is_before_1_14(void)
+bool library_is_before_1_14(void)
 {
     unsigned major, minor, release;
 
@@ -33,7 +33,7 @@ static bool is_before_1_14(void)
 
 static void find_events(void *library)
 {
-    if (is_before_1_14() && net_find_symbol(library, "ucm_set_external_event", &ucm.set_external_event) &&
+    if (library_is_before_1_14() && net_find_symbol(library, "ucm_set_external_event", &ucm.set_external_event) &&
         net_find_symbol(library, "ucm_unset_external_event", &ucm.unset_external_event) &&
         net_find_symbol(library, "ucm_vm_munmap", &ucm.vm_munmap) &&
         net_find_symbol(library, "ucm_global_opts", &ucm.options))
@@ -93,9 +93,4 @@ int library_load(struct net *net)
     }
     find_events(library);
     return 0;
-}
-
-bool library_has_fragile_handshake(void)
-{
-    return is_before_1_14();
 }

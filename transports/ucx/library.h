@@ -34,6 +34,6 @@ ucs_status_t library_init(const ucp_params_t *parameters, const ucp_config_t *co
 void library_forget(void *address, size_t size);
 
 /* UCX 1.13 aborts if a peer dies during its handshake for endpoint ids, which every message but a short one begins. */
-bool library_has_fragile_handshake(void);
+bool library_is_before_1_14(void);
 
 #endif

@@ -35,7 +35,7 @@ static int open_context(struct ucx *ucx)
     /* Its probes take a rank that is stopped for dead. In 1.13 their datagrams also carry the handshake, and it aborts
      * if that is given up. */
     variables_default("UCX_KEEPALIVE_INTERVAL", "inf");
-    if (library_has_fragile_handshake())
+    if (library_is_before_1_14())
         variables_default("UCX_RESOLVE_REMOTE_EP_ID", "off");
     if (net_publish_variables(&ucx->net) != 0)
         return ENOMEM;
@@ -196,11 +196,6 @@ static void close_transport(void *instance)
     release_all(ucx);
 }
 
-static int connect_peer(void *instance, struct minimpi_name name, void *peer, void **endpoint)
-{
-    return net_connect(&((struct ucx *)instance)->net, name, peer, endpoint);
-}
-
 static void disarm(void *instance)
 {
     ((struct ucx *)instance)->has_sleeper = false;
@@ -220,7 +215,7 @@ const struct minimpi_transport minimpi_transport_plugin = {
     .name = "ucx",
     .open = open_transport,
     .close = close_transport,
-    .connect = connect_peer,
+    .connect = net_connect,
     .disconnect = endpoint_disconnect,
     .send = packets_send,
     .poll = poll_transport,
