@@ -46,10 +46,12 @@ bool net_may_wait(struct net_peer *peer, const struct minimpi_frame *frame)
     return true;
 }
 
-void net_note_send(struct net *net)
+void net_note_send(struct net *net, bool has_unsent)
 {
     if (net->port->fit == MINIMPI_FIT_SOCKETS)
         net->bursts.last_send = clock_now();
+    else if (has_unsent && !net->bursts.unsent_due)
+        net_note_unsent(net, true);
 }
 
 void net_end_burst(struct net *net)

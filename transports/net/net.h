@@ -193,13 +193,13 @@ size_t net_choose_adapter(const struct minimpi_host *host, const struct hardware
 /* Whether a frame that is sent outside poll() may wait for the next poll(), so that later ones can join its packet. */
 bool net_may_wait(struct net_peer *peer, const struct minimpi_frame *frame);
 
-/* Call at the end of each send(). */
-void net_note_send(struct net *net);
+/* Call at the end of each send(). `has_unsent` is as below, and false inside poll(). */
+void net_note_send(struct net *net, bool has_unsent);
 
 void net_end_burst(struct net *net);
 
-/* A device's queue fills, and what is left at the sender moves only in a poll(). Call this at the end of each, and of a
- * send() while `bursts.unsent_due` is zero. It has the library poll for as long as there are such packets. */
+/* A device's queue fills, and what is left at the sender moves only in a poll(). Call this at the end of each. It has
+ * the library poll for as long as there are such packets. */
 void net_note_unsent(struct net *net, bool has_unsent);
 
 /* Call at the end of each poll(), when the frames that waited have been offered to the provider. */

@@ -105,4 +105,20 @@ enum minimpi_result net_local_open(struct net_local *local, struct net_regions *
 /* If the copy `has_succeeded`, what it has read is in the caller's memory afterwards. Safe on zeros. */
 void net_local_close(struct net_local *local, bool has_succeeded);
 
+/* A number of an update, which a device takes from the first 4 or 8 bytes. */
+union net_number {
+    uint64_t eight;
+    uint32_t four;
+};
+
+static inline union net_number net_number_of(uint64_t value, uint32_t size)
+{
+    return size == sizeof value ? (union net_number){.eight = value} : (union net_number){.four = (uint32_t)value};
+}
+
+static inline uint64_t net_value_of(union net_number number, uint32_t size)
+{
+    return size == sizeof number.eight ? number.eight : number.four;
+}
+
 #endif

@@ -7,7 +7,6 @@
 #include <rdma/fi_atomic.h>
 #include <rdma/fi_rma.h>
 #include <stdlib.h>
-#include <string.h>
 
 struct segment {
     struct fi_context2 context;
@@ -16,9 +15,9 @@ struct segment {
     struct fi_rma_iov remote;
 };
 
-/* The local side of an update, each in its first bytes. */
+/* The local side of an update. */
 struct numbers {
-    uint64_t operand, compare, old;
+    union net_number operand, compare, old;
 };
 
 struct transfer {
@@ -64,14 +63,10 @@ uint32_t updates_find_sizes(const struct ofi *ofi)
 
 static void discard(struct transfer *transfer, bool has_succeeded)
 {
-    uint32_t four;
+    const struct numbers *numbers = (const void *)transfer->local.bytes;
 
-    if (transfer->update.size && has_succeeded) {
-        const struct numbers *numbers = (const void *)transfer->local.bytes;
-
-        memcpy(&four, &numbers->old, sizeof four);
-        *transfer->update.old = transfer->update.size == sizeof four ? four : numbers->old;
-    }
+    if (transfer->update.size && has_succeeded)
+        *transfer->update.old = net_value_of(numbers->old, transfer->update.size);
     net_local_close(&transfer->local, has_succeeded);
     list_remove(&transfer->link);
     transfer->endpoint->transfers--;
@@ -125,18 +120,14 @@ static ssize_t post_copy(struct transfer *transfer, struct segment *segment)
                            : fi_readmsg(own, &message, FI_COMPLETION);
 }
 
-static bool post_segment(struct transfer *transfer, struct segment *segment)
-{
-    return was_accepted((transfer->update.size ? post_update : post_copy)(transfer, segment), transfer->endpoint);
-}
-
 /* Returns how many segments the provider took. */
 static unsigned post_segments(struct transfer *transfer)
 {
+    __typeof__(post_copy) *post = transfer->update.size ? post_update : post_copy;
     unsigned count = 0;
 
     for (; transfer->posted < transfer->count; transfer->posted++, count++)
-        if (!post_segment(transfer, &transfer->segments[transfer->posted]))
+        if (!was_accepted(post(transfer, &transfer->segments[transfer->posted]), transfer->endpoint))
             return count;
     list_remove(&transfer->link);
     list_append(&ofi_of(transfer->endpoint)->running, &transfer->link);
@@ -188,14 +179,6 @@ enum minimpi_result copy_start(void *endpoint, const struct minimpi_remote *remo
     return transfer ? start(transfer, remote, copy) : MINIMPI_FAILED;
 }
 
-static void set_number(uint64_t *place, uint64_t value, uint32_t size)
-{
-    if (size == sizeof value)
-        *place = value;
-    else
-        memcpy(place, &(uint32_t){(uint32_t)value}, size);
-}
-
 /* Its numbers get to registered memory as the data of a write would. */
 enum minimpi_result update_start(void *endpoint, const struct minimpi_remote *remote,
                                  const struct minimpi_update *update)
@@ -205,8 +188,8 @@ enum minimpi_result update_start(void *endpoint, const struct minimpi_remote *re
     if (!transfer)
         return MINIMPI_FAILED;
     transfer->update = *update;
-    set_number(&transfer->numbers.operand, update->operand, update->size);
-    set_number(&transfer->numbers.compare, update->compare, update->size);
+    transfer->numbers.operand = net_number_of(update->operand, update->size);
+    transfer->numbers.compare = net_number_of(update->compare, update->size);
     return start(transfer, remote,
                  &(struct minimpi_copy){.write = true,
                                         .local = &(struct iovec){&transfer->numbers, sizeof transfer->numbers},

@@ -56,14 +56,18 @@ static void give_buffer(struct net_buffer *buffer)
     net_buffer_give(&buffers->pool, buffer);
 }
 
+static bool post_with(uint64_t flags, struct endpoint *endpoint, struct iovec part, void *descriptor, void *context)
+{
+    struct fi_msg message = {
+        .msg_iov = &part, .desc = &descriptor, .iov_count = 1, .addr = endpoint->address, .context = context};
+
+    return was_accepted(fi_sendmsg(ofi_of(endpoint)->endpoint, &message, FI_COMPLETION | flags), endpoint);
+}
+
 static bool post_for_receipt(struct endpoint *endpoint, struct net_buffer *buffer, void *descriptor)
 {
-    struct iovec packet = {buffer->bytes, buffer->size};
-    struct fi_msg message = {
-        .msg_iov = &packet, .desc = &descriptor, .iov_count = 1, .addr = endpoint->address, .context = buffer};
-
     if (endpoint->receipts == RECEIPTS_MAX ||
-        !was_accepted(fi_sendmsg(ofi_of(endpoint)->endpoint, &message, FI_COMPLETION | FI_DELIVERY_COMPLETE), endpoint))
+        !post_with(FI_DELIVERY_COMPLETE, endpoint, (struct iovec){buffer->bytes, buffer->size}, descriptor, buffer))
         return false;
     buffer->completion = &receipt;
     endpoint->receipts++;
@@ -104,14 +108,9 @@ static bool post_fragments(struct endpoint *endpoint, struct net_buffer *buffer,
 
     while (buffer->size - endpoint->offset > ofi->fragment_size) {
         struct iovec part = {buffer->bytes + endpoint->offset, ofi->fragment_size};
-        struct fi_msg message = {.msg_iov = &part,
-                                 .desc = &descriptor,
-                                 .iov_count = 1,
-                                 .addr = endpoint->address,
-                                 .context = &ofi->fragment_size};
 
         net_mark_fragment(part.iov_base);
-        if (!was_accepted(fi_sendmsg(ofi->endpoint, &message, FI_INJECT | FI_COMPLETION), endpoint))
+        if (!post_with(FI_INJECT, endpoint, part, descriptor, &ofi->fragment_size))
             return false;
         endpoint->offset += net_begin_rest(&endpoint->base, part.iov_base, part.iov_len);
     }
@@ -233,9 +232,7 @@ enum minimpi_result send_frame(void *destination, const struct minimpi_frame *fr
     enum minimpi_result result = send_or_hold(endpoint, frame, ofi->is_polling || net_may_wait(&endpoint->base, frame));
 
     net_expect(&endpoint->base);
-    net_note_send(&ofi->net);
-    if (!ofi->net.bursts.unsent_due && !ofi->is_polling && sends_are_unfinished(ofi))
-        net_note_unsent(&ofi->net, true);
+    net_note_send(&ofi->net, !ofi->is_polling && sends_are_unfinished(ofi));
     return result;
 }
 

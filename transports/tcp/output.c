@@ -264,6 +264,6 @@ enum minimpi_result output_send(struct tcp_endpoint *endpoint, const struct mini
         result = send_in_place(endpoint, frame);
     else
         send_copy(endpoint, frame);
-    net_note_send(endpoint->base.net);
+    net_note_send(endpoint->base.net, false);
     return result;
 }

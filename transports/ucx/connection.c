@@ -115,11 +115,7 @@ static void leave(struct endpoint *endpoint, uint32_t flags)
 {
     struct ucx *ucx = ucx_of(endpoint);
     struct connection *connection = endpoint->connection;
-    ucp_request_param_t options = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA |
-                                                   UCP_OP_ATTR_FIELD_FLAGS,
-                                   .flags = flags,
-                                   .cb.send = on_closed,
-                                   .user_data = ucx};
+    ucp_request_param_t options = options_with(on_closed, ucx);
 
     if (!connection)
         return;
@@ -128,6 +124,8 @@ static void leave(struct endpoint *endpoint, uint32_t flags)
     list_remove(&endpoint->sharing);
     if (!list_is_empty(&connection->users))
         return;
+    options.op_attr_mask |= UCP_OP_ATTR_FIELD_FLAGS;
+    options.flags = flags;
 
     ucs_status_ptr_t request = ucp.ep_close_nbx(connection->handle, &options);
     ucx->closing += UCS_PTR_IS_PTR(request);
@@ -169,9 +167,7 @@ static void on_flushed(void *request, ucs_status_t status, void *argument)
 static void flush_for_good(struct endpoint *endpoint)
 {
     struct connection *connection = endpoint->connection;
-    ucp_request_param_t options = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA,
-                                   .cb.send = on_flushed,
-                                   .user_data = endpoint};
+    ucp_request_param_t options = options_with(on_flushed, endpoint);
 
     if (!connection || connection->is_flushing)
         return;

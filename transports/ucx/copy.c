@@ -8,11 +8,6 @@
 
 enum { COMPLETIONS_PER_POLL = 64 };
 
-union number {
-    uint64_t eight;
-    uint32_t four;
-};
-
 struct copy {
     struct ucx *ucx;
     struct list link;          /* among the unflushed, running or finished ones */
@@ -24,7 +19,7 @@ struct copy {
     struct net_local local;
 
     /* Of an update. */
-    union number operand, reply;
+    union net_number operand, reply;
     uint32_t number_size;
     uint64_t *old;
 };
@@ -53,13 +48,6 @@ static void on_done(void *request, ucs_status_t status, void *copy)
 {
     ucp.request_free(request);
     count_down(copy, status != UCS_OK);
-}
-
-static ucp_request_param_t options_for(struct copy *copy, ucp_send_nbx_callback_t callback)
-{
-    return (ucp_request_param_t){.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA,
-                                 .cb.send = callback,
-                                 .user_data = copy};
 }
 
 static void follow(struct copy *copy, ucs_status_ptr_t request)
@@ -97,7 +85,7 @@ static void post_spans(struct copy *copy, const struct remote_key *key, const st
     char *here = copy->local.bytes;
 
     for (size_t i = 0; i < order->remote_count && !copy->has_failed; here += order->remote[i++].size) {
-        ucp_request_param_t options = options_for(copy, on_done);
+        ucp_request_param_t options = options_with(on_done, copy);
         uint64_t there = key->address + order->remote[i].offset;
 
         options.op_attr_mask |= UCP_OP_ATTR_FIELD_MEMH;
@@ -129,11 +117,6 @@ enum minimpi_result copy_start(void *endpoint, const struct minimpi_remote *remo
     return MINIMPI_POSTED;
 }
 
-static union number number_of(uint64_t value, uint32_t size)
-{
-    return size == sizeof value ? (union number){.eight = value} : (union number){.four = (uint32_t)value};
-}
-
 enum minimpi_result update_start(void *endpoint, const struct minimpi_remote *remote,
                                  const struct minimpi_update *update)
 {
@@ -149,12 +132,12 @@ enum minimpi_result update_start(void *endpoint, const struct minimpi_remote *re
 
     /* For a comparison UCX finds the new value where it will leave the old one. */
     copy->operand =
-        number_of(update->operation == MINIMPI_COMPARE_SWAP ? update->compare : update->operand, update->size);
-    copy->reply = number_of(update->operand, update->size);
+        net_number_of(update->operation == MINIMPI_COMPARE_SWAP ? update->compare : update->operand, update->size);
+    copy->reply = net_number_of(update->operand, update->size);
     copy->number_size = update->size;
     copy->old = update->old;
 
-    ucp_request_param_t options = options_for(copy, on_done);
+    ucp_request_param_t options = options_with(on_done, copy);
     options.op_attr_mask |= UCP_OP_ATTR_FIELD_DATATYPE | UCP_OP_ATTR_FIELD_REPLY_BUFFER;
     options.datatype = ucp_dt_make_contig(update->size);
     options.reply_buffer = &copy->reply;
@@ -186,7 +169,7 @@ static void flush(struct copy *first)
 {
     struct ucx *ucx = first->ucx;
     ucp_ep_h handle = endpoint_handle(first->endpoint);
-    ucp_request_param_t options = options_for(first, on_flushed);
+    ucp_request_param_t options = options_with(on_flushed, first);
 
     for (struct copy *copy = first, *next; copy; copy = copy->next_flushed) {
         move_to(&ucx->running_copies, copy);
@@ -216,7 +199,7 @@ unsigned copies_complete(struct ucx *ucx)
         int error = copy->has_failed ? EIO : 0;
 
         if (copy->old)
-            *copy->old = copy->number_size == sizeof(uint64_t) ? copy->reply.eight : copy->reply.four;
+            *copy->old = net_value_of(copy->reply, copy->number_size);
         discard(copy, !error);
         completion->call(completion, error);
         if (++count == COMPLETIONS_PER_POLL)

@@ -103,9 +103,7 @@ static void confirm_from(struct endpoint *endpoint, size_t least)
         endpoint->base.is_lost)
         return;
 
-    ucp_request_param_t options = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA,
-                                   .cb.send = on_confirmed,
-                                   .user_data = endpoint};
+    ucp_request_param_t options = options_with(on_confirmed, endpoint);
     endpoint->confirming = endpoint->unconfirmed;
 
     ucs_status_ptr_t request = ucp.ep_flush_nbx(endpoint_handle(endpoint), &options);
@@ -119,12 +117,10 @@ static void confirm_from(struct endpoint *endpoint, size_t least)
 static ucs_status_ptr_t send_message(const struct ucx *ucx, ucp_ep_h handle, struct net_buffer *buffer)
 {
     const struct sending *sending = sending_of(buffer);
-    ucp_request_param_t options = {.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA |
-                                                   UCP_OP_ATTR_FIELD_FLAGS,
-                                   .flags = UCP_AM_SEND_FLAG_EAGER,
-                                   .cb.send = on_sent,
-                                   .user_data = buffer};
+    ucp_request_param_t options = options_with(on_sent, buffer);
 
+    options.op_attr_mask |= UCP_OP_ATTR_FIELD_FLAGS;
+    options.flags = UCP_AM_SEND_FLAG_EAGER;
     if (ucx->is_short_only)
         options.op_attr_mask |= UCP_OP_ATTR_FLAG_FORCE_IMM_CMPL;
     if (sending->payload_size)
@@ -293,9 +289,7 @@ enum minimpi_result packets_send(void *destination, const struct minimpi_frame *
         return MINIMPI_RETRY;
 
     enum minimpi_result result = send_frame(endpoint, frame, ucx->is_polling || net_may_wait(&endpoint->base, frame));
-    net_note_send(&ucx->net);
-    if (ucx->buffers.taken && !ucx->net.bursts.unsent_due && !ucx->is_polling)
-        net_note_unsent(&ucx->net, true);
+    net_note_send(&ucx->net, !ucx->is_polling && ucx->buffers.taken);
     return result;
 }
 

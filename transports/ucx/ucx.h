@@ -61,6 +61,13 @@ static inline struct ucx *ucx_of(const struct endpoint *endpoint)
     return ucx_of_net(endpoint->base.net);
 }
 
+static inline ucp_request_param_t options_with(ucp_send_nbx_callback_t callback, void *argument)
+{
+    return (ucp_request_param_t){.op_attr_mask = UCP_OP_ATTR_FIELD_CALLBACK | UCP_OP_ATTR_FIELD_USER_DATA,
+                                 .cb.send = callback,
+                                 .user_data = argument};
+}
+
 /* Call when UCX has kept an operation for later. */
 void worker_note_work(struct ucx *ucx);
 
