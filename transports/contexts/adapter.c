@@ -1,29 +1,23 @@
 /* What the drivers of InfiniPath and Omni-Path adapters say in sysfs about their contexts. */
 #include "support/compiler.h"
+#include "support/system.h"
 #include "transports/contexts/plan.h"
 
 #include <glob.h>
-#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { PSM_SHARING = 4, PSM2_SHARING = 8, OPX_SHARING = 1, PORT_ACTIVE = 4 };
 
-static bool read_number(const char *folder, const char *file, uint32_t *number)
+/* Leaves `*number` as it is if the file has none that makes sense. */
+static bool read_count(const char *folder, const char *file, uint32_t *number)
 {
-    char path[PATH_MAX], line[32], *end = line;
+    uint64_t value = read_number(folder, file, "", UINT64_MAX);
 
-    snprintf(path, sizeof path, "%s/%s", folder, file);
-    FILE *stream = fopen(path, "re");
-    if (!stream)
-        return false;
-    long value = fgets(line, sizeof line, stream) ? strtol(line, &end, 10) : -1;
-    fclose(stream);
-    if (end == line || value < 0 || value > UINT16_MAX)
-        return false;
-    *number = (uint32_t)value;
-    return true;
+    if (value <= UINT16_MAX)
+        *number = (uint32_t)value;
+    return value <= UINT16_MAX;
 }
 
 /* FI_PROVIDER lists the providers to use, or after a ^ those to leave out. */
@@ -52,17 +46,17 @@ static void add_unit(struct adapter *adapter, const char *folder)
                                                      : OPX_SHARING;
     uint32_t state = PORT_ACTIVE, contexts;
 
-    read_number(folder, "ports/1/state", &state);
+    read_count(folder, "ports/1/state", &state);
     if (state != PORT_ACTIVE || (adapter->sharing && adapter->sharing != sharing))
         return;
-    if (!read_number(folder, "nctxts", &contexts) && !read_number(folder, "device/nctxts", &contexts))
+    if (!read_count(folder, "nctxts", &contexts) && !read_count(folder, "device/nctxts", &contexts))
         return;
     if (!adapter->sharing)
         snprintf(adapter->name, sizeof adapter->name, "%s", name);
     adapter->sharing = sharing;
     adapter->contexts += contexts;
     /* Old drivers do not say how many are free. */
-    read_number(folder, "nfreectxts", &contexts);
+    read_count(folder, "nfreectxts", &contexts);
     adapter->free += contexts;
 }
 

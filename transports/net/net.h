@@ -95,9 +95,8 @@ struct net {
     size_t aligned_capacity;
 };
 
-/* Call first. It sets port->urgent_descriptor to -1, and port->descriptor to an epoll set which becomes readable when a
- * deadline passes. Add the provider's descriptor to it with net_watch(); if there is none, set port->descriptor to -1.
- */
+/* Call first. It sets port->descriptor to an epoll set which becomes readable when a deadline passes. Add the
+ * provider's descriptor to it with net_watch(); if there is none, set port->descriptor to -1. */
 int net_open(struct net *net, const struct minimpi_host *host, struct minimpi_port *port, size_t endpoint_size);
 int net_watch(const struct net *net, int descriptor);
 

@@ -39,7 +39,6 @@ int net_open(struct net *net, const struct minimpi_host *host, struct minimpi_po
     list_init(&net->awaited);
     keyed_queue_init(&net->table);
     port->serves_tenants = true;
-    port->urgent_descriptor = -1;
     port->descriptor = net->events = NEW_DESCRIPTOR(epoll_create1(EPOLL_CLOEXEC));
     if (net->events < 0)
         return explain_errno(net->host, "create an epoll set");

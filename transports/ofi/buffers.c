@@ -94,15 +94,13 @@ int buffers_open(struct net *net)
     ofi->registers_local = ofi->info->domain_attr->mr_mode & FI_MR_LOCAL ||
                            (net_is_rma_forced && capacity * 5 * LARGE_BUFFERS <= ofi->regions.budget);
 
-    int error = open_kind(ofi, &ofi->small, SMALL_BUFFERS, SMALL_CAPACITY);
-    if (!error)
-        error = open_kind(ofi, &ofi->large, LARGE_BUFFERS, capacity);
-    if (!error)
-        error = is_rxm_on_device(ofi) ? open_kind(ofi, &ofi->inbox, FRAGMENT_BUFFERS, ofi->fragment_size)
-                                      : open_kind(ofi, &ofi->inbox, INBOX_BUFFERS, capacity);
-    if (!error && ofi->has_rma && ofi->registers_local)
+    TRY(open_kind(ofi, &ofi->small, SMALL_BUFFERS, SMALL_CAPACITY));
+    TRY(open_kind(ofi, &ofi->large, LARGE_BUFFERS, capacity));
+    TRY(is_rxm_on_device(ofi) ? open_kind(ofi, &ofi->inbox, FRAGMENT_BUFFERS, ofi->fragment_size)
+                              : open_kind(ofi, &ofi->inbox, INBOX_BUFFERS, capacity));
+    if (ofi->has_rma && ofi->registers_local)
         ofi->has_rma = net_stages_open(&ofi->regions);
-    return error;
+    return 0;
 }
 
 void buffers_deregister(struct ofi *ofi)

@@ -90,8 +90,7 @@ static void set_variables(const struct net *net)
 int library_load(struct net *net)
 {
     set_variables(net);
-    if (net_publish_variables(net) != 0)
-        return ENOMEM;
+    TRY(net_publish_variables(net));
 
     void *library = dlopen("libfabric.so.1", RTLD_NOW | RTLD_LOCAL);
     if (library && net_find_symbol(library, "fi_version", &libfabric.version) &&

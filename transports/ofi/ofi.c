@@ -15,37 +15,28 @@ static int open_domain(struct net *net)
 {
     struct ofi *ofi = ofi_of_net(net);
     struct fi_av_attr attributes = {.type = ofi->info->domain_attr->av_type};
-    int error = library_check(net, libfabric.fabric(ofi->info->fabric_attr, &ofi->fabric, NULL), "fi_fabric");
 
-    if (!error)
-        error = library_check(net, fi_domain(ofi->fabric, ofi->info, &ofi->domain, NULL), "fi_domain");
-    if (!error)
-        error = library_check(net, fi_av_open(ofi->domain, &attributes, &ofi->addresses, NULL), "fi_av_open");
-    return error;
+    TRY(library_check(net, libfabric.fabric(ofi->info->fabric_attr, &ofi->fabric, NULL), "fi_fabric"));
+    TRY(library_check(net, fi_domain(ofi->fabric, ofi->info, &ofi->domain, NULL), "fi_domain"));
+    return library_check(net, fi_av_open(ofi->domain, &attributes, &ofi->addresses, NULL), "fi_av_open");
 }
 
 static int open_endpoint(struct net *net)
 {
     struct ofi *ofi = ofi_of_net(net);
-    int error = library_check(net, fi_endpoint(ofi->domain, ofi->info, &ofi->endpoint, NULL),
-                              "fi_endpoint, which needs an active link and a free context,");
 
-    if (!error)
-        error = library_check(net, fi_ep_bind(ofi->endpoint, &ofi->addresses->fid, 0), "fi_ep_bind");
-    if (!error)
-        error = library_check(net, fi_ep_bind(ofi->endpoint, &ofi->queue->fid, FI_TRANSMIT | FI_RECV), "fi_ep_bind");
-    if (!error)
-        error = library_check(net, fi_enable(ofi->endpoint), "fi_enable");
-    return error;
+    TRY(library_check(net, fi_endpoint(ofi->domain, ofi->info, &ofi->endpoint, NULL),
+                      "fi_endpoint, which needs an active link and a free context,"));
+    TRY(library_check(net, fi_ep_bind(ofi->endpoint, &ofi->addresses->fid, 0), "fi_ep_bind"));
+    TRY(library_check(net, fi_ep_bind(ofi->endpoint, &ofi->queue->fid, FI_TRANSMIT | FI_RECV), "fi_ep_bind"));
+    return library_check(net, fi_enable(ofi->endpoint), "fi_enable");
 }
 
 static int open_memory(struct net *net)
 {
     struct ofi *ofi = ofi_of_net(net);
-    int error = buffers_open(net);
 
-    if (error)
-        return error;
+    TRY(buffers_open(net));
     sends_open(ofi);
     net->port->has_rdma = ofi->has_rma && (ofi->provider->copying >= COPIES_ALONE || net_is_rma_forced);
     net->port->atomic_sizes = net->port->has_rdma ? updates_find_sizes(ofi) : 0;

@@ -68,10 +68,9 @@ int queue_open(struct net *net)
     if (ofi->waking == WAKES_BY_QUEUE)
         attributes.wait_obj = FI_WAIT_FD;
     if (ofi->waking == WAKES_BY_SET) {
-        int result = fi_wait_open(ofi->fabric, &(struct fi_wait_attr){.wait_obj = FI_WAIT_FD}, &ofi->wait_set);
-
-        if (result != 0)
-            return library_check(net, result, "fi_wait_open");
+        TRY(library_check(net,
+                          fi_wait_open(ofi->fabric, &(struct fi_wait_attr){.wait_obj = FI_WAIT_FD}, &ofi->wait_set),
+                          "fi_wait_open"));
         attributes.wait_obj = FI_WAIT_SET;
         attributes.wait_set = ofi->wait_set;
     }
@@ -81,11 +80,11 @@ int queue_open(struct net *net)
 static int watch_queue(struct ofi *ofi)
 {
     struct fid *source = ofi->wait_set ? &ofi->wait_set->fid : &ofi->queue->fid;
-    int descriptor, error = library_check(&ofi->net, fi_control(source, FI_GETWAIT, &descriptor), "fi_control");
+    int descriptor;
 
-    if (!error)
-        error = net_timer_open(&ofi->net, &ofi->timer);
-    return error ? error : net_watch(&ofi->net, descriptor);
+    TRY(library_check(&ofi->net, fi_control(source, FI_GETWAIT, &descriptor), "fi_control"));
+    TRY(net_timer_open(&ofi->net, &ofi->timer));
+    return net_watch(&ofi->net, descriptor);
 }
 
 /* Posts the buffers of the inbox that the provider does not have. Returns its error, if it is not for lack of room. */
@@ -107,14 +106,13 @@ static ssize_t post_inbox(struct ofi *ofi)
 int queue_start(struct net *net)
 {
     struct ofi *ofi = ofi_of_net(net);
-    int error = 0;
 
     ofi->next_pause = SHORTEST_PAUSE;
     if (ofi->waking == WAKES_NEVER)
         net->port->descriptor = -1;
     else
-        error = watch_queue(ofi);
-    return error ? error : library_check(net, post_inbox(ofi), "fi_recv");
+        TRY(watch_queue(ofi));
+    return library_check(net, post_inbox(ofi), "fi_recv");
 }
 
 static COLD void fail(const struct ofi *ofi, const char *what, ssize_t error)

@@ -63,7 +63,6 @@ static int open_transport(const struct minimpi_host *host, struct minimpi_port *
     list_init(&shm->settling);
     port->payload_max = PAYLOAD_MAX;
     port->payload_step = MINIMPI_PAYLOAD_MIN;
-    port->descriptor = port->urgent_descriptor = -1;
     list_init(&shm->heap.allocations);
 
     int error = open_resources(shm);

@@ -77,8 +77,7 @@ static void ask_for_manners(void)
 int library_load(struct net *net)
 {
     ask_for_manners();
-    if (net_publish_variables(net) != 0)
-        return ENOMEM;
+    TRY(net_publish_variables(net));
 
     void *library = dlopen("libucp.so.0", RTLD_NOW | RTLD_LOCAL);
     if (!library) {

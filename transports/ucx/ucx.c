@@ -37,13 +37,10 @@ static int open_context(struct ucx *ucx)
     variables_default("UCX_KEEPALIVE_INTERVAL", "inf");
     if (library_is_before_1_14())
         variables_default("UCX_RESOLVE_REMOTE_EP_ID", "off");
-    if (net_publish_variables(&ucx->net) != 0)
-        return ENOMEM;
+    TRY(net_publish_variables(&ucx->net));
+    TRY(check(ucx, ucp.config_read(NULL, NULL, &configuration), "read its UCX_ variables"));
 
-    int error = check(ucx, ucp.config_read(NULL, NULL, &configuration), "read its UCX_ variables");
-    if (error)
-        return error;
-    error = check(ucx, library_init(&parameters, configuration, &ucx->context), "start");
+    int error = check(ucx, library_init(&parameters, configuration, &ucx->context), "start");
     ucp.config_release(configuration);
     return error;
 }
@@ -52,10 +49,10 @@ static int open_context(struct ucx *ucx)
 static int open_useful_context(struct net *net)
 {
     struct ucx *ucx = ucx_of_net(net);
-    int error = open_context(ucx);
 
-    if (error || !device_narrow_choice(ucx))
-        return error;
+    TRY(open_context(ucx));
+    if (!device_narrow_choice(ucx))
+        return 0;
     ucp.cleanup(ucx->context);
     ucx->context = NULL;
     return open_context(ucx);
