@@ -1,5 +1,5 @@
 /* What the network plugins share: packets in any order, packets that are wrong, and the budgets. */
-#include "transports/net/net.h"
+#include "transports/net/region.h"
 
 #include <setjmp.h>
 #include <stdarg.h>
@@ -227,22 +227,40 @@ static void buffers_are_bounded(void **state)
     net_buffers_close(&buffers);
 }
 
+/* The device refuses what may be written. */
+static bool register_region(struct net_region *region)
+{
+    return !(region->rights & MINIMPI_MAY_WRITE);
+}
+
+static void deregister_region(struct net_region *region)
+{
+    (void)region;
+}
+
 static void whole_pages_are_counted(void **state)
 {
+    static const struct net_registrar registrar = {sizeof(struct net_region), register_region, deregister_region};
     size_t page = (size_t)sysconf(_SC_PAGESIZE);
     char *memory = aligned_alloc(page, 4 * page);
+    struct net_regions regions;
 
     (void)state;
     host.registered_max = 3 * page;
-    assert_true(net_pin(&net, memory + page - 1, 2));
-    assert_false(net_pin(&net, memory + 2 * page, page + 1));
-    assert_false(net_pin(&net, memory + 1, SIZE_MAX));
-    assert_true(net_pin(&net, memory + 2 * page, page));
-    net_pin_failed(&net, memory + 2 * page, page);
+    assert_int_equal(net_regions_open(&regions, &net, &registrar, 0), 0);
+
+    struct net_region *first = net_region_open(&regions, memory + page - 1, 2, MINIMPI_MAY_READ);
+    assert_non_null(first);
+    assert_null(net_region_open(&regions, memory + 2 * page, page + 1, MINIMPI_MAY_READ));
+    assert_null(net_region_open(&regions, memory + 1, SIZE_MAX, MINIMPI_MAY_READ));
+    assert_null(net_region_open(&regions, memory + 2 * page, page, MINIMPI_MAY_WRITE));
     assert_int_equal(port.registered, 2 * page);
-    net_unpin(&net, memory + page - 1, 2);
+    net_region_close(net_region_open(&regions, memory + 2 * page, page, MINIMPI_MAY_READ));
+    net_region_close(first);
     assert_int_equal(port.registered, 0);
-    assert_int_equal(port.registrations, 1);
+    assert_int_equal(port.registered_peak, 3 * page);
+    assert_int_equal(port.registrations, 2);
+    net_regions_close(&regions);
     free(memory);
 }
 

@@ -7,7 +7,6 @@
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* A thread that never sleeps looks this seldom whether the owner is still there. */
 enum { IDLE_POLLS_PER_CHECK = 1 << 14 };

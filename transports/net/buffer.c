@@ -1,9 +1,8 @@
-/* Send buffers, and the account of pinned memory. */
+/* Send buffers. */
 #include "transports/net/net.h"
 
 #include <errno.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 int net_buffers_open(const struct net *net, struct net_buffers *buffers, size_t count, size_t capacity)
 {
@@ -49,34 +48,4 @@ void net_buffer_give(struct net_buffers *buffers, struct net_buffer *buffer)
 {
     list_prepend(&buffers->free, &buffer->link);
     buffers->taken--;
-}
-
-size_t net_pinned_size(const void *address, size_t size)
-{
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
-
-    return round_up((uintptr_t)address % page + size, page);
-}
-
-bool net_pin(struct net *net, const void *address, size_t size)
-{
-    size_t pinned = net_pinned_size(address, size);
-
-    if (pinned < size || pinned > net->host->registered_max - net->port->registered)
-        return false;
-    net->port->registered += pinned;
-    net->port->registered_peak = MAX(net->port->registered_peak, net->port->registered);
-    net->port->registrations++;
-    return true;
-}
-
-void net_pin_failed(struct net *net, const void *address, size_t size)
-{
-    net_unpin(net, address, size);
-    net->port->registrations--;
-}
-
-void net_unpin(struct net *net, const void *address, size_t size)
-{
-    net->port->registered -= net_pinned_size(address, size);
 }

@@ -282,17 +282,6 @@ void net_buffers_close(struct net_buffers *buffers);
 struct net_buffer *net_buffer_take(struct net_buffers *buffers);
 void net_buffer_give(struct net_buffers *buffers, struct net_buffer *buffer);
 
-/* ---- The account of pinned memory (buffer.c). A region counts with all the pages that it touches. ---- */
-
-size_t net_pinned_size(const void *address, size_t size);
-
-/* Call before registering. Returns false, and counts nothing, if the region would pass host->registered_max. */
-bool net_pin(struct net *net, const void *address, size_t size);
-/* After the device has refused a region that net_pin() allowed. */
-void net_pin_failed(struct net *net, const void *address, size_t size);
-/* After deregistering. */
-void net_unpin(struct net *net, const void *address, size_t size);
-
 /* ---- Being a guest (guest.c) ---- */
 
 /* Takes the steps that load and open a provider, until one fails, on a thread of their own. They may set variables

@@ -87,10 +87,18 @@ static struct area area_of(const struct net_region *region)
     return (struct area){(uintptr_t)region->address, (uintptr_t)region->address + region->size};
 }
 
+/* A region counts with all the pages that it touches. */
+static size_t pinned_size(const struct net_region *region)
+{
+    size_t page = (size_t)getpagesize();
+
+    return round_up((uintptr_t)region->address % page + region->size, page);
+}
+
 static void destroy(struct net_region *region)
 {
     region->regions->registrar->deregister_region(region);
-    net_unpin(region->regions->net, region->address, region->size);
+    region->regions->net->port->registered -= pinned_size(region);
     free(region);
 }
 
@@ -147,16 +155,14 @@ void net_regions_forget_changed(struct net_regions *regions)
         forget(regions, changes[count - 1]);
 }
 
-static bool pin(struct net_regions *regions, const struct net_region *region)
+static bool make_room(struct net_regions *regions, size_t pinned)
 {
-    size_t pinned = net_pinned_size(region->address, region->size);
-
     if (pinned > regions->budget)
         return false;
     while (regions->net->port->registered > regions->budget - pinned)
         if (!forget_oldest(regions))
             return false;
-    return net_pin(regions->net, region->address, region->size);
+    return true;
 }
 
 /* UCX has taken them away in any case, which also splits their mapping. */
@@ -171,20 +177,21 @@ static void give_to_children(const struct net_region *region)
 static struct net_region *create(struct net_regions *regions, struct area area, unsigned rights)
 {
     struct net_region *region = calloc(1, regions->registrar->region_size);
+    struct minimpi_port *port = regions->net->port;
 
     if (!region)
         return NULL;
     *region = (struct net_region){
         .regions = regions, .address = (char *)area.start, .size = area.end - area.start, .rights = rights, .users = 1};
-    if (pin(regions, region)) {
-        if (regions->registrar->register_region(region)) {
-            give_to_children(region);
-            return region;
-        }
-        net_pin_failed(regions->net, region->address, region->size);
+    if (!make_room(regions, pinned_size(region)) || !regions->registrar->register_region(region)) {
+        free(region);
+        return NULL;
     }
-    free(region);
-    return NULL;
+    port->registrations++;
+    port->registered += pinned_size(region);
+    port->registered_peak = MAX(port->registered_peak, port->registered);
+    give_to_children(region);
+    return region;
 }
 
 /* Returns whether the cache can be used, and then holds nothing stale. */

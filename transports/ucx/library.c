@@ -2,7 +2,6 @@
 
 #include <dlfcn.h>
 #include <errno.h>
-#include <string.h>
 #include <ucm/api/ucm.h>
 
 #define UCP_SYMBOL(name) {"ucp_" #name, &ucp.name},
