@@ -60,6 +60,26 @@ if 'ofi' in networks
   )
 endif
 
+instances = executable(
+  'instances',
+  'instances.c',
+  include_directories: internal_include,
+  link_with: [transports, support],
+  dependencies: [threads, dl],
+  build_by_default: false,
+)
+foreach name, arguments : {'shm': ['shm', 'one'], 'tcp': ['tcp', 'many'], 'erratic': [erratic_plugin, 'one']}
+  test('transports/instances ' + name, instances, args: arguments, suite: ['conformance', 'transports'])
+endforeach
+foreach variant, network : libraries
+  test(
+    'transports/instances ' + variant,
+    find_program(cluster),
+    args: ['1', '/run/cluster/agent', 'node1', instances, network['plugin'], 'many'],
+    suite: ['conformance', variant],
+  )
+endforeach
+
 networks += {
   'erratic': {'before': over_erratic, 'launcher': mpiexec, 'plugin': erratic_plugin},
   'pinning': {'before': [over_erratic, 'ERRATIC_PINNING=faulty'], 'launcher': mpiexec, 'plugin': erratic_plugin},
