@@ -1,11 +1,17 @@
-/* What the libfabric plugin picks from the lists of several kinds of node. Those of devices follow the providers'
- * manuals and source. */
+/* What the libfabric plugin picks from the lists of several kinds of node, and what it tells the providers. A list is
+ *   recorded:  a file in recorded/, which the script `record` has written from a real library's answer;
+ *   published: the names in an output that users of the hardware have made public, which says no more; or
+ *   made up:   written from the providers' manuals and source, for what neither of those shows. */
 #include "transports/ofi/ofi.h"
 #include "tests/transports/choice/node.h"
 #include "transports/ofi/provider_list.h"
 
 #include <arpa/inet.h>
+#include <dlfcn.h>
 #include <errno.h>
+#include <stdlib.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 struct entry {
     char *provider, *fabric, *domain, *adapter;
@@ -14,6 +20,30 @@ struct entry {
     size_t gigabits, endpoints;
     bool is_down;
 };
+
+/* ---- Published ---- */
+
+/* An AWS p4d node. The first two are in SkyPilot's examples/aws_efa/README.md, and all four in other users' notes. */
+static const struct entry published_efa[] = {{"efa", "efa", .domain = "rdmap16s27-rdm"},
+                                             {"efa", "efa", .domain = "rdmap32s27-rdm"},
+                                             {"efa", "efa", .domain = "rdmap144s27-rdm"},
+                                             {"efa", "efa", .domain = "rdmap160s27-rdm"},
+                                             {0}};
+
+/* A node with one adapter, under libfabric 2.1 and 2.4. */
+static const struct entry published_efa_direct[] = {
+    {"efa", "efa-direct", .domain = "rdmap47s0-rdm"}, {"efa", "efa", .domain = "rdmap47s0-rdm"}, {0}};
+
+/* The start of the list in pull request 3672 of ornladios/ADIOS2. */
+static const struct entry published_cxi[] = {
+    {"cxi", "cxi", .domain = "cxi0"}, {"cxi", "cxi", .domain = "cxi1"}, {"cxi", "cxi", .domain = "cxi2"}, {0}};
+
+/* In issue 7715 of ofiwg/libfabric, opx comes before verbs on a node that has no Omni-Path. The names of the Mellanox
+ * adapter are from its issue 9820. */
+static const struct entry published_false_opx[] = {
+    {"opx", "OPX-100", .domain = "hfi1"}, {"verbs;ofi_rxm", "IB-0xfe80000000000000", .domain = "mlx5_0"}, {0}};
+
+/* ---- Made up ---- */
 
 #define SOCKETS                                                                                                        \
     {"tcp;ofi_rxm", "172.17.0.0/16", "docker0", .address = "172.17.0.1"},                                              \
@@ -53,10 +83,57 @@ static const struct entry infiniband[] = {
     SOCKETS};
 
 static const struct entry omni_path[] = {{"verbs;ofi_rxm", "IB-0xfe80000000000000", "hfi1_0", .address = "10.2.0.5"},
-                                         {"opx", "OPX-100", "ib0", .endpoints = 160},
+                                         {"opx", "OPX-100", "hfi1", .endpoints = 160},
                                          {"psm2", "psm2", "hfi1_0", .endpoints = 1},
                                          {"psm2", "psm2", "hfi1_1", .endpoints = 1},
                                          SOCKETS};
+
+/* ---- Recorded ---- */
+
+enum { ENTRIES_MAX = 100 };
+
+static char *unless_dash(char *word)
+{
+    return strcmp(word, "-") == 0 ? NULL : word;
+}
+
+/* Valid until the next call. */
+static const struct entry *recorded(const char *name)
+{
+    static struct entry entries[ENTRIES_MAX + 1];
+    static char words[ENTRIES_MAX][9][48];
+    char line[400];
+    size_t count = 0;
+
+    snprintf(line, sizeof line, "%s/%s", getenv("RECORDED"), name);
+
+    FILE *file = fopen(line, "r");
+    assert_non_null(file);
+    while (fgets(line, sizeof line, file)) {
+        if (*line == '#')
+            continue;
+        assert_in_range(count, 0, ENTRIES_MAX - 1);
+
+        char(*word)[48] = words[count];
+        assert_int_equal(sscanf(line, "%47s %47s %47s %47s %47s %47s %47s %47s %47s", word[0], word[1], word[2],
+                                word[3], word[4], word[5], word[6], word[7], word[8]),
+                         9);
+        entries[count++] = (struct entry){word[0],
+                                          word[1],
+                                          word[2],
+                                          unless_dash(word[3]),
+                                          unless_dash(word[4]),
+                                          (uint8_t)strtoul(word[5], NULL, 0),
+                                          strtoul(word[6], NULL, 0),
+                                          strtoul(word[7], NULL, 0),
+                                          strcmp(word[8], "down") == 0};
+    }
+    fclose(file);
+    entries[count] = (struct entry){0};
+    return entries;
+}
+
+/* ---- A library that has only such a list ---- */
 
 static struct record {
     struct fi_info info;
@@ -72,7 +149,7 @@ static struct record {
         struct sockaddr_in four;
         struct sockaddr_in6 six;
     } address;
-} records[32], hints_record;
+} records[ENTRIES_MAX], hints_record;
 
 static uint32_t version = FI_VERSION(2, 6), asked_version;
 static struct tries tries;
@@ -208,10 +285,10 @@ static void only_the_first_rank_changes_provider(void **state)
 {
     (void)state;
     start(omni_path, 0, UNBOUND);
-    expect_picks("psm2 hfi1_0, psm2 hfi1_1, opx ib0, verbs;ofi_rxm hfi1_0, tcp eth0, tcp;ofi_rxm eth0");
+    expect_picks("psm2 hfi1_0, psm2 hfi1_1, opx hfi1, verbs;ofi_rxm hfi1_0, tcp eth0, tcp;ofi_rxm eth0");
     start(omni_path, 0, UNBOUND);
     host.least_fit = MINIMPI_FIT_DEVICE;
-    expect_picks("psm2 hfi1_0, psm2 hfi1_1, opx ib0, verbs;ofi_rxm hfi1_0");
+    expect_picks("psm2 hfi1_0, psm2 hfi1_1, opx hfi1, verbs;ofi_rxm hfi1_0");
     start(omni_path, 1, UNBOUND);
     expect_picks("psm2 hfi1_1, psm2 hfi1_0");
     start(omni_path, 1, UNBOUND);
@@ -247,6 +324,120 @@ static void contexts_are_counted_as_each_provider_has_them(void **state)
     assert_int_equal(choose(), EBUSY);
 }
 
+static void recorded_lists_give_a_device_first_and_then_tcp(void **state)
+{
+    (void)state;
+    version = FI_VERSION(1, 17);
+    start(recorded("soft-roce-1.17"), 0, UNBOUND);
+    expect_picks("verbs;ofi_rxm rxe1, verbs;ofi_rxm rxe2, verbs;ofi_rxm rxe0, net end2, tcp;ofi_rxm end2");
+    start(recorded("psm2-1.17"), 0, UNBOUND);
+    expect_picks("psm2 hfi1_0, net eth0, tcp;ofi_rxm eth0");
+    start(recorded("psm3-1.17"), 0, UNBOUND);
+    expect_picks("net eth0, tcp;ofi_rxm eth0");
+    start(recorded("psm3-1.17"), 0, UNBOUND);
+    host.least_fit = MINIMPI_FIT_DEVICE;
+    assert_int_equal(choose(), ENODEV);
+
+    version = FI_VERSION(2, 6);
+    start(recorded("soft-roce-2.6"), 0, UNBOUND);
+    expect_picks("verbs;ofi_rxm rxe1, verbs;ofi_rxm rxe2, verbs;ofi_rxm rxe0, tcp end2, tcp;ofi_rxm end2");
+    expect_adapters(recorded("soft-roce-2.6"), unbound, "rxe1 rxe2 rxe1 rxe2");
+    assert_int_equal(ofi.info->addr_format, FI_SOCKADDR_IN);
+}
+
+static void published_lists_give_the_right_adapters(void **state)
+{
+    (void)state;
+    expect_adapters(published_efa, unbound, "rdmap16s27-rdm rdmap32s27-rdm rdmap144s27-rdm rdmap160s27-rdm");
+    expect_adapters(published_cxi, unbound, "cxi0 cxi1 cxi2 cxi0");
+    start(published_efa_direct, 0, UNBOUND);
+    expect_picks("efa rdmap47s0-rdm");
+    assert_string_equal(ofi.info->fabric_attr->name, "efa");
+    start(published_false_opx, 0, UNBOUND);
+    expect_picks("opx hfi1, verbs;ofi_rxm mlx5_0");
+}
+
+/* ---- What the library finds in the environment as it loads ---- */
+
+static const char *files; /* that are there, of those that cxi needs */
+
+int has_access(const char *path, int mode) __asm__("__wrap_access");
+int has_access(const char *path, int mode)
+{
+    (void)mode;
+    return files && strstr(files, path) ? 0 : -1;
+}
+
+void *real_dlopen(const char *name, int flags) __asm__("__real_dlopen");
+void *open_library(const char *name, int flags) __asm__("__wrap_dlopen");
+void *open_library(const char *name, int flags)
+{
+    return real_dlopen(strcmp(name, "libfabric.so.1") == 0 ? "/absent" : name, flags);
+}
+
+static void load(void)
+{
+    assert_int_equal(library_load(&(struct net){.host = &host, .port = &port}), ENOENT);
+}
+
+static void cxi_takes_the_network_of_the_whole_job(void **state)
+{
+    (void)state;
+    become(0, UNBOUND);
+    expect_variable(load, "SLINGSHOT_VNIS", NULL, NULL);
+    expect_variable(load, "SLINGSHOT_VNIS", "1034", "1034");
+    expect_variable(load, "SLINGSHOT_VNIS", "1034,", "1034,");
+    expect_variable(load, "SLINGSHOT_VNIS", "1034,1035", "1035");
+}
+
+static void cxi_gets_a_monitor_that_patches_nothing(void **state)
+{
+    int probe = (int)syscall(SYS_userfaultfd, 1);
+
+    (void)state;
+    become(0, UNBOUND);
+    files = "/dev/kdreg2";
+    expect_variable(load, "FI_MR_CACHE_MONITOR", NULL, "disabled");
+    files = "/sys/class/cxi /dev/kdreg2";
+    expect_variable(load, "FI_MR_CACHE_MONITOR", NULL, "kdreg2");
+    expect_variable(load, "FI_MR_CACHE_MONITOR", "memhooks", "memhooks");
+    files = "/sys/class/cxi";
+    expect_variable(load, "FI_MR_CACHE_MONITOR", NULL, probe < 0 ? "disabled" : "userfaultfd");
+    descriptor_close(&probe);
+}
+
+static void opx_efa_and_psm_get_defaults_that_the_user_may_replace(void **state)
+{
+    char uuid[40];
+
+    (void)state;
+    become(0, UNBOUND);
+    snprintf(uuid, sizeof uuid, "6d696e69-6d70-6900-0000-%012x", (unsigned)getuid());
+    expect_variable(load, "FI_OPX_UUID", NULL, uuid);
+    expect_variable(load, "FI_OPX_UUID", "00112233445566778899aabbccddeeff", "00112233445566778899aabbccddeeff");
+    expect_variable(load, "FI_EFA_ENABLE_SHM_TRANSFER", NULL, "0");
+    expect_variable(load, "FI_EFA_ENABLE_SHM_TRANSFER", "1", "1");
+    expect_variable(load, "FI_PSM2_CONN_TIMEOUT", NULL, "0");
+    host.silence_max = 2500 * MILLISECOND;
+    expect_variable(load, "FI_PSM2_CONN_TIMEOUT", NULL, "3");
+    expect_variable(load, "FI_PSM3_CONN_TIMEOUT", "7", "7");
+}
+
+static void each_peer_has_a_queue_as_far_as_the_limit_allows(void **state)
+{
+    (void)state;
+    become(0, UNBOUND);
+    host.job_size = 64;
+    expect_variable(load, "FI_OFI_RXM_USE_SRX", NULL, NULL);
+    expect_variable(load, "FI_UNIVERSE_SIZE", NULL, "96");
+    host.job_size = 65;
+    expect_variable(load, "FI_OFI_RXM_USE_SRX", NULL, "1");
+    host.job_size = 2;
+    expect_variable(load, "FI_UNIVERSE_SIZE", NULL, "34");
+    lock_limit = 8 << 20;
+    expect_variable(load, "FI_OFI_RXM_USE_SRX", NULL, "1");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -254,6 +445,12 @@ int main(void)
         cmocka_unit_test(efa_gets_whole_messages_and_its_rdma),
         cmocka_unit_test(only_the_first_rank_changes_provider),
         cmocka_unit_test(contexts_are_counted_as_each_provider_has_them),
+        cmocka_unit_test(recorded_lists_give_a_device_first_and_then_tcp),
+        cmocka_unit_test(published_lists_give_the_right_adapters),
+        cmocka_unit_test(cxi_takes_the_network_of_the_whole_job),
+        cmocka_unit_test(cxi_gets_a_monitor_that_patches_nothing),
+        cmocka_unit_test(opx_efa_and_psm_get_defaults_that_the_user_may_replace),
+        cmocka_unit_test(each_peer_has_a_queue_as_far_as_the_limit_allows),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);

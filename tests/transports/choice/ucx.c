@@ -1,16 +1,23 @@
-/* What the UCX plugin leaves of the devices that a context describes. The lines are in the form of UCX 1.13 to 1.22. */
-#include "support/system.h"
-#include "tests/transports/choice/node.h"
+/* What the UCX plugin leaves of the devices that a context describes, and what it tells UCX about them. A list is
+ * recorded, published or made up, as ofi.c explains. What sysfs says of the adapters is made up for all. */
 #include "transports/ucx/device.h"
+#include "transports/ucx/pools.h"
+
+#include "tests/transports/choice/node.h"
 
 #include <errno.h>
 #include <stdlib.h>
 
+/* Published: the transports of one port, in the two orders that users' outputs of ucx_info have. */
+#define PUBLISHED_OLD "rc_verbs/mlx5_0:1 rc_mlx5/mlx5_0:1 dc_mlx5/mlx5_0:1 ud_verbs/mlx5_0:1 ud_mlx5/mlx5_0:1"
+#define PUBLISHED_NEW "dc_mlx5/mlx5_0:1 rc_verbs/mlx5_0:1 rc_mlx5/mlx5_0:1 ud_verbs/mlx5_0:1 ud_mlx5/mlx5_0:1"
+
+/* Made up. */
 #define SOCKETS "tcp/docker0 tcp/eth0 tcp/lo"
 #define MELLANOX(port) "rc_verbs/" port " rc_mlx5/" port " dc_mlx5/" port " ud_verbs/" port " ud_mlx5/" port " "
 #define FOUR_PORTS MELLANOX("mlx5_0:1") MELLANOX("mlx5_1:1") MELLANOX("mlx5_2:1") MELLANOX("mlx5_3:1") SOCKETS
 
-static const char *resources;
+static const char *resources; /* their names, or after a slash that of a file in recorded/ */
 static struct ucx ucx = {.net = {.host = &host, .port = &port}};
 
 /* What sysfs says of mlx5_0 to mlx5_3. */
@@ -48,9 +55,26 @@ void wrapped_file(const char *path, char *text, size_t size)
         snprintf(text, size, "eth%d\n", link);
 }
 
+static void print_recorded(FILE *stream)
+{
+    char line[400];
+
+    snprintf(line, sizeof line, "%s%s", getenv("RECORDED"), resources);
+
+    FILE *file = fopen(line, "r");
+    assert_non_null(file);
+    while (fgets(line, sizeof line, file))
+        fputs(line, stream);
+    fclose(file);
+}
+
 static void print_context(ucp_context_h context, FILE *stream)
 {
     (void)context;
+    if (*resources == '/') {
+        print_recorded(stream);
+        return;
+    }
     for (const char *name = resources; *name; name += strspn(name, " ")) {
         int length = (int)strcspn(name, " ");
 
@@ -143,6 +167,83 @@ static void sockets_alone_serve_only_if_ucx_is_named(void **state)
     assert_non_null(strstr(problem, "no network device but TCP"));
 }
 
+static void choose(void)
+{
+    assert_int_equal(device_choose(&ucx.net), 0);
+}
+
+static void expect_choice(const char *found, const char *device, enum minimpi_fit fit)
+{
+    resources = found;
+    become(0, UNBOUND);
+    expect_variable(choose, "UCX_NET_DEVICES", NULL, NULL);
+    assert_string_equal(port.device, device);
+    assert_true(port.fit == fit && ucx.has_rma);
+}
+
+static void recorded_and_published_lists_give_a_device_and_no_tcp(void **state)
+{
+    static const char *const recorded[] = {"/ucx-soft-roce-1.13", "/ucx-soft-roce-1.22"};
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(recorded); i++) {
+        expect_devices(recorded[i], 0, UNBOUND, "rxe0:1");
+        expect_devices(recorded[i], 2, UNBOUND, "rxe2:1");
+        expect_choice(recorded[i], "rc_verbs/rxe0:1", MINIMPI_FIT_DEVICE);
+    }
+    expect_choice(PUBLISHED_OLD, "dc_mlx5/mlx5_0:1", MINIMPI_FIT_NATIVE);
+    expect_choice(PUBLISHED_NEW, "dc_mlx5/mlx5_0:1", MINIMPI_FIT_NATIVE);
+}
+
+static void a_connection_is_as_patient_as_the_job(void **state)
+{
+    (void)state;
+    resources = PUBLISHED_NEW;
+    become(0, UNBOUND);
+    expect_variable(choose, "UCX_RC_TIMEOUT", NULL, "8796093022208ns");
+    host.silence_max = 900 * SECOND;
+    expect_variable(choose, "UCX_RC_TIMEOUT", NULL, "137438953472ns");
+    expect_variable(choose, "UCX_RC_TIMEOUT", "2s", "2s");
+    host.silence_max = SECOND;
+    expect_variable(choose, "UCX_RC_TIMEOUT", NULL, "1073741824ns");
+    setenv("UCX_TIMEOUT", "2s", true);
+    expect_variable(choose, "UCX_RC_TIMEOUT", NULL, NULL);
+    unsetenv("UCX_TIMEOUT");
+    resources = "ud_verbs/mlx5_0:1";
+    expect_variable(choose, "UCX_RC_TIMEOUT", NULL, NULL);
+    expect_variable(choose, "UCX_UD_TIMEOUT", NULL, "1000000s");
+}
+
+/* Only the variables count: whether there is room for the rest depends on this process's real limit. */
+static void plan(void)
+{
+    choose();
+    pools_plan(&ucx.net);
+}
+
+static void pools_grow_with_the_job_as_far_as_the_limit_allows(void **state)
+{
+    static const struct {
+        uint32_t ranks;
+        uint64_t limit;
+        const char *receives, *sends;
+    } rows[] = {{2, UINT64_MAX, "128", NULL},
+                {32, UINT64_MAX, "512", NULL},
+                {1000, UINT64_MAX, "4096", NULL},
+                {1000, 64 << 20, "1323", "512"},
+                {1000, 8 << 20, "165", "128"}};
+
+    (void)state;
+    resources = PUBLISHED_NEW;
+    become(0, UNBOUND);
+    for (size_t i = 0; i < COUNT_OF(rows); i++) {
+        host.job_size = rows[i].ranks;
+        lock_limit = rows[i].limit;
+        expect_variable(plan, "UCX_IB_RX_QUEUE_LEN", NULL, rows[i].receives);
+        expect_variable(plan, "UCX_RC_TX_CQ_LEN", NULL, rows[i].sends);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -151,6 +252,9 @@ int main(void)
         cmocka_unit_test_setup(adapters_on_several_networks_are_left_to_ucx, set_up),
         cmocka_unit_test_setup(tcp_stays_beside_a_device_only_if_the_user_asks, set_up),
         cmocka_unit_test_setup(sockets_alone_serve_only_if_ucx_is_named, set_up),
+        cmocka_unit_test_setup(recorded_and_published_lists_give_a_device_and_no_tcp, set_up),
+        cmocka_unit_test_setup(a_connection_is_as_patient_as_the_job, set_up),
+        cmocka_unit_test_setup(pools_grow_with_the_job_as_far_as_the_limit_allows, set_up),
     };
 
     return cmocka_run_group_tests(tests, NULL, NULL);
