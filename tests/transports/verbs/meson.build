@@ -1,11 +1,14 @@
 # The suite "verbs": both plugins on Soft-RoCE, in an emulated machine. Each test boots one, and `run` says what it does.
-verbs_counts = executable('counts', 'counts.c', export_dynamic: true, kwargs: mpi_program + {'dependencies': [minimpi_dep, dl]})
-verbs_programs = [conformance, verbs_counts, network_check, actors['ring']]
+verbs_programs = [conformance, stall_programs, instances, network_check, actors['ring']]
+foreach name : ['counts', 'pools']
+  verbs_programs += executable(name, name + '.c', export_dynamic: true, kwargs: mpi_program + {'dependencies': [minimpi_dep, dl]})
+endforeach
 foreach source : [
   'cases/all_pairs.c', 'cases/bsend_backlog.c', 'cases/handshake_memory.c', 'cases/lost_wakeup.c',
   'coll/barrier.c', 'coll/same_bits.c', 'dynamic/loss/messages.c', 'dynamic/loss/windows.c', 'io/calls.c',
   'construct/split.c', 'datatype/bottom.c', 'p2p/modes.c', 'window/huge_window.c', 'window/mixed_locks.c',
-  'window/sleeping_target.c', 'window/stopped_target.c', 'window/transfer.c',
+  'window/sleeping_target.c', 'window/stopped_target.c', 'window/transfer.c', 'comm/lifetime.c',
+  'core/alloc_mem.c', 'init/sessions.c',
 ]
   verbs_programs += programs[source]
 endforeach
