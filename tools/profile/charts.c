@@ -116,13 +116,12 @@ void draw_ranks(FILE *stream, const struct summary *summary)
         fprintf(stream, "<p class=note>Each bar is the rank that computed longest among %d.</p>\n", bins.ranks_each);
 }
 
-/* A message counts where it is sent, and not again where it is received. */
 static uint64_t count_sizes(const struct summary *summary, uint64_t counts[SIZE_CLASSES])
 {
     uint64_t most = 0;
 
     for (size_t i = 0; i < summary->line_count; i++)
-        for (unsigned k = 0; summary->lines[i].kind != SITE_RECEIVE && k < SIZE_CLASSES; k++) {
+        for (unsigned k = 0; starts_messages(&summary->lines[i]) && k < SIZE_CLASSES; k++) {
             counts[k] += summary->lines[i].sizes[k];
             most = MAX(most, counts[k]);
         }

@@ -105,7 +105,7 @@ static const struct share *find_flooder(const struct summary *summary, const str
             most = &line->shares[i];
     bool is_flood = most->tiny_messages >= FLOOD_MESSAGES &&
                     (double)most->tiny_messages >= FLOOD_RATE * summary->ranks[most->rank].elapsed;
-    return is_flood && line->kind != SITE_RECEIVE ? most : NULL;
+    return is_flood && starts_messages(line) ? most : NULL;
 }
 
 static void find_floods(struct summary *summary)

@@ -56,8 +56,8 @@ static void add_site(struct line *line, struct rank *rank, const struct record *
     share->time += time;
     share->waiting += waiting;
     rank->calls += site->calls;
-    rank->sent += site->sent;
-    rank->received += site->received;
+    rank->sent += site->kind == SITE_COMPLETION ? 0 : site->sent;
+    rank->received += site->kind == SITE_COMPLETION ? 0 : site->received;
     rank->waiting = MIN(rank->waiting + waiting, rank->in_mpi);
 }
 

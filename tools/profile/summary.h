@@ -90,6 +90,12 @@ static inline double rank_computing(const struct rank *rank)
     return rank->elapsed - rank->in_mpi;
 }
 
+/* A message counts where it is sent, and not again where it is received or completed. */
+static inline bool starts_messages(const struct line *line)
+{
+    return line->kind != SITE_RECEIVE && line->kind != SITE_COMPLETION;
+}
+
 /* The time of all ranks together. */
 static inline double summary_total(const struct summary *summary)
 {

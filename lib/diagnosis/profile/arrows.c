@@ -212,7 +212,7 @@ void arrows_end(const struct watched_call *call, enum role role)
         finish(call->ticket, has_sent(call->error));
 }
 
-void arrows_reap(struct request *request)
+void arrows_reap(const struct request *request)
 {
     finish(call_ticket(request->call), !request->is_cancelled && has_sent(request->error));
 }

@@ -1,13 +1,26 @@
 /* The watcher of calls, which counts and times them. */
 #include "lib/comm/context.h"
 #include "lib/diagnosis/profile/internal.h"
+#include "support/python.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Further threads share the places of earlier ones, which have mostly ended by then. */
 enum { CALLERS = 1024 };
 
+enum { RECENT_SITES = 256 };
+
+/* Saves the search for an origin, where the address alone decides it: not for the checker's, or under Python. */
+struct recent_site {
+    const void *address;
+    const struct watched_function *function;
+    struct origin *origin;
+    struct record_site *site;
+};
+
+static struct recent_site recent[RECENT_SITES];
 static struct calling_thread *callers;
 static unsigned caller_count, site_count;
 static unsigned generation; /* a process may join a job again */
@@ -52,10 +65,16 @@ static enum role role_of_family(enum family family)
         return ROLE_START;
     case FAMILY_REQUEST_FREE:
         return ROLE_FREE;
+    case FAMILY_WAIT:
+    case FAMILY_WAITALL:
+    case FAMILY_WAITANY:
+    case FAMILY_WAITSOME:
+        return ROLE_WAIT;
     case FAMILY_TEST:
     case FAMILY_TESTALL:
     case FAMILY_TESTANY:
     case FAMILY_TESTSOME:
+        return ROLE_TEST;
     case FAMILY_REQUEST_GET_STATUS:
     case FAMILY_REQUEST_GET_STATUS_ALL:
     case FAMILY_REQUEST_GET_STATUS_ANY:
@@ -64,7 +83,7 @@ static enum role role_of_family(enum family family)
     case FAMILY_MPROBE:
     case FAMILY_PARRIVED:
     case FAMILY_WIN_TEST:
-        return ROLE_TEST;
+        return ROLE_LOOK;
     default:
         return ROLE_PLAIN;
     }
@@ -90,7 +109,9 @@ static NOINLINE struct record_site *add_site(const struct watched_call *call)
                                          [ROLE_COLLECTIVE] = SITE_COLLECTIVE,
                                          [ROLE_PERSISTENT_COLLECTIVE] = SITE_COLLECTIVE,
                                          [ROLE_ONE_SIDED] = SITE_ONE_SIDED,
-                                         [ROLE_FILE] = SITE_FILE};
+                                         [ROLE_FILE] = SITE_FILE,
+                                         [ROLE_WAIT] = SITE_COMPLETION,
+                                         [ROLE_TEST] = SITE_COMPLETION};
     struct record_site *site = tables_add(ITEM_SITE, sizeof *site);
 
     if (!site)
@@ -107,7 +128,7 @@ static NOINLINE struct record_site *add_site(const struct watched_call *call)
 
 /* Also while the profile is off, since a request that is made then may be started later. Finding the origin may release
  * the lock, and the record be sealed meanwhile. */
-static inline struct record_site *find_site(struct watched_call *call)
+static struct record_site *find_site(struct watched_call *call)
 {
     if (!call->origin && !(call->origin = origin_find(call->function->name, call->site, false)))
         return NULL;
@@ -131,11 +152,23 @@ static inline void enter(struct watched_call *call, struct record_site *site, co
     }
 }
 
-static NOINLINE void begin_slowly(struct watched_call *call, struct record_site *site)
+static inline struct recent_site *recent_for(const struct watched_call *call)
 {
+    return &recent[(uintptr_t)call->site / 4 % RECENT_SITES];
+}
+
+static NOINLINE void begin_slowly(struct watched_call *call)
+{
+    bool is_unmarked = !call->origin;
+    struct record_site *site = find_site(call);
+
+    if (!site)
+        return;
     struct calling_thread *caller = recorder.is_on ? caller_find() : NULL;
     const struct request *freed = site->role == ROLE_FREE && call->requests ? request_lookup(*call->requests) : NULL;
 
+    if (!site->is_intricate && is_unmarked && !python_is_linked())
+        *recent_for(call) = (struct recent_site){call->site, call->function, call->origin, site};
     if (caller) {
         enter(call, site, caller);
         caller->waited = caller->longest = 0;
@@ -149,12 +182,15 @@ static NOINLINE void begin_slowly(struct watched_call *call, struct record_site 
 
 static void begin(struct watched_call *call)
 {
-    struct record_site *site = find_site(call);
+    const struct recent_site *known = recent_for(call);
 
-    if (LIKELY(site && !site->is_intricate && recorder.is_on && own.generation == generation))
-        enter(call, site, own.caller);
-    else if (site)
-        begin_slowly(call, site);
+    if (UNLIKELY(known->address != call->site || known->function != call->function || call->origin || !recorder.is_on ||
+                 own.generation != generation)) {
+        begin_slowly(call);
+        return;
+    }
+    call->origin = known->origin;
+    enter(call, known->site, own.caller);
 }
 
 /* Returns the time. */
@@ -174,7 +210,8 @@ static inline uint64_t leave(const struct watched_call *call, struct record_site
 
 static inline bool is_failed_test(const struct watched_call *call, const struct record_site *site)
 {
-    return site->role == ROLE_TEST && call->error == MPI_SUCCESS && call->flag && !*call->flag;
+    return (site->role == ROLE_TEST || site->role == ROLE_LOOK) && call->error == MPI_SUCCESS && call->flag &&
+           !*call->flag;
 }
 
 static inline void account(const struct watched_call *call, struct record_site *site, uint64_t now)
@@ -229,16 +266,27 @@ static void note_match(struct request *request, struct envelope envelope, size_t
         arrows_match(request, site->role, envelope, size);
 }
 
+static void note_reaping(struct request *request)
+{
+    struct record_site *site = watched_call ? watched_call->profiler : NULL;
+
+    if (site && site->kind == SITE_COMPLETION)
+        volumes_count_completion(site, request);
+    if (UNLIKELY(recorder.has_trace))
+        arrows_reap(request);
+}
+
 bool calls_start(void)
 {
     static const struct watcher watcher = {begin, end};
-    static const struct p2p_observer for_profile = {note_match, NULL, NULL};
-    static const struct p2p_observer for_trace = {note_match, arrows_claim, arrows_reap};
+    static const struct p2p_observer for_profile = {note_match, NULL, note_reaping};
+    static const struct p2p_observer for_trace = {note_match, arrows_claim, note_reaping};
 
     callers = calloc(CALLERS, sizeof *callers);
     if (!callers)
         return false;
     generation++;
+    memset(recent, 0, sizeof recent);
     caller_count = site_count = inside = 0;
     calls_watch(WATCHER_PROFILE, &watcher);
     p2p_observe(P2P_OBSERVER_PROFILE, recorder.has_trace ? &for_trace : &for_profile);

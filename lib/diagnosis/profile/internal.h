@@ -21,7 +21,9 @@ enum role {
     ROLE_ONE_SIDED,
     ROLE_FILE,
     ROLE_START,
+    ROLE_WAIT,
     ROLE_TEST,
+    ROLE_LOOK, /* a test that completes nothing */
     ROLE_FREE,
     ROLES
 };
@@ -107,6 +109,7 @@ typedef void volume_counter(const struct watched_call *call, struct record_site 
 extern INTERNAL volume_counter *const volume_counters[ROLES];
 
 void volumes_count_receipt(struct record_site *site, uint64_t size);
+void volumes_count_completion(struct record_site *site, const struct request *request);
 uint64_t volume_of_send(const struct watched_call *call);
 struct volume volume_of_collective(const struct watched_call *call);
 
@@ -146,7 +149,7 @@ void arrows_begin(const struct watched_call *call, enum role role);
 void arrows_end(const struct watched_call *call, enum role role);
 void arrows_match(const struct request *request, enum role role, struct envelope envelope, size_t size);
 void arrows_claim(MPI_Message handle, struct envelope envelope);
-void arrows_reap(struct request *request);
+void arrows_reap(const struct request *request);
 memo_handler arrows_take;
 
 /* clocks.c */

@@ -109,7 +109,16 @@ static inline unsigned size_class(uint64_t bytes)
     return bytes ? (unsigned)MIN(64 - __builtin_clzll(bytes), SIZE_CLASSES - 1) : 0;
 }
 
-enum site_kind { SITE_OTHER, SITE_SEND, SITE_RECEIVE, SITE_COLLECTIVE, SITE_ONE_SIDED, SITE_FILE, SITE_KINDS };
+enum site_kind {
+    SITE_OTHER,
+    SITE_SEND,
+    SITE_RECEIVE,
+    SITE_COLLECTIVE,
+    SITE_ONE_SIDED,
+    SITE_FILE,
+    SITE_COMPLETION, /* a Wait or Test, which repeats the bytes of the sends and receives that it completes */
+    SITE_KINDS
+};
 
 /* One function, called from one place. The bytes of a request belong to the site that made it. */
 struct record_site {

@@ -36,6 +36,19 @@ static inline void add_volume(struct record_site *site, struct volume volume)
     add_size(site, volume.sent ? volume.sent : volume.received);
 }
 
+/* Of an MPI_Isendrecv, the request knows only the receive. */
+void volumes_count_completion(struct record_site *site, const struct request *request)
+{
+    const struct record_site *maker = site_of_request(request);
+
+    if (!maker || request->is_cancelled || request->peer_rank == MPI_PROC_NULL)
+        return;
+    if (maker->role == ROLE_SEND)
+        add_volume(site, (struct volume){request->cursor.size, 0});
+    else if (maker->kind == SITE_RECEIVE || maker->role == ROLE_EXCHANGE)
+        add_volume(site, (struct volume){0, request->bytes});
+}
+
 static inline void add_flow(struct flow *flow, uint64_t bytes)
 {
     flow->messages++;

@@ -131,7 +131,7 @@ static void count_messages(MPI_Comm comm)
     MPI_Recv_init(room, 99, MPI_BYTE, previous, 5, comm, &requests[1]); /* recv_init */
     for (int i = 0; i < 4; i++) {
         MPI_Startall(2, requests);
-        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE);
+        MPI_Waitall(2, requests, MPI_STATUSES_IGNORE); /* waitall */
     }
     MPI_Request_free(&requests[0]);
     MPI_Request_free(&requests[1]);

@@ -1,9 +1,8 @@
 """Profiles and traces on one host."""
 import os
 import resource
-import shutil
 
-from launching import MPIEXEC, main, mpiexec, run
+from launching import main, mpiexec, run
 from recording import HOSTILE, PLANTED, Checks, Recording, place_of
 
 ONE_PROCESSOR = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
@@ -81,11 +80,10 @@ class Recorder(Recording):
 
     def test_names_stay_text(self) -> None:
         name = os.fsdecode(b'<b>"\\\xff\xc3\xa9\x1b')
-        shutil.copy(PLANTED, self.folder / name)
-        environment = os.environ | {"LD_LIBRARY_PATH": os.path.dirname(MPIEXEC) + "/../lib"}
+        os.symlink(PLANTED, self.folder / name)
         for page in "p.json", "p.html":
             result = run(*self.command(2, [f"--profile={page}", "--trace", "t.json"], [f"./{name}", "hostile"]),
-                         cwd=self.folder, env=environment, errors="replace")
+                         cwd=self.folder, errors="replace")
             self.succeeds(result)
             self.assertNotIn("\x1b", result.stderr)
         self.assertEqual(self.load("p.json")["program"], '<b>"\\\ufffd\xe9\x1b')

@@ -117,7 +117,7 @@ class Checks(Recording):
             "sendrecv": (3, 3, 72, 72), "mrecv": (3, 3, 0, 21), "send_init": (3, 12, 120, 0),
             "recv_init": (3, 12, 0, 120), "cancelled": (3, 0, 0, 0), "bcast": (3, 3, 100, 200),
             "gather": (3, 3, 15, 15), "alltoall": (3, 3, 72, 72), "allreduce_init": (3, 6, 72, 72),
-            "put": (3, 3, 90, 0), "get": (3, 3, 0, 150),
+            "put": (3, 3, 90, 0), "get": (3, 3, 0, 150), "waitall": (12, 24, 120, 120),
         }
         for mark, figures in expected.items():
             line = self.line(profile, mark)
