@@ -186,7 +186,7 @@ static bool agree(bool answer)
     return shared;
 }
 
-/* The time includes the slowest rank's. */
+/* From the first rank's start to the last one's end. Where ranks share cores, some finish before others have begun. */
 static double run_steps(const struct bench_case *c, long repeats)
 {
     static uint64_t seed;
@@ -195,7 +195,10 @@ static double run_steps(const struct bench_case *c, long repeats)
     for (long i = 0; i < repeats; i++)
         c->row->step(c->size, ++seed);
     MPI_Barrier(MPI_COMM_WORLD);
-    return (now() - start) / (double)repeats;
+
+    double seconds = (now() - start) / (double)repeats;
+    MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    return seconds;
 }
 
 static double run_batch(const struct bench_case *c, long repeats)

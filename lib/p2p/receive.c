@@ -32,8 +32,8 @@ int cancel_receive(struct request *request)
 static const struct request_class nonblocking_receive = {.cancel = cancel_receive};
 static const struct request_class persistent_receive = {.start = start_again, .cancel = cancel_receive};
 
-static int receive_blocking(void *buffer, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
-                            MPI_Status *status)
+static ALWAYS_INLINE int receive_blocking(void *buffer, MPI_Count count, MPI_Datatype datatype, int source, int tag,
+                                          MPI_Comm comm, MPI_Status *status)
 {
     struct operation receive;
 
@@ -44,8 +44,8 @@ static int receive_blocking(void *buffer, MPI_Count count, MPI_Datatype datatype
     return MPI_SUCCESS;
 }
 
-static int receive_nonblocking(void *buffer, MPI_Count count, MPI_Datatype datatype, int source, int tag, MPI_Comm comm,
-                               MPI_Request *handle)
+static ALWAYS_INLINE int receive_nonblocking(void *buffer, MPI_Count count, MPI_Datatype datatype, int source, int tag,
+                                             MPI_Comm comm, MPI_Request *handle)
 {
     struct operation receive;
     struct request *request;

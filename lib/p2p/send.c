@@ -30,8 +30,8 @@ static int cancel_persistent(struct request *request)
 static const struct request_class nonblocking_send = {.cancel = cancel_send};
 static const struct request_class persistent_send = {.start = start_again, .cancel = cancel_persistent};
 
-static int send_blocking(const void *buffer, MPI_Count count, MPI_Datatype datatype, int dest, int tag, MPI_Comm comm,
-                         enum send_mode mode)
+static ALWAYS_INLINE int send_blocking(const void *buffer, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
+                                       MPI_Comm comm, enum send_mode mode)
 {
     struct operation send;
 
@@ -47,8 +47,8 @@ static int send_blocking(const void *buffer, MPI_Count count, MPI_Datatype datat
     return send_and_wait(&route, &cursor, mode);
 }
 
-static int send_nonblocking(const void *buffer, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
-                            MPI_Comm comm, enum send_mode mode, MPI_Request *handle)
+static ALWAYS_INLINE int send_nonblocking(const void *buffer, MPI_Count count, MPI_Datatype datatype, int dest, int tag,
+                                          MPI_Comm comm, enum send_mode mode, MPI_Request *handle)
 {
     struct operation send;
     struct request *request;
