@@ -245,7 +245,7 @@ class Table(JobCase):
         self.assertRegex(self.succeeds(run(MPIEXEC, *options.split())), "^a slots=1\nb slots=1\n")
 
     def test_each_tool_has_a_manual(self) -> None:
-        for name in "mpicc", "minimpi-bench", "minimpi-check", "minimpi-info", "minimpi-run":
+        for name in "mpicc", "minimpi-bench", "minimpi-check", "minimpi-info", "minimpi-run", "minimpi-where":
             self.assertRegex((BUILD / f"tools/man/{name}.1").read_text(encoding="utf-8"),
                              r"\.SH SYNOPSIS\n[^.].*\n\.SH DESCRIPTION\n[^.]")
 
