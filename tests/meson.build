@@ -95,6 +95,31 @@ foreach entry : mpi_tests
     endforeach
   endforeach
 
+  checked_ranks = 0
+  is_checked = folder in checked_folders and source not in unchecked_tests and 'faults' not in entry
+  foreach ranks : is_checked ? entry['ranks'] : []
+    if checked_ranks < 3 and ranks <= 8 and 'stderr' not in entry.get('expect', {})
+      checked_ranks = ranks
+    endif
+  endforeach
+  if checked_ranks > 0
+    test(
+      '@0@ n=@1@ checked'.format(name, checked_ranks),
+      env,
+      args: [
+        'TEST_VARIANT=plain',
+        wrappers,
+        [emulator, mpiexec, '-n', checked_ranks.to_string()],
+        [emulator, programs[source], arguments],
+      ],
+      env: entry.get('env', {}) + checking,
+      depends: [check_helpers, entry.get('depends', [])],
+      suite: 'checked',
+      timeout: entry.get('timeout', 60),
+      is_parallel: not entry.get('serial', false),
+    )
+  endif
+
   foreach library, names : foreign_tests
     if name in names and entry['ranks'] != [0] # a front needs a launcher
       ranks = entry['ranks'][entry['ranks'].length() > 1 and entry['ranks'][-1] > 8 ? -2 : -1].to_string()

@@ -119,14 +119,13 @@ static bool are_same(const struct use *a, const struct use *b)
     return a->cursor.base == b->cursor.base && a->cursor.type == b->cursor.type && a->cursor.size == b->cursor.size;
 }
 
-/* A receive shares its buffer on trial, until its message comes. */
+/* Two gets may share a buffer if they fetch the same. A receive shares one on trial, until its message comes. */
 static bool share(struct use *use, struct use *other)
 {
     if (use->owner == other->owner || !use->is_written || !are_same(use, other))
         return false;
-    if (use->owner->source)
-        return other->is_written && use->owner->source == other->owner->source;
-    if (!use->owner->are_of_message || !other->owner->are_of_message)
+    if (use->owner->source ? use->owner->source != other->owner->source || !other->is_written
+                           : !use->owner->are_of_message || !other->owner->are_of_message)
         return false;
     use->is_shared = other->is_shared = true;
     if (!other->is_written || other->digest) {
@@ -213,7 +212,7 @@ static struct cursor sealed_part(const struct use *use)
 static void seal(struct buffers *buffers, bool is_written, size_t size)
 {
     for (struct use *use = buffers->uses; use; use = use->next) {
-        if (use->is_written != is_written)
+        if (use->is_written != is_written || (is_written && use->is_shared))
             continue;
         use->sealed = MIN(size, use->cursor.size);
         use->checksum = contents_checksum(sealed_part(use));
@@ -256,7 +255,8 @@ void buffers_check_empty(struct buffers *buffers, size_t size)
         struct cursor sampled = cursor_of_bytes(use->cursor.base, MIN(size, use->sampled));
         const char *fault = memory_poisoned(sampled);
 
-        if (!fault && sampled.size && !use->is_shared && memcmp(use->sample, sampled.base, sampled.size) != 0)
+        if (!fault && sampled.size && !use->is_shared &&
+            contents_checksum(cursor_of_bytes(use->sample, sampled.size)) != contents_checksum(sampled))
             fault = "was changed";
         if (fault)
             report_fault(use, fault, false);

@@ -38,12 +38,12 @@ static void leave_pending(struct record *record)
     const struct request *request = request_lookup(record->request);
 
     buffers_seal_read(&record->buffers);
-    if (!request || !record->receive.type)
+    if (!request || (!record->receive.type && !record->is_collective))
         return;
     if (request->is_posted)
         buffers_seal_empty(&record->buffers);
     else if (request->state == REQUEST_COMPLETE && request->error == MPI_SUCCESS)
-        buffers_seal_written(&record->buffers, request->bytes);
+        buffers_seal_written(&record->buffers, record->is_collective ? SIZE_MAX : request->bytes);
 }
 
 static void discard(struct record *record)

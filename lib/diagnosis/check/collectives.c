@@ -1,7 +1,6 @@
 #include "lib/diagnosis/check/collectives.h"
 
 #include "lib/coll/coll.h"
-#include "lib/core/errhandler.h"
 #include "lib/diagnosis/check/arguments.h"
 #include "lib/diagnosis/check/memos.h"
 #include "lib/diagnosis/check/races.h"
@@ -273,9 +272,7 @@ void collective_begin(struct watched_call *call, struct comm *comm)
     struct spot *spot = spot_of_call(call);
     struct terms_memo memo = {.rank = comm->rank, .terms = terms_of(call, comm, spot)};
 
-    /* The ordinary error says more, and should not have to wait for the other ranks. */
-    if (!memo.terms.is_sound && errhandler_target_of(&comm->object).is_fatal)
-        return;
+    /* A rank whose arguments look wrong takes part all the same, since the call may yet accept them. */
     memo.number = comm->checked_collectives++;
     tell_terms(call, comm, spot, &memo);
     open_meeting(call, comm, spot, &memo);
@@ -297,8 +294,14 @@ void collectives_stop(void)
 {
     LIST_EACH (link, &meetings)
         end_meeting(CONTAINER_OF(link, struct meeting, link));
-    LIST_EACH (link, &early)
-        free(CONTAINER_OF(link, struct early_terms, link));
+    LIST_EACH (link, &early) {
+        struct early_terms *kept = CONTAINER_OF(link, struct early_terms, link);
+
+        if (!kept->has_exchange && kept->memo.terms.is_sound)
+            note(NOTE_UNMATCHED, kept->spot, NULL,
+                 "this rank has finished without making that collective call; all ranks must make it");
+        free(kept);
+    }
     list_init(&early);
     keyed_queue_clear(&early_by_call);
     keyed_queue_clear(&meetings_by_call);

@@ -4,7 +4,19 @@
 
 #include <stdlib.h>
 
+#if __has_include(<valgrind/memcheck.h>)
+#include <valgrind/memcheck.h>
+#endif
+
 enum { LANES = 4, PIECE = 4096, DIGESTED = 1024, RUNS_MAX = 1 << 18, REMEMBERED = 4096 };
+
+uint64_t as_defined(uint64_t value)
+{
+#ifdef VALGRIND_MAKE_MEM_DEFINED
+    VALGRIND_MAKE_MEM_DEFINED(&value, sizeof value);
+#endif
+    return value;
+}
 
 /* Every step can be undone, so a change to one word always shows. */
 static void add_bytes(uint64_t lanes[LANES], const char *bytes, size_t size)
@@ -39,7 +51,7 @@ uint64_t contents_checksum(struct cursor cursor)
     }
     for (int i = 0; i < LANES; i++)
         sum = hash_mix(sum, lanes[i]);
-    return sum;
+    return as_defined(sum);
 }
 
 uint64_t contents_digest(struct cursor cursor)

@@ -10,6 +10,9 @@ static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
     return hash ^ hash >> 32;
 }
 
+/* A program may send bytes that it never set, and valgrind would blame it for our look at them. */
+uint64_t as_defined(uint64_t value);
+
 uint64_t contents_checksum(struct cursor cursor);
 
 /* Of its size and its first kilobyte, and never 0. Operations that overlap do no harm while they write the same data,

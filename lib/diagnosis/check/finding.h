@@ -14,7 +14,8 @@ enum note {
     NOTE_ABANDONED,
     NOTE_OVERLAP,
     NOTE_CONFLICT,
-    NOTE_MEMORY
+    NOTE_MEMORY,
+    NOTE_UNMATCHED
 };
 
 /* An origin of this rank, or one that another has told us of. It lasts until spots_stop(). */

@@ -2,6 +2,7 @@
 
 #include "lib/core/watch.h"
 #include "lib/datatype/overlap.h"
+#include "lib/diagnosis/check/contents.h"
 
 #include <errno.h>
 #include <pthread.h>
@@ -12,7 +13,7 @@
 /* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp): AddressSanitizer's name */
 extern EXPORTED void *__asan_region_is_poisoned(void *start, size_t size) __attribute__((weak));
 
-enum { RUNS_AT_ONCE = 64 };
+enum { RUNS_AT_ONCE = 64, PAGES_AT_ONCE = 1024 };
 
 /* What glibc writes in the second word of a block that it keeps for the thread's next malloc(); or 0. */
 static uintptr_t mark_of_freed;
@@ -37,12 +38,18 @@ const char *memory_poisoned(struct cursor cursor)
     return NULL;
 }
 
+/* Unlike msync(), mincore() does not make valgrind look at the memory. */
 static bool is_mapped(uintptr_t start, size_t size)
 {
-    uintptr_t page = start - start % (uintptr_t)getpagesize();
+    unsigned char pages[PAGES_AT_ONCE];
+    size_t page_size = (size_t)getpagesize(), step = sizeof pages * page_size;
     int saved = errno;
-    bool is_there = msync((void *)page, start + size - page, MS_ASYNC) == 0 || errno != ENOMEM;
+    bool is_there = true;
 
+    size += start % page_size;
+    start -= start % page_size;
+    for (size_t done = 0; done < size && is_there; done += step)
+        is_there = mincore((void *)(start + done), MIN(step, size - done), pages) == 0 || errno != ENOMEM;
     errno = saved;
     return is_there;
 }
@@ -107,7 +114,7 @@ const char *memory_freed(struct cursor cursor)
     if (!mark_of_freed || cursor.type || (uintptr_t)cursor.base % sizeof words != 0)
         return NULL;
     memcpy(words, cursor.base, sizeof words);
-    return words[1] == ~mark_of_freed ? "has been freed" : NULL;
+    return as_defined(words[1]) == ~mark_of_freed ? "has been freed" : NULL;
 }
 
 struct lent_memory memory_lend(struct cursor cursor, const struct spot *lender)
@@ -117,10 +124,11 @@ struct lent_memory memory_lend(struct cursor cursor, const struct spot *lender)
 
 const char *lent_memory_gone(const struct lent_memory *memory)
 {
-    const char *fault = memory_poisoned(cursor_of_bytes(memory->cursor.base, 1));
+    struct cursor first = cursor_of_bytes(memory->cursor.base, 1);
+    const char *fault = memory_poisoned(first);
 
     if (!fault)
-        fault = memory_unmapped(memory->cursor);
+        fault = memory_unmapped(first);
     return fault || memory->may_look_freed ? fault : memory_freed(memory->cursor);
 }
 

@@ -43,10 +43,10 @@ static void prepare_send(struct watched_call *call, struct record *record)
     struct block block;
 
     record->send.mode = mode_of(call->function->family);
-    call->is_synchronous = record->send.mode == SENDING_STANDARD;
     if (!comm || call->dest < 0 || call->dest >= comm->remote_size || call->send_tag < 0 ||
         !is_of_own_job(comm_peer(comm, call->dest)) || !buffer_block(&call->buffers[0], comm, 0, &block))
         return;
+    call->is_synchronous = record->send.mode == SENDING_STANDARD;
     record->send.route = route_to(comm, PLANE_P2P, call->dest, call->send_tag);
     record->send.data = block.cursor;
     record->send.summary = summary_of(block.type, block.cursor.size);

@@ -11,6 +11,7 @@ struct record *record_new(const struct watched_call *call, struct spot *spot)
 
     record->spot = record->buffers.spot = spot;
     record->is_persistent = call->function->manner == CALL_PERSISTENT;
+    record->is_collective = call->function->is_collective;
     list_init(&record->send.link);
     list_init(&record->access.link);
     list_append(&records, &record->link);

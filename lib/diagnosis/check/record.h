@@ -14,7 +14,7 @@ struct record {
     struct spot *spot;
     struct buffers buffers;
     MPI_Request request; /* NULL if it has none */
-    bool is_persistent;
+    bool is_persistent, is_collective;
 
     struct {
         struct route route; /* it has no peer if nothing is to be announced */

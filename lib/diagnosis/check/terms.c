@@ -17,8 +17,7 @@ static bool has_sound_buffers(const struct watched_call *call, const struct comm
     struct block block;
 
     for (const struct watched_buffer *buffer = call->buffers; buffer < call->buffers + call->buffer_count; buffer++) {
-        bool has_counts = buffer->counts.width;
-        int count = has_counts ? buffer_block_count(call, buffer, comm) : 1;
+        int blocks = buffer_block_count(call, buffer, comm), count = buffer->counts.width ? blocks : MIN(blocks, 1);
 
         for (int i = 0; i < count && buffer_is_significant(call, buffer, comm); i++)
             if (!buffer_block(buffer, comm, i, &block))

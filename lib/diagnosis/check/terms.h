@@ -11,7 +11,7 @@ enum { NO_OPERATION = 0xFF };
 struct terms {
     uint16_t family;
     uint8_t manner;
-    uint8_t is_sound;  /* otherwise the call will fail here, and only the two above mean anything */
+    uint8_t is_sound;  /* otherwise the call should fail here, and only the two above mean anything */
     uint8_t operation; /* enum operation, or NO_OPERATION */
     uint8_t has_data;  /* otherwise the last two mean nothing */
     uint16_t unused;

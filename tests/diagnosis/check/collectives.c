@@ -104,10 +104,21 @@ static void unsynchronised(void)
         MPI_Send(in, 1, MPI_INT, 2, 0, WORLD);
 }
 
+static void left_out(void)
+{
+    MPI_Request request = MPI_REQUEST_NULL;
+    MPI_Comm comm;
+
+    MPI_Comm_dup(WORLD, &comm);
+    if (rank == 2)
+        MPI_Igather(in, 1, MPI_INT, NULL, 1, MPI_INT, 1, comm, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    MPI_Comm_free(&comm);
+}
+
 static void bad_argument(void)
 {
-    if (rank == 2)
-        MPI_Bcast(out, -1, MPI_INT, 0, WORLD);
+    MPI_Gatherv(in, rank == 2 ? -1 : 1, MPI_INT, out, ones, places, MPI_INT, 0, WORLD);
 }
 
 static void file_order(void)
@@ -126,12 +137,12 @@ static void file_order(void)
 int main(int count, char **arguments)
 {
     static const struct test_case cases[] = {
-        CASE(order),        CASE(form),           CASE(nonblocking_order),
-        CASE(constructor),  CASE(root),           CASE(operation),
-        CASE(counts),       CASE(types),          CASE(own_block),
-        CASE(gatherv),      CASE(scatterv),       CASE(allgatherv),
-        CASE(alltoallv),    CASE(between_groups), CASE(unsynchronised),
-        CASE(bad_argument), CASE(file_order),
+        CASE(order),       CASE(form),           CASE(nonblocking_order),
+        CASE(constructor), CASE(root),           CASE(operation),
+        CASE(counts),      CASE(types),          CASE(own_block),
+        CASE(gatherv),     CASE(scatterv),       CASE(allgatherv),
+        CASE(alltoallv),   CASE(between_groups), CASE(unsynchronised),
+        CASE(left_out),    CASE(bad_argument),   CASE(file_order),
     };
 
     (void)count;

@@ -35,6 +35,7 @@ mistakes = {
     'alltoallv': 'it sends 1 MPI_INT, but rank 2 takes from it 3 MPI_INT',
     'between_groups': 'op is MPI_SUM, but rank 2 gives MPI_MIN',
     'unsynchronised': ['deadlock', 'MPI_Bcast'],
+    'left_out': 'note: rank 2\'s MPI_Igather: this rank has finished without making that collective call',
     'bad_argument': 'count is -1',
     'file_order': 'MPI_File_write_all: rank 2 calls MPI_File_sync',
   },
@@ -139,3 +140,30 @@ mpi_tests += [
   },
 ]
 unit_tests += {'source': 'diagnosis/check/intervals.c'}
+
+# The variant 'checked' runs the other MPI tests of these folders once under the checker, which must let them pass.
+checked_folders = ['p2p', 'datatype', 'comm', 'construct', 'coll', 'window', 'io']
+
+# It leaves out those that fail a call by force or expect a report, and these.
+unchecked_tests = {}
+foreach reason, sources : {
+  'it relies on buffering': [
+    'p2p/bad_input', 'p2p/cancel_send', 'p2p/chatter', 'p2p/completion', 'p2p/deep_queues', 'p2p/engine',
+    'p2p/flow_control', 'p2p/flow_release', 'comm/lifetime',
+  ],
+  'it relies on a broadcast that does not synchronise': ['coll/arena'],
+  'it starts collectives in different orders': ['coll/in_flight'],
+  'it aliases buffers': ['p2p/same_buffer', 'datatype/same_buffer', 'coll/same_buffers', 'coll/bad_input'],
+  'it fetches into a buffer that is pending': ['window/unflushed'],
+  'it gives an origin and a target different types': ['window/errors'],
+  'it frees an active receive, and expects silence': ['p2p/freed_requests'],
+  'it counts messages or memory': [
+    'p2p/counters', 'p2p/burst', 'p2p/out_of_memory', 'construct/cost', 'coll/steps', 'window/objects',
+  ],
+  'its peer has exited or is stopped, and so takes no memos': ['p2p/cancel_absent', 'window/stopped_target'],
+  'it takes too long': ['comm/many', 'p2p/bsend_complaint', 'window/tickets'],
+}
+  foreach source : sources
+    unchecked_tests += {source + '.c': reason}
+  endforeach
+endforeach
