@@ -46,14 +46,10 @@ bool process_is_dying(pid_t process)
 
 pid_t process_parent(pid_t process)
 {
-    char path[32], text[256];
+    char folder[32];
 
-    snprintf(path, sizeof path, "/proc/%d/stat", process);
-    read_short_file(path, text, sizeof text);
-
-    /* "PID (NAME) S PARENT ...", where the name may itself hold parentheses. */
-    const char *name_end = strrchr(text, ')');
-    return name_end && strlen(name_end) > strlen(") S ") ? (pid_t)strtol(name_end + strlen(") S "), NULL, 10) : 0;
+    snprintf(folder, sizeof folder, "/proc/%d", process);
+    return (pid_t)read_number(folder, "status", "PPid:", 0);
 }
 
 bool process_descends_from(pid_t process, pid_t ancestor)

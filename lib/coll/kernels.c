@@ -11,11 +11,12 @@
 #include <string.h>
 
 #ifdef __x86_64__
-#include <cpuid.h>
 #define WIDE __attribute__((target("avx2")))
+#define HAS_WIDE (__builtin_cpu_supports("avx2") != 0)
 typedef __float128 quad;
 #else
 #define WIDE
+#define HAS_WIDE false
 typedef long double quad;
 #endif
 
@@ -228,33 +229,6 @@ static const unsigned operations_of_kind[] = {
     [ELEMENT_PAIR] = 1 << OP_MINLOC | 1 << OP_MAXLOC,
 };
 
-static bool probe_wide_registers(void)
-{
-#ifdef __x86_64__
-    enum { SAVES_XMM_AND_YMM = 6 };
-    unsigned a, b, c, d;
-
-    if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE))
-        return false;
-    __asm__("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
-    return (a & SAVES_XMM_AND_YMM) == SAVES_XMM_AND_YMM && __get_cpuid_count(7, 0, &a, &b, &c, &d) && b & bit_AVX2;
-#else
-    return false;
-#endif
-}
-
-/* Asked at the first reduction and not at start-up, since a virtual machine traps the instruction. */
-static bool has_wide_registers(void)
-{
-    static bool is_known, answer;
-
-    if (UNLIKELY(!is_known)) {
-        answer = probe_wide_registers();
-        is_known = true;
-    }
-    return answer;
-}
-
 static kernel_row *rows_for(enum element_kind kind, const struct element_format *format)
 {
     switch (kind) {
@@ -302,6 +276,5 @@ op_kernel *kernel_for(enum operation operation, const struct datatype *element)
         kind = (char)-1 < 0 ? ELEMENT_SIGNED : ELEMENT_UNSIGNED;
     if (UNLIKELY(!(operations_of_kind[kind] & 1U << operation)))
         return NULL;
-    return rows_for(kind,
-                    format)[format->is_long_double ? 0 : __builtin_ctz(format->width)][operation][has_wide_registers()];
+    return rows_for(kind, format)[format->is_long_double ? 0 : __builtin_ctz(format->width)][operation][HAS_WIDE];
 }

@@ -1,13 +1,13 @@
 #include "lib/pmi/pmi_mapping.h"
 
 #include "lib/pmi/launcher_client.h"
-#include "support/system.h"
+#include "support/internet.h"
 #include "support/text.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <sys/utsname.h>
 
 struct expansion {
@@ -88,14 +88,9 @@ struct answer {
 static void describe_place(struct answer *answer)
 {
     struct utsname system = {.nodename = ""};
-    struct stat network = {0};
-    char boot[40];
 
     uname(&system);
-    stat("/proc/self/ns/net", &network);
-    read_short_file("/proc/sys/kernel/random/boot_id", boot, sizeof boot);
-    snprintf(answer->place, sizeof answer->place, "%s %s %llu", system.nodename, boot,
-             (unsigned long long)network.st_ino);
+    snprintf(answer->place, sizeof answer->place, "%s %" PRIx64, system.nodename, host_identity());
 }
 
 static int compare_places(const void *a, const void *b)
