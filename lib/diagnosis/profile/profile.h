@@ -9,7 +9,4 @@ void profile_joined(void);
 /* While frames still move. */
 void profile_stop(void);
 
-/* Threads of its own that are asleep, and will make no MPI call. */
-unsigned profile_idle_threads(void);
-
 #endif

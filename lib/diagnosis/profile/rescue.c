@@ -1,7 +1,6 @@
 /* Another launcher ends the job as soon as one rank aborts or dies of a signal. So that rank stays until the records
  * have been gathered. A thread of its own does that, since the one that aborts may be in any state. */
 #include "lib/diagnosis/profile/internal.h"
-#include "lib/diagnosis/profile/profile.h"
 #include "lib/pmi/launcher.h"
 #include "support/message.h"
 
@@ -93,13 +92,13 @@ static void wait_during(enum stage waited, uint64_t time)
 }
 
 /* The lock tells only a favoured thread whether it is the holder. But every other holder soon gives way to the rescuer,
- * so a thread that is in a call holds it if the rescuer still has not got it. */
+ * so the engine or a thread in a call holds it if the rescuer still has not got it. */
 static bool holds_lock(void)
 {
     if (lock_role == LOCK_FAVOURED)
         return atomic_load(&lock_bias.inside);
     wait_during(STAGE_CALLED, GIVING_WAY);
-    return watched_call && atomic_load(&stage) == STAGE_CALLED;
+    return (watched_call || !current_call.function) && atomic_load(&stage) == STAGE_CALLED;
 }
 
 /* A fatal error and a deadlock's verdict come with the lock. From within a frame's handler nothing can be sent. */
@@ -128,9 +127,8 @@ static void replace_handler(int number, void (*old)(int), void (*new)(int))
 
 void rescue_start(void)
 {
-    atomic_store(&stage, STAGE_IDLE);
-
     int error = thread_start(&rescuer, run, NULL);
+
     if (error) {
         message_print("a job that is aborted will give no profile or trace: no thread: %s", resource_error(error));
         return;
@@ -153,9 +151,5 @@ void rescue_stop(void)
         replace_handler(signals[i], catch_signal, SIG_DFL);
     launcher_before_abort = NULL;
     process = 0;
-}
-
-unsigned profile_idle_threads(void)
-{
-    return process && atomic_load(&stage) == STAGE_IDLE;
+    atomic_store(&stage, STAGE_IDLE);
 }
