@@ -18,7 +18,7 @@ static const char head[] =
     "p{margin:2px 0 6px}.note,th,.place{color:var(--faint)}\n"
     ".finding{background:var(--panel);border-left:4px solid var(--waiting);padding:7px 12px;margin:8px 0;"
     "overflow-wrap:anywhere}\n"
-    ".columns{display:flex;flex-wrap:wrap;gap:0 40px}.columns>section{flex:1 1 420px;min-width:0}\n"
+    ".columns{display:flex;flex-wrap:wrap;gap:0 40px}.columns>section{flex:1 1 420px}\n"
     ".wide{overflow-x:auto}table{border-collapse:collapse;width:100%;font-variant-numeric:tabular-nums}\n"
     "th{font-weight:400}td,th{padding:4px 8px;text-align:right;white-space:nowrap;"
     "border-bottom:1px solid var(--rule)}\n"
@@ -58,14 +58,13 @@ static void write_spread(FILE *stream, const struct summary *summary, const char
 
 static void write_times(FILE *stream, const struct summary *summary)
 {
-    fputs("<h2>Time of a rank</h2>\n<div class=wide><table id=times><tr><th><th>share<th>mean<th>least<th>most\n",
-          stream);
+    fputs("<h2>Time of a rank</h2>\n<table id=times><tr><th><th>share<th>mean<th>least<th>most\n", stream);
     write_spread(stream, summary, "<span class='key computing'></span>computing", &summary->computing);
     write_spread(stream, summary, "<span class='key moving'></span>moving data", &summary->moving);
     write_spread(stream, summary, "<span class='key waiting'></span>waiting", &summary->waiting);
     write_spread(stream, summary, "in MPI", &summary->in_mpi);
     fprintf(stream,
-            "</table></div>\n<p class=note>Imbalance: even shares of the computing would save up to %.1f%% of the "
+            "</table>\n<p class=note>Imbalance: even work would save up to %.1f%% of the "
             "run.</p>\n",
             summary_imbalance(summary));
 }

@@ -1,14 +1,17 @@
 #include "tools/profile/summary.h"
 
+#include "tools/profile/words.h"
 #include "tools/tool.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+/* Only some sites have callers, such as inlined ones. A line keeps them while all its sites agree. */
 static size_t find_line(struct summary *summary, const struct record_site *site, const char *name)
 {
-    char *key = tool_format("%s %s", site->function, name), number[24];
+    int length = length_without_callers(name);
+    char *key = tool_format("%s %.*s", site->function, length, name), number[24];
     const char *known = ordered_map_get(&summary->line_numbers, key);
     size_t index = known ? strtoul(known, NULL, 10) : summary->line_count;
 
@@ -20,6 +23,8 @@ static size_t find_line(struct summary *summary, const struct record_site *site,
                                               .name = tool_format("%s", name),
                                               .kind = site->kind,
                                               .smallest = UINT64_MAX};
+    } else if (strcmp(summary->lines[index].name, name) != 0) {
+        summary->lines[index].name[length] = '\0';
     }
     free(key);
     return index;

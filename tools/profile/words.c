@@ -102,10 +102,17 @@ struct phrase as_caveat(const struct summary *summary)
     return (struct phrase){""};
 }
 
+int length_without_callers(const char *name)
+{
+    const char *callers = strstr(name, PLACE_CALLERS);
+
+    return (int)(callers ? (size_t)(callers - name) : strlen(name));
+}
+
 struct phrase as_call(const struct line *line)
 {
-    const char *name = line->name, *callers = strstr(name, PLACE_CALLERS);
-    const char *end = callers ? callers : name + strlen(name), *colon = memchr(name, ':', (size_t)(end - name));
+    const char *name = line->name, *end = name + length_without_callers(name);
+    const char *colon = memchr(name, ':', (size_t)(end - name));
     const char *slash = colon && isdigit((unsigned char)colon[1]) ? memrchr(name, '/', (size_t)(colon - name)) : NULL;
 
     name = slash ? slash + 1 : name;

@@ -36,6 +36,8 @@ struct phrase as_job(const struct summary *summary);
 /* Why the figures are not those of a whole run, or an empty text. */
 struct phrase as_caveat(const struct summary *summary);
 
+int length_without_callers(const char *name);
+
 /* Such as "MPI_Recv at heat.c:41 in exchange": without folders or callers, and cut to fit. */
 struct phrase as_call(const struct line *line);
 
