@@ -101,7 +101,10 @@ static void forget_rank(struct record *record)
     free(record->header);
     free(record->sites);
     free(record->site_names);
-    *record = (struct record){.names = record->names};
+    record->header = NULL;
+    record->sites = NULL;
+    record->site_names = NULL;
+    record->site_count = 0;
 }
 
 static bool read_tables(struct record *record)
