@@ -91,7 +91,6 @@ static bool is_basic(const struct datatype *type)
 }
 
 /* Of the first `size` bytes of one item. What ends within an element gets a code that no element has. */
-// NOLINTNEXTLINE(misc-no-recursion): NESTING_LIMIT bounds it
 static struct fingerprint fingerprint_of_item(struct datatype *type, uint64_t size)
 {
     struct fingerprint all = NO_ELEMENTS;
@@ -112,7 +111,6 @@ static struct fingerprint fingerprint_of_item(struct datatype *type, uint64_t si
     return all;
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): likewise
 struct fingerprint signature_fingerprint(struct datatype *type, uint64_t size)
 {
     uint64_t count = size / (uint64_t)type->size, rest = size % (uint64_t)type->size;

@@ -93,7 +93,6 @@ static void list_local(Dwarf_Die *entry, const struct search *search, bool is_in
     write_variable(&variable, dwarf_diename(entry));
 }
 
-// NOLINTNEXTLINE(misc-no-recursion): DEPTH_MAX bounds it
 static void list_scope(Dwarf_Die *scope, const struct search *search, int depth)
 {
     bool is_in_scope = dwarf_haspc(scope, search->address) > 0;

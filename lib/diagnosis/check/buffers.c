@@ -29,6 +29,10 @@ struct use {
     /* Of the data that it, or a use that it shares its memory with, is known to move; or 0. */
     uint64_t digest;
     const struct spot *digest_from;
+    size_t matched; /* of a receive: the size of its message, once that is known */
+    /* Of a receive whose count reaches over another use: what it can take without harm, and who that is; or NULL. */
+    size_t room;
+    const struct spot *neighbour;
     size_t sealed; /* the bytes that `checksum` covers */
     uint64_t checksum;
     size_t sampled; /* the bytes of `sample` */
@@ -135,6 +139,36 @@ static bool share(struct use *use, struct use *other)
     return true;
 }
 
+static struct cursor start_of(const struct use *use, size_t size)
+{
+    return (struct cursor){use->cursor.base, use->cursor.type, 0, size};
+}
+
+/* Programs give generous counts, which do no harm unless the message is as long. */
+static bool confine(struct use *receive, const struct use *other)
+{
+    size_t fits = MAX(receive->matched, 1), overlaps = receive->cursor.size;
+
+    if (!receive->is_written || !receive->owner->are_of_message || fits >= overlaps ||
+        contents_overlap(start_of(receive, fits), other->cursor))
+        return false;
+    while (overlaps - fits > 1) {
+        size_t middle = fits + (overlaps - fits) / 2;
+
+        *(contents_overlap(start_of(receive, middle), other->cursor) ? &overlaps : &fits) = middle;
+    }
+    if (!receive->neighbour || fits < receive->room) {
+        receive->room = fits;
+        receive->neighbour = other->owner->spot;
+    }
+    note(NOTE_OVERLAP, receive->owner->spot, other->owner->spot,
+         "its count makes %s reach over the buffer of %s; the standard forbids that, and it works only while the "
+         "message has "
+         "at most %zu bytes",
+         receive->name, other->owner->spot->function, fits);
+    return true;
+}
+
 static void check_against(const struct intervals *set, struct use *use, struct spot *here)
 {
     struct interval *found[NEIGHBOURS_MAX];
@@ -149,7 +183,7 @@ static void check_against(const struct intervals *set, struct use *use, struct s
                  "the "
                  "same data",
                  use->name, other->owner->spot->function);
-        else if (contents_overlap(use->cursor, other->cursor))
+        else if (contents_overlap(use->cursor, other->cursor) && !confine(use, other) && !confine(other, use))
             report_overlap(use, other, here);
     }
 }
@@ -204,18 +238,13 @@ void buffers_claim(struct buffers *buffers, struct spot *here)
     buffers->are_pending = true;
 }
 
-static struct cursor sealed_part(const struct use *use)
-{
-    return (struct cursor){use->cursor.base, use->cursor.type, 0, use->sealed};
-}
-
 static void seal(struct buffers *buffers, bool is_written, size_t size)
 {
     for (struct use *use = buffers->uses; use; use = use->next) {
         if (use->is_written != is_written || (is_written && use->is_shared))
             continue;
         use->sealed = MIN(size, use->cursor.size);
-        use->checksum = contents_checksum(sealed_part(use));
+        use->checksum = contents_checksum(start_of(use, use->sealed));
     }
 }
 
@@ -249,7 +278,7 @@ static COLD _Noreturn void report_fault(const struct use *use, const char *fault
             end ? "the call that completes it has returned" : "a wait or test has completed it");
 }
 
-void buffers_check_empty(struct buffers *buffers, size_t size)
+void buffers_note_match(struct buffers *buffers, size_t size)
 {
     for (struct use *use = buffers->uses; use; use = use->next) {
         struct cursor sampled = cursor_of_bytes(use->cursor.base, MIN(size, use->sampled));
@@ -258,9 +287,15 @@ void buffers_check_empty(struct buffers *buffers, size_t size)
         if (!fault && sampled.size && !use->is_shared &&
             contents_checksum(cursor_of_bytes(use->sample, sampled.size)) != contents_checksum(sampled))
             fault = "was changed";
+        if (use->neighbour && size > use->room)
+            finding(buffers->spot, use->neighbour,
+                    "its message of %zu bytes makes %s overlap the buffer of %s, and both were pending at once; "
+                    "complete one first, or use separate memory",
+                    size, use->name, use->neighbour->function);
         if (fault)
             report_fault(use, fault, false);
         use->sampled = 0;
+        use->matched = size;
     }
 }
 
@@ -271,9 +306,9 @@ static const char *find_fault(const struct use *use)
     if (!fault)
         fault = memory_poisoned(use->cursor);
     if (!fault && use->sealed >= MAPPING_WORTH_ASKING)
-        fault = memory_unmapped(sealed_part(use));
+        fault = memory_unmapped(start_of(use, use->sealed));
     if (fault || use->sealed == 0 || (use->is_shared && use->is_written) ||
-        contents_checksum(sealed_part(use)) == use->checksum)
+        contents_checksum(start_of(use, use->sealed)) == use->checksum)
         return fault;
     fault = memory_freed(use->cursor);
     return fault ? fault : "was changed";
@@ -294,7 +329,8 @@ void buffers_release(struct buffers *buffers)
 {
     for (struct use *use = buffers->uses; use && buffers->are_pending; use = use->next) {
         intervals_remove(&pending[use->is_written], &use->interval);
-        use->sealed = use->sampled = 0;
+        use->sealed = use->sampled = use->matched = 0;
+        use->neighbour = NULL;
         use->digest = 0;
         use->is_shared = false;
     }

@@ -28,7 +28,7 @@ void buffers_seal_written(struct buffers *buffers, size_t size);
 
 /* For a receive that is still to be matched, and for when a message of this size is about to land in it. */
 void buffers_seal_empty(struct buffers *buffers);
-void buffers_check_empty(struct buffers *buffers, size_t size);
+void buffers_note_match(struct buffers *buffers, size_t size);
 
 /* The message that is about to land has this contents_digest(). */
 void buffers_note_data(struct buffers *buffers, uint64_t digest);

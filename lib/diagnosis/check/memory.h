@@ -28,7 +28,7 @@ struct lent_memory {
     bool may_look_freed; /* so that look means nothing */
 };
 
-#define KEEP_WINDOW_MEMORY "keep it until MPI_Win_free has returned"
+#define KEEP_WINDOW_MEMORY "keep it until MPI_Win_free or MPI_Win_detach has returned"
 
 struct lent_memory memory_lend(struct cursor cursor, const struct spot *lender);
 

@@ -237,7 +237,7 @@ void message_matched(struct request *request, struct envelope envelope, size_t s
         message = take(&by_envelope, key_of(envelope));
     }
     if (record)
-        buffers_check_empty(&record->buffers, size);
+        buffers_note_match(&record->buffers, size);
     /* Threads that send with one envelope at once may announce in another order; then the sizes tell. */
     if (record && record->receive.type && message && message->summary.size == size) {
         compare(record, message, request->cursor.size);

@@ -5,18 +5,23 @@
 #include "lib/diagnosis/check/contents.h"
 #include "lib/diagnosis/check/memory.h"
 #include "lib/diagnosis/check/races.h"
+#include "lib/window/region.h"
 
 #include <stdlib.h>
 
 /* A larger window is summed at each fence only once the program has asserted MPI_MODE_NOSTORE on it. */
 enum { ALWAYS_SUMMED = 4096 };
 
+enum { REGIONS_FOLLOWED = 8 };
+
 struct checked_window {
     struct keyed_node node; /* by handle */
     struct list link;
     uint32_t context;
     struct accesses accesses;
-    struct lent_memory lent; /* zeros if it has none */
+    /* That of MPI_Win_create, or the regions that were attached last. One that is not in use has no lender. */
+    struct lent_memory lent[REGIONS_FOLLOWED];
+    unsigned attachments;
 
     /* For MPI_MODE_NOSTORE. */
     bool asserts_no_stores;
@@ -47,8 +52,8 @@ static void adopt(struct watched_call *call)
     checked->context = window->comm->context;
     accesses_init(&checked->accesses, window);
     if (window->flavor == MPI_WIN_FLAVOR_CREATE && window->size > 0) {
-        checked->lent = memory_lend(memory_of(window), spot_of_call(call));
-        exposure_lend(checked->context, &checked->lent);
+        checked->lent[0] = memory_lend(memory_of(window), spot_of_call(call));
+        exposure_lend(checked->context, &checked->lent[0]);
     }
     keyed_queue_add(&by_handle, (struct queue_key){(uintptr_t)*call->new_win, 0}, &checked->node);
     list_append(&windows, &checked->link);
@@ -75,13 +80,18 @@ static void check_new_memory(struct watched_call *call)
         finding(spot_of_call(call), NULL, "base, which is to hold %zu bytes, %s", block.cursor.size, fault);
 }
 
-/* Many programs free the memory just before the window, when nothing will touch it any more. */
+static bool withdraws_memory(enum family family)
+{
+    return family == FAMILY_WIN_FREE || family == FAMILY_WIN_DETACH;
+}
+
+/* Many programs free the memory just before they withdraw it, when nothing will touch it any more. */
 static void check_memory(struct watched_call *call, const struct lent_memory *lent)
 {
     const char *out_of_scope = memory_out_of_scope(lent->cursor),
                *fault = out_of_scope ? out_of_scope : lent_memory_gone(lent);
 
-    if (fault && !out_of_scope && call->function->family == FAMILY_WIN_FREE)
+    if (fault && !out_of_scope && withdraws_memory(call->function->family))
         note(NOTE_MEMORY, spot_of_call(call), lent->lender, "the window's memory %s; " KEEP_WINDOW_MEMORY, fault);
     else if (fault)
         finding(spot_of_call(call), lent->lender, "the window's memory %s; " KEEP_WINDOW_MEMORY, fault);
@@ -89,8 +99,7 @@ static void check_memory(struct watched_call *call, const struct lent_memory *le
 
 static bool exposes_memory(enum family family)
 {
-    return family == FAMILY_WIN_FENCE || family == FAMILY_WIN_POST || family == FAMILY_WIN_WAIT ||
-           family == FAMILY_WIN_FREE;
+    return family == FAMILY_WIN_FENCE || family == FAMILY_WIN_POST || family == FAMILY_WIN_WAIT;
 }
 
 static void begin_fence(struct watched_call *call, struct checked_window *checked)
@@ -213,8 +222,9 @@ void window_call_begin(struct watched_call *call)
         check_new_memory(call);
     if (!checked || call->buffer_count > 0)
         return;
-    if (checked->lent.lender && exposes_memory(family))
-        check_memory(call, &checked->lent);
+    for (int i = 0; i < REGIONS_FOLLOWED; i++)
+        if (checked->lent[i].lender && (exposes_memory(family) || withdraws_memory(family)))
+            check_memory(call, &checked->lent[i]);
     if (family == FAMILY_WIN_FENCE && checked->accesses.window->epoch <= EPOCH_FENCE) {
         begin_fence(call, checked);
         return;
@@ -236,7 +246,22 @@ void window_call_agreed(struct watched_call *call)
         agree_on_fence(call, checked);
 }
 
-static void end_synchronisation(struct watched_call *call, struct checked_window *checked)
+static void end_attach(struct watched_call *call, struct checked_window *checked)
+{
+    struct cursor memory = cursor_of_bytes(call->buffers[0].address, (size_t)call->buffers[0].count);
+
+    if (memory.size > 0)
+        checked->lent[checked->attachments++ % REGIONS_FOLLOWED] = memory_lend(memory, spot_of_call(call));
+}
+
+static void end_detach(struct checked_window *checked)
+{
+    for (struct lent_memory *lent = checked->lent; lent < checked->lent + REGIONS_FOLLOWED; lent++)
+        if (lent->lender && !regions_cover(checked->accesses.window, (uintptr_t)lent->cursor.base, 1))
+            lent->lender = NULL;
+}
+
+static void end_on_window(struct watched_call *call, struct checked_window *checked)
 {
     enum family family = call->function->family;
 
@@ -244,6 +269,10 @@ static void end_synchronisation(struct watched_call *call, struct checked_window
         end_fence(call, checked);
     else if (family == FAMILY_WIN_WAIT || (family == FAMILY_WIN_TEST && *call->flag))
         exposure_close(checked->accesses.window);
+    else if (family == FAMILY_WIN_ATTACH)
+        end_attach(call, checked);
+    else if (family == FAMILY_WIN_DETACH)
+        end_detach(checked);
     else if (family == FAMILY_WIN_LOCK)
         accesses_tell(&checked->accesses, call->target_rank, CHECK_MEMO_LOCK, call, spot_of_call(call));
 }
@@ -263,7 +292,7 @@ void window_call_end(struct watched_call *call, struct record *record)
     else if (record)
         record_destroy(record);
     else if (checked && has_succeeded)
-        end_synchronisation(call, checked);
+        end_on_window(call, checked);
     else if (call->new_win && has_succeeded)
         adopt(call);
 }

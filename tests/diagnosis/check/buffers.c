@@ -65,6 +65,14 @@ static void overlapping(void)
 
     MPI_Irecv(data, 10, MPI_INT, 0, 0, WORLD, &requests[0]);
     MPI_Irecv(data + 9, 10, MPI_INT, 0, 1, WORLD, &requests[1]);
+    MPI_Send(other, 10, MPI_INT, 0, 1, WORLD);
+    MPI_Wait(&requests[1], MPI_STATUS_IGNORE);
+    MPI_Send(other, 10, MPI_INT, 0, 0, WORLD);
+}
+
+static void generous(void)
+{
+    MPI_Sendrecv(data + 9, 9, MPI_INT, 0, 0, data, 100, MPI_INT, 0, 0, WORLD, MPI_STATUS_IGNORE);
 }
 
 static void receive_twice(int second)
@@ -104,6 +112,7 @@ static void overlapping_layouts(void)
 
     MPI_Irecv(data, 1, vector_of(100, 7), 0, 0, WORLD, &requests[0]);
     MPI_Irecv(data + 1, 1, vector_of(100, 5), 0, 1, WORLD, &requests[1]);
+    MPI_Send(other, 100, MPI_INT, 0, 1, WORLD);
 }
 
 static void sent_while_receiving(void)
@@ -190,6 +199,7 @@ int main(int count, char **arguments)
         CASE(changed_collective),
         CASE(changed_receive),
         CASE(overlapping),
+        CASE(generous),
         CASE(shared),
         CASE(shared_harmlessly),
         CASE(received_while_sending),

@@ -36,7 +36,7 @@ mistakes = {
     'between_groups': 'op is MPI_SUM, but rank 2 gives MPI_MIN',
     'unsynchronised': ['deadlock', 'MPI_Bcast'],
     'left_out': 'note: rank 2\'s MPI_Igather: this rank has finished without making that collective call',
-    'bad_argument': 'count is -1',
+    'bad_argument': 'sendcount is -1',
     'file_order': 'MPI_File_write_all: rank 2 calls MPI_File_sync',
   },
   'buffers': {
@@ -45,11 +45,12 @@ mistakes = {
     'changed_persistent': ['round 0 passed', 'MPI_Send_init: buf was changed'],
     'changed_collective': 'MPI_Iallreduce: sendbuf was changed',
     'changed_receive': 'MPI_Irecv: buf was changed',
-    'overlapping': ['MPI_Irecv: buf overlaps buf of a pending MPI_Irecv', 'the MPI_Irecv at '],
+    'overlapping': ['check: MPI_Irecv: its message of 40 bytes makes buf overlap the buffer of', 'the MPI_Irecv at '],
+    'generous': ['note: MPI_Sendrecv: its count makes recvbuf reach over', 'at most 36 bytes'],
     'shared': 'buf overlaps the buffer of a pending MPI_Irecv, and the two move different data',
     'shared_harmlessly': 'note: MPI_Irecv: buf is also the buffer of a pending MPI_Irecv',
     'received_while_sending': 'buf overlaps the buffer of a pending MPI_Isend',
-    'overlapping_layouts': 'MPI_Irecv: buf overlaps buf of a pending MPI_Irecv',
+    'overlapping_layouts': 'check: MPI_Irecv: its message of 400 bytes makes buf overlap',
     'sent_while_receiving': 'MPI_Send: buf overlaps buf of a pending MPI_Irecv',
     'aliased': 'MPI_Allreduce: sendbuf (4 bytes) and recvbuf (4 bytes) overlap',
     'folded': 'the datatype of buf names some bytes twice',
@@ -89,12 +90,16 @@ mistakes = {
 
 # What only a sanitizer sees, or what it would see first. ThreadSanitizer has an allocator of its own too.
 more_mistakes = {'buffers': {}, 'windows': {}}
-freed_early = 'note: MPI_Win_free: the window\'s memory has been freed'
+freed_windows = {
+  'freed': 'note: MPI_Win_free: the window\'s memory has been freed',
+  'freed_while_locked': 'the window\'s memory on this rank has been freed',
+  'freed_region': ['the first fence passed', 'MPI_Win_fence: the window\'s memory has been freed', 'the MPI_Win_attach at '],
+}
 if has_address_sanitizer
   too_short = 'is too short for its count and datatype, says AddressSanitizer'
   more_mistakes += {
     'buffers': {'short_local': too_short, 'short_global': too_short, 'short_allocated': too_short},
-    'windows': {'freed': freed_early},
+    'windows': freed_windows,
   }
 elif get_option('b_sanitize') == 'none'
   by_variable = is_variable('variables_helper') ? {
@@ -104,7 +109,7 @@ elif get_option('b_sanitize') == 'none'
   } : {}
   more_mistakes += {
     'buffers': {'out_of_scope': 'buf was a local variable of a function that has returned'} + by_variable,
-    'windows': {'freed': freed_early, 'freed_while_locked': 'the window\'s memory on this rank has been freed'},
+    'windows': freed_windows,
   }
 endif
 

@@ -224,6 +224,22 @@ static void freed_while_locked(void)
     MPI_Win_unlock_all(window);
 }
 
+static void freed_region(void)
+{
+    int *blocks[] = {allocate(sizeof memory), allocate(sizeof memory)};
+    MPI_Win window;
+
+    MPI_Win_create_dynamic(MPI_INFO_NULL, WORLD, &window);
+    MPI_Win_attach(window, blocks[0], sizeof memory);
+    MPI_Win_attach(window, blocks[1], sizeof memory);
+    MPI_Win_detach(window, blocks[0]);
+    free(blocks[0]);
+    MPI_Win_fence(0, window);
+    fputs("the first fence passed\n", stderr);
+    free(blocks[1]);
+    MPI_Win_fence(0, window);
+}
+
 static void unmapped(void)
 {
     char *pages = mmap(NULL, 1 << 20, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
@@ -249,12 +265,29 @@ static void out_of_scope(void)
 int main(int count, char **arguments)
 {
     static const struct test_case cases[] = {
-        CASE(two_puts),           CASE(equal_puts),     CASE(two_gets),      CASE(freed_while_locked),
-        CASE(get_and_accumulate), CASE(posted),         CASE(passive),       CASE(unflushed),
-        CASE(changed_put),        CASE(changed_get),    CASE(types),         CASE(no_precede),
-        CASE(no_succeed),         CASE(no_put),         CASE(no_store),      CASE(early_start),
-        CASE(unchecked_post),     CASE(unchecked_lock), CASE(missing_fence), CASE(freed),
-        CASE(unmapped),           CASE(out_of_scope),
+        CASE(two_puts),
+        CASE(freed_region),
+        CASE(equal_puts),
+        CASE(two_gets),
+        CASE(freed_while_locked),
+        CASE(get_and_accumulate),
+        CASE(posted),
+        CASE(passive),
+        CASE(unflushed),
+        CASE(changed_put),
+        CASE(changed_get),
+        CASE(types),
+        CASE(no_precede),
+        CASE(no_succeed),
+        CASE(no_put),
+        CASE(no_store),
+        CASE(early_start),
+        CASE(unchecked_post),
+        CASE(unchecked_lock),
+        CASE(missing_fence),
+        CASE(freed),
+        CASE(unmapped),
+        CASE(out_of_scope),
     };
 
     (void)count;
