@@ -4,23 +4,36 @@
 #include "support/compiler.h"
 #include "support/text.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <sched.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdalign.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A program that holds the static library may lie beside folders of other users. */
-static bool is_trusted(const char *path, const char *own_path)
-{
-    struct stat helper, own;
+enum { PARENT_STACK = 32 << 10 };
 
-    return stat(path, &helper) == 0 && (helper.st_uid == geteuid() || helper.st_uid == 0 ||
-                                        (stat(own_path, &own) == 0 && helper.st_uid == own.st_uid));
+/* A program that holds the static library may lie beside folders and links of other users. So each step from its own
+ * folder on must belong to its owner, to this user or to root. */
+static bool is_trusted(char *path, const char *own_path)
+{
+    struct stat step, own = {0};
+    bool is_so_far = true;
+
+    stat(own_path, &own);
+    for (char *end = path + (strrchr(own_path, '/') - own_path); is_so_far && *end;) {
+        char next = *(end = strchrnul(end + 1, '/'));
+
+        *end = '\0';
+        is_so_far = lstat(path, &step) == 0 && (step.st_uid == geteuid() || !step.st_uid || step.st_uid == own.st_uid);
+        *end = next;
+    }
+    return is_so_far;
 }
 
 /* An installation may have been moved, and a program that holds the static library is in none. */
@@ -49,36 +62,77 @@ static bool plan_descriptors(posix_spawn_file_actions_t *actions, const int desc
     return true;
 }
 
-pid_t helper_start(const char *const arguments[], const int descriptors[3])
-{
-    char path[PATH_MAX], *variables[3] = {NULL};
+struct start {
+    char path[PATH_MAX], *variables[3];
+    char *const *arguments;
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
-    sigset_t none, all;
-    pid_t helper = -1;
+    bool waits;
+};
 
-    if (!find(arguments[0], path))
-        return -1;
-    for (char **entry = environ; entry && *entry; entry++)
-        if (starts_with(*entry, "LD_LIBRARY_PATH=") || starts_with(*entry, "TMPDIR="))
-            variables[variables[0] != NULL] = *entry;
-    sigemptyset(&none);
-    sigfillset(&all);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    posix_spawn_file_actions_init(&actions);
-    if (!plan_descriptors(&actions, descriptors) ||
-        posix_spawn(&helper, path, &actions, &attributes, (char *const *)arguments, variables) != 0)
-        helper = -1;
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
-    return helper;
+static int be_parent(void *argument)
+{
+    struct start *start = argument;
+    pid_t helper;
+
+    if (posix_spawn(&helper, start->path, &start->actions, &start->attributes, start->arguments, start->variables) != 0)
+        return EXIT_FAILURE;
+    if (start->waits)
+        waitpid(helper, NULL, 0);
+    return EXIT_SUCCESS;
 }
 
-void helper_wait(pid_t helper)
+/* ThreadSanitizer would take clone() for a fork. */
+int clone_unseen(int (*run)(void *argument), void *stack, int flags, void *argument) __asm__("__clone");
+
+/* A child of the program's would raise SIGCHLD, and be found by its wait(). So the helper has a parent of its own,
+ * which does neither, since it ends with no signal. */
+static bool start_through_parent(struct start *start)
 {
-    while (waitpid(helper, NULL, 0) < 0 && errno == EINTR)
-        continue;
+    alignas(16) char stack[PARENT_STACK];
+    sigset_t all, before;
+    int status = -1;
+
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+
+    pid_t parent = clone_unseen(be_parent, stack + sizeof stack, CLONE_VM | CLONE_VFORK, start);
+    if (parent > 0)
+        waitpid(parent, &status, __WCLONE);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    return status == 0;
+}
+
+static bool start_helper(const char *const arguments[], const int descriptors[3], bool waits)
+{
+    struct start start = {.arguments = (char *const *)arguments, .waits = waits};
+    sigset_t none, all;
+
+    if (!find(arguments[0], start.path))
+        return false;
+    for (char **entry = environ; entry && *entry; entry++)
+        if (starts_with(*entry, "LD_LIBRARY_PATH=") || starts_with(*entry, "TMPDIR="))
+            start.variables[start.variables[0] != NULL] = *entry;
+    sigemptyset(&none);
+    sigfillset(&all);
+    posix_spawnattr_init(&start.attributes);
+    posix_spawnattr_setsigmask(&start.attributes, &none);
+    posix_spawnattr_setsigdefault(&start.attributes, &all);
+    posix_spawnattr_setflags(&start.attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawn_file_actions_init(&start.actions);
+
+    bool has_started = plan_descriptors(&start.actions, descriptors) && start_through_parent(&start);
+    posix_spawn_file_actions_destroy(&start.actions);
+    posix_spawnattr_destroy(&start.attributes);
+    return has_started;
+}
+
+bool helper_run(const char *const arguments[], const int descriptors[3])
+{
+    return start_helper(arguments, descriptors, true);
+}
+
+bool helper_start(const char *const arguments[], const int descriptors[3])
+{
+    return start_helper(arguments, descriptors, false);
 }

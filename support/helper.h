@@ -2,16 +2,16 @@
 #ifndef SUPPORT_HELPER_H
 #define SUPPORT_HELPER_H
 
-#include <sys/types.h>
+#include <stdbool.h>
 
 extern const char bindir_to_helpers[], installed_helpers[];
 
-/* Starts the helper that `arguments[0]` names, with these as its standard input, output and error; -1 gives /dev/null.
- * It inherits no variable but LD_LIBRARY_PATH and TMPDIR. Returns -1 if it is missing or cannot
- * be started. */
-pid_t helper_start(const char *const arguments[], const int descriptors[3]);
+/* Runs the helper that `arguments[0]` names to its end, with these as its standard input, output and error; -1 gives
+ * /dev/null. It inherits no variable but LD_LIBRARY_PATH and TMPDIR, and is no child of this process. Returns false if
+ * it is missing or cannot be started. */
+bool helper_run(const char *const arguments[], const int descriptors[3]);
 
-/* Returns once it has ended. The program may have reaped it, so there is no status. */
-void helper_wait(pid_t helper);
+/* The same, but returns at once. The helper's end shows only in that of its descriptors. */
+bool helper_start(const char *const arguments[], const int descriptors[3]);
 
 #endif

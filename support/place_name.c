@@ -17,11 +17,9 @@ static char *ask(const char *mode, const char *input, size_t size)
 {
     int files[] = {memory_file_create("places", size), memory_file_create("names", 0), -1};
     bool is_ready = files[0] >= 0 && files[1] >= 0 && pwrite(files[0], input, size, 0) == (ssize_t)size;
-    pid_t helper = is_ready ? helper_start((const char *[]){"minimpi-lines", mode, NULL}, files) : -1;
     char *output = NULL;
 
-    if (helper > 0) {
-        helper_wait(helper);
+    if (is_ready && helper_run((const char *[]){"minimpi-lines", mode, NULL}, files)) {
         off_t length = lseek(files[1], 0, SEEK_END);
 
         output = length > 0 ? calloc((size_t)length + 1, 1) : NULL;

@@ -1,5 +1,5 @@
 /* The lines of a Python script that has called the library. Nothing is loaded for this: the interpreter's functions are
- * weak symbols, of its stable ABI. */
+ * weak symbols, which Python has from 3.9 on. */
 #ifndef SUPPORT_PYTHON_H
 #define SUPPORT_PYTHON_H
 
@@ -15,7 +15,8 @@ static inline bool python_is_linked(void)
 /* Whether this thread is one of an interpreter. */
 bool python_is_running(void);
 
-/* Appends up to so many of this thread's lines. It takes the interpreter's lock, so the caller must hold no other. */
+/* Appends up to so many of this thread's lines. It takes the interpreter's lock, so the caller must hold no other.
+ * It appends none if another thread keeps that lock. */
 void python_add_lines(struct place *place, unsigned most);
 
 #endif

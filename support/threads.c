@@ -18,7 +18,6 @@ enum { NAME_SIZE = 16, ADOPTED_MAX = 64 };
 
 struct thread {
     pid_t id;
-    char name[NAME_SIZE + 1];
     uint64_t switches;
 };
 
@@ -74,21 +73,22 @@ void threads_expect(void)
     earlier = list_threads();
     if (earlier.count <= 1)
         return;
-    for (struct thread *thread = earlier.entries; thread < earlier.entries + earlier.count; thread++)
-        read_of(thread->id, "comm", thread->name, sizeof thread->name);
     prctl(PR_GET_NAME, own_name);
     prctl(PR_SET_NAME, MARK);
 }
 
-/* One that the program's other threads have made meanwhile has the name of one of them. */
-static bool is_new_and_ours(struct thread *thread)
+/* The program's other threads may have made some meanwhile. Ours have the mark, or the name that UCX gives its own. */
+static bool is_new_and_ours(pid_t thread)
 {
-    if (earlier.count > 1)
-        read_of(thread->id, "comm", thread->name, sizeof thread->name);
-    for (const struct thread *old = earlier.entries; old < earlier.entries + earlier.count; old++)
-        if (old->id == thread->id || (earlier.count > 1 && strcmp(old->name, thread->name) == 0))
+    char name[NAME_SIZE + 1];
+
+    for (size_t i = 0; i < earlier.count; i++)
+        if (earlier.entries[i].id == thread)
             return false;
-    return earlier.count > 0;
+    if (earlier.count <= 1)
+        return earlier.count == 1;
+    read_of(thread, "comm", name, sizeof name);
+    return strcmp(name, MARK "\n") == 0 || strcmp(name, "async\n") == 0;
 }
 
 void threads_adopt(void)
@@ -97,7 +97,7 @@ void threads_adopt(void)
 
     adopted_count = 0;
     for (size_t i = 0; i < now.count && adopted_count < ADOPTED_MAX; i++)
-        if (is_new_and_ours(&now.entries[i]))
+        if (is_new_and_ours(now.entries[i].id))
             adopted[adopted_count++] = now.entries[i].id;
     if (earlier.count > 1)
         prctl(PR_SET_NAME, own_name);
@@ -135,12 +135,16 @@ static bool is_idle(pid_t thread)
             find_line("/proc/self/maps", maps_privately, (void *)arguments[ADDRESS]));
 }
 
+/* UINT64_MAX unless it sleeps. One that is being woken still shows the system call that it slept in. */
 static uint64_t count_switches(pid_t thread)
 {
-    char folder[64];
+    static const char field[] = "\nvoluntary_ctxt_switches:";
+    char status[2 * SHORT_FILE_MAX];
 
-    snprintf(folder, sizeof folder, "/proc/self/task/%d", thread);
-    return read_number(folder, "status", "voluntary_ctxt_switches:", UINT64_MAX);
+    read_of(thread, "status", status, sizeof status);
+
+    const char *found = strstr(status, field);
+    return found && strstr(status, "\nState:\tS") ? strtoull(found + strlen(field), NULL, 10) : UINT64_MAX;
 }
 
 static bool is_among(pid_t id, const pid_t ids[], size_t count)

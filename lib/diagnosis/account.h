@@ -113,6 +113,11 @@ typedef void describer(struct wait_account *wait, const void *argument);
 /* Returns whether only a frame can end the waits. */
 bool describe_waits(const struct long_wait waits[], unsigned count, struct account *account);
 
+/* last_words.c */
+
+/* Whether the signal has a handler other than ours. */
+bool program_handles(int signal);
+
 /* doubt.c */
 
 const char *find_doubt(const struct long_wait waits[], unsigned count);

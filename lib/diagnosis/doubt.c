@@ -3,39 +3,34 @@
 #include "lib/diagnosis/account.h"
 #include "lib/dynamic/port.h"
 #include "lib/p2p/rendezvous.h"
+#include "support/python.h"
 #include "support/system.h"
 #include "support/threads.h"
 
 #include <signal.h>
 #include <sys/time.h>
 
-static bool is_handled(int signal)
-{
-    struct sigaction action;
-
-    return sigaction(signal, NULL, &action) == 0 && action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN;
-}
-
 /* The standard lets no signal handler call MPI, but a program that has set itself an alarm has plans for it. */
 static bool expects_alarm(void)
 {
     struct itimerval timer;
 
-    return getitimer(ITIMER_REAL, &timer) == 0 && timerisset(&timer.it_value) && is_handled(SIGALRM);
+    return getitimer(ITIMER_REAL, &timer) == 0 && timerisset(&timer.it_value) && program_handles(SIGALRM);
 }
 
-/* A handler may wake an idle thread, with sem_post(). The signals that end a job or report a fault do not count. */
+/* A handler may wake an idle thread, with sem_post(). Faults do not count, nor does the handler of SIGINT that
+ * every Python program has. */
 static bool expects_signal(void)
 {
-    static const int signals[] = {SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD, SIGIO, SIGURG};
+    static const int signals[] = {SIGHUP, SIGTERM, SIGUSR1, SIGUSR2, SIGALRM, SIGCHLD, SIGIO, SIGURG};
 
     for (size_t i = 0; i < COUNT_OF(signals); i++)
-        if (is_handled(signals[i]))
+        if (program_handles(signals[i]))
             return true;
     for (int signal = SIGRTMIN; signal <= SIGRTMAX; signal++)
-        if (is_handled(signal))
+        if (program_handles(signal))
             return true;
-    return false;
+    return program_handles(SIGINT) && !python_is_linked();
 }
 
 /* Below MPI_THREAD_MULTIPLE no thread may call while one waits, so the others do not count. One that waits for our own

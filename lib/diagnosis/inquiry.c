@@ -6,6 +6,7 @@
 #include "progress/start.h"
 #include "progress/watch.h"
 #include "support/descriptor.h"
+#include "support/internet.h"
 #include "support/local_socket.h"
 #include "support/process.h"
 
@@ -24,7 +25,7 @@ static void part(void)
     watch_stop(&asker);
     if (asking < 0)
         return;
-    close(asking);
+    socket_hang_up(asking);
     asking = -1;
     watch_start(&listener, listening);
 }
@@ -110,7 +111,6 @@ void inquiries_close(void)
 {
     part();
     watch_stop(&listener);
-    if (listening >= 0)
-        close(listening);
+    socket_hang_up(listening);
     listening = -1;
 }

@@ -3,6 +3,7 @@
  * rank then dies of the same signal, with the same core file. Nothing here takes a lock or memory. */
 #include "lib/core/watch.h"
 #include "lib/datatype/overlap.h"
+#include "lib/diagnosis/account.h"
 #include "lib/diagnosis/mailbox.h"
 #include "lib/p2p/request.h"
 #include "support/python.h"
@@ -88,13 +89,15 @@ static void describe_crash(struct letter *letter, const struct stack *stack, con
         wait_report_note(&letter->entry, "the address is %#zx", (size_t)address);
 }
 
-static void limit_time(void)
+/* Returns the timer, or -1. */
+static int limit_time(void)
 {
     struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGKILL};
-    int timer;
+    int timer = -1;
 
-    if (syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer) == 0)
-        syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){.it_value.tv_sec = SECONDS_TO_DIE}, NULL);
+    syscall(SYS_timer_create, CLOCK_MONOTONIC, &event, &timer);
+    syscall(SYS_timer_settime, timer, 0, &(struct itimerspec){.it_value.tv_sec = SECONDS_TO_DIE}, NULL);
+    return timer;
 }
 
 static void speak(int number, siginfo_t *signal, void *context)
@@ -104,18 +107,31 @@ static void speak(int number, siginfo_t *signal, void *context)
     struct stack stack;
 
     (void)context;
+    /* The program's handler has called the one before it, which it would not have done with SIG_DFL. */
+    if (number == SIGINT && program_handles(SIGINT))
+        return;
     if (atomic_exchange(&has_speaker, true))
         sleep(SECONDS_TO_DIE);
-    limit_time();
+
+    int timer = limit_time();
     letter = (struct letter){number == SIGINT ? LETTER_INTERRUPTED : LETTER_CRASHED, number, {.peer = NO_PEER}};
     stack_capture(&stack, FROM_SIGNAL, STACK_MAX);
     place_add_stack(&letter.entry.place, &stack);
     if (number != SIGINT && signal)
         describe_crash(&letter, &stack, signal);
     mailbox_send(&letter, -1);
+    syscall(SYS_timer_delete, timer); /* a core file may take long to write */
     /* It stays blocked until this returns, so the process dies where it was. */
     sigaction(number, &(struct sigaction){.sa_handler = SIG_DFL}, NULL);
     raise(number);
+}
+
+bool program_handles(int signal)
+{
+    struct sigaction action;
+
+    return sigaction(signal, NULL, &action) == 0 && action.sa_handler != SIG_DFL && action.sa_handler != SIG_IGN &&
+           action.sa_sigaction != speak;
 }
 
 /* An interpreter sets its handler of SIGINT only if there is none. */

@@ -3,6 +3,7 @@
 #include "lib/pmi/pmi_variables.h"
 #include "support/descriptor.h"
 #include "support/local_socket.h"
+#include "support/process.h"
 #include "support/system.h"
 #include "support/text.h"
 
@@ -27,6 +28,12 @@ bool mailbox_find(void)
     return true;
 }
 
+/* Once mpiexec has gone, anybody may take the name. */
+static bool is_launcher(int socket)
+{
+    return local_socket_is_of_same_user(socket) || process_descends_from(getpid(), process_at_other_end(socket));
+}
+
 bool mailbox_send(struct letter *letter, int descriptor)
 {
     int mailbox = NEW_DESCRIPTOR(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
@@ -35,6 +42,7 @@ bool mailbox_send(struct letter *letter, int descriptor)
     mailbox_limit_sending(mailbox);
 
     bool is_sent = TEMP_FAILURE_RETRY(connect(mailbox, (struct sockaddr *)&address, address_size)) == 0 &&
+                   is_launcher(mailbox) &&
                    local_socket_send(mailbox, letter, sizeof *letter, descriptor, 0) == sizeof *letter;
     descriptor_close(&mailbox);
     return is_sent;

@@ -191,7 +191,9 @@ bool survey_start(enum question question, void (*conclude)(const struct findings
 {
     struct survey *survey = &surveys[question];
 
-    if (is_leaving || survey->owed || !find_nodes())
+    /* While the posts are being fetched, a standstill may be about to end by the retraction of a send. */
+    if (is_leaving || survey->owed || (question == QUESTION_STANDSTILL && surveys[QUESTION_POSTS].owed) ||
+        !find_nodes())
         return false;
     /* Pages that no block of a post falls in stay untouched. */
     struct post *posts = question == QUESTION_STANDSTILL ? NULL : calloc(own_job->size, sizeof *posts);

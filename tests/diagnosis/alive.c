@@ -120,18 +120,19 @@ static void post_baton(int signal)
     sem_post(batons);
 }
 
-/* A thread with no time limit, which another process wakes: through memory that they share, or by a signal. */
-static void wake_from_outside(bool is_shared)
+/* A thread with no time limit, which another process wakes: by a signal, or else through memory that they share. */
+static void wake_from_outside(int signal)
 {
+    bool is_shared = signal == 0;
     pid_t parent = getpid();
     pthread_t runner;
 
     if (!is_shared)
-        sigaction(SIGUSR1, &(struct sigaction){.sa_handler = post_baton}, NULL);
+        sigaction(signal, &(struct sigaction){.sa_handler = post_baton}, NULL);
     start_runners(is_shared, 1, &runner);
     if (fork() == 0) {
         sleep_milliseconds(pause_time);
-        _exit(is_shared ? sem_post(batons) : kill(parent, SIGUSR1));
+        _exit(is_shared ? sem_post(batons) : kill(parent, signal));
     }
     receive_from(1 - rank);
     pthread_join(runner, NULL);
@@ -139,12 +140,65 @@ static void wake_from_outside(bool is_shared)
 
 static void shared_thread(void)
 {
-    wake_from_outside(true);
+    wake_from_outside(0);
 }
 
 static void signalled_thread(void)
 {
-    wake_from_outside(false);
+    wake_from_outside(SIGUSR1);
+}
+
+static void terminated_thread(void)
+{
+    wake_from_outside(SIGTERM);
+}
+
+static void interrupted_thread(void)
+{
+    wake_from_outside(SIGINT);
+}
+
+static sem_t has_started;
+static pthread_t maker;
+
+static void *send_after_start(void *unused)
+{
+    pthread_setname_np(pthread_self(), "worker");
+    CHECK(sem_wait(&has_started) == 0);
+    sleep_milliseconds(pause_time);
+    send_to(1 - rank);
+    return unused;
+}
+
+static void *make_sender(void *unused)
+{
+    pthread_t sender;
+
+    sleep_milliseconds(pause_time / 4);
+    CHECK(pthread_create(&sender, NULL, send_after_start, NULL) == 0 && pthread_join(sender, NULL) == 0);
+    return unused;
+}
+
+/* Rank 0's sender appears, with a name of its own, while MPI_Init waits for rank 1. */
+static void prepare_named_thread(void)
+{
+    const char *own = getenv("PMI_RANK");
+
+    CHECK(own && sem_init(&has_started, 0, 0) == 0);
+    if (strcmp(own, "0") == 0)
+        CHECK(pthread_create(&maker, NULL, make_sender, NULL) == 0);
+    else
+        sleep_milliseconds(pause_time / 2);
+}
+
+static void named_thread(void)
+{
+    sem_post(&has_started);
+    receive_from(1 - rank);
+    if (rank == 0)
+        pthread_join(maker, NULL);
+    else
+        send_to(0);
 }
 
 /* Below MPI_THREAD_MULTIPLE, so that only the request stands in the way of a report. */
@@ -252,6 +306,9 @@ int main(int argc, char **argv)
                   {"relayed_thread", relayed_thread},
                   {"shared_thread", shared_thread},
                   {"signalled_thread", signalled_thread},
+                  {"terminated_thread", terminated_thread},
+                  {"interrupted_thread", interrupted_thread},
+                  {"named_thread", named_thread},
                   {"grequest", grequest},
                   {"handler", handler},
                   {"engine_thread", engine_thread},
@@ -269,6 +326,8 @@ int main(int argc, char **argv)
     }
     while (strcmp(scenes[i].name, argv[1]) != 0)
         CHECK(++i < COUNT_OF(scenes));
+    if (scenes[i].play == named_thread)
+        prepare_named_thread();
     MPI_Init_thread(&argc, &argv, strstr(argv[1], "thread") ? MPI_THREAD_MULTIPLE : MPI_THREAD_FUNNELED, &provided);
     rank = rank_in(WORLD);
     scenes[i].play();

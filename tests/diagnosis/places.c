@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define WORLD MPI_COMM_WORLD
@@ -138,6 +139,39 @@ APART void handled(void)
     store();
 }
 
+static struct sigaction earlier_action;
+
+static void note_and_pass_on(int signal, siginfo_t *cause, void *context)
+{
+    word = signal;
+    if (earlier_action.sa_handler != SIG_DFL && earlier_action.sa_handler != SIG_IGN)
+        earlier_action.sa_sigaction(signal, cause, context);
+}
+
+static void catch (int signal)
+{
+    sigaction(signal, &(struct sigaction){.sa_sigaction = note_and_pass_on, .sa_flags = SA_SIGINFO}, &earlier_action);
+}
+
+APART void chained(void)
+{
+    catch (SIGINT);
+    CHECK(raise(SIGINT) == 0 && word == SIGINT);
+}
+
+/* It is asked while the reader of its output rests. */
+APART void undisturbed(void)
+{
+    static char data[1 << 20];
+
+    catch (SIGCHLD);
+    if (rank == 0) {
+        dprintf(STDOUT_FILENO, "%d\n", getpid());
+        CHECK(write(STDOUT_FILENO, data, sizeof data) == sizeof data);
+    }
+    CHECK(word == 0 && wait(NULL) < 0);
+}
+
 APART void compute(void)
 {
     while (goes_on)
@@ -192,9 +226,9 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*play)(void);
-    } scenes[] = {SCENE(deadlock),   SCENE(error),         SCENE(errors),   SCENE(leak),
-                  SCENE(late_leak),  SCENE(null),          SCENE(aborting), SCENE(overflow),
-                  SCENE(short_send), SCENE(short_receive), SCENE(handled),  SCENE(mixed)};
+    } scenes[] = {SCENE(deadlock), SCENE(error),    SCENE(errors),   SCENE(leak),       SCENE(late_leak),
+                  SCENE(null),     SCENE(aborting), SCENE(overflow), SCENE(short_send), SCENE(short_receive),
+                  SCENE(handled),  SCENE(mixed),    SCENE(chained),  SCENE(undisturbed)};
     size_t i = 0;
     int provided;
 

@@ -32,6 +32,28 @@ def receive(source):
 receive(int(sys.argv[2]))
 """
 
+# A thread's long wait ends while the main thread keeps the interpreter's lock, and waits for that thread in turn.
+HOLDING_SCRIPT = """import ctypes, sys, threading, time
+free, holding = ctypes.CDLL(sys.argv[1]), ctypes.PyDLL(sys.argv[1])
+world, byte = ctypes.c_void_p(0x101), ctypes.c_void_p(0x247)
+free.MPI_Init_thread(None, None, 4096, ctypes.byref(ctypes.c_int()))
+rank = ctypes.c_int()
+free.MPI_Comm_rank(world, ctypes.byref(rank))
+if rank.value == 0:
+    thread = threading.Thread(target=ctypes.CDLL(sys.argv[2]).echo)
+    thread.start()
+    time.sleep(0.02)
+    holding.MPI_Recv(None, 0, byte, 0, 1, world, None)
+    thread.join()
+else:
+    time.sleep(0.5)
+    free.MPI_Send(None, 0, byte, 0, 0, world)
+free.MPI_Finalize()
+"""
+ECHO = """#include <mpi.h>
+void echo(void) { MPI_Recv(0, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD, 0); MPI_Send(0, 0, MPI_BYTE, 0, 1, MPI_COMM_WORLD); }
+"""
+
 
 def at(mark: str, function: str = "") -> str:
     number = next(number for number, line in enumerate(SOURCE, 1) if line.endswith(f"/* {mark} */"))
@@ -166,6 +188,17 @@ class OneHost(Places):
         result = mpiexec("-n", 1, PLACES, "handled")
         self.assertEqual(result.returncode, 9)
         self.assertNotIn("crashed", result.stderr)
+        self.succeeds(mpiexec("-n", 1, PLACES, "chained"))
+
+    def test_a_rank_does_not_notice_a_question(self) -> None:
+        with subprocess.Popen([PLACES, "undisturbed"], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as job:
+            assert job.stdout
+            self.assertEqual(job.stdout.readline(), b"%d\n" % job.pid)
+            while "pipe_write" not in Path(f"/proc/{job.pid}/wchan").read_text(encoding="utf-8"):
+                self.assertIsNone(job.poll())
+            self.says(self.succeeds(run(WHERE, job.pid)), "rank 0 running")
+            self.assertEqual(job.communicate(timeout=PATIENCE)[1], b"")
+            self.assertEqual(job.returncode, 0)
 
     def test_a_job_is_asked_and_goes_on(self) -> None:
         job, rank = self.start_mixed(MPIEXEC, "--timeout", 3 * PATIENCE)
@@ -214,6 +247,11 @@ class OneHost(Places):
                 self.fails(result, status, "deadlock" if status == 1 else "MPI_ERR_RANK")
                 self.says(result.stderr, "script.py:7 in receive", "script.py:8 in <module>")
 
+        def test_a_wait_does_not_need_pythons_lock(self) -> None:
+            echo = self.folder / "echo.so"
+            self.succeeds(run(BUILD / "tools/mpicc", "-shared", "-fPIC", "-xc", "-", "-xnone", "-o", echo, input=ECHO))
+            self.succeeds(mpiexec("-n", 2, sys.executable, "-c", HOLDING_SCRIPT, BUILD / "lib/libmpi_abi.so.1", echo))
+
 
 class Hosts(Places):
     def test_a_job_on_hosts_is_asked_from_any(self) -> None:
@@ -223,6 +261,15 @@ class Hosts(Places):
         self.fails(run(WHERE), 1, "no job of yours")
         self.shows_mixed(self.ask_until_settled(os.environ["AGENT"], "node1", WHERE, rank))
         self.ends_well(job)
+
+    def test_another_users_helper_is_not_run(self) -> None:
+        shutil.copy(BUILD / "lib/libmpi_abi.so.1", self.folder)
+        (self.folder / "minimpi").mkdir()
+        (self.folder / "minimpi/minimpi-lines").symlink_to(shutil.which("echo") or "")
+        for owner, is_run in (0, True), (65534, False):
+            os.chown(self.folder / "minimpi", owner, owner)
+            result = run(self.copy(), "error", env={**os.environ, "LD_LIBRARY_PATH": str(self.folder)})
+            self.assertEqual("at name\n" in result.stderr, is_run, result.stderr)
 
     def test_another_user_gets_no_answer(self) -> None:
         ask = ("import os, re, socket, sys\n"

@@ -144,9 +144,9 @@ class Reports(Case):
     def test_no_false_alarm(self) -> None:
         def check(scene: str) -> Callable[[], None]:
             return lambda: self.prints(mpiexec("-n", 2, ALIVE, scene), [])
+        threads = [f"{kind}_thread" for kind in "engine relayed shared signalled terminated interrupted named".split()]
         self.side_by_side({scene: check(scene) for scene in ["slow", "stopped", "thread", "grequest", "handler",
-                                                             "engine_thread", "full_buffers", "sessions",
-                                                             "relayed_thread", "shared_thread", "signalled_thread"]})
+                                                             "full_buffers", "sessions", *threads]})
 
     def test_doubts_are_reported_once_and_end_nothing(self) -> None:
         def check(scene: str) -> None:

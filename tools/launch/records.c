@@ -51,12 +51,12 @@ static uint64_t size_within(int descriptor, uint64_t size)
 static void report_job(const struct letter_file *first, const struct letter_file *end)
 {
     struct record_header header;
-    struct feed feed = {-1, -1};
+    struct feed feed = {-1, false};
 
     for (const struct letter_file *file = first; file < end; file++) {
         if (!read_header(file, &header))
             continue;
-        if (feed.helper < 0 && !feed_open(&feed, &header, first != files))
+        if (!feed.has_helper && !feed_open(&feed, &header, first != files))
             return;
         int descriptors[] = {file->descriptor, file + 1 < end && file[1].rank == file->rank ? file[1].descriptor : -1};
 

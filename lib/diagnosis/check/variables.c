@@ -60,11 +60,7 @@ static struct listing *ask_helper(uintptr_t code)
 
     if (descriptors[1] >= 0 && code_file_find(code ? code : getauxval(AT_ENTRY), &file)) {
         snprintf(address, sizeof address, "%llx", (unsigned long long)(code - file.bias));
-        pid_t helper =
-            helper_start((const char *[]){"minimpi-variables", file.path, code ? address : NULL, NULL}, descriptors);
-
-        if (helper > 0)
-            helper_wait(helper);
+        helper_run((const char *[]){"minimpi-variables", file.path, code ? address : NULL, NULL}, descriptors);
     }
     struct listing *listing = read_listing(descriptors[1]);
 

@@ -83,11 +83,7 @@ static int try_to_write(const char *path)
 /* With nothing to read, a helper ends at once. */
 static bool has_helper(const char *name)
 {
-    pid_t helper = helper_start((const char *[]){name, NULL}, (int[]){-1, -1, -1});
-
-    if (helper >= 0)
-        helper_wait(helper);
-    return helper >= 0;
+    return helper_run((const char *[]){name, NULL}, (int[]){-1, -1, -1});
 }
 
 /* An archive is a folder and a .def file beside its .otf2 file. Only those of an earlier archive may be replaced. */
@@ -135,17 +131,17 @@ bool feed_open(struct feed *feed, const struct record_header *header, bool is_se
     const char *name = output_format(header->trace) == FORMAT_OTF2 ? OTF2_HELPER : HELPER;
     int ends[2];
 
-    *feed = (struct feed){-1, -1};
+    *feed = (struct feed){-1, false};
     if (SPARING_STANDARD_DESCRIPTORS(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) != 0) {
         message_print("cannot write the profile or trace: %s", resource_error(errno));
         return false;
     }
     int errors = fcntl(STDERR_FILENO, F_GETFD) < 0 ? -1 : STDERR_FILENO;
     feed->socket = ends[0];
-    feed->helper =
+    feed->has_helper =
         helper_start((const char *[]){name, is_secondary ? "--secondary" : NULL, NULL}, (int[]){ends[1], -1, errors});
     close(ends[1]);
-    if (feed->helper >= 0)
+    if (feed->has_helper)
         return true;
     descriptor_close(&feed->socket);
     message_print("cannot write the profile or trace: %s, a part of minimpi's installation, does not start", name);
@@ -187,9 +183,7 @@ void feed_record(struct feed *feed, const uint64_t sizes[RECORD_FILES], const in
 /* A child that the program has forked meanwhile may hold the socket too. */
 void feed_close(struct feed *feed)
 {
-    if (feed->socket >= 0)
-        shutdown(feed->socket, SHUT_WR);
+    if (feed->socket >= 0 && shutdown(feed->socket, SHUT_WR) == 0)
+        TEMP_FAILURE_RETRY(recv(feed->socket, &(char){0}, 1, 0)); /* until the helper has ended */
     descriptor_close(&feed->socket);
-    if (feed->helper >= 0)
-        helper_wait(feed->helper);
 }

@@ -26,7 +26,7 @@ int scratch_file_beside(const char *path);
 /* The helper reads, for each rank in order, the sizes of its two files and then their bytes. */
 struct feed {
     int socket;
-    pid_t helper;
+    bool has_helper;
 };
 
 /* `header` is that of any rank. Prints why it fails. */
