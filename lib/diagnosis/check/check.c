@@ -3,6 +3,7 @@
 
 #include "lib/diagnosis/check/accesses.h"
 #include "lib/diagnosis/check/arguments.h"
+#include "lib/diagnosis/check/callers.h"
 #include "lib/diagnosis/check/collectives.h"
 #include "lib/diagnosis/check/memory.h"
 #include "lib/diagnosis/check/messages.h"
@@ -139,6 +140,9 @@ static void begin(struct watched_call *call)
 
     if (!call->outer)
         thread_enter(call, collective);
+    /* For the list of leaks. */
+    if (call->function->makes_object)
+        spot_of_call(call);
     if (traffic != MOVES_NOTHING)
         begin_operation(call, traffic);
     else if (lends_memory(call->function->family))
@@ -204,6 +208,7 @@ void check_start(void)
     if (!is_checking)
         return;
     check_memos_start();
+    callers_start();
     spots_start();
     records_start();
     messages_start();
@@ -230,4 +235,5 @@ void check_stop(void)
     messages_stop();
     records_stop();
     spots_stop();
+    callers_stop();
 }

@@ -1,5 +1,6 @@
 #include "lib/diagnosis/check/finding.h"
 
+#include "lib/diagnosis/check/callers.h"
 #include "lib/diagnosis/check/memos.h"
 #include "lib/pmi/launcher.h"
 #include "progress/notice.h"
@@ -55,7 +56,7 @@ static struct spot *spot_of_origin(struct origin *origin)
 struct spot *spot_of_call(struct watched_call *call)
 {
     if (!call->origin)
-        call->origin = origin_find(call->function->name, call->site, true);
+        call->origin = callers_find(call);
     return spot_of_origin(call->origin);
 }
 

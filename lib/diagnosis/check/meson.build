@@ -2,6 +2,7 @@ library_sources += files(
   'accesses.c',
   'arguments.c',
   'buffers.c',
+  'callers.c',
   'check.c',
   'collectives.c',
   'contents.c',

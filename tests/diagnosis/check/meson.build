@@ -113,6 +113,10 @@ elif get_option('b_sanitize') == 'none'
   }
 endif
 
+if libdw.found()
+  more_mistakes += {'messages': {'callers': 'in wrong_caller'}}
+endif
+
 foreach program, cases : mistakes
   foreach case, texts : cases + more_mistakes.get(program, {})
     is_note = ([] + texts)[0].startswith('note:')

@@ -16,6 +16,32 @@ static void types(void)
     pass(2, MPI_INT, 3, MPI_FLOAT);
 }
 
+static __attribute__((noinline)) void pass_as(MPI_Datatype type)
+{
+    pass(1, MPI_INT, 1, type);
+    bytes[8]++;
+}
+
+static __attribute__((noinline)) void right_caller(void)
+{
+    pass_as(MPI_INT);
+    bytes[9]++;
+}
+
+static __attribute__((noinline)) void wrong_caller(void)
+{
+    pass_as(MPI_FLOAT);
+    bytes[10]++;
+}
+
+/* The two calls have the same site and depth. */
+static void callers(void)
+{
+    right_caller();
+    wrong_caller();
+    bytes[11]++;
+}
+
 static void large_types(void)
 {
     pass(100000, MPI_DOUBLE, 100000, MPI_LONG);
@@ -150,6 +176,7 @@ int main(int count, char **arguments)
 {
     static const struct test_case cases[] = {
         CASE(types),
+        CASE(callers),
         CASE(large_types),
         CASE(struct_types),
         CASE(alike_types),
