@@ -10,6 +10,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A job that another has spawned, or that follows another in one launch, puts its own name before the ending. */
 static char *choose_path(const char *value, const struct record_header *header, bool is_secondary)
@@ -73,14 +74,25 @@ static void write_all(struct record *record, const char *profile, const char *tr
     timeline_clear();
 }
 
+/* What ends the job must not end its report, which takes only as long as its input. The last two signals become writes
+ * that fail, and so messages. */
+static void announce_readiness(void)
+{
+    static const int ignored[] = {SIGINT, SIGTERM, SIGXFSZ, SIGPIPE};
+
+    setsid();
+    for (size_t i = 0; i < COUNT_OF(ignored); i++)
+        signal(ignored[i], SIG_IGN);
+    putchar('\n');
+    fflush(stdout);
+}
+
 int main(int count, char **arguments)
 {
     bool is_secondary = count > 1 && strcmp(arguments[1], "--secondary") == 0;
     struct record record = {0};
 
-    /* Each becomes a write that fails, and a message. */
-    signal(SIGXFSZ, SIG_IGN);
-    signal(SIGPIPE, SIG_IGN);
+    announce_readiness();
     if (record_read(&record)) {
         char *profile = choose_path(record.header->profile, record.header, is_secondary);
         char *trace = choose_path(record.header->trace, record.header, is_secondary);

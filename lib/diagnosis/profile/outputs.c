@@ -126,25 +126,36 @@ bool output_check(enum output output, const char *value, char problem[OUTPUT_PRO
 }
 
 /* A socket, unlike a pipe, can be written without the risk of SIGPIPE. */
-bool feed_open(struct feed *feed, const struct record_header *header, bool is_secondary)
+static bool start_helper(struct feed *feed, const char *const arguments[])
 {
-    const char *name = output_format(header->trace) == FORMAT_OTF2 ? OTF2_HELPER : HELPER;
-    int ends[2];
+    int ends[2], errors = fcntl(STDERR_FILENO, F_GETFD) < 0 ? -1 : STDERR_FILENO;
+    char ready;
 
     *feed = (struct feed){-1, false};
-    if (SPARING_STANDARD_DESCRIPTORS(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) != 0) {
-        message_print("cannot write the profile or trace: %s", resource_error(errno));
+    if (SPARING_STANDARD_DESCRIPTORS(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) != 0)
         return false;
-    }
-    int errors = fcntl(STDERR_FILENO, F_GETFD) < 0 ? -1 : STDERR_FILENO;
-    feed->socket = ends[0];
-    feed->has_helper =
-        helper_start((const char *[]){name, is_secondary ? "--secondary" : NULL, NULL}, (int[]){ends[1], -1, errors});
+    bool has_started = helper_start(arguments, (int[]){ends[1], ends[1], errors});
+
     close(ends[1]);
-    if (feed->has_helper)
-        return true;
-    descriptor_close(&feed->socket);
-    message_print("cannot write the profile or trace: %s, a part of minimpi's installation, does not start", name);
+    if (has_started && TEMP_FAILURE_RETRY(recv(ends[0], &ready, 1, 0)) == 1)
+        *feed = (struct feed){ends[0], true};
+    else
+        close(ends[0]);
+    return feed->has_helper;
+}
+
+/* Rank 0 may hear of a signal from another rank before the launcher sends it to its own process group. That ends a
+ * helper which has not yet said that it is ready. */
+bool feed_open(struct feed *feed, const struct record_header *header, bool is_secondary)
+{
+    enum { ATTEMPTS = 3 };
+    const char *name = output_format(header->trace) == FORMAT_OTF2 ? OTF2_HELPER : HELPER;
+
+    for (int i = 0; i < ATTEMPTS; i++)
+        if (start_helper(feed, (const char *[]){name, is_secondary ? "--secondary" : NULL, NULL}))
+            return true;
+    message_print("cannot write the profile or trace: %s, a part of minimpi's installation, does not start%s", name,
+                  resource_limits(errno));
     return false;
 }
 

@@ -23,7 +23,8 @@ bool output_check(enum output output, const char *value, char problem[OUTPUT_PRO
 /* A file without a name, in the folder of `path`. Returns -1 and errno on failure. */
 int scratch_file_beside(const char *path);
 
-/* The helper reads, for each rank in order, the sizes of its two files and then their bytes. */
+/* The helper writes one byte once it is ready. It then reads, for each rank in order, the sizes of its two files and
+ * then their bytes. */
 struct feed {
     int socket;
     bool has_helper;
