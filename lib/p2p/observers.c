@@ -7,7 +7,7 @@ static struct p2p_observer observers[P2P_OBSERVER_SEATS];
 
 void p2p_observe(enum p2p_observer_seat seat, const struct p2p_observer *observer)
 {
-    observers[seat] = observer ? *observer : (struct p2p_observer){NULL};
+    observers[seat] = observer ? *observer : (struct p2p_observer){0};
     p2p_is_observed = false;
     for (const struct p2p_observer *each = observers; each < observers + P2P_OBSERVER_SEATS; each++)
         p2p_is_observed |= each->matched || each->claimed || each->reaped;

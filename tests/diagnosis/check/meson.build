@@ -99,7 +99,7 @@ if has_address_sanitizer
   too_short = 'is too short for its count and datatype, says AddressSanitizer'
   more_mistakes += {
     'buffers': {'short_local': too_short, 'short_global': too_short, 'short_allocated': too_short},
-    'windows': freed_windows,
+    'windows': freed_windows + {'freed_while_locked': 'AddressSanitizer: heap-use-after-free'},
   }
 elif get_option('b_sanitize') == 'none'
   by_variable = is_variable('variables_helper') ? {
