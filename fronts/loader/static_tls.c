@@ -7,7 +7,10 @@
 #define VARIABLE "GLIBC_TUNABLES="
 #define TUNABLE "glibc.rtld.optional_static_tls="
 
-enum { USUAL_ROOM = 512 }; /* the tunable's default */
+enum {
+    USUAL_ROOM = 512, /* the tunable's default */
+    AUDIT_ROOM = 288, /* what glibc adds for the libraries of an auditing module, of which ours has none */
+};
 
 static size_t static_tls_of(const struct link_map *library)
 {
@@ -75,6 +78,6 @@ void static_tls_provide(const struct link_map *library)
     static size_t needed;
 
     needed += static_tls_of(library);
-    if (needed > room_in(variable(VARIABLE)))
+    if (needed > room_in(variable(VARIABLE)) + AUDIT_ROOM)
         restart(variable(VARIABLE), needed + USUAL_ROOM);
 }

@@ -177,9 +177,10 @@ static inline long proc_kib(const char *path, const char *field)
     return kib;
 }
 
+/* VmRSS may lag by some hundred KiB. */
 static inline long resident_kib(void)
 {
-    return proc_kib("/proc/self/status", "VmRSS:");
+    return proc_kib("/proc/self/smaps_rollup", "Rss:");
 }
 
 /* Without "." and "..". For /proc/self/fd it includes the descriptor that reads it. */

@@ -8,7 +8,7 @@ profile_scripts = {
     'under another launcher': ['profiles.py', 'UnderAnother'],
     'recorder': ['profiles.py', 'Recorder', 'Files'],
   },
-  'network': {'hosts': ['hosts.py'], 'viewers': ['viewers.py']},
+  'network': {'hosts': ['two_hosts.py'], 'viewers': ['viewers.py']},
 }
 foreach suite, scripts : libdw.found() ? profile_scripts : {}
   foreach name, arguments : scripts
