@@ -6,8 +6,8 @@
 #include "support/compiler.h"
 #include "support/text.h"
 
-#include <inttypes.h>
 #include <pthread.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -295,11 +295,15 @@ bool variables_begin(const char *const prefixes[])
     return has_begun;
 }
 
-static void stage(const char *name, const char *value, bool overrides)
+void variables_stage(const char *name, bool overrides, const char *format, ...)
 {
     char text[ENTRY_MAX];
+    int start = snprintf(text, sizeof text, "%s=", name);
+    va_list arguments;
 
-    snprintf(text, sizeof text, "%s=%s", name, value);
+    va_start(arguments, format);
+    vsnprintf(text + start, sizeof text - (size_t)start, format, arguments);
+    va_end(arguments);
     lock();
 
     char *entry = loan.count < OWN_MAX ? lasting_copy(text, strlen(text) + 1, strlen(text) + 1) : NULL;
@@ -307,34 +311,6 @@ static void stage(const char *name, const char *value, bool overrides)
         loan.own[loan.count++] = (struct own){.entry = entry, .overrides = overrides};
     loan.has_failed |= !entry;
     unlock();
-}
-
-void variables_set(const char *name, const char *value)
-{
-    stage(name, value, true);
-}
-
-void variables_default(const char *name, const char *value)
-{
-    stage(name, value, false);
-}
-
-static void stage_number(const char *name, uint64_t number, bool overrides)
-{
-    char text[24];
-
-    snprintf(text, sizeof text, "%" PRIu64, number);
-    stage(name, text, overrides);
-}
-
-void variables_set_number(const char *name, uint64_t number)
-{
-    stage_number(name, number, true);
-}
-
-void variables_default_number(const char *name, uint64_t number)
-{
-    stage_number(name, number, false);
 }
 
 bool variables_publish(void)

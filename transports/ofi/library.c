@@ -39,8 +39,8 @@ static const char *const synonyms[][2] = {
  * that will open nothing. */
 static void plan_sharing(const struct net *net)
 {
-    variables_set_number("MPI_LOCALNRANKS", net->host->owners);
-    variables_set_number("MPI_LOCALRANKID", net->host->owner_index);
+    variables_set("MPI_LOCALNRANKS", "%u", net->host->owners);
+    variables_set("MPI_LOCALRANKID", "%u", net->host->owner_index);
     variables_default_number("PSM_SHAREDCONTEXTS_MAX", net->host->contexts);
     variables_default_number("PSM2_MAX_CONTEXTS_PER_JOB", net->host->contexts);
 }
@@ -52,21 +52,21 @@ static void share_virtual_network(void)
     const char *networks = getenv("SLINGSHOT_VNIS"), *comma = networks ? strchr(networks, ',') : NULL;
 
     if (comma && comma[1])
-        variables_set("SLINGSHOT_VNIS", comma + 1);
+        variables_set("SLINGSHOT_VNIS", "%s", comma + 1);
 }
 
 static void set_variables(const struct net *net)
 {
     uint64_t silence_seconds = MIN(round_up(net->host->silence_max, SECOND) / SECOND, INT_MAX);
-    char uuid[40];
+    static const char *const uuids[] = {"FI_PSM_UUID", "FI_PSM2_UUID", "FI_PSM3_UUID", "FI_OPX_UUID"};
 
     for (size_t i = 0; i < COUNT_OF(defaults); i++)
-        variables_default(defaults[i][0], defaults[i][1]);
+        variables_default(defaults[i][0], "%s", defaults[i][1]);
     for (size_t i = 0; i < COUNT_OF(synonyms); i++) {
         const char *value = getenv(synonyms[i][1]);
 
         if (value)
-            variables_default(synonyms[i][0], value);
+            variables_default(synonyms[i][0], "%s", value);
     }
     pools_set_variables(net);
     /* Over TCP, rxm then sends a packet in one step. It ignores this elsewhere. */
@@ -79,11 +79,8 @@ static void set_variables(const struct net *net)
         plan_sharing(net);
 
     /* PSM and opx talk only within one UUID. With one for each user, jobs can meet; their secrets keep them apart. */
-    snprintf(uuid, sizeof uuid, "6d696e69-6d70-6900-0000-0000%08x", (unsigned)getuid());
-    variables_default("FI_PSM_UUID", uuid);
-    variables_default("FI_PSM2_UUID", uuid);
-    variables_default("FI_PSM3_UUID", uuid);
-    variables_default("FI_OPX_UUID", uuid);
+    for (size_t i = 0; i < COUNT_OF(uuids); i++)
+        variables_default(uuids[i], "6d696e69-6d70-6900-0000-0000%08x", (unsigned)getuid());
     share_virtual_network();
 }
 

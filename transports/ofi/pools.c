@@ -53,7 +53,7 @@ void pools_set_variables(const struct net *net)
 {
     bool shares_queue = !bytes_for_own_queues(net);
 
-    variables_default("FI_MR_CACHE_MONITOR", monitor_for_cache());
+    variables_default("FI_MR_CACHE_MONITOR", "%s", monitor_for_cache());
     variables_default_number("FI_MR_CACHE_MAX_SIZE", net->host->registered_max);
     /* rxm's completion queue has room for the queues of this many peers. It pins that, and devices limit its length. */
     variables_default_number("FI_UNIVERSE_SIZE", shares_queue ? SHARED_UNIVERSE : expected_peers(net));

@@ -230,7 +230,7 @@ bool device_narrow_choice(const struct ucx *ucx)
 
     free(description);
     if (narrows)
-        variables_set("UCX_NET_DEVICES", list.text);
+        variables_set("UCX_NET_DEVICES", "%s", list.text);
     return narrows;
 }
 
@@ -239,19 +239,15 @@ static void configure_sockets(const struct minimpi_host *host)
 {
     enum { PROBES = 100, LONGEST_PROBE_SECONDS = 32767 };
     uint64_t seconds = host->silence_max ? (host->silence_max - 1) / SECOND / PROBES + 1 : LONGEST_PROBE_SECONDS;
-    char size[32], text[32];
 
     /* Or else an idle connection would not outlive a link that is down for a quarter of a minute. */
-    snprintf(text, sizeof text, "%us", (unsigned)MIN(seconds, LONGEST_PROBE_SECONDS));
-    variables_default("UCX_TCP_KEEPINTVL", text);
-    snprintf(text, sizeof text, "%u", PROBES);
-    variables_default("UCX_TCP_KEEPCNT", text);
+    variables_default("UCX_TCP_KEEPINTVL", "%us", (unsigned)MIN(seconds, LONGEST_PROBE_SECONDS));
+    variables_default("UCX_TCP_KEEPCNT", "%u", PROBES);
     /* Or else a send would wait, with the library's lock held, for a host that does not answer. */
     variables_default("UCX_TCP_CONN_NB", "yes");
     /* A packet in several segments would be copied together on arrival. With room for two, a receiver that has fallen
      * behind needs fewer system calls. */
-    snprintf(size, sizeof size, "%u", 2 * (for_sockets.payload_max + 1024));
-    variables_default("UCX_TCP_RX_SEG_SIZE", size);
+    variables_default("UCX_TCP_RX_SEG_SIZE", "%u", 2 * (for_sockets.payload_max + 1024));
     variables_default("UCX_TCP_RX_BUFS_GROW", "1");
 }
 
@@ -262,13 +258,11 @@ static void configure_verbs(const struct minimpi_host *host, const char *descrip
 {
     enum { TRIES = 8, DEFAULT_POWER = 18, HIGHEST_POWER = 31 };
     uint64_t timeout = UINT64_C(4096) << DEFAULT_POWER;
-    char text[32];
 
     while (timeout < UINT64_C(4096) << HIGHEST_POWER && (!host->silence_max || TRIES * timeout < host->silence_max))
         timeout *= 2;
-    snprintf(text, sizeof text, "%" PRIu64 "ns", timeout);
     if (strstr(description, " rc_") || strstr(description, " dc_"))
-        variables_default("UCX_RC_TIMEOUT", text);
+        variables_default("UCX_RC_TIMEOUT", "%" PRIu64 "ns", timeout);
     if (strstr(description, " ud_"))
         variables_default("UCX_UD_TIMEOUT", "1000000s");
 }
@@ -276,12 +270,9 @@ static void configure_verbs(const struct minimpi_host *host, const char *descrip
 /* Makes short messages as large as packets. With a GPU, UCX sends none from memory whose kind it has not looked up. */
 static void avoid_handshake(struct ucx *ucx, const char *description)
 {
-    char size[32];
-
     if (strstr(description, "cuda") || strstr(description, "rocm") || getenv("UCX_TCP_RX_SEG_SIZE"))
         return;
-    snprintf(size, sizeof size, "%u", for_sockets.payload_max + 1024);
-    variables_default("UCX_TCP_TX_SEG_SIZE", size);
+    variables_default("UCX_TCP_TX_SEG_SIZE", "%u", for_sockets.payload_max + 1024);
     variables_default("UCX_TCP_TX_BUFS_GROW", "1");
     ucx->is_short_only = true;
 }

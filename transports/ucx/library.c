@@ -67,7 +67,7 @@ void library_forget(void *address, size_t size)
 /* Left to itself UCX handles four signals and SIGHUP, patches malloc and mmap, and starts a thread for monitoring. */
 static void ask_for_manners(void)
 {
-    variables_default("UCX_ERROR_SIGNALS", "");
+    variables_default("UCX_ERROR_SIGNALS", "%s", "");
     variables_default("UCX_DEBUG_SIGNO", "0");
     variables_default("UCX_MEM_EVENTS", "no");
     variables_default("UCX_VFS_ENABLE", "no");
