@@ -1,5 +1,5 @@
 # From the archives a tool takes only what it shares with the library, such as the settings and the PMI wire format.
-tool_sources = files('prebuilt.c', 'tool.c')
+tool_sources = files('escape.c', 'prebuilt.c', 'tool.c')
 tool_flags = '-DBINDIR_TO_FRONTS="@0@"'.format(to_prefix['bin'] / libdir / 'minimpi')
 tool_library = static_library('tool', tool_sources, c_args: tool_flags, include_directories: internal_include)
 tool = declare_dependency(

@@ -1,32 +1,15 @@
 #include "progress/settings.h"
+#include "tools/escape.h"
 #include "tools/info/info.h"
 
-#include <locale.h>
 #include <mpi.h>
 #include <stdio.h>
 #include <string.h>
-#include <wchar.h>
 
-enum { UNICODE_MAX = 0x10ffff };
-
-/* Prints `before`, then `text` as a JSON string. A byte that is no part of UTF-8 becomes the replacement character. */
 static void print_string(const char *before, const char *text)
 {
-    printf("%s\"", before);
-    for (size_t length; *text; text += length) {
-        wchar_t character;
-
-        length = mbrtowc(&character, text, strlen(text), &(mbstate_t){0});
-        if (length >= (size_t)-2 || character > UNICODE_MAX) {
-            printf("\\ufffd");
-            length = 1;
-        } else if (character < ' ' || character == '"' || character == '\\') {
-            printf("\\u%04x", (unsigned)character);
-        } else {
-            printf("%.*s", (int)length, text);
-        }
-    }
-    putchar('"');
+    fputs(before, stdout);
+    write_json_text(stdout, text);
 }
 
 static void print_network(const struct network *network, uint32_t ranks)
@@ -75,7 +58,6 @@ void print_json(const struct facts *facts)
 {
     struct setting_description setting;
 
-    setlocale(LC_CTYPE, "C.UTF-8");
     printf("{\n  \"version\": \"%s\",\n  \"mpi_version\": \"%d.%d\",\n  \"abi_version\": \"%d.%d\",\n", MINIMPI_VERSION,
            MPI_VERSION, MPI_SUBVERSION, MPI_ABI_VERSION, MPI_ABI_SUBVERSION);
     print_networks(facts);

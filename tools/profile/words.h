@@ -2,6 +2,7 @@
 #ifndef TOOLS_PROFILE_WORDS_H
 #define TOOLS_PROFILE_WORDS_H
 
+#include "tools/escape.h"
 #include "tools/profile/summary.h"
 
 #include <stdio.h>
@@ -43,9 +44,5 @@ struct phrase as_call(const struct line *line);
 
 /* The least size in a class. */
 uint64_t class_start(unsigned class);
-
-/* Names are the user's, and need not even be UTF-8. The first adds the quotes. */
-void write_json_text(FILE *stream, const char *text);
-void write_html_text(FILE *stream, const char *text);
 
 #endif
