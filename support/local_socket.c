@@ -1,6 +1,7 @@
 #include "support/local_socket.h"
 
 #include "support/descriptor.h"
+#include "support/internet.h"
 #include "support/system.h"
 
 #include <errno.h>
@@ -22,6 +23,28 @@ socklen_t local_socket_address(uint64_t token, const char *role, struct sockaddr
         snprintf(address->sun_path + 1, sizeof address->sun_path - 1, "minimpi-%016" PRIx64 "-%s", token, role);
 
     return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
+}
+
+int local_socket_open(uint64_t token, const char *role, int type)
+{
+    struct sockaddr_un address;
+    socklen_t size = local_socket_address(token, role, &address);
+    int made = NEW_DESCRIPTOR(socket(AF_UNIX, type | SOCK_CLOEXEC, 0));
+
+    if (made < 0 || bind(made, (struct sockaddr *)&address, size) != 0 ||
+        ((type & ~SOCK_NONBLOCK) != SOCK_DGRAM && listen(made, SOMAXCONN) != 0))
+        return socket_abandon(made);
+    return made;
+}
+
+int local_socket_dial(uint64_t token, const char *role, int type)
+{
+    struct sockaddr_un address;
+    socklen_t size = local_socket_address(token, role, &address);
+    int made = NEW_DESCRIPTOR(socket(AF_UNIX, type | SOCK_CLOEXEC, 0));
+
+    return made < 0 || TEMP_FAILURE_RETRY(connect(made, (struct sockaddr *)&address, size)) != 0 ? socket_abandon(made)
+                                                                                                 : made;
 }
 
 bool local_socket_is_of_same_user(int socket)

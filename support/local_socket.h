@@ -10,6 +10,11 @@
 /* Returns the size of the address. */
 socklen_t local_socket_address(uint64_t token, const char *role, struct sockaddr_un *address);
 
+/* These return a socket of this type, or -1 and errno. The first takes the name, and listens unless it is for
+ * datagrams. */
+int local_socket_open(uint64_t token, const char *role, int type);
+int local_socket_dial(uint64_t token, const char *role, int type);
+
 bool local_socket_is_of_same_user(int socket);
 
 /* Like send() and recv(), but never interrupted, and with a descriptor unless that is -1. One that arrives replaces

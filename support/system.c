@@ -57,13 +57,14 @@ void futex_wake(atomic_uint *word)
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, 1, NULL, NULL, 0);
 }
 
-void read_short_file(const char *path, char *text, size_t size)
+size_t read_short_file(const char *path, char *text, size_t size)
 {
     int file = NEW_DESCRIPTOR(open(path, O_RDONLY | O_CLOEXEC));
     ssize_t length = file < 0 ? 0 : read(file, text, size - 1);
 
     descriptor_close(&file);
     text[MAX(length, 0)] = '\0';
+    return (size_t)MAX(length, 0);
 }
 
 uint64_t read_number(const char *folder, const char *name, const char *field, uint64_t otherwise)

@@ -27,8 +27,9 @@ void futex_wake(atomic_uint *word);
 
 enum { SHORT_FILE_MAX = 4096 };
 
-/* For the files of /proc. It cuts the text to fit, and leaves it empty if the file cannot be read. */
-void read_short_file(const char *path, char *text, size_t size);
+/* For the files of /proc. It cuts the text to fit, and leaves it empty if the file cannot be read. Returns its length.
+ */
+size_t read_short_file(const char *path, char *text, size_t size);
 
 /* The number after `field` at the start of a line of such a file, or `otherwise`. `name` may be NULL. */
 uint64_t read_number(const char *folder, const char *name, const char *field, uint64_t otherwise);

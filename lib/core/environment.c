@@ -2,10 +2,8 @@
 
 #include "lib/core/call.h"
 #include "lib/pmi/launcher.h"
-#include "support/descriptor.h"
 #include "support/system.h"
 
-#include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>
@@ -42,15 +40,6 @@ static int set_cut(struct info **info, const char *key, const char *value)
     return info_set(info, key, cut);
 }
 
-static void read_command_line(struct command_line *line)
-{
-    int file = NEW_DESCRIPTOR(open("/proc/self/cmdline", O_RDONLY | O_CLOEXEC));
-    ssize_t size = file < 0 ? 0 : read(file, line->text, sizeof line->text - 1);
-
-    descriptor_close(&file);
-    line->size = (size_t)MAX(size, 0);
-}
-
 static void append_word(struct command_line *line, const char *word)
 {
     size_t size = MIN(strlen(word) + 1, sizeof line->text - 1 - line->size);
@@ -64,7 +53,7 @@ static int describe_command(struct info **info, int argc, char *const *argv)
     struct command_line line = {0};
 
     if (argc == 0 || !argv)
-        read_command_line(&line);
+        line.size = read_short_file("/proc/self/cmdline", line.text, sizeof line.text);
     for (int i = 0; argv && i < argc && argv[i]; i++)
         append_word(&line, argv[i]);
     if (line.size == 0)

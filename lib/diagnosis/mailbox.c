@@ -50,13 +50,7 @@ bool mailbox_send(struct letter *letter, int descriptor)
 
 int mailbox_listen(uint64_t token)
 {
-    int mailbox = NEW_DESCRIPTOR(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-    struct sockaddr_un own;
-    socklen_t size = local_socket_address(token, MAILBOX_ROLE, &own);
-
-    if (mailbox >= 0 && (bind(mailbox, (struct sockaddr *)&own, size) != 0 || listen(mailbox, SOMAXCONN) != 0))
-        descriptor_close(&mailbox);
-    return mailbox;
+    return local_socket_open(token, MAILBOX_ROLE, SOCK_SEQPACKET | SOCK_NONBLOCK);
 }
 
 void mailbox_limit_sending(int socket)

@@ -1,6 +1,5 @@
 #include "progress/jobs/sockets.h"
 
-#include "support/descriptor.h"
 #include "support/local_socket.h"
 
 #include <string.h>
@@ -27,30 +26,12 @@ bool interface_is_own(const unsigned char interface[IP_SIZE], const struct liste
     return ip_is_loopback(interface);
 }
 
-static int open_local(void)
-{
-    return NEW_DESCRIPTOR(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
-}
-
 int socket_listen_locally(uint64_t token)
 {
-    struct sockaddr_un address;
-    socklen_t size = local_socket_address(token, "door", &address);
-    int descriptor = open_local();
-
-    if (descriptor < 0 || bind(descriptor, (struct sockaddr *)&address, size) != 0 ||
-        listen(descriptor, SOMAXCONN) != 0)
-        return socket_abandon(descriptor);
-    return descriptor;
+    return local_socket_open(token, "door", SOCK_STREAM | SOCK_NONBLOCK);
 }
 
 int socket_dial_locally(uint64_t token)
 {
-    struct sockaddr_un address;
-    socklen_t size = local_socket_address(token, "door", &address);
-    int descriptor = open_local();
-
-    if (descriptor < 0 || connect(descriptor, (struct sockaddr *)&address, size) != 0)
-        return socket_abandon(descriptor);
-    return descriptor;
+    return local_socket_dial(token, "door", SOCK_STREAM | SOCK_NONBLOCK);
 }

@@ -2,7 +2,9 @@
 
 #include "lib/pmi/pmi_wire.h"
 #include "support/clock.h"
+#include "support/local_socket.h"
 #include "support/ordered_map.h"
+#include "support/process.h"
 #include "support/system.h"
 #include "tools/launch/descendants.h"
 #include "tools/launch/parent.h"
@@ -277,20 +279,18 @@ static void serve_connection(struct connection *connection)
 static void accept_stranger(void)
 {
     int socket = accept4(listener, NULL, NULL, SOCK_CLOEXEC);
-    struct ucred caller;
-    socklen_t length = sizeof caller;
+    pid_t caller = socket < 0 ? 0 : process_at_other_end(socket);
 
     if (socket < 0 && errno != EAGAIN && errno != ECONNABORTED)
         tool_fail(EXIT_FAILURE, "cannot accept a rank's connection: %s", resource_error(errno));
     if (socket < 0)
         return;
-    if (getsockopt(socket, SOL_SOCKET, SO_PEERCRED, &caller, &length) != 0 ||
-        (caller.uid != geteuid() && !is_descendant(caller.pid))) {
+    if (!local_socket_is_of_same_user(socket) && !is_descendant(caller)) {
         close(socket);
         return;
     }
     count_strangers(1);
-    serve_connection(connection_open(socket, caller.pid, NULL));
+    serve_connection(connection_open(socket, caller, NULL));
 }
 
 /* One event at a time, since handling it may close the connection of another. */

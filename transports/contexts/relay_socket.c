@@ -9,14 +9,7 @@
 
 int relay_socket_open(uint64_t name)
 {
-    struct sockaddr_un address;
-    socklen_t size = local_socket_address(name, "relay", &address);
-    int relay_socket = NEW_DESCRIPTOR(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_NONBLOCK | SOCK_CLOEXEC, 0));
-
-    if (relay_socket >= 0 &&
-        (bind(relay_socket, (struct sockaddr *)&address, size) != 0 || listen(relay_socket, SOMAXCONN) != 0))
-        descriptor_close(&relay_socket);
-    return relay_socket;
+    return local_socket_open(name, "relay", SOCK_SEQPACKET | SOCK_NONBLOCK);
 }
 
 void relay_socket_close(int *relay_socket)
@@ -43,12 +36,9 @@ static bool exchange(int connection, uint32_t rank, int memory, struct lease *le
 
 int relay_socket_call(uint64_t name, uint32_t rank, int memory, struct lease *lease)
 {
-    struct sockaddr_un address;
-    socklen_t size = local_socket_address(name, "relay", &address);
-    int connection = NEW_DESCRIPTOR(socket(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0));
+    int connection = local_socket_dial(name, "relay", SOCK_SEQPACKET);
 
-    if (connection >= 0 && (TEMP_FAILURE_RETRY(connect(connection, (struct sockaddr *)&address, size)) != 0 ||
-                            !exchange(connection, rank, memory, lease)))
+    if (connection >= 0 && !exchange(connection, rank, memory, lease))
         descriptor_close(&connection);
     return connection;
 }

@@ -15,31 +15,11 @@
 #define STUCK_TIME MILLISECOND
 #define TIGHT_TEST (2 * MICROSECOND) /* from one test to the next, in a loop that does nothing else */
 
-socklen_t socket_address(uint64_t token, enum socket_role role, struct sockaddr_un *address)
-{
-    static const char *const names[] = {
-        [SOCKET_DOORBELL] = "bell", [SOCKET_URGENT] = "urgent", [SOCKET_LISTENER] = "segment"};
-
-    return local_socket_address(token, names[role], address);
-}
-
-int socket_bind(uint64_t token, enum socket_role role)
-{
-    struct sockaddr_un address;
-    socklen_t size = socket_address(token, role, &address);
-    int type = role == SOCKET_LISTENER ? SOCK_STREAM : SOCK_DGRAM | SOCK_NONBLOCK;
-    int descriptor = NEW_DESCRIPTOR(socket(AF_UNIX, type | SOCK_CLOEXEC, 0));
-
-    if (descriptor >= 0 && bind(descriptor, (struct sockaddr *)&address, size) != 0)
-        descriptor_close(&descriptor);
-    return descriptor;
-}
-
 /* Returns 0 or errno. A peer that has gone needs no waking. */
-static int send_datagram(int descriptor, uint64_t token, enum socket_role role)
+static int send_datagram(int descriptor, uint64_t token, const char *role)
 {
     struct sockaddr_un address;
-    socklen_t size = socket_address(token, role, &address);
+    socklen_t size = local_socket_address(token, role, &address);
 
     if (TEMP_FAILURE_RETRY(sendto(descriptor, "", 1, MSG_NOSIGNAL, (struct sockaddr *)&address, size)) >= 0)
         return 0;
@@ -47,7 +27,7 @@ static int send_datagram(int descriptor, uint64_t token, enum socket_role role)
 }
 
 /* Returns false if the peer has not joined yet, and so has no sockets to ring. */
-static bool ring(const struct endpoint *endpoint, enum socket_role role)
+static bool ring(const struct endpoint *endpoint, const char *role)
 {
     uint64_t token = atomic_load_explicit(&endpoint->mailbox->token, memory_order_acquire);
 

@@ -9,12 +9,9 @@
 struct endpoint;
 struct shm;
 
-enum socket_role { SOCKET_DOORBELL, SOCKET_URGENT, SOCKET_LISTENER };
-
-socklen_t socket_address(uint64_t token, enum socket_role role, struct sockaddr_un *address);
-
-/* Returns a socket bound to a process's name for the role, or -1. */
-int socket_bind(uint64_t token, enum socket_role role);
+/* The roles of a process's two sockets. */
+#define SOCKET_DOORBELL "bell"
+#define SOCKET_URGENT "urgent"
 
 /* Tells a peer that does not watch our ring about a new frame. */
 void doorbell_announce(struct endpoint *endpoint);

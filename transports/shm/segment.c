@@ -142,8 +142,8 @@ int segment_open(struct segment *segment, uint64_t token)
     if (segment->host->local_rank != 0)
         return 0;
     if (segment->host->local_size > 1) {
-        segment->listener = socket_bind(token, SOCKET_LISTENER);
-        if (segment->listener < 0 || listen(segment->listener, (int)segment->host->local_size) != 0)
+        segment->listener = local_socket_open(token, "segment", SOCK_STREAM);
+        if (segment->listener < 0)
             return explain_errno(segment->host, "listen on a Unix socket");
     }
     return create(segment);
@@ -185,15 +185,10 @@ static int hand_out(struct segment *segment)
     return 0;
 }
 
-static int receive_segment(struct segment *segment, int connection, uint64_t token)
+static int receive_segment(struct segment *segment, int connection)
 {
-    struct sockaddr_un name;
-    socklen_t name_size = socket_address(token, SOCKET_LISTENER, &name);
     struct address echo;
 
-    if (TEMP_FAILURE_RETRY(connect(connection, (struct sockaddr *)&name, name_size)) != 0)
-        return explain_errno(segment->host,
-                             "reach the node's first rank (ranks on one node must share a network namespace)");
     if (!local_socket_is_of_same_user(connection)) {
         segment->host->explain("the node's first rank runs as another user");
         return EACCES;
@@ -214,10 +209,13 @@ static int fetch(struct segment *segment, const void *bytes, size_t size)
         segment->host->explain("the node's first rank uses another build of minimpi; run all ranks with the same one");
         return EPROTO;
     }
-    int connection = NEW_DESCRIPTOR(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0));
+    int connection = local_socket_dial(address.token, "segment", SOCK_STREAM);
     if (connection < 0)
-        return explain_errno(segment->host, "open a Unix socket");
-    int error = receive_segment(segment, connection, address.token);
+        return explain_errno(segment->host,
+                             errno == ECONNREFUSED
+                                 ? "reach the node's first rank (ranks on one node must share a network namespace)"
+                                 : "open a Unix socket");
+    int error = receive_segment(segment, connection);
     close(connection);
     return error;
 }

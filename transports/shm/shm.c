@@ -1,6 +1,7 @@
 /* Opening and closing, and the table of operations. */
 #include "transports/shm/shm.h"
 #include "support/clock.h"
+#include "support/local_socket.h"
 #include "support/system.h"
 #include "transports/shm/doorbell.h"
 #include "transports/shm/foreign_endpoint.h"
@@ -40,9 +41,9 @@ static int open_resources(struct shm *shm)
     if (getrandom(&shm->token, sizeof shm->token, 0) != sizeof shm->token)
         return explain_errno(shm->host, "get random bytes");
     shm->token |= 1;
-    shm->port->descriptor = socket_bind(shm->token, SOCKET_DOORBELL);
+    shm->port->descriptor = local_socket_open(shm->token, SOCKET_DOORBELL, SOCK_DGRAM | SOCK_NONBLOCK);
     if (shm->port->descriptor >= 0)
-        shm->port->urgent_descriptor = socket_bind(shm->token, SOCKET_URGENT);
+        shm->port->urgent_descriptor = local_socket_open(shm->token, SOCKET_URGENT, SOCK_DGRAM | SOCK_NONBLOCK);
     if (shm->port->urgent_descriptor < 0)
         return explain_errno(shm->host, "open a Unix socket");
     return segment_open(&shm->segment, shm->token);

@@ -28,7 +28,7 @@ static struct {
 
 uint64_t wrapped_number(const char *folder, const char *name, const char *field,
                         uint64_t otherwise) __asm__("__wrap_read_number");
-void wrapped_file(const char *path, char *text, size_t size) __asm__("__wrap_read_short_file");
+size_t wrapped_file(const char *path, char *text, size_t size) __asm__("__wrap_read_short_file");
 
 static int link_in(const char *path)
 {
@@ -42,7 +42,7 @@ uint64_t wrapped_number(const char *folder, const char *name, const char *field,
     return link_in(folder) >= 0 && strcmp(name, "rate") == 0 && !*field ? links[link_in(folder)].rate : otherwise;
 }
 
-void wrapped_file(const char *path, char *text, size_t size)
+size_t wrapped_file(const char *path, char *text, size_t size)
 {
     int link = link_in(path);
 
@@ -53,6 +53,7 @@ void wrapped_file(const char *path, char *text, size_t size)
         snprintf(text, size, "%s", links[link].gid);
     if (link >= 0 && strstr(path, "/ndevs/0") && *links[link].layer == 'E')
         snprintf(text, size, "eth%d\n", link);
+    return strlen(text);
 }
 
 static void print_recorded(FILE *stream)
