@@ -19,7 +19,8 @@ bool block_open(const void *address, MPI_Count count, MPI_Datatype datatype, str
         !multiply(count, type->extent, &product))
         return false;
     *block = (struct block){type, cursor_of(address, count, type)};
-    return block->cursor.size == 0 || (uintptr_t)address + (uintptr_t)type->true_lower_bound >= FIRST_VALID_ADDRESS;
+    return block->cursor.size == 0 || (uintptr_t)address >= FIRST_VALID_ADDRESS ||
+           (uintptr_t)address + (uintptr_t)type->true_lower_bound >= FIRST_VALID_ADDRESS;
 }
 
 int buffer_block_count(const struct watched_call *call, const struct watched_buffer *buffer, const struct comm *comm)
