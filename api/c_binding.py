@@ -16,7 +16,7 @@ EDGE_CALLS = {
     "none": "{body}",
 }
 NOTED_BUFFERS = 2  # as in lib/core/call.h
-HAS_OBJECT = ("comm", "datatype", "file", "group", "info", "session")
+HAS_OBJECT = ("comm", "datatype", "file", "group", "info", "op", "session", "win")
 ENTRY_POINTS = """/* The entry points of {file}, generated from api/functions.txt. */
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wunused-parameter"
@@ -91,7 +91,7 @@ def header(table: Table, template: str) -> str:
 
 def check(parameter: Parameter, sort: str) -> Iterator[str]:
     """Statements that check an argument. An object takes the name of its parameter."""
-    name, kind = parameter.name, parameter.kind.name
+    name, kind = parameter.name, parameter.kind.name.replace("win", "window")
     if not is_found(parameter):
         yield f'TRY(check_pointer({name}, "{name}"));'
         return

@@ -83,27 +83,13 @@ static int create_op(MPI_User_function *function, MPI_User_function_c *large_fun
     return MPI_SUCCESS;
 }
 
-static int free_op(MPI_Op *handle)
+static int free_op(struct op *op, MPI_Op *handle)
 {
-    struct op *op;
-
-    TRY(check_pointer(handle, "op"));
-    TRY(op_find(*handle, "op", &op));
     if (op_is_predefined(op))
         return ERROR(MPI_ERR_OP, "op is %s, which is predefined and cannot be freed", op->name);
     op->object.handles--;
     op_release(op);
     *handle = MPI_OP_NULL;
-    return MPI_SUCCESS;
-}
-
-static int get_commutative(MPI_Op handle, int *commute)
-{
-    struct op *op;
-
-    TRY(op_find(handle, "op", &op));
-    TRY(check_pointer(commute, "commute"));
-    *commute = op->is_commutative;
     return MPI_SUCCESS;
 }
 

@@ -3,11 +3,8 @@
 #include "lib/window/epoch.h"
 #include "lib/window/origin.h"
 
-static int fence(int assertions, MPI_Win handle)
+static int fence(int assertions, struct window *window)
 {
-    struct window *window;
-
-    TRY(window_find_intact(handle, &window));
     TRY(epoch_check_assertions(assertions,
                                MPI_MODE_NOSTORE | MPI_MODE_NOPUT | MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED));
     if (window->epoch != EPOCH_FENCE)
@@ -46,12 +43,10 @@ static int find_members(struct window *window, MPI_Group handle, struct group **
     return MPI_SUCCESS;
 }
 
-static int post(MPI_Group group_handle, int assertions, MPI_Win handle)
+static int post(MPI_Group group_handle, int assertions, struct window *window)
 {
-    struct window *window;
     struct group *group;
 
-    TRY(window_find_intact(handle, &window));
     TRY(epoch_check_assertions(assertions, MPI_MODE_NOCHECK | MPI_MODE_NOSTORE | MPI_MODE_NOPUT));
     TRY(find_members(window, group_handle, &group));
     TRY(epoch_check_unexposed(window));
@@ -76,12 +71,10 @@ static bool is_visible(const struct target *target)
 }
 
 /* Each target's post is awaited at the first access, so a rank may start before it posts. */
-static int start(MPI_Group group_handle, int assertions, MPI_Win handle)
+static int start(MPI_Group group_handle, int assertions, struct window *window)
 {
-    struct window *window;
     struct group *group;
 
-    TRY(window_find_intact(handle, &window));
     TRY(epoch_check_assertions(assertions, MPI_MODE_NOCHECK));
     TRY(find_members(window, group_handle, &group));
     TRY(epoch_check_none(window));
@@ -114,11 +107,8 @@ static int signal_completion(struct window *window, enum target_state state)
     return MPI_SUCCESS;
 }
 
-static int complete(MPI_Win handle)
+static int complete(struct window *window)
 {
-    struct window *window;
-
-    TRY(window_find_intact(handle, &window));
     if (window->epoch != EPOCH_START)
         return ERROR(MPI_ERR_RMA_SYNC, "win is not in an epoch that MPI_Win_start opened");
     TRY(signal_completion(window, TARGET_OPEN));
@@ -128,9 +118,9 @@ static int complete(MPI_Win handle)
     return epoch_settle(window);
 }
 
-static int find_exposed(MPI_Win handle, struct window **window)
+static int window_find_exposed(MPI_Win handle, const char *argument, struct window **window)
 {
-    TRY(window_find_intact(handle, window));
+    TRY(window_find_intact(handle, argument, window));
     return (*window)->is_exposed ? MPI_SUCCESS : ERROR(MPI_ERR_RMA_SYNC, "win is not exposed; call MPI_Win_post first");
 }
 
@@ -141,23 +131,17 @@ static bool have_all_completed(void *argument)
     return window->awaited_origins <= 0;
 }
 
-static int wait_for_origins(MPI_Win handle)
+static int wait_for_origins(struct window *window)
 {
     static const struct condition completes = {WAIT_WINDOW_COMPLETES, have_all_completed, NULL};
-    struct window *window;
 
-    TRY(find_exposed(handle, &window));
     TRY(window_wait(window, &completes, window));
     window->is_exposed = false;
     return MPI_SUCCESS;
 }
 
-static int test_for_origins(MPI_Win handle, int *flag)
+static int test_for_origins(struct window *window, int *flag)
 {
-    struct window *window;
-
-    TRY(find_exposed(handle, &window));
-    TRY(check_pointer(flag, "flag"));
     if (!have_all_completed(window))
         progress_test();
     TRY(window_check_intact(window));

@@ -28,7 +28,7 @@ static int check_place(const struct target_buffer *place, const char *type_argum
 {
     int64_t size;
 
-    TRY(window_find_intact(place->win, &call->window));
+    TRY(window_find_intact(place->win, "win", &call->window));
     TRY(window_check_rank(call->window, place->rank, "target_rank"));
     TRY(check_count(place->count, "target_count"));
     TRY(datatype_find_committed(place->datatype, type_argument, &call->type));

@@ -272,7 +272,7 @@ int window_free(MPI_Win *handle)
     struct window *window;
 
     TRY(check_pointer(handle, "win"));
-    TRY(window_find(*handle, &window));
+    TRY(window_find(*handle, "win", &window));
     if (!window->comm->is_broken) {
         TRY(epoch_check_none(window));
         TRY(epoch_check_unexposed(window));

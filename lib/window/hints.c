@@ -78,16 +78,6 @@ int hints_start(struct window *window, MPI_Info info, struct creation_hints *cre
     return take_promises(window, hints);
 }
 
-static int set_info(MPI_Win handle, MPI_Info info)
-{
-    const struct info *hints;
-    struct window *window;
-
-    TRY(window_find(handle, &window));
-    TRY(info_find(info, "info", &hints));
-    return take_promises(window, hints);
-}
-
 static int describe(const struct window *window, struct info **used)
 {
     for (const struct promise *promise = promises; promise < promises + COUNT_OF(promises); promise++)
@@ -101,15 +91,11 @@ static int describe(const struct window *window, struct info **used)
     return info_set(used, ACCESS_KEY, access_names[window->access]);
 }
 
-static int get_info(MPI_Win handle, MPI_Info *result)
+static int get_info(struct window *window, MPI_Info *result)
 {
     struct info *used = NULL;
-    struct window *window;
-
-    TRY(window_find(handle, &window));
-    TRY(check_pointer(result, "info_used"));
-
     int error = describe(window, &used);
+
     return info_give(used, error, result);
 }
 

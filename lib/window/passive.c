@@ -17,7 +17,7 @@ int window_lock(int type, int rank, int assertions, MPI_Win handle)
     struct window *window;
     struct target *target;
 
-    TRY(window_find_intact(handle, &window));
+    TRY(window_find_intact(handle, "win", &window));
     if (type != MPI_LOCK_SHARED && type != MPI_LOCK_EXCLUSIVE)
         return ERROR(MPI_ERR_LOCKTYPE, "lock_type is %d, not MPI_LOCK_SHARED or MPI_LOCK_EXCLUSIVE", type);
     TRY(window_check_rank(window, rank, "rank"));
@@ -59,7 +59,7 @@ int window_unlock(int rank, MPI_Win handle)
 {
     struct window *window;
 
-    TRY(window_find_intact(handle, &window));
+    TRY(window_find_intact(handle, "win", &window));
     TRY(window_check_rank(window, rank, "rank"));
     if (rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
@@ -99,11 +99,8 @@ static int release_all(struct window *window)
     return origin_flush(keeper, COMPLETE_REMOTELY);
 }
 
-static int lock_all(int assertions, MPI_Win handle)
+static int lock_all(int assertions, struct window *window)
 {
-    struct window *window;
-
-    TRY(window_find_intact(handle, &window));
     TRY(epoch_check_assertions(assertions, MPI_MODE_NOCHECK));
     TRY(epoch_check_none(window));
     window->epoch = EPOCH_LOCK_ALL;
@@ -114,11 +111,8 @@ static int lock_all(int assertions, MPI_Win handle)
     return error;
 }
 
-static int unlock_all(MPI_Win handle)
+static int unlock_all(struct window *window)
 {
-    struct window *window;
-
-    TRY(window_find_intact(handle, &window));
     if (window->epoch != EPOCH_LOCK_ALL)
         return ERROR(MPI_ERR_RMA_SYNC, "win is not in an epoch that MPI_Win_lock_all opened");
     TRY(origin_flush_all(window, COMPLETE_REMOTELY));
@@ -138,7 +132,7 @@ static NOINLINE int flush_slowly(int rank, MPI_Win handle, enum completion compl
 {
     struct window *window;
 
-    TRY(window_find_intact(handle, &window));
+    TRY(window_find_intact(handle, "win", &window));
     TRY(window_check_rank(window, rank, "rank"));
     if (rank == MPI_PROC_NULL)
         return MPI_SUCCESS;
@@ -162,21 +156,15 @@ static ALWAYS_INLINE int flush(int rank, MPI_Win handle, enum completion complet
     return flush_slowly(rank, handle, completion);
 }
 
-static int flush_all(MPI_Win handle, enum completion completion)
+static int flush_all(struct window *window, enum completion completion)
 {
-    struct window *window;
-
-    TRY(window_find_intact(handle, &window));
     TRY(check_passive(window));
     TRY(origin_flush_all(window, completion));
     return finish(window);
 }
 
-static int synchronise_memory(MPI_Win handle)
+static int synchronise_memory(struct window *window)
 {
-    struct window *window;
-
-    TRY(window_find_intact(handle, &window));
     window_stay_responsive(window);
     /* Orders the program's own loads and stores before and after the call. Pairs with this fence in another process, or
      * with that in its epoch_settle(). */

@@ -7,16 +7,6 @@
 #include <limits.h>
 #include <stdlib.h>
 
-static int get_group(MPI_Win handle, MPI_Group *group)
-{
-    struct window *window;
-
-    TRY(window_find(handle, &window));
-    TRY(check_pointer(group, "group"));
-    *group = object_hand_out(&window->comm->group->object);
-    return MPI_SUCCESS;
-}
-
 /* Sets `*address` to NULL if loads and stores do not reach the rank's memory. */
 static int make_visible(struct window *window, int rank, void **address)
 {
@@ -55,12 +45,10 @@ static int find_unit(struct window *window, int rank, MPI_Aint *unit)
     return MPI_SUCCESS;
 }
 
-static int query_shared(MPI_Win handle, int rank, MPI_Aint *size, MPI_Aint *unit, void *base)
+static int query_shared(struct window *window, int rank, MPI_Aint *size, MPI_Aint *unit, void *base)
 {
-    struct window *window;
     void *address;
 
-    TRY(window_find(handle, &window));
     TRY(window_check_rank(window, rank, "rank"));
     TRY(check_pointer(size, "size"));
     TRY(check_pointer(unit, "disp_unit"));
@@ -76,22 +64,13 @@ static int query_shared(MPI_Win handle, int rank, MPI_Aint *size, MPI_Aint *unit
     return MPI_SUCCESS;
 }
 
-static int query_shared_int(MPI_Win handle, int rank, MPI_Aint *size, int *unit, void *base)
+static int query_shared_int(struct window *window, int rank, MPI_Aint *size, int *unit, void *base)
 {
     MPI_Aint large_unit;
 
-    TRY(query_shared(handle, rank, size, unit ? &large_unit : NULL, base));
+    TRY(query_shared(window, rank, size, unit ? &large_unit : NULL, base));
     *unit = large_unit <= INT_MAX ? (int)large_unit : MPI_UNDEFINED;
     return MPI_SUCCESS;
-}
-
-static int set_name(MPI_Win handle, const char *name)
-{
-    struct window *window;
-
-    TRY(window_find(handle, &window));
-    TRY(check_pointer(name, "win_name"));
-    return text_set_name(&window->name, name);
 }
 
 static int get_name(MPI_Win handle, char *name, int *length)
@@ -100,7 +79,7 @@ static int get_name(MPI_Win handle, char *name, int *length)
     struct window *window;
 
     if (handle != MPI_WIN_NULL) {
-        TRY(window_find(handle, &window));
+        TRY(window_find(handle, "win", &window));
         text = window->name ? window->name : "";
     }
     return text_get_name(text, name, "win_name", length);
@@ -113,7 +92,7 @@ static int get_attribute(MPI_Win handle, int keyval, void *value, int *flag)
 
     if (keyval < MPI_WIN_BASE || keyval > MPI_WIN_MODEL)
         return attribute_get(OBJECT_WINDOW, handle, keyval, value, flag);
-    TRY(window_find(handle, &window));
+    TRY(window_find(handle, "win", &window));
     TRY(check_pointer(value, "attribute_val"));
     TRY(check_pointer(flag, "flag"));
 

@@ -113,20 +113,18 @@ void region_describe(struct window *window, uint64_t offset, const struct peer *
     }
 }
 
-static int find_dynamic(MPI_Win handle, struct window **window)
+static int window_find_dynamic(MPI_Win handle, const char *argument, struct window **window)
 {
-    TRY(window_find(handle, window));
+    TRY(window_find(handle, argument, window));
     if ((*window)->flavor != MPI_WIN_FLAVOR_DYNAMIC)
         return ERROR(MPI_ERR_RMA_FLAVOR, "win was not made by MPI_Win_create_dynamic");
     return MPI_SUCCESS;
 }
 
-static int attach(MPI_Win handle, void *base, MPI_Aint size)
+static int attach(struct window *window, void *base, MPI_Aint size)
 {
     struct range range = {(uintptr_t)base, (uint64_t)size};
-    struct window *window;
 
-    TRY(find_dynamic(handle, &window));
     if (size < 0 || range.start + range.size < range.start)
         return ERROR(MPI_ERR_SIZE, "size is %lld", (long long)size);
     if (!base && size > 0)
@@ -150,11 +148,8 @@ static bool remove_region(struct range_set *set, const void *base)
     return true;
 }
 
-static int detach(MPI_Win handle, const void *base)
+static int detach(struct window *window, const void *base)
 {
-    struct window *window;
-
-    TRY(find_dynamic(handle, &window));
     if (remove_region(&window->empty_regions, base))
         return MPI_SUCCESS;
     if (!remove_region(&window->regions, base))

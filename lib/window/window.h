@@ -184,10 +184,10 @@ struct target {
     bool is_leaving, is_awaited; /* we owe it a FRAME_LET_GO; it owes us one */
 };
 
-static inline int window_find(MPI_Win handle, struct window **window)
+static inline int window_find(MPI_Win handle, const char *argument, struct window **window)
 {
     *window = object_find(handle, OBJECT_WINDOW);
-    return LIKELY(*window) ? MPI_SUCCESS : error_nonzero(object_reject(handle, OBJECT_WINDOW, "win"));
+    return LIKELY(*window) ? MPI_SUCCESS : error_nonzero(object_reject(handle, OBJECT_WINDOW, argument));
 }
 
 /* Breaks the window and its communicator, ends all that waits on it, and returns the error. */
@@ -209,9 +209,9 @@ static inline int target_check_intact(struct target *target)
 }
 
 /* For the calls that communicate or synchronise. */
-static inline int window_find_intact(MPI_Win handle, struct window **window)
+static inline int window_find_intact(MPI_Win handle, const char *argument, struct window **window)
 {
-    TRY(window_find(handle, window));
+    TRY(window_find(handle, argument, window));
     assert(*window);
     return window_check_intact(*window);
 }
