@@ -93,7 +93,11 @@ more_mistakes = {'buffers': {}, 'windows': {}}
 freed_windows = {
   'freed': 'note: MPI_Win_free: the window\'s memory has been freed',
   'freed_while_locked': 'the window\'s memory on this rank has been freed',
-  'freed_region': ['the first fence passed', 'MPI_Win_fence: the window\'s memory has been freed', 'the MPI_Win_attach at '],
+  'freed_region': [
+    'the first fence passed',
+    'MPI_Win_fence: the window\'s memory has been freed',
+    'the MPI_Win_attach at ',
+  ],
 }
 if has_address_sanitizer
   too_short = 'is too short for its count and datatype, says AddressSanitizer'
@@ -134,7 +138,12 @@ foreach program, cases : mistakes
 endforeach
 
 says_nothing = {'env': checking, 'depends': check_helpers, 'c_args': '-g3', 'expect': {'absent': 'minimpi:'}}
-in_threads = says_nothing + {'source': 'diagnosis/check/threads.c', 'ranks': [2], 'variants': ['plain'], 'threads': true}
+in_threads = says_nothing + {
+  'source': 'diagnosis/check/threads.c',
+  'ranks': [2],
+  'variants': ['plain'],
+  'threads': true,
+}
 mpi_tests += [
   says_nothing + {'source': 'diagnosis/check/correct.c', 'ranks': [3, 5]},
   in_threads + {'args': ['harmless', '0']},
