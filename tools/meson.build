@@ -91,6 +91,15 @@ if libdw.found()
     install: true,
     install_dir: libdir / 'minimpi',
   )
+  variables_helper = executable(
+    'minimpi-variables',
+    'variables/main.c',
+    include_directories: internal_include,
+    dependencies: libdw,
+    install: true,
+    install_dir: libdir / 'minimpi',
+  )
+  lines_helper = [lines_helper, variables_helper]
 endif
 
 where = executable('minimpi-where', 'where.c', dependencies: tool, install: true)

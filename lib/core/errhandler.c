@@ -2,6 +2,7 @@
 
 #include "lib/core/call.h"
 #include "lib/core/front.h"
+#include "lib/core/watch.h"
 
 #include <stdlib.h>
 
@@ -108,6 +109,8 @@ int errhandler_invoke(struct error_target target, int code, int cause)
         error_abort(cause);
     if (!target.function)
         return code;
+
+    watch_end_early(code);
 
     int given = code;
     struct call call = call_suspend();

@@ -52,9 +52,8 @@ bool watch_begin(struct watched_call *call, const void *handle)
     return true;
 }
 
-int watch_end(struct watched_call *call, int error)
+static void leave(struct watched_call *call, int error)
 {
-    lock_acquire();
     this_thread.pass.function = NULL; /* it is still there if the last watcher has left meanwhile */
     current_call = call_of(call);
     call->error = error;
@@ -62,8 +61,21 @@ int watch_end(struct watched_call *call, int error)
         if (watchers[seat] && call->seen_by >> seat & 1 && call_is_allowed)
             watchers[seat]->end(call);
     watched_call = call->outer;
+}
+
+int watch_end(struct watched_call *call, int error)
+{
+    lock_acquire();
+    if (LIKELY(watched_call == call))
+        leave(call, error);
     lock_release();
     return error;
+}
+
+void watch_end_early(int error)
+{
+    if (watched_call && current_call.function == watched_call->function->name)
+        leave(watched_call, error);
 }
 
 const struct watched_function *watched_function_named(const char *name)

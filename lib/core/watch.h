@@ -118,4 +118,7 @@ extern INTERNAL THREAD_LOCAL struct watched_call *watched_call;
 bool watch_begin(struct watched_call *call, const void *handle);
 int watch_end(struct watched_call *call, int error);
 
+/* Ends the current call, if it is watched, before a handler that may leave it by longjmp() or by an exception. */
+void watch_end_early(int error);
+
 #endif

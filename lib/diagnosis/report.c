@@ -48,7 +48,7 @@ static bool lists_all(void)
 
 static void note_callers(struct watched_call *call)
 {
-    if (call->function->makes_object)
+    if (call->function->makes_object && !settings.check) /* the checker finds the callers itself */
         call->origin = origin_find(call->function->name, call->site, true);
 }
 

@@ -1,6 +1,7 @@
 /* Mistakes with buffers, on one rank. */
 #include "tests/diagnosis/check/cases.h"
 
+#include <setjmp.h>
 #include <sys/mman.h>
 
 static int data[4096], other[4096];
@@ -18,6 +19,26 @@ static void change_while_sending(MPI_Datatype type, int count, int index)
 static void changed(void)
 {
     change_while_sending(MPI_INT, 4095, 4094);
+}
+
+static jmp_buf escape;
+
+static void jump_out(MPI_Comm *comm, int *code, ...) // NOLINT(readability-non-const-parameter)
+{
+    (void)comm, (void)code;
+    longjmp(escape, 1);
+}
+
+static void changed_after_jump(void)
+{
+    MPI_Errhandler handler;
+
+    MPI_Comm_create_errhandler(jump_out, &handler);
+    MPI_Comm_set_errhandler(WORLD, handler);
+    if (setjmp(escape) == 0)
+        MPI_Send(data, 1, MPI_INT, 99, 0, WORLD);
+    else
+        changed();
 }
 
 static void changed_column(void)
@@ -194,6 +215,7 @@ int main(int count, char **arguments)
 {
     static const struct test_case cases[] = {
         CASE(changed),
+        CASE(changed_after_jump),
         CASE(changed_column),
         CASE(changed_persistent),
         CASE(changed_collective),

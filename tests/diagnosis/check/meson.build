@@ -41,6 +41,7 @@ mistakes = {
   },
   'buffers': {
     'changed': ['MPI_Isend: buf was changed', 'the MPI_Wait at '],
+    'changed_after_jump': 'MPI_Isend: buf was changed',
     'changed_column': 'MPI_Isend: buf was changed',
     'changed_persistent': ['round 0 passed', 'MPI_Send_init: buf was changed'],
     'changed_collective': 'MPI_Iallreduce: sendbuf was changed',
