@@ -60,10 +60,10 @@ def description(table: Table, function: Function) -> str:
 
 
 def numbers(name: str) -> str:
-    return f"{{{name}, sizeof *{name}}}"
+    return f"(struct watched_numbers){{{name}, sizeof *{name}}}"
 
 
-def buffer(parameter: Parameter, parameters: dict[str, Parameter]) -> str:
+def buffer(parameter: Parameter, parameters: dict[str, Parameter]) -> dict[str, str]:
     match = BLOCKS.fullmatch(parameter.length)
     assert match, parameter
     count, datatype = match["count"], match["datatype"] or "MPI_BYTE"
@@ -78,7 +78,7 @@ def buffer(parameter: Parameter, parameters: dict[str, Parameter]) -> str:
         "is_written": parameter.direction in ("out", "inout") and "true",
         "is_at_root": parameter.at_root and "true", "is_own_count": match["whole"] == "own" and "true",
     }
-    return "{" + ", ".join(f".{member} = {value}" for member, value in members.items() if value) + "}"
+    return {member: value for member, value in members.items() if value}
 
 
 def members_of(parameter: Parameter, has_window: bool) -> Iterator[tuple[str, str]]:
@@ -97,6 +97,13 @@ def members_of(parameter: Parameter, has_window: bool) -> Iterator[tuple[str, st
                                                              ()))
 
 
+def filling(variable: str, structs: dict[str, dict[str, str]]) -> list[str]:
+    """For an initializer, or memset(), gcc clears it with `rep stos`, which takes 15 ns to start."""
+    return [f"    explicit_bzero(&{variable}, sizeof {variable});",
+            *(f"    {name}.{member} = {value};" for name, members in structs.items()
+              for member, value in members.items())]
+
+
 def twin(table: Table, function: Function, index: int) -> str:
     signature = function.signature
     parameters = {parameter.name: parameter for parameter in signature.parameters}
@@ -104,16 +111,18 @@ def twin(table: Table, function: Function, index: int) -> str:
     for parameter in signature.parameters:
         for member, value in members_of(parameter, "win" in parameters):
             members.setdefault(member, value)
-    lines = [f"        {buffer(parameter, parameters)}," for parameter in measured_buffers(signature)]
-    if lines:
-        members.update(buffers="given_buffers", buffer_count=str(len(lines)))
-        lines = ["    const struct watched_buffer given_buffers[] = {", *lines, "    };"]
+    buffers = [buffer(parameter, parameters) for parameter in measured_buffers(signature)]
+    lines = ["    struct watched_call call;", ""]
+    if buffers:
+        members.update(buffers="given_buffers", buffer_count=str(len(buffers)))
+        lines = [f"    struct watched_buffer given_buffers[{len(buffers)}];", *lines,
+                 *filling("given_buffers", {f"given_buffers[{i}]": each for i, each in enumerate(buffers)})]
+    lines += filling("call", {"call": members})
     callee = "P" + signature.name
     if family_of(table, signature.name)[0] == "FAMILY_SEND":
         callee = f"(call.is_synchronous ? {callee.replace('Isend', 'Issend').replace('Send', 'Ssend')} : {callee})"
     heading = prototype(signature, "static ", "watched_")
-    lines += ["    struct watched_call call = {", *(f"        .{key} = {value}," for key, value in members.items()),
-              "    };", "", f"    if (!watch_begin(&call, {function.errors}))", "        return call.error;",
+    lines += [f"    if (!watch_begin(&call, {function.errors}))", "        return call.error;",
               wrap(f"    return watch_end(&call, {callee}({', '.join(parameters)}));")]
     return f"{heading}\n{{\n" + "\n".join(lines) + "\n}\n"
 
@@ -125,4 +134,4 @@ def descriptions(table: Table) -> str:
 def twins(table: Table, file: str) -> str:
     """What follows the entry points of a source file."""
     definitions = [twin(table, each, index) for index, each in enumerate(watched(table)) if each.file == file]
-    return "\n".join(['\n#include "lib/core/watch.h"\n', *definitions]) if definitions else ""
+    return "\n".join(['\n#include "lib/core/watch.h"\n\n#include <string.h>\n', *definitions]) if definitions else ""

@@ -16,6 +16,7 @@ enum {
 
 struct lock_bias lock_bias = {.revoked = true};
 THREAD_LOCAL unsigned char lock_role;
+static THREAD_LOCAL bool has_mutex;
 
 static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
 static pthread_mutex_t queue = PTHREAD_MUTEX_INITIALIZER; /* held by the one thread that is next for `mutex` */
@@ -93,6 +94,7 @@ void lock_acquire_slowly(void)
         wait_for_mutex();
         atomic_fetch_sub(&lock_bias.wanted, 1);
     }
+    has_mutex = true;
     if (lock_role == LOCK_ORDINARY) {
         turns = 0;
         if (!atomic_load_explicit(&lock_bias.revoked, memory_order_relaxed))
@@ -108,7 +110,13 @@ void lock_release_slowly(void)
         atomic_store_explicit(&lock_bias.revoked, false, memory_order_relaxed);
         lock_role = LOCK_FAVOURED;
     }
+    has_mutex = false;
     pthread_mutex_unlock(&mutex);
+}
+
+bool lock_is_held(void)
+{
+    return lock_role == LOCK_FAVOURED ? atomic_load(&lock_bias.inside) : has_mutex;
 }
 
 void lock_yield(void)

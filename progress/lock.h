@@ -26,6 +26,9 @@ void lock_favour_caller(void);
  * function returns whether any thread is asleep, and while one is the bias does not return. */
 void lock_on_release(bool (*function)(void));
 
+/* Whether the calling thread holds it. */
+bool lock_is_held(void);
+
 void lock_acquire_slowly(void);
 void lock_release_slowly(void);
 void lock_wake_revoker(void);

@@ -406,7 +406,9 @@ static NOINLINE uint64_t idle(const struct waiter *waiter, struct idleness *idle
         return read_clock(waiter, idleness);
     }
     idleness->yields++;
-    return core_yield(now);
+    now = core_yield(now);
+    /* A yield may last whole time slices, and be the end of the wait. */
+    return UNLIKELY(progress_on_idle) ? read_clock(waiter, idleness) : now;
 }
 
 /* Steady traffic with others must not keep a peer that is away from being woken. */

@@ -55,7 +55,10 @@ bool watch_begin(struct watched_call *call, const void *handle)
 static void leave(struct watched_call *call, int error)
 {
     this_thread.pass.function = NULL; /* it is still there if the last watcher has left meanwhile */
-    current_call = call_of(call);
+
+    /* The call that stops the library has lost its origin. */
+    if (call_is_allowed)
+        current_call = call_of(call);
     call->error = error;
     for (int seat = WATCHER_SEATS; seat-- > 0;)
         if (watchers[seat] && call->seen_by >> seat & 1 && call_is_allowed)

@@ -100,8 +100,15 @@ void print_posts(int socket, const char *headline, const struct post posts[], ui
     free(node.ranks);
 }
 
+static void end_job(struct task *task)
+{
+    (void)task;
+    launcher_abort(EXIT_FAILURE);
+}
+
 static void end_standstill(const struct post posts[], uint32_t count)
 {
+    static struct task ending;
     uint32_t waiting = 0;
     char headline[160];
 
@@ -119,7 +126,11 @@ static void end_standstill(const struct post posts[], uint32_t count)
     if (settings.check)
         message_print("under --check a standard send waits for its receive, and a collective for all its ranks. MPI "
                       "allows both, so a program that needs either to return early may hang on any library");
-    launcher_abort(EXIT_FAILURE);
+    /* A profile cannot be gathered from within a frame's handler. */
+    if (!channels.is_dispatching)
+        end_job(NULL);
+    task_init(&ending, end_job);
+    progress_schedule(&ending);
 }
 
 static void take_posts(const struct findings *findings)

@@ -8,7 +8,6 @@
 #include <signal.h>
 #include <unistd.h>
 
-#define GIVING_WAY SECOND
 #define LOCK_PATIENCE (3 * SECOND)
 #define PATIENCE (300 * SECOND)
 
@@ -91,28 +90,16 @@ static void wait_during(enum stage waited, uint64_t time)
         futex_wait(&stage, waited, clock_now() + 10 * MILLISECOND);
 }
 
-/* The lock tells only a favoured thread whether it is the holder. But every other holder soon gives way to the rescuer,
- * so the engine or a thread in a call holds it if the rescuer still has not got it. */
-static bool holds_lock(void)
-{
-    if (lock_role == LOCK_FAVOURED)
-        return atomic_load(&lock_bias.inside);
-    wait_during(STAGE_CALLED, GIVING_WAY);
-    return (watched_call || !current_call.function) && atomic_load(&stage) == STAGE_CALLED;
-}
-
 /* A fatal error and a deadlock's verdict come with the lock. From within a frame's handler nothing can be sent. */
 static void before_abort(void)
 {
-    if (process != getpid() || pthread_equal(pthread_self(), rescuer))
-        return;
-    rescue_wake();
+    bool has_lock = lock_is_held();
 
-    bool has_lock = holds_lock();
-    if (has_lock && channels.is_dispatching)
+    if (process != getpid() || pthread_equal(pthread_self(), rescuer) || (has_lock && channels.is_dispatching))
         return;
     if (has_lock)
         lock_release();
+    rescue_wake();
     wait_during(STAGE_CALLED, LOCK_PATIENCE);
     wait_during(STAGE_WORKING, PATIENCE);
 }

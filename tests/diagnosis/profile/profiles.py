@@ -8,21 +8,14 @@ from recording import HOSTILE, PLANTED, Checks, Recording, place_of
 ONE_PROCESSOR = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
 
 
-class OnOneHost(Checks):
-    def test_a_job_in_a_deadlock_gives_what_it_had(self) -> None:
-        result = self.launch(3, "deadlock", "--profile=p.json")
-        self.assertIn("minimpi: deadlock", result.stderr)
-        self.assertEqual(self.line(self.load("p.json"), "forever")["calls"], 2)
-
-
-class UnderOurs(OnOneHost):
+class UnderOurs(Checks):
     def test_a_job_that_is_killed_gives_what_it_had(self) -> None:
         result = self.launch(3, "kill", "--profile=p.json", "--trace", "t.json")
         self.assertNotEqual(result.returncode, 0)
         self.was_cut_short(result.stderr)
 
 
-class UnderAnother(OnOneHost):
+class UnderAnother(Checks):
     """Without this variable the ranks take mpiexec for any other launcher."""
 
     def command(self, ranks: int, options: list[str], program: list[str]) -> list[str]:
@@ -137,5 +130,5 @@ class Files(Recording):
 
 
 if __name__ == "__main__":
-    del Checks, OnOneHost
+    del Checks
     main()

@@ -158,6 +158,11 @@ class Checks(Recording):
                 job.send_signal(number)
                 self.was_cut_short(job.communicate(timeout=PATIENCE)[1].decode())
 
+    def test_a_job_in_a_deadlock_gives_what_it_had(self) -> None:
+        result = self.launch(3, "deadlock", "--profile=p.json")
+        self.assertIn("minimpi: deadlock", result.stderr)
+        self.assertEqual(self.line(self.load("p.json"), "forever")["calls"], 2)
+
     def test_sessions_are_recorded(self) -> None:
         self.assertEqual(self.line(self.profile(3, "session")[0], "session")["calls"], 3)
 
