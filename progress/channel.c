@@ -1,5 +1,6 @@
 #include "progress/channel.h"
 #include "progress/loop.h"
+#include "progress/wait_table.h"
 #include "support/message.h"
 
 #include <assert.h>
@@ -8,7 +9,7 @@
 
 struct channels channels;
 
-/* A frame from channel_post() that had to wait. */
+/* A frame from channel_post() that had to wait. It is dropped if its peer leaves the job meanwhile. */
 struct kept_frame {
     struct outgoing outgoing;
     uint32_t header_size, size;
@@ -213,7 +214,7 @@ static bool resume_kept(struct outgoing *outgoing, struct peer *peer)
                                   .size = kept->size,
                                   .data = (char *)kept->bytes + kept->header_size};
 
-    if (channel_emit(peer, &frame) == MINIMPI_RETRY)
+    if (channel_emit(peer, &frame) == MINIMPI_RETRY && !peer_has_left(peer))
         return false;
     free(kept);
     return true;

@@ -179,7 +179,7 @@ foreach reason, sources : {
   'it counts messages or memory': [
     'p2p/counters', 'p2p/burst', 'p2p/out_of_memory', 'construct/cost', 'coll/steps', 'window/objects',
   ],
-  'its peer has exited or is stopped, and so takes no memos': ['p2p/cancel_absent', 'window/stopped_target'],
+  'its peer is stopped, and so takes no memos': ['window/stopped_target'],
   'it takes too long': ['comm/many', 'p2p/bsend_complaint', 'window/tickets'],
 }
   foreach source : sources
