@@ -21,6 +21,7 @@ support_sources += files(
   'process.c',
   'python.c',
   'rank_list.c',
+  'shared_store.c',
   'siphash.c',
   'space.c',
   'streams.c',

@@ -252,19 +252,28 @@ void arena_publish(struct arena *arena, uint64_t step)
     publish(arena, step);
 }
 
-void arena_write(struct arena *arena, uint64_t step, const struct cursor *data)
+static inline void fill(struct arena *arena, char *room, const struct cursor *data)
 {
     size_t size = cursor_remaining(data);
-    char *room = reserve(arena, step, size);
 
-    if (UNLIKELY(!room))
+    if (UNLIKELY(arena->schedule->is_spoiled))
         return;
     if (UNLIKELY(data->type))
         cursor_pack_scattered(data, room, size);
     else if (size <= SHORT_COPY_MAX)
         copy_short(room, (const void *)((uintptr_t)data->base + data->position), size);
     else
-        copy_bulk(room, data->base + data->position, size);
+        shared_store(&arena->stores, room, data->base + data->position, size);
+}
+
+void arena_fill(struct arena *arena, char *room, size_t offset, struct cursor data)
+{
+    fill(arena, (char *)((uintptr_t)room + offset), &data);
+}
+
+void arena_write(struct arena *arena, uint64_t step, const struct cursor *data)
+{
+    fill(arena, reserve(arena, step, cursor_remaining(data)), data);
     publish(arena, step);
 }
 

@@ -12,6 +12,7 @@
 #define LIB_COLL_ARENA_H
 
 #include "lib/coll/schedule.h"
+#include "support/shared_store.h"
 
 #include <stdatomic.h>
 
@@ -57,6 +58,7 @@ struct arena {
     uint64_t first_stamp, message_size;
     uint32_t reserved; /* the next `size_and_block` */
     bool owes_wake;
+    struct store_choice stores;
 
     unsigned runs;
     uint64_t calls;   /* a digest of the kinds and roots of all runs */
@@ -90,9 +92,10 @@ void arena_end(struct arena *arena, uint64_t steps, bool has_heard_from_all);
 /* Returns room for at most ARENA_WRITE_MAX bytes, which others can read after arena_publish(). This rank must have
  * passed all steps but the one before. */
 char *arena_reserve(struct arena *arena, uint64_t step, size_t size);
+void arena_fill(struct arena *arena, char *room, size_t offset, struct cursor data);
 void arena_publish(struct arena *arena, uint64_t step);
 
-/* Both, with a copy in between. */
+/* All three. */
 void arena_write(struct arena *arena, uint64_t step, const struct cursor *data);
 
 /* These wait for what a rank writes in a step, which must have this size, and give its bytes from `start` to `end`.

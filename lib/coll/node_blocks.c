@@ -55,7 +55,7 @@ static void copy_parts(const struct round *round, const struct blocks *blocks, s
         size_t size = length_of(parts);
 
         if (packs)
-            cursor_pack(&parts, (char *)packed, size);
+            arena_fill(round->arena, (char *)packed, 0, parts);
         else
             cursor_unpack(&parts, packed, size);
         packed += size;

@@ -15,11 +15,11 @@ static void share_in_arena(struct schedule *schedule, struct arena *arena, uint6
         starts[rank + 1] = starts[rank] + length_of(parts[rank]);
 
     size_t total = starts[size];
-    struct cursor room = cursor_of_bytes(arena_reserve(arena, step, total), total);
+    char *room = arena_reserve(arena, step, total);
 
     for (int rank = 0; rank < size; rank++)
         if (rank != self)
-            schedule_copy(schedule, parts[rank], slice(room, starts[rank], starts[rank + 1]));
+            arena_fill(arena, room, starts[rank], parts[rank]);
     arena_publish(arena, step);
     for (int rank = 0; rank < size; rank++)
         if (rank != self)

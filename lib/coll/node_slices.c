@@ -106,10 +106,10 @@ static void write_input(const struct piece *piece)
     struct range_of_ranks ranks = domain_ranks(&piece->hierarchy->domains[0]);
     size_t size = length_of(piece->input), start = slice_start(piece, ranks, piece->hierarchy->position);
     size_t end = slice_start(piece, ranks, piece->hierarchy->position + 1);
-    struct cursor room = cursor_of_bytes(arena_reserve(piece->arena, piece->step, size), size);
+    char *room = arena_reserve(piece->arena, piece->step, size);
 
-    schedule_copy(piece->schedule, slice(piece->input, 0, start), slice(room, 0, start));
-    schedule_copy(piece->schedule, slice(piece->input, end, size), slice(room, end, size));
+    arena_fill(piece->arena, room, 0, slice(piece->input, 0, start));
+    arena_fill(piece->arena, room, end, slice(piece->input, end, size));
     arena_publish(piece->arena, piece->step);
 }
 

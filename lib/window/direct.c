@@ -57,13 +57,16 @@ static bool move(struct view *view, struct cursor local, struct cursor remote, s
     return true;
 }
 
-static bool transfer_piece(struct view *view, struct access *access)
+static bool transfer_piece(struct target *target, struct view *view, struct access *access)
 {
     bool write = access->kind == FRAME_PUT;
     struct cursor *local = write ? &access->origin : &access->result;
     size_t size = access_piece(access, TRANSFER_PIECE);
 
-    if (!move(view, *local, access->target, size, write))
+    if (write && view->remote.mapped && !local->type && !access->target.type)
+        shared_store(&target->stores, mapped_cursor(view, access->target).base + access->target.position,
+                     local->base + local->position, size);
+    else if (!move(view, *local, access->target, size, write))
         return false;
     local->position += size;
     access->target.position += size;
@@ -122,7 +125,7 @@ static bool update_piece(const struct target *target, struct view *view, struct 
 static bool do_piece(struct target *target, struct view *view, struct access *access)
 {
     if (access->kind == FRAME_PUT || access->kind == FRAME_GET)
-        return transfer_piece(view, access);
+        return transfer_piece(target, view, access);
     return can_update_in_place(view, access) ? update_piece_in_place(target, view, access)
                                              : update_piece(target, view, access);
 }

@@ -103,7 +103,10 @@ static ALWAYS_INLINE int put(const struct local_buffer *origin, const struct tar
     if (!quick.target->mapped)
         return transfer_afar(quick.target, quick.offset, quick.size, origin->address, NULL);
     quick.window->owes_fence = true;
-    copy_bytes(quick.target->mapped + quick.offset, origin->address, quick.size);
+    if (LIKELY(quick.size == 8) || quick.size < STREAMED_MIN)
+        copy_bytes(quick.target->mapped + quick.offset, origin->address, quick.size);
+    else
+        shared_store_long(&quick.target->stores, quick.target->mapped + quick.offset, origin->address, quick.size);
     return MPI_SUCCESS;
 }
 

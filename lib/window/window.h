@@ -12,6 +12,7 @@
 #include "lib/window/range.h"
 #include "progress/jobs/job.h"
 #include "support/keyed_queue.h"
+#include "support/shared_store.h"
 
 #include <assert.h>
 
@@ -149,6 +150,7 @@ struct target {
     bool is_attending;                    /* as the current access takes it; see path.c */
     uint8_t times_found;                  /* attending, by looks in a row */
     uint64_t attended_at;
+    struct store_choice stores;
     struct outgoing outgoing;
 
     struct window *window;

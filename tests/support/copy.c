@@ -1,5 +1,5 @@
 /* Every copy moves exactly its bytes, at every size and alignment near its thresholds. */
-#include "support/copy.h"
+#include "support/shared_store.h"
 
 #include "tests/support/unit.h"
 
@@ -77,13 +77,26 @@ static void streaming_copies_are_exact(void **state)
     check_long_copies(copy_streaming);
 }
 
+static void store_by_one_choice(void *to, const void *from, size_t size)
+{
+    static struct store_choice choice;
+
+    shared_store(&choice, to, from, size);
+}
+
+/* The trials fall on ever other parts of the long copies, and cut them there. */
+static void shared_stores_are_exact(void **state)
+{
+    (void)state;
+    check_long_copies(store_by_one_choice);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(short_copies_are_exact),
-        cmocka_unit_test(bulk_copies_are_exact),
-        cmocka_unit_test(each_way_of_copying_is_exact),
-        cmocka_unit_test(streaming_copies_are_exact),
+        cmocka_unit_test(short_copies_are_exact),       cmocka_unit_test(bulk_copies_are_exact),
+        cmocka_unit_test(each_way_of_copying_is_exact), cmocka_unit_test(streaming_copies_are_exact),
+        cmocka_unit_test(shared_stores_are_exact),
     };
 
     return cmocka_run_group_tests(tests, set_up, NULL);

@@ -1,8 +1,8 @@
 #ifndef TRANSPORTS_SHM_ENDPOINT_H
 #define TRANSPORTS_SHM_ENDPOINT_H
 
+#include "support/shared_store.h"
 #include "transports/shm/mapping.h"
-#include "transports/shm/payload.h"
 #include "transports/shm/shm.h"
 
 enum reach { REACH_UNKNOWN, REACH_ALLOWED, REACH_DENIED };

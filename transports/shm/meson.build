@@ -7,7 +7,6 @@ transport_sources += files(
   'heap.c',
   'mapping.c',
   'memory.c',
-  'payload.c',
   'processors.c',
   'ring.c',
   'segment.c',

@@ -107,6 +107,21 @@ static COLD void follow_to_spare_ring(struct endpoint *endpoint, uint16_t spare)
         (struct lane){segment_spare_ring(&endpoint->shm->segment, endpoint->own_place, spare), RING_SLOTS - 1};
 }
 
+/* Packing writes in small steps, each of which would wait for its line unless the chunk is warm. */
+static void fill_payload(struct store_choice *choice, bool is_warm, char *payload, const struct minimpi_frame *frame)
+{
+    static alignas(CACHE_LINE) char packed[PAYLOAD_MAX];
+
+    if (!frame->pack) {
+        shared_store(choice, payload, frame->data, frame->size);
+    } else if ((is_warm || frame->size < STREAMED_MIN) && shared_store_skip(choice, frame->size)) {
+        frame->pack((void *)frame->data, payload, frame->size);
+    } else {
+        frame->pack((void *)frame->data, packed, frame->size);
+        shared_store(choice, payload, packed, frame->size);
+    }
+}
+
 static NOINLINE enum minimpi_result send_any(struct endpoint *endpoint, const struct minimpi_frame *frame)
 {
     if (is_full(endpoint) && !ring_reclaim(endpoint) && !lengthen(endpoint))
@@ -124,7 +139,7 @@ static NOINLINE enum minimpi_result send_any(struct endpoint *endpoint, const st
             endpoint->chunks[endpoint->sent % RING_SLOTS] = chunk.name;
         payload = chunk_address(chunk.name, endpoint->shm->pool, endpoint->pool);
     }
-    payload_write(&endpoint->stores[chunk.is_warm], chunk.is_warm, payload, frame);
+    fill_payload(&endpoint->stores[chunk.is_warm], chunk.is_warm, payload, frame);
     slot->chunk = chunk.name;
     publish(endpoint, slot, frame);
     return MINIMPI_DONE;
