@@ -137,9 +137,28 @@ static ALWAYS_INLINE struct side indexed(uintptr_t base, const int64_t *offsets)
     return (struct side){.grid.base = base, .offsets = offsets, .is_indexed = true};
 }
 
+/* The commonest case. Stores are what limits it, so each takes two words. */
+static void gather_words(uintptr_t to, uintptr_t from, uintptr_t stride, size_t count)
+{
+    typedef uint64_t pair __attribute__((vector_size(16)));
+    uint64_t first, second;
+
+#pragma GCC unroll 4
+    for (; count >= 2; count -= 2, to += sizeof(pair), from += 2 * stride) {
+        move((uintptr_t)&first, from, sizeof first);
+        move((uintptr_t)&second, from + stride, sizeof second);
+        move(to, (uintptr_t) & (pair){first, second}, sizeof(pair));
+    }
+    if (count)
+        move(to, from, sizeof first);
+}
+
 void copy_strided(const struct grid *to, const struct grid *from, size_t rows, size_t count, size_t size)
 {
-    copy_runs((struct copy){{.grid = *to}, {.grid = *from}, rows, count}, size);
+    if (size == 8 && rows == 1 && to->stride == 8)
+        gather_words(to->base, from->base, (uintptr_t)from->stride, count);
+    else
+        copy_runs((struct copy){{.grid = *to}, {.grid = *from}, rows, count}, size);
 }
 
 void copy_gather(uintptr_t packed, uintptr_t base, const int64_t *offsets, size_t count, size_t size)

@@ -9,7 +9,6 @@
 enum {
     RECURSION_LIMIT = 32, /* lists; a walk starts again from the top for each part of a layout that is higher */
     BATCH_BYTES = 4096,   /* of memory, which stays in the first-level cache while it is passed over several times */
-    CLAIM_BYTES = 1024,   /* of packed memory, asked for at a time */
     BOUNCE_BYTES = 8192
 };
 
@@ -112,25 +111,6 @@ static void copy_by_members(struct walk *walk, const struct loop *loop, uintptr_
     }
 }
 
-/* Packed bytes usually go to memory that another core read last. Asking for its lines a batch ahead lets many of them
- * change owner at once, where the stores alone would wait for a few at a time. */
-static void copy_strided_runs(struct walk *walk, const struct loop *loop, uintptr_t address, size_t count)
-{
-    size_t size = (size_t)loop->item_size;
-    bool claims = walk->action == PACK && size <= CLAIM_BYTES && count * size > CLAIM_BYTES;
-    size_t batch = claims ? CLAIM_BYTES / size : count;
-
-    for (; count; count -= batch) {
-        batch = MIN(batch, count);
-        for (size_t ahead = batch * size; ahead < MIN(2 * batch, count) * size; ahead += CACHE_LINE)
-            prefetch_to_write((const void *)(walk->packed + ahead));
-        copy_grid(walk, (struct grid){address, loop->stride, 0}, (struct grid){walk->packed, loop->item_size, 0}, 1,
-                  batch, size);
-        advance(walk, batch * size);
-        address += batch * (uintptr_t)loop->stride;
-    }
-}
-
 static void walk_item(struct walk *walk, const struct loop *loop, uintptr_t address, size_t skip)
 {
     if (loop->body)
@@ -143,7 +123,9 @@ static void walk_item(struct walk *walk, const struct loop *loop, uintptr_t addr
 static bool copy_items(struct walk *walk, const struct loop *loop, uintptr_t address, size_t count)
 {
     if (!loop->body) {
-        copy_strided_runs(walk, loop, address, count);
+        copy_grid(walk, (struct grid){address, loop->stride, 0}, (struct grid){walk->packed, loop->item_size, 0}, 1,
+                  count, (size_t)loop->item_size);
+        advance(walk, count * (size_t)loop->item_size);
         return true;
     }
     if (loop->body->height > 1 || loop->body->count > SHORT_LIST || count < 4)
