@@ -122,9 +122,11 @@ static Dwarf_Die *unit_at(Dwfl_Module *module, Dwarf_Addr address, Dwarf_Addr *b
 }
 
 /* Gives the functions at an address, the outermost first, and returns how many. A function may lie within one that does
- * not have its address, as Fortran's internal procedures and OpenMP's regions do; dwarf_getscopes() misses those. */
+ * not have its address, as Fortran's internal procedures and OpenMP's regions do. Only a thorough search finds those,
+ * which dwarf_getscopes() is not. */
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the source's scopes
-static size_t find_functions(Dwarf_Die *parent, Dwarf_Addr address, Dwarf_Die functions[], size_t room)
+static size_t find_functions(Dwarf_Die *parent, Dwarf_Addr address, bool is_thorough, Dwarf_Die functions[],
+                             size_t room)
 {
     Dwarf_Die entry;
 
@@ -133,8 +135,10 @@ static size_t find_functions(Dwarf_Die *parent, Dwarf_Addr address, Dwarf_Die fu
         size_t is_it =
             (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) && dwarf_haspc(&entry, address) > 0;
 
+        if (!is_it && !is_thorough && tag != DW_TAG_lexical_block && tag != DW_TAG_namespace)
+            continue;
         functions[0] = entry;
-        size_t count = is_it + find_functions(&entry, address, functions + is_it, room - is_it);
+        size_t count = is_it + find_functions(&entry, address, is_thorough, functions + is_it, room - is_it);
         if (count > 0)
             return count;
     }
@@ -155,7 +159,8 @@ static bool add_lines(struct steps *steps, Dwfl_Module *module, Dwarf_Addr addre
     if (!file || dwarf_lineno(row, &line) != 0 || line == 0)
         return false;
     const char *folder = dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute));
-    size_t count = find_functions(unit, address - bias, functions, COUNT_OF(functions));
+    size_t count = find_functions(unit, address - bias, false, functions, COUNT_OF(functions));
+    count = count ? count : find_functions(unit, address - bias, true, functions, COUNT_OF(functions));
     dwarf_getsrcfiles(unit, &files, NULL);
     do {
         const char *name = count ? dwarf_diename(&functions[--count]) : NULL;
