@@ -19,7 +19,6 @@
 #include "transports/contexts/plan.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
@@ -105,11 +104,7 @@ static uint64_t default_registered_max(void)
 
 static bool has_network_device(void)
 {
-    glob_t devices;
-    bool has_any = glob(RDMA_DEVICES, GLOB_BRACE | GLOB_NOSORT, NULL, &devices) == 0;
-
-    globfree(&devices);
-    return has_any || adapter_survey().sharing;
+    return has_rdma_device() || adapter_survey().sharing;
 }
 
 /* Returns the plugin that suits a device best, and may leave it open; or NULL, with each one's excuse in `tried`. */

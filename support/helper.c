@@ -12,6 +12,7 @@
 #include <stdalign.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -37,16 +38,15 @@ static bool is_trusted(char *path, const char *own_path)
 }
 
 /* An installation may have been moved, and a program that holds the static library is in none. */
-static bool find(const char *name, char path[PATH_MAX])
+static bool find(const char *name, char path[PATH_MAX], struct code_file *own)
 {
     /* From the installed library, a helper, an installed tool, and the folders of the build tree. */
     const char *const folders[] = {"minimpi",          ".",           bindir_to_helpers,    "../tools",
                                    "../tools/profile", "../../tools", "../../tools/profile"};
-    struct code_file own;
 
-    for (size_t i = 0; i < COUNT_OF(folders) && (i > 0 || code_file_find((uintptr_t)&helper_start, &own)); i++) {
-        snprintf(path, PATH_MAX, "%.*s/%s/%s", (int)(strrchr(own.path, '/') - own.path), own.path, folders[i], name);
-        if (is_trusted(path, own.path))
+    for (size_t i = 0; i < COUNT_OF(folders) && (i > 0 || code_file_find((uintptr_t)&helper_start, own)); i++) {
+        snprintf(path, PATH_MAX, "%.*s/%s/%s", (int)(strrchr(own->path, '/') - own->path), own->path, folders[i], name);
+        if (is_trusted(path, own->path))
             return true;
     }
     snprintf(path, PATH_MAX, "%s/%s", installed_helpers, name);
@@ -64,10 +64,12 @@ static bool plan_descriptors(posix_spawn_file_actions_t *actions, const int desc
 
 struct start {
     char path[PATH_MAX], *variables[3];
+    struct code_file own;
     char *const *arguments;
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
     bool waits;
+    alignas(16) char stack[PARENT_STACK];
 };
 
 static int be_parent(void *argument)
@@ -89,41 +91,54 @@ int clone_unseen(int (*run)(void *argument), void *stack, int flags, void *argum
  * which does neither, since it ends with no signal. */
 static bool start_through_parent(struct start *start)
 {
-    alignas(16) char stack[PARENT_STACK];
     sigset_t all, before;
     int status = -1;
 
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
 
-    pid_t parent = clone_unseen(be_parent, stack + sizeof stack, CLONE_VM | CLONE_VFORK, start);
+    pid_t parent = clone_unseen(be_parent, start->stack + PARENT_STACK, CLONE_VM | CLONE_VFORK, start);
     if (parent > 0)
         waitpid(parent, &status, __WCLONE);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     return status == 0;
 }
 
-static bool start_helper(const char *const arguments[], const int descriptors[3], bool waits)
+static bool prepare_and_start(struct start *start, const int descriptors[3])
 {
-    struct start start = {.arguments = (char *const *)arguments, .waits = waits};
     sigset_t none, all;
 
-    if (!find(arguments[0], start.path))
+    if (!find(start->arguments[0], start->path, &start->own))
         return false;
     for (char **entry = environ; entry && *entry; entry++)
         if (starts_with(*entry, "LD_LIBRARY_PATH=") || starts_with(*entry, "TMPDIR="))
-            start.variables[start.variables[0] != NULL] = *entry;
+            start->variables[start->variables[0] != NULL] = *entry;
     sigemptyset(&none);
     sigfillset(&all);
-    posix_spawnattr_init(&start.attributes);
-    posix_spawnattr_setsigmask(&start.attributes, &none);
-    posix_spawnattr_setsigdefault(&start.attributes, &all);
-    posix_spawnattr_setflags(&start.attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    posix_spawn_file_actions_init(&start.actions);
+    posix_spawnattr_init(&start->attributes);
+    posix_spawnattr_setsigmask(&start->attributes, &none);
+    posix_spawnattr_setsigdefault(&start->attributes, &all);
+    posix_spawnattr_setflags(&start->attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawn_file_actions_init(&start->actions);
 
-    bool has_started = plan_descriptors(&start.actions, descriptors) && start_through_parent(&start);
-    posix_spawn_file_actions_destroy(&start.actions);
-    posix_spawnattr_destroy(&start.attributes);
+    bool has_started = plan_descriptors(&start->actions, descriptors) && start_through_parent(start);
+    posix_spawn_file_actions_destroy(&start->actions);
+    posix_spawnattr_destroy(&start->attributes);
+    return has_started;
+}
+
+/* The caller may have a small stack. */
+static bool start_helper(const char *const arguments[], const int descriptors[3], bool waits)
+{
+    struct start *start = mmap(NULL, sizeof *start, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+    if (start == MAP_FAILED)
+        return false;
+    start->arguments = (char *const *)arguments;
+    start->waits = waits;
+
+    bool has_started = prepare_and_start(start, descriptors);
+    munmap(start, sizeof *start);
     return has_started;
 }
 

@@ -7,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <glob.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <linux/membarrier.h>
@@ -18,6 +19,15 @@
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
+
+bool has_rdma_device(void)
+{
+    glob_t devices;
+    bool has_any = glob(RDMA_DEVICES, GLOB_BRACE | GLOB_NOSORT, NULL, &devices) == 0;
+
+    globfree(&devices);
+    return has_any;
+}
 
 bool remote_fence_register(void)
 {

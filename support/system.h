@@ -11,6 +11,8 @@
 /* A pattern for glob() with GLOB_BRACE. */
 #define RDMA_DEVICES "/sys/class/{infiniband,cxi,gni}/*"
 
+bool has_rdma_device(void);
+
 /* Returns false where the kernel or a sandbox has none. This is quick only while the process has one thread. */
 bool remote_fence_register(void);
 

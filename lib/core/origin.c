@@ -1,5 +1,6 @@
 #include "lib/core/origin.h"
 
+#include "support/hash.h"
 #include "support/keyed_queue.h"
 #include "support/python.h"
 
@@ -23,12 +24,6 @@ struct known_origin {
 static struct keyed_queue table;
 static struct known_origin **by_index;
 static uint32_t count;
-
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
-    return hash ^ hash >> 29;
-}
 
 static struct origin *add(struct queue_key key, const char *function, const struct stack *stack, const char *script)
 {
@@ -82,9 +77,9 @@ static NOINLINE struct origin *find_slowly(const char *function, const void *sit
     if (with_callers && !*script.text)
         stack_capture(&stack, site, PLACE_FRAMES);
     for (unsigned i = 1; i < stack.depth; i++)
-        hash = mix(mix(hash, i), (uintptr_t)stack.frames[i]);
+        hash = hash_mix(hash_mix(hash, i), (uintptr_t)stack.frames[i]);
     for (const char *letter = script.text; *letter; letter++)
-        hash = mix(hash, (unsigned char)*letter);
+        hash = hash_mix(hash, (unsigned char)*letter);
 
     struct queue_key key = {hash, (uint32_t)(uintptr_t)function};
     struct origin *origin = find(key);

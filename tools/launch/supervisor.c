@@ -171,6 +171,8 @@ static _Noreturn void conclude(const struct options *options)
 
     int write_error = output_finish(*job.verdict ? STDERR_FILENO : next_stream, job_patience_with_reader());
 
+    if (write_error && write_error != EPIPE)
+        records_report();
     if (write_error == ETIMEDOUT && poll(&(struct pollfd){STDERR_FILENO, POLLOUT, 0}, 1, 0) != 1)
         _exit(job.status);
     if (write_error == ETIMEDOUT)

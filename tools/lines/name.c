@@ -166,7 +166,9 @@ static bool add_lines(struct steps *steps, Dwfl_Module *module, Dwarf_Addr addre
         const char *name = count ? dwarf_diename(&functions[--count]) : NULL;
 
         name = name ? name : symbol ? symbol : "a function";
-        add_step(steps, OWNER_PROGRAM, count ? NULL : symbol, "%s:%d in %s", within(file, folder), line, name);
+        /* mpi.h wraps the calls whose counts the standard has widened. */
+        if (!starts_with(name, "minimpi_MPI_") && !starts_with(name, "minimpi_PMPI_"))
+            add_step(steps, OWNER_PROGRAM, count ? NULL : symbol, "%s:%d in %s", within(file, folder), line, name);
         if (count == 0 || dwarf_tag(&functions[count]) != DW_TAG_inlined_subroutine)
             break;
         line = (int)number_of(&functions[count], DW_AT_call_line);

@@ -14,7 +14,10 @@ struct draft {
 
 /* Both say why they fail. The second follows a first that has succeeded, and also says where the file is. */
 bool draft_open(struct draft *draft, const char *what, const char *path);
-bool draft_close(struct draft *draft);
+bool draft_close(struct draft *draft, bool is_whole);
+
+/* A name beside the path, which the caller frees. */
+char *draft_name(const char *what, const char *path);
 
 void tell_written(const char *what, const char *path);
 void tell_unwritten(const char *what, const char *path, const char *cause);

@@ -1,5 +1,6 @@
 #include "tools/profile/input.h"
 
+#include "lib/diagnosis/profile/outputs.h"
 #include "tools/tool.h"
 
 #include <stdio.h>
@@ -109,13 +110,15 @@ static void forget_rank(struct record *record)
 
 static bool read_tables(struct record *record)
 {
-    uint64_t sizes[RECORD_FILES];
+    uint64_t sizes[RECORD_FILES] = {0};
 
     while (record_read_event(record, &(struct event){0}))
         continue;
     forget_rank(record);
-    if (fread(sizes, sizeof sizes, 1, stdin) != 1 || sizes[RECORD_TABLES] > TABLES_MAX)
+    if (fread(sizes, sizeof sizes, 1, stdin) != 1 || sizes[RECORD_TABLES] > TABLES_MAX) {
+        record->has_ended = sizes[RECORD_TABLES] == FEED_END;
         return false;
+    }
     record->size = sizes[RECORD_TABLES];
     record->unread = sizes[RECORD_TRACE];
     record->header = tool_allocate(1, MAX(record->size, sizeof *record->header));

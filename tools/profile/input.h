@@ -15,6 +15,7 @@ struct record {
     double tick;     /* in nanoseconds */
     uint64_t unread; /* bytes of its trace */
     struct ordered_map names;
+    bool has_ended; /* the input is over, and was not cut short */
 };
 
 /* Returns false at the end. The record is sealed, and the calls that were under way count up to then. */

@@ -45,7 +45,7 @@ static void write_profile(struct summary *summary, const char *path)
     if (format == FORMAT_SCREEN || !draft_open(&draft, "profile", path))
         return;
     (format == FORMAT_HTML ? write_page : write_json)(draft.stream, summary);
-    draft_close(&draft);
+    draft_close(&draft, true);
 }
 
 /* `record` is the first. */
@@ -64,12 +64,12 @@ static void write_all(struct record *record, const char *profile, const char *tr
             timeline_add(writer, record);
         missing--;
     } while (record_read(record));
-    if (has_profile)
+    if (has_profile && record->has_ended)
         write_profile(&summary, profile);
-    if (has_trace && missing > 0)
+    if (has_trace && record->has_ended && missing > 0)
         message_print("the trace lacks %d rank%s that gave no record", missing, missing == 1 ? "" : "s");
     if (has_trace)
-        writer->close();
+        writer->close(record->has_ended);
     summary_clear(&summary);
     timeline_clear();
 }

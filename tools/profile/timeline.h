@@ -17,7 +17,7 @@ struct trace_writer {
     void (*begin_rank)(const struct record *record, uint64_t time);
     void (*write)(const struct record *record, const struct event *event, uint64_t time, const struct open_call *call);
     void (*end_rank)(const struct record *record, uint64_t time); /* may be NULL */
-    void (*close)(void);
+    void (*close)(bool is_whole);                                 /* or else an earlier file stays */
 };
 
 /* NULL in the program that is not linked with OTF2. */

@@ -52,6 +52,15 @@ static void begin_rank(const struct record *record, uint64_t time)
     named_threads = 0;
 }
 
+/* The ranks have reckoned with a bounded size for each event. The end of a place says the most. */
+static struct phrase shortened(const char *place)
+{
+    enum { SHOWN_MAX = 100 };
+    int length = length_without_callers(place), cut = MAX(length - SHOWN_MAX, 0);
+
+    return phrase_of("%s%.*s", cut ? "..." : "", length - cut, place + cut);
+}
+
 static void write_call(const struct record *record, const struct event *leave, uint64_t time,
                        const struct open_call *call)
 {
@@ -59,7 +68,7 @@ static void write_call(const struct record *record, const struct event *leave, u
     fprintf(draft.stream,
             ",\"ts\":" MICROSECONDS ",\"dur\":" MICROSECONDS ",\"args\":{\"place\":", IN_MICROSECONDS(call->time),
             IN_MICROSECONDS(time - call->time));
-    write_json_text(draft.stream, record->site_names[call->site]);
+    write_json_text(draft.stream, shortened(record->site_names[call->site]).text);
     if (leave->number > 1)
         fprintf(draft.stream, ",\"calls\":%" PRIu32, leave->number);
     if (leave->waited)
@@ -106,10 +115,10 @@ static void write_event(const struct record *record, const struct event *event, 
         write_switch(record, event, time);
 }
 
-static void close_trace(void)
+static void close_trace(bool is_whole)
 {
     fputs("\n]}", draft.stream);
-    draft_close(&draft);
+    draft_close(&draft, is_whole);
 }
 
 const struct trace_writer json_writer = {open_trace, begin_rank, write_event, NULL, close_trace};

@@ -1,5 +1,6 @@
 /* A trace as an OTF2 archive, for Vampir and Scalasca: NAME.otf2, NAME.def and the folder NAME. It is written in a
  * folder of its own beside them, and moved when it is complete. */
+#include "lib/diagnosis/profile/outputs.h"
 #include "tools/profile/draft.h"
 #include "tools/profile/otf2_definitions.h"
 #include "tools/profile/timeline.h"
@@ -58,12 +59,9 @@ static void remove_archive(const char *path)
 {
     DIR *folder = opendir(path);
 
-    for (const struct dirent *entry; folder && (entry = readdir(folder));) {
-        const char *ending = entry->d_name + strspn(entry->d_name, "0123456789");
-
-        if (ending > entry->d_name && (strcmp(ending, ".evt") == 0 || strcmp(ending, ".def") == 0))
+    for (const struct dirent *entry; folder && (entry = readdir(folder));)
+        if (is_file_of_archive(entry->d_name))
             unlinkat(dirfd(folder), entry->d_name, 0);
-    }
     if (folder)
         closedir(folder);
     rmdir(path);
@@ -85,9 +83,9 @@ static int move_part(const char *ending, int error)
     return error;
 }
 
-static void finish(void)
+static void finish(bool is_whole)
 {
-    int error = move_part(".otf2", move_part(".def", move_part("", first_error ? EIO : 0)));
+    int error = move_part(".otf2", move_part(".def", move_part("", first_error ? EIO : is_whole ? 0 : ECANCELED)));
 
     rmdir(workplace);
     if (error)
@@ -105,7 +103,7 @@ static bool open_trace(const char *path)
 
     anchor = path;
     stem = tool_format("%.*s", (int)(strrchr(path, '.') - path), path);
-    workplace = tool_format("%s.%d", path, (int)getpid());
+    workplace = draft_name("trace", path);
     draft_stem = tool_format("%s/%s", workplace, basename(stem));
     OTF2_Error_RegisterCallback(note_error, NULL);
     archive = OTF2_Archive_Open(workplace, basename(stem), OTF2_FILEMODE_WRITE, EVENT_CHUNK, DEFINITION_CHUNK,
@@ -115,7 +113,7 @@ static bool open_trace(const char *path)
     OTF2_Archive_SetCreator(archive, "minimpi " MINIMPI_VERSION);
     OTF2_Archive_OpenEvtFiles(archive);
     if (first_error) {
-        finish();
+        finish(false);
         return false;
     }
     attributes = tool_require(OTF2_AttributeList_New());
@@ -235,13 +233,13 @@ static void end_rank(const struct record *record, uint64_t time)
     free(sites);
 }
 
-static void close_trace(void)
+static void close_trace(bool is_whole)
 {
     write_definitions(archive, length);
     OTF2_Archive_Close(archive);
     OTF2_AttributeList_Delete(attributes);
     free(threads);
-    finish();
+    finish(is_whole);
 }
 
 const struct trace_writer *const otf2_writer =

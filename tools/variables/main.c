@@ -1,6 +1,7 @@
 /* minimpi-variables, a helper of --check. Given a file, it lists the global variables; given also a code address in it,
  * the local ones of that function. It runs apart from the rank, so that a damaged file can harm only itself. */
 #include "lib/diagnosis/check/variable.h"
+#include "support/text.h"
 
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
@@ -15,6 +16,7 @@ enum { SECONDS_MAX = 5, DEPTH_MAX = 200 };
 struct search {
     Dwarf_Addr address;
     int frame_base; /* the enum variable_base of DW_OP_fbreg, or -1 */
+    bool is_optimised;
 };
 
 static void write_variable(struct variable *variable, const char *name)
@@ -77,7 +79,7 @@ static const Dwarf_Op *simple_location(Dwarf_Die *entry, unsigned name)
 static void list_local(Dwarf_Die *entry, const struct search *search, bool is_in_scope)
 {
     const Dwarf_Op *location = simple_location(entry, DW_AT_location);
-    struct variable variable = {.is_in_scope = is_in_scope};
+    struct variable variable = {.is_in_scope = is_in_scope, .may_share = search->is_optimised};
     Dwarf_Die type;
 
     if (!location || !find_type(entry, &type) || dwarf_aggregate_size(&type, &variable.size) != 0)
@@ -108,6 +110,22 @@ static void list_scope(Dwarf_Die *scope, const struct search *search, int depth)
     }
 }
 
+/* gcc records its options. Clang describes a function's calls only if it has optimised it. */
+static bool is_optimised(Dwarf_Die *function)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Die unit;
+    const char *producer =
+        dwarf_formstring(dwarf_attr(dwarf_diecu(function, &unit, NULL, NULL), DW_AT_producer, &attribute));
+    bool is_so = false;
+
+    if (!producer || !starts_with(producer, "GNU "))
+        return dwarf_hasattr(function, DW_AT_call_all_calls) || dwarf_hasattr(function, DW_AT_GNU_all_call_sites);
+    for (const char *option = producer; (option = strstr(option, " -O")); option++)
+        is_so = !starts_with(option, " -O0");
+    return is_so || !strstr(producer, " -g");
+}
+
 static int visit_function(Dwarf_Die *function, void *argument)
 {
     struct search *search = argument;
@@ -120,6 +138,7 @@ static int visit_function(Dwarf_Die *function, void *argument)
         search->frame_base = BASE_CALL_FRAME;
     else if (base && base->atom == DW_OP_reg0 + FRAME_REGISTER)
         search->frame_base = BASE_FRAME_REGISTER;
+    search->is_optimised = is_optimised(function);
     list_scope(function, search, 0);
     return DWARF_CB_ABORT;
 }
@@ -138,7 +157,7 @@ static void list_locals(Dwfl_Module *module, Dwarf_Addr address)
 
     for (Dwarf_Die *unit = NULL; (unit = dwfl_module_nextcu(module, unit, &bias));)
         if (dwarf_haspc(unit, address - bias) > 0 && is_of_c(unit))
-            dwarf_getfuncs(unit, visit_function, &(struct search){address - bias, -1}, 0);
+            dwarf_getfuncs(unit, visit_function, &(struct search){address - bias, -1, false}, 0);
 }
 
 int main(int count, char **arguments)

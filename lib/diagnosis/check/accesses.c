@@ -200,6 +200,9 @@ static void tell_access(struct accesses *accesses, const struct watched_call *ca
     memo.is_brief = memo.fetches && call_makes_request(call);
     *(memo.fetches ? &target->has_fetches : &target->has_updates) = true;
     send_memo(accesses, call->target_rank, CHECK_MEMO_ACCESS, &memo, spot, runs, count);
+    /* Or the target could hear first of an access that follows the end of the request. */
+    if (memo.is_brief)
+        accesses_close(accesses, call->target_rank, CLOSE_NOTHING);
 }
 
 /* What a fetch writes can be sealed only once it has landed. Waiting for that costs a round trip, so only the first
@@ -259,11 +262,13 @@ static void ask(struct accesses *accesses, struct told_target *target, enum clos
                      (target->has_lock && closing == CLOSE_LOCK);
     int rank = target->rank;
 
-    target->has_fetches = false;
-    target->has_updates &= closing == CLOSE_FETCHES;
-    target->has_lock &= closing != CLOSE_LOCK;
-    if (!target->has_updates && !target->has_lock)
-        forget_told(target);
+    if (closing != CLOSE_NOTHING || accesses->window->epoch < EPOCH_LOCK) {
+        target->has_fetches = false;
+        target->has_updates &= closing == CLOSE_FETCHES;
+        target->has_lock &= closing != CLOSE_LOCK;
+        if (!target->has_updates && !target->has_lock)
+            forget_told(target);
+    }
     if (!is_needed)
         return;
     question->unanswered++;

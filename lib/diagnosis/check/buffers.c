@@ -41,7 +41,7 @@ struct use {
 
 static struct intervals pending[2]; /* by `is_written` */
 
-/* A receive may have a generous count, so only a sanitizer's word is taken about memory that is to be written. */
+/* A receive may have a generous count, so memory that is to be written need not be mapped to its end. */
 static void examine(struct spot *spot, const struct watched_buffer *buffer, const struct block *block, bool is_read)
 {
     const char *fault = memory_poisoned(block->cursor);

@@ -3,12 +3,7 @@
 #define LIB_DIAGNOSIS_CHECK_CONTENTS_H
 
 #include "lib/datatype/cursor.h"
-
-static inline uint64_t hash_mix(uint64_t hash, uint64_t word)
-{
-    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
-    return hash ^ hash >> 32;
-}
+#include "support/hash.h"
 
 /* A program may send bytes that it never set, and valgrind would blame it for our look at them. */
 uint64_t as_defined(uint64_t value);

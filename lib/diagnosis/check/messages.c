@@ -155,11 +155,15 @@ static const struct request *find_posted(struct envelope envelope)
     return first;
 }
 
+/* So many envelopes are remembered. After that no new announcement is believed. */
+enum { DISTRUSTED_MAX = 1 << 16 };
+static unsigned distrusted;
+
 static bool is_distrusted(struct envelope envelope)
 {
     struct keyed_node *node = *keyed_queue_place(&by_envelope, key_of(envelope));
 
-    return node && !CONTAINER_OF(node, struct announcement, node)->spot;
+    return distrusted == DISTRUSTED_MAX || (node && !CONTAINER_OF(node, struct announcement, node)->spot);
 }
 
 static void take_announcement(struct peer *peer, const void *head, const void *rest, size_t size)
@@ -199,6 +203,7 @@ static void take_distrust(struct peer *peer, const void *head, const void *rest,
         free(message);
     if (is_distrusted(envelope))
         return;
+    distrusted++;
     message = check_allocate(sizeof *message);
     keyed_queue_add(&by_envelope, key_of(envelope), &message->node);
     list_append(&set_aside, &message->link);
@@ -260,6 +265,7 @@ void message_claimed(MPI_Message handle, struct envelope envelope)
 
 void messages_start(void)
 {
+    distrusted = 0;
     keyed_queue_init(&by_envelope);
     keyed_queue_init(&by_handle);
     check_memo_handle(CHECK_MEMO_MESSAGE, sizeof(struct message_memo), take_announcement);

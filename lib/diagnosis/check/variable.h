@@ -24,6 +24,7 @@ struct variable {
     uint64_t size;
     uint8_t base;
     uint8_t is_in_scope; /* at the address that was asked about */
+    uint8_t may_share;   /* its memory with a temporary, which no listing has */
     uint8_t scalar, width;
     char name[60], scalar_name[32];
 };

@@ -54,7 +54,7 @@ static struct listing *read_listing(int file)
 
 static struct listing *ask_helper(uintptr_t code)
 {
-    struct code_file file;
+    static struct code_file file; /* the caller may have a small stack */
     char address[24];
     int descriptors[] = {-1, memory_file_create("variables", 0), -1};
 
@@ -159,6 +159,8 @@ static enum scalar scalar_of(const struct datatype *element)
     }
 }
 
+#define TOO_SHORT "the call needs %zu bytes of %s, but the variable '%.59s' has %s %zu"
+
 /* Programs do use variables as raw memory, so another type is no reason to end the job. */
 static void compare(struct spot *spot, const char *argument, const struct block *block, const struct frame *frame,
                     const struct listing *listing)
@@ -170,13 +172,17 @@ static void compare(struct spot *spot, const char *argument, const struct block 
 
     if (!variable)
         return;
-    if (needed > end_of(variable, frame) - frame->address)
-        finding(spot, NULL, "%s is too short: the call needs %zu bytes of %s, but the variable '%.59s' has %s%zu",
-                argument, needed, datatype_name(block->type), variable->name,
-                frame->address == start_of(variable, frame) ? "only " : "from there on only ",
-                (size_t)(end_of(variable, frame) - frame->address));
-    if (is_alone && element && element->size > 1 && scalar_of(element) && variable->scalar &&
-        (scalar_of(element) != variable->scalar || element->size != variable->width))
+    size_t room = end_of(variable, frame) - frame->address;
+    const char *only = frame->address == start_of(variable, frame) ? "only" : "from there on only";
+
+    if (needed > room && !variable->may_share)
+        finding(spot, NULL, "%s is too short: " TOO_SHORT, argument, needed, datatype_name(block->type), variable->name,
+                only, room);
+    if (needed > room)
+        note(NOTE_VARIABLE, spot, NULL, "%s is too short, unless it is a temporary: " TOO_SHORT, argument, needed,
+             datatype_name(block->type), variable->name, only, room);
+    else if (is_alone && !variable->may_share && element && element->size > 1 && scalar_of(element) &&
+             variable->scalar && (scalar_of(element) != variable->scalar || element->size != variable->width))
         note(NOTE_VARIABLE, spot, NULL, "the datatype of %s is %s, but the variable '%.59s' holds %.31s", argument,
              datatype_name(element), variable->name, variable->scalar_name);
 }

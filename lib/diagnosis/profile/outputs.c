@@ -4,6 +4,7 @@
 #include "support/helper.h"
 #include "support/message.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -44,11 +45,13 @@ enum output_format output_format(const char *value)
 
 bool output_resolve(const char *value, char resolved[SETTING_TEXT_MAX])
 {
-    char folder[PATH_MAX] = "";
+    const char *name = strrchr(value, '/') ? strrchr(value, '/') + 1 : value;
+    char given[PATH_MAX], folder[PATH_MAX];
 
-    if (output_format(value) > FORMAT_SCREEN && *value != '/' && !getcwd(folder, sizeof folder))
-        return false;
-    return snprintf(resolved, SETTING_TEXT_MAX, "%s%s%s", folder, *folder ? "/" : "", value) < SETTING_TEXT_MAX;
+    snprintf(given, sizeof given, "%.*s.", (int)(name - value), value);
+    if (output_format(value) > FORMAT_SCREEN && realpath(given, folder))
+        return snprintf(resolved, SETTING_TEXT_MAX, "%s/%s", folder[1] ? folder : "", name) < SETTING_TEXT_MAX;
+    return snprintf(resolved, SETTING_TEXT_MAX, "%s", value) < SETTING_TEXT_MAX;
 }
 
 /* O_TMPFILE is missing on NFS and other file systems of clusters. */
@@ -67,13 +70,15 @@ int scratch_file_beside(const char *path)
 /* Returns an errno value. */
 static int try_to_write(const char *path)
 {
+    char target[PATH_MAX];
     struct stat facts;
+    bool exists = lstat(path, &facts) == 0;
 
-    if (stat(path, &facts) == 0 && S_ISDIR(facts.st_mode))
-        return EISDIR;
-    if (access(path, W_OK) != 0 && errno != ENOENT)
+    if (exists ? !realpath(path, target) || stat(path, &facts) != 0 || access(path, W_OK) != 0 : errno != ENOENT)
         return errno;
-    int file = scratch_file_beside(path);
+    if (exists && !S_ISREG(facts.st_mode))
+        return S_ISDIR(facts.st_mode) ? EISDIR : 0;
+    int file = scratch_file_beside(exists ? target : path);
     if (file < 0)
         return errno;
     close(file);
@@ -86,13 +91,39 @@ static bool has_helper(const char *name)
     return helper_run((const char *[]){name, NULL}, (int[]){-1, -1, -1});
 }
 
+bool is_file_of_archive(const char *name)
+{
+    const char *ending = name + strspn(name, "0123456789");
+
+    return ending > name && (strcmp(ending, ".evt") == 0 || strcmp(ending, ".def") == 0);
+}
+
+static bool is_stranger(const struct dirent *entry)
+{
+    return strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0 && !is_file_of_archive(entry->d_name);
+}
+
+static bool has_strangers(const char *folder)
+{
+    DIR *entries = SPARING_STANDARD_DESCRIPTORS(opendir(folder));
+    const struct dirent *entry = NULL;
+
+    while (entries && (entry = readdir(entries)) && !is_stranger(entry))
+        continue;
+    return !entries || closedir(entries) != 0 || entry;
+}
+
 /* An archive is a folder and a .def file beside its .otf2 file. Only those of an earlier archive may be replaced. */
 static bool is_archive_in_the_way(const char *path)
 {
-    char folder[PATH_MAX];
+    char folder[PATH_MAX], definitions[PATH_MAX + sizeof ".def"];
+    struct stat facts;
 
     snprintf(folder, sizeof folder, "%.*s", (int)(strrchr(path, '.') - path), path);
-    return access(folder, F_OK) == 0 && access(path, F_OK) != 0;
+    snprintf(definitions, sizeof definitions, "%s.def", folder);
+    if (access(path, F_OK) != 0)
+        return lstat(folder, &facts) == 0 || lstat(definitions, &facts) == 0;
+    return lstat(folder, &facts) == 0 && (!S_ISDIR(facts.st_mode) || has_strangers(folder));
 }
 
 static const char *find_objection(enum output output, enum output_format format, const char *path)
@@ -105,7 +136,7 @@ static const char *find_objection(enum output output, enum output_format format,
         return "but this minimpi was built without OTF2; use .json, or install OTF2 (Debian: libotf2-trace-dev) and "
                "build it again";
     if (format == FORMAT_OTF2 && is_archive_in_the_way(path))
-        return "but OTF2 needs a folder of that name without .otf2, and something else has it; choose another name";
+        return "but OTF2 also writes NAME.def and the folder NAME, and something else is there; choose another name";
     return NULL;
 }
 
@@ -194,6 +225,7 @@ void feed_record(struct feed *feed, const uint64_t sizes[RECORD_FILES], const in
 /* A child that the program has forked meanwhile may hold the socket too. */
 void feed_close(struct feed *feed)
 {
+    feed_write(feed, (uint64_t[RECORD_FILES]){FEED_END}, RECORD_FILES * sizeof(uint64_t));
     if (feed->socket >= 0 && shutdown(feed->socket, SHUT_WR) == 0)
         TEMP_FAILURE_RETRY(recv(feed->socket, &(char){0}, 1, 0)); /* until the helper has ended */
     descriptor_close(&feed->socket);

@@ -23,8 +23,13 @@ bool output_check(enum output output, const char *value, char problem[OUTPUT_PRO
 /* A file without a name, in the folder of `path`. Returns -1 and errno on failure. */
 int scratch_file_beside(const char *path);
 
+/* Whether a name is one that OTF2 gives the files in an archive's folder. */
+bool is_file_of_archive(const char *name);
+
 /* The helper writes one byte once it is ready. It then reads, for each rank in order, the sizes of its two files and
- * then their bytes. */
+ * then their bytes. After the last comes a pair of sizes that starts with this. */
+#define FEED_END UINT64_MAX
+
 struct feed {
     int socket;
     bool has_helper;

@@ -10,7 +10,6 @@
 #include "support/message.h"
 
 #include <errno.h>
-#include <glob.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -82,15 +81,6 @@ int profile_start(void)
     else if (recorder.header)
         release();
     return error;
-}
-
-static bool has_rdma_device(void)
-{
-    glob_t found;
-    bool has_one = glob(RDMA_DEVICES, GLOB_BRACE | GLOB_NOSORT, NULL, &found) == 0;
-
-    globfree(&found);
-    return has_one;
 }
 
 static void describe_process(struct record_header *header)

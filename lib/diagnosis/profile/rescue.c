@@ -104,6 +104,15 @@ static void before_abort(void)
     wait_during(STAGE_WORKING, PATIENCE);
 }
 
+/* The signal may have cut a sleep short, and the program so have come to its end. */
+__attribute__((destructor)) static void before_exit(void)
+{
+    if (process != getpid() || !atomic_load(&caught))
+        return;
+    before_abort();
+    die_of(atomic_load(&caught));
+}
+
 static void replace_handler(int number, void (*old)(int), void (*new)(int))
 {
     struct sigaction action;

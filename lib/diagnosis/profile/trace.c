@@ -85,7 +85,8 @@ static int map_chunk(void)
     uint64_t size = recorder.header->sizes[RECORD_TRACE];
     int file = recorder.files[RECORD_TRACE];
 
-    if (size + CHUNK > memory_file_limit())
+    /* The finished trace is one file for all ranks. */
+    if (size + CHUNK > memory_file_limit() / (size ? GROWTH * (uint64_t)runtime.size : 1))
         return EFBIG;
     if (would_fill_disk(size))
         return ENOSPC;

@@ -142,6 +142,12 @@ static NOINLINE struct volume volume_of_any_collective(const struct watched_call
     if ((family == FAMILY_ALLTOALL || family == FAMILY_ALLTOALLV || family == FAMILY_ALLTOALLW) &&
         call->buffers->address == MPI_IN_PLACE)
         volume.sent = volume.received;
+    if ((family == FAMILY_ALLGATHER || family == FAMILY_ALLGATHERV) && call->buffers->address == MPI_IN_PLACE && comm) {
+        struct watched_buffer own = call->buffers[1];
+
+        own.is_own_count = true;
+        volume.sent = own.counts.width ? bytes_in_blocks(&own, comm) : bytes_in_one(&own);
+    }
     return volume;
 }
 

@@ -256,13 +256,40 @@ static void variables(void)
     }
 }
 
+/* Rank 0 hears of both accesses at once, and of rank 1's first. */
+static void put_after_request(void)
+{
+    MPI_Request request;
+    MPI_Win window;
+    int *memory;
+
+    MPI_Win_allocate(sizeof *memory, 1, MPI_INFO_NULL, WORLD, &memory, &window);
+    MPI_Win_lock_all(0, window);
+    for (int round = 0; round < 3; round++) {
+        MPI_Barrier(WORLD);
+        sleep_milliseconds(rank == 0 ? 30 : 5);
+        if (rank == 2) {
+            MPI_Rget(other, 1, MPI_INT, 0, 0, 1, MPI_INT, window, &request);
+            MPI_Wait(&request, MPI_STATUS_IGNORE);
+            MPI_Send(NULL, 0, MPI_INT, 1, 0, WORLD);
+        } else if (rank == 1) {
+            MPI_Recv(NULL, 0, MPI_INT, 2, 0, WORLD, MPI_STATUS_IGNORE);
+            MPI_Put(data, 1, MPI_INT, 0, 0, 1, MPI_INT, window);
+        }
+        MPI_Barrier(WORLD);
+        MPI_Win_flush_all(window);
+    }
+    MPI_Win_unlock_all(window);
+    MPI_Win_free(&window);
+}
+
 int main(int count, char **arguments)
 {
     static const struct test_case cases[] = {
         CASE(signatures),        CASE(cancelled),         CASE(ready),
         CASE(ordered_wildcards), CASE(interleaved),       CASE(known_to_be_complete),
         CASE(many_pending),      CASE(ignored_arguments), CASE(windows),
-        CASE(variables),
+        CASE(variables),         CASE(put_after_request),
     };
 
     (void)count;

@@ -132,7 +132,7 @@ foreach program, cases : mistakes
       'env': checking,
       'variants': ['plain'],
       'depends': check_helpers,
-      'c_args': '-g3',
+      'c_args': ['-g3'] + (program == 'buffers' ? ['-O0'] : []),
       'expect': {'status': is_note ? 0 : 'failure', 'stderr': texts},
     } + (program in ['buffers', 'threads'] or case == 'file_order' ? {'one_node': 'no network plays a part'} : {})
   endforeach
@@ -147,6 +147,7 @@ in_threads = says_nothing + {
 }
 mpi_tests += [
   says_nothing + {'source': 'diagnosis/check/correct.c', 'ranks': [3, 5]},
+  says_nothing + {'source': 'diagnosis/check/stacks.c', 'ranks': [1], 'variants': ['plain'], 'expect': {'absent': 'check:'}},
   in_threads + {'args': ['harmless', '0']},
   in_threads + {'args': ['other_thread', '2']},
   {

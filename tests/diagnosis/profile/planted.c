@@ -268,6 +268,12 @@ static void end_by_deadlock(void)
     MPI_Recv(room, 1, MPI_BYTE, 0, 1, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
+static void exit_after_signal(void)
+{
+    raise(SIGTERM);
+    exit(EXIT_SUCCESS);
+}
+
 static void await_signal(void)
 {
     leave_others_waiting();
@@ -337,6 +343,7 @@ int main(int count, char **arguments)
         {"kill", end_by_kill},
         {"deadlock", end_by_deadlock},
         {"signal", await_signal},
+        {"woken", exit_after_signal},
         {"spawn", spawn},
         {"child", child},
         {"hostile", hostile},

@@ -1,8 +1,10 @@
 """Profiles and traces on one host."""
 import os
 import resource
+import signal
+import subprocess
 
-from launching import main, mpiexec, run
+from launching import BUILD, main, mpiexec, run
 from recording import HOSTILE, PLANTED, Checks, Recording, place_of
 
 ONE_PROCESSOR = ["taskset", "-c", str(min(os.sched_getaffinity(0)))]
@@ -34,6 +36,11 @@ class Recorder(Recording):
         self.assertEqual(self.succeeds(result), "")
         self.assertIn("profile of planted: 1 rank on 1 host", result.stderr)
         self.assertEqual((self.files(), len(self.arrows())), (["t.json"], 4))
+
+    def test_a_signal_ends_a_program_that_it_has_woken(self) -> None:
+        result = run(PLANTED, "woken", env=os.environ | {"MINIMPI_PROFILE": "on"})
+        self.assertEqual(result.returncode, -signal.SIGTERM)
+        self.assertIn("profile of planted", result.stderr)
 
     def test_the_screen_is_one_screen(self) -> None:
         result = self.launch(3, "counts", "--profile")
@@ -95,7 +102,9 @@ class Recorder(Recording):
 class Files(Recording):
     def test_a_bad_path_is_refused_before_the_job_starts(self) -> None:
         (self.folder / "folder.json").mkdir()
+        (self.folder / "link.json").symlink_to("absent/p.json")
         for option, value, text in [("profile", "absent/p.html", "No such file"), ("trace", "/proc/t.json", "written"),
+                                    ("profile", "link.json", "No such file"),
                                     ("profile", "folder.json", "Is a directory"), ("profile", "p.txt", ".html or"),
                                     ("profile", "p.otf2", ".html or"), ("trace", "on", ".json or .otf2"),
                                     ("trace", "t.html", ".json or .otf2"), ("trace", "t" * 999 + ".json", "long")]:
@@ -106,21 +115,37 @@ class Files(Recording):
                 result = self.launch(2, "signal", "-genv", f"MINIMPI_{option.upper()}", value)
                 self.assertRegex(result.stderr, f"MPI_Init_thread: MINIMPI_{option.upper()} is .*{text}")
         self.fails(mpiexec("--profile", "p.html", "true"), 2, "--profile=p.html")
-        self.assertIn("a file each", self.launch(1, "signal", "--profile=a.json", "--trace", "a.json").stderr)
-        self.assertEqual(self.files(), ["folder.json"])
+        self.assertIn("a file each", self.launch(1, "signal", "--profile=a.json", "--trace", "./a.json").stderr)
+        self.assertEqual(self.files(), ["folder.json", "link.json"])
 
     def test_paths_are_those_of_mpiexec(self) -> None:
         self.succeeds(self.launch(1, "nothing", "-wdir", "/", "--profile=p.html"))
         self.assertEqual(self.files(), ["p.html"])
 
-    def test_a_file_is_replaced_only_by_a_whole_one(self) -> None:
-        (self.folder / "t.json").write_text("earlier", encoding="utf-8")
+    def test_a_limit_on_files_ends_the_trace(self) -> None:
+        (self.folder / "t.json").touch(0o600)
         result = run(*self.command(2, ["--trace", "t.json"], [PLANTED, "flood"]), cwd=self.folder,
                      preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (20 << 20, 20 << 20)))
         self.succeeds(result)
         self.assertIn("the job goes on: it has reached the limit on the size of files", result.stderr)
-        self.assertRegex(result.stderr, "cannot write the trace to .*: File too large")
-        self.assertEqual((self.files(), (self.folder / "t.json").read_text(encoding="utf-8")), (["t.json"], "earlier"))
+        self.assertGreater(len(self.events("X")), 10000)
+        self.assertEqual((self.files(), (self.folder / "t.json").stat().st_mode & 0o777), (["t.json"], 0o600))
+
+    def test_a_file_is_replaced_only_by_a_whole_one(self) -> None:
+        page = self.folder / "p.html"
+        records = subprocess.run([BUILD / "tests/diagnosis/profile/synthetic", page], capture_output=True, check=True)
+        for size, is_replaced in (len(records.stdout) // 2, False), (len(records.stdout), True):
+            page.write_text("earlier", encoding="utf-8")
+            subprocess.run([BUILD / "tools/profile/minimpi-profile"], input=records.stdout[:size], check=True,
+                           capture_output=True)
+            self.assertEqual((self.files(), page.read_text(encoding="utf-8") != "earlier"), (["p.html"], is_replaced))
+
+    def test_a_failure_of_the_output_keeps_the_profile(self) -> None:
+        result = run("sh", "-c", '"$@" >/dev/full', "sh",
+                     *self.command(1, ["--profile=p.json"], ["sh", "-c", "$0 nothing; echo text", PLANTED]),
+                     cwd=self.folder)
+        self.fails(result, 1, "No space left")
+        self.assertEqual(self.load("p.json")["size"], 1)
 
     def test_a_second_job_of_one_launch_has_its_own_file(self) -> None:
         result = mpiexec("--profile=p.json", "sh", "-c", "$0 control; $0 nothing", PLANTED, cwd=self.folder)

@@ -1,5 +1,6 @@
 /* Writes the records of a job that is too large to run: a grid of 10 by 10 by 10 ranks, one of which is late. The
  * argument is where the profile goes. */
+#include "lib/diagnosis/profile/outputs.h"
 #include "lib/diagnosis/profile/record.h"
 
 #include <stdio.h>
@@ -86,5 +87,6 @@ int main(int count, char **arguments)
 {
     for (int rank = 0; rank < RANKS && count == 2; rank++)
         write_rank(rank, arguments[1]);
+    fwrite((uint64_t[RECORD_FILES]){FEED_END}, sizeof(uint64_t), RECORD_FILES, stdout);
     return count == 2 && fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

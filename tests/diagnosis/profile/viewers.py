@@ -96,9 +96,13 @@ class Archive(Recording):
         self.assertEqual({event[1] for event in self.read()}, {"0", "1", "2"})
         self.assertEqual((self.files(), len(os.listdir(self.folder / "t"))), (["t", "t.def", "t.otf2"], 6))
 
-    def test_another_folder_is_left_alone(self) -> None:
+    def test_other_files_are_left_alone(self) -> None:
+        self.succeeds(self.launch(1, "nothing", "--trace", "v.otf2"))
         (self.folder / "t").mkdir()
-        self.fails(self.launch(1, "nothing", "--trace", "t.otf2"), 2, "choose another name")
+        for name in "u.def", "v/notes":
+            (self.folder / name).touch()
+        for name in "tuv":
+            self.fails(self.launch(1, "nothing", "--trace", f"{name}.otf2"), 2, "choose another name")
 
 
 if __name__ == "__main__":
