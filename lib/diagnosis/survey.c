@@ -5,6 +5,7 @@
 #include "lib/core/runtime.h"
 #include "lib/diagnosis/account.h"
 #include "lib/diagnosis/memo.h"
+#include "support/threads.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -136,14 +137,19 @@ static void sample_runners(struct post posts[], uint32_t count)
 {
     pid_t *processes = calloc(count, sizeof *processes);
     struct place *places = calloc(count, sizeof *places);
+    struct stack own;
 
     for (uint32_t i = 0; processes && i < count; i++)
         processes[i] = posts[i].posture == POSTURE_UNKNOWN ? posts[i].process : 0;
     if (processes && places)
         places_sample(processes, places, count);
-    for (uint32_t i = 0; processes && places && i < count; i++)
+    for (uint32_t i = 0; processes && places && i < count; i++) {
+        /* A thread cannot be stopped while it waits for the helper. */
+        if (processes[i] == thread_id() && stack_capture(&own, __builtin_return_address(0), STACK_MAX))
+            place_add_stack(&places[i], &own);
         if (processes[i])
             memcpy(posts[i].account, &places[i], sizeof places[i]);
+    }
     free(processes);
     free(places);
 }
