@@ -285,7 +285,8 @@ enum minimpi_result packets_send(void *destination, const struct minimpi_frame *
     struct ucx *ucx = ucx_of(endpoint);
 
     set_up_lists(endpoint);
-    if (UNLIKELY(!endpoint_handle(endpoint)))
+    /* Over TCP a new endpoint takes over the peer's connection, which UCX may be delivering from during a poll. */
+    if (UNLIKELY((ucx->is_polling && !endpoint->connection) || !endpoint_handle(endpoint)))
         return MINIMPI_RETRY;
 
     enum minimpi_result result = send_frame(endpoint, frame, ucx->is_polling || net_may_wait(&endpoint->base, frame));
