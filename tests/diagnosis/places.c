@@ -27,11 +27,12 @@ APART void wrapper(int source)
     take(source); /* wrapper */
 }
 
+/* Calls that a compiler has merged have no line. */
 APART void deadlock(void)
 {
     if (rank == 0)
         wrapper(1); /* first */
-    else
+    if (goes_on)
         wrapper(0); /* others */
 }
 

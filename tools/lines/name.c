@@ -189,6 +189,9 @@ static void add_frame(struct steps *steps, const struct place_frame *frame)
     /* A stripped file may still have the symbol of some other function before the address. */
     if (offset >= entry.st_size)
         symbol = NULL;
+    /* A sanitizer's stand-ins for the C library may be linked into the program. */
+    if (symbol && (starts_with(symbol, "__asan_") || starts_with(symbol, "__interceptor_")))
+        owner = OWNER_SYSTEM;
     if (module && owner == OWNER_PROGRAM && add_lines(steps, module, frame->offset, symbol))
         return;
     folder = folder ? folder : get_current_dir_name();
