@@ -181,6 +181,7 @@ foreach reason, sources : {
     'p2p/counters', 'p2p/burst', 'p2p/out_of_memory', 'construct/cost', 'coll/steps', 'window/objects',
   ],
   'its peer is stopped, and so takes no memos': ['window/stopped_target'],
+  'its sender must be waiting when the receiver looks, and not reading its buffer': ['p2p/failing_copy'],
   'it takes too long': ['comm/many', 'p2p/bsend_complaint', 'window/tickets'],
 }
   foreach source : sources
