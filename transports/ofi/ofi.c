@@ -1,5 +1,6 @@
 /* Opening and closing, and the plugin's table. */
 #include "transports/ofi/ofi.h"
+#include "support/clock.h"
 #include "support/system.h"
 #include "transports/ofi/address.h"
 #include "transports/ofi/buffers.h"
@@ -10,6 +11,9 @@
 
 #include <errno.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+#define LINGER (20 * MILLISECOND)
 
 static int open_domain(struct net *net)
 {
@@ -49,11 +53,23 @@ static int close_object(void *object)
     return object ? fi_close(object) : 0;
 }
 
-/* Waits for nothing: closing the endpoint discards what is still posted. */
+/* On a device rxm crashes if, as it closes a connection, it finds a packet that it has not handled (libfabric's issue
+ * 11828). The peers' rxm answers our last packets with credits, of which we hear nothing, so those get time to come. */
+static void take_last_credits(struct ofi *ofi)
+{
+    uint64_t end = clock_now() + LINGER;
+
+    while (fi_cq_read(ofi->queue, NULL, 0), clock_now() < end)
+        usleep(LINGER / MICROSECOND / 20);
+}
+
+/* Closing the endpoint discards what is still posted. */
 static void close_transport(void *instance)
 {
     struct ofi *ofi = instance;
 
+    if (ofi->has_sent && is_rxm_on_device(ofi))
+        take_last_credits(ofi);
     /* Some providers keep an endpoint for as long as regions are bound to it, and others the reverse. */
     bool is_endpoint_open = close_object(ofi->endpoint) != 0;
     copies_close(ofi);

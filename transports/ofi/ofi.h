@@ -48,6 +48,7 @@ struct ofi {
     struct fid_av *addresses;
     struct fid_ep *endpoint;
     bool is_polling, has_rma;
+    bool has_sent;
     bool registers_local;               /* every buffer of every operation must be registered */
     struct buffers small, large, inbox; /* the first two are for sending */
     struct net_regions regions;

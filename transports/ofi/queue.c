@@ -41,6 +41,7 @@ bool was_accepted(ssize_t result, struct endpoint *endpoint)
 {
     if (LIKELY(result == 0)) {
         ofi_of(endpoint)->next_pause = SHORTEST_PAUSE;
+        ofi_of(endpoint)->has_sent = true;
         endpoint->base.next_attempt = 0;
         return true;
     }
