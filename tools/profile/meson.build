@@ -22,7 +22,7 @@ profile_needs = [tool, cc.find_library('m')]
 profile_helpers = [executable('minimpi-profile', 'no_otf2.c', dependencies: profile_needs, kwargs: profile_helper)]
 
 # A program of its own, so that the other runs on hosts that lack this library.
-otf2 = dependency('otf2', version: '>=3.0', method: 'pkg-config', required: false)
+otf2 = dependency('otf2', version: '>=3.0', method: 'pkg-config', required: get_option('otf2'))
 summary('Traces in OTF2 (libotf2-trace-dev)', otf2.found(), bool_yn: true)
 if otf2.found()
   profile_helpers += executable(
