@@ -53,6 +53,15 @@ free.MPI_Finalize()
 ECHO = """#include <mpi.h>
 void echo(void) { MPI_Recv(0, 0, MPI_BYTE, 1, 0, MPI_COMM_WORLD, 0); MPI_Send(0, 0, MPI_BYTE, 0, 1, MPI_COMM_WORLD); }
 """
+OPENMP = """#include <mpi.h>
+int main(void) {
+    int level, threads = 0;
+    MPI_Init_thread(0, 0, MPI_THREAD_MULTIPLE, &level);
+#pragma omp parallel num_threads(3) reduction(+ : threads)
+    threads++;
+    return threads != 3 || MPI_Recv(0, 0, MPI_BYTE, MPI_ANY_SOURCE, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+"""
 
 
 def at(mark: str, function: str = "") -> str:
@@ -246,6 +255,13 @@ class OneHost(Places):
                 result = mpiexec("-n", 1, sys.executable, script, BUILD / "lib/libmpi_abi.so.1", source)
                 self.fails(result, status, "deadlock" if status == 1 else "MPI_ERR_RANK")
                 self.says(result.stderr, "script.py:7 in receive", "script.py:8 in <module>")
+
+        def test_idle_openmp_threads_hide_no_deadlock(self) -> None:
+            source, program = self.folder / "pool.c", self.folder / "pool"
+            source.write_text(OPENMP, encoding="utf-8")
+            self.succeeds(run(BUILD / "tools/mpicc", "-g", "-fopenmp", source, "-o", program,
+                              env={**os.environ, "MINIMPI_CC": self.need("gcc")}))
+            self.fails(mpiexec("-n", 2, program), 1, "pool.c:7 in main")
 
         def test_a_wait_does_not_need_pythons_lock(self) -> None:
             echo = self.folder / "echo.so"

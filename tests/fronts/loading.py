@@ -167,6 +167,14 @@ class Loading(Case):
             self.assertEqual(self.succeeds(result), "1 on minim\n")
             self.assertRegex(result.stderr, r"^==\d+== 4,321 bytes .* lost .*\n(==\d+== ( .*)?\n)+\Z")
 
+    def test_the_checker_sees_through_a_front(self) -> None:
+        mismatch = ("#include <mpi.h>\nint main(void) { int sent = 1; float taken; MPI_Init(0, 0); return "
+                    "MPI_Sendrecv(&sent, 1, MPI_INT, 0, 0, &taken, 1, MPI_FLOAT, 0, 0, MPI_COMM_WORLD, "
+                    "MPI_STATUS_IGNORE); }")
+        for compiler in "mpicc.mpich", "mpicc.openmpi":
+            self.fails(mpiexec("--check", self.build(compiler, "mismatch", mismatch)), 1,
+                       "it takes 1 MPI_FLOAT, but rank 0 sent 1 MPI_INT")
+
     def test_off(self) -> None:
         self.prints(mpiexec("--abi=off", "-n", 2, self.build("mpicc.mpich", "kept", GREET + MAIN)), ["2 on MPICH"] * 2)
         program = self.build("mpicc.openmpi", "kept", GREET + MAIN)
