@@ -1,6 +1,7 @@
-/* Usage: instances shm|tcp|PLUGIN one|many
+/* Usage: instances shm|tcp|PLUGIN one|many|device
  * One process opens a transport twice. Either the second is refused with EBUSY, or the two are ranks of one job that
- * talk to each other, and neither needs the other's state. */
+ * talk to each other, and neither needs the other's state. On a device they are the first two of a large job. */
+#include "support/system.h"
 #include "transports/builtin.h"
 #include "transports/node.h"
 
@@ -14,7 +15,7 @@
 
 #define REQUIRE(condition) ((condition) ? (void)0 : fail("line %d: %s (%s)", __LINE__, #condition, problem))
 
-enum { RANKS = 3, FRAMES = 200, SIZE = 3000 };
+enum { RANKS = 3, FRAMES = 200, SIZE = 3000, LARGE_JOB = 100000 };
 
 static struct rank {
     struct minimpi_host host;
@@ -25,6 +26,7 @@ static struct rank {
 } ranks[RANKS], *polling;
 
 static const struct minimpi_transport *transport;
+static uint32_t job_size = RANKS;
 static char problem[400];
 
 static void explain(const char *format, ...)
@@ -91,7 +93,7 @@ static int open_rank(uint32_t number)
     struct rank *rank = &ranks[number];
 
     rank->host = (struct minimpi_host){.self = {.job = 1, .rank = number},
-                                       .job_size = RANKS,
+                                       .job_size = job_size,
                                        .local_size = 1,
                                        .local_ranks = &rank->host.self.rank,
                                        .secret = "known to all",
@@ -154,6 +156,53 @@ static void test_many(void)
     close_rank(1);
 }
 
+static bool is_copied;
+
+static void note_copied(struct minimpi_completion *completion, int error)
+{
+    (void)completion;
+    REQUIRE(error == 0);
+    is_copied = true;
+}
+
+/* Rank 1 is not polled. */
+static void write_unaided(void)
+{
+    static uint64_t target, value = 42;
+    const struct minimpi_memory *memory = transport->memory;
+    uint64_t key[MINIMPI_KEY_MAX / sizeof(uint64_t)];
+    struct minimpi_completion completion = {note_copied};
+    struct minimpi_copy copy = {
+        true, &(struct iovec){&value, sizeof value}, 1, &(struct minimpi_span){0, sizeof value}, 1, &completion};
+    struct minimpi_remote remote;
+    void *registration;
+    size_t key_size =
+        memory->register_region(ranks[1].port.instance, &target, sizeof target, MINIMPI_MAY_WRITE, key, &registration);
+
+    REQUIRE(key_size && memory->attach(ranks[0].endpoints[1], key, key_size, sizeof target, &remote));
+    REQUIRE(memory->copy(ranks[0].endpoints[1], &remote, &copy) == MINIMPI_POSTED);
+    for (polling = &ranks[0]; !is_copied;)
+        transport->poll(polling->port.instance);
+    REQUIRE(target == value);
+    memory->detach(ranks[0].endpoints[1], &remote);
+    memory->deregister_region(registration);
+}
+
+static void test_device(void)
+{
+    job_size = LARGE_JOB;
+    REQUIRE(open_rank(0) == 0 && open_rank(1) == 0 && ranks[0].port.has_rdma);
+    stream(0, 1);
+    stream(1, 0);
+
+    uint64_t kib = read_number("/proc/self", "status", "VmPin:", 0) / 2;
+    fprintf(stderr, "note: in a job of %d ranks, %d KiB pinned for the first peer\n", LARGE_JOB, (int)kib);
+    REQUIRE(kib > 0 && kib < 8 << 10);
+    write_unaided();
+    close_rank(0);
+    close_rank(1);
+}
+
 static void test_one(void)
 {
     REQUIRE(open_rank(0) == 0);
@@ -176,6 +225,6 @@ int main(int argc, char **argv)
     else
         transport = dlsym(dlopen(argv[1], RTLD_NOW | RTLD_LOCAL), "minimpi_transport_plugin");
     REQUIRE(transport);
-    (strcmp(argv[2], "many") == 0 ? test_many : test_one)();
+    (strcmp(argv[2], "many") == 0 ? test_many : strcmp(argv[2], "device") == 0 ? test_device : test_one)();
     return 0;
 }

@@ -32,12 +32,13 @@ static const struct tuning for_devices = {.payload_max = (8 << 10) - 256,
 static const struct kind {
     const char *prefix;
     enum minimpi_fit fit;
-    bool has_rma; /* that needs no help from the target */
+    bool has_rma;      /* that needs no help from the target */
+    bool suits_crowds; /* UCX has a way for many peers that keeps has_rma */
 } kinds[] = {
-    {"dc_mlx5/", MINIMPI_FIT_NATIVE, true},     {"rc_mlx5/", MINIMPI_FIT_NATIVE, true},
-    {"rc_verbs/mlx", MINIMPI_FIT_NATIVE, true}, {"ugni_rdma/", MINIMPI_FIT_NATIVE, true},
-    {"rc_verbs/", MINIMPI_FIT_DEVICE, true},    {"srd/", MINIMPI_FIT_DEVICE, false},
-    {"ud_", MINIMPI_FIT_DEVICE, false},         {"tcp/", MINIMPI_FIT_SOCKETS, false},
+    {"dc_mlx5/", MINIMPI_FIT_NATIVE, true, true},      {"rc_mlx5/", MINIMPI_FIT_NATIVE, true, false},
+    {"rc_verbs/mlx", MINIMPI_FIT_NATIVE, true, false}, {"ugni_rdma/", MINIMPI_FIT_NATIVE, true, false},
+    {"rc_verbs/", MINIMPI_FIT_DEVICE, true, false},    {"srd/", MINIMPI_FIT_DEVICE, false, false},
+    {"ud_", MINIMPI_FIT_DEVICE, false, false},         {"tcp/", MINIMPI_FIT_SOCKETS, false, false},
 };
 
 /* The context's description is the only account of what is left after UCX_TLS and UCX_NET_DEVICES. Its lines read
@@ -208,12 +209,9 @@ static bool is_tcp_asked_for(void)
 }
 
 /* Returns whether the list is worth having. */
-static bool list_devices(struct device_list *list, const struct ucx *ucx, const char *description)
+static bool list_devices(struct device_list *list, const struct ucx *ucx, const char *description,
+                         const struct kind *kind)
 {
-    const struct kind *kind = find_best_kind(ucx, description);
-
-    if (!kind || kind->fit < ucx->net.host->least_fit)
-        return false;
     if (kind->fit == MINIMPI_FIT_SOCKETS)
         return add_outer_interfaces(list, description) && list->omits;
     add_links(list, ucx, description, kind);
@@ -222,16 +220,20 @@ static bool list_devices(struct device_list *list, const struct ucx *ucx, const 
     return true;
 }
 
-bool device_narrow_choice(const struct ucx *ucx)
+bool device_refine_context(struct ucx *ucx)
 {
-    char *description = getenv("UCX_NET_DEVICES") ? NULL : describe_context(ucx);
+    char *description = describe_context(ucx);
+    const struct kind *kind = description ? find_best_kind(ucx, description) : NULL;
     struct device_list list = {0};
-    bool narrows = description && list_devices(&list, ucx, description) && list.length < sizeof list.text;
+    bool serves = kind && kind->fit >= ucx->net.host->least_fit;
+    bool narrows = serves && !getenv("UCX_NET_DEVICES") && list_devices(&list, ucx, description, kind) &&
+                   list.length < sizeof list.text;
 
     free(description);
     if (narrows)
         variables_set("UCX_NET_DEVICES", "%s", list.text);
-    return narrows;
+    ucx->expects_crowd = serves && kind->suits_crowds;
+    return narrows || ucx->expects_crowd;
 }
 
 /* The worker reads these. UCX warns of variables that nothing has read, so they are set only if it has sockets. */

@@ -11,9 +11,10 @@ struct tuning {
     unsigned in_flight_per_peer; /* beyond this, frames wait and so share packets */
 };
 
-/* Sets UCX_NET_DEVICES, unless the user has: to the adapters that this rank is to use, which also keeps UCX from
- * listening on TCP, or where there are only sockets to those that lead somewhere. Returns whether it did. */
-bool device_narrow_choice(const struct ucx *ucx);
+/* Sets `expects_crowd`, and UCX_NET_DEVICES unless the user has: to the adapters that this rank is to use, which also
+ * keeps UCX from listening on TCP, or where there are only sockets to those that lead somewhere. Returns whether the
+ * context must be opened again for that. */
+bool device_refine_context(struct ucx *ucx);
 
 /* Looks at what the context has found, and sets `tuning`, `has_rma`, and the port's `fit` and `device`. */
 int device_choose(struct net *net);

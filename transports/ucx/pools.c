@@ -3,11 +3,13 @@
 #include "transports/ucx/pools.h"
 #include "support/text.h"
 
+#include <stdlib.h>
+
 enum {
     SEGMENT = (8 << 10) + 256, /* with UCX's own header */
     RECEIVES_PER_PEER = 16,
     RECEIVES_MIN = 128,
-    RECEIVES_MAX = 4096,
+    RECEIVES_MAX = 512,   /* all peers share the queue, and UCX fills it for the first */
     SENDS_MIN = 128,      /* UCX refuses a shorter queue for datagrams */
     SENDS_PER_PEER = 256, /* these two are UCX's defaults */
     SENDS_MAX = 4096,
@@ -40,11 +42,16 @@ static uint64_t plan_verbs(const struct net *net)
     uint64_t segments = net_lock_limit() / SEGMENT, peers = net->host->job_size;
     uint64_t receives = MAX(MIN(MIN(RECEIVES_PER_PEER * peers, RECEIVES_MAX), segments / 6), RECEIVES_MIN);
 
-    variables_default_number("UCX_IB_RX_QUEUE_LEN", receives);
+    bool is_connected = !starts_with(net->port->device, "ud_");
+
+    /* The second stands for all kinds of queue. Beside connections, datagrams carry only the handshakes. */
+    if (is_connected && !getenv("UCX_IB_RX_QUEUE_LEN"))
+        variables_default_number("UCX_RC_RX_QUEUE_LEN", receives);
+    variables_default_number("UCX_IB_RX_QUEUE_LEN", is_connected ? RECEIVES_MIN : receives);
     variables_default_number("UCX_IB_RX_BUFS_GROW", GROWTH);
 
-    uint64_t sends = plan_sends(segments / 12, peers, !starts_with(net->port->device, "ud_"));
-    return (receives + GROWTH + sends) * SEGMENT * 3 / 2 + QUEUES_AND_KEYS;
+    uint64_t sends = plan_sends(segments / 12, peers, is_connected);
+    return (receives + GROWTH + sends + (RECEIVES_MIN + GROWTH + sends) / 2) * SEGMENT + QUEUES_AND_KEYS;
 }
 
 int pools_plan(struct net *net)

@@ -24,7 +24,7 @@ static int open_context(struct ucx *ucx)
     ucp_params_t parameters = {
         .field_mask = UCP_PARAM_FIELD_FEATURES | UCP_PARAM_FIELD_ESTIMATED_NUM_EPS | UCP_PARAM_FIELD_ESTIMATED_NUM_PPN,
         .features = UCP_FEATURE_AM | UCP_FEATURE_RMA | UCP_FEATURE_AMO32 | UCP_FEATURE_AMO64 | UCP_FEATURE_WAKEUP,
-        .estimated_num_eps = ucx->net.host->job_size,
+        .estimated_num_eps = ucx->expects_crowd ? ucx->net.host->job_size : 1,
         .estimated_num_ppn = ucx->net.host->local_size};
     ucp_config_t *configuration;
 
@@ -51,7 +51,7 @@ static int open_useful_context(struct net *net)
     struct ucx *ucx = ucx_of_net(net);
 
     TRY(open_context(ucx));
-    if (!device_narrow_choice(ucx))
+    if (!device_refine_context(ucx))
         return 0;
     ucp.cleanup(ucx->context);
     ucx->context = NULL;

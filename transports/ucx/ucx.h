@@ -28,6 +28,9 @@ struct ucx {
     ucp_context_h context;
     ucp_worker_h worker;
     const struct tuning *tuning;
+    /* Then UCX is told the job's size. If it has no dc it would otherwise go from rc to datagrams: for messages beyond
+     * 60 peers, and beyond 256 also for Puts and Gets, which the target's processor then serves. */
+    bool expects_crowd;
     bool has_rma;       /* then memory is registered, and the account applies */
     bool is_short_only; /* every packet is a short message, which UCX takes at once or refuses */
     bool is_drained;    /* the worker has said that it has nothing to do, and has been given nothing since */

@@ -103,7 +103,8 @@ static void expect_devices(const char *found, uint32_t rank, int bound_to, const
     resources = found;
     become(rank, bound_to);
     assert_true(variables_begin((const char *const[]){NULL}));
-    assert_int_equal(device_narrow_choice(&ucx), expected != NULL);
+    assert_int_equal(device_refine_context(&ucx), expected || strstr(found, "dc_mlx5"));
+    assert_int_equal(ucx.expects_crowd, strstr(found, "dc_mlx5") != NULL);
     assert_true(variables_publish());
     if (expected)
         assert_string_equal(getenv("UCX_NET_DEVICES"), expected);
@@ -230,8 +231,8 @@ static void pools_grow_with_the_job_as_far_as_the_limit_allows(void **state)
         const char *receives, *sends;
     } rows[] = {{2, UINT64_MAX, "128", NULL},
                 {32, UINT64_MAX, "512", NULL},
-                {1000, UINT64_MAX, "4096", NULL},
-                {1000, 64 << 20, "1323", "512"},
+                {1000, UINT64_MAX, "512", NULL},
+                {1000, 64 << 20, "512", "512"},
                 {1000, 8 << 20, "165", "128"}};
 
     (void)state;
@@ -240,9 +241,13 @@ static void pools_grow_with_the_job_as_far_as_the_limit_allows(void **state)
     for (size_t i = 0; i < COUNT_OF(rows); i++) {
         host.job_size = rows[i].ranks;
         lock_limit = rows[i].limit;
-        expect_variable(plan, "UCX_IB_RX_QUEUE_LEN", NULL, rows[i].receives);
+        expect_variable(plan, "UCX_RC_RX_QUEUE_LEN", NULL, rows[i].receives);
+        expect_variable(plan, "UCX_IB_RX_QUEUE_LEN", NULL, "128");
         expect_variable(plan, "UCX_RC_TX_CQ_LEN", NULL, rows[i].sends);
     }
+    setenv("UCX_IB_RX_QUEUE_LEN", "4096", true);
+    expect_variable(plan, "UCX_RC_RX_QUEUE_LEN", NULL, NULL);
+    unsetenv("UCX_IB_RX_QUEUE_LEN");
 }
 
 int main(void)
