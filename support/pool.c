@@ -117,7 +117,7 @@ size_t pool_used(const struct pool *pool)
 void *pool_next(const struct pool *pool, uint32_t *index)
 {
     while (*index >> POOL_SLAB_BITS < pool->slab_count) {
-        struct pool_item *item = pool_at(pool, (*index)++);
+        struct pool_item *item = pool_at(pool, (*index)++, pool->item_size);
 
         if (item && item->id >> 32)
             return item;

@@ -88,20 +88,20 @@ static inline uint64_t pool_id(const struct pool_item *item)
     return item->id;
 }
 
-/* Returns the item with this index, in use or not, or NULL if there is none. */
-static inline struct pool_item *pool_at(const struct pool *pool, uint32_t index)
+/* Returns the item with this index, in use or not, or NULL if there is none. A caller in a hurry knows `item_size`. */
+static inline struct pool_item *pool_at(const struct pool *pool, uint32_t index, size_t item_size)
 {
     if (UNLIKELY(index >> POOL_SLAB_BITS >= pool->slab_count))
         return NULL;
     char *items = pool->slabs[index >> POOL_SLAB_BITS].items;
 
-    return LIKELY(items) ? (struct pool_item *)(void *)(items + index % POOL_SLAB_ITEMS * pool->item_size) : NULL;
+    return LIKELY(items) ? (struct pool_item *)(void *)(items + index % POOL_SLAB_ITEMS * item_size) : NULL;
 }
 
 /* Returns NULL for any id that does not name an item in use. */
 static inline void *pool_find(const struct pool *pool, uint64_t id)
 {
-    struct pool_item *item = pool_at(pool, (uint32_t)id);
+    struct pool_item *item = pool_at(pool, (uint32_t)id, pool->item_size);
 
     return LIKELY(item && item->id == id && id >> 32) ? item : NULL;
 }

@@ -9,7 +9,8 @@ _Static_assert(sizeof(MPI_Status) == MPI_F_STATUS_SIZE * sizeof(MPI_Fint), "a st
 static void *request_from_int(int value)
 {
     void *low_half = (void *)(uintptr_t)(uint32_t)value;
-    const struct pool_item *item = pool_at(&request_pool, (uint32_t)id_of_handle(low_half, OBJECT_REQUEST));
+    const struct pool_item *item =
+        pool_at(&request_pool, (uint32_t)id_of_handle(low_half, OBJECT_REQUEST), sizeof(struct request));
 
     return item && pool_id(item) >> 32 ? handle_of_id(pool_id(item), OBJECT_REQUEST) : low_half;
 }

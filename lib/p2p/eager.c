@@ -175,9 +175,9 @@ static NOINLINE void keep(struct peer *peer, struct envelope envelope, size_t wh
 static void on_eager(struct peer *peer, const void *bytes, const void *payload, size_t size)
 {
     const struct eager_header *header = bytes;
-    size_t whole = (uint32_t)header->kind_size_context >> 8;
-    struct envelope envelope = {(uint32_t)(header->kind_size_context >> 32), (int32_t)header->source_tag,
-                                (int32_t)(header->source_tag >> 32)};
+    size_t whole = (uint32_t)header->kind_size_tag >> 8;
+    struct envelope envelope = {(uint32_t)header->context_source, (int32_t)(header->context_source >> 32),
+                                (int32_t)(header->kind_size_tag >> 32)};
 
     if (UNLIKELY(size > whole || whole > EAGER_MAX || pair_with(peer)->missing))
         channel_refuse(peer, "an eager message of a wrong size");

@@ -1,6 +1,9 @@
-/* The one matcher. Posted receives are queued under their patterns, wildcards and all, and messages that nobody has
- * asked for under their envelopes. An arrival looks at one queue for each kind of pattern that is in use, and a fully
- * specified receive at one. A receive with a wildcard asks an index of the unexpected messages: see index.h. */
+/* The one matcher. Posted receives wait in one line, since most messages are for the first of them. One that a message
+ * passes over is filed under its pattern, wildcards and all, and so is passed over only once. An arrival then looks at
+ * one queue for each kind of pattern that is in use.
+ *
+ * Messages that nobody has asked for are filed under their envelopes. A fully specified receive looks at one queue, and
+ * one with a wildcard asks an index: see index.h. */
 #ifndef LIB_P2P_MATCH_H
 #define LIB_P2P_MATCH_H
 
@@ -25,11 +28,12 @@ struct unexpected {
 };
 
 struct matcher {
-    size_t wildcards;       /* posted receives that have one, and `sleeping_probes` */
+    size_t wildcards;       /* filed receives that have one */
     size_t sleeping_probes; /* while there are any, unexpected messages are announced under every pattern they fit */
-    uint64_t posts;
-    struct list arrival_order; /* struct unexpected */
-    struct keyed_queue posted, unexpected;
+    uint64_t posts, filed_below; /* the order of the next receive, and a bound on that of the filed ones */
+    struct list line;            /* the others, by `same_key` */
+    struct list arrival_order;   /* struct unexpected */
+    struct keyed_queue filed, unexpected;
 };
 
 extern INTERNAL struct matcher matcher;
@@ -62,29 +66,49 @@ static inline bool has_wildcard(struct envelope pattern)
     return pattern.source == MPI_ANY_SOURCE || pattern.tag == MPI_ANY_TAG;
 }
 
+static inline bool envelope_fits(struct envelope envelope, struct envelope pattern)
+{
+    return envelope.context == pattern.context &&
+           (pattern.source == envelope.source || pattern.source == MPI_ANY_SOURCE) &&
+           (pattern.tag == envelope.tag || pattern.tag == MPI_ANY_TAG);
+}
+
+/* Files all but the latest LINE_STEP receives, so that no message has to pass over many. */
+enum { LINE_STEP = 256 };
+void match_shorten_line(void);
+
 static inline void match_post(struct request *request)
 {
     request->is_posted = true;
     request->posted.order = matcher.posts++;
-    matcher.wildcards += has_wildcard(request->route.envelope);
-    keyed_queue_add(&matcher.posted, key_of(request->route.envelope), &request->posted.node);
+    list_append(&matcher.line, &request->posted.node.same_key);
+    if (UNLIKELY(matcher.posts % LINE_STEP == 0))
+        match_shorten_line();
 }
 
 void match_unpost(struct request *request);
+
+/* Returns the receive that was posted first of those that a message fits, or NULL. It stays posted. */
+struct request *match_find_posted(struct envelope envelope);
+
 struct request *match_take_posted_slowly(struct envelope envelope);
 
 /* Goes through the posted receives, starting with NULL and `*bucket` zero. None may come or go meanwhile. */
 struct request *match_next_posted(const struct request *previous, size_t *bucket);
 
-/* Returns the receive that was posted first of those that a message fits, or NULL. */
+static inline struct request *in_line_after(const struct list *link)
+{
+    return link->next == &matcher.line ? NULL : CONTAINER_OF(link->next, struct request, posted.node.same_key);
+}
+
+/* Like match_find_posted(), for a message that has arrived: the receive is posted no longer. */
 static inline struct request *match_take_posted(struct envelope envelope)
 {
-    if (UNLIKELY(matcher.wildcards))
+    struct request *request = in_line_after(&matcher.line);
+
+    if (UNLIKELY(matcher.filed.keys || !request || !envelope_fits(envelope, request->route.envelope)))
         return match_take_posted_slowly(envelope);
-    struct keyed_node **place = keyed_queue_place(&matcher.posted, key_of(envelope));
-    if (!*place)
-        return NULL;
-    struct request *request = CONTAINER_OF(keyed_queue_take(&matcher.posted, place), struct request, posted.node);
+    list_remove(&request->posted.node.same_key);
     request->is_posted = false;
     return request;
 }

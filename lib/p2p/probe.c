@@ -45,7 +45,6 @@ static bool subscribe(void *argument, unsigned asked, struct queue_key *subject)
 
     (void)asked;
     matcher.sleeping_probes += !lookout->has_subscribed;
-    matcher.wildcards += !lookout->has_subscribed;
     lookout->has_subscribed = true;
     *subject = key_of(lookout->pattern);
     return true;
@@ -67,10 +66,7 @@ static struct unexpected *await_message(struct envelope pattern)
     struct lookout lookout = {pattern, NULL, false};
 
     condition_wait(&answer, &lookout);
-    if (UNLIKELY(lookout.has_subscribed)) {
-        matcher.sleeping_probes--;
-        matcher.wildcards--;
-    }
+    matcher.sleeping_probes -= lookout.has_subscribed;
     return lookout.found;
 }
 

@@ -47,8 +47,8 @@ enum p2p_frame {
 /* Two whole words, because a transport reads it back at once. A load that spans several recent stores waits until all
  * earlier stores have left the core, and so for the cache miss of the previous message. */
 struct eager_header {
-    uint64_t kind_size_context; /* 8, 24 and 32 bits */
-    uint64_t source_tag;
+    uint64_t kind_size_tag;  /* 8, 24 and 32 bits */
+    uint64_t context_source; /* as in the register that passes an envelope */
 };
 
 /* For MORE and THROTTLE. */
@@ -87,8 +87,8 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the kind is the first
 
 static inline struct eager_header eager_header(const struct envelope *envelope, size_t size)
 {
-    return (struct eager_header){FRAME_EAGER | size << 8 | (uint64_t)envelope->context << 32,
-                                 (uint32_t)envelope->source | (uint64_t)(uint32_t)envelope->tag << 32};
+    return (struct eager_header){FRAME_EAGER | size << 8 | (uint64_t)(uint32_t)envelope->tag << 32,
+                                 envelope->context | (uint64_t)(uint32_t)envelope->source << 32};
 }
 
 /* A message gets at least two frames, so that the receiver copies one while the next is being written. */

@@ -181,6 +181,16 @@ static inline struct request *request_new(const struct request_class *class, str
     return request;
 }
 
+static inline void request_release(struct request *request)
+{
+    request->has_handle = false;
+    if (UNLIKELY(request->type))
+        datatype_release(request->type);
+    if (LIKELY(request->comm))
+        comm_release(request->comm);
+    pool_give(&request_pool, &request->item);
+}
+
 /* Frees a request that is not active, or was never started. Returns the error of its class's destroy(). */
 static inline int request_free(struct request *request)
 {
@@ -190,11 +200,7 @@ static inline int request_free(struct request *request)
     request->has_handle = false;
     if (request->class && request->class->destroy)
         error = request->class->destroy(request);
-    if (request->type)
-        datatype_release(request->type);
-    if (request->comm)
-        comm_release(request->comm);
-    pool_give(&request_pool, &request->item);
+    request_release(request);
     return error;
 }
 
@@ -261,9 +267,11 @@ static inline void request_hand_out(struct request *request, MPI_Request *handle
 /* Returns NULL for a bad handle. */
 static inline struct request *request_lookup(MPI_Request handle)
 {
-    struct request *request = pool_find(&request_pool, id_of_handle(handle, OBJECT_REQUEST));
+    uint64_t id = id_of_handle(handle, OBJECT_REQUEST);
+    struct request *request = (struct request *)pool_at(&request_pool, (uint32_t)id, sizeof *request);
 
-    return LIKELY(request && request->has_handle) ? request : NULL;
+    /* One that is not in use has no handle either. */
+    return LIKELY(request && request->item.id == id && request->has_handle) ? request : NULL;
 }
 
 static inline int request_find(MPI_Request handle, const char *argument, struct request **request)

@@ -22,6 +22,14 @@ static inline MPI_Status *status_at(MPI_Status statuses[], int index)
     return statuses ? &statuses[index] : MPI_STATUS_IGNORE;
 }
 
+static inline void give_status(const struct request *request, MPI_Status *status)
+{
+    if (status) {
+        status_set(status, request->source, request->tag, request->bytes);
+        status_set_cancelled(status, request->is_cancelled);
+    }
+}
+
 /* Gives the outcome of a complete request, and unless it is only inspected, retires it. */
 static ALWAYS_INLINE int reap(struct request *request, MPI_Request *handle, enum manner manner, MPI_Status *status)
 {
@@ -29,12 +37,10 @@ static ALWAYS_INLINE int reap(struct request *request, MPI_Request *handle, enum
         p2p_show_reaping(request);
 
     int error = request->error;
-    if (UNLIKELY(request->class->query)) {
+    if (UNLIKELY(request->class->query))
         error = request->class->query(request, status);
-    } else if (status) {
-        status_set(status, request->source, request->tag, request->bytes);
-        status_set_cancelled(status, request->is_cancelled);
-    }
+    else
+        give_status(request, status);
     if (UNLIKELY(error != MPI_SUCCESS))
         request_blame(request, error);
     if (manner == INSPECT)
@@ -199,6 +205,26 @@ static NOINLINE void wait_in_array(struct request *first, struct remainder rest,
         condition_wait(&end_of_remainder, &rest);
 }
 
+/* Reaps from `index` on for MPI_Waitall, as long as that takes nothing but freeing. Returns where it has stopped. */
+static NOINLINE int reap_successes(int index, int count, MPI_Request handles[], MPI_Status statuses[])
+{
+    for (struct request *request; index < count && (request = request_lookup(handles[index])); index++) {
+        const struct request_class *class = request->class;
+
+        if (request->state != REQUEST_COMPLETE || request->error != MPI_SUCCESS || class->query || class->start ||
+            class->destroy)
+            break;
+        if (statuses) {
+            give_status(request, &statuses[index]);
+            statuses[index].MPI_ERROR = MPI_SUCCESS;
+        }
+        handles[index] = MPI_REQUEST_NULL;
+        completions.unreaped--;
+        request_release(request);
+    }
+    return index;
+}
+
 static ALWAYS_INLINE int complete_all(enum manner manner, int count, MPI_Request handles[], int *flag,
                                       MPI_Status statuses[])
 {
@@ -219,6 +245,9 @@ static ALWAYS_INLINE int complete_all(enum manner manner, int count, MPI_Request
     }
     /* A failure that will end the job must not wait for the other requests, which may never complete. */
     for (int i = 0; *flag && i < count && !failures.is_fatal; i++) {
+        if (manner == WAIT && LIKELY(!p2p_is_observed) && (i = reap_successes(i, count, handles, statuses)) == count)
+            break;
+
         struct request *request = request_lookup(handles[i]);
         int error = MPI_SUCCESS;
 

@@ -67,7 +67,7 @@ static void sign_as_rank_1(void *header)
     uint8_t kind = *(uint8_t *)header;
 
     if (kind == FRAME_EAGER)
-        ((struct eager_header *)header)->source_tag |= 1;
+        ((struct eager_header *)header)->context_source |= UINT64_C(1) << 32;
     else if (kind == FRAME_RTS)
         ((struct rts_header *)header)->envelope.source = 1;
     else if (kind >= FRAME_PUT && kind <= FRAME_ANSWER)

@@ -55,13 +55,21 @@ enum {
 
 _Static_assert(POOL_SIZE / CHUNK_UNIT <= CHUNK_NUMBER + 1, "a slot can name every chunk");
 
+/* What a slot says of its frame. It is one word, and so written at once. */
+union mark {
+    struct {
+        uint8_t turn;        /* see ring_turn() */
+        uint8_t header_size; /* zero for no frame: the next ones are then in spare ring number `chunk` */
+        uint16_t size;
+        uint16_t chunk;    /* where a payload that does not fit in the slot is, in CHUNK_UNITs of the sender's pool */
+        uint16_t receipts; /* frames that the sender has consumed from the opposite ring and not yet reported */
+    };
+    uint64_t word;
+};
+
 struct slot {
-    atomic_uchar turn;   /* see ring_turn() */
-    uint8_t header_size; /* zero if it holds no frame, and says that the next ones are in spare ring number `chunk` */
-    uint16_t size;
-    uint16_t chunk;    /* where a payload that does not fit below is, in CHUNK_UNITs of the sender's pool */
-    uint16_t receipts; /* frames that the sender has consumed from the opposite ring and not yet reported */
-    alignas(8) char bytes[MINIMPI_HEADER_MAX]; /* the header, then the payload if it fits */
+    _Atomic uint64_t mark;
+    char bytes[MINIMPI_HEADER_MAX]; /* the header, then the payload if it fits */
 };
 
 _Static_assert(sizeof(struct slot) == CACHE_LINE, "a small message and its mark travel in one cache line");

@@ -5,6 +5,7 @@
 
 enum {
     FETCH_AHEAD = 2, /* slots */
+    ROOM_STEP = 32,  /* slots that are given back together, or a sender that waits for room would slow each of them */
     CHUNK_HEAD = 8 * CACHE_LINE,
 };
 
@@ -25,7 +26,7 @@ static inline bool reclaim_to(struct endpoint *endpoint, uint64_t consumed)
 
 bool ring_reclaim(struct endpoint *endpoint)
 {
-    /* Pairs with the store in ring_drain(): the peer has finished reading what it counts. */
+    /* Pairs with the store in show_consumed(): the peer has finished reading what it counts. */
     bool has_room = reclaim_to(endpoint, atomic_load_explicit(&endpoint->out->consumed, memory_order_acquire));
 
     endpoint->shm->has_late_room |= has_room && endpoint->shm->was_refused;
@@ -47,21 +48,24 @@ static inline struct slot *next_slot(const struct endpoint *endpoint)
     return lane_slot(endpoint->out_lane, endpoint->sent);
 }
 
-/* Finishes a slot whose payload is in place. */
-static ALWAYS_INLINE void publish(struct endpoint *endpoint, struct slot *slot, const struct minimpi_frame *frame)
+/* Finishes a slot whose payload is in place. The receiver is polling it, and if that takes the line back between two of
+ * our stores, the message needs another trip between the cores. So they are few, and none to another line is among
+ * them. */
+static ALWAYS_INLINE void publish(struct endpoint *endpoint, struct slot *slot, const void *header, size_t header_size,
+                                  size_t size, uint64_t chunk)
 {
-    uint64_t receipts = MIN(endpoint->received - endpoint->reported, UINT16_MAX);
-    uint8_t turn = ring_turn(endpoint->sent++);
+    _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the order of a mark's members");
+    uint64_t sent = endpoint->sent, receipts = MIN(endpoint->received - endpoint->reported, UINT16_MAX);
 
-    endpoint->reported += receipts;
     /* Word by word, as it was written, since a wider load would stall. */
-    for (size_t i = 0; i < MINIMPI_HEADER_MAX && i < frame->header_size; i += sizeof(uint64_t))
-        memcpy(slot->bytes + i, (const char *)frame->header + i, sizeof(uint64_t));
-    slot->header_size = (uint8_t)frame->header_size;
-    slot->size = (uint16_t)frame->size;
-    slot->receipts = (uint16_t)receipts;
-    /* Pairs with the load in ring_peek(): whoever sees the turn sees the frame. */
-    atomic_store_explicit(&slot->turn, turn, memory_order_release);
+#pragma GCC unroll 7
+    for (size_t i = 0; i < MINIMPI_HEADER_MAX && i < header_size; i += sizeof(uint64_t))
+        memcpy(slot->bytes + i, (const char *)header + i, sizeof(uint64_t));
+    /* Pairs with the load in mark_of(): whoever sees the turn sees the frame. */
+    atomic_store_explicit(&slot->mark, ring_turn(sent) | header_size << 8 | size << 16 | chunk << 32 | receipts << 48,
+                          memory_order_release);
+    endpoint->sent = sent + 1;
+    endpoint->reported += receipts;
     /* The processor may still let the load below overtake that store: see watching.h. */
     atomic_signal_fence(memory_order_seq_cst);
     /* In a burst, start to fetch a later slot, so that the misses overlap. The receiver is not polling that one yet. */
@@ -92,8 +96,7 @@ static bool lengthen(struct endpoint *endpoint)
 
     unsigned spare = atomic_fetch_add_explicit(&endpoint->mailbox->spare_rings_asked, 1, memory_order_relaxed);
     if (spare < SPARE_RINGS) {
-        next_slot(endpoint)->chunk = (uint16_t)spare;
-        publish(endpoint, next_slot(endpoint), &(struct minimpi_frame){.size = UINT16_MAX});
+        publish(endpoint, next_slot(endpoint), NULL, 0, UINT16_MAX, spare);
         endpoint->out_lane =
             (struct lane){segment_spare_ring(&endpoint->shm->segment, endpoint->place, spare), RING_SLOTS - 1};
         endpoint->capacity = RING_SLOTS;
@@ -140,8 +143,7 @@ static NOINLINE enum minimpi_result send_any(struct endpoint *endpoint, const st
         payload = chunk_address(chunk.name, endpoint->shm->pool, endpoint->pool);
     }
     fill_payload(&endpoint->stores[chunk.is_warm], chunk.is_warm, payload, frame);
-    slot->chunk = chunk.name;
-    publish(endpoint, slot, frame);
+    publish(endpoint, slot, frame->header, frame->header_size, frame->size, chunk.name);
     return MINIMPI_DONE;
 }
 
@@ -149,11 +151,13 @@ enum minimpi_result ring_send(void *argument, const struct minimpi_frame *frame)
 {
     struct endpoint *endpoint = argument;
     struct slot *slot = next_slot(endpoint);
+    const void *header = frame->header;
+    size_t header_size = frame->header_size, size = frame->size;
 
-    if (UNLIKELY(is_full(endpoint) || frame->pack || !fits_in_slot(frame->header_size, frame->size)))
+    if (UNLIKELY(is_full(endpoint) || frame->pack || !fits_in_slot(header_size, size)))
         return send_any(endpoint, frame);
-    copy_short(slot->bytes + frame->header_size, frame->data, frame->size);
-    publish(endpoint, slot, frame);
+    copy_short(slot->bytes + header_size, frame->data, size);
+    publish(endpoint, slot, header, header_size, size, 0);
     return MINIMPI_DONE;
 }
 
@@ -168,14 +172,15 @@ static inline void wake_if_room_is_wanted(struct endpoint *endpoint)
 /* The payload's first lines come while the frame is being matched, and the next slot while it is being copied. */
 static inline void deliver_chunk(struct endpoint *endpoint, const struct slot *slot)
 {
-    const char *chunk = chunk_address(slot->chunk, endpoint->pool, endpoint->shm->pool);
+    union mark mark = mark_of(slot);
+    const char *chunk = chunk_address(mark.chunk, endpoint->pool, endpoint->shm->pool);
 
-    for (size_t i = 0; i < MIN(slot->size, CHUNK_HEAD); i += CACHE_LINE)
+    for (size_t i = 0; i < MIN(mark.size, CHUNK_HEAD); i += CACHE_LINE)
         __builtin_prefetch(chunk + i);
-    if (slot->size >= BULK_COPY_MIN)
+    if (mark.size >= BULK_COPY_MIN)
         __builtin_prefetch(lane_slot(endpoint->in_lane, endpoint->received + 1));
-    endpoint->deliver(endpoint->peer, slot->bytes, slot->header_size, chunk, slot->size);
-    chunk_note_read(endpoint, slot->chunk);
+    endpoint->deliver(endpoint->peer, slot->bytes, mark.header_size, chunk, mark.size);
+    chunk_note_read(endpoint, mark.chunk);
 }
 
 /* Whether the next poll will follow at once, unless this frame ends the application's wait. */
@@ -183,6 +188,12 @@ static inline bool is_polled_closely(const struct endpoint *endpoint)
 {
     return endpoint->is_watched &&
            __atomic_load_n(&endpoint->shm->mailbox->attendance, __ATOMIC_RELAXED) == MINIMPI_POLLING;
+}
+
+static inline void show_consumed(struct endpoint *endpoint)
+{
+    /* Pairs with the load in ring_reclaim(). */
+    atomic_store_explicit(&endpoint->in->consumed, endpoint->received, memory_order_release);
 }
 
 /* Delivers `slot` and those after it, at most one ring's worth: all that was there when the poll began.
@@ -196,24 +207,26 @@ NOINLINE unsigned ring_drain(struct endpoint *endpoint, const struct slot *slot)
     bool may_pause;
 
     do {
-        size_t header_size = slot->header_size, size = slot->size;
+        union mark mark = mark_of(slot);
+        size_t header_size = mark.header_size, size = mark.size;
         bool has_chunk = !fits_in_slot(header_size, size);
 
-        may_pause = has_chunk || slot->receipts > 0;
-        if (slot->receipts > 0) {
+        may_pause = has_chunk || mark.receipts > 0;
+        if (mark.receipts > 0) {
             /* We are likely to answer, so the wait for that slot's line can overlap the work until then. */
             prefetch_to_write(next_slot(endpoint));
-            reclaim_to(endpoint, endpoint->receipts += slot->receipts);
+            reclaim_to(endpoint, endpoint->receipts += mark.receipts);
         }
         if (!has_chunk)
             endpoint->deliver(endpoint->peer, slot->bytes, header_size, slot->bytes + header_size, size);
         else if (header_size > 0)
             deliver_chunk(endpoint, slot);
         else
-            follow_to_spare_ring(endpoint, slot->chunk);
-        /* Pairs with the load in ring_reclaim(). */
-        atomic_store_explicit(&endpoint->in->consumed, ++endpoint->received, memory_order_release);
+            follow_to_spare_ring(endpoint, mark.chunk);
+        if (++endpoint->received % ROOM_STEP == 0 || has_chunk)
+            show_consumed(endpoint);
     } while (++count < RING_SLOTS && !(may_pause && is_polled_closely(endpoint)) && (slot = ring_peek(endpoint)));
+    show_consumed(endpoint);
     /* The processor may still let the load of wants_room overtake the store above: see watching.h. */
     atomic_signal_fence(memory_order_seq_cst);
     wake_if_room_is_wanted(endpoint);
@@ -261,6 +274,6 @@ void ring_abandon(struct endpoint *endpoint)
 
     /* A peer that is given up may still run, and must not find these frames once their chunks hold others. */
     for (uint64_t i = endpoint->reclaimed; i < endpoint->sent; i++)
-        atomic_store(&lane_slot(endpoint->out_lane, i)->turn, 0);
+        atomic_store(&lane_slot(endpoint->out_lane, i)->mark, 0);
     shm->has_late_room |= reclaim_to(endpoint, endpoint->sent) && shm->was_refused;
 }

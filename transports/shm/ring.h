@@ -33,14 +33,19 @@ static inline struct slot *lane_slot(struct lane lane, uint64_t frame_number)
     return &lane.slots[frame_number & lane.mask];
 }
 
+static inline union mark mark_of(const struct slot *slot)
+{
+    /* Pairs with the store in publish(). */
+    return (union mark){.word = atomic_load_explicit(&slot->mark, memory_order_acquire)};
+}
+
 /* Returns the next unread slot, or NULL. */
 static inline const struct slot *ring_peek(const struct endpoint *endpoint)
 {
     uint64_t number = endpoint->received;
     const struct slot *slot = lane_slot(endpoint->in_lane, number);
 
-    /* Pairs with the store in publish(). */
-    return atomic_load_explicit(&slot->turn, memory_order_acquire) == ring_turn(number) ? slot : NULL;
+    return mark_of(slot).turn == ring_turn(number) ? slot : NULL;
 }
 
 static inline unsigned rings_poll(struct shm *shm)

@@ -138,23 +138,6 @@ void messages_note_futile_test(void)
     }
 }
 
-/* The receive that a message would match now, or NULL. */
-static const struct request *find_posted(struct envelope envelope)
-{
-    const struct request *first = NULL;
-
-    for (int wild = 0; wild < 4; wild++) {
-        struct envelope pattern = {envelope.context, wild & 1 ? MPI_ANY_SOURCE : envelope.source,
-                                   wild & 2 ? MPI_ANY_TAG : envelope.tag};
-        struct keyed_node *node = *keyed_queue_place(&matcher.posted, key_of(pattern));
-        const struct request *request = node ? CONTAINER_OF(node, struct request, posted.node) : NULL;
-
-        if (request && (!first || request->posted.order < first->posted.order))
-            first = request;
-    }
-    return first;
-}
-
 /* So many envelopes are remembered. After that no new announcement is believed. */
 enum { DISTRUSTED_MAX = 1 << 16 };
 static unsigned distrusted;
@@ -170,7 +153,7 @@ static void take_announcement(struct peer *peer, const void *head, const void *r
 {
     const struct message_memo *memo = head;
     struct spot *spot = spot_told(peer, memo->spot);
-    const struct request *receive = find_posted(memo->envelope);
+    const struct request *receive = match_find_posted(memo->envelope);
 
     (void)rest, (void)size;
     if (memo->mode == SENDING_READY && !receive)
