@@ -12,7 +12,7 @@
 
 #include <stdbool.h>
 
-enum { WIRE_VERSION = 1 }; /* of greetings, and of all between jobs: messages, contact addresses and frames */
+enum { WIRE_VERSION = 2 }; /* of greetings, and of all between jobs: messages, contact addresses and frames */
 
 enum verdict {
     VERDICT_WELCOME,

@@ -1,4 +1,4 @@
-/* Port names: "minimpi1+ADDRESS+ADDRESS-TCP_PORT-HOST-TOKEN-SECRET", which is a listener's address written out. The
+/* Port names: "minimpi2+ADDRESS+ADDRESS-TCP_PORT-HOST-TOKEN-SECRET", which is a listener's address written out. The
  * secret comes last, so that a name that was cut short is seen to be, and so that messages can leave it out. */
 #ifndef LIB_DYNAMIC_PORT_NAME_H
 #define LIB_DYNAMIC_PORT_NAME_H

@@ -37,7 +37,7 @@ static int connect_by(const char *addresses, const char *port, MPI_Comm *inter)
 {
     char name[MPI_MAX_PORT_NAME];
 
-    snprintf(name, sizeof name, "minimpi1%s%s", addresses, tail_of(port));
+    snprintf(name, sizeof name, "minimpi2%s%s", addresses, tail_of(port));
     return MPI_Comm_connect(name, MPI_INFO_NULL, 0, MPI_COMM_SELF, inter);
 }
 

@@ -24,7 +24,7 @@ static void test_malformed_names(const char *port)
     CHECK_ERROR(try_connect(" \r\n", MPI_INFO_NULL), MPI_ERR_PORT, "port_name is empty");
     CHECK_ERROR(try_connect("tag#0$port#1$", MPI_INFO_NULL), MPI_ERR_PORT,
                 "\"tag#0$port#1$\", which does not come from");
-    for (int length = (int)strlen("minimpi1"); length < (int)strlen(port) && length < 60; length++) {
+    for (int length = (int)strlen("minimpi2"); length < (int)strlen(port) && length < 60; length++) {
         snprintf(name, sizeof name, "%.*s", length, port);
         CHECK_ERROR(try_connect(name, MPI_INFO_NULL), MPI_ERR_PORT, "cut short");
     }
@@ -32,7 +32,7 @@ static void test_malformed_names(const char *port)
     CHECK_ERROR(try_connect(name, MPI_INFO_NULL), MPI_ERR_PORT, "cut short");
     snprintf(name, sizeof name, "%s0", port);
     CHECK_ERROR(try_connect(name, MPI_INFO_NULL), MPI_ERR_PORT, "damaged");
-    snprintf(name, sizeof name, "minimpi99%s", port + strlen("minimpi1"));
+    snprintf(name, sizeof name, "minimpi99%s", port + strlen("minimpi2"));
     CHECK_ERROR(try_connect(name, MPI_INFO_NULL), MPI_ERR_PORT, "another wire version");
     memset(name, 'x', sizeof name - 1);
     name[sizeof name - 1] = '\0';

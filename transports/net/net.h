@@ -78,6 +78,7 @@ struct net {
     struct minimpi_port *port;
     struct list peers;
     struct list awaited;         /* peers whose answer has not come, and suspects */
+    uint64_t lock_limit;         /* ulimit -l, which a device's connections count against; zero if none applies */
     const char *device_variable; /* by which the user chooses the device, for messages; may be NULL */
     uint64_t dropped;            /* packets that were turned away */
     /* Optional: see net_expect(). Returns whether something that the peer was sent is not known to have arrived. If so

@@ -66,7 +66,7 @@ void net_suspect(struct net_peer *peer, const char *cause)
 
 void net_confirmed(struct net_peer *peer)
 {
-    if (peer->trouble)
+    if (peer->trouble || peer->is_lost)
         return;
     peer->ticks = 0;
     net_note_silence(peer, 0);
@@ -94,6 +94,11 @@ static void give_advice(const struct net_peer *peer, char *text, size_t size)
 {
     if (peer->is_reached)
         snprintf(text, size, "it has ended, or the network has failed");
+    else if (peer->net->lock_limit)
+        snprintf(text, size,
+                 "check that it runs and can be reached, and whether ulimit -l, which is %" PRIu64
+                 " (KiB), leaves room for another connection",
+                 peer->net->lock_limit >> 10);
     else
         snprintf(text, size, "check that it runs, the routes and firewalls between the two hosts, and %s",
                  peer->net->device_variable ? peer->net->device_variable : "the device");

@@ -55,6 +55,7 @@ int net_regions_open(struct net_regions *regions, struct net *net, const struct 
 
     *regions = (struct net_regions){.net = net, .registrar = registrar, .is_fork_harmless = is_fork_harmless()};
     list_init(&regions->idle);
+    net->lock_limit = limit == UINT64_MAX ? 0 : limit;
     if (reserve && limit < reserve + LEAST_BUDGET) {
         net->host->explain("ulimit -l is %" PRIu64 " (KiB), and %s needs %" PRIu64 " KiB of locked memory; raise it, "
                            "as by memlock in /etc/security/limits.conf or LimitMEMLOCK of the batch system's daemon",

@@ -55,6 +55,20 @@ bool address_resolve_first(struct endpoint *endpoint)
     return endpoint->has_address;
 }
 
+/* Those that one process relays for have its address. EFA does not count how often that has been inserted. */
+static bool is_address_needed(const struct endpoint *endpoint)
+{
+    if (!starts_with(ofi_of(endpoint)->dialect.provider, "efa"))
+        return false;
+    LIST_EACH (link, &endpoint->base.net->peers) {
+        const struct endpoint *other = CONTAINER_OF(link, struct endpoint, base.known);
+
+        if (other != endpoint && other->has_address && other->address == endpoint->address)
+            return true;
+    }
+    return false;
+}
+
 void endpoint_free_if_unused(struct endpoint *endpoint)
 {
     struct ofi *ofi = ofi_of(endpoint);
@@ -62,7 +76,7 @@ void endpoint_free_if_unused(struct endpoint *endpoint)
     if (LIKELY(!endpoint->base.is_disconnected) || endpoint->buffers || endpoint->transfers)
         return;
     /* PSM would say goodbye, and wait for the answer of a process that may be dead. */
-    if (endpoint->has_address && !starts_with(ofi->dialect.provider, "psm"))
+    if (endpoint->has_address && !starts_with(ofi->dialect.provider, "psm") && !is_address_needed(endpoint))
         fi_av_remove(ofi->addresses, &endpoint->address, 1, 0);
     net_free(&endpoint->base);
 }

@@ -145,6 +145,7 @@ static struct transfer *create(struct endpoint *endpoint, size_t segments, struc
     *transfer = (struct transfer){.endpoint = endpoint, .completion = completion};
     list_append(&ofi_of(endpoint)->waiting, &transfer->link);
     endpoint->transfers++;
+    net_expect(&endpoint->base);
     return transfer;
 }
 

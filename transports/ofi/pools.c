@@ -31,13 +31,23 @@ static uint64_t bytes_for_own_queues(const struct net *net)
     return expected_peers(net) <= OWN_QUEUES_MAX && bytes <= net_lock_limit() / 2 ? bytes : 0;
 }
 
+bool pools_are_short(const struct net *net)
+{
+    return !bytes_for_own_queues(net) && net->host->job_size > SHARED_UNIVERSE;
+}
+
+static bool has_cxi(void)
+{
+    return access("/sys/class/cxi", F_OK) == 0;
+}
+
 /* Providers that want local memory registered get regions from our cache, and one of their own would keep those pinned.
  * cxi registers by itself, and fails if it cannot start the monitor that is named. Its usual one patches malloc. */
 static const char *monitor_for_cache(void)
 {
     enum { USER_MODE_ONLY = 1 };
 
-    if (access("/sys/class/cxi", F_OK) != 0)
+    if (!has_cxi())
         return "disabled";
     if (access("/dev/kdreg2", R_OK) == 0)
         return "kdreg2";
@@ -55,8 +65,12 @@ void pools_set_variables(const struct net *net)
 
     variables_default("FI_MR_CACHE_MONITOR", "%s", monitor_for_cache());
     variables_default_number("FI_MR_CACHE_MAX_SIZE", net->host->registered_max);
-    /* rxm's completion queue has room for the queues of this many peers. It pins that, and devices limit its length. */
-    variables_default_number("FI_UNIVERSE_SIZE", shares_queue ? SHARED_UNIVERSE : expected_peers(net));
+    /* rxm's completion queue has room for the queues of this many peers. It pins that, and devices limit its length.
+     * cxi aborts if more than so many ask it for room at once, or if the matching in its hardware runs out of entries.
+     */
+    variables_default_number("FI_UNIVERSE_SIZE", shares_queue && !has_cxi() ? SHARED_UNIVERSE : expected_peers(net));
+    variables_default("FI_CXI_RX_MATCH_MODE", "hybrid");
+    variables_default_number("FI_CXI_DEFAULT_CQ_SIZE", 128 << 10);
     variables_default_number("FI_OFI_RXM_BUFFER_SIZE", RXM_BUFFER);
     variables_default_number("FI_OFI_RXM_MSG_TX_SIZE", QUEUE_LENGTH);
     variables_default_number("FI_OFI_RXM_MSG_RX_SIZE", shares_queue ? SHARED_QUEUE_LENGTH : QUEUE_LENGTH);

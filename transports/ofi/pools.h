@@ -14,4 +14,7 @@ void pools_set_variables(const struct net *net);
 /* Once it is known: opens `regions`. */
 int pools_reserve(struct net *net);
 
+/* Whether rxm's completion queue has room for the sends to only some of the job's ranks. */
+bool pools_are_short(const struct net *net);
+
 #endif

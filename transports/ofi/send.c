@@ -79,7 +79,8 @@ static bool post_for_receipt(struct endpoint *endpoint, struct net_buffer *buffe
 static bool probe(struct net_peer *peer)
 {
     struct endpoint *endpoint = CONTAINER_OF(peer, struct endpoint, base);
-    bool is_due = endpoint->unconfirmed && !endpoint->receipts && !net_is_postponed(peer);
+    bool has_reason = endpoint->unconfirmed || endpoint->transfers;
+    bool is_due = has_reason && !endpoint->receipts && !net_is_postponed(peer);
     struct net_buffer *buffer = is_due ? begin_packet(endpoint, 1) : NULL;
 
     if (buffer) {
@@ -87,14 +88,17 @@ static bool probe(struct net_peer *peer)
         buffer->size = 1;
         if (!post_for_receipt(endpoint, buffer, buffer_descriptor(&ofi_of(endpoint)->small, buffer)))
             give_buffer(buffer);
+    } else if (is_due && !endpoint->buffers) {
+        peer->ticks--; /* other peers have all the buffers, and this one is not to blame for that time */
     }
-    return endpoint->unconfirmed || endpoint->buffers;
+    return has_reason || endpoint->buffers;
 }
 
 void sends_open(struct ofi *ofi)
 {
     list_init(&ofi->held);
-    ofi->inject_max = ofi->info->tx_attr->inject_size;
+    /* Packets that hold none of our buffers could overrun rxm's completion queue, if that is short of the peers. */
+    ofi->inject_max = is_rxm_on_device(ofi) && pools_are_short(&ofi->net) ? 0 : ofi->info->tx_attr->inject_size;
     ofi->can_gather = !ofi->registers_local && ofi->info->tx_attr->iov_limit >= 2;
     /* These can confirm a delivery. Without a probe, rxm would lose an injected packet and say nothing. */
     if (ofi->provider->fit == MINIMPI_FIT_SOCKETS || ofi->has_rma || is_rxm_on_device(ofi))
@@ -250,12 +254,13 @@ void send_finish(struct net_buffer *buffer)
 
     net_reached(&endpoint->base);
     give_buffer(buffer);
-    if (completion == &receipt) {
-        endpoint->receipts--;
+    /* A socket takes small packets for long after its peer has fallen silent. */
+    if (completion || ofi_of(endpoint)->provider->fit != MINIMPI_FIT_SOCKETS)
         net_confirmed(&endpoint->base);
-    } else if (completion) {
+    if (completion == &receipt)
+        endpoint->receipts--;
+    else if (completion)
         completion->call(completion, 0);
-    }
     endpoint_free_if_unused(endpoint);
 }
 

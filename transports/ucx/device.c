@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* A system call for each packet is the cost here, so packets are large. The kernel queues them: one that is in flight
  * means that the socket is full. */
@@ -124,7 +125,8 @@ struct link {
     char name[64];
     uint64_t gigabits;
     bool is_infiniband;
-    char subnet[20];                 /* the first half of its GID */
+    char subnet[20];                 /* the first half of its GID, which is mostly left at its default */
+    char manager[12];                /* the address of its subnet manager */
     char interface[IF_NAMESIZE + 1]; /* under RoCE */
 };
 
@@ -144,6 +146,8 @@ static struct link describe_link(const char *resource)
     link.is_infiniband = starts_with(layer, "InfiniBand");
     snprintf(path, sizeof path, "%s/gids/0", folder);
     read_short_file(path, link.subnet, sizeof link.subnet);
+    snprintf(path, sizeof path, "%s/sm_lid", folder);
+    read_short_file(path, link.manager, sizeof link.manager);
     snprintf(path, sizeof path, "%s/gid_attrs/ndevs/0", folder);
     read_short_file(path, link.interface, sizeof link.interface);
     link.interface[strcspn(link.interface, "\n")] = '\0';
@@ -180,7 +184,7 @@ static bool are_on_one_network(const struct link *first, const struct link *seco
 {
     if (*first->interface)
         return net_share_subnet(first->interface, second->interface);
-    return strcmp(first->subnet, second->subnet) == 0;
+    return strcmp(first->subnet, second->subnet) == 0 && strcmp(first->manager, second->manager) == 0;
 }
 
 /* Where the links are on several networks, UCX must be free to pair them with those of the peer. */
@@ -279,6 +283,15 @@ static void avoid_handshake(struct ucx *ucx, const char *description)
     ucx->is_short_only = true;
 }
 
+/* Beside Slingshot or Omni-Path, which UCX does not drive, its devices are for storage or management. */
+static bool has_other_fabric(void)
+{
+    enum { PORT_ACTIVE = 4 };
+
+    return access("/sys/class/cxi/cxi0", F_OK) == 0 ||
+           read_number("/sys/class/infiniband/hfi1_0/ports/1", "state", "", 0) == PORT_ACTIVE;
+}
+
 int device_choose(struct net *net)
 {
     struct ucx *ucx = ucx_of_net(net);
@@ -295,14 +308,14 @@ int device_choose(struct net *net)
         free(description);
         return ENODEV;
     }
-    if (kind->fit == MINIMPI_FIT_SOCKETS && library_is_before_1_14())
+    if (kind->fit == MINIMPI_FIT_SOCKETS && library_is_before(14))
         avoid_handshake(ucx, description);
     if (strstr(description, " tcp/"))
         configure_sockets(net->host);
     if (!getenv("UCX_TIMEOUT")) /* which stands for both */
         configure_verbs(net->host, description);
     free(description);
-    net->port->fit = kind->fit;
+    net->port->fit = kind->fit == MINIMPI_FIT_NATIVE && has_other_fabric() ? MINIMPI_FIT_DEVICE : kind->fit;
     net->device_variable = "UCX_NET_DEVICES";
     ucx->tuning = kind->fit == MINIMPI_FIT_SOCKETS ? &for_sockets : &for_devices;
     ucx->has_rma = kind->has_rma || net_is_rma_forced;

@@ -22,17 +22,17 @@ static struct {
     __typeof__(ucm_vm_munmap) *vm_munmap;
 } ucm;
 
-bool library_is_before_1_14(void)
+bool library_is_before(unsigned version)
 {
     unsigned major, minor, release;
 
     ucp.get_version(&major, &minor, &release);
-    return major == 1 && minor < 14;
+    return major == 1 && minor < version;
 }
 
 static void find_events(void *library)
 {
-    if (library_is_before_1_14() && net_find_symbol(library, "ucm_set_external_event", &ucm.set_external_event) &&
+    if (library_is_before(14) && net_find_symbol(library, "ucm_set_external_event", &ucm.set_external_event) &&
         net_find_symbol(library, "ucm_unset_external_event", &ucm.unset_external_event) &&
         net_find_symbol(library, "ucm_vm_munmap", &ucm.vm_munmap) &&
         net_find_symbol(library, "ucm_global_opts", &ucm.options))

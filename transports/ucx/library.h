@@ -33,7 +33,7 @@ ucs_status_t library_init(const ucp_params_t *parameters, const ucp_config_t *co
 /* Call before a region is registered, and before it is deregistered. */
 void library_forget(void *address, size_t size);
 
-/* UCX 1.13 aborts if a peer dies during its handshake for endpoint ids, which every message but a short one begins. */
-bool library_is_before_1_14(void);
+/* Whether it is older than 1.`version`. */
+bool library_is_before(unsigned version);
 
 #endif

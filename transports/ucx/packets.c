@@ -119,8 +119,10 @@ static ucs_status_ptr_t send_message(const struct ucx *ucx, ucp_ep_h handle, str
     const struct sending *sending = sending_of(buffer);
     ucp_request_param_t options = options_with(on_sent, buffer);
 
-    options.op_attr_mask |= UCP_OP_ATTR_FIELD_FLAGS;
+    /* On a node with a GPU, UCX would otherwise look the address up, and never take its short path. */
+    options.op_attr_mask |= UCP_OP_ATTR_FIELD_FLAGS | UCP_OP_ATTR_FIELD_MEMORY_TYPE;
     options.flags = UCP_AM_SEND_FLAG_EAGER;
+    options.memory_type = UCS_MEMORY_TYPE_HOST;
     if (ucx->is_short_only)
         options.op_attr_mask |= UCP_OP_ATTR_FLAG_FORCE_IMM_CMPL;
     if (sending->payload_size)
@@ -294,6 +296,16 @@ enum minimpi_result packets_send(void *destination, const struct minimpi_frame *
     return result;
 }
 
+static void prod(struct endpoint *endpoint)
+{
+    ucs_status_ptr_t request =
+        ucp.am_send_nbx(endpoint_handle(endpoint), PACKET_MESSAGE, NULL, 0, NULL, 0, &(ucp_request_param_t){0});
+
+    if (UCS_PTR_IS_PTR(request))
+        ucp.request_free(request);
+    worker_note_work(ucx_of(endpoint));
+}
+
 /* A device repeats a lost packet only after the timeout that device.c has made long, or when the peer's device says
  * that a later one has come out of turn. So there are later ones, but few, since each keeps a place in the queue. */
 static bool probe(struct net_peer *peer)
@@ -301,8 +313,8 @@ static bool probe(struct net_peer *peer)
     struct endpoint *endpoint = (struct endpoint *)peer;
     bool is_time_to_prod = peer->net->port->fit >= MINIMPI_FIT_DEVICE && (peer->ticks < 5 || peer->ticks % 10 == 0);
 
-    if (endpoint->confirming && is_time_to_prod && send_empty_message(endpoint_handle(endpoint)))
-        worker_note_work(ucx_of(endpoint));
+    if (endpoint->confirming && is_time_to_prod)
+        prod(endpoint);
     set_up_lists(endpoint);
     confirm_from(endpoint, 1);
     return endpoint->confirming || (peer->next_attempt && !endpoint->connection);

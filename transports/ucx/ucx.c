@@ -10,6 +10,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { ZERO_COPY_FROM = (8 << 10) + 256 }; /* more than a packet on a device, whose buffer may not be registered */
+
 static int check(const struct ucx *ucx, ucs_status_t status, const char *action)
 {
     if (status == UCS_OK)
@@ -35,8 +37,15 @@ static int open_context(struct ucx *ucx)
     /* Its probes take a rank that is stopped for dead. In 1.13 their datagrams also carry the handshake, and it aborts
      * if that is given up. */
     variables_default("UCX_KEEPALIVE_INTERVAL", "inf");
-    if (library_is_before_1_14())
+    /* 1.13 aborts if a peer dies during the handshake for endpoint ids, which every message but a short one begins. */
+    if (library_is_before(14))
         variables_default("UCX_RESOLVE_REMOTE_EP_ID", "off");
+    /* The protocols that are the default from 1.16 on have no atomics for an endpoint that reports errors, and before
+     * 1.19 no reads by the device. They also price a registration into each copy, though ours bring theirs along. */
+    if (library_is_before(22))
+        variables_default("UCX_PROTO_ENABLE", "n");
+    else
+        variables_default_number("UCX_ZCOPY_THRESH", ZERO_COPY_FROM);
     TRY(net_publish_variables(&ucx->net));
     TRY(check(ucx, ucp.config_read(NULL, NULL, &configuration), "read its UCX_ variables"));
 
@@ -93,6 +102,13 @@ static int publish_address(struct net *net)
     return error;
 }
 
+static bool has_old_protocols(void)
+{
+    const char *choice = getenv("UCX_PROTO_ENABLE");
+
+    return choice && *choice && strchr("nN0", *choice);
+}
+
 /* On other verbs devices UCX imitates atomics with messages, which gains nothing. */
 static int open_memory(struct net *net)
 {
@@ -100,7 +116,7 @@ static int open_memory(struct net *net)
 
     ucx->has_rma = ucx->has_rma && net_stages_open(&ucx->regions);
     net->port->has_rdma = ucx->has_rma;
-    if (ucx->has_rma && (strstr(net->port->device, "_mlx5/") || net_is_rma_forced))
+    if (ucx->has_rma && has_old_protocols() && (strstr(net->port->device, "_mlx5/") || net_is_rma_forced))
         net->port->atomic_sizes = sizeof(uint32_t) + sizeof(uint64_t);
     return 0;
 }

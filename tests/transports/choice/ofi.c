@@ -427,6 +427,12 @@ static void each_peer_has_a_queue_as_far_as_the_limit_allows(void **state)
 {
     (void)state;
     become(0, UNBOUND);
+    host.job_size = 1000;
+    files = "/sys/class/cxi";
+    expect_variable(load, "FI_UNIVERSE_SIZE", NULL, "1032");
+    expect_variable(load, "FI_CXI_RX_MATCH_MODE", NULL, "hybrid");
+    files = "";
+    expect_variable(load, "FI_UNIVERSE_SIZE", NULL, "32");
     host.job_size = 64;
     expect_variable(load, "FI_OFI_RXM_USE_SRX", NULL, NULL);
     expect_variable(load, "FI_UNIVERSE_SIZE", NULL, "96");

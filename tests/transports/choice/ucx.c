@@ -23,8 +23,9 @@ static struct ucx ucx = {.net = {.host = &host, .port = &port}};
 /* What sysfs says of mlx5_0 to mlx5_3. */
 static struct {
     uint64_t rate;
-    const char *layer, *gid;
+    const char *layer, *gid, *manager;
 } links[4];
+static uint64_t omni_path_state;
 
 uint64_t wrapped_number(const char *folder, const char *name, const char *field,
                         uint64_t otherwise) __asm__("__wrap_read_number");
@@ -39,6 +40,8 @@ static int link_in(const char *path)
 
 uint64_t wrapped_number(const char *folder, const char *name, const char *field, uint64_t otherwise)
 {
+    if (strstr(folder, "/hfi1_0/ports/1") && strcmp(name, "state") == 0)
+        return omni_path_state;
     return link_in(folder) >= 0 && strcmp(name, "rate") == 0 && !*field ? links[link_in(folder)].rate : otherwise;
 }
 
@@ -51,6 +54,8 @@ size_t wrapped_file(const char *path, char *text, size_t size)
         snprintf(text, size, "%s", links[link].layer);
     if (link >= 0 && strstr(path, "/gids/0"))
         snprintf(text, size, "%s", links[link].gid);
+    if (link >= 0 && strstr(path, "/sm_lid"))
+        snprintf(text, size, "%s", links[link].manager);
     if (link >= 0 && strstr(path, "/ndevs/0") && *links[link].layer == 'E')
         snprintf(text, size, "eth%d\n", link);
     return strlen(text);
@@ -89,6 +94,7 @@ static int set_up(void **state)
     (void)state;
     for (size_t i = 0; i < COUNT_OF(links); i++) {
         links[i].rate = 200;
+        links[i].manager = "0x1\n";
         links[i].layer = "InfiniBand\n";
         links[i].gid =
             i % 2 ? "fe80:0000:0000:0000:0c42:a103:0001:0001\n" : "fe80:0000:0000:0000:b859:9f03:0002:0002\n";
@@ -137,6 +143,9 @@ static void a_near_adapter_that_is_no_equal_is_passed_over(void **state)
 static void adapters_on_several_networks_are_left_to_ucx(void **state)
 {
     (void)state;
+    links[1].manager = "0x12\n";
+    expect_devices(FOUR_PORTS, 0, 0, "mlx5_0:1,mlx5_1:1,mlx5_2:1,mlx5_3:1");
+    links[1].manager = links[0].manager;
     links[2].gid = "fec0:0000:0000:0001:b859:9f03:0002:0002\n";
     expect_devices(FOUR_PORTS, 0, 0, "mlx5_0:1,mlx5_1:1,mlx5_2:1,mlx5_3:1");
     for (size_t i = 0; i < COUNT_OF(links); i++)
@@ -194,6 +203,15 @@ static void recorded_and_published_lists_give_a_device_and_no_tcp(void **state)
         expect_choice(recorded[i], "rc_verbs/rxe0:1", MINIMPI_FIT_DEVICE);
     }
     expect_choice(PUBLISHED_OLD, "dc_mlx5/mlx5_0:1", MINIMPI_FIT_NATIVE);
+    expect_choice(PUBLISHED_NEW, "dc_mlx5/mlx5_0:1", MINIMPI_FIT_NATIVE);
+}
+
+static void another_fabric_that_is_up_comes_first(void **state)
+{
+    (void)state;
+    omni_path_state = 4;
+    expect_choice(PUBLISHED_NEW, "dc_mlx5/mlx5_0:1", MINIMPI_FIT_DEVICE);
+    omni_path_state = 1;
     expect_choice(PUBLISHED_NEW, "dc_mlx5/mlx5_0:1", MINIMPI_FIT_NATIVE);
 }
 
@@ -259,6 +277,7 @@ int main(void)
         cmocka_unit_test_setup(tcp_stays_beside_a_device_only_if_the_user_asks, set_up),
         cmocka_unit_test_setup(sockets_alone_serve_only_if_ucx_is_named, set_up),
         cmocka_unit_test_setup(recorded_and_published_lists_give_a_device_and_no_tcp, set_up),
+        cmocka_unit_test_setup(another_fabric_that_is_up_comes_first, set_up),
         cmocka_unit_test_setup(a_connection_is_as_patient_as_the_job, set_up),
         cmocka_unit_test_setup(pools_grow_with_the_job_as_far_as_the_limit_allows, set_up),
     };

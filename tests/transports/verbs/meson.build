@@ -13,7 +13,9 @@ foreach source : [
   verbs_programs += programs[source]
 endforeach
 
-foreach name : ['ucx', 'ofi']
+# UCX changed its protocols in 1.16, and dropped the old ones in 1.22.
+other_versions = {'ucx': ['ucx=1.18', 'ucx=1.22'], 'ofi': ['libfabric=2.6']}
+foreach name, packages : other_versions
   if name in networks
     test(
       'transports/verbs ' + name,
@@ -23,6 +25,18 @@ foreach name : ['ucx', 'ofi']
       depends: [verbs_programs, mpiexec, networks[name]['plugin']],
       suite: 'verbs',
       timeout: 960,
+      priority: 1,
     )
+    foreach package : packages
+      test(
+        'transports/verbs ' + package,
+        find_program('other-version'),
+        args: [meson.project_build_root(), name, package],
+        env: {'GUEST_CPUS': '1', 'GUEST_MEMORY': '1024', 'GUEST_SECONDS': '400'},
+        depends: [verbs_programs, mpiexec, networks[name]['plugin']],
+        suite: 'verbs',
+        timeout: 460,
+      )
+    endforeach
   endif
 endforeach
