@@ -41,13 +41,22 @@ void remote_fence(void)
             message_fatal("membarrier worked at start-up and fails now: %s", strerror(errno));
 }
 
-void prefer_own_node(void *pages, size_t size)
+unsigned numa_highest_node(void)
+{
+    char list[SHORT_FILE_MAX]; /* such as "0-3,8" */
+    size_t start = read_short_file("/sys/devices/system/node/has_cpu", list, sizeof list);
+
+    while (start > 0 && !strchr(",-", list[start - 1]))
+        start--;
+    return (unsigned)strtoul(list + start, NULL, 10);
+}
+
+void numa_prefer(unsigned node, void *pages, size_t size)
 {
     enum { NODES_MAX = 1024, WORD_BITS = sizeof(unsigned long) * CHAR_BIT };
     unsigned long nodes[NODES_MAX / WORD_BITS] = {0};
-    unsigned node;
 
-    if (syscall(SYS_getcpu, NULL, &node, NULL) != 0 || node >= NODES_MAX)
+    if (node >= NODES_MAX)
         return;
     nodes[node / WORD_BITS] = 1UL << node % WORD_BITS;
     /* Linux reads one bit fewer than it is told. */

@@ -20,8 +20,11 @@ bool remote_fence_register(void);
  * compiler from reordering. */
 void remote_fence(void);
 
-/* Asks that whole pages come from the NUMA node on which the caller now runs, whoever touches them first. */
-void prefer_own_node(void *pages, size_t size);
+/* Of those that have processors. */
+unsigned numa_highest_node(void);
+
+/* Asks that whole pages come from a NUMA node, whoever touches them first. */
+void numa_prefer(unsigned node, void *pages, size_t size);
 
 /* Sleeps while `*word` is `value`, until the deadline (see clock.h) at the latest. It may return early. */
 void futex_wait(atomic_uint *word, unsigned value, uint64_t deadline);

@@ -44,7 +44,7 @@ struct endpoint {
     struct loans loans[CHUNK_CLASSES];
     struct endpoint *next;
     struct remote_heap heap;
-    uint16_t chunks[RING_SLOTS]; /* by slot: the chunk that a frame not yet reclaimed holds, or NO_CHUNK */
+    uint32_t chunks[RING_SLOTS]; /* by slot: the chunk that a frame not yet reclaimed holds, or NO_CHUNK */
 };
 
 void places_set(struct shm *shm, uint32_t count);

@@ -106,7 +106,7 @@ int foreign_endpoint_join(void *argument, const struct node_invitation *invitati
     /* The ring comes last, since it is what makes a poll look at the endpoint. */
     if ((endpoint->heap.segment = fcntl(files[NODE_SEGMENT_FILE], F_DUPFD_CLOEXEC, FIRST_OWN_DESCRIPTOR)) < 0 ||
         !(endpoint->mailbox = map_part(files[NODE_SEGMENT_FILE], invitation->mailbox, sizeof(struct mailbox))) ||
-        !(endpoint->pool = map_part(files[NODE_SEGMENT_FILE], invitation->pool, POOL_SIZE)) ||
+        !(endpoint->pool = map_part(files[NODE_SEGMENT_FILE], invitation->pool, SIDE_SIZE)) ||
         !(endpoint->in = map_part(files[NODE_RING_FILE], 0, ring_size(RING_SLOTS))))
         return explain_errno(endpoint->shm->host, "map its shared memory");
     endpoint->in_lane = (struct lane){endpoint->in->slots, RING_SLOTS - 1};
@@ -124,7 +124,7 @@ void foreign_endpoint_unmap(struct endpoint *endpoint)
 {
     unmap_part(endpoint->out, ring_size(RING_SLOTS));
     unmap_part(endpoint->in, ring_size(RING_SLOTS));
-    unmap_part(endpoint->pool, POOL_SIZE);
+    unmap_part(endpoint->pool, SIDE_SIZE);
     unmap_part(endpoint->mailbox, sizeof(struct mailbox));
     descriptor_close(&endpoint->heap.segment);
 }

@@ -2,7 +2,8 @@
  *
  *     mailboxes   one for each rank
  *     rings       for each receiver, on its NUMA node: one from each sender, and the spare ones
- *     pools       one for each rank: the payloads that it has sent and that do not fit in a slot
+ *     pools       for each rank: the payloads that it has sent and that do not fit in a slot. They have a side on each
+ *                 NUMA node, for the readers there
  *     wait table  for the layer above (node.h)
  *     localities  likewise
  *     heap map    which parts of the heap are taken (extents.c)
@@ -19,12 +20,14 @@
 #include <stdatomic.h>
 
 enum {
-    LAYOUT_VERSION = 3,
+    LAYOUT_VERSION = 4,
     APART = 2 * CACHE_LINE, /* processors fetch lines in pairs */
     DOORBELL_WORDS = 7,
     DOORBELL_BITS = 64 * DOORBELL_WORDS,
     CHUNK_UNIT = 256,
-    POOL_SIZE = 4 << 20,
+    SIDE_SIZE = 4 << 20,
+    SIDE_UNITS = SIDE_SIZE / CHUNK_UNIT,
+    SIDES_MAX = 16,
     PAYLOAD_MAX = 32 << 10,
     HEAP_GRANULES_PER_RANK = 1 << 18, /* four times the mappings that Linux allows a process by default */
     HEAP_GRANULE_MAX = 1 << 28,
@@ -48,12 +51,13 @@ enum {
 
 /* Beside a chunk's number. */
 enum {
-    CHUNK_LENT = 1 << 14,     /* the receiver keeps it, for a frame of its own to this sender */
-    CHUNK_RETURNED = 1 << 15, /* this is that frame, and the chunk is in the receiver's pool */
+    CHUNK_LENT = 1 << 20,     /* the receiver keeps it, for a frame of its own to this sender */
+    CHUNK_RETURNED = 1 << 21, /* this is that frame, and the chunk is in the receiver's pool */
     CHUNK_NUMBER = CHUNK_LENT - 1,
+    RECEIPTS_MAX = (1 << 10) - 1,
 };
 
-_Static_assert(POOL_SIZE / CHUNK_UNIT <= CHUNK_NUMBER + 1, "a slot can name every chunk");
+_Static_assert(SIDES_MAX *SIDE_UNITS <= CHUNK_NUMBER + 1, "a slot can name every chunk");
 
 /* What a slot says of its frame. It is one word, and so written at once. */
 union mark {
@@ -61,8 +65,8 @@ union mark {
         uint8_t turn;        /* see ring_turn() */
         uint8_t header_size; /* zero for no frame: the next ones are then in spare ring number `chunk` */
         uint16_t size;
-        uint16_t chunk;    /* where a payload that does not fit in the slot is, in CHUNK_UNITs of the sender's pool */
-        uint16_t receipts; /* frames that the sender has consumed from the opposite ring and not yet reported */
+        uint32_t chunk : 22; /* where a payload that does not fit in the slot is, in CHUNK_UNITs of the sender's pool */
+        uint32_t receipts : 10; /* frames that the sender has consumed from the opposite ring and not yet reported */
     };
     uint64_t word;
 };
@@ -101,7 +105,8 @@ struct mailbox {
     uint64_t token_address; /* where its own memory has the token, to try cross-memory calls on */
     _Atomic uint64_t token; /* random; names its sockets. Zero until it has joined */
 
-    atomic_int core; /* one more than the core on which it started, or last waited in a crowd; it seldom changes */
+    atomic_int core;  /* one more than the core on which it started, or last waited in a crowd; it seldom changes */
+    atomic_uint side; /* of the pools, that is on the NUMA node where it started */
     atomic_uint spare_rings_asked;
 };
 

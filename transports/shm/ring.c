@@ -14,7 +14,7 @@ static inline bool reclaim_to(struct endpoint *endpoint, uint64_t consumed)
     if (consumed <= endpoint->reclaimed)
         return false;
     for (uint64_t i = endpoint->reclaimed; endpoint->chunks_held && i < consumed; i++) {
-        uint16_t *chunk = &endpoint->chunks[i % RING_SLOTS];
+        uint32_t *chunk = &endpoint->chunks[i % RING_SLOTS];
 
         if (*chunk != NO_CHUNK)
             chunk_give(endpoint, *chunk);
@@ -55,14 +55,14 @@ static ALWAYS_INLINE void publish(struct endpoint *endpoint, struct slot *slot, 
                                   size_t size, uint64_t chunk)
 {
     _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "the order of a mark's members");
-    uint64_t sent = endpoint->sent, receipts = MIN(endpoint->received - endpoint->reported, UINT16_MAX);
+    uint64_t sent = endpoint->sent, receipts = MIN(endpoint->received - endpoint->reported, RECEIPTS_MAX);
 
     /* Word by word, as it was written, since a wider load would stall. */
 #pragma GCC unroll 7
     for (size_t i = 0; i < MINIMPI_HEADER_MAX && i < header_size; i += sizeof(uint64_t))
         memcpy(slot->bytes + i, (const char *)header + i, sizeof(uint64_t));
     /* Pairs with the load in mark_of(): whoever sees the turn sees the frame. */
-    atomic_store_explicit(&slot->mark, ring_turn(sent) | header_size << 8 | size << 16 | chunk << 32 | receipts << 48,
+    atomic_store_explicit(&slot->mark, ring_turn(sent) | header_size << 8 | size << 16 | chunk << 32 | receipts << 54,
                           memory_order_release);
     endpoint->sent = sent + 1;
     endpoint->reported += receipts;
@@ -75,7 +75,7 @@ static ALWAYS_INLINE void publish(struct endpoint *endpoint, struct slot *slot, 
         doorbell_announce(endpoint);
 }
 
-static inline char *chunk_address(uint16_t name, char *sender_pool, char *receiver_pool)
+static inline char *chunk_address(uint32_t name, char *sender_pool, char *receiver_pool)
 {
     return (name & CHUNK_RETURNED ? receiver_pool : sender_pool) + (size_t)(name & CHUNK_NUMBER) * CHUNK_UNIT;
 }
@@ -104,7 +104,7 @@ static bool lengthen(struct endpoint *endpoint)
     return true;
 }
 
-static COLD void follow_to_spare_ring(struct endpoint *endpoint, uint16_t spare)
+static COLD void follow_to_spare_ring(struct endpoint *endpoint, uint32_t spare)
 {
     endpoint->in_lane =
         (struct lane){segment_spare_ring(&endpoint->shm->segment, endpoint->own_place, spare), RING_SLOTS - 1};
@@ -132,7 +132,7 @@ static NOINLINE enum minimpi_result send_any(struct endpoint *endpoint, const st
 
     struct slot *slot = next_slot(endpoint);
     char *payload = slot->bytes + frame->header_size;
-    struct chunk chunk = {NO_CHUNK, false};
+    struct chunk chunk = {0, false};
 
     if (!fits_in_slot(frame->header_size, frame->size)) {
         chunk = chunk_take(endpoint, frame->size);

@@ -11,6 +11,7 @@
 #include <sched.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -19,7 +20,7 @@ enum { PAGE_ALIGNMENT = 64 << 10, HAND_OVER_TRIES = 100000, LAUNCHER_HEAD_START_
 /* The first rank's address, and also the message that comes with the descriptor. */
 struct address {
     uint32_t version, ring_slots;
-    uint64_t token;
+    uint64_t token, sides;
 };
 
 static size_t rings_offset(const struct segment *segment)
@@ -34,6 +35,17 @@ static uint32_t choose_ring_slots(uint32_t ranks)
     while (slots > RING_SLOTS_MIN && slots * ranks > SLOTS_PER_RECEIVER)
         slots /= 2;
     return slots;
+}
+
+/* Each takes address space in every rank, and room in the file, so there is only one where those are limited. */
+static uint32_t choose_sides(void)
+{
+    struct rlimit space, file;
+
+    if (getrlimit(RLIMIT_AS, &space) != 0 || getrlimit(RLIMIT_FSIZE, &file) != 0 || space.rlim_cur != RLIM_INFINITY ||
+        file.rlim_cur != RLIM_INFINITY)
+        return 1;
+    return MIN(numa_highest_node() + 1, SIDES_MAX);
 }
 
 static size_t receiver_size(const struct segment *segment)
@@ -51,7 +63,7 @@ static size_t pools_offset(const struct segment *segment)
 
 static size_t wait_table_offset(const struct segment *segment)
 {
-    return pools_offset(segment) + (size_t)segment->host->local_size * POOL_SIZE;
+    return pools_offset(segment) + (size_t)segment->host->local_size * segment->sides * SIDE_SIZE;
 }
 
 static size_t locality_table_offset(const struct segment *segment)
@@ -112,7 +124,7 @@ struct slot *segment_spare_ring(const struct segment *segment, uint32_t receiver
 
 char *segment_pool(const struct segment *segment, uint32_t local_rank)
 {
-    return segment->base + pools_offset(segment) + (size_t)local_rank * POOL_SIZE;
+    return segment->base + pools_offset(segment) + (size_t)local_rank * segment->sides * SIDE_SIZE;
 }
 
 /* The heap is whatever the limit on the size of files leaves. The file never grows, so only this rank's limit counts.
@@ -134,8 +146,9 @@ static int create(struct segment *segment)
 
 int segment_open(struct segment *segment, uint64_t token)
 {
-    struct address address = {LAYOUT_VERSION, RING_SLOTS, token};
+    segment->sides = segment->host->local_rank == 0 ? choose_sides() : 0;
 
+    struct address address = {LAYOUT_VERSION, RING_SLOTS, token, segment->sides};
     memcpy(segment->port->address, &address, sizeof address);
     segment->port->address_size = sizeof address;
     segment->ring_slots = choose_ring_slots(segment->host->local_size);
@@ -209,6 +222,8 @@ static int fetch(struct segment *segment, const void *bytes, size_t size)
         segment->host->explain("the node's first rank uses another build of minimpi; run all ranks with the same one");
         return EPROTO;
     }
+    segment->sides = (uint32_t)address.sides;
+
     int connection = local_socket_dial(address.token, "segment", SOCK_STREAM);
     if (connection < 0)
         return explain_errno(segment->host,
@@ -218,6 +233,16 @@ static int fetch(struct segment *segment, const void *bytes, size_t size)
     int error = receive_segment(segment, connection);
     close(connection);
     return error;
+}
+
+static void place_by_readers(struct segment *segment)
+{
+    uint32_t rank = segment->host->local_rank;
+
+    if (getcpu(NULL, &segment->numa_node) == 0)
+        numa_prefer(segment->numa_node, segment_ring(segment, rank, 0), receiver_size(segment));
+    for (unsigned side = 0; segment->sides > 1 && side < segment->sides; side++)
+        numa_prefer(side, segment_pool(segment, rank) + (size_t)side * SIDE_SIZE, SIDE_SIZE);
 }
 
 int segment_join(struct segment *segment, const void *address, size_t address_size)
@@ -238,7 +263,7 @@ int segment_join(struct segment *segment, const void *address, size_t address_si
     segment->base = base;
     /* A core dump would fill in every page of every rank. */
     madvise(base, mapped_size(segment), MADV_DONTDUMP);
-    prefer_own_node(segment_ring(segment, segment->host->local_rank, 0), receiver_size(segment));
+    place_by_readers(segment);
     segment->heap_size = (uint64_t)file.st_size - mapped_size(segment);
     return 0;
 }

@@ -12,7 +12,8 @@ struct segment {
     int file, listener;
     char *base; /* NULL until it is joined */
     uint64_t heap_size;
-    uint32_t ring_slots;
+    uint32_t ring_slots, sides;
+    unsigned numa_node; /* on which this rank has joined */
 };
 
 /* Writes the port's address. Closing is safe after any failure. */

@@ -24,6 +24,7 @@ static void close_transport(void *argument)
     while (shm->first)
         endpoint_free(shm->first);
     free(shm->endpoints);
+    free(shm->stocks);
     heap_close(&shm->heap);
     segment_close(&shm->segment);
     descriptor_close(&shm->port->descriptor);
@@ -79,11 +80,15 @@ static int join(void *argument, const void *address, size_t address_size)
 
     if (error)
         return error;
+    shm->stocks = calloc((size_t)shm->segment.sides * CHUNK_CLASSES, sizeof *shm->stocks);
+    if (!shm->stocks)
+        return explain_errno(shm->host, "allocate the lists of payload chunks");
     extents_start(&shm->heap.extents, &shm->segment);
     shm->pool = segment_pool(&shm->segment, shm->host->local_rank);
     shm->mailbox = segment_mailbox(&shm->segment, shm->host->local_rank);
     shm->mailbox->pid = getpid();
     atomic_store_explicit(&shm->mailbox->core, sched_getcpu() + 1, memory_order_relaxed);
+    atomic_store_explicit(&shm->mailbox->side, shm->segment.numa_node % shm->segment.sides, memory_order_relaxed);
     shm->mailbox->token_address = (uintptr_t)&shm->token;
     /* Pairs with the loads of the token: whoever sees it sees the rest. */
     atomic_store_explicit(&shm->mailbox->token, shm->token, memory_order_release);

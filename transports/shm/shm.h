@@ -28,7 +28,7 @@ struct shm {
     uint64_t token;
     struct segment segment;
     struct heap heap;
-    struct stock stocks[CHUNK_CLASSES];
+    struct stock *stocks; /* by side and class */
 };
 
 #endif

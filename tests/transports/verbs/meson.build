@@ -40,3 +40,13 @@ foreach name, packages : other_versions
     endforeach
   endif
 endforeach
+
+# It needs no device, only the emulated machine.
+test(
+  'transports/numa',
+  find_program('../../harness/guest'),
+  args: [mpiexec, '--bind-to', 'core', '-n', '2', executable('numa', '../numa.c', kwargs: mpi_program)],
+  env: {'GUEST_NUMA': '1', 'GUEST_MEMORY': '1024', 'GUEST_SECONDS': '120'},
+  suite: 'verbs',
+  timeout: 180,
+)
