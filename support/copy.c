@@ -24,6 +24,27 @@ static ALWAYS_INLINE void fetch(const char *from)
         __builtin_prefetch(from + i);
 }
 
+/* `to` is aligned. */
+__attribute__((target("avx2"))) static ALWAYS_INLINE void copy_step(char *to, const char *from, bool streams)
+{
+    const __m256i *source = (const __m256i *)(const void *)from;
+    __m256i *target = (__m256i *)(void *)to;
+    __m256i a = _mm256_loadu_si256(source), b = _mm256_loadu_si256(source + 1);
+    __m256i c = _mm256_loadu_si256(source + 2), d = _mm256_loadu_si256(source + 3);
+
+    if (streams) {
+        _mm256_stream_si256(target, a);
+        _mm256_stream_si256(target + 1, b);
+        _mm256_stream_si256(target + 2, c);
+        _mm256_stream_si256(target + 3, d);
+    } else {
+        _mm256_store_si256(target, a);
+        _mm256_store_si256(target + 1, b);
+        _mm256_store_si256(target + 2, c);
+        _mm256_store_si256(target + 3, d);
+    }
+}
+
 /* `size` is at least BULK_COPY_MIN. */
 __attribute__((target("avx2"))) static ALWAYS_INLINE void copy_vectors(char *to, const char *from, size_t size,
                                                                        bool streams)
@@ -35,24 +56,9 @@ __attribute__((target("avx2"))) static ALWAYS_INLINE void copy_vectors(char *to,
     if (done)
         memcpy(to, from, CACHE_LINE);
     for (; done + STEP <= size; done += STEP) {
-        const __m256i *source = (const __m256i *)(const void *)(from + done);
-        __m256i *target = (__m256i *)(void *)(to + done);
-        __m256i a = _mm256_loadu_si256(source), b = _mm256_loadu_si256(source + 1);
-        __m256i c = _mm256_loadu_si256(source + 2), d = _mm256_loadu_si256(source + 3);
-
         if (done + AHEAD + STEP <= size)
             fetch(from + done + AHEAD);
-        if (streams) {
-            _mm256_stream_si256(target, a);
-            _mm256_stream_si256(target + 1, b);
-            _mm256_stream_si256(target + 2, c);
-            _mm256_stream_si256(target + 3, d);
-        } else {
-            _mm256_store_si256(target, a);
-            _mm256_store_si256(target + 1, b);
-            _mm256_store_si256(target + 2, c);
-            _mm256_store_si256(target + 3, d);
-        }
+        copy_step(to + done, from + done, streams);
     }
     if (done < size)
         memcpy(to + done, from + done, size - done);
@@ -68,6 +74,30 @@ __attribute__((target("avx2"))) static void copy_uncached(char *to, const char *
     copy_vectors(to, from, size, true);
     /* Streaming stores are not ordered with other stores, so a release alone would not publish them. */
     _mm_sfence();
+}
+
+/* A processor's own prefetching reaches further than our instructions for it, but keeps only so many lines on their way
+ * for each run of addresses. Two runs side by side come a quarter sooner from a core that shares no cache with ours. */
+__attribute__((target("avx2"))) static void copy_halves(char *to, const char *from, size_t size)
+{
+    size_t start = -(uintptr_t)to % CACHE_LINE, half = (size - start) / 2 / STEP * STEP;
+
+    if (start)
+        memcpy(to, from, CACHE_LINE);
+    for (size_t done = start; done < start + half; done += STEP) {
+        copy_step(to + done, from + done, false);
+        copy_step(to + half + done, from + half + done, false);
+    }
+    if (start + 2 * half < size)
+        memcpy(to + start + 2 * half, from + start + 2 * half, size - start - 2 * half);
+}
+
+void copy_by_halves(void *to, const void *from, size_t size)
+{
+    if (size <= CACHED_MAX && __builtin_cpu_supports("avx2"))
+        copy_halves(to, from, size);
+    else
+        memcpy(to, from, size);
 }
 
 void copy_by_vectors(void *to, const void *from, size_t size)
@@ -143,6 +173,6 @@ void copy_long(void *to, const void *from, size_t size)
     memcpy(to, from, size);
 }
 
-__attribute__((alias("copy_long"))) copier copy_by_vectors, copy_by_string, copy_streaming;
+__attribute__((alias("copy_long"))) copier copy_by_vectors, copy_by_string, copy_by_halves, copy_streaming;
 
 #endif

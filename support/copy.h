@@ -5,7 +5,7 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { SHORT_COPY_MAX = 64, BULK_COPY_MIN = 2048 };
+enum { SHORT_COPY_MAX = 64, BULK_COPY_MIN = 2048, HALVED_COPY_MIN = 16 << 10 };
 
 /* Copies the first and the last `width` bytes, which may overlap. */
 static inline void copy_ends(char *to, const char *from, size_t size, size_t width)
@@ -38,13 +38,25 @@ typedef void copier(void *to, const void *from, size_t size);
 /* For at least BULK_COPY_MIN bytes. The last takes whichever of the others suits this processor. */
 copier copy_by_vectors, copy_by_string, copy_long;
 
-/* Like memcpy, for data that another core has just written or will soon read. */
+/* For at least HALVED_COPY_MIN bytes. */
+copier copy_by_halves;
+
+/* Like memcpy, for data that another core will soon read. */
 static inline void copy_bulk(void *to, const void *from, size_t size)
 {
     if (size >= BULK_COPY_MIN)
         copy_long(to, from, size);
     else if (size)
         memcpy(to, from, size);
+}
+
+/* The same for data that another core has just written. */
+static inline void copy_incoming(void *to, const void *from, size_t size)
+{
+    if (size >= HALVED_COPY_MIN)
+        copy_by_halves(to, from, size);
+    else
+        copy_bulk(to, from, size);
 }
 
 /* The same, past the caches where the processor can. */

@@ -108,7 +108,7 @@ static inline void cursor_unpack(struct cursor *cursor, const void *packed, size
     if (cursor->type)
         cursor_unpack_scattered(cursor, packed, size);
     else if (size)
-        copy_bulk(cursor->base + cursor->position, packed, size);
+        copy_incoming(cursor->base + cursor->position, packed, size);
     cursor->position += size;
 }
 

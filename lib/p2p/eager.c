@@ -158,7 +158,7 @@ static ALWAYS_INLINE void absorb(struct request *request, const void *payload, s
 
 static void store(struct unexpected *message, const void *payload, size_t size)
 {
-    copy_bulk(message->payload + message->stored, payload, size);
+    copy_incoming(message->payload + message->stored, payload, size);
     message->stored += (uint32_t)size;
 }
 

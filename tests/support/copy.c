@@ -62,6 +62,9 @@ static void bulk_copies_are_exact(void **state)
     (void)state;
     copy_bulk(NULL, NULL, 0);
     check_long_copies(copy_bulk);
+    copy_incoming(NULL, NULL, 0);
+    check_long_copies(copy_incoming);
+    check_sizes(copy_incoming, HALVED_COPY_MIN - 1, HALVED_COPY_MIN + 5 * (size_t)LINE, 1);
 }
 
 static void each_way_of_copying_is_exact(void **state)
