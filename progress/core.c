@@ -46,7 +46,7 @@ static uint32_t job_processors(uint64_t now)
     return count;
 }
 
-static bool has_core_for_each(uint64_t now)
+bool core_is_one_for_each(uint64_t now)
 {
     return ranks <= job_processors(now);
 }
@@ -56,7 +56,7 @@ bool core_keep_apart(uint64_t now)
     static uint64_t last_look;
     static bool is_apart;
 
-    if (ranks == 1 || !has_core_for_each(now))
+    if (ranks == 1 || !core_is_one_for_each(now))
         return false;
     if (now - last_look >= LOOK_INTERVAL) {
         int here = sched_getcpu();
@@ -128,7 +128,7 @@ static void sample_crowding(uint64_t now)
  * outside our cpuset: to sleep needlessly costs far less than to yield to a hog. */
 static bool went_to_stranger(uint64_t start, uint64_t end)
 {
-    if (has_core_for_each(end))
+    if (core_is_one_for_each(end))
         return true;
     return !node_transport.had_long_turn(sched_getcpu(), start) && runnable_threads() > node_transport.count_awake();
 }

@@ -17,6 +17,9 @@ extern INTERNAL struct core core;
 
 void core_init(uint32_t local_size);
 
+/* Whether the job has a processor for each of its ranks on this node. */
+bool core_is_one_for_each(uint64_t now);
+
 /* For a waiter on a crowded core: whether the job has a processor for each rank and only strangers share this one, so
  * that the ranks that it waits for may be running now. */
 bool core_keep_apart(uint64_t now);

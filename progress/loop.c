@@ -24,6 +24,7 @@ enum {
 };
 
 /* How long nothing must have happened before each step. */
+#define ANSWER_TIME (2 * MICROSECOND)     /* yield to another waiter of this process, which takes about as long */
 #define SPIN_TIME (20 * MICROSECOND)      /* yield, and wake the peers that are away */
 #define SHORT_PATIENCE (50 * MICROSECOND) /* sleep: the engine, and a wait that has slept or is long already */
 #define CROWDED_PATIENCE MILLISECOND      /* sleep, if others want the core */
@@ -364,13 +365,17 @@ static inline bool should_spin(void)
     return !core.is_crowded && loop.polling + loop.background <= 1;
 }
 
-/* Among other jobs, ranks that happen to run at the same time must not give that up for the wait of one message. */
-static bool should_spin_on(const struct waiter *waiter, uint64_t now)
+/* Among other jobs, ranks that happen to run at the same time must not give that up for the wait of one message. Nor
+ * must two threads that talk to each other, among the other threads of their ranks. */
+static bool should_spin_on(const struct waiter *waiter, uint64_t now, uint64_t idle_time)
 {
-    bool is_contended = core.is_crowded || now < core.hogged_until;
-
-    return (is_contended && waiter->poller == APPLICATION && loop.polling == 1 && core_keep_apart(now)) ||
-           should_spin();
+    if (should_spin())
+        return true;
+    if (waiter->poller != APPLICATION)
+        return false;
+    if (loop.polling > 1)
+        return idle_time < ANSWER_TIME && core_is_one_for_each(now);
+    return (core.is_crowded || now < core.hogged_until) && core_keep_apart(now);
 }
 
 /* Also counts the time spent waiting, which so costs no reading of its own. */
@@ -397,7 +402,7 @@ static NOINLINE uint64_t idle(const struct waiter *waiter, struct idleness *idle
     if (!idleness->first_reading)
         idleness->first_reading = now;
     uint64_t idle_time = now - idleness->since;
-    if (now >= waiter->deadline || (idle_time < SPIN_TIME && should_spin_on(waiter, now)))
+    if (now >= waiter->deadline || (idle_time < SPIN_TIME && should_spin_on(waiter, now, idle_time)))
         return now;
     if (idle_time >= SPIN_TIME)
         channels_wake(false);
