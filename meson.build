@@ -17,6 +17,7 @@ add_project_arguments(
   '-D_GNU_SOURCE',
   '-DMINIMPI_VERSION="@0@"'.format(meson.project_version()),
   cc.get_supported_arguments('-Wshadow', '-Wmissing-prototypes', '-Wstrict-prototypes', '-Wvla', '-fno-plt', '-fno-tree-slp-vectorize'),
+  cc.get_supported_arguments('-mstringop-strategy=libcall'), # gcc's own `rep stos` takes 10 ns to clear a small struct
   cc.get_supported_arguments('-fopenmp-simd'), # for the loops in lib/coll/kernels.c; it needs no OpenMP runtime
   language: 'c',
 )

@@ -19,8 +19,9 @@
 enum {
     POLLS_PER_CLOCK = 64,
     BUSY_POLLS_PER_WAKE = 16,
-    IDLE_TESTS_PER_YIELD = 256,
-    CROWDED_YIELDS = 8, /* at least, before a sleep: each may take a whole time slice */
+    IDLE_TESTS_PER_YIELD = 512,
+    FIRST_CROWDED_YIELD = 4, /* idle tests */
+    CROWDED_YIELDS = 8,      /* at least, before a sleep: each may take a whole time slice */
 };
 
 /* How long nothing must have happened before each step. */
@@ -526,13 +527,37 @@ void progress_background_end(void)
     loop.has_news = true; /* a sleeper looks for a standstill again */
 }
 
-void progress_test(void)
+/* As a waiter polls, and so with pauses that may leave frames for the next poll. */
+static bool poll_closely(void)
+{
+    loop.polling++;
+    __atomic_store_n(loop.attendance, MINIMPI_POLLING, __ATOMIC_RELAXED);
+    bool is_busy = poll_once(APPLICATION);
+    loop.polling--;
+    show_attendance();
+    return is_busy;
+}
+
+/* A program that tests between pieces of its own work should keep the core, so even a crowded one yields only after
+ * several tests in a row, and less often the longer that brings nothing. */
+static bool is_time_to_yield(unsigned idle_tests)
+{
+    bool has_doubled = idle_tests >= FIRST_CROWDED_YIELD && (idle_tests & (idle_tests - 1)) == 0;
+
+    return idle_tests % IDLE_TESTS_PER_YIELD == 0 || (has_doubled && core.is_crowded);
+}
+
+void progress_test_for(bool (*done)(void *argument), void *argument)
 {
     static unsigned idle_tests;
     static uint64_t awaited_since;
 
     node_transport.note_test();
-    bool is_busy = progress_poll();
+    bool is_busy = done ? poll_closely() : progress_poll();
+    if (done && is_busy && !done(argument))
+        progress_poll();
+    else if (done)
+        lock_yield_if_wanted();
     node_transport.note_test();
     if (is_busy) {
         idle_tests = 0;
@@ -547,9 +572,7 @@ void progress_test(void)
             channels_wake(now - awaited_since >= PATIENCE);
         awaited_since = list_is_empty(&channels.awaited) ? 0 : awaited_since ? awaited_since : now;
     }
-    /* A program that tests between pieces of its own work should keep the core, so even a crowded one yields only
-     * after several tests in a row. */
-    if (++idle_tests % (core.is_crowded ? IDLE_TESTS_PER_YIELD / 16 : IDLE_TESTS_PER_YIELD) == 0)
+    if (is_time_to_yield(++idle_tests))
         ring_alarms(core_yield(clock_now()));
 }
 

@@ -43,8 +43,14 @@ bool progress_poll(void);
 bool progress_catch_up(void);
 
 /* progress_poll() for calls such as MPI_Test that an application repeats instead of waiting: when nothing happens it
- * also wakes the peers that owe an answer, and gives way on a crowded core. */
-void progress_test(void);
+ * also wakes the peers that owe an answer, and gives way on a crowded core. With `done`, which may be NULL, it may
+ * leave frames for later once that holds. */
+void progress_test_for(bool (*done)(void *argument), void *argument);
+
+static inline void progress_test(void)
+{
+    progress_test_for(NULL, NULL);
+}
 
 /* progress_catch_up() by an application that is about to wait, and so shows itself as attending meanwhile. */
 void progress_glance(void);

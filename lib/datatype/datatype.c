@@ -52,7 +52,7 @@ static int set_natural_bounds(struct datatype *type)
 
     type->lower_bound = type->true_lower_bound;
     if (__builtin_sub_overflow(upper_bound, type->lower_bound, &span) ||
-        __builtin_add_overflow(span, (type->alignment - span % type->alignment) % type->alignment, &type->extent) ||
+        __builtin_add_overflow(span, (int64_t)(-(uint64_t)span & (uint64_t)(type->alignment - 1)), &type->extent) ||
         __builtin_add_overflow(type->lower_bound, type->extent, &upper_bound))
         return layout_overflow();
     return MPI_SUCCESS;

@@ -55,7 +55,7 @@ struct datatype {
     int64_t external_size;  /* in external32 */
     int64_t padded_end;     /* the highest upper bound of a part that has padding, or INT64_MIN */
     int16_t depth;          /* of nested constructors */
-    uint8_t alignment;      /* the strictest in the type map */
+    uint8_t alignment;      /* the strictest in the type map; a power of two */
     bool has_sticky_bounds; /* set by MPI_Type_create_resized, or inherited */
     const char *standard_name;
     char *given_name;               /* NULL until MPI_Type_set_name */

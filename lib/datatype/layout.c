@@ -328,7 +328,7 @@ int loop_repeat(struct loop *loop, int64_t offset, int64_t count, int64_t stride
 }
 
 /* Like enclose(). The list keeps a reference to itself, so that it is never freed. */
-static struct loop enclose_in(struct enclosure *room, const struct loop *item)
+static void enclose_in(struct enclosure *room, const struct loop *item, struct loop *loop)
 {
     room->block = *item;
     room->block.offset = room->starts[0] = 0;
@@ -339,12 +339,15 @@ static struct loop enclose_in(struct enclosure *room, const struct loop *item)
                                      .loops = &room->block,
                                      .height = item->body ? item->body->height + 1 : 1};
     loop_bounds(&room->block, &room->list.low, &room->list.high);
-    return (struct loop){.offset = item->offset, .count = 1, .item_size = room->starts[1], .body = &room->list};
+    *loop = (struct loop){.offset = item->offset, .count = 1, .item_size = room->starts[1], .body = &room->list};
 }
 
 int loop_repeat_endlessly(const struct loop *item, int64_t stride, struct enclosure *room, struct loop *loop)
 {
-    *loop = must_be_enclosed(item, stride) && !is_worth_unrolling(item) ? enclose_in(room, item) : loop_retain(*item);
+    if (must_be_enclosed(item, stride) && !is_worth_unrolling(item))
+        enclose_in(room, item, loop);
+    else
+        *loop = loop_retain(*item);
     if (loop->count == 0)
         return MPI_SUCCESS;
     TRY(prepare_to_repeat(loop, stride));

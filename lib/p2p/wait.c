@@ -72,7 +72,7 @@ static ALWAYS_INLINE int complete_one(enum manner manner, MPI_Request *handle, i
         if (manner == WAIT)
             request_wait(request);
         else
-            progress_test();
+            progress_test_for(request_has_ended, request);
     }
     *flag = request->state == REQUEST_COMPLETE;
     return *flag ? reap(request, handle, manner, status) : MPI_SUCCESS;
@@ -239,7 +239,8 @@ static ALWAYS_INLINE int complete_all(enum manner manner, int count, MPI_Request
     } else {
         TRY(test_array(count, handles, flag));
         if (!*flag) {
-            progress_test();
+            progress_test_for(count <= SHORT_ARRAY ? has_ended_or_failed : NULL,
+                              &(struct remainder){handles, &handles[count]});
             TRY(test_array(count, handles, flag));
         }
     }
