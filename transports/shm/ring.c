@@ -198,9 +198,9 @@ static inline void show_consumed(struct endpoint *endpoint)
 
 /* Delivers `slot` and those after it, at most one ring's worth: all that was there when the poll began.
  *
- * A waiting application gets its turn earlier in two cases. After a reply, the next slot is empty or is being written,
- * and looking at it would put a cache miss before our answer. After a chunk, the next one may be for a receive that is
- * about to be posted, and taking it now would cost a second copy. */
+ * A waiting application gets its turn earlier in two cases. After a reply, or a frame that ends a quiet time, the next
+ * slot is likely to be empty or being written, and looking at it would put a cache miss before our answer. After a
+ * chunk, the next one may be for a receive that is about to be posted, and taking it now would cost a second copy. */
 NOINLINE unsigned ring_drain(struct endpoint *endpoint, const struct slot *slot)
 {
     unsigned count = 0;
@@ -211,7 +211,7 @@ NOINLINE unsigned ring_drain(struct endpoint *endpoint, const struct slot *slot)
         size_t header_size = mark.header_size, size = mark.size;
         bool has_chunk = !fits_in_slot(header_size, size);
 
-        may_pause = has_chunk || mark.receipts > 0;
+        may_pause = has_chunk || mark.receipts > 0 || endpoint->shm->was_quiet;
         if (mark.receipts > 0) {
             /* We are likely to answer, so the wait for that slot's line can overlap the work until then. */
             prefetch_to_write(next_slot(endpoint));

@@ -65,6 +65,7 @@ static inline unsigned rings_poll(struct shm *shm)
         if (slot)
             count += ring_drain(endpoint, slot);
     }
+    shm->was_quiet = count == 0;
     return count;
 }
 

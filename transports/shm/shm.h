@@ -16,6 +16,7 @@ struct shm {
     unsigned watched_count, polls;
     bool was_refused;   /* a send has said retry since the last poll */
     bool has_late_room; /* room has been reclaimed since then, which no peer will wake us for */
+    bool was_quiet;     /* the last poll found nothing */
     bool is_armed;
     bool has_chores;      /* for the next poll: see watching_do_chores() */
     struct list settling; /* endpoints that were watched until lately, oldest first */
