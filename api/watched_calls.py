@@ -54,9 +54,10 @@ def description(table: Table, function: Function) -> str:
     signature = function.signature
     makes_object = any(each.direction == "out" and each.kind.name in HANDLES for each in signature.parameters)
     is_collective = function.body.startswith(("BLOCKING(", "NONBLOCKING(", "PERSISTENT("))
+    has_root = any(each.name == "root" for each in signature.parameters)
+    flags = ", ".join(str(flag).lower() for flag in (is_collective, makes_object, has_root))
     buffers = ", ".join(f'"{each.name}"' for each in measured_buffers(signature)[:NOTED_BUFFERS]) or '""'
-    return (f'    {{"P{signature.name}", {", ".join(family_of(table, signature.name))}, {str(is_collective).lower()}, '
-            f"{str(makes_object).lower()}, {{{buffers}}}}},")
+    return f'    {{"P{signature.name}", {", ".join(family_of(table, signature.name))}, {flags}, {{{buffers}}}}},'
 
 
 def numbers(name: str) -> str:

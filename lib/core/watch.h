@@ -15,8 +15,9 @@ struct watched_function {
     char name[40]; /* the PMPI_ one. A pointer would have to be relocated when the library is loaded */
     enum family family;
     enum manner_of_call manner;
-    bool is_collective;                    /* one of the chapter of that name, on a communicator */
-    bool makes_object;                     /* it gives out a handle, which may be a request's */
+    bool is_collective; /* one of the chapter of that name, on a communicator */
+    bool makes_object;  /* it gives out a handle, which may be a request's */
+    bool has_root;
     char noted_buffers[NOTED_BUFFERS][16]; /* the names of this_thread.buffers */
 };
 

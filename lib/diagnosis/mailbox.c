@@ -17,14 +17,11 @@ static int rank;
 
 bool mailbox_find(void)
 {
-    const char *entry = pmi_variable(PMI_OWN_VARIABLE);
-    char prefix[64];
+    const char *name = pmi_own_socket_name();
 
-    snprintf(prefix, sizeof prefix, "%s:%s:%s:minimpi-", pmi_variable("PMI_RANK"), pmi_variable("PMI_SIZE"),
-             pmi_variable("PMI_FD"));
-    if (!take_word(&entry, prefix) || *pmi_variable("PMI_PORT") || !pmi_parse_number(pmi_variable("PMI_RANK"), &rank))
+    if (!name || !take_word(&name, "minimpi-") || !pmi_parse_number(pmi_variable("PMI_RANK"), &rank))
         return false;
-    address_size = local_socket_address(strtoull(entry, NULL, 16), MAILBOX_ROLE, &address);
+    address_size = local_socket_address(strtoull(name, NULL, 16), MAILBOX_ROLE, &address);
     return true;
 }
 

@@ -1,4 +1,5 @@
 library_sources += files(
+  'arguments.c',
   'causes.c',
   'counters.c',
   'describe.c',

@@ -78,17 +78,6 @@ static int connect_to(const struct sockaddr *address, socklen_t length)
     return connection;
 }
 
-/* The name of our mpiexec's socket, if that is the innermost launcher. */
-static const char *own_socket_name(void)
-{
-    const char *own = pmi_variable(PMI_OWN_VARIABLE);
-    char prefix[64];
-
-    snprintf(prefix, sizeof prefix, "%s:%s:%s:", pmi_variable("PMI_RANK"), pmi_variable("PMI_SIZE"),
-             pmi_variable("PMI_FD"));
-    return take_word(&own, prefix) && !*pmi_variable("PMI_PORT") ? own : NULL;
-}
-
 void pmi_admit_siblings(pid_t launcher)
 {
     if (launcher > 1)
@@ -173,7 +162,7 @@ int pmi_connect(enum pmi_route *route, int *connection)
     if (!pmi_is_available())
         return MPI_SUCCESS;
 
-    const char *name = own_socket_name();
+    const char *name = pmi_own_socket_name();
     if (name) {
         struct sockaddr_un address;
         socklen_t length = pmi_own_address(name, &address);

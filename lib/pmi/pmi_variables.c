@@ -80,3 +80,13 @@ const char *pmi_variable(const char *name)
             value = values[i][1];
     return value ? value : "";
 }
+
+const char *pmi_own_socket_name(void)
+{
+    const char *own = pmi_variable(PMI_OWN_VARIABLE);
+    char prefix[64];
+
+    snprintf(prefix, sizeof prefix, "%s:%s:%s:", pmi_variable("PMI_RANK"), pmi_variable("PMI_SIZE"),
+             pmi_variable("PMI_FD"));
+    return take_word(&own, prefix) && !*pmi_variable("PMI_PORT") ? own : NULL;
+}

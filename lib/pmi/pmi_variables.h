@@ -6,4 +6,7 @@
  * as `env -i` does, since each rank would otherwise take itself for the whole job. */
 const char *pmi_variable(const char *name);
 
+/* The name of our mpiexec's socket, if that is the innermost launcher, and otherwise NULL. */
+const char *pmi_own_socket_name(void);
+
 #endif

@@ -103,10 +103,10 @@ static ALWAYS_INLINE int put(const struct local_buffer *origin, const struct tar
     if (!quick.target->mapped)
         return transfer_afar(quick.target, quick.offset, quick.size, origin->address, NULL);
     quick.window->owes_fence = true;
-    if (LIKELY(quick.size == 8) || quick.size < STREAMED_MIN)
+    if (LIKELY(quick.size == 8) || quick.size == 4)
         copy_bytes(quick.target->mapped + quick.offset, origin->address, quick.size);
     else
-        shared_store_long(&quick.target->stores, quick.target->mapped + quick.offset, origin->address, quick.size);
+        shared_store(&quick.target->stores, quick.target->mapped + quick.offset, origin->address, quick.size);
     return MPI_SUCCESS;
 }
 

@@ -1,7 +1,7 @@
 #include "lib/diagnosis/check/accesses.h"
 
 #include "lib/datatype/overlap.h"
-#include "lib/diagnosis/check/arguments.h"
+#include "lib/diagnosis/arguments.h"
 #include "lib/diagnosis/check/contents.h"
 #include "lib/window/origin.h"
 

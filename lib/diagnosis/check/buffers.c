@@ -1,6 +1,6 @@
 #include "lib/diagnosis/check/buffers.h"
 
-#include "lib/diagnosis/check/arguments.h"
+#include "lib/diagnosis/arguments.h"
 #include "lib/diagnosis/check/contents.h"
 #include "lib/diagnosis/check/intervals.h"
 #include "lib/diagnosis/check/memory.h"

@@ -1,8 +1,8 @@
 /* The checker's watcher, which hands each call to the parts that it concerns. docs/checking.md says what they find. */
 #include "lib/diagnosis/check/check.h"
 
+#include "lib/diagnosis/arguments.h"
 #include "lib/diagnosis/check/accesses.h"
-#include "lib/diagnosis/check/arguments.h"
 #include "lib/diagnosis/check/callers.h"
 #include "lib/diagnosis/check/collectives.h"
 #include "lib/diagnosis/check/memory.h"

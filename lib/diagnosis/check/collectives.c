@@ -1,7 +1,7 @@
 #include "lib/diagnosis/check/collectives.h"
 
 #include "lib/coll/coll.h"
-#include "lib/diagnosis/check/arguments.h"
+#include "lib/diagnosis/arguments.h"
 #include "lib/diagnosis/check/memos.h"
 #include "lib/diagnosis/check/races.h"
 #include "lib/diagnosis/check/terms.h"

@@ -1,6 +1,5 @@
 library_sources += files(
   'accesses.c',
-  'arguments.c',
   'buffers.c',
   'callers.c',
   'check.c',

@@ -1,7 +1,7 @@
 #include "lib/diagnosis/check/messages.h"
 
 #include "lib/comm/context.h"
-#include "lib/diagnosis/check/arguments.h"
+#include "lib/diagnosis/arguments.h"
 #include "lib/diagnosis/check/contents.h"
 #include "lib/diagnosis/check/memos.h"
 #include "lib/diagnosis/check/races.h"

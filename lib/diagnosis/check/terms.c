@@ -1,7 +1,7 @@
 #include "lib/diagnosis/check/terms.h"
 
 #include "lib/coll/op.h"
-#include "lib/diagnosis/check/arguments.h"
+#include "lib/diagnosis/arguments.h"
 #include "lib/diagnosis/check/contents.h"
 
 #include <stdio.h>
@@ -146,12 +146,12 @@ struct terms terms_of(const struct watched_call *call, const struct comm *comm, 
     struct terms terms = {.family = (uint16_t)call->function->family,
                           .manner = (uint8_t)call->function->manner,
                           .operation = NO_OPERATION,
-                          .root = call_has_root(call) && !comm_is_inter(comm) ? call->root : MPI_UNDEFINED,
+                          .root = call->function->has_root && !comm_is_inter(comm) ? call->root : MPI_UNDEFINED,
                           .assertions = call->assertions & (MPI_MODE_NOPRECEDE | MPI_MODE_NOSUCCEED)};
 
-    terms.is_sound = !call_has_root(call) || has_sound_root(call, comm);
+    terms.is_sound = !call->function->has_root || has_sound_root(call, comm);
     if (!terms.is_sound || !call->function->is_collective || call->buffer_count == 0 ||
-        (call_has_root(call) && call->root == MPI_PROC_NULL))
+        (call->function->has_root && call->root == MPI_PROC_NULL))
         return terms;
     terms.is_sound = has_sound_buffers(call, comm) && (!call->op || add_operation(&terms, call->op));
     if (terms.is_sound && comm_is_inter(comm))

@@ -3,7 +3,7 @@
 #ifndef LIB_DIAGNOSIS_CHECK_VARIABLES_H
 #define LIB_DIAGNOSIS_CHECK_VARIABLES_H
 
-#include "lib/diagnosis/check/arguments.h"
+#include "lib/diagnosis/arguments.h"
 #include "lib/diagnosis/check/finding.h"
 
 /* For the call that this thread is beginning. `argument` is the buffer's name. */

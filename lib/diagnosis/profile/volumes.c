@@ -1,5 +1,5 @@
 /* The bytes of a call, as its arguments give them. A receive's are those of the message that it matches. */
-#include "lib/comm/topology.h"
+#include "lib/diagnosis/arguments.h"
 #include "lib/diagnosis/profile/internal.h"
 #include "lib/window/window.h"
 
@@ -81,73 +81,46 @@ uint64_t volume_of_send(const struct watched_call *call)
     return bytes_in_one(call->buffers);
 }
 
-static int count_blocks(const struct watched_buffer *buffer, const struct comm *comm)
+static uint64_t bytes_in_block(const struct watched_buffer *buffer, int index)
 {
-    switch (buffer->blocks) {
-    case BLOCKS_PEERS:
-        return comm->remote_size;
-    case BLOCKS_SIZE:
-        return comm->size;
-    case BLOCKS_INDEGREE:
-        return comm->topology->indegree;
-    case BLOCKS_OUTDEGREE:
-        return comm->topology->outdegree;
-    default:
-        return 1;
-    }
+    return bytes_of(buffer->counts.width ? watched_number(buffer->counts, index) : buffer->count,
+                    buffer->datatypes ? buffer->datatypes[index] : buffer->datatype);
 }
 
-static uint64_t bytes_in_blocks(const struct watched_buffer *buffer, const struct comm *comm)
+static uint64_t bytes_in_blocks(const struct watched_call *call, const struct watched_buffer *buffer,
+                                const struct comm *comm)
 {
-    int blocks = count_blocks(buffer, comm);
+    int blocks = buffer_block_count(call, buffer, comm);
     uint64_t bytes = 0;
 
-    if (!buffer->counts.width)
-        return (uint64_t)blocks * bytes_in_one(buffer);
     if (buffer->is_own_count)
-        return bytes_of(watched_number(buffer->counts, comm->rank), buffer->datatype);
+        return bytes_in_block(buffer, comm->rank);
+    if (!buffer->counts.width && buffer->blocks != BLOCKS_INDEGREE && buffer->blocks != BLOCKS_OUTDEGREE)
+        return (uint64_t)blocks * bytes_in_one(buffer);
     for (int i = 0; i < blocks; i++)
-        bytes +=
-            bytes_of(watched_number(buffer->counts, i), buffer->datatypes ? buffer->datatypes[i] : buffer->datatype);
+        bytes += block_is_void(buffer, comm, i) ? 0 : bytes_in_block(buffer, i);
     return bytes;
-}
-
-/* An argument that the call ignores may hold anything. With MPI_IN_PLACE only a reduction keeps its count. */
-static bool is_used(const struct watched_call *call, const struct watched_buffer *buffer, const struct comm *comm,
-                    bool is_root)
-{
-    if (comm_is_inter(comm) && call->root == MPI_PROC_NULL)
-        return false;
-    if (buffer->is_at_root)
-        return is_root;
-    if (comm_is_inter(comm) && is_root)
-        return call->function->family == FAMILY_BCAST;
-    return buffer->address != MPI_IN_PLACE || call->op;
 }
 
 static NOINLINE struct volume volume_of_any_collective(const struct watched_call *call)
 {
     const struct comm *comm = comm_lookup(call->comm);
-    bool is_root = comm && call->root == (comm_is_inter(comm) ? MPI_ROOT : comm->rank);
     enum family family = call->function->family;
     struct volume volume = {0, 0};
 
     for (int i = 0; comm && i < call->buffer_count; i++) {
         const struct watched_buffer *buffer = &call->buffers[i];
-        bool is_sent = family == FAMILY_BCAST ? is_root : !buffer->is_written;
+        bool is_sent = family == FAMILY_BCAST ? call_is_at_root(call, comm) : !buffer->is_written;
 
-        if (is_used(call, buffer, comm, is_root))
-            *(is_sent ? &volume.sent : &volume.received) = bytes_in_blocks(buffer, comm);
+        /* An argument that the call ignores may hold anything. With MPI_IN_PLACE only a reduction keeps its count. */
+        if (is_significant_in_collective(call, buffer, comm) && (buffer->address != MPI_IN_PLACE || call->op))
+            *(is_sent ? &volume.sent : &volume.received) = bytes_in_blocks(call, buffer, comm);
     }
     if ((family == FAMILY_ALLTOALL || family == FAMILY_ALLTOALLV || family == FAMILY_ALLTOALLW) &&
         call->buffers->address == MPI_IN_PLACE)
         volume.sent = volume.received;
-    if ((family == FAMILY_ALLGATHER || family == FAMILY_ALLGATHERV) && call->buffers->address == MPI_IN_PLACE && comm) {
-        struct watched_buffer own = call->buffers[1];
-
-        own.is_own_count = true;
-        volume.sent = own.counts.width ? bytes_in_blocks(&own, comm) : bytes_in_one(&own);
-    }
+    if ((family == FAMILY_ALLGATHER || family == FAMILY_ALLGATHERV) && call->buffers->address == MPI_IN_PLACE && comm)
+        volume.sent = bytes_in_block(&call->buffers[1], comm->rank);
     return volume;
 }
 

@@ -141,6 +141,17 @@ static void count_messages(MPI_Comm comm)
     MPI_Type_free(&triple);
 }
 
+static void count_unused_blocks(MPI_Comm comm)
+{
+    MPI_Comm line;
+
+    MPI_Allgather(MPI_IN_PLACE, -1, MPI_DATATYPE_NULL, room, 7, MPI_BYTE, comm); /* allgather */
+    MPI_Exscan(data, room, 2, MPI_INT, MPI_BOR, comm);                           /* exscan */
+    MPI_Cart_create(comm, 1, &(int){last + 1}, &(int){false}, false, &line);
+    MPI_Neighbor_alltoall(data, 10, MPI_BYTE, room, 10, MPI_BYTE, line); /* neighbours */
+    MPI_Comm_free(&line);
+}
+
 static void count_collectives(MPI_Comm comm)
 {
     MPI_Request request;
@@ -178,6 +189,7 @@ static void counts(void)
     next = (rank + 1) % size;
     previous = (rank + last) % size;
     count_messages(comm);
+    count_unused_blocks(comm);
     count_collectives(comm);
     count_accesses(comm);
     MPI_Comm_free(&comm);

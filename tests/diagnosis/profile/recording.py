@@ -118,6 +118,7 @@ class Checks(Recording):
             "recv_init": (3, 12, 0, 120), "cancelled": (3, 0, 0, 0), "bcast": (3, 3, 100, 200),
             "gather": (3, 3, 15, 15), "alltoall": (3, 3, 72, 72), "allreduce_init": (3, 6, 72, 72),
             "put": (3, 3, 90, 0), "get": (3, 3, 0, 150), "waitall": (12, 24, 120, 120),
+            "allgather": (3, 3, 21, 63), "exscan": (3, 3, 24, 16), "neighbours": (3, 3, 40, 40),
         }
         for mark, figures in expected.items():
             line = self.line(profile, mark)

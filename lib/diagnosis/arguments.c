@@ -1,4 +1,4 @@
-#include "lib/diagnosis/check/arguments.h"
+#include "lib/diagnosis/arguments.h"
 
 #include "lib/comm/topology.h"
 
@@ -95,25 +95,6 @@ bool block_is_void(const struct watched_buffer *buffer, const struct comm *comm,
     return buffer->blocks == BLOCKS_OUTDEGREE && comm->topology->destinations[index] == MPI_PROC_NULL;
 }
 
-bool call_has_root(const struct watched_call *call)
-{
-    switch (call->function->family) {
-    case FAMILY_BCAST:
-    case FAMILY_GATHER:
-    case FAMILY_GATHERV:
-    case FAMILY_SCATTER:
-    case FAMILY_SCATTERV:
-    case FAMILY_REDUCE:
-    case FAMILY_COMM_ACCEPT:
-    case FAMILY_COMM_CONNECT:
-    case FAMILY_COMM_SPAWN:
-    case FAMILY_COMM_SPAWN_MULTIPLE:
-        return true;
-    default:
-        return false;
-    }
-}
-
 static bool call_exchanges(const struct watched_call *call)
 {
     return call->function->family == FAMILY_SENDRECV || call->function->family == FAMILY_SENDRECV_REPLACE;
@@ -145,12 +126,12 @@ enum traffic_kind call_traffic(const struct watched_call *call)
     return call->file || call->function->family == FAMILY_REDUCE_LOCAL ? MOVES_LOCALLY : MOVES_NOTHING;
 }
 
-static bool is_significant_in_collective(const struct watched_call *call, const struct watched_buffer *buffer,
-                                         const struct comm *comm)
+bool is_significant_in_collective(const struct watched_call *call, const struct watched_buffer *buffer,
+                                  const struct comm *comm)
 {
     if (call->function->family == FAMILY_EXSCAN)
         return comm->rank != 0 || !buffer->is_written;
-    if (!call_has_root(call))
+    if (!call->function->has_root)
         return true;
     if (call->root == MPI_PROC_NULL)
         return false;

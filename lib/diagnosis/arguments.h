@@ -1,7 +1,7 @@
 /* Reading a call's arguments before the library has checked them. Nothing here follows a bad value:
  * a wrong argument is left for the call itself to reject. */
-#ifndef LIB_DIAGNOSIS_CHECK_ARGUMENTS_H
-#define LIB_DIAGNOSIS_CHECK_ARGUMENTS_H
+#ifndef LIB_DIAGNOSIS_ARGUMENTS_H
+#define LIB_DIAGNOSIS_ARGUMENTS_H
 
 #include "lib/comm/comm.h"
 #include "lib/core/watch.h"
@@ -29,13 +29,15 @@ bool buffer_whole(const struct watched_call *call, const struct watched_buffer *
 bool buffer_is_significant(const struct watched_call *call, const struct watched_buffer *buffer,
                            const struct comm *comm);
 
+/* The same for a collective, where MPI_IN_PLACE makes no difference. */
+bool is_significant_in_collective(const struct watched_call *call, const struct watched_buffer *buffer,
+                                  const struct comm *comm);
+
 /* Whether it then writes to it. */
 bool buffer_is_written(const struct watched_call *call, const struct watched_buffer *buffer, const struct comm *comm);
 
 /* Whether it is that of a neighbour that a grid's edge lacks. */
 bool block_is_void(const struct watched_buffer *buffer, const struct comm *comm, int index);
-
-bool call_has_root(const struct watched_call *call);
 
 static inline bool call_is_at_root(const struct watched_call *call, const struct comm *comm)
 {
