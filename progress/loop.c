@@ -19,9 +19,8 @@
 enum {
     POLLS_PER_CLOCK = 64,
     BUSY_POLLS_PER_WAKE = 16,
-    IDLE_TESTS_PER_YIELD = 512,
-    FIRST_CROWDED_YIELD = 4, /* idle tests */
-    CROWDED_YIELDS = 8,      /* at least, before a sleep: each may take a whole time slice */
+    IDLE_TESTS_PER_YIELD = 256,
+    CROWDED_YIELDS = 8, /* at least, before a sleep: each may take a whole time slice */
 };
 
 /* How long nothing must have happened before each step. */
@@ -469,6 +468,20 @@ static NOINLINE bool wait_as_engine(const struct waiter *waiter, bool *was_busy)
     return is_done;
 }
 
+static inline void begin_polling(void)
+{
+    loop.polling++;
+    __atomic_store_n(loop.attendance, MINIMPI_POLLING, __ATOMIC_RELAXED);
+}
+
+static inline void end_polling(void)
+{
+    loop.polling--;
+    show_attendance();
+    if (UNLIKELY(has_sleepers()) && !loop.polling)
+        sleepers_hand_over(&loop.sleepers);
+}
+
 static ALWAYS_INLINE bool wait_as_application(const struct waiter *waiter)
 {
     bool was_busy = false;
@@ -479,13 +492,9 @@ static ALWAYS_INLINE bool wait_as_application(const struct waiter *waiter)
         background.poller = BACKGROUND;
         return wait_as_engine(&background, &was_busy);
     }
-    loop.polling++;
-    __atomic_store_n(loop.attendance, MINIMPI_POLLING, __ATOMIC_RELAXED);
+    begin_polling();
     bool is_done = wait_until(waiter, APPLICATION, &was_busy);
-    loop.polling--;
-    show_attendance();
-    if (UNLIKELY(has_sleepers()) && !loop.polling)
-        sleepers_hand_over(&loop.sleepers);
+    end_polling();
     return is_done;
 }
 
@@ -527,24 +536,16 @@ void progress_background_end(void)
     loop.has_news = true; /* a sleeper looks for a standstill again */
 }
 
-/* As a waiter polls, and so with pauses that may leave frames for the next poll. */
-static bool poll_closely(void)
+/* Polls as a waiter does, with pauses that may leave frames, and takes those too unless `done` holds. */
+static bool poll_closely(bool (*done)(void *argument), void *argument)
 {
-    loop.polling++;
-    __atomic_store_n(loop.attendance, MINIMPI_POLLING, __ATOMIC_RELAXED);
+    begin_polling();
     bool is_busy = poll_once(APPLICATION);
-    loop.polling--;
-    show_attendance();
+    end_polling();
+    if (is_busy && !done(argument))
+        poll_once(APPLICATION);
+    lock_yield_if_wanted();
     return is_busy;
-}
-
-/* A program that tests between pieces of its own work should keep the core, so even a crowded one yields only after
- * several tests in a row, and less often the longer that brings nothing. */
-static bool is_time_to_yield(unsigned idle_tests)
-{
-    bool has_doubled = idle_tests >= FIRST_CROWDED_YIELD && (idle_tests & (idle_tests - 1)) == 0;
-
-    return idle_tests % IDLE_TESTS_PER_YIELD == 0 || (has_doubled && core.is_crowded);
 }
 
 void progress_test_for(bool (*done)(void *argument), void *argument)
@@ -553,11 +554,8 @@ void progress_test_for(bool (*done)(void *argument), void *argument)
     static uint64_t awaited_since;
 
     node_transport.note_test();
-    bool is_busy = done ? poll_closely() : progress_poll();
-    if (done && is_busy && !done(argument))
-        progress_poll();
-    else if (done)
-        lock_yield_if_wanted();
+    /* A program whose tests always find something must not fall behind. */
+    bool is_busy = done && idle_tests > 0 ? poll_closely(done, argument) : progress_poll();
     node_transport.note_test();
     if (is_busy) {
         idle_tests = 0;
@@ -572,7 +570,9 @@ void progress_test_for(bool (*done)(void *argument), void *argument)
             channels_wake(now - awaited_since >= PATIENCE);
         awaited_since = list_is_empty(&channels.awaited) ? 0 : awaited_since ? awaited_since : now;
     }
-    if (is_time_to_yield(++idle_tests))
+    /* A program that tests between pieces of its own work should keep the core, so even a crowded one yields only
+     * after several tests in a row. */
+    if (++idle_tests % (core.is_crowded ? IDLE_TESTS_PER_YIELD / 16 : IDLE_TESTS_PER_YIELD) == 0)
         ring_alarms(core_yield(clock_now()));
 }
 

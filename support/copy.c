@@ -94,10 +94,12 @@ __attribute__((target("avx2"))) static void copy_halves(char *to, const char *fr
 
 void copy_by_halves(void *to, const void *from, size_t size)
 {
-    if (size <= CACHED_MAX && __builtin_cpu_supports("avx2"))
+    bool overlaps = (uintptr_t)to - (uintptr_t)from < size || (uintptr_t)from - (uintptr_t)to < size;
+
+    if (size <= CACHED_MAX && !overlaps && __builtin_cpu_supports("avx2"))
         copy_halves(to, from, size);
     else
-        memcpy(to, from, size);
+        memmove(to, from, size);
 }
 
 void copy_by_vectors(void *to, const void *from, size_t size)

@@ -92,21 +92,21 @@ static void name_pair(const struct net_peer *peer, const char *verb, char *text,
 
 static void give_advice(const struct net_peer *peer, char *text, size_t size)
 {
+    char limit[100] = "";
+
+    if (peer->net->lock_limit)
+        snprintf(limit, sizeof limit, "; a connection also needs room under ulimit -l, which is %" PRIu64 " (KiB)",
+                 peer->net->lock_limit >> 10);
     if (peer->is_reached)
         snprintf(text, size, "it has ended, or the network has failed");
-    else if (peer->net->lock_limit)
-        snprintf(text, size,
-                 "check that it runs and can be reached, and whether ulimit -l, which is %" PRIu64
-                 " (KiB), leaves room for another connection",
-                 peer->net->lock_limit >> 10);
     else
-        snprintf(text, size, "check that it runs, the routes and firewalls between the two hosts, and %s",
-                 peer->net->device_variable ? peer->net->device_variable : "the device");
+        snprintf(text, size, "check that it runs, the routes and firewalls between the two hosts, and %s%s",
+                 peer->net->device_variable ? peer->net->device_variable : "the device", limit);
 }
 
 void net_lose(struct net_peer *peer, const char *cause)
 {
-    char pair[400], advice[160], line[1200];
+    char pair[400], advice[240], line[1200];
 
     if (peer->is_lost)
         return;

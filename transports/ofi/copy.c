@@ -204,10 +204,12 @@ static void finish_segments(struct transfer *transfer, size_t count, int error)
     struct minimpi_completion *completion = transfer->completion;
     struct endpoint *endpoint = transfer->endpoint;
 
-    if (error)
+    if (error) {
         transfer->error = error;
-    else
+    } else {
         net_reached(&endpoint->base);
+        net_confirmed(&endpoint->base);
+    }
     transfer->finished += count;
     if (transfer->finished < transfer->count)
         return;

@@ -80,7 +80,9 @@ static bool probe(struct net_peer *peer)
 {
     struct endpoint *endpoint = CONTAINER_OF(peer, struct endpoint, base);
     bool has_reason = endpoint->unconfirmed || endpoint->transfers;
-    bool is_due = has_reason && !endpoint->receipts && !net_is_postponed(peer);
+    /* Each probe takes a buffer of a target that may be stopped, so copies need none while they finish. */
+    bool is_due =
+        has_reason && (endpoint->unconfirmed || peer->ticks > 2) && !endpoint->receipts && !net_is_postponed(peer);
     struct net_buffer *buffer = is_due ? begin_packet(endpoint, 1) : NULL;
 
     if (buffer) {

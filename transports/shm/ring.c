@@ -274,6 +274,6 @@ void ring_abandon(struct endpoint *endpoint)
 
     /* A peer that is given up may still run, and must not find these frames once their chunks hold others. */
     for (uint64_t i = endpoint->reclaimed; i < endpoint->sent; i++)
-        atomic_store(&lane_slot(endpoint->out_lane, i)->mark, 0);
+        atomic_fetch_and(&lane_slot(endpoint->out_lane, i)->mark, ~(uint64_t)UINT8_MAX); /* the turn */
     shm->has_late_room |= reclaim_to(endpoint, endpoint->sent) && shm->was_refused;
 }

@@ -42,7 +42,7 @@ static uint64_t plan_verbs(const struct net *net)
     uint64_t segments = net_lock_limit() / SEGMENT, peers = net->host->job_size;
     uint64_t receives = MAX(MIN(MIN(RECEIVES_PER_PEER * peers, RECEIVES_MAX), segments / 6), RECEIVES_MIN);
 
-    bool is_connected = !starts_with(net->port->device, "ud_");
+    bool is_connected = !starts_with(net->port->device, "ud_") && !starts_with(net->port->device, "srd/");
 
     /* The second stands for all kinds of queue. Beside connections, datagrams carry only the handshakes. */
     if (is_connected && !getenv("UCX_IB_RX_QUEUE_LEN"))

@@ -106,7 +106,7 @@ static bool has_old_protocols(void)
 {
     const char *choice = getenv("UCX_PROTO_ENABLE");
 
-    return choice && *choice && strchr("nN0", *choice);
+    return library_is_before(22) && choice && *choice && strchr("nN0", *choice);
 }
 
 /* On other verbs devices UCX imitates atomics with messages, which gains nothing. */
