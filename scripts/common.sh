@@ -10,7 +10,7 @@ build_packages=(gcc libc6-dev binutils meson ninja-build pkg-config libhwloc-dev
 test_packages=(libcmocka-dev python3 g++ cmake)
 # Optional: what RDMA devices and PMIx launchers need, and what the tests between hosts need besides.
 network_packages=(libucx-dev libfabric-dev libpmix-dev)
-network_test_packages=(iproute2 mpich openmpi-bin munge slurm-client slurmctld slurmd)
+network_test_packages=(strace iproute2 mpich openmpi-bin munge slurm-client slurmctld slurmd)
 guest_packages=(qemu-system-x86 busybox-static cpio kmod iproute2 ibverbs-providers)
 
 say() {

@@ -4,6 +4,7 @@
 #include "support/system.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -42,10 +43,12 @@ size_t huge_page_size(void)
 static bool are_allowed(void)
 {
     static bool is_known, answer;
-    char text[64];
+    char path[100], text[64];
 
     if (!is_known) {
-        read_short_file(SETTINGS "/enabled", text, sizeof text);
+        snprintf(path, sizeof path, SETTINGS "/hugepages-%zukB/enabled", huge_page_size() >> 10);
+        if (!read_short_file(path, text, sizeof text) || strstr(text, "[inherit]"))
+            read_short_file(SETTINGS "/enabled", text, sizeof text);
         answer = *text && !strstr(text, "[never]") && prctl(PR_GET_THP_DISABLE, 0, 0, 0, 0) <= 0;
         is_known = true;
     }
@@ -103,7 +106,7 @@ bool huge_pages_note_use(const void *buffer, size_t size)
         frame->carried += next - at;
         if (frame->carried >= USES_TO_PAY * huge_page_size() << frame->attempts && collapses++ < COLLAPSES_PER_USE)
             collapse(frame);
-        untried += frame->attempts ? 0 : next - at;
+        untried += frame->attempts || frame->carried <= huge_page_size() ? 0 : next - at;
     }
     return untried > size / 2;
 }

@@ -10,7 +10,7 @@ size_t huge_page_size(void);
 
 /* Counts one transfer of a buffer by cross-memory calls. Memory that has carried enough to pay for it becomes a huge
  * page, if all of that page has been touched and neither the system nor the process has turned them off. Returns
- * whether that is still to come for most of the buffer. */
+ * whether most of the buffer has come back, and has that still before it. */
 bool huge_pages_note_use(const void *buffer, size_t size);
 
 #endif

@@ -191,6 +191,9 @@ void runtime_release(enum runtime_user user)
         condition_wait(&(struct condition){WAIT_ALL_SENDS, has_delivered, NULL}, NULL);
     if (--users > 0)
         return;
+    /* The job may then be left only at exit, and its watchers stay until that. */
+    if (runtime.has_had_session)
+        watch_end_early(MPI_SUCCESS);
     calls_allow(false);
     files_stop();
     names_stop();

@@ -23,6 +23,7 @@ struct record {
     unsigned magnitude;
     enum copy_way preferred, chosen, last_ended;
     unsigned samples_between, samples_to_trial, credit;
+    bool is_on_credit;
     uint64_t last_end;
     float pace; /* of the preferred way's last sample, in nanoseconds a byte */
     unsigned count;
@@ -88,11 +89,11 @@ static void end_ordinary_sample(struct record *record, float pace)
 }
 
 /* A change may be luck, so it is soon tried again. */
-static void end_trial(struct record *record, float pace, bool is_on_credit)
+static void end_trial(struct record *record, float pace)
 {
     float one_copy_share = record->chosen == COPY_ONCE ? pace / record->pace : record->pace / pace;
     enum copy_way better =
-        100 * one_copy_share < (is_on_credit ? LIMIT_ON_CREDIT : ONE_COPY_LIMIT) ? COPY_ONCE : COPY_TWICE;
+        100 * one_copy_share < (record->is_on_credit ? LIMIT_ON_CREDIT : ONE_COPY_LIMIT) ? COPY_ONCE : COPY_TWICE;
 
     record->samples_between = better == record->preferred ? MIN(4 * record->samples_between, SAMPLES_BETWEEN_MAX) : 1;
     record->samples_to_trial = record->samples_between;
@@ -108,8 +109,10 @@ void copies_note_end(const void *peer, size_t size, enum copy_way way, bool may_
 
     record->last_ended = way;
     record->last_end = now;
-    if (way == COPY_ONCE)
-        record->credit = may_improve && record->credit > 0 ? record->credit - 1 : 0;
+    if (way == COPY_ONCE) {
+        record->is_on_credit = may_improve && record->credit > 0;
+        record->credit -= record->is_on_credit;
+    }
     if (!counts)
         return;
 
@@ -118,6 +121,6 @@ void copies_note_end(const void *peer, size_t size, enum copy_way way, bool may_
         if (record->count == SAMPLE)
             end_ordinary_sample(record, pace);
     } else if (record->count == SAMPLE || (record->count >= SHORT_SAMPLE && 100 * pace > BADLY * record->pace)) {
-        end_trial(record, pace, record->credit > 0);
+        end_trial(record, pace);
     }
 }

@@ -46,6 +46,8 @@ static void only_many_uses_pay(void **state)
     bool is_possible =
         !strstr(setting, "[never]") && madvise(new_frame(huge_page_size()), huge_page_size(), ADVICE_COLLAPSE) == 0;
 
+    assert_false(huge_pages_note_use(frame, huge_page_size())); /* it may never come back */
+    assert_int_equal(huge_pages_note_use(frame, huge_page_size()), !strstr(setting, "[never]"));
     assert_false(becomes_huge(frame, huge_page_size(), FEW));
     assert_int_equal(becomes_huge(frame, huge_page_size(), MANY), is_possible);
     assert_false(huge_pages_note_use(frame, huge_page_size()));

@@ -78,19 +78,20 @@ static void write_call(const struct record *record, const struct event *leave, u
     fputs("}}", draft.stream);
 }
 
-/* One end of an arrow, which a viewer ties to the call that encloses it. */
+/* One end of an arrow. It is a slice of its own inside the call, since Perfetto points an arrow away from the slice
+ * that began first, and a receive often begins before its send. */
 static void write_message(const struct record *record, const struct event *event, uint64_t time)
 {
     bool is_send = event->kind == EVENT_SEND;
 
-    open_event(record, is_send ? "s" : "f", "message", event->thread);
-    fprintf(draft.stream, ",\"cat\":\"mpi\",\"id\":\"0x%x%08" PRIx32 "\",\"ts\":" MICROSECONDS,
-            (unsigned)(is_send ? record->header->rank : event->rank), event->number, IN_MICROSECONDS(time));
+    open_event(record, "X", is_send ? "send" : "receive", event->thread);
+    fprintf(draft.stream, ",\"ts\":" MICROSECONDS ",\"dur\":0,\"bind_id\":\"0x%x%08" PRIx32 "\"", IN_MICROSECONDS(time),
+            (unsigned)(is_send ? record->header->rank : event->rank), event->number);
     if (is_send)
-        fprintf(draft.stream, ",\"args\":{\"to\":%d,\"tag\":%d,\"bytes\":%" PRIu64 "}}", event->rank, event->tag,
-                event->bytes);
+        fprintf(draft.stream, ",\"flow_out\":true,\"args\":{\"to\":%d,\"tag\":%d,\"bytes\":%" PRIu64 "}}", event->rank,
+                event->tag, event->bytes);
     else
-        fputs(",\"bp\":\"e\"}", draft.stream);
+        fputs(",\"flow_in\":true}", draft.stream);
 }
 
 static void write_switch(const struct record *record, const struct event *event, uint64_t time)

@@ -4,6 +4,7 @@
 #include "tools/profile/draft.h"
 #include "tools/profile/otf2_definitions.h"
 #include "tools/profile/timeline.h"
+#include "tools/profile/words.h"
 #include "tools/tool.h"
 
 #include <dirent.h>
@@ -17,6 +18,7 @@ enum { EVENT_CHUNK = 1 << 20, DEFINITION_CHUNK = 16 << 20, THREADS_MAX = UINT16_
 struct thread {
     OTF2_EvtWriter *writer;
     uint64_t time; /* of its last event */
+    bool is_off;
 };
 
 struct site_names {
@@ -127,10 +129,19 @@ static struct thread *find_thread(const struct record *record, unsigned number)
     for (; thread_count <= number; thread_count++) {
         OTF2_EvtWriter *writer = OTF2_Archive_GetEvtWriter(archive, location_of(record->header->rank, thread_count));
 
-        threads[thread_count] = (struct thread){tool_require(writer), start};
+        threads[thread_count] = (struct thread){tool_require(writer), start, false};
         OTF2_EvtWriter_Enter(writer, NULL, start, program);
     }
     return &threads[number];
+}
+
+/* Scalasca knows a function by its name, and not the large-count ones. */
+static OTF2_RegionRef region_of(const char *function)
+{
+    const char *ending = strrchr(function, '_');
+    size_t kept = ending && strcmp(ending, "_c") == 0 ? (size_t)(ending - function) : strlen(function);
+
+    return define_region(phrase_of("%.*s", (int)kept, function).text);
 }
 
 static void begin_rank(const struct record *record, uint64_t time)
@@ -138,12 +149,17 @@ static void begin_rank(const struct record *record, uint64_t time)
     define_rank(record->header);
     sites = tool_allocate(record->site_count + 1, sizeof *sites);
     for (uint32_t i = 0; i < record->site_count; i++)
-        sites[i] = (struct site_names){define_region(record->sites[i]->function), define_string(record->site_names[i])};
+        sites[i] = (struct site_names){region_of(record->sites[i]->function), define_string(record->site_names[i])};
     program = define_region(record->header->program);
     start = time;
-    find_thread(record, 0);
+
+    /* Analyses start their critical path there. */
+    OTF2_EvtWriter *writer = find_thread(record, 0)->writer;
+    OTF2_EvtWriter_Enter(writer, NULL, time, define_region("MPI_Init"));
+    OTF2_EvtWriter_Leave(writer, NULL, time, define_region("MPI_Init"));
 }
 
+/* A replay would wait for ever for a message whose send is not in the trace. */
 static void write_message(OTF2_EvtWriter *writer, const struct event *event, uint64_t time)
 {
     OTF2_CommRef comm;
@@ -155,9 +171,11 @@ static void write_message(OTF2_EvtWriter *writer, const struct event *event, uin
         OTF2_EvtWriter_MpiIsend(writer, NULL, time, rank, comm, tag, event->bytes, event->request);
     else if (event->kind == EVENT_SEND)
         OTF2_EvtWriter_MpiSend(writer, NULL, time, rank, comm, tag, event->bytes);
-    else if (event->request)
+    else if (event->request && event->number)
         OTF2_EvtWriter_MpiIrecv(writer, NULL, time, rank, comm, tag, event->bytes, event->request);
-    else
+    else if (event->request)
+        OTF2_EvtWriter_MpiRequestCancelled(writer, NULL, time, event->request);
+    else if (event->number)
         OTF2_EvtWriter_MpiRecv(writer, NULL, time, rank, comm, tag, event->bytes);
 }
 
@@ -179,11 +197,21 @@ static void write_collective(const struct record *record, const struct event *ev
                                     event->received);
 }
 
+/* Readers take a pause for a region of one thread, which must begin and end. MPI_Pcontrol is for the whole process. */
+static void switch_thread(struct thread *thread, bool is_off, uint64_t time)
+{
+    if (thread->is_off != is_off)
+        OTF2_EvtWriter_MeasurementOnOff(thread->writer, NULL, time,
+                                        is_off ? OTF2_MEASUREMENT_OFF : OTF2_MEASUREMENT_ON);
+    thread->is_off = is_off;
+}
+
 static void write_event(const struct record *record, const struct event *event, uint64_t time,
                         const struct open_call *call)
 {
     struct thread *thread = find_thread(record, event->thread);
 
+    switch_thread(thread, event->kind == EVENT_PAUSE, time);
     switch (event->kind) {
     case EVENT_MEMBERS:
         define_members(event);
@@ -212,8 +240,7 @@ static void write_event(const struct record *record, const struct event *event, 
         write_collective(record, event, time, call);
         break;
     default:
-        OTF2_EvtWriter_MeasurementOnOff(thread->writer, NULL, time,
-                                        event->kind == EVENT_RESUME ? OTF2_MEASUREMENT_ON : OTF2_MEASUREMENT_OFF);
+        break;
     }
     thread->time = time;
 }
@@ -223,6 +250,7 @@ static void end_rank(const struct record *record, uint64_t time)
     for (unsigned i = 0; i < thread_count; i++) {
         uint64_t events = 0;
 
+        switch_thread(&threads[i], false, time);
         OTF2_EvtWriter_Leave(threads[i].writer, NULL, time, program);
         OTF2_EvtWriter_GetNumberOfEvents(threads[i].writer, &events);
         OTF2_Archive_CloseEvtWriter(archive, threads[i].writer);

@@ -100,6 +100,16 @@ static int map_chunk(void)
     return error;
 }
 
+/* A quota shows only once it is used up. Then most of the events must go, or no trace could be made of any. */
+static void give_room_back(void)
+{
+    uint64_t *size = &recorder.header->sizes[RECORD_TRACE];
+
+    *size = *size / sizeof(struct event) / (GROWTH + 2) * sizeof(struct event);
+    if (ftruncate(recorder.files[RECORD_TRACE], (off_t)*size) != 0)
+        message_print("cannot shorten this rank's trace: %s", strerror(errno));
+}
+
 static COLD bool take_chunk(void)
 {
     unmap_chunk();
@@ -107,6 +117,8 @@ static COLD bool take_chunk(void)
     int error = map_chunk();
     if (!error)
         return true;
+    if (error == EDQUOT)
+        give_room_back();
     message_print("this rank's trace ends here, after %llu events, and the job goes on: %s; use MPI_Pcontrol to trace "
                   "less, or put %s elsewhere",
                   (unsigned long long)(recorder.header->sizes[RECORD_TRACE] / sizeof(struct event)),

@@ -26,6 +26,29 @@ static void late_for_allreduce(void)
     }
 }
 
+/* A communicator gets its arena only after some collectives. */
+static void late_in_arena(void)
+{
+    for (int i = 0; i < 100; i++)
+        MPI_Barrier(MPI_COMM_WORLD);
+    for (int i = 0; i < ROUNDS; i++) {
+        delay_if(rank == last - 1);
+        MPI_Allreduce(MPI_IN_PLACE, &number, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD); /* arena */
+    }
+}
+
+static void late_for_fence(void)
+{
+    MPI_Win window;
+
+    MPI_Win_create(room, 8, 1, MPI_INFO_NULL, MPI_COMM_WORLD, &window);
+    for (int i = 0; i < ROUNDS; i++) {
+        delay_if(rank == last - 1);
+        MPI_Win_fence(0, window); /* fence */
+    }
+    MPI_Win_free(&window);
+}
+
 static void late_for_ring(void)
 {
     for (int i = 0; i < ROUNDS; i++) {
@@ -211,6 +234,7 @@ static void control(void)
     shift(4);
     MPI_Pcontrol(1);
     shift(8);
+    MPI_Pcontrol(0);
 }
 
 static void *shift_in_thread(void *tag)
@@ -339,6 +363,8 @@ int main(int count, char **arguments)
         void (*run)(void);
     } programs[] = {
         {"allreduce", late_for_allreduce},
+        {"arena", late_in_arena},
+        {"fence", late_for_fence},
         {"ring", late_for_ring},
         {"halo", late_for_halo},
         {"wildcard", late_for_wildcard},

@@ -53,7 +53,8 @@ class Recorder(Recording):
         self.assertEqual([rank["calls"] for rank in self.line(profile, "shift")["ranks"]], [4, 2])
         self.assertEqual([pair["bytes"] for pair in profile["pairs"]], [15, 9])
         self.assertEqual(sorted(start["args"]["bytes"] for start, _ in self.arrows()), [1, 1, 8, 8])
-        self.assertEqual([(event["pid"], event["args"]["on"]) for event in self.events("i")], [(2, False), (2, True)])
+        self.assertEqual([(event["pid"], event["args"]["on"]) for event in self.events("i")],
+                         [(1, False), (2, False), (2, True), (2, False)])
 
     def test_tests_that_find_nothing_are_waiting(self) -> None:
         self.succeeds(self.launch(3, "tests", "--profile=p.json", "--trace", "t.json"))

@@ -66,7 +66,9 @@ class Recording(Case):
         return findings[0]
 
     def events(self, phase: str, name: str = "t.json") -> list[Data]:
-        return [event for event in self.load(name)["traceEvents"] if event["ph"] == phase]
+        """The ends of arrows count as the phases flow_out and flow_in."""
+        return [event for event in self.load(name)["traceEvents"]
+                if event.get(phase) or (event["ph"] == phase and "bind_id" not in event)]
 
     def enclosing(self, calls: list[Data], event: Data) -> str:
         [name] = [call["name"] for call in calls
@@ -75,18 +77,18 @@ class Recording(Case):
 
     def arrows(self) -> list[tuple[Data, Data]]:
         """Each end of one has its start, at the rank that it says."""
-        starts = {event["id"]: event for event in self.events("s")}
-        ends = self.events("f")
-        self.assertEqual(len(starts), len(self.events("s")))
-        self.assertEqual(len({end["id"] for end in ends}), len(ends))
+        starts = {event["bind_id"]: event for event in self.events("flow_out")}
+        ends = self.events("flow_in")
+        self.assertEqual(len(starts), len(self.events("flow_out")))
+        self.assertEqual(len({end["bind_id"] for end in ends}), len(ends))
         for end in ends:
-            self.assertEqual(starts[end["id"]]["args"]["to"], end["pid"] - 1)
-        return [(starts[end["id"]], end) for end in ends]
+            self.assertEqual(starts[end["bind_id"]]["args"]["to"], end["pid"] - 1)
+        return [(starts[end["bind_id"]], end) for end in ends]
 
 
 class Checks(Recording):
     def test_a_late_rank_is_named(self) -> None:
-        for name in "allreduce", "ring", "halo", "wildcard", "nonblocking":
+        for name in "allreduce", "ring", "halo", "wildcard", "nonblocking", "arena", "fence":
             with self.subTest(name):
                 profile, screen = self.profile(6, name)
                 line, finding = self.line(profile, name), self.finding(profile, "late rank")
@@ -165,7 +167,9 @@ class Checks(Recording):
         self.assertEqual(self.line(self.load("p.json"), "forever")["calls"], 2)
 
     def test_sessions_are_recorded(self) -> None:
-        self.assertEqual(self.line(self.profile(3, "session")[0], "session")["calls"], 3)
+        profile, _ = self.profile(3, "session")
+        self.assertEqual(self.line(profile, "session")["calls"], 3)
+        self.assertGreaterEqual(profile["ranks"][2]["computing"], 0.09, "its sleep after the session is no MPI time")
 
     def was_cut_short(self, screen: str) -> None:
         self.assertIn("The job did not finish", screen)

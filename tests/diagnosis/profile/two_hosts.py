@@ -28,7 +28,7 @@ class OnTwoHosts(Checks):
         (self.folder / "own").mkdir()
         program = ["unshare", "--mount", "sh", "-c", hide, str(self.folder), PLANTED, "counts"]
         self.succeeds(run(*self.command(3, ["--trace", "own/t.json"], program), cwd=self.folder))
-        self.assertEqual(len(self.events("f", "own/t.json")), 27)
+        self.assertEqual(len(self.events("flow_in", "own/t.json")), 27)
 
     def test_a_full_disk_ends_only_the_trace(self) -> None:
         self.succeeds(run("mount", "-t", "tmpfs", "-o", "size=16m", "small", self.folder))
@@ -38,6 +38,14 @@ class OnTwoHosts(Checks):
         self.assertEqual(result.stderr.count("the job goes on: the disk is too full"), 2, result.stderr)
         self.assertRegex(result.stderr, "200,000 .* MPI_Send at")
         self.assertIn(len(self.events("X")), range(1000, 400000))
+
+    def test_a_quota_that_is_used_up_gets_room_back(self) -> None:
+        refuse = [self.need("strace"), "-f", "--seccomp-bpf", "-o", "/dev/null", "-e", "trace=fallocate",
+                  "-e", "inject=fallocate:error=EDQUOT:when=6+"]
+        result = run(*self.command(2, ["--trace", "t.json"], [*refuse, PLANTED, "flood"]), cwd=self.folder)
+        self.succeeds(result)
+        self.assertEqual(result.stderr.count("after 16384 events, and the job goes on"), 2, result.stderr)
+        self.assertIn(len(self.events("X")), range(10000, 12000))
 
     def test_tcp_beside_a_device_is_found(self) -> None:
         if not os.path.exists("/sys/class/infiniband"):

@@ -78,7 +78,7 @@ class Archive(Recording):
         self.assertEqual(kinds.pop("ENTER"), kinds.pop("LEAVE"))
         self.assertEqual(kinds, {"MPI_SEND": 12, "MPI_ISEND": 15, "MPI_ISEND_COMPLETE": 15, "MPI_RECV": 6,
                                  "MPI_IRECV_REQUEST": 24, "MPI_IRECV": 21, "MPI_REQUEST_CANCELLED": 3,
-                                 "MPI_COLLECTIVE_BEGIN": 9, "MPI_COLLECTIVE_END": 9})
+                                 "MPI_COLLECTIVE_BEGIN": 15, "MPI_COLLECTIVE_END": 15})
         sent, received = [], []
         for kind, location, _, *rest in events:
             for other, message in re.findall(r"<(\d)>\), (Communicator: .* Length: \d+)", "".join(rest)):
@@ -88,6 +88,14 @@ class Archive(Recording):
                     received.append((other, location, message))
         self.assertEqual(len(sent), 27)
         self.assertCountEqual(sent, received)
+
+    def test_pauses_end_and_each_receive_has_its_send(self) -> None:
+        self.succeeds(self.launch(2, "control", "--trace", "t.otf2"))
+        events = self.read()
+        for location, pauses in ("0", 1), ("1", 2):
+            self.assertEqual([event[3] for event in events if event[:2] == ["MEASUREMENT_ON_OFF", location]],
+                             ["Mode: OFF", "Mode: ON"] * pauses)
+        self.assertEqual(sum(event[0] == "MPI_RECV" for event in events), 4)
 
     def test_an_earlier_archive_is_replaced(self) -> None:
         self.succeeds(self.launch(2, "threads", "--trace", "t.otf2"))
