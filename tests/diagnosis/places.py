@@ -256,6 +256,14 @@ class OneHost(Places):
                 self.fails(result, status, "deadlock" if status == 1 else "MPI_ERR_RANK")
                 self.says(result.stderr, "script.py:7 in receive", "script.py:8 in <module>")
 
+        def test_python_is_profiled_and_checked(self) -> None:
+            script = self.folder / "script.py"
+            script.write_text(SCRIPT, encoding="utf-8")
+            result = mpiexec("-n", 1, f"--profile={self.folder}/p.json", "--check", sys.executable, script,
+                             BUILD / "lib/libmpi_abi.so.1", 0)
+            self.fails(result, 1, "under --check")
+            self.assertIn("script.py:7 in receive", (self.folder / "p.json").read_text(encoding="utf-8"))
+
         def test_idle_openmp_threads_hide_no_deadlock(self) -> None:
             source, program = self.folder / "pool.c", self.folder / "pool"
             source.write_text(OPENMP, encoding="utf-8")

@@ -175,6 +175,14 @@ class Loading(Case):
             self.fails(mpiexec("--check", self.build(compiler, "mismatch", mismatch)), 1,
                        "it takes 1 MPI_FLOAT, but rank 0 sent 1 MPI_INT")
 
+    def test_the_profile_sees_through_a_front(self) -> None:
+        barrier = ("#include <mpi.h>\nint main(void) { MPI_Init(0, 0); MPI_Barrier(MPI_COMM_WORLD); "
+                   "return MPI_Finalize(); }")
+        for compiler in "mpicc.mpich", "mpicc.openmpi":
+            result = mpiexec("-n", 2, "--profile", self.build(compiler, "barrier", barrier))
+            self.succeeds(result)
+            self.assertRegex(result.stderr, r" 2 .* MPI_Barrier at main\+")
+
     def test_off(self) -> None:
         self.prints(mpiexec("--abi=off", "-n", 2, self.build("mpicc.mpich", "kept", GREET + MAIN)), ["2 on MPICH"] * 2)
         program = self.build("mpicc.openmpi", "kept", GREET + MAIN)

@@ -44,6 +44,16 @@ if (i == 0) call gather()
 if (i == 1) call exchange()
 end
 """
+MISMATCH = """subroutine swap()
+  use mpi_f08
+  call MPI_Sendrecv(1, 1, MPI_INTEGER, 0, 0, x, 1, MPI_REAL, 0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE)
+end
+use mpi_f08
+call MPI_Init()
+call swap()
+call MPI_Finalize()
+end
+"""
 IN_PLACE = """integer function total() bind(C)
   use mpi
   total = 7
@@ -169,6 +179,14 @@ class Gfortran(Building):
         self.assertRegex(result.stderr, r"MPI_Barrier.* at gather_\+")
         self.assertRegex(result.stderr, r"MPI_Wait for MPI_Irecv.* at exchange_\+")
         self.assertNotIn("libmpifort", result.stderr)
+
+    def test_the_installed_profile_and_checker_see_fortran(self) -> None:
+        self.succeeds(compile_text(MISMATCH, "-o", "mismatch"))
+        result = run("mpiexec", "-n", 1, "--profile", "--trace", "t.json", "./mismatch")
+        self.succeeds(result)
+        self.assertRegex(result.stderr, r"MPI_Sendrecv at swap_\+")
+        self.assertIn('"name":"MPI_Sendrecv"', Path("t.json").read_text(encoding="utf-8"))
+        self.fails(run("mpiexec", "-n", 1, "--check", "./mismatch"), 1, "1 MPI_REAL, but rank 0 sent 1 MPI_INTEGER")
 
     def test_plugins_share_the_special_constants(self) -> None:
         self.succeeds(compile_text(IN_PLACE, "-shared", "-fPIC", "-o", "first.so"))
