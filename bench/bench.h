@@ -47,7 +47,7 @@ struct row {
 /* Each list ends with a row that has no name. */
 extern const struct row p2p_rows[], request_rows[], collective_rows[], window_rows[], engine_rows[], connect_rows[],
     footprint_rows[], file_rows[], relay_rows[], tenfold_rows[], thread_rows[], sweep_p2p_rows[],
-    sweep_collective_rows[], sweep_datatype_rows[], sweep_window_rows[], sweep_object_rows[];
+    sweep_collective_rows[], sweep_datatype_rows[], sweep_window_rows[], sweep_object_rows[], sweep_file_rows[];
 
 extern int rank, rank_count;
 extern bool quick;

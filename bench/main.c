@@ -300,10 +300,10 @@ static void start_mpi(bool threaded)
 int main(int argc, char **argv)
 {
     const struct row *chapters[] = {
-        p2p_rows,         request_rows,   collective_rows,       window_rows,         file_rows,
-        engine_rows,      connect_rows,   footprint_rows,        relay_rows,          tenfold_rows,
-        thread_rows,      sweep_p2p_rows, sweep_collective_rows, sweep_datatype_rows, sweep_window_rows,
-        sweep_object_rows};
+        p2p_rows,          request_rows,   collective_rows,       window_rows,         file_rows,
+        engine_rows,       connect_rows,   footprint_rows,        relay_rows,          tenfold_rows,
+        thread_rows,       sweep_p2p_rows, sweep_collective_rows, sweep_datatype_rows, sweep_window_rows,
+        sweep_object_rows, sweep_file_rows};
     int name_count, finalized;
 
     if (argc == 3 && strcmp(argv[1], "--client") == 0)

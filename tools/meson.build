@@ -87,7 +87,7 @@ if libdw.found()
   lines_helper = executable(
     'minimpi-lines',
     ['lines/main.c', 'lines/name.c', 'lines/sample.c'],
-    dependencies: [tool, libdw],
+    dependencies: [tool, libdw, dl],
     install: true,
     install_dir: libdir / 'minimpi',
   )

@@ -22,6 +22,12 @@ IS_SANITIZED = bool(os.environ.get("SANITIZED"))
 for sanitizer in "ASAN", "TSAN", "UBSAN":
     os.environ[f"{sanitizer}_OPTIONS"] = os.environ.get(f"{sanitizer}_OPTIONS", "") + ":handle_segv=0:detect_leaks=0"
 
+MANGLED = """#include <mpi.h>
+void exchange(void) __asm__("_ZN4heat4Grid8exchangeEPFviE");
+void exchange(void) { MPI_Probe(0, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE); }
+int main(void) { MPI_Init(0, 0); exchange(); }
+"""
+
 SCRIPT = """import ctypes, sys, threading
 mpi = ctypes.CDLL(sys.argv[1])
 world, byte = ctypes.c_void_p(0x101), ctypes.c_void_p(0x247)
@@ -263,6 +269,11 @@ class OneHost(Places):
                              BUILD / "lib/libmpi_abi.so.1", 0)
             self.fails(result, 1, "under --check")
             self.assertIn("script.py:7 in receive", (self.folder / "p.json").read_text(encoding="utf-8"))
+
+        def test_cpp_names_are_readable_without_debug_information(self) -> None:
+            program = self.folder / "mangled"
+            self.succeeds(run(BUILD / "tools/mpicc", "-xc", "-", "-xnone", "-o", program, input=MANGLED))
+            self.fails(mpiexec("-n", 1, program), 1, "at heat::Grid::exchange+0x")
 
         def test_idle_openmp_threads_hide_no_deadlock(self) -> None:
             source, program = self.folder / "pool.c", self.folder / "pool"

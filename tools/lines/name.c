@@ -6,6 +6,7 @@
 #include "support/place.h"
 #include "support/text.h"
 
+#include <dlfcn.h>
 #include <dwarf.h>
 #include <elfutils/libdwfl.h>
 #include <inttypes.h>
@@ -177,6 +178,27 @@ static bool add_lines(struct steps *steps, Dwfl_Module *module, Dwarf_Addr addre
     return true;
 }
 
+/* A C++ function's name without its parameters. It lasts until the next call. */
+static const char *readable(const char *symbol)
+{
+    static char *name;
+    void *library = starts_with(symbol, "_Z") ? dlopen("libstdc++.so.6", RTLD_LAZY) : NULL;
+    char *(*demangle)(const char *, char *, size_t *, int *) = library ? dlsym(library, "__cxa_demangle") : NULL;
+
+    free(name);
+    name = demangle ? demangle(symbol, NULL, NULL, NULL) : NULL;
+
+    char *end = name ? strrchr(name, ')') : NULL;
+    for (int depth = 0; end && end > name; end--) {
+        depth += (*end == ')') - (*end == '(');
+        if (depth == 0) {
+            *end = '\0';
+            break;
+        }
+    }
+    return name ? name : symbol;
+}
+
 static void add_frame(struct steps *steps, const struct place_frame *frame)
 {
     static char *folder;
@@ -200,7 +222,7 @@ static void add_frame(struct steps *steps, const struct place_frame *frame)
     if (symbol && owner == OWNER_SYSTEM)
         add_step(steps, owner, symbol, "%.*s in the C library", (int)strcspn(symbol, "@"), symbol);
     else if (symbol)
-        add_step(steps, owner, symbol, "%s+%#" PRIx64 " (%s%s, %#" PRIx64 ")", symbol, offset + 1, dot, path,
+        add_step(steps, owner, symbol, "%s+%#" PRIx64 " (%s%s, %#" PRIx64 ")", readable(symbol), offset + 1, dot, path,
                  frame->offset);
     else
         add_step(steps, owner, symbol, "%#" PRIx64 " (%s%s)", frame->offset, dot, path);

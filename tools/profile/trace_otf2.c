@@ -151,12 +151,13 @@ static void begin_rank(const struct record *record, uint64_t time)
     for (uint32_t i = 0; i < record->site_count; i++)
         sites[i] = (struct site_names){region_of(record->sites[i]->function), define_string(record->site_names[i])};
     program = define_region(record->header->program);
-    start = time;
 
-    /* Analyses start their critical path there. */
-    OTF2_EvtWriter *writer = find_thread(record, 0)->writer;
-    OTF2_EvtWriter_Enter(writer, NULL, time, define_region("MPI_Init"));
-    OTF2_EvtWriter_Leave(writer, NULL, time, define_region("MPI_Init"));
+    /* Analyses start their critical path in MPI_Init, and expect no rank to leave that before all have entered. */
+    start = 0;
+    struct thread *first = find_thread(record, 0);
+    OTF2_EvtWriter_Enter(first->writer, NULL, 0, define_region("MPI_Init"));
+    OTF2_EvtWriter_Leave(first->writer, NULL, time, define_region("MPI_Init"));
+    first->time = start = time;
 }
 
 /* A replay would wait for ever for a message whose send is not in the trace. */
