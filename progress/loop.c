@@ -583,6 +583,11 @@ void progress_glance(void)
     node_transport.note_test();
 }
 
+bool progress_has_waiter(void)
+{
+    return loop.polling > 0;
+}
+
 uint64_t progress_time_waited(void)
 {
     return loop.waited;

@@ -55,6 +55,9 @@ static inline void progress_test(void)
 /* progress_catch_up() by an application that is about to wait, and so shows itself as attending meanwhile. */
 void progress_glance(void);
 
+/* Whether a thread of the application is polling in a wait, so that the next poll follows at once. */
+bool progress_has_waiter(void);
+
 /* What a wait is for. Its functions get the wait's argument, in any thread that holds the lock. */
 struct condition {
     unsigned kind; /* for the stall observer, which numbers them; zero says nothing */

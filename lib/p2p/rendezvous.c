@@ -139,12 +139,14 @@ bool rendezvous_send(struct request *request)
     return true;
 }
 
-/* Sends part of the range in frames. */
+/* Sends part of the range in frames. On a node a waiter takes one payload in each poll, and so sends one too: in an
+ * exchange it would otherwise run so far ahead that the chunks leave the cache. */
 static void stream(struct rendezvous *rendezvous)
 {
     struct request *request = rendezvous->request;
     size_t fragment = fragment_size(rendezvous->peer, request->bytes);
-    size_t end = MIN(rendezvous->to, next_offset(rendezvous) + BYTES_PER_RESUME);
+    size_t step = !rendezvous->peer->is_over_network && progress_has_waiter() ? fragment : BYTES_PER_RESUME;
+    size_t end = MIN(rendezvous->to, next_offset(rendezvous) + step);
 
     for (size_t offset; (offset = next_offset(rendezvous)) < end;) {
         struct transfer_header header = {.kind = FRAME_DATA, .transfer = rendezvous->receiver, .offset = offset};
