@@ -120,12 +120,13 @@ static void sum_slice(const struct piece *piece, const struct domain *domain, st
     size_t start = slice_start(piece, summers, piece->hierarchy->position);
     struct cursor operands[FAN_MAX];
 
-    if (!piece->arena)
-        send_held(piece, child_ranks(domain, domain->own_child), summers);
     for (int child = 0; length_of(target) > 0 && child < domain->child_count; child++)
         operands[child] = find_operand(piece, child_ranks(domain, child), start, start + length_of(target));
-    if (!piece->arena)
+    /* Sending polls, and what arrives before its receive is copied once more. */
+    if (!piece->arena) {
+        send_held(piece, child_ranks(domain, domain->own_child), summers);
         schedule_wait(piece->schedule);
+    }
     if (length_of(target) > 0)
         node_combine(piece->schedule, operands, domain->child_count, &target);
 }
@@ -166,9 +167,9 @@ static struct cursor go_down(const struct piece *piece, const struct domain *dom
     struct range_of_ranks ranks = domain_ranks(domain), own = child_ranks(domain, domain->own_child);
     struct cursor target = slice_of(piece, own, piece->hierarchy->position, piece->result);
 
+    fetch(piece, ranks, slice_start(piece, own, piece->hierarchy->position), target);
     for (int child = 0; !piece->arena && child < domain->child_count; child++)
         send_held(piece, ranks, child_ranks(domain, child));
-    fetch(piece, ranks, slice_start(piece, own, piece->hierarchy->position), target);
     if (!piece->arena)
         schedule_wait(piece->schedule);
     return target;
