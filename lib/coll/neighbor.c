@@ -13,12 +13,12 @@ static void exchange_with_neighbors(struct schedule *schedule, const struct bloc
     int swap = topology_is_cartesian(topology) ? 1 : 0;
 
     schedule->allows_short = true;
-    for (int index = 0; index < topology->outdegree; index++)
-        if (topology->destinations[index] != MPI_PROC_NULL)
-            schedule_send(schedule, topology->destinations[index], blocks_at(send, index));
     for (int index = 0; index < topology->indegree; index++)
         if (topology->sources[index ^ swap] != MPI_PROC_NULL)
             schedule_receive(schedule, topology->sources[index ^ swap], blocks_at(receive, index ^ swap));
+    for (int index = 0; index < topology->outdegree; index++)
+        if (topology->destinations[index] != MPI_PROC_NULL)
+            schedule_send(schedule, topology->destinations[index], blocks_at(send, index));
     schedule_wait(schedule);
 }
 
