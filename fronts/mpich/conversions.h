@@ -9,7 +9,9 @@
     }                                                                                                                  \
     static inline abi_##kind kind##_out(type handle)                                                                   \
     {                                                                                                                  \
-        return (abi_##kind)(intptr_t)int_of_handle(handle);                                                            \
+        /* The first is what every wait gives back. */                                                                 \
+        return (abi_##kind)(intptr_t)((void *)handle == MPI_REQUEST_NULL ? ABI_MPI_REQUEST_NULL                        \
+                                                                         : int_of_handle(handle));                     \
     }
 
 FOR_HANDLE_TYPES(CONVERSIONS)

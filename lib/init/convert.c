@@ -6,7 +6,7 @@
 
 _Static_assert(sizeof(MPI_Status) == MPI_F_STATUS_SIZE * sizeof(MPI_Fint), "a status is the same in both languages");
 
-static void *request_from_int(int value)
+static inline void *request_from_int(int value)
 {
     void *low_half = (void *)(uintptr_t)(uint32_t)value;
     const struct pool_item *item =
