@@ -69,7 +69,9 @@ static void file_away(struct request *request)
 
 void match_shorten_line(void)
 {
-    for (struct request *first; (first = in_line_after(&matcher.line))->posted.order + LINE_STEP < matcher.posts;)
+    struct request *first;
+
+    while ((first = in_line_after(&matcher.line)) && first->posted.order + LINE_STEP < matcher.posts)
         file_away(first);
 }
 
