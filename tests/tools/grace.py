@@ -30,7 +30,11 @@ class Job(subprocess.Popen[bytes]):
                          start_new_session=True)
         assert self.stdout and self.stderr
         self.output, self.complaints = self.stdout, self.stderr
-        self.ranks = [int(read_until(self.output.fileno(), b"\n")) for _ in range(2)]
+        self.ranks: list[int] = []
+        while len(self.ranks) < 2:
+            line = read_until(self.output.fileno(), b"\n")
+            if b" of " not in line:  # one rank's greeting may overtake the other's id
+                self.ranks.append(int(line))
 
     def __exit__(self, *problem: Any) -> None:
         self.kill()
