@@ -94,9 +94,7 @@ __attribute__((target("avx2"))) static void copy_halves(char *to, const char *fr
 
 void copy_by_halves(void *to, const void *from, size_t size)
 {
-    bool overlaps = (uintptr_t)to - (uintptr_t)from < size || (uintptr_t)from - (uintptr_t)to < size;
-
-    if (size <= CACHED_MAX && !overlaps && __builtin_cpu_supports("avx2"))
+    if (size <= CACHED_MAX && !copy_overlaps(to, from, size) && __builtin_cpu_supports("avx2"))
         copy_halves(to, from, size);
     else
         memmove(to, from, size);

@@ -3,9 +3,15 @@
 #define SUPPORT_COPY_H
 
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 
 enum { SHORT_COPY_MAX = 64, BULK_COPY_MIN = 2048, HALVED_COPY_MIN = 16 << 10 };
+
+static inline bool copy_overlaps(const void *to, const void *from, size_t size)
+{
+    return (uintptr_t)to - (uintptr_t)from < size || (uintptr_t)from - (uintptr_t)to < size;
+}
 
 /* Copies the first and the last `width` bytes, which may overlap. */
 static inline void copy_ends(char *to, const char *from, size_t size, size_t width)

@@ -125,7 +125,7 @@ static ssize_t copy_mapped(struct pieces here, struct pieces there, bool write)
     char *to = (write ? there : here).first->iov_base, *from = (write ? here : there).first->iov_base;
 
     /* A process may copy within its own buffer. */
-    if ((uintptr_t)to - (uintptr_t)from < size || (uintptr_t)from - (uintptr_t)to < size)
+    if (copy_overlaps(to, from, size))
         memmove(to, from, size);
     else
         copy_bulk(to, from, size);
