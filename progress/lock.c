@@ -119,6 +119,12 @@ bool lock_is_held(void)
     return lock_role == LOCK_FAVOURED ? atomic_load(&lock_bias.inside) : has_mutex;
 }
 
+bool lock_has_futex(uintptr_t address)
+{
+    return address - (uintptr_t)&mutex < sizeof mutex || address - (uintptr_t)&queue < sizeof queue ||
+           address == (uintptr_t)&lock_bias.inside;
+}
+
 void lock_yield(void)
 {
     lock_release();

@@ -7,6 +7,7 @@
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stdint.h>
 
 struct lock_bias {
     atomic_uint inside;  /* the favoured thread holds the lock by its bias */
@@ -28,6 +29,9 @@ void lock_on_release(bool (*function)(void));
 
 /* Whether the calling thread holds it. */
 bool lock_is_held(void);
+
+/* Whether a thread that sleeps at this address is waiting for it. */
+bool lock_has_futex(uintptr_t address);
 
 void lock_acquire_slowly(void);
 void lock_release_slowly(void);

@@ -201,7 +201,9 @@ static uint64_t look_at_quiet_wait(const struct long_wait waits[], unsigned coun
     lookout.is_described = true;
 
     const char *doubt = find_doubt(waits, count);
-    publish(doubt ? POSTURE_WAITING : POSTURE_STUCK, doubt);
+    /* A post that is being renewed shows nothing, and in a large job some rank would always be at it. */
+    if (doubt || wait_table_posture(host->local_rank) != POSTURE_STUCK)
+        publish(doubt ? POSTURE_WAITING : POSTURE_STUCK, doubt);
     if (doubt)
         return lookout.lasting_doubt ? NEVER : now + SECOND_LOOK;
     if (paths.is_network_shared && host->self.rank == 0)

@@ -108,7 +108,7 @@ void wait_table_publish(enum posture posture)
     stamp(posture);
 }
 
-static enum posture wait_table_posture(uint32_t local_rank)
+enum posture wait_table_posture(uint32_t local_rank)
 {
     return (enum posture)(atomic_load(&head->members[local_rank].stamp) % POSTURES);
 }

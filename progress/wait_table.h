@@ -49,6 +49,8 @@ struct post *wait_table_edit(void);
 /* Fills in the counts and shows the post. */
 void wait_table_publish(enum posture posture);
 
+enum posture wait_table_posture(uint32_t local_rank);
+
 /* Whether a rank of this job has left it for good, after sending its last frame. In a job on a network none does
  * before all have come that far. One that ends its last session and exits tells nobody in its job; those of other jobs
  * become lost instead. */

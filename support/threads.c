@@ -117,7 +117,7 @@ static bool maps_privately(char *line, void *address)
 
 /* The file says "running", or gives the number and the arguments of the system call that the thread sleeps in.
  * pthread_join() does not mark its futex as private, but that lies in private memory. */
-static bool is_idle(pid_t thread)
+static bool is_idle(pid_t thread, bool (*ends_soon)(uintptr_t futex))
 {
     enum { ADDRESS, OPERATION, VALUE, TIME_LIMIT, ARGUMENTS };
     uintptr_t arguments[ARGUMENTS];
@@ -131,6 +131,7 @@ static bool is_idle(pid_t thread)
 
     int command = (int)arguments[OPERATION] & FUTEX_CMD_MASK;
     return (command == FUTEX_WAIT || command == FUTEX_WAIT_BITSET) && !arguments[TIME_LIMIT] &&
+           !ends_soon(arguments[ADDRESS]) &&
            (arguments[OPERATION] & FUTEX_PRIVATE_FLAG ||
             find_line("/proc/self/maps", maps_privately, (void *)arguments[ADDRESS]));
 }
@@ -156,7 +157,7 @@ static bool is_among(pid_t id, const pid_t ids[], size_t count)
 
 /* Idle threads may wake each other in turn, and each seem idle when it is looked at. So all are looked at twice: one
  * that has gone to sleep again has counted a switch, and one that has made a thread has been awake. */
-bool threads_are_idle(const pid_t known[], size_t known_count, size_t *count)
+bool threads_are_idle(const pid_t known[], size_t known_count, bool (*ends_soon)(uintptr_t futex), size_t *count)
 {
     struct threads all = list_threads();
     bool are_idle = all.count > 0;
@@ -167,14 +168,15 @@ bool threads_are_idle(const pid_t known[], size_t known_count, size_t *count)
 
         if (id != thread_id() && !is_among(id, known, known_count) && !is_among(id, adopted, adopted_count)) {
             all.entries[(*count)++] = (struct thread){.id = id, .switches = count_switches(id)};
-            are_idle = all.entries[*count - 1].switches != UINT64_MAX && is_idle(id);
+            are_idle = all.entries[*count - 1].switches != UINT64_MAX && is_idle(id, ends_soon);
         }
     }
     /* A thread may have made another, and gone to sleep or ended, between the listing and the first look. */
     struct threads later = are_idle ? list_threads() : (struct threads){NULL, 0};
     are_idle &= later.count == all.count;
     for (size_t i = 0; are_idle && i < *count; i++)
-        are_idle = is_idle(all.entries[i].id) && count_switches(all.entries[i].id) == all.entries[i].switches;
+        are_idle =
+            is_idle(all.entries[i].id, ends_soon) && count_switches(all.entries[i].id) == all.entries[i].switches;
     free(all.entries);
     free(later.entries);
     return are_idle;

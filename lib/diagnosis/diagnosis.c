@@ -133,8 +133,12 @@ static void end_standstill(const struct post posts[], uint32_t count)
     progress_schedule(&ending);
 }
 
+/* If a rank has come to doubt since it was counted, a later survey decides. */
 static void take_posts(const struct findings *findings)
 {
+    for (uint32_t rank = 0; rank < own_job->size; rank++)
+        if (findings->posts[rank].posture < POSTURE_STUCK)
+            return;
     stall_stir();
     end_standstill(findings->posts, own_job->size);
 }

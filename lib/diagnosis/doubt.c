@@ -33,8 +33,7 @@ static bool expects_signal(void)
     return program_handles(SIGINT) && !python_is_linked();
 }
 
-/* Below MPI_THREAD_MULTIPLE no thread may call while one waits, so the others do not count. One that waits for our own
- * lock looks idle too. */
+/* Below MPI_THREAD_MULTIPLE no thread may call while one waits, so the others do not count. */
 static const char *doubt_threads(const struct long_wait waits[], unsigned count)
 {
     pid_t waiting[LONG_WAITS_MAX];
@@ -44,7 +43,7 @@ static const char *doubt_threads(const struct long_wait waits[], unsigned count)
         return NULL;
     for (unsigned i = 0; i < count; i++)
         waiting[i] = waits[i].caller.thread;
-    if (!threads_are_idle(waiting, count, &idle) || atomic_load(&lock_bias.wanted))
+    if (!threads_are_idle(waiting, count, lock_has_futex, &idle))
         return "it has other threads, which may call MPI";
     return idle > 0 && expects_signal() ? "it handles a signal, which may wake one of its idle threads" : NULL;
 }

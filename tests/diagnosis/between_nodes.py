@@ -40,6 +40,14 @@ class BetweenNodes(Case):
             with self.subTest(key):
                 self.is_deadlock(result, text)
 
+    def test_a_verdict_leaves_no_doubt(self) -> None:
+        """The surveys wake each rank's engine, while the rank looks at its threads."""
+        command = [*HYDRA, "-n", 6, PROGRAMS / "stuck", "threads_parked"]
+        with ThreadPoolExecutor(6) as pool:
+            for result in pool.map(lambda _: run(*command), range(12)):
+                self.is_deadlock(result, "ranks 0-5 wait for each other")
+                self.assertNotIn("may be no", result.stderr)
+
     def test_no_false_alarm(self) -> None:
         scenes = ["slow", "stopped", "thread", "relayed_thread", "engine_thread", "full_buffers", "sessions"]
         with ThreadPoolExecutor(4) as pool:

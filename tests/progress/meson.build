@@ -14,5 +14,5 @@ mpi_tests += [
 ]
 
 unit_tests += {'source': 'progress/processors.c'}
-
+unit_tests += {'source': 'progress/lock_waiters.c'}
 unit_tests += {'source': 'progress/control_connections.c'}
