@@ -27,12 +27,23 @@ struct arena_wait {
     int rank;
     const struct arena_slot *slot; /* NULL in a wait for the rank to pass */
     uint64_t stamp;
+    size_t tail_size;
     bool is_armed;
 };
 
 static struct arena_status *status_of(const struct arena *arena, int rank)
 {
     return &arena->head->statuses[rank];
+}
+
+static inline size_t size_in_tail(size_t size)
+{
+    return size > ARENA_IN_SLOT && size <= ARENA_TAIL ? size : 0;
+}
+
+static inline char *tail_of(const struct arena *arena, const struct arena_slot *slot)
+{
+    return arena->tails + (slot - arena->slots) * ARENA_TAIL;
 }
 
 /* ---- Waking ---- */
@@ -93,6 +104,8 @@ static inline bool is_over(const struct arena_wait *wait)
 
     if (!wait->slot)
         return passed_by(arena, wait->rank) > wait->stamp;
+    for (size_t offset = 0; UNLIKELY(offset < wait->tail_size); offset += CACHE_LINE)
+        __builtin_prefetch(tail_of(arena, wait->slot) + offset);
     return is_written(arena, wait->slot, wait->stamp) ||
            atomic_load_explicit(&status_of(arena, wait->rank)->failed, memory_order_acquire) >= arena->first_stamp;
 }
@@ -117,10 +130,10 @@ static bool ask_for_wake(void *argument)
     return !is_over(wait);
 }
 
-static void wait_for(struct arena *arena, int rank, const struct arena_slot *slot, uint64_t stamp)
+static void wait_for(struct arena *arena, int rank, const struct arena_slot *slot, uint64_t stamp, size_t size)
 {
     static const struct condition news = {WAIT_ARENA, is_over_or_woken, NULL};
-    struct arena_wait wait = {arena, rank, slot, stamp, false};
+    struct arena_wait wait = {arena, rank, slot, stamp, size_in_tail(size), false};
 
     if (arena->owes_wake)
         wake(arena);
@@ -160,7 +173,7 @@ static NOINLINE void advance_horizon(struct arena *arena, uint64_t stamp)
 
     for (int rank = 0; rank < arena->size; rank++) {
         if (stamp >= arena->horizon && passed_by(arena, rank) <= stamp)
-            wait_for(arena, rank, NULL, stamp);
+            wait_for(arena, rank, NULL, stamp, 0);
 
         uint64_t passed = passed_by(arena, rank);
 
@@ -203,8 +216,12 @@ static NOINLINE uint32_t take_blocks(struct arena *arena, uint64_t stamp, size_t
     return (uint32_t)first;
 }
 
-static inline char *block_of(const struct arena *arena, int rank, uint32_t block)
+static inline char *data_of(const struct arena *arena, int rank, struct arena_slot *slot, size_t size, uint32_t block)
 {
+    if (LIKELY(size <= ARENA_IN_SLOT))
+        return slot->bytes;
+    if (size <= ARENA_TAIL)
+        return tail_of(arena, slot);
     return arena->blocks + ((size_t)rank * ARENA_BLOCKS + block) * ARENA_BLOCK;
 }
 
@@ -220,10 +237,10 @@ static inline char *reserve(struct arena *arena, uint64_t step, size_t size)
         advance_horizon(arena, *last_use);
     *last_use = stamp;
 
-    uint32_t block = size > ARENA_IN_SLOT ? take_blocks(arena, stamp, size) : 0;
+    uint32_t block = size > ARENA_TAIL ? take_blocks(arena, stamp, size) : 0;
 
     arena->reserved = (uint32_t)size * ARENA_BLOCKS + block;
-    return size > ARENA_IN_SLOT ? block_of(arena, arena->rank, block) : arena_slot_of(arena, arena->rank, step)->bytes;
+    return data_of(arena, arena->rank, arena_slot_of(arena, arena->rank, step), size, block);
 }
 
 static inline void publish(struct arena *arena, uint64_t step)
@@ -290,8 +307,10 @@ char *arena_find_part(struct arena *arena, int rank, uint64_t step, size_t size,
 
     if (UNLIKELY(arena->schedule->is_spoiled))
         return NULL;
+    for (size_t offset = 0; UNLIKELY(offset < size_in_tail(size)); offset += CACHE_LINE)
+        __builtin_prefetch(tail_of(arena, slot) + offset);
     if (!is_written(arena, slot, stamp)) {
-        wait_for(arena, rank, slot, stamp);
+        wait_for(arena, rank, slot, stamp, size);
         if (UNLIKELY(!is_written(arena, slot, stamp)))
             return reject(arena, rank, false);
     }
@@ -302,7 +321,7 @@ char *arena_find_part(struct arena *arena, int rank, uint64_t step, size_t size,
     if (LIKELY(size <= ARENA_IN_SLOT))
         return slot->bytes + start;
 
-    char *part = block_of(arena, rank, slot->size_and_block % ARENA_BLOCKS) + start;
+    char *part = data_of(arena, rank, slot, size, slot->size_and_block % ARENA_BLOCKS) + start;
 
     /* A reader of several ranks' parts finds them all before it looks at any. */
     for (size_t offset = 0; offset < MIN(end - start, FETCHED_HEAD); offset += CACHE_LINE)
@@ -339,8 +358,12 @@ void arena_end(struct arena *arena, uint64_t steps, bool has_heard_from_all)
     arena->first_stamp += LIKELY(steps <= RUN_STAMPS) ? RUN_STAMPS : round_up(steps, RUN_STAMPS);
     pass_to(arena, arena->first_stamp);
     wake(arena);
-    /* Its last readers have it, and the next write would wait for that. */
-    prefetch_to_write(arena_slot_of(arena, arena->rank, 0));
+
+    /* Their last readers have these lines, and the next write would wait for that. */
+    const struct arena_slot *next = arena_slot_of(arena, arena->rank, 0);
+    prefetch_to_write(next);
+    for (size_t offset = 0; UNLIKELY(offset < size_in_tail(arena->reserved / ARENA_BLOCKS)); offset += CACHE_LINE)
+        prefetch_to_write(tail_of(arena, next) + offset);
     /* A rank that never has to wait must still take its frames. */
     if (UNLIKELY(++arena->runs % RUNS_PER_POLL == 0))
         progress_poll();

@@ -2,9 +2,10 @@
  * there once, and any number of others read it where it lies.
  *
  * A collective, or its part on this node, is a run of steps that all ranks number alike. In each step a rank may write
- * one slot: a cache line with a stamp, and the data or the number of a block that has it. Each rank also shows how many
- * steps it has passed, and slots and blocks are used again once all have passed theirs. So memory is the same for each
- * rank, however many there are.
+ * one slot: a cache line with a stamp, and the data or the number of a block that has it. Data that is a little too
+ * long lies in the slot's own *tail*, which a reader can fetch while it still waits for the slot. Each rank also shows
+ * how many steps it has passed, and slots and blocks are used again once all have passed theirs. So memory is the same
+ * for each rank, however many there are.
  *
  * Nothing here is recorded. Once the schedule is spoiled, reading and writing do nothing, and the ranks that wait for
  * this one are spoiled in turn. */
@@ -23,6 +24,7 @@ enum {
     /* With a quarter, two steps' data always fit, wherever the first lies. */
     ARENA_WRITE_MAX = ARENA_BLOCKS * ARENA_BLOCK / 4,
     ARENA_IN_SLOT = 40,
+    ARENA_TAIL = 6 * CACHE_LINE,
 };
 
 struct arena_slot {
@@ -45,18 +47,18 @@ struct arena_status {
 struct arena_head {
     /* How many ranks have mapped it, have shown their `calls`, and will not touch it again. */
     atomic_int joined, finished, left;
-    struct arena_status statuses[]; /* by rank; then come each rank's slots, and each rank's blocks */
+    struct arena_status statuses[]; /* by rank; then come each rank's slots, then their tails, then their blocks */
 };
 
 struct arena {
     int rank, size; /* among the communicator's ranks on this node */
     struct arena_head *head;
     struct arena_slot *slots;
-    char *blocks;
+    char *tails, *blocks;
     /* The present run. */
     struct schedule *schedule;
     uint64_t first_stamp, message_size;
-    uint32_t reserved; /* the next `size_and_block` */
+    uint32_t reserved; /* the `size_and_block` of the latest write */
     bool owes_wake;
     struct store_choice stores;
 

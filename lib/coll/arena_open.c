@@ -25,14 +25,19 @@ static struct list arenas = LIST_EMPTY(arenas);
 static struct list retired = LIST_EMPTY(retired); /* ours, which others have yet to leave */
 static int arena_count;
 
-static size_t slots_offset(int size)
+static size_t slots_start(int size)
 {
     return round_up(sizeof(struct arena_head) + (size_t)size * sizeof(struct arena_status), SLOTS_SIZE);
 }
 
+static size_t tails_start(int size)
+{
+    return slots_start(size) + (size_t)size * SLOTS_SIZE;
+}
+
 static size_t blocks_start(int size)
 {
-    return slots_offset(size) + (size_t)size * SLOTS_SIZE;
+    return tails_start(size) + (size_t)size * ARENA_SLOTS * ARENA_TAIL;
 }
 
 static size_t memory_size(int size)
@@ -145,7 +150,8 @@ static struct arena *join(const struct schedule *schedule, struct invitation *in
         return NULL;
     }
     arena->head = (void *)memory;
-    arena->slots = (void *)(memory + slots_offset(size));
+    arena->slots = (void *)(memory + slots_start(size));
+    arena->tails = memory + tails_start(size);
     arena->blocks = memory + blocks_start(size);
     /* Before a reader does, so that the page is on this rank's NUMA node. */
     memset(arena_slot_of(arena, rank, 0)->bytes, 0, ARENA_IN_SLOT);

@@ -248,7 +248,11 @@ static void check_all(void)
     check_no_messages(comm);
     check_root_does_not_wait(comm);
     check_running_ahead(comm, 1);
+    check_running_ahead(comm, 50);
     check_running_ahead(comm, 5000);
+    for (int count = 1; count <= 100; count++) /* in the slot, in its tail, and in a block */
+        check_sum(comm, count);
+    check_mismatch(comm, 50, 100);
     check_mismatch(comm, 1, 2);
     check_mismatch(comm, 1, LONG);
     check_mismatch(comm, LONG / 2, LONG);

@@ -24,6 +24,7 @@ mpi_tests += [
 
 mpi_tests += [
   {'source': 'p2p/burst.c', 'ranks': [2]},
+  {'source': 'p2p/short_sizes.c', 'ranks': [2]},
   {'source': 'p2p/conversations.c', 'ranks': [7]},
   {'source': 'p2p/counters.c', 'ranks': [2]},
   {'source': 'p2p/engine.c', 'ranks': [2], 'threads': true},

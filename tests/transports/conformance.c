@@ -74,7 +74,7 @@ static uint32_t header_size_of(uint32_t number)
 /* The extremes, every small size, the neighbours of powers of two, and sizes between. */
 static uint32_t size_of(uint32_t number)
 {
-    uint32_t turn = number / 5, sizes[] = {0, turn % 80, (1U << turn / 3 % 20) + turn % 3 - 1,
+    uint32_t turn = number / 5, sizes[] = {0, turn % 450, (1U << turn / 3 % 20) + turn % 3 - 1,
                                            seed_of(0, number) % port.payload_max, port.payload_max - turn % 2};
 
     if (is_bursting)

@@ -16,11 +16,12 @@ struct lane {
 struct endpoint {
     struct ring *out, *in;
     struct lane out_lane, in_lane;
-    uint64_t capacity;        /* of `out`. Its last slot is kept free while it may still move to a spare ring */
-    uint64_t sent, reclaimed; /* frames in `out`: published, and known to be consumed */
-    uint64_t received;        /* frames in `in` */
-    uint64_t reported;        /* how many of those our receipts have covered */
-    uint64_t receipts;        /* the sum of the peer's */
+    uint64_t capacity;          /* of `out`. Its last slot is kept free while it may still move to a spare ring */
+    uint64_t sent, reclaimed;   /* slots of `out`: published, and known to be consumed */
+    uint64_t received;          /* slots of `in` */
+    uint64_t reported;          /* how many of those our receipts have covered */
+    uint64_t receipts;          /* the sum of the peer's */
+    unsigned in_tail, out_tail; /* of the last frame each way, in slots: the next is likely to have the same */
     void *peer;
     /* The host's, which a frame would otherwise wait two more loads for. */
     void (*deliver)(void *peer, const void *header, size_t header_size, const void *payload, size_t size);

@@ -28,6 +28,7 @@ enum {
     SIDE_SIZE = 4 << 20,
     SIDE_UNITS = SIDE_SIZE / CHUNK_UNIT,
     SIDES_MAX = 16,
+    TAILED_MAX = 384, /* the longest payload that may take several slots; a longer one comes sooner in a chunk */
     PAYLOAD_MAX = 32 << 10,
     HEAP_GRANULES_PER_RANK = 1 << 18, /* four times the mappings that Linux allows a process by default */
     HEAP_GRANULE_MAX = 1 << 28,
@@ -54,6 +55,7 @@ enum {
     CHUNK_LENT = 1 << 20,     /* the receiver keeps it, for a frame of its own to this sender */
     CHUNK_RETURNED = 1 << 21, /* this is that frame, and the chunk is in the receiver's pool */
     CHUNK_NUMBER = CHUNK_LENT - 1,
+    CHUNK_TAIL = CHUNK_LENT | CHUNK_RETURNED, /* no chunk: the payload runs on through the next slots, its tail */
     RECEIPTS_MAX = (1 << 10) - 1,
 };
 
@@ -66,7 +68,7 @@ union mark {
         uint8_t header_size; /* zero for no frame: the next ones are then in spare ring number `chunk` */
         uint16_t size;
         uint32_t chunk : 22; /* where a payload that does not fit in the slot is, in CHUNK_UNITs of the sender's pool */
-        uint32_t receipts : 10; /* frames that the sender has consumed from the opposite ring and not yet reported */
+        uint32_t receipts : 10; /* slots that the sender has consumed from the opposite ring and not yet reported */
     };
     uint64_t word;
 };

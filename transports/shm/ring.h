@@ -62,6 +62,8 @@ static inline unsigned rings_poll(struct shm *shm)
         struct endpoint *endpoint = shm->watched[i];
         const struct slot *slot = ring_peek(endpoint);
 
+        for (unsigned tail = endpoint->in_tail; UNLIKELY(tail > 0); tail--)
+            __builtin_prefetch(lane_slot(endpoint->in_lane, endpoint->received + tail));
         if (slot)
             count += ring_drain(endpoint, slot);
     }
