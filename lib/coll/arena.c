@@ -27,7 +27,7 @@ struct arena_wait {
     int rank;
     const struct arena_slot *slot; /* NULL in a wait for the rank to pass */
     uint64_t stamp;
-    size_t tail_size;
+    size_t size;
     bool is_armed;
 };
 
@@ -44,6 +44,13 @@ static inline size_t size_in_tail(size_t size)
 static inline char *tail_of(const struct arena *arena, const struct arena_slot *slot)
 {
     return arena->tails + (slot - arena->slots) * ARENA_TAIL;
+}
+
+static inline void fetch(const struct arena *arena, const struct arena_slot *slot, size_t size)
+{
+    __builtin_prefetch(slot);
+    for (size_t offset = 0; UNLIKELY(offset < size_in_tail(size)); offset += CACHE_LINE)
+        __builtin_prefetch(tail_of(arena, slot) + offset);
 }
 
 /* ---- Waking ---- */
@@ -104,8 +111,7 @@ static inline bool is_over(const struct arena_wait *wait)
 
     if (!wait->slot)
         return passed_by(arena, wait->rank) > wait->stamp;
-    for (size_t offset = 0; UNLIKELY(offset < wait->tail_size); offset += CACHE_LINE)
-        __builtin_prefetch(tail_of(arena, wait->slot) + offset);
+    fetch(arena, wait->slot, wait->size);
     return is_written(arena, wait->slot, wait->stamp) ||
            atomic_load_explicit(&status_of(arena, wait->rank)->failed, memory_order_acquire) >= arena->first_stamp;
 }
@@ -133,7 +139,7 @@ static bool ask_for_wake(void *argument)
 static void wait_for(struct arena *arena, int rank, const struct arena_slot *slot, uint64_t stamp, size_t size)
 {
     static const struct condition news = {WAIT_ARENA, is_over_or_woken, NULL};
-    struct arena_wait wait = {arena, rank, slot, stamp, size_in_tail(size), false};
+    struct arena_wait wait = {arena, rank, slot, stamp, size, false};
 
     if (arena->owes_wake)
         wake(arena);
@@ -307,12 +313,14 @@ char *arena_find_part(struct arena *arena, int rank, uint64_t step, size_t size,
 
     if (UNLIKELY(arena->schedule->is_spoiled))
         return NULL;
-    for (size_t offset = 0; UNLIKELY(offset < size_in_tail(size)); offset += CACHE_LINE)
-        __builtin_prefetch(tail_of(arena, slot) + offset);
+    fetch(arena, slot, size);
     if (!is_written(arena, slot, stamp)) {
         wait_for(arena, rank, slot, stamp, size);
         if (UNLIKELY(!is_written(arena, slot, stamp)))
             return reject(arena, rank, false);
+    } else if (step == 0 && arena->has_root) {
+        /* The writer may be runs ahead. */
+        fetch(arena, arena_slot_of(arena, rank, RUN_STAMPS), size);
     }
     if (UNLIKELY(slot->message_size != arena->message_size))
         return reject(arena, rank, slot->message_size > arena->message_size);
@@ -346,6 +354,7 @@ void arena_begin(struct arena *arena, struct schedule *schedule, size_t message_
 {
     arena->schedule = schedule;
     arena->message_size = message_size;
+    arena->has_root = root >= 0;
     arena->calls = arena->calls * UINT64_C(0x9E3779B97F4A7C15) + ((uint64_t)(root + 1) << 32 | (uint32_t)schedule->tag);
 }
 

@@ -59,7 +59,7 @@ struct arena {
     struct schedule *schedule;
     uint64_t first_stamp, message_size;
     uint32_t reserved; /* the `size_and_block` of the latest write */
-    bool owes_wake;
+    bool has_root, owes_wake;
     struct store_choice stores;
 
     unsigned runs;
