@@ -116,7 +116,8 @@ bool rendezvous_send(struct request *request)
                                       .completion = {on_completion}};
 
     struct rts_header header = {.kind = FRAME_RTS,
-                                .has_data = request->bytes <= MINIMPI_PAYLOAD_MIN && !pair_with(peer)->is_throttling,
+                                .has_data = request->bytes <= MIN(peer->payload_max, EAGER_MAX) &&
+                                            !pair_with(peer)->is_throttling,
                                 .is_busy = open_rendezvous - pair_with(peer)->rendezvous_sends >= BUSY_WITH_OTHERS,
                                 .envelope = request->route.envelope,
                                 .size = request->bytes,
