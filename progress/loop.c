@@ -20,6 +20,8 @@ enum {
     POLLS_PER_CLOCK = 64,
     BUSY_POLLS_PER_WAKE = 16,
     IDLE_TESTS_PER_YIELD = 256,
+    BUSY_TESTS_PER_DRAIN = 8,
+    CLOSE_POLLS = 4,    /* in one test: enough for the frames of an eager message or two */
     CROWDED_YIELDS = 8, /* at least, before a sleep: each may take a whole time slice */
 };
 
@@ -536,27 +538,32 @@ void progress_background_end(void)
     loop.has_news = true; /* a sleeper looks for a standstill again */
 }
 
-/* Polls as a waiter does, with pauses that may leave frames, and takes those too unless `done` holds. */
+/* Polls as a waiter does, with pauses that may leave frames, and takes those too unless `done` holds soon. */
 static bool poll_closely(bool (*done)(void *argument), void *argument)
 {
+    unsigned busy_polls = 0;
+    bool is_done = false;
+
     begin_polling();
-    bool is_busy = poll_once(APPLICATION);
+    for (; !is_done && busy_polls < CLOSE_POLLS && poll_once(APPLICATION); busy_polls++)
+        is_done = done(argument);
     end_polling();
-    if (is_busy && !done(argument))
+    if (!is_done && busy_polls == CLOSE_POLLS)
         poll_once(APPLICATION);
     lock_yield_if_wanted();
-    return is_busy;
+    return busy_polls > 0;
 }
 
 void progress_test_for(bool (*done)(void *argument), void *argument)
 {
-    static unsigned idle_tests;
+    static unsigned idle_tests, busy_tests; /* in a row */
     static uint64_t awaited_since;
 
     node_transport.note_test();
     /* A program whose tests always find something must not fall behind. */
-    bool is_busy = done && idle_tests > 0 ? poll_closely(done, argument) : progress_poll();
+    bool is_busy = done && (busy_tests + 1) % BUSY_TESTS_PER_DRAIN ? poll_closely(done, argument) : progress_poll();
     node_transport.note_test();
+    busy_tests = is_busy ? busy_tests + 1 : 0;
     if (is_busy) {
         idle_tests = 0;
         awaited_since = 0;
