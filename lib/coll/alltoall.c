@@ -94,7 +94,8 @@ static void alltoall_anywhere(struct schedule *schedule, const struct blocks *se
     size_t size = MAX(send->block_size, receive->block_size);
     int ranks = MAX(comm->size, comm->remote_size);
     struct arena *arena = receive->list ? NULL : arena_find(schedule, size);
-    unsigned traits = (arena ? IN_ARENA : 0) | (comm_is_inter(comm) ? 0 : ONE_GROUP);
+    unsigned traits =
+        (arena ? IN_ARENA : 0) | (is_on_node(schedule) ? ON_NODE : 0) | (comm_is_inter(comm) ? 0 : ONE_GROUP);
     enum algorithm algorithm =
         receive->list ? choose(CHOICE_ALLTOALLV, 0, ranks, 0) : choose(CHOICE_ALLTOALL, traits, ranks, size);
 

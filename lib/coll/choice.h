@@ -103,6 +103,7 @@ static const struct choice_row {
     {CHOICE_ALLTOALL,       0,               2,             ANY_SIZE,          DIRECTLY},
     {CHOICE_ALLTOALL,       IN_ARENA,        BATCH,         LARGE_MESSAGE / 2, NODE_SHARES},
     {CHOICE_ALLTOALL,       IN_ARENA,        ANY_RANKS,     FORWARDED_BLOCK,   NODE_SHARES},
+    {CHOICE_ALLTOALL,       ON_NODE,         BATCH,         ANY_SIZE,          DIRECTLY},
     {CHOICE_ALLTOALL,       0,               7,             ANY_SIZE,          DIRECTLY},
     {CHOICE_ALLTOALL,       ONE_GROUP,       ANY_RANKS,     FORWARDED_BLOCK,   BRUCK},
     {CHOICE_ALLTOALL,       0,               2 * BATCH - 1, ANY_SIZE,          DIRECTLY},
