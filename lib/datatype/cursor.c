@@ -134,6 +134,22 @@ static bool copy_items(struct walk *walk, const struct loop *loop, uintptr_t add
     return true;
 }
 
+/* Lists whole items of a loop with gaps between its runs, as far as there is room. Returns how many. */
+static size_t list_items(struct walk *walk, const struct loop *loop, uintptr_t address, size_t count)
+{
+    size_t size = (size_t)loop->item_size;
+    uintptr_t stride = (uintptr_t)loop->stride;
+
+    list_run(walk, address, size); /* only this one may continue an earlier run */
+    count = walk->left ? MIN(count - 1, walk->run_capacity - walk->run_count) : 0;
+    for (struct iovec *run = &walk->runs[walk->run_count], *end = run + count; run < end; run++)
+        *run = (struct iovec){(void *)(address += stride), size};
+    walk->run_count += count;
+    walk->listed_bytes += count * size;
+    walk->left -= count * size;
+    return count + 1;
+}
+
 /* Like the other walk_ functions, it skips `skip` packed bytes and goes on to the end of the loop or of the walk. */
 static void walk_loop(struct walk *walk, const struct loop *loop, uintptr_t base, size_t skip)
 {
@@ -145,12 +161,12 @@ static void walk_loop(struct walk *walk, const struct loop *loop, uintptr_t base
         if (skip % item_size)
             walk_item(walk, loop, first + index++ * stride, skip % item_size);
     }
-    if (walk->action != LIST_RUNS) {
-        size_t whole = MIN(count - index, walk->left / item_size);
 
-        if (copy_items(walk, loop, first + index * stride, whole))
-            index += whole;
-    }
+    size_t whole = MIN(count - index, walk->left / item_size);
+    if (walk->action != LIST_RUNS)
+        index += copy_items(walk, loop, first + index * stride, whole) ? whole : 0;
+    else if (whole > 1 && !loop->body && stride != item_size)
+        index += list_items(walk, loop, first + index * stride, whole);
     for (; index < count && walk->left; index++)
         walk_item(walk, loop, first + index * stride, 0);
 }

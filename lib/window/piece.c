@@ -1,15 +1,29 @@
 #include "lib/window/piece.h"
 
-static void add_run(struct piece *piece, uint64_t offset, uint32_t size)
+/* Lengthens a stride by the runs that continue it, and returns the first that does not. */
+static const struct iovec *extend(struct stride *stride, const struct iovec *first, const struct iovec *end)
 {
-    struct stride *last = piece->stride_count ? &piece->strides[piece->stride_count - 1] : NULL;
+    const struct iovec *run = first;
 
-    if (last && last->size == size && last->count == 1)
-        last->step = offset - last->offset;
-    if (last && last->size == size && last->offset + last->count * last->step == offset)
-        last->count++;
-    else
-        piece->strides[piece->stride_count++] = (struct stride){.offset = offset, .size = size, .count = 1};
+    if (run < end && stride->count == 1)
+        stride->step = (uintptr_t)run->iov_base - stride->offset;
+    for (uint64_t next = stride->offset + stride->count * stride->step;
+         run < end && run->iov_len == stride->size && (uintptr_t)run->iov_base == next; next += stride->step)
+        run++;
+    stride->count += (uint32_t)(run - first);
+    return run;
+}
+
+static void add_runs(struct piece *piece, const struct iovec *run, const struct iovec *end)
+{
+    if (piece->stride_count > 0)
+        run = extend(&piece->strides[piece->stride_count - 1], run, end);
+    while (run < end) {
+        struct stride *stride = &piece->strides[piece->stride_count++];
+
+        *stride = (struct stride){.offset = (uintptr_t)run->iov_base, .size = (uint32_t)run->iov_len, .count = 1};
+        run = extend(stride, run + 1, end);
+    }
 }
 
 /* Describes as many of the next `limit` bytes as fit in one frame's strides, and returns how many. */
@@ -23,8 +37,7 @@ static size_t find_strides(struct piece *piece, struct cursor cursor, size_t lim
         size_t size = limit - done;
         size_t count = cursor_runs(&cursor, runs, FRAME_STRIDES_MAX - piece->stride_count, &size);
 
-        for (size_t i = 0; i < count; i++)
-            add_run(piece, (uintptr_t)runs[i].iov_base, (uint32_t)runs[i].iov_len);
+        add_runs(piece, runs, runs + count);
         done += size;
     }
     return done;
