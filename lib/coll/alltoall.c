@@ -2,13 +2,17 @@
 #include "lib/coll/aliasing.h"
 
 /* At distance d a rank sends to the d-th after it and receives from the d-th before, so no rank is everyone's target at
- * once. Two groups of different sizes go around a ring the size of the larger. */
+ * once. Two groups of different sizes go around a ring the size of the larger.
+ *
+ * A rank copies its own block while the others are on their way, unless it is large: a receiver that finds us busy then
+ * fetches its block alone, which is slower than with our help. */
 void exchange_steps(struct schedule *schedule, const struct blocks *send, const struct blocks *receive,
                     struct aggregated_blocks *aggregated)
 {
     const struct comm *comm = schedule->comm;
     int rank = comm->rank, ring = MAX(comm->size, comm->remote_size);
     int distance = comm_is_inter(comm) ? 0 : 1;
+    struct cursor own = comm_is_inter(comm) ? NO_DATA : blocks_at(send, rank);
 
     do {
         int first = distance, end = distance + MIN(BATCH, ring - distance);
@@ -23,8 +27,10 @@ void exchange_steps(struct schedule *schedule, const struct blocks *send, const 
             if (length_of(outgoing) > 0)
                 aggregated_follow(schedule, aggregated, to, length_of(outgoing), outgoing);
         }
+        if (end == ring && length_of(own) > PIECE)
+            schedule_wait(schedule);
         if (end == ring && !comm_is_inter(comm))
-            schedule_copy(schedule, blocks_at(send, rank), blocks_at(receive, rank));
+            schedule_copy(schedule, own, blocks_at(receive, rank));
         schedule_wait(schedule);
     } while (distance < ring);
 }
