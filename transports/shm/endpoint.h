@@ -37,6 +37,7 @@ struct endpoint {
     uint64_t received_before;       /* at the last review of the watched rings */
     struct list settling;           /* link */
     uint64_t settled_at;            /* when it may leave that list */
+    uint64_t next_room_look;        /* the `sent` from which it may be asked again for room for a tail */
     uint64_t woken_at;              /* one more than `reclaimed` when it was last woken */
     uint64_t stuck_at, stuck_since; /* the same when it was first found away with frames to take, and the time */
     uint64_t looked_at;             /* when we last read its `tests`, */

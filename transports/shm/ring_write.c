@@ -91,10 +91,20 @@ static void fill_payload(struct store_choice *choice, bool is_warm, char *payloa
     }
 }
 
-/* Tails keep to half of the ring, so that it still holds many frames for a receiver that is away. */
-static inline bool has_room_for_tail(const struct endpoint *endpoint, unsigned tail)
+static inline bool would_pass_half(const struct endpoint *endpoint, unsigned tail)
 {
-    return endpoint->sent + tail - endpoint->reclaimed < endpoint->capacity / 2;
+    return endpoint->sent + tail - endpoint->reclaimed >= endpoint->capacity / 2;
+}
+
+/* Tails keep to half of the ring, so that it still holds many frames for a receiver that is away. One that stays behind
+ * is not asked at each frame how far it is, which would take that line from it each time. */
+static inline bool has_room_for_tail(struct endpoint *endpoint, unsigned tail)
+{
+    if (would_pass_half(endpoint, tail) && endpoint->sent >= endpoint->next_room_look) {
+        ring_reclaim(endpoint);
+        endpoint->next_room_look = endpoint->sent + endpoint->capacity / 4;
+    }
+    return !would_pass_half(endpoint, tail);
 }
 
 /* The receiver learns where a chunk is only from the slot, and so waits for one line after the other. The lines of a
@@ -106,7 +116,7 @@ static bool send_with_tail(struct endpoint *endpoint, const struct minimpi_frame
     unsigned tail = tail_length(header_size, size);
     const char *data = frame->pack ? packed : frame->data;
 
-    if (!has_room_for_tail(endpoint, tail) && !(ring_reclaim(endpoint) && has_room_for_tail(endpoint, tail)))
+    if (!has_room_for_tail(endpoint, tail))
         return false;
     if (frame->pack)
         frame->pack((void *)frame->data, packed, size);
