@@ -48,7 +48,7 @@ int check_root(const struct schedule *schedule, int root)
 
 static int open_even_blocks(struct schedule *schedule, struct buffer buffer, int count, struct blocks *blocks)
 {
-    struct cursor block, whole;
+    struct cursor block;
     size_t total;
 
     /* A rank without neighbours needs no buffer for them. */
@@ -57,9 +57,8 @@ static int open_even_blocks(struct schedule *schedule, struct buffer buffer, int
     TRY(buffer_check(buffer, &block));
     TRY(total_size(length_of(block), count, buffer.names->count, &total));
     buffer.count = total ? buffer.count * count : 0;
-    TRY(buffer_open(schedule, buffer, &whole));
-    *blocks = blocks_of_size(whole, length_of(block));
-    return MPI_SUCCESS;
+    *blocks = (struct blocks){.block_size = length_of(block)};
+    return buffer_open(schedule, buffer, &blocks->whole);
 }
 
 static int open_varying_block(struct schedule *schedule, struct buffer buffer, int index, struct cursor *block)
