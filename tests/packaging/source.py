@@ -74,7 +74,7 @@ class Source(Case):
         [program] = re.findall(r"^```c\n(.*?)^```", readme, re.MULTILINE | re.DOTALL)
         (top / "hello.c").write_text(program, encoding="utf-8")
         commands = "".join(re.findall(r"^```sh\n(.*?)^```", readme, re.MULTILINE | re.DOTALL))
-        output = self.succeeds(shell(commands.replace("scripts/test", f"scripts/test {ONE_NODE_SUITES}"), top))
+        output = self.succeeds(shell(commands.replace("scripts/test", f"scripts/test --quiet {ONE_NODE_SUITES}"), top))
 
         self.assertRegex(output, r"(?m)^Ok: +[1-9]\d\d")
         self.assertEqual(sorted(re.findall(r"^rank (\d): the ranks add up to 6$", output, re.MULTILINE)), list("0123"))

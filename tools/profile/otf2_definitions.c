@@ -84,9 +84,7 @@ bool find_collective(const char *function, OTF2_CollectiveOp *operation, OTF2_Re
     };
 
     for (size_t i = 0; i < COUNT_OF(collectives); i++) {
-        const char *rest = function;
-
-        if (take_word(&rest, collectives[i].name) && (!*rest || strcmp(rest, "_c") == 0)) {
+        if (strcmp(function, collectives[i].name) == 0) {
             *operation = collectives[i].operation;
             *role = collectives[i].role;
             return true;

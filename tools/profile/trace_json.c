@@ -34,6 +34,7 @@ static void open_event(const struct record *record, const char *phase, const cha
     has_events = true;
 }
 
+/* Perfetto puts the number of the process or thread after the name, so that does not end in one. */
 static void write_name(const struct record *record, const char *what, unsigned thread, char *name)
 {
     open_event(record, "M", what, thread);
@@ -46,7 +47,7 @@ static void write_name(const struct record *record, const char *what, unsigned t
 static void begin_rank(const struct record *record, uint64_t time)
 {
     (void)time;
-    write_name(record, "process_name", 0, tool_format("rank %d on %s", record->header->rank, record->header->host));
+    write_name(record, "process_name", 0, tool_format("rank %d (%s)", record->header->rank, record->header->host));
     open_event(record, "M", "process_sort_index", 0);
     fprintf(draft.stream, ",\"args\":{\"sort_index\":%d}}", record->header->rank);
     named_threads = 0;
@@ -106,8 +107,8 @@ static void write_event(const struct record *record, const struct event *event, 
 {
     for (; named_threads <= event->thread; named_threads++)
         write_name(record, "thread_name", named_threads,
-                   named_threads ? tool_format("rank %d, thread %u", record->header->rank, named_threads)
-                                 : tool_format("rank %d", record->header->rank));
+                   named_threads ? tool_format("rank %d (thread %u)", record->header->rank, named_threads)
+                                 : tool_format("rank %d (first thread)", record->header->rank));
     if (event->kind == EVENT_LEAVE)
         write_call(record, event, time, call);
     else if ((event->kind == EVENT_SEND || event->kind == EVENT_RECEIVE) && event->number && call)

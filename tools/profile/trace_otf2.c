@@ -24,6 +24,9 @@ struct thread {
 struct site_names {
     OTF2_RegionRef region;
     OTF2_StringRef place;
+    bool is_collective; /* or the rest means nothing */
+    OTF2_CollectiveOp operation;
+    OTF2_RegionRole role;
 };
 
 static const char *anchor;
@@ -136,12 +139,15 @@ static struct thread *find_thread(const struct record *record, unsigned number)
 }
 
 /* Scalasca knows a function by its name, and not the large-count ones. */
-static OTF2_RegionRef region_of(const char *function)
+static struct site_names define_site(const char *function, const char *place)
 {
     const char *ending = strrchr(function, '_');
     size_t kept = ending && strcmp(ending, "_c") == 0 ? (size_t)(ending - function) : strlen(function);
+    struct phrase name = phrase_of("%.*s", (int)kept, function);
+    struct site_names site = {.region = define_region(name.text), .place = define_string(place)};
 
-    return define_region(phrase_of("%.*s", (int)kept, function).text);
+    site.is_collective = find_collective(name.text, &site.operation, &site.role);
+    return site;
 }
 
 static void begin_rank(const struct record *record, uint64_t time)
@@ -149,7 +155,7 @@ static void begin_rank(const struct record *record, uint64_t time)
     define_rank(record->header);
     sites = tool_allocate(record->site_count + 1, sizeof *sites);
     for (uint32_t i = 0; i < record->site_count; i++)
-        sites[i] = (struct site_names){region_of(record->sites[i]->function), define_string(record->site_names[i])};
+        sites[i] = define_site(record->sites[i]->function, record->site_names[i]);
     program = define_region(record->header->program);
 
     /* Analyses start their critical path in MPI_Init, and expect no rank to leave that before all have entered. */
@@ -184,16 +190,14 @@ static void write_collective(const struct record *record, const struct event *ev
                              const struct open_call *call)
 {
     const struct thread *thread = &threads[event->thread];
-    OTF2_CollectiveOp operation;
-    OTF2_RegionRole role;
+    const struct site_names *site = call ? &sites[call->site] : NULL;
     OTF2_CommRef comm;
 
-    if (!call || !find_collective(record->sites[call->site]->function, &operation, &role) ||
-        !find_comm(event, &comm, &(int){record->header->rank}))
+    if (!site || !site->is_collective || !find_comm(event, &comm, &(int){record->header->rank}))
         return;
-    bool has_root = role == OTF2_REGION_ROLE_COLL_ONE2ALL || role == OTF2_REGION_ROLE_COLL_ALL2ONE;
+    bool has_root = site->role == OTF2_REGION_ROLE_COLL_ONE2ALL || site->role == OTF2_REGION_ROLE_COLL_ALL2ONE;
     OTF2_EvtWriter_MpiCollectiveBegin(thread->writer, NULL, thread->time);
-    OTF2_EvtWriter_MpiCollectiveEnd(thread->writer, NULL, time, operation, comm,
+    OTF2_EvtWriter_MpiCollectiveEnd(thread->writer, NULL, time, site->operation, comm,
                                     has_root ? (uint32_t)event->rank : OTF2_UNDEFINED_UINT32, event->bytes,
                                     event->received);
 }
