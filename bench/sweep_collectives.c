@@ -1,4 +1,5 @@
-/* The sweep's collectives. A size is that of one rank's block, and the root changes with each step. */
+/* The sweep's collectives. A size is that of one rank's block, and the root changes with each step unless a row
+ * says otherwise. */
 #include "bench.h"
 
 static int root_of(uint64_t seed)
@@ -33,12 +34,22 @@ static void barrier(size_t size, uint64_t seed)
     MPI_Wait(&request, MPI_STATUS_IGNORE);
 }
 
+static void bcast_from(int root, size_t size, uint64_t seed)
+{
+    if (rank == root)
+        write_words(incoming, size, stamp_of(rank, seed));
+    MPI_Bcast(incoming, words_in(size), MPI_UINT64_T, root, MPI_COMM_WORLD);
+    check_from(root, size, seed);
+}
+
 static void bcast(size_t size, uint64_t seed)
 {
-    if (rank == root_of(seed))
-        write_words(incoming, size, stamp_of(rank, seed));
-    MPI_Bcast(incoming, words_in(size), MPI_UINT64_T, root_of(seed), MPI_COMM_WORLD);
-    check_from(root_of(seed), size, seed);
+    bcast_from(root_of(seed), size, seed);
+}
+
+static void bcast_from_first(size_t size, uint64_t seed)
+{
+    bcast_from(0, size, seed);
 }
 
 static void reduce(size_t size, uint64_t seed)
@@ -114,6 +125,17 @@ static void alltoall(size_t size, uint64_t seed)
     check_blocks(size, seed, (size_t)rank * words_in(size));
 }
 
+static void nonblocking_alltoall(size_t size, uint64_t seed)
+{
+    int words = words_in(size);
+    MPI_Request request;
+
+    write_own(size * rank_count, seed);
+    MPI_Ialltoall(outgoing, words, MPI_UINT64_T, incoming, words, MPI_UINT64_T, MPI_COMM_WORLD, &request);
+    MPI_Wait(&request, MPI_STATUS_IGNORE);
+    check_blocks(size, seed, (size_t)rank * words);
+}
+
 static int counts[SWEEP_RANKS_MAX], displacements[SWEEP_RANKS_MAX];
 
 static void lay_out_blocks(size_t size)
@@ -142,12 +164,13 @@ static void alltoallv(size_t size, uint64_t seed)
 
 #define SIZES                                                                                                          \
     {                                                                                                                  \
-        8, KIB, 32 * KIB, 512 * KIB                                                                                    \
+        8, 96, KIB, 32 * KIB, 128 * KIB, 512 * KIB                                                                     \
     }
 
 const struct row sweep_collective_rows[] = {
     {"sweep-coll-ibarrier", "Ibarrier and Wait", .step = barrier},
     {"sweep-coll-bcast", "Bcast", SIZES, .step = bcast},
+    {"sweep-coll-one-root", "Bcast, always from rank 0", {8, 96}, .step = bcast_from_first},
     {"sweep-coll-reduce", "Reduce", SIZES, .step = reduce},
     {"sweep-coll-allreduce", "Allreduce", SIZES, .step = allreduce},
     {"sweep-coll-iallreduce", "Iallreduce in place, and Wait", SIZES, .step = allreduce_in_place},
@@ -158,6 +181,7 @@ const struct row sweep_collective_rows[] = {
     {"sweep-coll-allgather", "Allgather", SIZES, .step = allgather},
     {"sweep-coll-allgatherv", "Allgatherv", {8, 32 * KIB}, .step = allgatherv, .begin = lay_out_blocks},
     {"sweep-coll-alltoall", "Alltoall", SIZES, .step = alltoall},
+    {"sweep-coll-ialltoall", "Ialltoall and Wait", {8, 96}, .step = nonblocking_alltoall},
     {"sweep-coll-alltoallv", "Alltoallv", {8, 32 * KIB}, .step = alltoallv, .begin = lay_out_blocks},
     {0},
 };
