@@ -69,6 +69,7 @@ internal_include = include_directories('.', 'include')
 support_sources = []
 transport_sources = []
 library_sources = []
+scalar_sources = []
 subdir('support')
 subdir('transports/shm')
 subdir('transports/tcp')

@@ -1,4 +1,5 @@
-library_sources += files(
+library_sources += files('kernels.c')
+scalar_sources += files(
   'aggregated_blocks.c',
   'aliasing.c',
   'allgather.c',
@@ -11,7 +12,6 @@ library_sources += files(
   'blocks.c',
   'gather_scatter.c',
   'hierarchy.c',
-  'kernels.c',
   'neighbor.c',
   'node_blocks.c',
   'node_reduce_scatter.c',

@@ -1,4 +1,4 @@
-library_sources += files(
+scalar_sources += files(
   'active.c',
   'arguments.c',
   'atomic.c',
