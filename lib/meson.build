@@ -17,8 +17,12 @@ support = static_library('support', support_sources, kwargs: part)
 transports = static_library('transports', transport_sources, kwargs: part)
 # These pass cursors by value. gcc would copy one with vector loads, which stall on members that were just written, and
 # that is a third of a small Bcast's time. They can have no floating point.
-is_gcc_on_x86 = cc.get_id() == 'gcc' and host_machine.cpu_family() == 'x86_64'
-scalar = static_library('scalar', scalar_sources, c_args: is_gcc_on_x86 ? '-mgeneral-regs-only' : [], kwargs: part)
+scalar_flags = ['-mgeneral-regs-only']
+# Older versions then refuse the C library's inline atof().
+if cc.get_id() != 'gcc' or host_machine.cpu_family() != 'x86_64' or cc.version().version_compare('<11')
+  scalar_flags = []
+endif
+scalar = static_library('scalar', scalar_sources, c_args: scalar_flags, kwargs: part)
 core = static_library('core', library_sources, objects: scalar.extract_all_objects(recursive: false), kwargs: part)
 
 exports = meson.current_source_dir() / 'exports.map'
