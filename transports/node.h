@@ -55,7 +55,7 @@ struct node_transport {
     void *(*wait_table)(void);
     /* The same, with NODE_LOCALITY_SHARE bytes for each of them. */
     void *(*locality_table)(void);
-    /* The frames to and from a process of this job, ever. */
+    /* The frames to and from a process of this job, ever. One may count as several, alike at both ends. */
     struct node_frame_count (*count_frames)(uint32_t local_rank);
 
     /* Foreign endpoints are for processes of other jobs on this node. Each side invites the other, and accepts its

@@ -20,7 +20,7 @@
 #include <stdatomic.h>
 
 enum {
-    LAYOUT_VERSION = 4,
+    LAYOUT_VERSION = 5,
     APART = 2 * CACHE_LINE, /* processors fetch lines in pairs */
     DOORBELL_WORDS = 7,
     DOORBELL_BITS = 64 * DOORBELL_WORDS,
