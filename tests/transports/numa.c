@@ -7,7 +7,7 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-enum { PAGE = 4096, SIZE = 24 << 10, RECOGNISED = 256 };
+enum { PAGE = 4096, SIZE = 24 << 10, RECOGNISED = 32 /* bytes, which stay together */ };
 
 /* Returns how many pages have the start of the message. Each must be on this rank's node. */
 static unsigned search(char *start, const char *end, const char *message, size_t size)
