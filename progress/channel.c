@@ -261,6 +261,13 @@ void channel_post_first(struct peer *peer, const void *header, size_t header_siz
         list_prepend(&peer->backlog, &kept->link);
 }
 
+void channel_retry_first(struct peer *peer)
+{
+    if (!list_is_empty(&peer->backlog) &&
+        CONTAINER_OF(peer->backlog.next, struct outgoing, link)->resume == resume_kept)
+        resume_first(peer, &peer->backlog);
+}
+
 void channels_open(void)
 {
     list_init(&channels.blocked);

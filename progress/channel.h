@@ -59,6 +59,9 @@ void channel_post(struct peer *peer, const void *header, size_t header_size, con
 /* The same for a header that must not wait for the backlog. It overtakes all that is queued, even its own kind. */
 void channel_post_first(struct peer *peer, const void *header, size_t header_size);
 
+/* For a handler: tries again to send such a header, which would otherwise wait until the poll has ended. */
+void channel_retry_first(struct peer *peer);
+
 /* Says that the frames sent or queued so far ask for an answer. If we come to wait and the peer's application is not
  * there to give one, its engine is woken. */
 void channel_await(struct peer *peer);

@@ -49,8 +49,13 @@ void flow_note_arrival(struct peer *peer)
         senders++;
         set_threshold();
     }
-    if (LIKELY(counters.unexpected.now < threshold) || pair_with(peer)->is_throttled)
+    if (LIKELY(counters.unexpected.now < threshold))
         return;
+    if (pair_with(peer)->is_throttled) {
+        /* There may have been no room to tell it, and one poll lasts for megabytes if it keeps pace. */
+        channel_retry_first(peer);
+        return;
+    }
     pair_with(peer)->is_throttled = true;
     pair_with(peer)->next_throttled = throttled;
     throttled = peer;
