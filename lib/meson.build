@@ -23,7 +23,10 @@ if cc.get_id() != 'gcc' or host_machine.cpu_family() != 'x86_64' or cc.version()
   scalar_flags = []
 endif
 scalar = static_library('scalar', scalar_sources, c_args: scalar_flags, kwargs: part)
-core = static_library('core', library_sources, objects: scalar.extract_all_objects(recursive: false), kwargs: part)
+# Or the speed of their short loops depends on where the linker puts them.
+kernels = static_library('kernels', kernel_sources, c_args: cc.get_supported_arguments('-falign-loops=32'), kwargs: part)
+core_objects = [scalar.extract_all_objects(recursive: false), kernels.extract_all_objects(recursive: false)]
+core = static_library('core', library_sources, objects: core_objects, kwargs: part)
 
 exports = meson.current_source_dir() / 'exports.map'
 shared = {

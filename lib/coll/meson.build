@@ -1,4 +1,4 @@
-library_sources += files('kernels.c')
+kernel_sources = files('kernels.c')
 scalar_sources += files(
   'aggregated_blocks.c',
   'aliasing.c',

@@ -21,7 +21,7 @@ fuzz_targets = {
 if cc.get_id() == 'clang' and get_option('b_sanitize').startswith('address')
   fuzzed = static_library(
     'fuzzed',
-    [library_sources, scalar_sources, transport_sources, support_sources],
+    [library_sources, scalar_sources, kernel_sources, transport_sources, support_sources],
     c_args: '-fsanitize=fuzzer-no-link',
     kwargs: part,
     build_by_default: false,
