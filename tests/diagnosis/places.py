@@ -239,8 +239,8 @@ class OneHost(Places):
         askers = [subprocess.Popen([WHERE, str(job.pid)], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
                   for _ in range(6)]
         job.terminate()
-        job.communicate(timeout=PATIENCE)
-        self.assertEqual(job.returncode, 143)
+        job.wait(PATIENCE)  # with its input still open, since rank 0 aborts at the end of that
+        self.assertEqual(job.returncode, 143, job.communicate()[1].decode())
         for asker in askers:
             self.assertIn(asker.wait(PATIENCE), [0, 1])
 
