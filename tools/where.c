@@ -9,7 +9,7 @@
 #include <signal.h>
 #include <stdlib.h>
 
-enum { SECONDS_TO_ANSWER = 30 };
+enum { SECONDS_TO_ANSWER = 30, LISTINGS = 3 };
 
 static const char usage[] =
     "Usage: minimpi-where [PID]\n"
@@ -85,7 +85,10 @@ int main(int count, char **arguments)
     if (inquiry.process && kill(inquiry.process, 0) != 0)
         tool_fail(EXIT_FAILURE, errno == ESRCH ? "there is no process %d" : "process %d is another user's",
                   inquiry.process);
-    find_line("/proc/net/unix", note_mailbox, &inquiry);
+    /* Linux resumes this list by position after each page, and so skips a socket if one before it has closed meanwhile.
+     */
+    for (int listing = 0; listing < LISTINGS; listing++)
+        find_line("/proc/net/unix", note_mailbox, &inquiry);
     for (size_t i = 0; i < inquiry.count; i++)
         ask(&inquiry, inquiry.tokens[i]);
     if (inquiry.silences)
