@@ -176,7 +176,7 @@ APART void undisturbed(void)
 APART void compute(void)
 {
     while (goes_on)
-        word++;
+        word ^= 1;
 }
 
 APART void poll_for(int source)
