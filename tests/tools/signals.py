@@ -29,7 +29,7 @@ class Signals(Case):
     def test_a_signal_to_the_group_is_not_blamed_on_a_rank(self) -> None:
         for _ in range(20):
             # Not `read`: a shell that gets the signal just before it blocks there puts the trap off for ever.
-            job, output = self.start("sh", "-c", "trap 'exit 5' INT; echo ready; while :; do sleep 0.1; done")
+            job, output = self.start("sh", "-c", "trap 'exit 5' INT; echo ready; while :; do :; done")
             read_until(output, b"ready\n")
             os.killpg(job.pid, signal.SIGINT)
             self.assertEqual(job.wait(PATIENCE), 130)
